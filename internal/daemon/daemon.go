@@ -17,8 +17,8 @@ import (
 	"whowaits/internal/config"
 	"whowaits/internal/datadir"
 	"whowaits/internal/doctor"
+	"whowaits/internal/history/ingest"
 	"whowaits/internal/host"
-	"whowaits/internal/index"
 	"whowaits/internal/live"
 	"whowaits/internal/server"
 	"whowaits/internal/server/api"
@@ -124,13 +124,13 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 			feeds, names = append(feeds, feed), append(names, feed.Name())
 		}
 	}
-	var indexer *index.Index
+	var indexer *ingest.Index
 	d.Hub = live.New(ctx, live.Options{
 		Store: storage.journal, Machine: machine, Feeds: names,
 		Recording: o.Settings.Timeline, Retention: time.Duration(o.Settings.TimelineDays) * 24 * time.Hour,
 		Nudge: func(id string) { indexer.Nudge(id) }, Moved: registry.Bump,
 	})
-	indexer = index.New(history, agents, d.Hub)
+	indexer = ingest.New(history, agents, d.Hub)
 	indexer.ExpireAfter(d.Hub.Ready())
 	stored := catalog.New(catalog.Options{
 		Store: history, Journal: storage.journal, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp, Reread: indexer.Reread,
@@ -144,7 +144,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
-		indexer.StandBy(index.Standby{Folder: datadir.Dir(o.Settings.Data).Scratch(), Machine: machine, Keeping: keeping(o.Settings), Read: d.Hub.Glimpsed})
+		indexer.StandBy(ingest.Standby{Folder: datadir.Dir(o.Settings.Data).Scratch(), Machine: machine, Keeping: keeping(o.Settings), Read: d.Hub.Glimpsed})
 		examiner.Database = func() doctor.Source {
 			return doctor.Database(history.Name(), history.Down(), new(storage.spool.Status()))
 		}

@@ -27,7 +27,7 @@ var mayImport = map[string][]string{
 	"mcp":       {"agent", "session", "proc", "redact"},
 	"mcptools":  {"server", "session", "redact"},
 	"setup":     {"agent"},
-	"doctor":    {"agent", "session", "setup", "index", "store", "spool", "datadir"},
+	"doctor":    {"agent", "session", "setup", "history", "store", "spool", "datadir"},
 	"workspace": {"session"},
 	"host":      {"host", "agent", "session", "proc", "workspace"},
 	"catalog":   {"session", "store", "live", "workspace"},
@@ -39,9 +39,9 @@ var mayImport = map[string][]string{
 	"spool":     {"session", "store"},
 	"search":    {"session"},
 	"export":    {"session", "redact", "agent"},
-	"store":     {"store", "session", "auth", "search"},
-	"index":     {"agent", "session", "store"},
-	"server":    {"server", "session", "auth", "live", "store", "redact", "doctor", "workspace", "host", "catalog", "desk", "notify", "search", "export", "agent", "version"},
+	"store":     {"store", "history", "session", "auth", "search"},
+	"history":   {"history", "agent", "session", "store"},
+	"server":    {"server", "session", "auth", "live", "store", "redact", "doctor", "workspace", "host", "catalog", "desk", "notify", "search", "export", "agent", "version", "history"},
 }
 
 func TestImportRules(t *testing.T) {

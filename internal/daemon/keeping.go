@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"whowaits/internal/config"
-	"whowaits/internal/index"
+	"whowaits/internal/history/ingest"
 	"whowaits/internal/store"
 )
 
@@ -12,7 +12,7 @@ import (
 // reads the history, so that nothing of an excluded folder is ever shown from there.
 func keep(ctx context.Context, history *store.Store, settings *config.Settings) error {
 	removed, err := history.Keep(ctx, keeping(settings))
-	index.LogRemovals("exclude", removed)
+	ingest.LogRemovals("exclude", removed)
 	return err
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/datadir"
-	"whowaits/internal/index"
+	"whowaits/internal/history/ingest"
 	"whowaits/internal/session"
 	"whowaits/internal/setup"
 )
@@ -27,7 +27,7 @@ type Doctor struct {
 	Sources []agent.Agent
 	// Transcripts is a running index's Health. Nil means that there is no daemon:
 	// transcripts are then only counted, and feeds are not asked.
-	Transcripts func(context.Context) ([]index.Health, error)
+	Transcripts func(context.Context) ([]ingest.Health, error)
 	// Database, if set, reports on a shared database.
 	Database func() Source
 }
@@ -54,7 +54,7 @@ func (d Doctor) Examine(ctx context.Context) (Report, error) {
 
 func (d Doctor) watching() bool { return d.Transcripts != nil }
 
-func (d Doctor) examine(a agent.Agent, transcripts index.Health) Source {
+func (d Doctor) examine(a agent.Agent, transcripts ingest.Health) Source {
 	s := Source{Name: a.Name, Label: a.Label, Home: a.Home, Checks: []Check{}, Skipped: []Skip{}, MoreSkipped: transcripts.MoreProblems}
 	if a.Hooks != nil {
 		s.Program = setup.Locate(a.Name, d.Env.Getenv)

@@ -11,7 +11,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/index"
+	"whowaits/internal/history/ingest"
 	"whowaits/internal/setup"
 )
 
@@ -94,8 +94,8 @@ func TestWithNoDaemonItLooksAtFiles(t *testing.T) {
 
 func TestWithADaemonItAsksTheIndexAndTheFeeds(t *testing.T) {
 	p := newPatient(t)
-	health := index.Health{Client: "acme", Files: 1, LastRead: 1000, Places: []index.Place{{Path: "/logs", Exists: true}}}
-	p.Transcripts = func(context.Context) ([]index.Health, error) { return []index.Health{health}, nil }
+	health := ingest.Health{Client: "acme", Files: 1, LastRead: 1000, Places: []ingest.Place{{Path: "/logs", Exists: true}}}
+	p.Transcripts = func(context.Context) ([]ingest.Health, error) { return []ingest.Health{health}, nil }
 	change, err := setup.Install(p.Sources[0], p.Doctor.Env.Data)
 	agenttest.Must(t, err)
 	agenttest.Must(t, change.Apply())

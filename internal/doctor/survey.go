@@ -7,16 +7,16 @@ import (
 	"path/filepath"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/index"
+	"whowaits/internal/history/ingest"
 )
 
 const maxSkipped = 50
 
 // tally is what can be told of transcripts without an index: how many there
 // are, and which cannot be opened.
-type tally struct{ index.Health }
+type tally struct{ ingest.Health }
 
-func survey(a agent.Agent) index.Health {
+func survey(a agent.Agent) ingest.Health {
 	var t tally
 	for _, log := range a.Logs {
 		if log.Identify != nil && t.place(log.Root) {
@@ -35,7 +35,7 @@ func survey(a agent.Agent) index.Health {
 func (t *tally) place(path string) bool {
 	_, err := os.Stat(path)
 	exists := !errors.Is(err, fs.ErrNotExist)
-	t.Places = append(t.Places, index.Place{Path: path, Exists: exists})
+	t.Places = append(t.Places, ingest.Place{Path: path, Exists: exists})
 	return exists
 }
 
@@ -96,5 +96,5 @@ func (t *tally) skip(path string, err error) {
 	if errors.Is(err, fs.ErrPermission) {
 		fix = "let this user read it"
 	}
-	t.Problems = append(t.Problems, index.Problem{Path: path, Reason: err.Error(), Fix: fix})
+	t.Problems = append(t.Problems, ingest.Problem{Path: path, Reason: err.Error(), Fix: fix})
 }

@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/index"
+	"whowaits/internal/history/ingest"
 	"whowaits/internal/session"
 )
 
 // transcripts returns each source's health, by name. Its problems include the status
 // files that cannot be read.
-func (d Doctor) transcripts(ctx context.Context) (map[string]index.Health, error) {
-	byName := map[string]index.Health{}
+func (d Doctor) transcripts(ctx context.Context) (map[string]ingest.Health, error) {
+	byName := map[string]ingest.Health{}
 	if d.watching() {
 		all, err := d.Transcripts(ctx)
 		if err != nil {
@@ -37,7 +37,7 @@ func (d Doctor) transcripts(ctx context.Context) (map[string]index.Health, error
 	return byName, nil
 }
 
-func checkTranscripts(h index.Health) Check {
+func checkTranscripts(h ingest.Health) Check {
 	var present, all []string
 	for _, place := range h.Places {
 		if all = append(all, place.Path); place.Exists {

@@ -1,0 +1,38 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+)
+
+// waiter is a call of CatchUp.
+type waiter struct {
+	sessionID string
+	done      chan struct{}
+}
+
+// CatchUp returns once all that a session's transcript now holds is stored, or
+// when ctx ends. It does not wait for a transcript that cannot be found, nor for a
+// database that is away.
+func (ix *Index) CatchUp(ctx context.Context, sessionID string) {
+	w := waiter{sessionID, make(chan struct{})}
+	ix.mu.Lock()
+	ix.arrived = append(ix.arrived, w)
+	ix.nudgeLocked(sessionID)
+	ix.mu.Unlock()
+	select {
+	case <-w.done:
+	case <-ctx.Done():
+	}
+}
+
+// releaseWaiters lets go those whose sessions have nothing left to read.
+func (ix *Index) releaseWaiters() {
+	ix.waiting = slices.DeleteFunc(ix.waiting, func(w waiter) bool {
+		if slices.ContainsFunc(ix.tree.streams[w.sessionID], func(f *file) bool { return f.lane != notQueued }) {
+			return false
+		}
+		close(w.done)
+		return true
+	})
+}

@@ -1,0 +1,167 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+	"whowaits/internal/store"
+)
+
+const maxProblems = 50
+
+// Health is how the reading of one agent's transcripts is going.
+type Health struct {
+	Client string
+	Places []Place
+	Files  int // transcripts found; a database counts as one
+	// LastRead is the last commit of new data since this start, or zero.
+	LastRead     session.Time
+	Problems     []Problem
+	MoreProblems int // those left out of Problems
+	// UnknownRecords counts records of a type that we do not know, and ignored.
+	UnknownRecords int
+}
+
+// Place is a folder or a database in which transcripts are looked for.
+type Place struct {
+	Path   string
+	Exists bool
+}
+
+// Problem is something that was skipped, for the user. The Path of a session in
+// a database is DATABASE#ID.
+type Problem struct {
+	Path, Reason, Fix string
+}
+
+// client is one agent, with what the indexing goroutine tells others about it.
+type client struct {
+	agent.Agent
+
+	mu       sync.Mutex
+	files    int
+	lastRead session.Time
+	problems map[string]Problem // of folders and databases, by path; the store has those of files
+}
+
+func (c *client) countFiles(more int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.files += more
+}
+
+func (c *client) noteRead() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastRead = session.Now()
+}
+
+// noteProblem records why path cannot be read, or with nil that it can. It
+// reports whether that is a new problem.
+func (c *client) noteProblem(path string, err error) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err == nil {
+		delete(c.problems, path)
+		return false
+	}
+	was := c.problems[path]
+	c.problems[path] = unreadable(path, err.Error())
+	return was != c.problems[path]
+}
+
+func unreadable(path, reason string) Problem {
+	fix := "repair or move it; it is read again when it changes"
+	if strings.Contains(reason, fs.ErrPermission.Error()) {
+		fix = "let this user read it"
+	}
+	return Problem{Path: path, Reason: reason, Fix: fix}
+}
+
+// Health returns one report for each agent. Any goroutine may call it. While the
+// database is away, the reports lack what was skipped of each file.
+func (ix *Index) Health(ctx context.Context) ([]Health, error) {
+	flaws, err := ix.store.Flaws(ctx)
+	if err != nil && !errors.Is(err, session.ErrNoDatabase) {
+		return nil, err
+	}
+	all := make([]Health, len(ix.tree.clients))
+	for i, c := range ix.tree.clients {
+		all[i] = c.health(flaws)
+	}
+	return all, nil
+}
+
+func (c *client) health(flaws []store.Flaw) Health {
+	c.mu.Lock()
+	h := Health{Client: c.Name, Files: c.files, LastRead: c.lastRead, Problems: slices.Collect(maps.Values(c.problems))}
+	c.mu.Unlock()
+	slices.SortFunc(h.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
+
+	for _, path := range c.places() {
+		_, err := os.Stat(path)
+		h.Places = append(h.Places, Place{Path: path, Exists: !errors.Is(err, fs.ErrNotExist)})
+	}
+	for _, flaw := range flaws {
+		if c.owns(flaw.Path) {
+			h.Problems = append(h.Problems, c.problemsOf(flaw)...)
+			h.UnknownRecords += flaw.Unknown
+		}
+	}
+	h.MoreProblems = max(len(h.Problems)-maxProblems, 0)
+	h.Problems = h.Problems[:len(h.Problems)-h.MoreProblems]
+	return h
+}
+
+func (c *client) places() (paths []string) {
+	for _, l := range c.Logs {
+		if l.Identify != nil {
+			paths = append(paths, l.Root)
+		}
+	}
+	for _, d := range c.Databases {
+		paths = append(paths, d.Path)
+	}
+	return paths
+}
+
+func (c *client) owns(path string) bool {
+	return c.inDatabase(path) || slices.ContainsFunc(c.Logs, func(l agent.Log) bool {
+		rel, below := strings.CutPrefix(path, l.Root+string(filepath.Separator))
+		return below && l.Match(filepath.ToSlash(rel))
+	})
+}
+
+func (c *client) inDatabase(path string) bool {
+	return slices.ContainsFunc(c.Databases, func(d agent.Database) bool { return strings.HasPrefix(path, d.Path+sessionMark) })
+}
+
+func (c *client) problemsOf(flaw store.Flaw) (problems []Problem) {
+	const noFix = "none needed: the rest was read"
+	records, repair := "lines", ", and the file is read again if you repair it"
+	if c.inDatabase(flaw.Path) {
+		records, repair = "rows", ""
+	}
+	if flaw.Problem != "" {
+		problems = append(problems, unreadable(flaw.Path, flaw.Problem))
+	}
+	skipped := func(count int, why, fix string) {
+		if count > 0 {
+			problems = append(problems, Problem{Path: flaw.Path, Reason: fmt.Sprintf("%s skipped as %s: %d", records, why, count), Fix: fix})
+		}
+	}
+	skipped(flaw.Corrupt, "not valid JSON", noFix+repair)
+	skipped(flaw.Oversized, fmt.Sprintf("longer than %d MiB", maxLine>>20), noFix)
+	return problems
+}

@@ -1,0 +1,244 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+	"whowaits/internal/store"
+)
+
+// log is an agent.Log with its agent.
+type log struct {
+	agent.Log
+	client *client
+}
+
+// file is a transcript that was found: in a folder, or else in a database.
+type file struct {
+	path      string
+	log       *log
+	folder    *folder
+	database  *database
+	sessionID string // as the database has it
+
+	stream   string      // empty until it has been read
+	stamp    store.Stamp // as last seen
+	stored   store.Stamp // as last read to its end
+	modified session.Time
+	pending  bool // it counts against the progress
+	rewind   bool // it must be read from the start, whatever its cursor says
+
+	lane, lastLane lane
+}
+
+// tree is what is known of the transcripts on disk, and which have more to read.
+type tree struct {
+	clients   []*client // never changes
+	roots     []*folder
+	databases []*database
+	folders   map[string]*folder // by path
+	files     map[string]*file   // by path
+	streams   map[string][]*file
+	recent    map[*file]bool    // changed lately, so likely to again
+	deleted   map[string]string // the streams of files that are gone, by path
+	queue     queue
+	watches   watches
+	rounds    rounds
+
+	known          map[string]store.File // during scan, what the store has and scan has not met
+	total, pending int
+}
+
+func newTree(agents []agent.Agent) *tree {
+	t := &tree{
+		folders: map[string]*folder{}, files: map[string]*file{}, streams: map[string][]*file{},
+		recent: map[*file]bool{}, deleted: map[string]string{}, watches: watches{limit: watchLimit()},
+	}
+	for _, a := range agents {
+		c := &client{Agent: a, problems: map[string]Problem{}}
+		t.clients = append(t.clients, c)
+		for _, l := range a.Logs {
+			t.roots = append(t.roots, t.addFolder(&log{l, c}, l.Root, nil))
+		}
+		for _, d := range a.Databases {
+			t.databases = append(t.databases, newDatabase(d, c))
+		}
+	}
+	return t
+}
+
+// scan finds every file, given those that were read before.
+func (t *tree) scan(ctx context.Context, known []store.File) {
+	t.known = make(map[string]store.File, len(known))
+	for _, f := range known {
+		t.known[f.Path] = f
+	}
+	t.watches.open()
+	for _, root := range t.roots {
+		t.list(root)
+	}
+	for _, d := range t.databases {
+		t.adopt(d)
+		t.checkDatabase(ctx, d)
+	}
+	t.queue.sortBacklog()
+	for path, f := range t.known {
+		// One that still exists lies in a folder that we cannot read, or were not told to.
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			t.deleted[path] = f.Stream
+		}
+	}
+	t.known = nil
+}
+
+func (t *tree) addFile(in *folder, path string) *file {
+	f := &file{path: path, log: in.log, folder: in}
+	t.files[path], in.files[path] = f, f
+	if t.enter(f); f.counts() {
+		f.log.client.countFiles(1)
+	}
+	return f
+}
+
+// enter counts a new file, and recalls how far it was read.
+func (t *tree) enter(f *file) {
+	delete(t.deleted, f.path)
+	if was, ok := t.known[f.path]; ok {
+		delete(t.known, f.path)
+		t.assign(f, was.Stream)
+		if was.Problem == "" { // a restart is worth one more try
+			f.stored = was.Stamp
+		}
+	}
+	if f.counts() {
+		t.total++
+	}
+}
+
+// counts reports whether f is a session's file, and so part of the progress.
+func (f *file) counts() bool { return f.log.Identify != nil || f.database != nil }
+
+// isRecent reports whether f has changed lately, and so is likely to again.
+func (f *file) isRecent() bool { return session.Now().Sub(f.modified).Abs() < recentFor }
+
+// see notes f's present state, and queues it if there is more to read.
+func (t *tree) see(f *file, info fs.FileInfo) {
+	was := f.stamp
+	f.stamp, f.modified = stampOf(info), session.TimeOf(info.ModTime())
+	scanning := t.known != nil
+	if f.isRecent() || !scanning && f.stamp != was {
+		t.markRecent(f)
+	}
+	switch {
+	case f.stamp == f.stored || f.stamp == was:
+	case scanning && f.counts():
+		t.setPending(f, true)
+		t.queue.push(f, backlog)
+	default:
+		t.setPending(f, f.pending || f.counts() && f.stream == "")
+		t.queue.push(f, urgent)
+	}
+}
+
+func (t *tree) setPending(f *file, pending bool) {
+	if f.pending != pending {
+		if f.pending = pending; pending {
+			t.pending++
+		} else {
+			t.pending--
+		}
+	}
+}
+
+// check looks at f again. A database is looked at as a whole instead.
+func (t *tree) check(f *file) {
+	if f.database != nil {
+		return
+	}
+	if info, err := os.Stat(f.path); err == nil {
+		t.see(f, info)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		t.remove(f)
+	}
+}
+
+// assign records that f holds stream.
+func (t *tree) assign(f *file, stream string) {
+	if f.stream == stream {
+		return
+	}
+	if t.streams[f.stream] = slices.DeleteFunc(t.streams[f.stream], func(g *file) bool { return g == f }); len(t.streams[f.stream]) == 0 {
+		delete(t.streams, f.stream)
+	}
+	if f.stream = stream; stream != "" {
+		t.streams[stream] = append(t.streams[stream], f)
+	}
+}
+
+// finish records that f, with this stamp, is stored to its end.
+func (t *tree) finish(f *file, stamp store.Stamp) {
+	f.stamp, f.stored = stamp, stamp
+	t.setPending(f, false)
+}
+
+func (t *tree) remove(f *file) {
+	t.deleted[f.path] = f.stream
+	t.assign(f, "")
+	t.queue.drop(f)
+	t.setPending(f, false)
+	if f.counts() {
+		t.total--
+	}
+	if d := f.database; d != nil {
+		delete(d.sessions, f.sessionID)
+		delete(d.active, f)
+		return
+	}
+	delete(t.files, f.path)
+	delete(f.folder.files, f.path)
+	delete(t.recent, f)
+	if f.counts() {
+		f.log.client.countFiles(-1)
+	}
+}
+
+// losses returns the deleted files, and the sessions that have no file left.
+func (t *tree) losses() (paths, orphans []string) {
+	for path, stream := range t.deleted {
+		paths = append(paths, path)
+		if len(t.streams[stream]) == 0 {
+			orphans = append(orphans, stream)
+		}
+	}
+	return paths, orphans
+}
+
+// touch looks at whatever a file event names.
+func (t *tree) touch(path string) {
+	if f := t.files[path]; f != nil {
+		t.check(f)
+	} else if known := t.folders[path]; known != nil {
+		t.list(known)
+	} else if parent := t.folders[filepath.Dir(path)]; parent != nil {
+		t.visit(parent, filepath.Base(path))
+	}
+}
+
+// takeEvents handles the file events that are waiting, each path once.
+func (t *tree) takeEvents() {
+	for _, path := range t.watches.drain() {
+		t.touch(path)
+	}
+}
+
+func (t *tree) hasWork() bool { return t.queue.len() > 0 || len(t.deleted) > 0 }
+
+func (t *tree) progress() session.Progress {
+	return session.Progress{Done: t.total - t.pending, Total: t.total, Complete: t.pending == 0 && len(t.deleted) == 0}
+}

@@ -1,0 +1,106 @@
+package ingest
+
+import (
+	"errors"
+	"io/fs"
+	"log/slog"
+	"runtime"
+	"slices"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// watcher is the part of fsnotify.Watcher that names folders.
+type watcher interface {
+	Add(path string) error
+	Remove(path string) error
+	Close() error
+}
+
+// watches keeps the most recently changed folders under watch. Events only make
+// us faster: the patrol finds every change without them.
+type watches struct {
+	limit    int
+	watcher  watcher // nil when there is none
+	events   <-chan fsnotify.Event
+	failures <-chan error
+	watched  map[*folder]bool
+}
+
+// watchLimit is well below Linux's smallest default. Where fsnotify uses kqueue
+// it would open every file in a watched folder, so nothing is watched there.
+func watchLimit() int {
+	if runtime.GOOS == "linux" || runtime.GOOS == "windows" {
+		return 1024
+	}
+	return 0
+}
+
+func (w *watches) open() {
+	w.watched = map[*folder]bool{}
+	if w.limit == 0 || w.watcher != nil {
+		return
+	}
+	inner, err := fsnotify.NewBufferedWatcher(256)
+	if err != nil {
+		w.giveUp(err)
+		return
+	}
+	w.watcher, w.events, w.failures = inner, inner.Events, inner.Errors
+}
+
+func (w *watches) close() {
+	if w.watcher != nil {
+		_ = w.watcher.Close()
+	}
+	w.watcher, w.events, w.failures = nil, nil, nil
+	clear(w.watched)
+}
+
+// giveUp returns every watch, since the agents may need them more than we do.
+func (w *watches) giveUp(err error) {
+	slog.Warn("cannot watch for file changes, so polling instead; new sessions may show a few seconds later", "error", err)
+	w.close()
+}
+
+func (w *watches) add(d *folder) {
+	if w.watcher == nil {
+		return
+	}
+	if !w.watched[d] && len(w.watched) >= w.limit {
+		var stalest *folder
+		for other := range w.watched {
+			if other.parent != nil && (stalest == nil || other.modified.Before(stalest.modified)) {
+				stalest = other
+			}
+		}
+		if stalest == nil || d.parent != nil && !d.modified.After(stalest.modified) {
+			return
+		}
+		w.remove(stalest)
+	}
+	// Adding again costs little, and covers a folder that was replaced.
+	switch err := w.watcher.Add(d.path); {
+	case err == nil:
+		w.watched[d] = true
+	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission):
+		w.giveUp(err)
+	}
+}
+
+func (w *watches) remove(d *folder) {
+	if w.watched[d] {
+		delete(w.watched, d)
+		_ = w.watcher.Remove(d.path) // a deleted folder has lost its watch already
+	}
+}
+
+// drain returns the paths of the events that are waiting.
+func (w *watches) drain() []string {
+	paths := make([]string, len(w.events))
+	for i := range paths {
+		paths[i] = (<-w.events).Name
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

@@ -1,8 +1,0 @@
-//go:build !linux && !darwin
-
-package index
-
-import "io/fs"
-
-// inodeChange has nothing to go by here.
-func inodeChange(fs.FileInfo) (changed, inode int64) { return 0, 0 }

@@ -18,8 +18,11 @@ type Agent struct {
 	Home      string // its own folder, which exists once it has been run
 	Logs      []Log
 	Databases []Database
-	Feeds     []Feed
-	Hooks     *Hooks // nil if it has none
+	// ParserVersion must rise whenever the same transcript would give other messages or
+	// details, or a parser's state changes its form. Stored sessions are then read again.
+	ParserVersion int
+	Feeds         []Feed
+	Hooks         *Hooks // nil if it has none
 	// Resume returns the arguments that make its program go on with a session, when
 	// run in that session's folder. It is nil if there are none.
 	Resume func(id string) []string
@@ -57,7 +60,7 @@ func (e Env) Dir(variable string, underHome ...string) string {
 }
 
 // Log is a tree of JSON Lines files that an agent appends to. A file whose name
-// ends in .zst is read through zstd, and one that ends in .json whole, as one line.
+// ends in .zst is read through zstd, and one that ends in .json whole, through Split.
 type Log struct {
 	Root string
 	// Depth is how many levels of folders may lie between Root and a file.
@@ -70,11 +73,22 @@ type Log struct {
 	Identify func(path, firstLine string) string
 	// NewParser returns a parser for the start of a file.
 	NewParser func(path, sessionID string) Parser
+
+	// Key returns what a line is known by in every copy of its transcript, even one whose
+	// text was edited, and its date. Either may be missing, and so may Key: such a line is
+	// known by its text. Lines that share an id are told apart by their order.
+	Key func(line string) (id string, at session.Time)
+	// Split returns a .json file as the lines that the parser would take in its place.
+	Split func(document string) []string
+	// Spills returns the folder that holds the files of a transcript's session.Spills, as
+	// a slash-separated path below Root, as is the transcript's.
+	Spills func(rel string) string
 }
 
 // Parser turns a transcript's lines into messages. It is a pointer to a struct
 // whose exported fields are all that it remembers. They are stored beside the
-// read offset, so they must stay small and keep their names.
+// read offset, so they must stay small. It is given the lines of all the session's files in
+// turn, and must not rely on those files being there.
 type Parser interface {
 	// Parse adds what line holds to b. The line is a valid JSON object.
 	Parse(line string, b *session.Batch)

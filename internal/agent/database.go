@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"database/sql"
+	"iter"
 
 	"whowaits/internal/session"
 )
@@ -22,6 +23,8 @@ type Database struct {
 	Grown func(ctx context.Context, tx *sql.Tx, mark int64) (ids []string, next int64, err error)
 	// NewReader returns a reader for the start of a session.
 	NewReader func(sessionID string) Reader
+	// Replay adds a whole session to b, from all the Lines that readers have given of it.
+	Replay func(lines iter.Seq[string], b *session.Batch) Reading
 }
 
 // Listing is one session in a database.
@@ -46,7 +49,10 @@ type Reading struct {
 	Version            int64 // as in Listing
 	Bytes              int64
 	Corrupt, Oversized int
-	// Restart says that the batch begins the session anew.
+	Failed             int // rows that made the reader panic
+	// Lines holds the rows that were read, a line each, less those that are unchanged since the last Read.
+	Lines []byte
+	// Restart says that rows have appeared behind the reader, which has read nothing and is spent.
 	Restart bool
 	// More says that the budget ran out.
 	More bool

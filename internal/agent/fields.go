@@ -124,5 +124,18 @@ func Response(function gjson.Result) string {
 	return response.Raw
 }
 
+// KeyByUUID is the Log.Key of an agent that gives each record a uuid and a timestamp.
+func KeyByUUID(line string) (id string, at session.Time) {
+	for key, value := range gjson.Parse(line).ForEach {
+		switch key.Str {
+		case "uuid":
+			id = value.Str
+		case "timestamp":
+			at = session.ParseTime(value.Str)
+		}
+	}
+	return id, at
+}
+
 // Blank reports whether text is nothing but space.
 func Blank(text string) bool { return strings.TrimSpace(text) == "" }

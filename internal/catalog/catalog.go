@@ -45,8 +45,10 @@ type Options struct {
 	Workspaces *workspace.Registry
 	// CatchUp returns once what a session's transcript holds is stored, or ctx ends.
 	CatchUp func(ctx context.Context, id string)
-	// Reread has the transcripts of sessions read from the start. It must not block.
-	Reread func(ids []string)
+	// Committed passes each commit to the index, and Sweep tells it that another machine
+	// has removed a session. Neither may block.
+	Committed func(store.Commit)
+	Sweep     func()
 }
 
 // Catalog implements host.Archive.

@@ -32,7 +32,7 @@ func newRig(t *testing.T) *rig {
 	registry, err := workspace.Open([]workspace.Folder{{Dir: dir, Trusted: true}}, filepath.Join(dir, "workspaces.json"))
 	must(t, err)
 	hub := live.New(t.Context(), live.Options{Store: history, Nudge: func(string) {}})
-	r := &rig{Catalog: New(Options{Store: history, Hub: hub, Workspaces: registry}), t: t, ws: registry.Primary(), hosted: map[string]bool{}}
+	r := &rig{Catalog: New(Options{Store: history, Hub: hub, Workspaces: registry, Committed: func(store.Commit) {}}), t: t, ws: registry.Primary(), hosted: map[string]bool{}}
 	r.Host = r
 	return r
 }
@@ -63,7 +63,11 @@ func (r *rig) say(text string, at session.Time) session.Batch {
 // index stores b as a stretch of the agent's transcript.
 func (r *rig) index(id string, b session.Batch) {
 	r.t.Helper()
-	_, err := r.Store.Ingest(r.t.Context(), []store.Update{{SessionID: id, Batch: b}})
+	u := store.Update{SessionID: id, Batch: b}
+	if record, _ := r.Store.Record(r.t.Context(), id); record.Provisional {
+		u.Mode = store.Replace
+	}
+	_, err := r.Store.Ingest(r.t.Context(), []store.Update{u})
 	must(r.t, err)
 }
 

@@ -12,9 +12,7 @@ import (
 // announce passes a commit on. It runs before the next write begins, so the hub
 // never gets an older record after a newer one.
 func (c *Catalog) announce(commit store.Commit) {
-	if len(commit.Readmitted) > 0 {
-		c.Reread(commit.Readmitted)
-	}
+	c.Committed(commit)
 	for _, removed := range commit.Removed {
 		c.Hub.Forget(removed.ID)
 	}
@@ -46,6 +44,9 @@ func (c *Catalog) Follow(hear func(store.Commit)) { c.follower.Store(&hear) }
 
 // Learn moves the versions for what another machine has committed.
 func (c *Catalog) Learn(news store.News) {
+	if news.Removed {
+		c.Sweep()
+	}
 	if news.Edits {
 		c.edits.Add(1)
 	}

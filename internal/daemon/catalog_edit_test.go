@@ -80,7 +80,7 @@ func TestCatalogEditsOutlastARestartAndAReindex(t *testing.T) {
 		r.record(c, c.Turn("Rewritten"), c.Turn("Twice"))
 	}
 	r.start()
-	r.awaitPrompts("kept", 2)
+	r.awaitPrompts("kept", 3)
 	equal(t, "lists", []string{r.listed("kept", fields), r.pages(""), r.pages("archiveState=archived")}, []string{want, "kept", "archived"})
 	equal(t, "history", r.do("GET", "/api/agents", "").field("[total,clients.0.sessions]"), "[1,2]")
 }

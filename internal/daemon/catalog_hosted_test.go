@@ -3,6 +3,8 @@ package daemon
 import (
 	"strings"
 	"testing"
+
+	"whowaits/internal/agent/agenttest"
 )
 
 func newHostedShelf(t *testing.T) (*hostRig, *shelfRig) {
@@ -27,8 +29,9 @@ func TestCatalogFollowsAHostedSession(t *testing.T) {
 		equal(t, "row", r.listed(s.id, "displayName,clientCount,updatedAt"), `["Hello",1,"`+s.polled("updatedAt")+`"]`)
 	})
 	h.moves("the agent's transcript replacing our copy", 0, func() {
-		r.past(s.id, 0)
-		r.eventually("it is indexed", func() bool { return r.said(s.id) == `["About `+s.id+`","Done: About `+s.id+`"]` })
+		c := &agenttest.Claude{ID: s.id, Clock: agenttest.LongAgo()}
+		r.record(c, c.Turn("Hello"))
+		r.eventually("it is indexed", func() bool { return r.said(s.id) == `["Hello","Done: Hello"]` })
 		s.turn("Not doubled")
 		equal(t, "totals", r.do("GET", "/api/agents/"+s.id, "").field("prompts"), "1")
 	})

@@ -18,6 +18,7 @@ import (
 	"whowaits/internal/datadir"
 	"whowaits/internal/doctor"
 	"whowaits/internal/history/ingest"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/host"
 	"whowaits/internal/live"
 	"whowaits/internal/server"
@@ -130,10 +131,13 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Recording: o.Settings.Timeline, Retention: time.Duration(o.Settings.TimelineDays) * 24 * time.Hour,
 		Nudge: func(id string) { indexer.Nudge(id) }, Moved: registry.Bump,
 	})
-	indexer = ingest.New(history, agents, d.Hub)
+	indexer = ingest.New(ingest.Options{
+		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, Listener: d.Hub, Free: datadir.Dir(o.Settings.Data).Free,
+	})
 	indexer.ExpireAfter(d.Hub.Ready())
 	stored := catalog.New(catalog.Options{
-		Store: history, Journal: storage.journal, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp, Reread: indexer.Reread,
+		Store: history, Journal: storage.journal, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp,
+		Committed: indexer.Committed, Sweep: indexer.Sweep,
 	})
 	hosting := &o.Settings.Hosting
 	hosted := host.New(host.Options{

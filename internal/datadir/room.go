@@ -3,6 +3,7 @@ package datadir
 import (
 	"crypto/rand"
 	"fmt"
+	"math"
 	"os"
 
 	"github.com/shirou/gopsutil/v4/disk"
@@ -17,11 +18,19 @@ const (
 	reserveName = "reserve"
 )
 
+// Free returns how many bytes the folder's disk has free. Where the system cannot tell, a write will.
+func (d Dir) Free() int64 {
+	usage, err := disk.Usage(string(d))
+	if err != nil || usage.Total == 0 {
+		return math.MaxInt64
+	}
+	return int64(min(usage.Free, math.MaxInt64))
+}
+
 // Full returns an error if the folder's disk has too little room for the history to grow.
 func (d Dir) Full() error {
-	usage, err := disk.Usage(string(d))
-	if err != nil || usage.Total == 0 || usage.Free >= margin {
-		return nil //nolint:nilerr // where the system cannot tell, a write will
+	if d.Free() >= margin {
+		return nil
 	}
 	return fmt.Errorf("the disk of %s is full: it has less than %d MiB free", d, margin>>20)
 }

@@ -24,7 +24,7 @@ func document(messages ...session.Message) *Document {
 		Session: session.Session{ID: "0000-5d0a1960"},
 		Messages: func(yield func(session.Numbered, error) bool) {
 			for i, m := range messages {
-				if !yield(session.Numbered{Seq: i + 1, Message: m}, nil) {
+				if !yield(session.Numbered{Seq: i + 1, ID: i + 1, Message: m}, nil) {
 					return
 				}
 			}

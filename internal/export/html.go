@@ -59,7 +59,7 @@ func putHTMLStep(out *output, s *step) {
 	if s.heading != "" {
 		out.put("<h2>", s.heading, " <span>", stamp(s.At), "</span></h2>\n")
 	}
-	number := strconv.Itoa(s.Seq)
+	number := strconv.Itoa(s.ID)
 	out.put(`<div class="step `, string(s.Kind), `" id="m`, number, `">`)
 	if s.spoken() {
 		out.put(`<div class="prose">`, prose(body(s.Text)), "</div>")
@@ -91,7 +91,7 @@ func putFolded(out *output, s *step) {
 		}
 		if s.result != nil {
 			text := cmp.Or(body(s.result.Text), "(no text)")
-			out.put(`<pre class="output" id="m`, strconv.Itoa(s.result.Seq), `">`, html.EscapeString(text), "</pre>")
+			out.put(`<pre class="output" id="m`, strconv.Itoa(s.result.ID), `">`, html.EscapeString(text), "</pre>")
 		}
 	default:
 		out.put("<pre>", html.EscapeString(body(s.Text)), "</pre>")

@@ -32,7 +32,7 @@ func (f folder) running() string { return filepath.Join(string(f), "running") }
 func New(env agent.Env) agent.Agent {
 	dir := folderIn(env.Data)
 	return agent.Agent{
-		Name: Name, Label: "MCP clients", Home: string(dir),
+		Name: Name, Label: "MCP clients", Home: string(dir), ParserVersion: 1,
 		Logs: []agent.Log{{
 			Root:      string(dir),
 			Match:     func(rel string) bool { return strings.HasSuffix(rel, logSuffix) },

@@ -17,6 +17,14 @@ type Batch struct {
 	PID int
 	// Unknown counts records of a type that the parser does not know.
 	Unknown int
+	// Spills are the messages of which the transcript holds only the start.
+	Spills []Spill
+}
+
+// Spill says that the whole text of a message lies in a file of its own.
+type Spill struct {
+	Message int    // its index in the batch
+	Name    string // of the file, with no folder
 }
 
 // Add appends m with its text cleaned, and dates the batch by it.
@@ -69,12 +77,7 @@ func (b *Batch) clamp(now Time) bool {
 // Settle corrects for a session that has a family.
 func (r *Record) Apply(b *Batch, now Time) {
 	r.ClockSkew = b.clamp(now) || r.ClockSkew
-	d := b.Details
-	d.Title = Excerpt(d.Title, TitleLength)
-	for _, field := range []*string{&d.Client, &d.ClientVersion, &d.Directory, &d.Branch, &d.Model, &d.ParentID, &d.DeclaredFork, &d.JoinedTo} {
-		*field = Cut(Clean(*field), pathLength)
-	}
-	r.Merge(d)
+	r.Merge(b.Details.tidy())
 	r.ForkedFrom = cmp.Or(r.DeclaredFork, r.ForkedFrom)
 	for i := range b.Messages {
 		r.Count(&b.Messages[i])
@@ -89,16 +92,21 @@ func (r *Record) Apply(b *Batch, now Time) {
 	}
 }
 
-// Forget drops what r learned from its transcript, before that is read again.
-// LastSeen stays, since a sort key never moves back, and so does what we may
-// have learned by hosting it.
-func (r *Record) Forget() {
-	kept := Details{Client: r.Client}
-	if r.HostedBy != "" {
-		kept.Directory, kept.Title, kept.DeclaredFork = r.Directory, r.Title, r.DeclaredFork
+// Redescribe takes the details from a reading of the whole session. What that does not
+// give stays, and so does the folder that we have hosted it in.
+func (r *Record) Redescribe(read Details) {
+	if r.HostedBy == "" && read.Directory != "" {
+		r.Directory = ""
 	}
-	r.Details = kept
-	r.ForgetMessages()
+	r.Merge(read.tidy())
+}
+
+func (d Details) tidy() Details {
+	d.Title = Excerpt(d.Title, TitleLength)
+	for _, field := range []*string{&d.Client, &d.ClientVersion, &d.Directory, &d.Branch, &d.Model, &d.ParentID, &d.DeclaredFork, &d.JoinedTo} {
+		*field = Cut(Clean(*field), pathLength)
+	}
+	return d
 }
 
 // ForgetMessages drops what r learned from its messages, and keeps its details.

@@ -66,11 +66,23 @@ type Message struct {
 	ResetAt Time `cbor:"16,keyasint,omitempty"`
 	// ResultChars, on a Result whose text was not kept, is its length.
 	ResultChars int `cbor:"17,keyasint,omitempty"`
+
+	// Quote says where an original has the text, which the store then need not keep.
+	Quote *Quote `cbor:"18,keyasint,omitempty"`
 }
 
-// Numbered is a message with its place in the session, counted from 1.
+// Quote is a JSON string in one of a session's originals. It is a stored format.
+type Quote struct {
+	_        struct{} `cbor:",toarray"`
+	Original int
+	Offset   int64
+	Length   int
+	Sum      uint32 // of those bytes
+}
+
+// Numbered is a message with its place in the session, counted from 1, and its id.
 type Numbered struct {
-	Seq int
+	Seq, ID int
 	Message
 }
 

@@ -19,6 +19,7 @@ type Session struct {
 	// Messages counts the stored messages, hidden ones included. The first
 	// Inherited of them are copies from another session.
 	Messages, Inherited int
+	Numbering           Numbering
 
 	FirstSeen Time // when we first learned of it
 	StartedAt Time // its first record; zero with no transcript
@@ -36,8 +37,8 @@ type Session struct {
 	HostedBy string
 	// SourceType and SourceID are the labels of the program that had us create it.
 	SourceType, SourceID string
-	// Provisional says that its messages are our own copy, which the agent's
-	// transcript replaces if it appears.
+	// Provisional says that its messages are our own copy of hosted turns, which the
+	// agent's transcript replaces if it appears.
 	Provisional bool
 
 	SourceMissing bool // the agent's transcript is gone
@@ -119,8 +120,9 @@ type Version struct {
 	Revision   int64
 }
 
-// Progress counts transcripts.
+// Progress counts transcripts, and the sessions that are being read again from their originals.
 type Progress struct {
-	Done, Total int
-	Complete    bool
+	Done, Total               int
+	Complete                  bool
+	ReindexDone, ReindexTotal int
 }

@@ -2,16 +2,39 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 
 	"whowaits/internal/session"
 )
+
+// Admits reports whether a session that u gives the details of would be stored. It writes nothing.
+func (s *Store) Admits(ctx context.Context, u *Update) (admitted bool, err error) {
+	if k := &s.keeping; k.Period == 0 && len(k.Excluded) == 0 && u.Batch.Details.ParentID+u.Batch.Details.JoinedTo == "" {
+		return true, nil
+	}
+	err = s.read(ctx, func(t *tx) error {
+		r, err := t.row(u.SessionID)
+		if errors.Is(err, session.ErrNotFound) {
+			r = &row{}
+		} else if err != nil {
+			return err
+		}
+		ts, err := (&ingestion{tx: t, now: session.Now()}).judge(&s.keeping, r, u)
+		admitted = ts.cause == ""
+		return err
+	})
+	if err != nil {
+		return false, fmt.Errorf("see whether session %s is kept: %w", u.SessionID, err)
+	}
+	return admitted, nil
+}
 
 // admit returns the row that u extends, or errDeleted if the session is to be kept
 // out, in which case it removes what was stored of it.
 func (in *ingestion) admit(k *Keeping, u *Update) (*row, error) {
 	if u.Modified >= k.Cutoff() && k.Period > 0 {
-		// Its cursor went when it expired, so u is from the start.
 		if err := in.lift(`id = ? AND cause = 'expired'`, u.SessionID); err != nil {
 			return nil, err
 		}
@@ -46,7 +69,7 @@ func (in *ingestion) judge(k *Keeping, r *row, u *Update) (ts tombstone, err err
 		}
 	}
 	// A session belongs to the folder that it began in, wherever it goes later.
-	if r.Messages == 0 || r.Directory == "" || u.Restart {
+	if r.Messages == 0 || r.Directory == "" || u.Mode != Append {
 		if folder := k.excludes(read.Directory); folder != "" {
 			return tombstone{cause: causeExcluded, folder: folder}, nil
 		}
@@ -62,7 +85,7 @@ func (in *ingestion) judge(k *Keeping, r *row, u *Update) (ts tombstone, err err
 	if _, err := in.row(owner); !errors.Is(err, session.ErrNotFound) {
 		return tombstone{}, err
 	}
-	return tombstone{cause: causeExpired, owner: owner, lastSeen: last}, nil
+	return tombstone{cause: causeExpired, owner: owner, lastSeen: last, final: k.settled()}, nil
 }
 
 // admitLive returns the row of a session that is, or was just now, running in

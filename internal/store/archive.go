@@ -4,7 +4,9 @@ import (
 	"database/sql"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 
+	"whowaits/internal/history/originals"
 	"whowaits/internal/session"
 )
 
@@ -14,7 +16,7 @@ func openArchive(path string, machine session.Machine) (*pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{database: &database{spell: func(query string) string { return query }}, machine: machine, line: newLine(path)}
+	s := &Store{database: &database{originals: originals.In(filepath.Dir(path)), spell: func(query string) string { return query }}, machine: machine, line: newLine(path)}
 	s.line.raise()
 	return s.newPool(access{db: db, begin: []string{`BEGIN`}}, 1), nil
 }

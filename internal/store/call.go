@@ -71,36 +71,36 @@ func (t *tx) callOf(key int64, stored int, recent []session.Message, id string) 
 type CallFilter struct {
 	SessionID string
 	Limit     int
-	Before    int // only calls below this Seq; zero for the first page
+	Before    int // only calls before the one with this id; zero for the first page
 }
 
 // Calls passes one page of calls to visit, latest first, each with its result
 // or nil. It returns the session and whether more follow, or session.ErrNotFound.
 func (s *Store) Calls(ctx context.Context, f CallFilter, visit func(call, result *session.Numbered)) (of session.Session, more bool, err error) {
-	if f.Before == 0 {
-		f.Before = math.MaxInt
-	}
 	err = s.read(ctx, func(t *tx) error {
 		r, err := t.row(f.SessionID)
 		if err != nil {
 			return err
 		}
+		messages, before := t.conversationOf(r), math.MaxInt
+		if f.Before != 0 {
+			before = messages.ids.Place(f.Before)
+		}
 		var c callRow
 		rows, err := collect(t, `SELECT seq, result_seq FROM calls WHERE session = ? AND seq > ? AND seq < ? ORDER BY seq DESC LIMIT ?`,
-			[]any{r.key, r.Inherited, f.Before, f.Limit + 1}, &c, &c.seq, &c.result)
+			[]any{r.key, r.Inherited, before, f.Limit + 1}, &c, &c.seq, &c.result)
 		if err != nil {
 			return err
 		}
 		of, more = r.Session, len(rows) > f.Limit
-		messages := conversation{t: t, key: r.key}
 		for _, c := range rows[:min(len(rows), f.Limit)] {
 			var result *session.Numbered
 			if c.result != 0 {
-				if result, err = messages.at(c.result); err != nil {
+				if result, err = messages.whole(c.result); err != nil {
 					return err
 				}
 			}
-			call, err := messages.at(c.seq)
+			call, err := messages.whole(c.seq)
 			if err != nil {
 				return err
 			}

@@ -69,11 +69,12 @@ func (c *codec) shrink() {
 type chunk struct {
 	first, last int
 	plain       bytes.Buffer
+	quoted      int // the bytes of text that it leaves to originals
 }
 
 // begin empties c, for the messages from first on.
 func (c *chunk) begin(first int) {
-	c.first, c.last = first, first-1
+	c.first, c.last, c.quoted = first, first-1, 0
 	c.plain.Reset()
 }
 
@@ -91,10 +92,13 @@ func (t *tx) appendMessages(key int64, stored int, messages []session.Message) e
 		}
 	}
 	for i := range messages {
-		if err := cbor.MarshalToBuffer(&messages[i], &c.plain); err != nil {
+		if err := cbor.MarshalToBuffer(t.quotes.shortened(&messages[i]), &c.plain); err != nil {
 			return err
 		}
-		if c.last++; c.plain.Len() >= chunkSize || i == len(messages)-1 {
+		if t.quotes.stands(&messages[i]) {
+			c.quoted += len(messages[i].Text)
+		}
+		if c.last++; c.plain.Len()+c.quoted >= chunkSize || i == len(messages)-1 {
 			if err := t.insertChunk(key, c); err != nil {
 				return err
 			}
@@ -107,8 +111,9 @@ func (t *tx) appendMessages(key int64, stored int, messages []session.Message) e
 // reopenChunk takes the chunk that ends at c.last out of the table, if it is small.
 func (t *tx) reopenChunk(key int64, c *chunk) error {
 	var data []byte
-	found, err := t.one(`DELETE FROM chunks WHERE session = ? AND last_seq = ? AND size < ? RETURNING first_seq, data`,
-		[]any{key, c.last, openChunkSize}, &c.first, &data)
+	var size int
+	found, err := t.one(`DELETE FROM chunks WHERE session = ? AND last_seq = ? AND size < ? RETURNING first_seq, size, data`,
+		[]any{key, c.last, openChunkSize}, &c.first, &size, &data)
 	if err != nil || !found {
 		return err
 	}
@@ -120,6 +125,7 @@ func (t *tx) reopenChunk(key int64, c *chunk) error {
 		return fmt.Errorf("%w: unpack message %d: %w", errDamaged, c.first, err)
 	}
 	c.plain.Write(plain)
+	c.quoted = max(size-len(plain), 0)
 	return nil
 }
 
@@ -128,7 +134,7 @@ func (t *tx) insertChunk(key int64, c *chunk) error {
 	if err != nil {
 		return err
 	}
-	return t.addChunk(key, c.first, c.last, c.plain.Len(), packed)
+	return t.addChunk(key, c.first, c.last, c.plain.Len()+c.quoted, packed)
 }
 
 func (t *tx) addChunk(key int64, first, last, size int, packed []byte) error {

@@ -13,6 +13,10 @@ type Commit struct {
 	// ids of those that it let back in, whose transcripts must be read again.
 	Removed    []Removal
 	Readmitted []string
+	// Destroyed holds the ids of the sessions that are gone for good, of which no word may stay anywhere.
+	Destroyed []string
+	// Transcribed holds the ids of those that have gained messages which no original has yet.
+	Transcribed []string
 
 	places map[string]int // in Changes, by id
 }

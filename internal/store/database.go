@@ -9,6 +9,8 @@ import (
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
+
+	"whowaits/internal/history/originals"
 )
 
 //go:embed migrations
@@ -22,6 +24,8 @@ type database struct {
 	name           string // for messages; it holds no password
 	remote         bool   // it is reached over a network
 	writer, reader access
+	// originals are those that its messages may quote. A shared database has none.
+	originals originals.Folder
 	// spell turns a query, which marks its arguments with "?", into the database's own.
 	spell   func(query string) string
 	migrate func(context.Context) error

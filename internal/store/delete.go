@@ -32,7 +32,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 }
 
 // bury replaces r, and all that is part of it, with tombstones. Unless the user
-// deleted it, what another machine keeps stays.
+// deleted it, it is only hidden for now, and what another machine keeps stays.
 func (in *ingestion) bury(r *row, ts tombstone) error {
 	if ts.cause != causeDeleted && r.key != 0 {
 		if keeper, err := in.otherKeeper(r); err != nil {
@@ -42,6 +42,9 @@ func (in *ingestion) bury(r *row, ts tombstone) error {
 		}
 	}
 	if err := in.setTombstone(r, ts); err != nil {
+		return err
+	}
+	if err := in.hideOrDestroy(r, ts); err != nil {
 		return err
 	}
 	if err := in.erase(r); err != nil {
@@ -74,6 +77,9 @@ func (in *ingestion) leaveTo(keeper session.Machine, r *row, ts tombstone) error
 		return err
 	}
 	if err := in.addTombstone(r.ID, ts, ""); err != nil {
+		return err
+	}
+	if err := in.hideOurPart(r, ts); err != nil {
 		return err
 	}
 	if err := in.exec(`DELETE FROM timeline WHERE session_id = ? AND machine = ?`, r.ID, in.machine.ID); err != nil {

@@ -24,32 +24,6 @@ type Stamp struct {
 	Changed int64 // a digest of its times and inode
 }
 
-// Cursor is how far a stream has been read.
-type Cursor struct {
-	Stream   string
-	Path     string // the file that it was read from
-	Position int64  // in bytes, after decompression
-	Checksum uint32 // of every byte before Position
-	Edges    uint32 // of the first and the last of them; zero if unknown
-	Skipping bool   // Position lies inside a line that is too long
-	Skipped  Skipped
-	Parser   []byte // the parser's state
-	// Revision is that of the stored cursor, and must come back with what is read after it.
-	Revision int64
-	// Elsewhere says that another machine read this far. Path is then none of ours.
-	Elsewhere bool
-	// Deleted says that the stream's session is kept out, so it need not be read.
-	Deleted bool
-	// Revival, unless zero, says that it is kept out only for its age: a source that
-	// has changed since this moment may bring it back.
-	Revival session.Time
-}
-
-// Skipped counts the lines of a stream that gave nothing.
-type Skipped struct {
-	Corrupt, Oversized, Unknown int
-}
-
 // Files returns every file that this machine has read.
 func (s *Store) Files(ctx context.Context) (files []File, err error) {
 	err = s.read(ctx, func(t *tx) error {
@@ -75,16 +49,19 @@ type Flaw struct {
 }
 
 // Flaws returns this machine's files of which something was skipped, the
-// unreadable ones first.
+// unreadable ones first. One that made a parser fail is named even if it is gone.
 func (s *Store) Flaws(ctx context.Context) (flaws []Flaw, err error) {
 	err = s.read(ctx, func(t *tx) error {
 		var f Flaw
 		flaws, err = collect(t, `
-			SELECT f.path, f.problem, COALESCE(c.corrupt, 0), COALESCE(c.oversized, 0), COALESCE(c.unknown, 0)
-			FROM files f LEFT JOIN cursors c ON c.machine = f.machine AND c.stream = f.stream AND c.path = f.path
-			WHERE f.machine = ? AND (f.problem <> '' OR c.corrupt + c.oversized + c.unknown > 0)
-			ORDER BY f.problem = '', f.path`,
-			[]any{t.machine.ID}, &f, &f.Path, &f.Problem, &f.Corrupt, &f.Oversized, &f.Unknown)
+			SELECT * FROM (
+				SELECT path, problem, 0 AS corrupt, 0 AS oversized, 0 AS unknown, 0 AS failed FROM files WHERE machine = ? AND problem <> ''
+				UNION ALL
+				SELECT path, '', corrupt, oversized, unknown, failed FROM cursors c
+				WHERE machine = ? AND (failed > 0 OR corrupt + oversized + unknown > 0
+					AND EXISTS (SELECT 1 FROM files f WHERE f.stream = c.stream AND f.machine = c.machine))
+			) flaws ORDER BY problem = '', failed = 0, path`,
+			[]any{t.machine.ID, t.machine.ID}, &f, &f.Path, &f.Problem, &f.Corrupt, &f.Oversized, &f.Unknown, &f.Failed)
 		return err
 	})
 	if err != nil {
@@ -139,67 +116,4 @@ func (s *Store) ForgetFiles(ctx context.Context, paths, orphans []string) error 
 		return fmt.Errorf("record deleted transcripts: %w", err)
 	}
 	return nil
-}
-
-// Cursor returns how far a stream has been read, which for a new one is nowhere. A
-// session's cursor may have been moved by any machine that has a copy of it.
-func (s *Store) Cursor(ctx context.Context, stream string) (c Cursor, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		if c, err = t.cursor(stream); err != nil || c.Path != "" && !c.Elsewhere {
-			return err
-		}
-		ts, err := t.tombstone(stream)
-		if c.Deleted = ts.cause != ""; ts.cause != causeExpired {
-			return err
-		}
-		// A part comes back only with its owner.
-		ownerOut, err := t.deleted(ts.owner)
-		if !ownerOut {
-			c.Revival = s.keeping.Cutoff()
-		}
-		return err
-	})
-	if err != nil {
-		return Cursor{}, fmt.Errorf("read the cursor of %s: %w", stream, err)
-	}
-	return c, nil
-}
-
-const cursorOfStream = ` FROM cursors WHERE stream = ? AND (machine = ? OR revision > 0)`
-
-func (t *tx) cursor(stream string) (Cursor, error) {
-	c, machine := Cursor{Stream: stream}, t.machine.ID
-	_, err := t.one(`SELECT machine, revision, path, position, checksum, edges, skipping, corrupt, oversized, unknown, parser`+cursorOfStream,
-		[]any{stream, t.machine.ID}, &machine, &c.Revision, &c.Path, &c.Position, &c.Checksum, &c.Edges, &c.Skipping,
-		&c.Skipped.Corrupt, &c.Skipped.Oversized, &c.Skipped.Unknown, &c.Parser)
-	if c.Elsewhere = machine != t.machine.ID; c.Elsewhere {
-		c.Path = machine + ":" + c.Path
-	}
-	return c, err
-}
-
-// saveCursor makes c the cursor of its stream, for every machine if that is a session.
-func (t *tx) saveCursor(c *Cursor, ofSession bool) error {
-	var revision int64
-	if _, err := t.one(`DELETE`+cursorOfStream+` RETURNING revision`, []any{c.Stream, t.machine.ID}, &revision); err != nil {
-		return err
-	}
-	if ofSession {
-		revision++
-	}
-	return t.exec(`
-		INSERT INTO cursors (machine, stream, revision, path, position, checksum, edges, skipping, corrupt, oversized, unknown, parser)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		t.machine.ID, c.Stream, revision, []byte(c.Path), c.Position, c.Checksum, c.Edges, c.Skipping,
-		c.Skipped.Corrupt, c.Skipped.Oversized, c.Skipped.Unknown, c.Parser)
-}
-
-// overtaken reports whether the session's cursor has moved since u's read began.
-func (t *tx) overtaken(u *Update) (bool, error) {
-	if u.SessionID == "" || u.Cursor == nil {
-		return false, nil
-	}
-	var revision int64
-	_, err := t.one(`SELECT revision`+cursorOfStream, []any{u.Cursor.Stream, t.machine.ID}, &revision)
-	return revision != u.Cursor.Revision, err
 }

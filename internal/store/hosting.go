@@ -52,20 +52,23 @@ func (t *tx) saveBranch(r *row) error {
 	if err := t.save(r); err != nil {
 		return err
 	}
+	t.commit.Transcribed = append(t.commit.Transcribed, r.ID)
 	return t.exec(`
 		INSERT INTO chunks (session, first_seq, last_seq, size, data)
 		SELECT CAST(? AS BIGINT), first_seq, last_seq, size, data FROM chunks WHERE session = ?`, r.key, original.key)
 }
 
 // Transcribe adds to our own copy of a conversation. It adds nothing to a session
-// that has the agent's transcript, or that was deleted.
+// whose agent writes a transcript that is still there, or that was deleted.
 func (s *Store) Transcribe(ctx context.Context, id string, b session.Batch) error {
 	err := s.write(ctx, func(t *tx) error {
 		r, err := t.rowOrNew(id)
-		if err != nil || r.Messages > 0 && !r.Provisional {
+		if err != nil || r.Messages > 0 && !r.Provisional && !r.SourceMissing {
 			return err
 		}
-		r.Provisional = r.Provisional || len(b.Messages) > 0
+		if len(b.Messages) > 0 {
+			r.Provisional, t.commit.Transcribed = r.Provisional || r.Messages == 0, []string{id}
+		}
 		in := ingestion{tx: t, now: session.Now()}
 		return in.add(r, &b)
 	})

@@ -16,10 +16,10 @@ func TestTheTranscriptReplacesOurCopy(t *testing.T) {
 	_, err := r.Retitle(ctx, "s", "A title")
 	must(t, err)
 
-	r.ingest(Update{SessionID: "s", Restart: true, Batch: session.Batch{Details: session.Details{Branch: "main"}}})
+	r.ingest(Update{SessionID: "s", Mode: Confirm, Batch: session.Batch{Details: session.Details{Branch: "main"}}})
 	equal(t, "after a header alone", r.texts("s"), []string{"ours", "ours", "ours"})
 
-	r.ingest(Update{SessionID: "s", Batch: turn("theirs", 4000)})
+	r.ingest(Update{SessionID: "s", Mode: Replace, Batch: turn("theirs", 4000)})
 	must(t, r.Transcribe(ctx, "s", turn("late", 6000)))
 	s := r.session("s")
 	equal(t, "messages", r.texts("s"), []string{"theirs", "theirs", "theirs"})
@@ -38,7 +38,7 @@ func TestWhatWeKnowOutlastsAReindex(t *testing.T) {
 	must(t, err)
 	must(t, r.NoteHosting(ctx, session.Hosting{SessionID: "s", Agent: "mine", Directory: "/src/hosted", CreatedAt: 9000}))
 	for range 2 {
-		r.ingest(Update{SessionID: "s", Restart: true, Batch: turn("go", 4000)})
+		r.ingest(Update{SessionID: "s", Mode: Replace, Batch: turn("go", 4000)})
 	}
 	s := r.session("s")
 	equal(t, "filing", s.Filing, change.Filing)

@@ -16,6 +16,7 @@ type hunt struct {
 	// Of the session that it is in:
 	key     int64
 	session *session.Session
+	ids     session.IDs
 	first   int // the first message that is searched
 }
 
@@ -46,8 +47,11 @@ func (h *hunt) visit(c *candidate) error {
 func (h *hunt) enter(key int64) error {
 	s := &session.Session{}
 	h.key, h.session, h.first = key, s, 1
-	if _, err := h.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil || s.Inherited == 0 {
+	if _, err := h.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
 		return err
+	}
+	if h.ids = s.Numbering.IDs(); s.Inherited == 0 {
+		return nil
 	}
 	var one int
 	original, err := h.t.one(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0 UNION ALL SELECT 1 FROM tombstones WHERE id = ?`,
@@ -134,11 +138,15 @@ func (h *hunt) take(l lead, from, most int) (found int, err error) {
 			continue
 		}
 		var m session.Message
-		if err = at.decode(&m); err != nil {
+		if err = at.decode(&m); err == nil && m.Quote != nil {
+			h.read += m.Quote.Length
+			err = h.t.quotes.fill(h.session.ID, &m)
+		}
+		if err != nil {
 			break
 		}
 		if snippet, ok := h.Query.Find(search.TextOf(&m)); ok {
-			h.page.Hits = append(h.page.Hits, Hit{h.session, kind, snippet, r.next - 1, m.At, tools[m.CallID], h.key, m.CallID})
+			h.page.Hits = append(h.page.Hits, Hit{h.session, kind, snippet, r.next - 1, h.ids.Of(r.next - 1), m.At, tools[m.CallID], h.key, m.CallID})
 			found++
 		}
 	}

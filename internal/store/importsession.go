@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"whowaits/internal/session"
 )
@@ -65,7 +64,7 @@ func (im *importer) session(in *ingestion, id string) error {
 	if err := im.timeline(in, id, first); err != nil {
 		return err
 	}
-	return copyRows(im.from, in.tx, `acts`, `session_id, ts, device_id, device_name, decision, ask_id, summary, text`, `session_id = ?`, id)
+	return copyRows(im.from, in.tx, `acts`, actColumns, `session_id = ?`, id)
 }
 
 // record merges an archive's session into the store, and reports whether its
@@ -119,24 +118,17 @@ func mergeFilings(a, b session.Filing) session.Filing {
 
 // conversation gives r, which has no messages stored, all that theirs has of them.
 func (im *importer) conversation(in *ingestion, theirs, r *row) error {
-	var first, last, size int
-	var data []byte
-	if err := im.from.each(`SELECT first_seq, last_seq, size, data FROM chunks WHERE session = ?`, []any{theirs.key},
-		[]any{&first, &last, &size, &data}, func() error { return in.addChunk(r.key, first, last, size, data) }); err != nil {
+	whole, err := im.from.whole(theirs, 0)
+	if err != nil {
+		return err
+	}
+	if err := in.appendMessages(r.key, 0, whole.Said); err != nil {
 		return err
 	}
 	if err := copyRows(im.from, in.tx, `calls`, `session, seq, call_key, result_seq`, `session = ?`, theirs.key, r.key); err != nil {
 		return err
 	}
-	var anchor int64
-	var anchors []uint64
-	if err := im.from.each(`SELECT anchor FROM anchors WHERE session = ?`, []any{theirs.key}, []any{&anchor}, func() error {
-		anchors = append(anchors, uint64(anchor))
-		return nil
-	}); err != nil {
-		return err
-	}
-	if shared, err := in.addAnchors(r.key, anchors); err != nil {
+	if shared, err := in.addAnchors(r.key, whole.Anchors); err != nil {
 		return err
 	} else if shared {
 		in.unsettled = append(in.unsettled, r.key)
@@ -197,31 +189,4 @@ func (im *importer) timeline(in *ingestion, id string, first bool) error {
 		return err
 	}
 	return in.exec(`UPDATE imported SET last_entry = ? WHERE key = ?`, latest, key)
-}
-
-// copyRows copies the rows of a table that a condition with one argument selects, less
-// those whose key is taken. The first columns get the values in instead.
-func copyRows(from, to *tx, table, columns, condition string, arg any, instead ...any) error {
-	const atOnce = 32
-	values := make([]any, strings.Count(columns, ",")+1)
-	dest := make([]any, len(values))
-	for i := range dest {
-		dest[i] = &values[i]
-	}
-	var all []any
-	if err := from.each(`SELECT `+columns+` FROM `+table+` WHERE `+condition, []any{arg}, dest, func() error {
-		copy(values, instead)
-		all = append(all, values...)
-		return nil
-	}); err != nil {
-		return err
-	}
-	one := `(` + marks(len(values)) + `)`
-	for some := range slices.Chunk(all, atOnce*len(values)) {
-		if err := to.exec(`INSERT INTO `+table+` (`+columns+`) VALUES `+one+strings.Repeat(`, `+one, len(some)/len(values)-1)+
-			` ON CONFLICT DO NOTHING`, some...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

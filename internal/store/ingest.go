@@ -14,20 +14,39 @@ type Update struct {
 	// SessionID is empty if the source serves many sessions, or is unreadable.
 	SessionID string
 	Batch     session.Batch
-	// Restart says that Batch begins the session anew.
-	Restart bool
-	Cursor  *Cursor // how far the read got
-	File    *File   // set once the file is read to its end
+	Mode      Mode
+	// Of a Replace: the ids of the messages, and whether those are all hosted ones.
+	Numbering   session.Numbering
+	Provisional bool
+
+	Cursor *Cursor // how far the read got
+	File   *File   // set once the file is read to its end
+	Kept   *Kept   // set if the session has originals
+	// Found says that its transcript is here now, and Missing that it had one, which is not.
+	Found, Missing bool
+	// First says that this read began the session's first original, which is thus not the only copy.
+	First bool
 
 	// What retention goes by: when the source last changed (zero if unknown), whether
 	// the read reached its end, and whether the session is running.
 	Modified         session.Time
 	Whole, Connected bool
 
-	// Overtaken is set by Ingest if it stored none of this, because another machine
-	// read on in the same session meanwhile. The source must be read again.
+	// Overtaken is set by Ingest if it stored none of this, because the session has
+	// changed meanwhile. The source must be read again.
 	Overtaken bool
 }
+
+// Mode says what an Update's batch is.
+type Mode int
+
+// The modes.
+const (
+	Append  Mode = iota // what follows the stored messages
+	Replace             // the whole session
+	Confirm             // the details of the whole session, and what follows the stored messages
+	Refuse              // the details of a session that is expected to be kept out
+)
 
 // Ingest stores updates, with their cursors, in one transaction. It leaves out
 // the sessions that were deleted, and those that the Keeping does not allow.
@@ -56,16 +75,19 @@ type ingestion struct {
 	unsettled []int64 // sessions whose family must be recounted
 }
 
-func (in *ingestion) apply(k *Keeping, u *Update) (err error) {
-	if u.Overtaken, err = in.overtaken(u); u.Overtaken || err != nil {
-		return err
-	}
+func (in *ingestion) apply(k *Keeping, u *Update) error {
 	cursor := u.Cursor
 	if u.SessionID != "" {
-		if err := in.extend(k, u); errors.Is(err, errDeleted) {
+		err := in.extend(k, u)
+		if errors.Is(err, errDeleted) {
 			cursor = nil // its parser's state may hold text
-		} else if err != nil {
+			err = in.keepOut(u)
+		}
+		if err != nil {
 			return fmt.Errorf("session %s: %w", u.SessionID, err)
+		}
+		if u.Overtaken {
+			return nil
 		}
 	}
 	for id, name := range u.Batch.Names {
@@ -94,28 +116,49 @@ func (in *ingestion) extend(k *Keeping, u *Update) error {
 	if err != nil {
 		return err
 	}
+	if u.Overtaken, err = in.overtaken(r, u); err != nil || u.Overtaken {
+		return err
+	}
 	if r.LastSeen == 0 && r.PID == 0 { // no machine knew more than its name
 		r.Machine = in.machine
 	}
-	messages := u.Batch.Messages
-	switch {
-	case r.Provisional && len(messages) > 0:
-		r.ForgetMessages()
-		err = in.dropMessages(r)
-	case u.Restart && r.key != 0 && !r.Provisional:
-		err = in.erase(r)
+	if u.Mode == Replace {
+		if err := in.erase(r); err != nil {
+			return err
+		}
+		r.Numbering, r.Provisional = u.Numbering, u.Provisional
 	}
-	if err != nil {
+	if u.Mode != Append {
+		r.Redescribe(u.Batch.Details)
+	}
+	if err := in.trace(r, u); err != nil {
 		return err
 	}
-	r.SourceMissing = false
 	if err := in.add(r, &u.Batch); err != nil {
 		return err
 	}
+	if err := in.saveKept(r.ID, u.Kept); err != nil {
+		return err
+	}
+	messages := u.Batch.Messages
 	shared, err := in.addAnchors(r.key, u.Batch.Anchors)
 	if shared || r.unsettled && len(messages) > 0 || slices.ContainsFunc(messages, func(m session.Message) bool { return m.Origin != "" }) {
 		in.unsettled = append(in.unsettled, r.key)
 	}
+	return err
+}
+
+// trace notes whether r's transcript still exists, on any machine.
+func (in *ingestion) trace(r *row, u *Update) error {
+	if u.Found {
+		r.SourceMissing = false
+	}
+	if !u.Missing || r.SourceMissing {
+		return nil
+	}
+	var one int
+	onRecord, err := in.one(`SELECT 1 FROM files WHERE stream = ?`, []any{r.ID}, &one)
+	r.SourceMissing = !onRecord
 	return err
 }
 
@@ -160,22 +203,21 @@ func (in *ingestion) absorb(r *row, begun bool) (err error) {
 	return err
 }
 
-// erase drops what r's transcript gave. Its relatives may then own more.
+// erase drops r's messages. Its relatives may then own more.
 func (in *ingestion) erase(r *row) error {
+	if r.key == 0 {
+		return nil
+	}
 	family, err := in.family(r.key)
 	if err != nil {
 		return err
 	}
 	in.unsettled = append(in.unsettled, family[1:]...)
-	r.Forget()
+	r.ForgetMessages()
 	r.unsettled = false
 	if err := in.exec(`DELETE FROM anchors WHERE session = ?`, r.key); err != nil {
 		return err
 	}
-	return in.dropMessages(r)
-}
-
-func (in *ingestion) dropMessages(r *row) error {
 	in.noteChange(&r.saved, &r.Record).rewritten = true
 	in.posting(r.ID).forgetMessages()
 	if err := in.dropChunks(r.key); err != nil {

@@ -27,6 +27,8 @@ type Keeping struct {
 	// Until doubtUntil, the clock is not believed past believed.
 	believed   session.Time
 	doubtUntil time.Time
+	// since is when this machine was first given the Period.
+	since session.Time
 }
 
 // Cutoff returns the moment before which a session has expired, or zero.
@@ -37,22 +39,42 @@ func (k *Keeping) Cutoff() session.Time {
 	return max(session.Surely().Add(-k.Period), 1)
 }
 
-// removalCutoff is Cutoff for what is stored already, and may be the only copy.
-func (k *Keeping) removalCutoff() session.Time {
+// surely returns a moment that has come, for deciding on what may be the only copy.
+func (k *Keeping) surely() session.Time {
 	if time.Now().Before(k.doubtUntil) {
-		return min(k.Cutoff(), max(k.believed.Add(-k.Period), 1))
+		return min(session.Surely(), k.believed)
 	}
-	return k.Cutoff()
+	return session.Surely()
+}
+
+// removalCutoff is Cutoff for what is stored already.
+func (k *Keeping) removalCutoff() session.Time {
+	if k.Period == 0 {
+		return 0
+	}
+	return max(k.surely().Add(-k.Period), 1)
+}
+
+// settled reports whether the Period has stood for so long that it is no slip.
+func (k *Keeping) settled() bool { return k.since != 0 && k.surely() >= k.since.Add(Grace) }
+
+// datePeriod finds out since when the Period has been the same.
+func (k *Keeping) datePeriod(t *tx) error {
+	if err := t.exec(`
+		INSERT INTO retention AS r (machine, period, since) VALUES (?, ?, ?)
+		ON CONFLICT (machine) DO UPDATE SET period = excluded.period, since = excluded.since WHERE r.period <> excluded.period`,
+		t.machine.ID, k.Period.Milliseconds(), session.Now()); err != nil {
+		return err
+	}
+	_, err := t.one(`SELECT since FROM retention WHERE machine = ?`, []any{t.machine.ID}, &k.since)
+	return err
 }
 
 // doubtClock guards against a clock that is wrong at the start: for a while, at most a
 // day counts as having passed since this machine's newest timeline entry.
 func (k *Keeping) doubtClock(t *tx) error {
-	if k.Period == 0 {
-		return nil
-	}
 	var newest int64
-	found, err := t.one(`SELECT ts FROM timeline WHERE machine = ? ORDER BY ts DESC LIMIT 1`, []any{t.machine.ID}, &newest)
+	found, err := t.one(`SELECT CAST(ts AS BIGINT) FROM timeline WHERE machine = ? ORDER BY timeline.ts DESC LIMIT 1`, []any{t.machine.ID}, &newest)
 	if found {
 		k.believed, k.doubtUntil = session.Time(newest).Add(24*time.Hour), time.Now().Add(session.ClockDoubt)
 	}
@@ -72,6 +94,8 @@ type Removal struct {
 	ID string
 	// OnlyCopy says that no transcript is left to bring it back from.
 	OnlyCopy bool
+	// Hidden says that it is not destroyed yet.
+	Hidden bool
 }
 
 // Keeping returns what Intend or Keep was given.
@@ -95,7 +119,7 @@ func (s *Store) Intend(k Keeping) {
 	s.keeping = k
 }
 
-// Keep has the store keep only what k allows. It removes the sessions of excluded
+// Keep has the store keep only what k allows. It hides the sessions of excluded
 // folders, and lets those back in that an earlier Keeping left out and k does not.
 // What has expired is left to Expire. Call Keep before the store is shared, or
 // within its first Connect.
@@ -109,7 +133,7 @@ func (s *Store) Keep(ctx context.Context, k Keeping) (removed []Removal, err err
 			return err
 		}
 		s.readmitted = t.commit.Readmitted
-		return k.doubtClock(t)
+		return errors.Join(k.doubtClock(t), k.datePeriod(t))
 	})
 	s.Intend(k)
 	if err == nil && len(k.Excluded) > 0 {
@@ -207,7 +231,7 @@ func (s *Store) Old(ctx context.Context) (ids []string, err error) {
 func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[string]bool) (rest []string, removed []Removal, err error) {
 	cutoff := s.keeping.removalCutoff()
 	rest, removed, err = s.removeSome(ctx, ids, func(t *tx, r *row) (tombstone, error) {
-		ts, held := tombstone{cause: causeExpired}, connected()
+		ts, held := tombstone{cause: causeExpired, final: s.keeping.settled()}, connected()
 		for family := []*row{r}; len(family) > 0; family = family[1:] {
 			member := family[0]
 			if ts.lastSeen = max(ts.lastSeen, member.ShownLastSeen()); ts.lastSeen >= cutoff || member.PinnedAt != 0 || held[member.ID] {

@@ -97,6 +97,16 @@ func (t *tx) post() error {
 	return nil
 }
 
+// postNow posts the ledger if it has anything of a session, whose stored figures are about to be used.
+func (t *tx) postNow(id string) error {
+	if t.ledger[id] == nil {
+		return nil
+	}
+	err := t.post()
+	t.ledger = nil
+	return err
+}
+
 func (t *tx) postSession(id string, p *posting, moves dayMoves) error {
 	added := p.added.summed()
 	first, last := int64(math.MaxInt32), int64(0)

@@ -96,7 +96,7 @@ func (m *mending) prune(t *tx) error {
 			return err
 		}
 	}
-	return t.exec(`UPDATE cursors SET revision = revision + 1, parser = ?`, noParser)
+	return t.exec(`UPDATE cursors SET revision = revision + 1, version = -1`)
 }
 
 // enterFigures adds a session's figures to the days' totals.

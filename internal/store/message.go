@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -21,6 +20,8 @@ type MessageFilter struct {
 	After       int // only messages above this Seq
 	Until       int // unless zero, only messages up to this Seq
 	Inherited   bool
+	// ByID says that Cursor, After and Until are ids, present or former, instead.
+	ByID bool
 }
 
 // MessagePage is one page of a conversation.
@@ -40,17 +41,26 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 			return err
 		}
 		page.Session, page.Inherited = r.Session, r.Inherited
-		low, high := min(f.After, r.Messages)+1, min(cmp.Or(f.Until, r.Messages), r.Messages)
+		messages := t.conversationOf(r)
+		place := func(n int) int {
+			if f.ByID {
+				return messages.ids.Place(n)
+			}
+			return n
+		}
+		low, high := min(place(f.After), r.Messages)+1, r.Messages
+		if f.Until != 0 {
+			high = min(place(f.Until), high)
+		}
 		if !f.Inherited {
 			low = max(low, r.Inherited+1)
 		}
-		seq, step := max(low, min(f.Cursor, high)+1), 1
+		seq, step := max(low, min(place(f.Cursor), high)+1), 1
 		if f.NewestFirst {
 			if seq, step = high, -1; f.Cursor != 0 {
-				seq = min(high, f.Cursor-1)
+				seq = min(high, place(f.Cursor)-1)
 			}
 		}
-		messages := conversation{t: t, key: r.key}
 		for size := 0; low <= seq && seq <= high; seq += step {
 			m, err := messages.at(seq)
 			if err != nil {
@@ -61,6 +71,9 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 			}
 			if page.More = len(page.Messages) == f.Limit || size > pageBytes; page.More {
 				break
+			}
+			if m, err = messages.whole(seq); err != nil {
+				return err
 			}
 			page.Messages = append(page.Messages, *m)
 			size += len(m.Text) + len(m.Input)

@@ -31,7 +31,7 @@ type pool struct {
 func (s *Store) newPool(a access, size int) *pool {
 	p := &pool{access: a, line: s.line, remote: s.database.remote, idle: make(chan *tx, size)}
 	for range size {
-		p.idle <- &tx{machine: s.machine, spell: s.database.spell}
+		p.idle <- &tx{machine: s.machine, spell: s.database.spell, quotes: quotes{from: s.database.originals}}
 	}
 	p.unused = time.AfterFunc(restAfter, p.rest)
 	return p
@@ -117,6 +117,7 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 	defer func() {
 		t.commit = Commit{}
 		t.ledger = nil
+		t.quotes.close()
 		if !committed && t.exec(`ROLLBACK`) != nil {
 			t.disconnect()
 		} else if len(t.prepared) > maxPrepared {

@@ -66,6 +66,9 @@ func (r *room) setFullLocked(why error) {
 // returns an error. Call it before the store is shared.
 func (s *Store) YieldTo(check func() error) { s.room.check = check }
 
+// Room returns why the writes that can wait should, or nil.
+func (s *Store) Room() error { return s.room.lack() }
+
 // writeIfRoom is write for a caller that keeps what it could not store, and tries again.
 func (s *Store) writeIfRoom(ctx context.Context, do func(*tx) error) error {
 	err := s.room.lack()

@@ -40,7 +40,7 @@ type Hit struct {
 	Session *session.Session
 	Kind    search.Kind
 	Snippet search.Snippet
-	Seq     int // zero for a title
+	Seq, ID int // of the message; zero for a title
 	At      session.Time
 	Tool    string
 

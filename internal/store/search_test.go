@@ -156,7 +156,7 @@ func TestSearchEqualsReadingEverything(t *testing.T) {
 		id := rapid.SampledFrom([]string{"a", "b"}).Draw(rt, "id")
 		text := line.Draw(rt, "text") + strings.Repeat(" ", rapid.SampledFrom([]int{0, 0, 0, 0, openChunkSize}).Draw(rt, "padding"))
 		restart := rapid.IntRange(0, 5).Draw(rt, "restart") == 3
-		r.ingest(Update{SessionID: id, Restart: restart, Batch: said(1000, session.Message{Kind: kinds.Draw(rt, "kind"), Text: text})})
+		r.ingest(Update{SessionID: id, Mode: map[bool]Mode{true: Replace}[restart], Batch: said(1000, session.Message{Kind: kinds.Draw(rt, "kind"), Text: text})})
 		if restart {
 			stored[id] = nil
 		}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // registers the driver
+
+	"whowaits/internal/history/originals"
 )
 
 const (
@@ -63,7 +65,8 @@ func openSQLite(path string) (*database, error) {
 	}
 	return &database{
 		name: path, writer: access{writer, []string{`BEGIN IMMEDIATE`}}, reader: access{reader, []string{`BEGIN`}},
-		spell: func(query string) string { return query },
+		originals: originals.In(filepath.Dir(path)),
+		spell:     func(query string) string { return query },
 		migrate: func(ctx context.Context) error {
 			if err := CreateSQLite(ctx, path, layout); err != nil {
 				return err

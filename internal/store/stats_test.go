@@ -70,7 +70,7 @@ func (s *story) whole(id string) Update {
 		b.Add(m)
 		b.Anchor(m.Key)
 	}
-	return Update{SessionID: id, Batch: b, Restart: true}
+	return Update{SessionID: id, Batch: b, Mode: Replace}
 }
 
 func (s *story) update() Update {

@@ -27,6 +27,8 @@ type tombstone struct {
 	sighted bool
 	// lastSeen is when an expired session was last active, at the latest.
 	lastSeen session.Time
+	// final, which is not stored, says that the session is not to be hidden first.
+	final bool
 }
 
 // ofPart returns the tombstone for a part of the session that has ts.
@@ -51,7 +53,7 @@ func (t *tx) setTombstone(r *row, ts tombstone) (err error) {
 		}
 	}
 	if ts.cause != causeDeleted && r.saved.Listed() {
-		t.commit.Removed = append(t.commit.Removed, Removal{r.ID, r.saved.SourceMissing || r.saved.Provisional})
+		t.commit.Removed = append(t.commit.Removed, Removal{r.ID, onlyCopy(&r.saved), !ts.final})
 	}
 	// One that was let in only to be turned away again has nothing to be read for.
 	t.commit.Readmitted = slices.DeleteFunc(t.commit.Readmitted, func(id string) bool { return id == r.ID })
@@ -70,8 +72,8 @@ func (t *tx) addTombstone(id string, ts tombstone, filing string) error {
 		ON CONFLICT DO NOTHING`, id, machine, string(ts.cause), ts.owner, ts.folder, ts.sighted, ts.lastSeen, filing)
 }
 
-// lift removes this machine's tombstones that a condition selects, so that their transcripts
-// are read again from the start.
+// lift removes this machine's tombstones that a condition selects. What is hidden of those
+// sessions comes back, and their transcripts are looked at again.
 func (t *tx) lift(condition string, args ...any) error {
 	var one struct{ id, filing string }
 	lifted, err := collect(t, `DELETE FROM tombstones WHERE `+condition+` AND machine = ? RETURNING id, filing`,
@@ -82,6 +84,15 @@ func (t *tx) lift(condition string, args ...any) error {
 	for _, s := range lifted {
 		t.commit.Readmitted = append(t.commit.Readmitted, s.id)
 		if err := t.exec(`DELETE FROM files WHERE stream = ? AND machine = ?`, s.id, t.machine.ID); err != nil {
+			return err
+		}
+		if err := t.exec(`UPDATE originals SET stamp = 0 WHERE machine = ? AND session_id = ?`, t.machine.ID, s.id); err != nil {
+			return err
+		}
+		if err := t.unhide(s.id); err != nil {
+			return err
+		}
+		if err := t.lift(`owner = ? AND owner <> '' AND cause = 'expired'`, s.id); err != nil {
 			return err
 		}
 		if s.filing == "" {
@@ -97,7 +108,7 @@ func (t *tx) lift(condition string, args ...any) error {
 // refile gives a session that is coming back its filing, less a group that is gone.
 func (t *tx) refile(id, filing string) error {
 	r, err := t.rowOrNew(id)
-	if errors.Is(err, errDeleted) || err == nil && r.key != 0 { // another machine has had it since
+	if errors.Is(err, errDeleted) || err == nil && r.key != 0 { // it was only hidden, or another machine has had it since
 		return nil
 	} else if err != nil {
 		return err

@@ -20,6 +20,7 @@ type tx struct {
 	spell    func(query string) string
 	prepared map[string]*sql.Stmt
 	codec    codec
+	quotes   quotes
 	queued   int64  // what the present transaction adds to the word backlog
 	commit   Commit // what the present transaction has changed
 	ledger   ledger

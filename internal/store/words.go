@@ -83,6 +83,9 @@ func (t *tx) gather(words *search.Batch, first, key, last int64) error {
 		return err
 	}
 	messages, err := t.chunk(`WHERE session = ? AND last_seq = ?`, key, last)
+	if err == nil {
+		err = t.fillQuotes(key, messages)
+	}
 	for kind := range search.Title {
 		for i := range messages {
 			if m := &messages[i].Message; search.KindOf(m.Kind) == kind {

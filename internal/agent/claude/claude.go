@@ -18,13 +18,15 @@ const subagentPrefix = "agent-"
 func New(env agent.Env) agent.Agent {
 	home := env.Dir("CLAUDE_CONFIG_DIR", ".claude")
 	return agent.Agent{
-		Name: Name, Label: "Claude Code", Home: home, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
+		Name: Name, Label: "Claude Code", Home: home, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 1,
 		Logs: []agent.Log{{
 			Root:      filepath.Join(home, "projects"),
 			Depth:     8,
 			Match:     isTranscript,
 			Identify:  identify,
 			NewParser: newParser,
+			Key:       agent.KeyByUUID,
+			Spills:    spillFolder,
 		}},
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
 	}

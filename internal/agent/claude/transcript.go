@@ -164,6 +164,9 @@ func (p *parser) results(r *record, b *session.Batch, content gjson.Result) (fou
 		}
 		if kind == "tool_result" {
 			found, m.Text = true, agent.Text(output)
+			if name := spillName(m.Text); name != "" {
+				b.Spills = append(b.Spills, session.Spill{Message: len(b.Messages), Name: name})
+			}
 			p.add(r, b, r.uuid, m)
 		}
 	}

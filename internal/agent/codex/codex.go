@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,11 +23,11 @@ func New(env agent.Env) agent.Agent {
 	home := env.Dir("CODEX_HOME", ".codex")
 	rollouts := func(folder string) agent.Log {
 		return agent.Log{
-			Root: filepath.Join(home, folder), Depth: 4, Match: isRollout, Identify: identify, NewParser: newParser,
+			Root: filepath.Join(home, folder), Depth: 4, Match: isRollout, Identify: identify, NewParser: newParser, Key: key,
 		}
 	}
 	return agent.Agent{
-		Name: Name, Label: "Codex", Home: home, Hooks: hooks(home), Resume: resume,
+		Name: Name, Label: "Codex", Home: home, Hooks: hooks(home), Resume: resume, ParserVersion: 1,
 		Logs: []agent.Log{rollouts("sessions"), rollouts("archived_sessions"), {
 			Root:      home,
 			Match:     func(rel string) bool { return rel == "session_index.jsonl" },
@@ -57,6 +58,30 @@ func identify(file, firstLine string) string {
 		}
 	}
 	return idInName.FindString(filepath.Base(file))
+}
+
+// key goes by a record's date and type, since it has no id of its own.
+func key(line string) (id string, at session.Time) {
+	var parts []string
+	for name, value := range gjson.Parse(line).ForEach {
+		switch name.Str {
+		case "timestamp":
+			at, parts = session.ParseTime(value.Str), append(parts, value.Str)
+		case "type", "ordinal":
+			parts = append(parts, value.String())
+		case "payload":
+			for field, value := range value.ForEach {
+				if field.Str == "type" || field.Str == "id" || field.Str == "turn_id" || field.Str == "call_id" {
+					parts = append(parts, value.Str)
+				}
+			}
+		}
+	}
+	if at == 0 {
+		return "", 0
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, " "), at
 }
 
 // nameParser reads session_index.jsonl, where the last line for a thread names it.

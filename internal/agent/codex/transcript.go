@@ -79,7 +79,12 @@ func (p *parser) Parse(line string, b *session.Batch) {
 
 func (p *parser) describe(r *record) {
 	if p.Described {
-		return // the parent's, in a fork that replays its history
+		// It is the parent's, in a fork that replays its history, or else it begins the
+		// file in which the thread goes on after a revert.
+		if r.payload.Get("id").Str == p.id && r.payload.Get("history_base").IsObject() {
+			p.revert(r)
+		}
+		return
 	}
 	p.Described = true
 	meta := r.payload
@@ -98,6 +103,14 @@ func (p *parser) describe(r *record) {
 		r.batch.Anchor(session.KeyOf(d.DeclaredFork))
 	}
 }
+
+// revert marks where turns were undone. The thread's total of tokens goes back with them.
+func (p *parser) revert(r *record) {
+	p.add(r, session.Message{Kind: session.Notice, Text: rewound})
+	p.Total, p.Continues, p.Responded = 0, true, false
+}
+
+const rewound = "Conversation rewound"
 
 func (p *parser) add(r *record, m session.Message) {
 	p.Chain = session.KeyOf(strconv.FormatUint(p.Chain, 36), string(m.Kind), m.CallID, m.Text[:min(len(m.Text), 256)])
@@ -119,6 +132,8 @@ func (p *parser) event(r *record) {
 	case "turn_aborted":
 		p.add(r, session.Message{Kind: session.Notice, Text: "Interrupted by the user"})
 		p.endTurn(r, session.Cancelled)
+	case "thread_rolled_back":
+		p.add(r, session.Message{Kind: session.Notice, Text: rewound})
 	case "user_message":
 		p.say(r, form, session.Prompt, r.payload.Get("message").Str)
 	case "agent_message":

@@ -14,7 +14,7 @@ const Name = "gemini"
 func New(env agent.Env) agent.Agent {
 	home := filepath.Join(env.Dir("GEMINI_CLI_HOME"), ".gemini")
 	return agent.Agent{
-		Name: Name, Label: "Gemini CLI", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
+		Name: Name, Label: "Gemini CLI", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 1,
 		ResumeCaution: "Gemini CLI may delete a resumed session's transcript when it next starts in that folder. The copy in whowaits stays.",
 	}
 }

@@ -23,7 +23,7 @@ func logs(env agent.Env, home string) []agent.Log {
 }
 
 func logIn(home string) agent.Log {
-	return agent.Log{Root: filepath.Join(home, "tmp"), Depth: 3, Match: isTranscript, Identify: identify, NewParser: newParser}
+	return agent.Log{Root: filepath.Join(home, "tmp"), Depth: 3, Match: isTranscript, Identify: identify, NewParser: newParser, Key: key, Split: split}
 }
 
 func isFolder(path string) bool {

@@ -17,5 +17,5 @@ func databases(env agent.Env) []agent.Database {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(env.Dir("XDG_DATA_HOME", ".local", "share"), "opencode", path)
 	}
-	return []agent.Database{{Path: path, List: list, Grown: grown, NewReader: newReader}}
+	return []agent.Database{{Path: path, List: list, Grown: grown, NewReader: newReader, Replay: replay}}
 }

@@ -29,6 +29,8 @@ type reader struct {
 	Responded session.Time
 	// Compacting says that OpenCode is summing up of its own accord, and will go on.
 	Compacting bool
+	// Kept is a digest of the session's row, as last given in Lines.
+	Kept uint64
 }
 
 // taken is what has been added of one message.
@@ -36,8 +38,9 @@ type taken struct {
 	Part    string   // the last part; its result may be outstanding
 	Open    []string // the tool parts that have no result yet, in order
 	Called  bool
-	Refused bool // the user turned down a tool or a question
-	Done    bool // the prompt or the response's end has been added
+	Refused bool   // the user turned down a tool or a question
+	Done    bool   // the prompt or the response's end has been added
+	Kept    uint64 // a digest of the message's row, as last given in Lines
 }
 
 func newReader(id string) agent.Reader { return &reader{id: id} }
@@ -46,29 +49,46 @@ func newReader(id string) agent.Reader { return &reader{id: id} }
 type pass struct {
 	*reader
 	agent.Reading
-	tables  tables
+	tables  rows
 	session sessionRow
 	batch   *session.Batch
+	// undone holds, in a replay, the messages that were the last when the user undid some.
+	undone map[place]bool
+}
+
+// rows are those of one session: in OpenCode's database, or in our lines of it.
+type rows interface {
+	placesFrom(p place) ([]place, error)
+	message(id string) (sql.NullString, error)
+	parts(messageID, from string, visit func(id string, data sql.NullString) bool) error
 }
 
 // untitled matches the title that a session has until it is given one.
 var untitled = regexp.MustCompile(`^(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z( \(fork #\d+\))?$`)
 
 // Read implements agent.Reader.
-func (r *reader) Read(ctx context.Context, tx *sql.Tx, budget int64, b *session.Batch) (_ agent.Reading, err error) {
-	p := &pass{reader: r, tables: tables{ctx, tx, r.id}, batch: b}
-	if p.session, err = p.tables.session(); err != nil {
+func (r *reader) Read(ctx context.Context, tx *sql.Tx, budget int64, b *session.Batch) (agent.Reading, error) {
+	live := tables{ctx, tx, r.id}
+	p := &pass{reader: r, tables: live, batch: b}
+	var err error
+	if p.session, err = live.session(); err != nil {
 		return agent.Reading{}, err
 	}
+	p.keepSession()
+	if err := p.reconcile(live); err != nil || p.Restart {
+		return p.Reading, err
+	}
+	return p.read(budget)
+}
+
+func (p *pass) read(budget int64) (agent.Reading, error) {
+	r, b := p.reader, p.batch
 	p.Version = p.session.version()
 	details := p.session.details
 	if untitled.MatchString(details.Title) {
 		details.Title = ""
 	}
 	b.Details.Merge(details)
-	if err := p.reconcile(); err != nil {
-		return agent.Reading{}, err
-	}
 	places, err := p.tables.placesFrom(r.At)
 	if err != nil {
 		return agent.Reading{}, err
@@ -81,10 +101,15 @@ func (r *reader) Read(ctx context.Context, tx *sql.Tx, budget int64, b *session.
 			}
 			r.At, r.Passed, r.Taken = at, r.Passed+1, taken{}
 		}
-		if err := p.message(places[i+1:]); err != nil {
+		if !agent.Guard(b, func() { err = p.message(places[i+1:]) }) {
+			p.Failed, r.Taken.Done = p.Failed+1, true
+		}
+		if err != nil {
 			return agent.Reading{}, fmt.Errorf("message %s: %w", at.ID, err)
 		}
-		if !r.Taken.Done {
+		if p.undone[at] {
+			p.noteUndo()
+		} else if !r.Taken.Done {
 			break
 		}
 	}
@@ -95,20 +120,25 @@ func (r *reader) Read(ctx context.Context, tx *sql.Tx, budget int64, b *session.
 }
 
 // reconcile notices messages that have come or gone behind the reader.
-func (p *pass) reconcile() error {
+func (p *pass) reconcile(live tables) error {
 	if p.Passed == 0 && p.At.ID == "" {
 		return nil
 	}
-	there, err := p.tables.countThrough(p.At)
+	there, err := live.countThrough(p.At)
 	switch {
 	case err != nil:
 	case there > p.Passed: // dated earlier than it was written, as when the clock is set back
-		*p.reader, p.Restart = reader{id: p.id}, true
+		p.Restart = true
 	case there < p.Passed: // an undo; our copy keeps what was said
 		p.Passed = there
-		p.batch.Add(session.Message{Kind: session.Notice, At: max(p.At.Created, p.Ended), Text: "Conversation rewound"})
+		p.keep(line{Table: undoTable, ID: p.At.ID, Created: p.At.Created})
+		p.noteUndo()
 	}
 	return err
+}
+
+func (p *pass) noteUndo() {
+	p.batch.Add(session.Message{Kind: session.Notice, At: max(p.At.Created, p.Ended), Text: "Conversation rewound"})
 }
 
 // message reads the message that the reader is at, given those after it.
@@ -118,6 +148,7 @@ func (p *pass) message(later []place) error {
 		return err
 	}
 	p.Bytes += int64(len(data.String))
+	p.keepMessage(data)
 	if !data.Valid { // only a prompt grows so large, with the diffs of its turn
 		return p.prompt(later)
 	}
@@ -148,8 +179,9 @@ func (p *pass) parts(visit func(id string, part gjson.Result) (took bool)) error
 	}
 	return p.tables.parts(p.At.ID, from, func(id string, data sql.NullString) bool {
 		p.Bytes += int64(len(data.String))
+		took, running := true, p.awaits(id)
 		switch {
-		case id <= p.Taken.Part && !p.awaits(id):
+		case id <= p.Taken.Part && !running:
 			return true
 		case !data.Valid:
 			p.Oversized++
@@ -158,8 +190,14 @@ func (p *pass) parts(visit func(id string, part gjson.Result) (took bool)) error
 		case !agent.ValidObject(data.String):
 			p.Corrupt++
 			p.forget(id)
-		case !visit(id, gjson.Parse(data.String)):
+		case !agent.Guard(p.batch, func() { took = visit(id, gjson.Parse(data.String)) }):
+			p.Failed++
+			p.forget(id)
+		case !took:
 			return false
+		}
+		if !running || !p.awaits(id) { // not each time that a tool has printed more
+			p.keep(line{Table: partTable, ID: id, MessageID: p.At.ID}.with(data))
 		}
 		p.Taken.Part = max(p.Taken.Part, id)
 		return true

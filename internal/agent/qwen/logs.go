@@ -14,6 +14,7 @@ const subagentPrefix = "agent-"
 func logs(env agent.Env, home string) []agent.Log {
 	return []agent.Log{{
 		Root: filepath.Join(runtimeFolder(env, home), "projects"), Depth: 3, Match: isTranscript, Identify: identify, NewParser: newParser,
+		Key: agent.KeyByUUID,
 	}}
 }
 

@@ -29,7 +29,7 @@ func (ix *Index) CatchUp(ctx context.Context, sessionID string) {
 // releaseWaiters lets go those whose sessions have nothing left to read.
 func (ix *Index) releaseWaiters() {
 	ix.waiting = slices.DeleteFunc(ix.waiting, func(w waiter) bool {
-		if slices.ContainsFunc(ix.tree.streams[w.sessionID], func(f *file) bool { return f.lane != notQueued }) {
+		if !ix.starved && slices.ContainsFunc(ix.tree.streams[w.sessionID], func(f *file) bool { return f.lane != notQueued }) {
 			return false
 		}
 		close(w.done)

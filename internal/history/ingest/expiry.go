@@ -3,8 +3,6 @@ package ingest
 import (
 	"context"
 	"log/slog"
-	"maps"
-	"slices"
 	"time"
 
 	"whowaits/internal/session"
@@ -17,11 +15,11 @@ const expireEvery = time.Hour
 // expiry is the removal of old sessions. It runs between rounds, so that no session
 // is removed while a part of its transcript is on the way to the store.
 type expiry struct {
-	after   <-chan struct{} // nil if nothing expires
-	looked  session.Time
-	ids     []string // left to look at in this pass
-	removed []store.Removal
-	passed  bool // one pass is over
+	after          <-chan struct{} // nil if nothing expires
+	looked, pruned session.Time
+	ids            []string // left to look at in this pass
+	removed        []store.Removal
+	passed         bool // one pass is over
 }
 
 // ExpireAfter has old sessions removed, from when ready is closed: until the listener
@@ -67,54 +65,41 @@ func (e *expiry) report() {
 	e.removed = nil
 }
 
-// LogRemovals tells the user what a setting has removed, and names each session
-// that nothing can bring back.
+// LogRemovals tells the user what a setting has taken out of the history.
 func LogRemovals(setting string, removed []store.Removal) {
+	var hidden, onlyCopies int
 	for _, r := range removed {
-		if r.OnlyCopy {
+		switch {
+		case r.Hidden && r.OnlyCopy:
+			hidden, onlyCopies = hidden+1, onlyCopies+1
+		case r.Hidden:
+			hidden++
+		case r.OnlyCopy:
 			slog.Warn("removed the only copy of a session", "session", r.ID, "setting", setting)
 		}
 	}
-	if len(removed) > 0 {
-		slog.Info("removed sessions from the history", "count", len(removed), "setting", setting)
+	if hidden > 0 {
+		slog.Warn(`a setting hides sessions, which are destroyed in 7 days unless it is undone; "whowaits prune" lists them`,
+			"setting", setting, "count", hidden, "with_no_transcript", onlyCopies)
+	}
+	if len(removed) > hidden {
+		slog.Info("removed sessions from the history", "count", len(removed)-hidden, "setting", setting)
 	}
 }
 
-// Reread asks for the transcripts of sessions that the store has let back in. It
-// does not block.
-func (ix *Index) Reread(sessionIDs []string) {
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	ix.readmitted = append(ix.readmitted, sessionIDs...)
-	ix.wakeUp()
-}
-
-// takeReadmitted queues the files of the sessions given to Reread, and those that
-// name many sessions, where the store passed over their names.
-func (ix *Index) takeReadmitted() {
-	ix.mu.Lock()
-	ids, t := ix.readmitted, ix.tree
-	ix.readmitted = nil
-	ix.mu.Unlock()
-	if len(ids) == 0 {
-		return
+// prune destroys, once an hour, the hidden sessions whose time is up.
+func (ix *Index) prune(ctx context.Context) error {
+	if session.Now().Sub(ix.expiry.pruned).Abs() < expireEvery {
+		return nil
 	}
-	if slices.Contains(ids, store.Everything) {
-		ids = slices.Collect(maps.Keys(t.streams))
+	n, err := ix.store.PruneDue(ctx)
+	if n > 0 {
+		slog.Info("destroyed the sessions that had been hidden for 7 days", "count", n)
 	}
-	for _, id := range ids {
-		for _, f := range t.streams[id] {
-			f.stored = store.Stamp{}
-			t.setPending(f, true)
-			t.queue.push(f, urgent)
-		}
+	if err == nil {
+		ix.expiry.pruned = session.Now()
 	}
-	for _, f := range t.files {
-		if !f.counts() {
-			f.rewind = true
-			t.queue.push(f, urgent)
-		}
-	}
+	return err
 }
 
 // keptOut reports whether f need not be read, given its stream's cursor.

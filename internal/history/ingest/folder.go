@@ -132,12 +132,8 @@ func loops(d *folder, path string) bool {
 	if err != nil {
 		return true
 	}
-	within := func(inner, outer string) bool {
-		rel, err := filepath.Rel(outer, inner)
-		return err == nil && filepath.IsLocal(rel)
-	}
 	for ; d != nil; d = d.parent {
-		if above, err := filepath.EvalSymlinks(d.path); err != nil || within(above, target) || within(target, above) {
+		if above, err := filepath.EvalSymlinks(d.path); err != nil || contains(above, target) || contains(target, above) {
 			return true
 		}
 	}

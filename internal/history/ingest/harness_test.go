@@ -15,6 +15,7 @@ import (
 	"whowaits/internal/agent/gemini"
 	"whowaits/internal/agent/opencode"
 	"whowaits/internal/agent/qwen"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/session"
 	"whowaits/internal/store"
 )
@@ -29,11 +30,16 @@ type rig struct {
 	env      agent.Env
 	store    *store.Store
 	index    *Index
-	catalogs int // commits that changed the catalog
+	kept     originals.Folder
+	upgrade  func(claude *agent.Agent) // changes what the next restart reads with
+	catalogs int                       // commits that changed the catalog
 	order    []string
 }
 
 func (r *rig) committed(c store.Commit) {
+	if r.index != nil {
+		r.index.Committed(c)
+	}
 	records, catalog := c.Records()
 	for _, record := range records {
 		r.order = append(r.order, record.ID)
@@ -59,6 +65,9 @@ func newRigAt(t testing.TB, home agenttest.Home, location, machine string) *rig 
 	r.store, err = store.Open(context.Background(), location, session.Machine{ID: machine, Name: "the " + machine})
 	must(t, err)
 	r.store.OnCommit(r.committed)
+	if r.kept = r.store.Originals(); machine != "m" || r.kept == "" {
+		r.kept = originals.In(t.TempDir())
+	}
 	t.Cleanup(r.close)
 	return r
 }
@@ -73,9 +82,11 @@ func (r *rig) close() {
 // restart begins again from what is stored.
 func (r *rig) restart() {
 	r.T.Helper()
-	r.index = New(r.store, []agent.Agent{
-		claude.New(r.env), codex.New(r.env), gemini.New(r.env), qwen.New(r.env), opencode.New(r.env),
-	}, r)
+	agents := []agent.Agent{claude.New(r.env), codex.New(r.env), gemini.New(r.env), qwen.New(r.env), opencode.New(r.env)}
+	if r.upgrade != nil {
+		r.upgrade(&agents[0])
+	}
+	r.index = New(Options{Store: r.store, Originals: r.kept, Agents: agents, Listener: r})
 	r.index.tree.watches.limit = 0
 	known, err := r.store.Files(context.Background())
 	must(r.T, err)
@@ -106,7 +117,7 @@ func (r *rig) glance() {
 
 func (r *rig) drain() {
 	r.T.Helper()
-	for r.index.tree.hasWork() {
+	for first := true; first || r.index.hasWork(); first = false {
 		must(r.T, r.index.round(context.Background()))
 	}
 }

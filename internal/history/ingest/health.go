@@ -162,6 +162,7 @@ func (c *client) problemsOf(flaw store.Flaw) (problems []Problem) {
 		}
 	}
 	skipped(flaw.Corrupt, "not valid JSON", noFix+repair)
+	skipped(flaw.Failed, "our parser failed on them", "report it, with the error in the log; the original is kept, and is read again after an upgrade")
 	skipped(flaw.Oversized, fmt.Sprintf("longer than %d MiB", maxLine>>20), noFix)
 	return problems
 }

@@ -1,9 +1,11 @@
-// Package ingest finds agents' transcripts and stores what was appended to them.
+// Package ingest finds agents' transcripts, copies what is new in them to their
+// originals, and stores what the originals give.
 //
-// One goroutine does all the work, in short rounds that each end in a commit.
-// Files that changed while we run go before the backlog found at the start, so
-// a first index never holds up a live session. Transcripts, and the databases
-// that hold some, are only ever opened for reading.
+// One goroutine does the work, in short rounds that each end in a commit. An original
+// is on the disk before the store says that it was read. Files that changed while we
+// run go before the backlog found at the start, and that goes before the sessions which
+// are only read again, so neither holds up a live session. Transcripts, and the
+// databases that hold some, are only ever opened for reading.
 package ingest
 
 import (
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/session"
 	"whowaits/internal/store"
 )
@@ -32,16 +35,34 @@ const (
 	retryAfter = 5 * time.Second // after the store fails
 )
 
-// Index keeps a store in step with the transcripts of some agents.
+// Options is what an Index works with.
+type Options struct {
+	Store     *store.Store
+	Originals originals.Folder
+	Agents    []agent.Agent
+	Listener  Listener
+	// Free returns how many bytes the disk of the originals has free. It may be nil.
+	Free func() int64
+}
+
+// Index keeps originals and a store in step with the transcripts of some agents.
 type Index struct {
-	store    *store.Store
-	listener Listener
-	tree     *tree
-	parked   *source // a compressed file, open where the last round stopped
-	progress session.Progress
-	waiting  []waiter // whose files have been looked at
-	expiry   expiry
-	standby  *Standby
+	store     *store.Store
+	originals originals.Folder
+	listener  Listener
+	free      func() int64
+	tree      *tree
+	parked    *source       // a compressed file, open where the last round stopped
+	writers   chan struct{} // holds a token for each original that is being written
+	progress  session.Progress
+	waiting   []waiter // whose files have been looked at
+	expiry    expiry
+	standby   *Standby
+	recopy    []string // the sessions whose originals were found damaged in this round
+
+	unsurveyed, unswept bool
+	// cramped says that the disk has room for originals alone, and starved that it has none.
+	cramped, starved bool
 	// busySince is when the present pass began, or nil between passes.
 	busySince atomic.Pointer[time.Time]
 
@@ -49,14 +70,20 @@ type Index struct {
 	mu         sync.Mutex
 	nudged     map[string]bool
 	arrived    []waiter
-	readmitted []string
+	inbox      inbox
 	understudy *Index // see Standby
 }
 
 // New returns an index that has not started.
-func New(s *store.Store, agents []agent.Agent, listener Listener) *Index {
-	return &Index{store: s, listener: listener, tree: newTree(agents), wake: make(chan struct{}, 1), readmitted: s.Readmitted()}
+func New(o Options) *Index {
+	return &Index{
+		store: o.Store, originals: o.Originals, listener: o.Listener, free: o.Free, tree: newTree(o.Agents),
+		writers: make(chan struct{}, maxWriters), wake: make(chan struct{}, 1),
+		unsurveyed: true, inbox: inbox{readmitted: o.Store.Readmitted()},
+	}
 }
+
+func (ix *Index) connected() map[string]bool { return ix.listener.Connected() }
 
 // Nudge asks for a look at a session's transcript now. It does not block.
 func (ix *Index) Nudge(sessionID string) {
@@ -113,20 +140,12 @@ func (ix *Index) Run(ctx context.Context) {
 		}
 		ix.takeNudges(ctx)
 		ix.tree.takeEvents()
-		if err := ix.round(ctx); err != nil && !ix.pause(ctx, err) {
+		if err := ix.pass(ctx); err != nil && !ix.pause(ctx, err) {
 			return
 		}
-		if err := ix.expire(ctx); err != nil && !ix.pause(ctx, err) {
-			return
-		}
-		ix.releaseWaiters()
-		if err := ix.indexWords(ctx); err != nil && !ix.pause(ctx, err) {
-			return
-		}
-		ix.report()
 		ix.busySince.Store(nil)
 		var busy <-chan struct{}
-		if ix.tree.hasWork() || len(ix.expiry.ids) > 0 {
+		if ix.hasWork() {
 			busy = ready
 		}
 		select {
@@ -148,6 +167,37 @@ func (ix *Index) Run(ctx context.Context) {
 	}
 }
 
+// pass does a round, and what is due between rounds.
+func (ix *Index) pass(ctx context.Context) error {
+	err := ix.round(ctx)
+	if ix.starve(err); ix.starved {
+		err = nil
+	}
+	if err == nil && !ix.cramped {
+		err = errors.Join(ix.expire(ctx), ix.prune(ctx))
+	}
+	if err != nil {
+		return err
+	}
+	if progress := ix.tree.progress(); !progress.Complete {
+		ix.report()
+	}
+	ix.releaseWaiters()
+	if !ix.cramped {
+		err = ix.indexWords(ctx)
+	}
+	ix.report()
+	return err
+}
+
+// hasWork reports whether the next pass should follow at once.
+func (ix *Index) hasWork() bool {
+	if ix.cramped || ix.starved {
+		return !ix.starved && ix.tree.queue.len() > 0
+	}
+	return ix.tree.hasWork() || len(ix.expiry.ids) > 0
+}
+
 func (ix *Index) takeNudges(ctx context.Context) {
 	ix.mu.Lock()
 	ids := ix.nudged
@@ -160,7 +210,7 @@ func (ix *Index) takeNudges(ctx context.Context) {
 
 func (ix *Index) report() {
 	progress := ix.tree.progress()
-	progress.Complete = progress.Complete && !ix.expiry.owed()
+	progress.Complete = progress.Complete && !ix.expiry.owed() && !ix.unsurveyed
 	if progress != ix.progress {
 		ix.progress = progress
 		ix.listener.Indexing(progress)

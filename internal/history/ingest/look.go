@@ -66,7 +66,7 @@ func (t *tree) compareListings(d *database, listings []agent.Listing) {
 			t.queueSession(f, l.Updated, urgent)
 		}
 	}
-	t.queue.sortBacklog()
+	t.queue.sort(backlog)
 	for _, f := range d.sessions {
 		if !present[f] {
 			t.remove(f)

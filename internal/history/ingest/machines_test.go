@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -60,7 +61,7 @@ func TestTwoMachinesReadTheSameLinesAtOnce(t *testing.T) {
 	b.Write(c.File(), one, two)
 	b.restart()
 	late, err := b.index.read(t.Context(), b.index.tree.queue.pop(), roundBytes, map[string]bool{})
-	must(t, err)
+	must(t, errors.Join(err, late.awaitWrite()))
 	a.put(c.File(), one)
 	must(t, b.index.commit(t.Context(), []reading{late}))
 	b.drain()

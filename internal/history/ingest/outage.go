@@ -52,7 +52,8 @@ func (ix *Index) sitOut(ctx context.Context) bool {
 			return false
 		case <-time.After(lookEvery):
 		}
-		if ix.store.Settle(ctx) == nil {
+		// A full disk is waited out in rounds, which still keep originals.
+		if ix.store.Settle(ctx) == nil || ix.free != nil && ix.store.Room() != nil {
 			return true
 		}
 	}
@@ -122,8 +123,8 @@ func (ix *Index) startUnderstudy(ctx context.Context) (stop func(), err error) {
 	for i, c := range ix.tree.clients {
 		agents[i] = c.Agent
 	}
-	understudy := New(scratch, agents, unreported{ix.listener})
-	understudy.tree.queue.shelved = true
+	understudy := New(Options{Store: scratch, Originals: scratch.Originals(), Agents: agents, Listener: unreported{ix.listener}})
+	understudy.tree.queue.lowest = urgent
 	for id := range ix.listener.Connected() {
 		understudy.Nudge(id)
 	}

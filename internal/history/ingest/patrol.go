@@ -58,7 +58,7 @@ func (t *tree) checkSessions(ids map[string]bool) {
 // unreadOf returns a session's files in the backlog, which are known only by their paths:
 // its own, and the newer ones in its folder.
 func (t *tree) unreadOf(id string) (files []*file) {
-	for _, f := range slices.Backward(t.queue.backlog) {
+	for _, f := range slices.Backward(t.queue.files[backlog]) {
 		if !strings.Contains(f.path, id) {
 			continue
 		}
@@ -70,6 +70,21 @@ func (t *tree) unreadOf(id string) (files []*file) {
 		}
 	}
 	return files
+}
+
+// hasten moves the unread transcript of the session that f is part of to the head of the
+// queue, and reports whether there was one.
+func (t *tree) hasten(owner string, f *file) bool {
+	if owner == "" || f.waited || len(t.streams[owner]) > 0 {
+		return false
+	}
+	for _, other := range slices.Concat(t.queue.files[urgent], t.queue.files[backlog]) {
+		if other != f && other.lane != notQueued && strings.Contains(filepath.Base(other.path), owner) {
+			t.queue.push(other, urgent)
+			f.waited = true
+		}
+	}
+	return f.waited
 }
 
 func (t *tree) compareRoots() {

@@ -316,8 +316,8 @@ func TestRewrittenFile(t *testing.T) {
 	r.Write(c.File(), content)
 	r.sync()
 	rewrite("same size, time and inode", strings.ReplaceAll(content, "apple", "mango"), "mango")
-	rewrite("shrunk", c.Turn("fig"), "fig")
-	rewrite("replaced by a longer one", c.Turn("kiwi")+c.Turn("lime"), "kiwi", "lime")
+	rewrite("shrunk", c.Turn("fig"), "mango", "fig")
+	rewrite("replaced by a longer one", c.Turn("kiwi")+c.Turn("lime"), "mango", "fig", "kiwi", "lime")
 }
 
 // bytesRead returns how much this thread has read, which only Linux tells.

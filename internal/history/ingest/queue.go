@@ -9,61 +9,58 @@ type lane uint8
 
 const (
 	notQueued lane = iota
+	later          // sessions to read from their originals; newest first
 	backlog        // found at the start; read newest first
 	urgent         // changed since, or of a connected session; read in turn
+	lanes
 )
 
 // queue orders the files that have something unread. A file's lane field is the
 // truth; entries that it has since left are skipped.
 type queue struct {
-	urgent  []*file
-	backlog []*file // the next is last
-	waiting int
-	// shelved says that the backlog is not read, nor counted as waiting. Set it before any push.
-	shelved bool
+	// In the urgent lane the next is first, and in the others last.
+	files   [lanes][]*file
+	waiting [lanes]int
+	// The lanes below lowest are not read, nor counted as waiting.
+	lowest lane
 }
 
-func (q *queue) len() int { return q.waiting }
-
-// counts reports whether the files of a lane are waiting.
-func (q *queue) counts(l lane) bool { return l == urgent || l == backlog && !q.shelved }
+func (q *queue) len() (n int) {
+	for _, waiting := range q.waiting[max(q.lowest, later):] {
+		n += waiting
+	}
+	return n
+}
 
 func (q *queue) push(f *file, to lane) {
 	if f.lane >= to {
 		return
 	}
-	if !q.counts(f.lane) && q.counts(to) {
-		q.waiting++
-	}
-	if f.lane = to; to == urgent {
-		q.urgent = append(q.urgent, f)
-	} else {
-		q.backlog = append(q.backlog, f)
-	}
+	q.drop(f)
+	f.lane, q.files[to] = to, append(q.files[to], f)
+	q.waiting[to]++
 }
 
-func (q *queue) sortBacklog() {
-	slices.SortFunc(q.backlog, func(a, b *file) int { return cmp.Compare(a.modified, b.modified) })
+func (q *queue) sort(l lane) {
+	slices.SortFunc(q.files[l], func(a, b *file) int { return cmp.Compare(a.modified, b.modified) })
 }
 
 func (q *queue) pop() *file {
-	for q.waiting > 0 {
-		var f *file
-		from := urgent
-		if len(q.urgent) > 0 {
-			f, q.urgent = q.urgent[0], q.urgent[1:]
-		} else {
-			last := len(q.backlog) - 1
-			f, q.backlog, from = q.backlog[last], q.backlog[:last], backlog
+	for from := urgent; from >= max(q.lowest, later); from-- {
+		for q.waiting[from] > 0 {
+			var f *file
+			if all := q.files[from]; from == urgent {
+				f, q.files[from] = all[0], all[1:]
+			} else {
+				f, q.files[from] = all[len(all)-1], all[:len(all)-1]
+			}
+			if f.lane == from {
+				q.drop(f)
+				f.lastLane = from
+				return f
+			}
 		}
-		if f.lane == from {
-			q.drop(f)
-			f.lastLane = from
-			return f
-		}
-	}
-	if q.urgent = nil; !q.shelved {
-		q.backlog = nil
+		q.files[from] = nil
 	}
 	return nil
 }
@@ -72,8 +69,8 @@ func (q *queue) pop() *file {
 func (q *queue) putBack(f *file) { q.push(f, f.lastLane) }
 
 func (q *queue) drop(f *file) {
-	if q.counts(f.lane) {
-		q.waiting--
+	if f.lane != notQueued {
+		q.waiting[f.lane]--
 	}
 	f.lane = notQueued
 }

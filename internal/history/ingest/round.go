@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"slices"
 	"syscall"
 
 	"whowaits/internal/store"
@@ -14,19 +15,20 @@ import (
 const (
 	roundBytes = 4 << 20
 	roundFiles = 128
+	// maxWriters is how many originals are written at once.
+	maxWriters = 32
 )
-
-// reading is one file's part in a round.
-type reading struct {
-	file   *file
-	update store.Update
-	bytes  int64
-	done   bool // the file was read to its end
-}
 
 // round reads from the files that are next in line, and commits it all.
 func (ix *Index) round(ctx context.Context) error {
-	ix.takeReadmitted()
+	if ix.takeRequests(); ix.unsurveyed {
+		if err := ix.survey(ctx); err != nil {
+			return err
+		}
+	}
+	if err := ix.checkRoom(); err != nil {
+		return err
+	}
 	var readings []reading
 	var failure error
 	streams := map[string]bool{}
@@ -40,39 +42,65 @@ func (ix *Index) round(ctx context.Context) error {
 			ix.tree.queue.putBack(f)
 			break
 		}
-		if r, failure = ix.judge(f, r, err); r.file != nil {
+		if errors.Is(err, errOwnerFirst) {
+			ix.tree.queue.putBack(f)
+			continue
+		}
+		if err != nil {
+			err = errors.Join(err, r.awaitWrite())
+			r, failure = ix.judge(f, r, err)
+		}
+		if r.file != nil {
 			readings, budget = append(readings, r), budget-r.bytes
 		}
 	}
 	ix.tree.closeDatabases()
-	if err := ix.commit(ctx, readings); err != nil {
+	for i := range readings {
+		if err := readings[i].awaitWrite(); err != nil {
+			var refused error
+			readings[i], refused = ix.judge(readings[i].file, reading{}, err)
+			failure = errors.Join(failure, refused)
+		}
+	}
+	if err := ix.commit(ctx, slices.DeleteFunc(readings, func(r reading) bool { return r.file == nil })); err != nil {
 		return err
 	}
-	ix.takeReadmitted()
+	ix.takeRequests()
 	if failure != nil {
 		return failure
 	}
-	return ix.forgetDeleted(ctx)
+	return errors.Join(ix.sweep(ctx), ix.forgetDeleted(ctx))
 }
 
 // judge decides what a failed read means. The file's own fault is recorded, so
 // that it is not tried again until it changes; ours is returned.
 func (ix *Index) judge(f *file, r reading, err error) (reading, error) {
+	var ofOriginal *fs.PathError
+	ours := errors.As(err, &ofOriginal) && contains(string(ix.originals), ofOriginal.Path)
 	switch {
-	case err == nil:
-		return r, nil
-	case errors.Is(err, fs.ErrNotExist):
-		ix.tree.remove(f)
+	case errors.Is(err, errNotNow):
 		return reading{}, nil
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		ix.tree.queue.putBack(f)
+		return reading{}, errors.Join(errNoRoom, err)
 	case errors.Is(err, errStore), errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
 		ix.tree.queue.putBack(f)
 		return reading{}, err
-	default:
-		slog.Warn("cannot read a transcript", "path", f.path, "error", err)
-		r.file, r.done = f, true
-		r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: f.stamp, Problem: err.Error()}
-		return r, nil
+	case f.log == nil:
+		slog.Error("cannot read a session from its originals", "session", f.stream, "error", err)
+		ix.tree.caughtUp(f.stream)
+		return reading{}, nil
+	case errors.Is(err, fs.ErrNotExist) && !ours:
+		ix.tree.remove(f)
+		return reading{}, nil
 	}
+	slog.Warn("cannot read a transcript", "path", f.path, "error", err)
+	if ours { // the store must not get ahead of the originals
+		r = reading{}
+	}
+	r.file, r.done = f, true
+	r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: f.stamp, Problem: err.Error()}
+	return r, nil
 }
 
 func (ix *Index) commit(ctx context.Context, readings []reading) error {
@@ -80,35 +108,71 @@ func (ix *Index) commit(ctx context.Context, readings []reading) error {
 		return nil
 	}
 	updates := make([]store.Update, len(readings))
-	connected := ix.listener.Connected()
+	connected := ix.connected()
 	for i, r := range readings {
 		u := &updates[i]
 		*u = r.update
-		u.Modified, u.Whole, u.Connected = r.file.modified, r.done, connected[u.SessionID]
-		if u.Cursor != nil && u.Cursor.Elsewhere && r.bytes == 0 && len(u.Batch.Messages) == 0 {
-			u.Cursor = nil // it stays with the machine that got this far
+		if u.Mode != store.Refuse { // that is judged as it was a moment ago
+			u.Whole, u.Connected = r.done, connected[u.SessionID]
+		}
+		if r.file.log != nil {
+			u.Modified = r.file.modified
+		}
+		if u.Kept != nil && r.parsed {
+			u.Kept.Stamp = r.kept.Stamp(r.superseded...)
 		}
 	}
-	_, err := ix.store.Ingest(ctx, updates)
-	for i, r := range readings {
-		stored := err == nil && !updates[i].Overtaken
-		if stored && r.bytes > 0 {
-			r.file.log.client.noteRead()
+	var err error
+	if !ix.cramped {
+		_, err = ix.store.Ingest(ctx, updates)
+	}
+	for i := range readings {
+		r := &readings[i]
+		if err == nil && !updates[i].Overtaken {
+			ix.finish(r)
+			continue
 		}
-		r.file.rewind = r.file.rewind && !stored
-		if stored && r.done {
-			ix.tree.finish(r.file, r.update.File.Stamp)
-		} else {
-			ix.tree.queue.putBack(r.file)
-		}
+		ix.tree.queue.putBack(r.file)
+		ix.noteAhead(r)
 	}
 	return err
+}
+
+// finish follows a reading that is stored, as far as there is room.
+func (ix *Index) finish(r *reading) {
+	f := r.file
+	for _, o := range r.superseded {
+		if err := r.kept.Drop(o); err != nil {
+			slog.Warn("cannot remove an original that a later one repeats", "error", err)
+		}
+	}
+	if r.parsed {
+		ix.tree.caughtUp(f.stream)
+	} else {
+		ix.noteAhead(r)
+	}
+	if f.log != nil && r.bytes > 0 {
+		f.log.client.noteRead()
+	}
+	switch f.rewind = false; {
+	case !r.done:
+		ix.tree.queue.putBack(f)
+	case f.log != nil:
+		ix.tree.finish(f, r.update.File.Stamp)
+	}
+}
+
+// noteAhead sees to it that what r has added to originals is stored, even if its transcript is deleted first.
+func (ix *Index) noteAhead(r *reading) {
+	if r.file.log != nil && r.update.Found {
+		ix.tree.fallBehind(r.file.stream, r.file.modified, later)
+	}
 }
 
 // forgetDeleted waits until no file is left unread, since one of those may be
 // where a deleted transcript was moved to.
 func (ix *Index) forgetDeleted(ctx context.Context) error {
-	if ix.tree.queue.len() > 0 || len(ix.tree.deleted) == 0 {
+	if ix.tree.queue.len() > 0 || len(ix.tree.deleted) == 0 || ix.cramped {
 		return nil
 	}
 	paths, orphans := ix.tree.losses()

@@ -7,90 +7,162 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"slices"
+	"math"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/fxamacker/cbor/v2"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/session"
 	"whowaits/internal/store"
 )
 
-// readRows is read for a session in a database. If the rows bring nothing new,
-// it returns a reading with no file.
-func (ix *Index) readRows(ctx context.Context, f *file, budget int64, streams map[string]bool) (reading, error) {
-	d := f.database
-	if d.stalled {
-		return reading{}, nil
-	}
-	if streams[f.stream] {
-		return reading{}, errStreamBusy
-	}
-	streams[f.stream] = true
-	cursor, err := ix.store.Cursor(ctx, f.stream)
-	if err != nil {
-		return reading{}, errors.Join(errStore, err)
-	}
-	if f.keptOut(&cursor) {
-		delete(d.active, f)
-		return f.passOver(f.stamp), nil
-	}
-	r := reading{file: f, update: store.Update{SessionID: f.stream}}
-	reader := d.NewReader(f.sessionID)
-	if len(cursor.Parser) > 0 && cbor.Unmarshal(cursor.Parser, reader) != nil {
-		reader, r.update.Restart = d.NewReader(f.sessionID), true
-	}
-	batch := &r.update.Batch
-	batch.Details.Client = f.log.client.Name
-	var got agent.Reading
-	err = d.snapshots.read(ctx, func(tx *sql.Tx) (err error) {
-		got, err = reader.Read(context.WithoutCancel(ctx), tx, budget, batch)
-		return err
-	})
-	switch {
-	case errors.Is(err, session.ErrNotFound):
-		return reading{}, fs.ErrNotExist
-	case errors.Is(err, errDatabaseBusy) || codeOf(err)&0xff == sqlite3.SQLITE_CANTOPEN:
-		d.stalled, d.settled, d.changedAt = true, false, time.Now() // no fault of this session's
-		return reading{}, nil
-	case err != nil:
-		return reading{}, err
-	}
-	state, err := cbor.Marshal(reader)
-	if err != nil {
-		return reading{}, err
-	}
+// errNotNow ends a reading that has nothing for the store.
+var errNotNow = errors.New("there is nothing to store")
 
-	delete(d.active, f)
-	if len(batch.Messages) > 0 && f.stored != (store.Stamp{}) {
+// rowsRead is what one pass over a session's rows gave.
+type rowsRead struct {
+	agent.Reading
+	batch  session.Batch
+	reader []byte // the reader's state after it
+}
+
+// readRows is read for a session in a database.
+func (ix *Index) readRows(ctx context.Context, r *reading, budget int64, streams map[string]bool) error {
+	f, d := r.file, r.file.database
+	if d.stalled {
+		return errNotNow
+	}
+	if err := ix.enter(ctx, r, streams); err != nil {
+		return err
+	}
+	if delete(d.active, f); f.keptOut(&r.cursor) {
+		r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: f.stamp}
+		return nil
+	}
+	got, to, err := ix.nextRows(ctx, r, budget)
+	if err != nil {
+		return err
+	}
+	whole := to == nil && (len(r.kept.Originals) > 0 || r.cursor.Path != "" || r.cursor.Stored > 0)
+	if len(got.batch.Messages) > 0 && f.stored != (store.Stamp{}) && !whole {
 		f.modified = session.Now()
 	}
 	if got.Unfinished && f.isRecent() {
 		d.active[f] = true
 	}
 	stamp := sessionStamp(got.Version, got.Unfinished)
-	// A copy that is behind another machine's gives only a notice of what it lacks.
-	if cursor.Elsewhere && !got.More && !slices.ContainsFunc(batch.Messages, func(m session.Message) bool { return m.Kind != session.Notice }) {
-		return f.passOver(stamp), nil
-	}
-	if stamp == f.stored && !got.More && bytes.Equal(state, cursor.Parser) {
+	if !whole && stamp == f.stored && !got.More && bytes.Equal(got.reader, r.cursor.Parser) {
 		ix.tree.finish(f, stamp)
-		return reading{}, nil
+		return errNotNow
 	}
-	if r.update.Restart = r.update.Restart || got.Restart; r.update.Restart {
-		cursor.Skipped = store.Skipped{}
-	}
-	if got.Corrupt+got.Oversized > 0 {
-		slog.Warn("skipped rows of a transcript", "path", f.path, "corrupt", got.Corrupt, "over_32_MiB", got.Oversized)
-	}
-	cursor.Skipped.Corrupt += got.Corrupt
-	cursor.Skipped.Oversized += got.Oversized
-	cursor.Skipped.Unknown += batch.Unknown
-	cursor.Path, cursor.Parser = f.path, state
-	r.update.Cursor, r.bytes, r.done = &cursor, got.Bytes, !got.More
 	// Until all is read, the stamp says so: Flaws and a restart go by the file.
-	r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: sessionStamp(got.Version, got.Unfinished || got.More)}
-	return r, nil
+	defer func() {
+		r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: sessionStamp(got.Version, got.Unfinished || got.More)}
+	}()
+	if to == nil {
+		if to, got.Lines, err = newRows(r.kept, got.Lines); err != nil {
+			return err
+		}
+	}
+	if to == nil {
+		if to, err = ix.begin(ctx, r, &got.batch, !got.More); to == nil {
+			return err
+		}
+	}
+	r.update.Found, r.bytes, r.done = true, got.Bytes, !got.More
+	if whole || ix.cramped {
+		if err := to.AppendLines(got.Lines); err != nil || ix.cramped {
+			return err
+		}
+		return ix.reread(ctx, r, to, got.reader)
+	}
+	ix.storeRows(r, to, &got)
+	return nil
+}
+
+// nextRows reads on from the cursor, and returns the original that it is in. If the cursor
+// cannot go on, it reads from the start.
+func (ix *Index) nextRows(ctx context.Context, r *reading, budget int64) (got rowsRead, current *originals.Original, err error) {
+	c := &r.cursor
+	if current = ix.resumable(r); current != nil && current.Kind == originals.Rows && current.Length == c.Position && len(c.Parser) > 0 && !ix.cramped {
+		if got, err = readRowsFrom(ctx, r.file, c.Parser, budget); err != nil || !got.Restart {
+			return got, current, err
+		}
+	}
+	if len(r.kept.Originals) > 0 || c.Path != "" || c.Stored > 0 || ix.cramped {
+		budget = math.MaxInt64
+	}
+	got, err = readRowsFrom(ctx, r.file, nil, budget)
+	return got, nil, err
+}
+
+func readRowsFrom(ctx context.Context, f *file, state []byte, budget int64) (got rowsRead, err error) {
+	d := f.database
+	reader := d.NewReader(f.sessionID)
+	if got.Restart = state != nil && cbor.Unmarshal(state, reader) != nil; got.Restart {
+		return got, nil
+	}
+	got.batch.Details.Client = f.log.client.Name
+	err = d.snapshots.read(ctx, func(tx *sql.Tx) (err error) {
+		got.Reading, err = reader.Read(context.WithoutCancel(ctx), tx, budget, &got.batch)
+		return err
+	})
+	switch {
+	case errors.Is(err, session.ErrNotFound):
+		return got, fs.ErrNotExist
+	case errors.Is(err, errDatabaseBusy) || codeOf(err)&0xff == sqlite3.SQLITE_CANTOPEN:
+		d.stalled, d.settled, d.changedAt = true, false, time.Now() // no fault of this session's
+		return got, errNotNow
+	case err != nil:
+		return got, err
+	}
+	got.reader, err = cbor.Marshal(reader)
+	return got, err
+}
+
+// newRows returns the original that takes a session's rows, if it has one, and the lines that this lacks.
+func newRows(kept *originals.Session, lines []byte) (to *originals.Original, lacking []byte, err error) {
+	for _, o := range kept.Originals {
+		if o.Kind == originals.Rows && !o.Damaged {
+			to = o
+		}
+	}
+	if to == nil {
+		return nil, lines, nil
+	}
+	r, err := to.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.Close()
+	held := map[uint64]bool{}
+	err = eachRow(r, func(line string) bool { held[xxhash.Sum64String(line)] = true; return true })
+	for line := range bytes.Lines(lines) {
+		if !held[xxhash.Sum64(line)] {
+			lacking = append(lacking, line...)
+		}
+	}
+	return to, lacking, err
+}
+
+// storeRows has r store what follows the cursor.
+func (ix *Index) storeRows(r *reading, to *originals.Original, got *rowsRead) {
+	was, c, b := *to, r.cursor, bookmarkOf(&r.cursor)
+	ix.writeMeanwhile(r, &addition{to: to, content: got.Lines, edges: originals.Complete})
+	if got.Corrupt+got.Oversized > 0 {
+		slog.Warn("skipped rows of a transcript", "path", r.file.path, "corrupt", got.Corrupt, "over_32_MiB", got.Oversized)
+	}
+	c.Skipped.Corrupt += got.Corrupt
+	c.Skipped.Oversized += got.Oversized
+	c.Skipped.Failed += got.Failed
+	c.Skipped.Unknown += got.batch.Unknown
+	was.Length += int64(len(got.Lines))
+	c.Parser, c.Position, b.Current = got.reader, was.Length, was.Number
+	b.note(extentOf(&was))
+	r.update.Batch, r.parsed = got.batch, true
+	ix.advance(r, c, b, &was.Header, c.Stored+len(got.batch.Messages))
 }

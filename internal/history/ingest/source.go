@@ -2,9 +2,7 @@ package ingest
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
-	"hash/crc32"
 	"io"
 	"os"
 	"strings"
@@ -16,24 +14,18 @@ import (
 	"whowaits/internal/store"
 )
 
-const (
-	maxLine    = agent.MaxRecord
-	bufferSize = 256 << 10
-	edgeSize   = 16 << 10
-)
+const bufferSize = 256 << 10
 
-var (
-	castagnoli = crc32.MakeTable(crc32.Castagnoli)
-	buffers    = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, bufferSize) }}
-)
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, bufferSize) }}
 
-// source is an open transcript file.
+// source is an open transcript file. It reads no further than the size in its stamp, so
+// that the stamp describes what was read.
 type source struct {
 	file     *os.File
 	stamp    store.Stamp
 	unpacker *zstd.Decoder // nil for a plain file
-	lines    *bufio.Reader
-	position int64 // of lines, after decompression
+	unpacked *bufio.Reader
+	position int64 // after decompression
 }
 
 func openSource(path string) (*source, error) {
@@ -42,49 +34,66 @@ func openSource(path string) (*source, error) {
 		return nil, err
 	}
 	s := &source{file: file, stamp: stampOf(info)}
-	s.lines, _ = buffers.Get().(*bufio.Reader)
-	if err := s.start(); err != nil {
+	if !strings.HasSuffix(strings.ToLower(path), ".zst") {
+		return s, nil
+	}
+	s.unpacker, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(128<<20))
+	if err == nil {
+		s.unpacked = bufio.NewReaderSize(nil, bufferSize)
+		err = s.rewind()
+	}
+	if err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *source) start() (err error) {
-	if strings.HasSuffix(strings.ToLower(s.file.Name()), ".zst") {
-		s.unpacker, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(128<<20))
-		if err != nil {
-			return err
-		}
-	}
-	return s.rewind()
-}
-
 func (s *source) close() {
 	if s.compressed() {
 		s.unpacker.Close()
 	}
-	s.lines.Reset(nil)
-	buffers.Put(s.lines)
 	_ = s.file.Close()
 }
 
 func (s *source) compressed() bool { return s.unpacker != nil }
 
 func (s *source) rewind() error {
-	s.seek(0)
-	if !s.compressed() {
+	if s.position = 0; !s.compressed() {
 		return nil
 	}
-	s.lines.Reset(limitUnpacked(s.unpacker, s.stamp.Size))
+	s.unpacked.Reset(limitUnpacked(s.unpacker, s.stamp.Size))
 	return s.unpacker.Reset(io.NewSectionReader(s.file, 0, s.stamp.Size))
 }
 
-// seek reads no further than the size in the stamp, so that the stamp describes
-// what was read.
-func (s *source) seek(position int64) {
-	s.position = position
-	s.lines.Reset(io.NewSectionReader(s.file, position, s.stamp.Size-position))
+// Read implements io.Reader.
+func (s *source) Read(p []byte) (n int, err error) {
+	if s.compressed() {
+		n, err = s.unpacked.Read(p)
+	} else {
+		n, err = io.NewSectionReader(s.file, s.position, s.stamp.Size-s.position).Read(p)
+	}
+	s.position += int64(n)
+	return n, err
+}
+
+// take returns up to limit bytes, and whether more may follow. After a failure it still
+// returns what came before.
+func (s *source) take(limit int64) (content []byte, more bool, err error) {
+	if more = s.compressed() || s.stamp.Size-s.position > limit; !more {
+		limit = max(s.stamp.Size-s.position, 0)
+	}
+	content = make([]byte, limit)
+	n := 0
+	for n < len(content) && err == nil {
+		var got int
+		got, err = s.Read(content[n:])
+		n += got
+	}
+	if errors.Is(err, io.EOF) {
+		return content[:n], false, nil
+	}
+	return content[:n], more && err == nil, err
 }
 
 // firstLine returns the start of the file, from its first line that is not
@@ -92,7 +101,7 @@ func (s *source) seek(position int64) {
 func (s *source) firstLine() (string, error) {
 	for size := 4 << 10; ; size *= 4 {
 		head, err := s.peek(min(size, bufferSize))
-		line, _, complete := strings.Cut(strings.TrimLeft(string(head), "\uFEFF \t\r\n"), "\n")
+		line, _, complete := strings.Cut(strings.TrimLeft(string(head), "\uFEFF \t\r\n\x00"), "\n")
 		switch {
 		case complete || len(head) == bufferSize || err != nil && agent.ValidObject(line):
 			return line, nil
@@ -104,118 +113,24 @@ func (s *source) firstLine() (string, error) {
 	}
 }
 
-// peek returns the first n bytes. A plain file is spared filling the buffer,
-// which a resume would only throw away.
 func (s *source) peek(n int) ([]byte, error) {
 	if s.compressed() {
-		return s.lines.Peek(n)
+		return s.unpacked.Peek(n)
 	}
 	head := make([]byte, n)
 	n, err := s.file.ReadAt(head, 0)
 	return head[:n], err
 }
 
-// resume moves to the cursor, and reports whether what lies before it is still
-// what was read. After an ordinary append it checks only the edges; any other
-// change costs a check of every byte.
-func (s *source) resume(c *store.Cursor, resized bool) (bool, error) {
-	if s.position == c.Position {
-		return true, nil
-	}
-	if !s.compressed() {
-		if s.stamp.Size < c.Position {
-			return false, nil
-		}
-		if resized && c.Path == s.file.Name() && c.Edges != 0 {
-			s.seek(c.Position)
-			return s.edges(c.Position) == c.Edges, nil
-		}
-	}
-	if s.position != 0 {
-		if err := s.rewind(); err != nil {
-			return false, err
-		}
-	}
-	sum := crc32.New(castagnoli)
-	var err error
-	if s.position, err = io.CopyN(sum, s.lines, c.Position); errors.Is(err, io.EOF) {
-		return false, nil
-	}
-	return sum.Sum32() == c.Checksum, err
-}
-
-// reaches reports, after resume, whether the content is at least this long.
-func (s *source) reaches(position int64) bool {
-	return s.position >= position
-}
-
-// edges sums the first and the last bytes before position, where that is cheap.
-func (s *source) edges(position int64) uint32 {
+// edgesAt returns the edges of what lies before a position, or none where that is not cheap.
+func (s *source) edgesAt(position int64) edges {
 	if s.compressed() {
-		return 0
+		return edges{unknown: true}
 	}
-	var sum uint32
-	var buffer [edgeSize]byte
-	part := buffer[:min(position, edgeSize)]
-	for _, at := range []int64{0, position - int64(len(part))} {
-		if _, err := s.file.ReadAt(part, at); err != nil {
-			return 0
-		}
-		sum = crc32.Update(sum, castagnoli, part)
-	}
-	return sum
-}
-
-type lineKind int
-
-const (
-	lineBlank lineKind = iota // also the rest of an oversized line
-	lineRecord
-	lineCorrupt
-	lineOversized
-)
-
-// next returns the next line and moves c past it. A line that is still being
-// written gives io.EOF and leaves c before it.
-func (s *source) next(c *store.Cursor) (string, lineKind, error) {
-	var whole strings.Builder
-	sum, size := c.Checksum, int64(0)
-	advance := func() { c.Checksum, c.Position = sum, c.Position+size }
-	for {
-		part, err := s.lines.ReadSlice('\n')
-		atEnd := errors.Is(err, io.EOF)
-		if err != nil && !atEnd && !errors.Is(err, bufio.ErrBufferFull) {
-			return "", lineBlank, err
-		}
-		sum, size = crc32.Update(sum, castagnoli, part), size+int64(len(part))
-		s.position += int64(len(part))
-		switch {
-		case size == 0:
-			return "", lineBlank, io.EOF
-		case c.Skipping || size > maxLine:
-			kind := lineOversized
-			if c.Skipping {
-				kind = lineBlank
-			}
-			c.Skipping = !bytes.HasSuffix(part, []byte("\n"))
-			advance()
-			return "", kind, nil
-		}
-		whole.Write(part)
-		if err != nil && !atEnd {
-			continue
-		}
-		line := strings.TrimSpace(strings.TrimPrefix(whole.String(), "\uFEFF"))
-		kind := lineCorrupt
-		switch {
-		case agent.ValidObject(line): // it is complete, even if its newline is yet to come
-			kind = lineRecord
-		case atEnd:
-			return "", lineBlank, io.EOF
-		case line == "":
-			kind = lineBlank
-		}
-		advance()
-		return line, kind, nil
-	}
+	n := min(position, edgeSize)
+	e := edges{head: make([]byte, n), tail: make([]byte, n)}
+	_, headErr := s.file.ReadAt(e.head, 0)
+	_, tailErr := s.file.ReadAt(e.tail, position-n)
+	e.unknown = errors.Join(headErr, tailErr) != nil
+	return e
 }

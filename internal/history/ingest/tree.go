@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/session"
 	"whowaits/internal/store"
 )
@@ -31,8 +32,10 @@ type file struct {
 	stamp    store.Stamp // as last seen
 	stored   store.Stamp // as last read to its end
 	modified session.Time
-	pending  bool // it counts against the progress
-	rewind   bool // it must be read from the start, whatever its cursor says
+	pending  bool  // it counts against the progress
+	rewind   bool  // it must be read from the start, whatever its cursor says
+	waited   bool  // it has let the session that it is part of go first
+	owed     int64 // its size, while it is pending
 
 	lane, lastLane lane
 }
@@ -50,15 +53,18 @@ type tree struct {
 	queue     queue
 	watches   watches
 	rounds    rounds
+	behind    behind
 
 	known          map[string]store.File // during scan, what the store has and scan has not met
 	total, pending int
+	owed           int64 // the size of the files that are pending
 }
 
 func newTree(agents []agent.Agent) *tree {
 	t := &tree{
 		folders: map[string]*folder{}, files: map[string]*file{}, streams: map[string][]*file{},
 		recent: map[*file]bool{}, deleted: map[string]string{}, watches: watches{limit: watchLimit()},
+		behind: behind{sessions: map[string]*file{}},
 	}
 	for _, a := range agents {
 		c := &client{Agent: a, problems: map[string]Problem{}}
@@ -71,6 +77,31 @@ func newTree(agents []agent.Agent) *tree {
 		}
 	}
 	return t
+}
+
+// client returns the agent with this name, or nil.
+func (t *tree) client(name string) *client {
+	if i := slices.IndexFunc(t.clients, func(c *client) bool { return c.Name == name }); i >= 0 {
+		return t.clients[i]
+	}
+	return nil
+}
+
+func (t *tree) parserVersion(name string) int {
+	if c := t.client(name); c != nil {
+		return c.ParserVersion
+	}
+	return 0
+}
+
+// logOf returns the log that an original was read from or, if that has moved, another of its agent's.
+func (t *tree) logOf(h *originals.Header) (found *log) {
+	for _, root := range t.roots {
+		if l := root.log; l.client.Name == h.Agent && l.Identify != nil && (found == nil || l.Root == h.Root) {
+			found = l
+		}
+	}
+	return found
 }
 
 // scan finds every file, given those that were read before.
@@ -87,7 +118,7 @@ func (t *tree) scan(ctx context.Context, known []store.File) {
 		t.adopt(d)
 		t.checkDatabase(ctx, d)
 	}
-	t.queue.sortBacklog()
+	t.queue.sort(backlog)
 	for path, f := range t.known {
 		// One that still exists lies in a folder that we cannot read, or were not told to.
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -149,9 +180,10 @@ func (t *tree) see(f *file, info fs.FileInfo) {
 func (t *tree) setPending(f *file, pending bool) {
 	if f.pending != pending {
 		if f.pending = pending; pending {
-			t.pending++
+			f.owed = max(f.stamp.Size-f.stored.Size, 0)
+			t.pending, t.owed = t.pending+1, t.owed+f.owed
 		} else {
-			t.pending--
+			t.pending, t.owed = t.pending-1, t.owed-f.owed
 		}
 	}
 }
@@ -240,5 +272,9 @@ func (t *tree) takeEvents() {
 func (t *tree) hasWork() bool { return t.queue.len() > 0 || len(t.deleted) > 0 }
 
 func (t *tree) progress() session.Progress {
-	return session.Progress{Done: t.total - t.pending, Total: t.total, Complete: t.pending == 0 && len(t.deleted) == 0}
+	p := session.Progress{Done: t.total - t.pending, Total: t.total, Complete: t.pending+len(t.deleted)+t.queue.waiting[later]+t.behind.left == 0}
+	if t.behind.left > 0 {
+		p.ReindexDone, p.ReindexTotal = t.behind.done, t.behind.done+t.behind.left
+	}
+	return p
 }

@@ -16,7 +16,7 @@ func (ix *Index) indexWords(ctx context.Context) error {
 	if ix.tree.hasWork() {
 		limit = store.WordBatch
 	}
-	for !ix.tree.queue.shelved && ix.store.WordBacklog() >= limit {
+	for ix.tree.queue.lowest < urgent && ix.store.WordBacklog() >= limit {
 		if err := ix.store.IndexWords(ctx); err != nil {
 			return err
 		}

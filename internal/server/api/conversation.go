@@ -41,7 +41,7 @@ func (a *API) listMessages(ctx context.Context, in *messagesInput) (*reply[wire.
 	a.catchUp(ctx)
 	page, err := a.Store.Messages(ctx, store.MessageFilter{
 		SessionID: in.ID, Limit: limit, NewestFirst: in.Order == "newest", Cursor: before,
-		After: in.After, Until: in.Until, Inherited: in.Inherited,
+		After: in.After, Until: in.Until, Inherited: in.Inherited, ByID: true,
 	})
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (a *API) listMessages(ctx context.Context, in *messagesInput) (*reply[wire.
 // messageOf takes the Seq of the last message that the session inherited.
 func messageOf(m *session.Numbered, inherited int) wire.Message {
 	return wire.Message{
-		ID: m.Seq, Role: roles[m.Kind], Kind: string(m.Kind), Text: m.Text, At: m.At.Seconds(),
+		ID: m.ID, Role: roles[m.Kind], Kind: string(m.Kind), Text: m.Text, At: m.At.Seconds(),
 		Tool: m.Tool, CallID: m.CallID, Input: m.Input, Delegates: m.Purpose == session.Delegating,
 		IsError: m.Failed, Inherited: m.Seq <= inherited,
 	}
@@ -107,7 +107,7 @@ func (a *API) listCalls(ctx context.Context, in *callsInput) (*reply[wire.CallPa
 
 func callOf(sessionID string, call, result *session.Numbered) wire.Call {
 	out := wire.Call{
-		ID: call.Seq, SessionID: sessionID, Tool: call.Tool, StartedAt: orNull(call.At.Seconds()), OK: true,
+		ID: call.ID, SessionID: sessionID, Tool: call.Tool, StartedAt: orNull(call.At.Seconds()), OK: true,
 		Arguments: orNull(redact.Cut(call.Input, 600)),
 	}
 	if result == nil {

@@ -76,7 +76,7 @@ func (a *API) search(ctx context.Context, in *searchInput) (*reply[wire.SearchPa
 	out := wire.SearchPage{Results: make([]wire.Hit, len(page.Hits))}
 	for i, hit := range page.Hits {
 		out.Results[i] = wire.Hit{
-			SessionID: hit.Session.ID, MessageID: orNull(hit.Seq), Kind: search.KindNames[hit.Kind], Tool: hit.Tool, At: hit.At.Seconds(),
+			SessionID: hit.Session.ID, MessageID: orNull(hit.ID), Kind: search.KindNames[hit.Kind], Tool: hit.Tool, At: hit.At.Seconds(),
 			Snippet: hit.Snippet.String(), Session: sessionOf(hit.Session, connected[hit.Session.ID]),
 		}
 		for _, part := range hit.Snippet {

@@ -44,9 +44,11 @@ type Version struct {
 
 // Progress counts the transcript files that were found, and those stored.
 type Progress struct {
-	Done     int  `json:"done"`
-	Total    int  `json:"total"`
-	Complete bool `json:"complete" doc:"Every source was scanned since this start, and all that was found is stored"`
+	Done         int  `json:"done"`
+	Total        int  `json:"total"`
+	Complete     bool `json:"complete" doc:"Every source was scanned since this start, and all that was found is stored"`
+	ReindexDone  int  `json:"reindex_done,omitempty"`
+	ReindexTotal int  `json:"reindex_total,omitempty" doc:"While sessions are being read again from their originals, how many those are"`
 }
 
 // Live is a session that is running, or whose result nobody has looked at.

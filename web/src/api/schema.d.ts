@@ -1208,6 +1208,13 @@ export interface components {
             /** Format: int64 */
             done: number;
             /** Format: int64 */
+            reindex_done?: number;
+            /**
+             * Format: int64
+             * @description While sessions are being read again from their originals, how many those are
+             */
+            reindex_total?: number;
+            /** Format: int64 */
             total: number;
         };
         ProjectStats: {

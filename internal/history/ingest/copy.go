@@ -1,0 +1,217 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/history/originals"
+	"whowaits/internal/session"
+	"whowaits/internal/store"
+)
+
+const (
+	edgeSize = 16 << 10
+	// leastCopy is the least that is taken of a long file at once, so that its start says where it ran.
+	leastCopy = 1 << 20
+)
+
+// addition is what a transcript has that its original lacks.
+type addition struct {
+	to      *originals.Original // nil if there is nothing to add
+	content []byte
+	edges   uint32
+	more    bool // the transcript goes on after it
+}
+
+func (a *addition) write() error {
+	if a.to == nil {
+		return nil
+	}
+	return a.to.Append(a.content, a.edges)
+}
+
+// edges are the first and the last bytes of a file, by which an append is told from a rewrite.
+type edges struct {
+	head, tail []byte
+	unknown    bool
+}
+
+// sumWith returns the sum of the edges once more is appended, or zero if they are unknown.
+func (e edges) sumWith(more []byte) uint32 {
+	if e.unknown {
+		return 0
+	}
+	head := originals.Checksum(originals.Checksum(0, e.head), more[:min(len(more), edgeSize-len(e.head))])
+	tail := e.tail[min(max(len(e.tail)+len(more)-edgeSize, 0), len(e.tail)):]
+	return originals.Checksum(originals.Checksum(head, tail), more[max(len(more)-edgeSize, 0):])
+}
+
+// addFrom takes about budget bytes of what f has and no original of its session does. They
+// continue an original, or else are the start of one that has yet to be begun.
+func addFrom(f *file, src *source, kept *originals.Session, budget int64) (a addition, err error) {
+	var known edges
+	var behind bool
+	if a.to, known, behind, err = continued(f, src, kept); err != nil || a.to == nil && behind {
+		return addition{}, err
+	}
+	if a.to == nil {
+		if known = (edges{unknown: src.compressed()}); src.position != 0 {
+			if err := src.rewind(); err != nil {
+				return a, err
+			}
+		}
+	}
+	if f.isDocument() {
+		budget = maxLine
+	}
+	a.content, a.more, err = src.take(max(budget, leastCopy))
+	if a.edges = known.sumWith(a.content); a.to != nil {
+		err = errors.Join(err, follow(a.to, f, len(a.content) > 0))
+	}
+	return a, err
+}
+
+// continued returns the original that is the start of f, and leaves src at its end. If there
+// is none, it reports whether f is the start of one, as a copy that is being made is.
+//
+// After an ordinary append it checks only the edges. Any other change costs a check of every byte.
+func continued(f *file, src *source, kept *originals.Session) (_ *originals.Original, known edges, behind bool, err error) {
+	isOwn := func(o *originals.Original) bool { return o.Source() == session.Clean(f.path) }
+	candidates := slices.DeleteFunc(slices.Clone(kept.Originals), func(o *originals.Original) bool { return o.Kind != f.kind() || o.Damaged })
+	slices.Reverse(candidates)
+	if i := slices.IndexFunc(candidates, isOwn); i > 0 {
+		candidates[0], candidates[i] = candidates[i], candidates[0]
+	}
+	for i, o := range candidates {
+		if i == 0 && isOwn(o) && src.position == o.Length && src.position > 0 { // it was parked there
+			return o, edges{unknown: true}, false, nil
+		}
+		if isOwn(o) && o.Edges != 0 && src.stamp.Size > o.Length && src.stamp.Size != f.stored.Size && !f.isDocument() {
+			if known = src.edgesAt(o.Length); known.sumWith(nil) == o.Edges {
+				src.position = o.Length
+				return o, known, false, nil
+			}
+			continue
+		}
+		if err := src.rewind(); err != nil {
+			return nil, known, false, err
+		}
+		sum, n, readErr := originals.Sum(src, o.Length)
+		if n == o.Length && sum == o.Checksum {
+			return o, src.edgesAt(n), false, nil
+		}
+		if n < o.Length && !behind && (readErr == nil || errors.Is(readErr, io.ErrUnexpectedEOF)) {
+			held, err := o.SumOf(n)
+			if err != nil {
+				return nil, known, false, err
+			}
+			behind = held == sum
+		}
+	}
+	return nil, known, behind, nil
+}
+
+// follow has an original name f as its source, if f has taken over from the file that it names.
+func follow(o *originals.Original, f *file, grown bool) error {
+	if o.Source() == session.Clean(f.path) {
+		return nil
+	}
+	if _, err := os.Lstat(o.Source()); err == nil && !grown {
+		return nil
+	}
+	return o.Move(f.log.Root, f.log.nameOf(f.path))
+}
+
+// isDocument reports whether f is one JSON object that its agent rewrites.
+func (f *file) isDocument() bool { return strings.HasSuffix(strings.ToLower(f.path), ".json") }
+
+func (f *file) kind() originals.Kind {
+	switch {
+	case f.database != nil:
+		return originals.Rows
+	case f.isDocument():
+		return originals.Document
+	default:
+		return originals.Lines
+	}
+}
+
+// preview parses the start of a transcript until it has said where it ran or, with dated, all of that.
+func (f *file) preview(start []byte, dated bool) *session.Batch {
+	p := f.log.newParsing(f.path, f.stream)
+	if f.isDocument() {
+		for _, r := range f.log.split(string(start)) {
+			p.take(r, 0)
+		}
+		return &p.batch
+	}
+	_ = f.log.eachRecord(bytes.NewReader(start), &place{}, math.MaxInt64, func(r record) error { // it ends in io.EOF either way
+		if p.take(r, 0); p.batch.Details.Directory != "" && !dated {
+			return io.EOF
+		}
+		return nil
+	})
+	return &p.batch
+}
+
+var errOwnerFirst = errors.New("the session that it is part of must be read first")
+
+// begin adds an original for f, unless its session is to be kept out. Then r is what tells the store so.
+// start is what f begins with or, if whole, all that it has.
+func (ix *Index) begin(ctx context.Context, r *reading, start *session.Batch, whole bool) (*originals.Original, error) {
+	f, details := r.file, start.Details
+	if len(ix.store.Keeping().Excluded) > 0 && ix.tree.hasten(details.ParentID, f) {
+		return nil, errOwnerFirst
+	}
+	refusal := store.Update{
+		SessionID: f.stream, Mode: store.Refuse, Batch: session.Batch{Details: details, Last: start.Last},
+		Whole: whole, Modified: f.modified, Connected: ix.connected()[f.stream],
+	}
+	if admitted, err := ix.store.Admits(ctx, &refusal); err != nil {
+		return nil, errors.Join(errStore, err)
+	} else if !admitted {
+		r.update = refusal
+		return nil, nil
+	}
+	h := originals.Header{Kind: f.kind(), Agent: f.log.client.Name, Directory: details.Directory, Begun: session.Now(), Modified: f.modified}
+	if h.Root = f.log.Root; f.database != nil {
+		h.Root = f.path
+	} else {
+		h.Name = f.log.nameOf(f.path)
+	}
+	r.update.First = len(r.kept.Originals) == 0
+	return r.kept.Begin(h), nil
+}
+
+// loadDocument returns all of src, if that is one JSON object. One that is caught half-written is not.
+func loadDocument(src *source) (string, error) {
+	if src.stamp.Size > maxLine {
+		return "", fmt.Errorf("it is longer than %d MiB", maxLine>>20)
+	}
+	content, _, err := src.take(maxLine)
+	document := record{text: string(content)}.trimmed().text
+	if err == nil && !agent.ValidObject(document) {
+		err = errors.New("it is not a complete JSON object")
+	}
+	return document, errors.Join(err, src.rewind())
+}
+
+// split returns the records of a document.
+func (l *log) split(document string) []record {
+	if document = (record{text: document}).trimmed().text; !agent.ValidObject(document) || l.Split == nil {
+		return []record{{text: document, kind: corruptRecord}}
+	}
+	var records []record
+	for _, text := range l.Split(document) {
+		records = append(records, record{text: text})
+	}
+	return records
+}

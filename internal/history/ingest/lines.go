@@ -1,0 +1,117 @@
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/history/originals"
+)
+
+const maxLine = agent.MaxRecord
+
+// place is how far some lines have been read.
+type place struct {
+	position int64
+	checksum uint32 // of every byte before position
+	skipping bool   // position lies inside a line that is too long
+}
+
+// record is what a transcript has on one line, or the part of a torn line that is whole.
+type record struct {
+	text   string
+	offset int64 // of text, in its original
+	kind   recordKind
+}
+
+type recordKind uint8
+
+const (
+	wholeRecord recordKind = iota // one JSON object
+	corruptRecord
+	oversizedRecord // it has no text
+)
+
+// eachRecord visits the records of the lines that follow p, and moves p past each. It stops
+// once p has passed limit, which gives nil, or no complete line is left, which gives io.EOF.
+func (l *log) eachRecord(from io.Reader, p *place, limit int64, visit func(record) error) error {
+	lines, _ := buffers.Get().(*bufio.Reader)
+	lines.Reset(from)
+	defer func() { lines.Reset(nil); buffers.Put(lines) }()
+	for p.position < limit {
+		r, err := nextLine(lines, p)
+		switch {
+		case err != nil:
+		case r.kind == corruptRecord:
+			for _, part := range l.untear(r) {
+				if err == nil {
+					err = visit(part)
+				}
+			}
+		case r.text != "" || r.kind == oversizedRecord:
+			err = visit(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nextLine returns the next line and moves p past it. A blank one, and the rest of one that is
+// too long, have no text. A line that is still being written gives io.EOF and leaves p before it.
+func nextLine(lines *bufio.Reader, p *place) (record, error) {
+	var whole strings.Builder
+	next := *p
+	for {
+		part, err := lines.ReadSlice('\n')
+		atEnd := errors.Is(err, io.EOF)
+		if err != nil && !atEnd && !errors.Is(err, bufio.ErrBufferFull) {
+			return record{}, err
+		}
+		next.checksum, next.position = originals.Checksum(next.checksum, part), next.position+int64(len(part))
+		switch size := next.position - p.position; {
+		case size == 0:
+			return record{}, io.EOF
+		case p.skipping || size > maxLine:
+			r := record{offset: p.position}
+			if !p.skipping {
+				r.kind = oversizedRecord
+			}
+			next.skipping = !bytes.HasSuffix(part, []byte("\n"))
+			*p = next
+			return r, nil
+		}
+		whole.Write(part)
+		if err != nil && !atEnd {
+			continue
+		}
+		r := record{whole.String(), p.position, wholeRecord}.trimmed()
+		switch {
+		case agent.ValidObject(r.text): // it is complete, even if its newline is yet to come
+		case atEnd:
+			return record{}, io.EOF
+		case r.text != "":
+			r.kind = corruptRecord
+		}
+		*p = next
+		return r, nil
+	}
+}
+
+// trimmed leaves out the space around r, and the zeros that a crash leaves in a file.
+func (r record) trimmed() record {
+	const padding = "\uFEFF \t\r\n\x00"
+	rest := strings.TrimLeft(r.text, padding)
+	r.offset += int64(len(r.text) - len(rest))
+	r.text = strings.TrimRight(rest, padding)
+	return r
+}
+
+func (r record) slice(from, to int) record {
+	r.text, r.offset = r.text[from:to], r.offset+int64(from)
+	return r.trimmed()
+}

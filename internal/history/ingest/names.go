@@ -1,0 +1,46 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"whowaits/internal/history/originals"
+	"whowaits/internal/session"
+	"whowaits/internal/store"
+)
+
+// readNames is read for a file that names many sessions. It has no original, which would
+// outlast those that are deleted.
+func (ix *Index) readNames(ctx context.Context, r *reading, budget int64) error {
+	f := r.file
+	src, err := openSource(f.path)
+	if err != nil {
+		return err
+	}
+	defer src.close()
+	ix.tree.assign(f, session.Clean(f.path))
+	was, err := ix.store.Cursor(ctx, f.stream)
+	if err != nil {
+		return errors.Join(errStore, err)
+	}
+	p, at := f.log.newParsing(f.path, ""), place{was.Position, was.Checksum, was.Skipping}
+	sum, n, err := originals.Sum(src, was.Position)
+	if err != nil {
+		return err
+	}
+	if p.skipped = was.Skipped; f.rewind || n < was.Position || sum != was.Checksum {
+		src.position, at, p.skipped = 0, place{}, store.Skipped{}
+	}
+	start := at.position
+	err = f.log.eachRecord(src, &at, start+budget, func(line record) error { p.take(line, 0); return nil })
+	r.bytes, r.done = at.position-start, err != nil
+	r.update.Batch, r.update.Cursor = p.batch, &store.Cursor{
+		Stream: f.stream, Path: f.path, Position: at.position, Checksum: at.checksum, Skipping: at.skipping, Skipped: p.skipped,
+	}
+	if errors.Is(err, io.EOF) {
+		r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: src.stamp}
+		return nil
+	}
+	return err
+}

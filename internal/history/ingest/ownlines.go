@@ -1,0 +1,120 @@
+package ingest
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+
+	"whowaits/internal/history/originals"
+	"whowaits/internal/session"
+	"whowaits/internal/store"
+)
+
+// ownLine is a line of an original in our own form. It is a stored format. Times are Unix milliseconds.
+type ownLine struct {
+	Session *sessionLine `json:"session,omitempty"`
+	Message *messageLine `json:"message,omitempty"`
+}
+
+type sessionLine struct {
+	ID            string       `json:"id"`
+	Client        string       `json:"client,omitempty"`
+	ClientVersion string       `json:"client_version,omitempty"`
+	Directory     string       `json:"directory,omitempty"`
+	Branch        string       `json:"branch,omitempty"`
+	Model         string       `json:"model,omitempty"`
+	Title         string       `json:"title,omitempty"`
+	ParentID      string       `json:"parent_id,omitempty"`
+	ForkedFrom    string       `json:"forked_from,omitempty"`
+	JoinedTo      string       `json:"joined_to,omitempty"`
+	StartedAt     session.Time `json:"started_at,omitempty"`
+	LastSeen      session.Time `json:"last_seen,omitempty"`
+	Anchors       []string     `json:"anchors,omitempty"`
+}
+
+type messageLine struct {
+	ID          int             `json:"id,omitempty"` // none if it is hidden
+	Kind        session.Kind    `json:"kind"`
+	At          session.Time    `json:"at,omitempty"`
+	Text        string          `json:"text,omitempty"`
+	Tool        string          `json:"tool,omitempty"`
+	CallID      string          `json:"call_id,omitempty"`
+	Input       string          `json:"input,omitempty"`
+	Purpose     session.Purpose `json:"purpose,omitempty"`
+	Options     []string        `json:"options,omitempty"`
+	Failed      bool            `json:"failed,omitempty"`
+	Tokens      *tokens         `json:"tokens,omitempty"`
+	Model       string          `json:"model,omitempty"`
+	Outcome     session.Outcome `json:"outcome,omitempty"`
+	Key         uint64          `json:"key,omitempty,string"`
+	Origin      string          `json:"origin,omitempty"`
+	Firsthand   bool            `json:"firsthand,omitempty"`
+	ResetAt     session.Time    `json:"reset_at,omitempty"`
+	ResultChars int             `json:"result_chars,omitempty"`
+}
+
+type tokens struct {
+	Input      int64 `json:"input,omitempty"`
+	Output     int64 `json:"output,omitempty"`
+	CacheRead  int64 `json:"cache_read,omitempty"`
+	CacheWrite int64 `json:"cache_write,omitempty"`
+}
+
+func sessionLineOf(s *store.Whole) ownLine {
+	line := &sessionLine{
+		ID: s.ID, Client: s.Client, ClientVersion: s.ClientVersion, Directory: s.Directory, Branch: s.Branch, Model: s.Model,
+		Title: cmp.Or(s.Title, s.Name), ParentID: s.ParentID, ForkedFrom: s.DeclaredFork, JoinedTo: s.JoinedTo,
+		StartedAt: s.StartedAt, LastSeen: s.LastSeen,
+	}
+	for _, anchor := range s.Anchors {
+		line.Anchors = append(line.Anchors, strconv.FormatUint(anchor, 10))
+	}
+	return ownLine{Session: line}
+}
+
+func messageLineOf(m *session.Numbered, ids session.IDs) ownLine {
+	line := &messageLine{
+		Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
+		Options: m.Options, Failed: m.Failed, Tokens: (*tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
+		Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars,
+	}
+	if !m.Kind.Hidden() {
+		line.ID = ids.Of(m.Seq)
+	}
+	return ownLine{Message: line}
+}
+
+// readOwn returns what an original in our own lines holds, and whether a part of it is lost.
+func readOwn(o *originals.Original) (b session.Batch, lost bool, err error) {
+	r, err := o.Open()
+	if err != nil {
+		return b, false, err
+	}
+	defer r.Close()
+	err = eachRow(r, func(text string) bool {
+		var line ownLine
+		if json.Unmarshal([]byte(text), &line) != nil { // what damage has left of one
+			return true
+		}
+		if s := line.Session; s != nil {
+			b.Details.Merge(session.Details{
+				Client: s.Client, ClientVersion: s.ClientVersion, Directory: s.Directory, Branch: s.Branch, Model: s.Model,
+				Title: s.Title, ParentID: s.ParentID, DeclaredFork: s.ForkedFrom, JoinedTo: s.JoinedTo,
+			})
+			b.First, b.Last, b.Anchors = cmp.Or(b.First, s.StartedAt), max(b.Last, s.LastSeen), nil
+			for _, text := range s.Anchors {
+				anchor, _ := strconv.ParseUint(text, 10, 64)
+				b.Anchor(anchor)
+			}
+		}
+		if m := line.Message; m != nil {
+			b.Add(session.Message{
+				Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
+				Options: m.Options, Failed: m.Failed, Tokens: (*session.Tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
+				Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars,
+			})
+		}
+		return true
+	})
+	return b, r.Lost, err
+}

@@ -1,0 +1,116 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/history/originals"
+	"whowaits/internal/session"
+	"whowaits/internal/store"
+)
+
+// parsing gives records to an agent's parser.
+type parsing struct {
+	log     *log
+	parser  agent.Parser
+	batch   session.Batch
+	skipped store.Skipped
+	quoting bool // the store can leave texts to the originals
+}
+
+func (l *log) newParsing(path, sessionID string) *parsing {
+	p := &parsing{log: l, parser: l.NewParser(path, sessionID)}
+	p.batch.Details.Client = l.client.Name
+	return p
+}
+
+// take parses a record of the original with this number, or with zero of none.
+func (p *parsing) take(r record, original int) {
+	b := &p.batch
+	switch had, unknown := len(b.Messages), b.Unknown; {
+	case r.kind == corruptRecord:
+		p.skipped.Corrupt++
+	case r.kind == oversizedRecord:
+		p.skipped.Oversized++
+		b.Add(session.Message{Kind: session.Notice, Text: fmt.Sprintf("A record of over %d MiB was left out here", maxLine>>20)})
+	case !agent.Guard(b, func() { p.parser.Parse(r.text, b) }):
+		p.skipped.Failed++
+	default:
+		if p.skipped.Unknown += b.Unknown - unknown; p.quoting && original != 0 {
+			quote(b.Messages[had:], r, original)
+		}
+	}
+}
+
+// keyOf is Log.Key, for any log and any record.
+func (l *log) keyOf(text string) (id string, at session.Time) {
+	if l.Key != nil {
+		agent.Guard(&session.Batch{}, func() { id, at = l.Key(text) })
+	}
+	return id, at
+}
+
+// fillSpills gives their whole texts to the messages of which the transcript has only the
+// start. A file that it reads for that is kept too.
+func (p *parsing) fillSpills(kept *originals.Session, transcript *originals.Header) error {
+	for _, spill := range p.batch.Spills {
+		content, err := kept.Attached(spill.Name)
+		if errors.Is(err, fs.ErrNotExist) {
+			if content, err = p.log.readSpill(transcript, spill.Name), nil; len(content) > 0 {
+				err = kept.Attach(originals.Header{Agent: transcript.Agent, Name: spill.Name}, content)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if m := &p.batch.Messages[spill.Message]; len(content) > 0 {
+			m.Text, m.Quote = session.Clean(string(content)), nil
+		}
+	}
+	p.batch.Spills = nil
+	return nil
+}
+
+// readSpill returns nothing unless name is a regular file in the session's own folder, reached
+// through no link. The name is a tool's output, and so may be anything.
+func (l *log) readSpill(transcript *originals.Header, name string) []byte {
+	if l.Spills == nil || !filepath.IsLocal(name) || name != filepath.Base(name) {
+		return nil
+	}
+	folder := filepath.Join(transcript.Root, filepath.FromSlash(l.Spills(transcript.Name)))
+	wanted := filepath.Join(folder, name)
+	// Users do link the folders that hold transcripts.
+	for above, trusted := wanted, filepath.Dir(transcript.Source()); !contains(above, trusted); above = filepath.Dir(above) {
+		if info, err := os.Lstat(above); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+			return nil
+		}
+	}
+	file, _, err := agent.Open(wanted)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxLine))
+	if err != nil {
+		return nil
+	}
+	return content
+}
+
+// contains reports whether inner is outer, or lies below it.
+func contains(outer, inner string) bool {
+	rel, err := filepath.Rel(outer, inner)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// nameOf returns the path of one of l's files below its root, as an original's header has it.
+func (l *log) nameOf(file string) string {
+	rel, _ := filepath.Rel(l.Root, file) // the file was found there
+	return session.Clean(path.Clean(filepath.ToSlash(rel)))
+}

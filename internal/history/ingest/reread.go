@@ -1,0 +1,203 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"whowaits/internal/history/originals"
+	"whowaits/internal/session"
+	"whowaits/internal/store"
+)
+
+// readOriginals is read for a session whose originals are ahead of the store, or behind it.
+func (ix *Index) readOriginals(ctx context.Context, r *reading, budget int64, streams map[string]bool) error {
+	if err := ix.enter(ctx, r, streams); err != nil {
+		return err
+	}
+	id, all := r.kept.ID, r.kept.Originals
+	r.parsed = true
+	switch {
+	case len(all) == 0 && (r.cursor.Stored == 0 || r.cursor.Deleted):
+		return nil
+	case r.cursor.Deleted:
+		r.update = store.Update{SessionID: id, Mode: store.Refuse, Kept: &store.Kept{}}
+		r.update.Batch.Details = session.Details{Client: all[0].Agent, Directory: all[0].Directory}
+		return nil
+	}
+	r.update.Missing = len(ix.tree.streams[id]) == 0 && slices.ContainsFunc(all, func(o *originals.Original) bool { return !isHosted(o) })
+	c, b := &r.cursor, bookmarkOf(&r.cursor)
+	if current, ok := b.covers(r.kept); ok && !c.Elsewhere && c.Version != store.Reindexing && c.Messages < c.Stored &&
+		(current == nil && c.Provisional || current != nil && current.Length == c.Position && c.Version == ix.tree.parserVersion(current.Agent)) {
+		return ix.keepHosted(ctx, r, b, current)
+	}
+	return ix.takeIn(ctx, r, &addition{}, budget)
+}
+
+// keepHosted adds to the originals what we have hosted since they were last read.
+func (ix *Index) keepHosted(ctx context.Context, r *reading, b bookmark, current *originals.Original) error {
+	stored, err := ix.conversation(ctx, r.kept.ID, r.cursor.Messages)
+	if err != nil || len(stored.Said) == 0 {
+		return err
+	}
+	o, err := writeOwn(r.kept, &stored, allOf(&stored), true)
+	if err != nil {
+		return err
+	}
+	b.note(extentOf(o))
+	b.Floor = noFloor
+	ix.advance(r, r.cursor, b, &cmp.Or(current, o).Header, stored.Messages)
+	return nil
+}
+
+func (ix *Index) conversation(ctx context.Context, id string, after int) (store.Whole, error) {
+	stored, err := ix.store.Conversation(ctx, id, after)
+	if err != nil && !errors.Is(err, session.ErrNotFound) {
+		return stored, errors.Join(errStore, err)
+	}
+	return stored, nil
+}
+
+// reread has r store what all of a session's originals give. Stored messages that they are
+// not known to hold, and do not give, become an original first. rowReader is the state of
+// an agent.Reader that has just read the session's rows, if one has.
+func (ix *Index) reread(ctx context.Context, r *reading, grown *originals.Original, rowReader []byte) error {
+	stored, err := ix.conversation(ctx, r.kept.ID, 0)
+	if err != nil {
+		return err
+	}
+	read, err := ix.replay(r.kept, grown)
+	if err != nil {
+		return err
+	}
+	whole, err := withOwn(r.kept, &read.batch)
+	if err := errors.Join(err, ix.noteDamage(append(read.lost, whole.lost...))); err != nil {
+		return err
+	}
+	c := r.cursor
+	held, err := heldMessages(&c, r.kept)
+	if err != nil {
+		return err
+	}
+	r.done, r.parsed = true, true
+	for _, o := range r.kept.Originals {
+		r.bytes += o.Length
+	}
+	version := ix.tree.parserVersion(read.newest.Agent)
+	if _, news := session.WeaveMessages(whole.batch.Messages, stored.Said); c.Elsewhere && news == 0 && (held == 0 || c.Version >= version) {
+		r.update.SessionID, r.update.Kept = r.kept.ID, &store.Kept{Agent: read.newest.Agent, Version: version, Messages: stored.Messages}
+		return nil // it stays with the machine that got this far
+	}
+	if added, err := keepStrays(r.kept, &stored, &c, held, whole.everything); err != nil {
+		return err
+	} else if added {
+		if whole, err = withOwn(r.kept, &read.batch); err != nil {
+			return err
+		}
+	}
+
+	r.superseded = append(read.superseded, whole.superseded...) //nolint:gocritic // read is not used again
+	b := bookmark{Floor: max(read.floor, whole.floor)}
+	for _, o := range r.kept.Originals {
+		if !slices.Contains(r.superseded, o) {
+			b.note(extentOf(o))
+		}
+	}
+	if read.current != nil {
+		b.Current = read.current.Number
+	}
+	if c.Parser = read.parser; rowReader != nil {
+		c.Parser = rowReader
+	}
+	c.Position, c.Checksum, c.Skipping, c.Skipped, c.Stored = read.end.position, read.end.checksum, read.end.skipping, read.skipped, stored.Messages
+	ix.advance(r, c, b, &read.newest, len(whole.batch.Messages))
+	replace(&r.update, &stored, &whole)
+	return nil
+}
+
+// heldMessages returns how many of the stored messages a session's originals are known to hold.
+func heldMessages(c *store.Cursor, kept *originals.Session) (int, error) {
+	b := bookmarkOf(c)
+	if !c.Elsewhere && len(b.Read) > 0 {
+		if b.intact(kept) {
+			return c.Messages, nil
+		}
+		return 0, nil
+	}
+	switch o, err := readsAlike(c, kept); {
+	case o == nil || err != nil || c.Provisional:
+		return 0, err
+	case len(b.Read) == 0:
+		return c.Stored, nil
+	default:
+		return c.Messages, nil
+	}
+}
+
+// keepStrays writes down the stored messages, after those that are held, which are not among kept.
+func keepStrays(kept *originals.Session, stored *store.Whole, c *store.Cursor, held int, given []session.Message) (added bool, err error) {
+	if held >= len(stored.Said) {
+		return false, nil
+	}
+	// Whatever was added after a cursor was hosted.
+	hostedFrom := len(stored.Said)
+	if stored.Provisional {
+		hostedFrom = 0
+	} else if len(c.Originals) > 0 {
+		hostedFrom = c.Messages
+	}
+	var read, hosted []session.Numbered
+	for i, partner := range session.SameMessages(stored.Said, given) {
+		switch m := numbered(stored, i); {
+		case i < held || partner >= 0:
+		case i < hostedFrom:
+			read = append(read, m)
+		default:
+			hosted = append(hosted, m)
+		}
+	}
+	if added = slices.ContainsFunc(read, func(m session.Numbered) bool { return !m.Kind.Hidden() }); added {
+		_, err = writeOwn(kept, stored, read, false)
+	}
+	if len(hosted) > 0 && err == nil {
+		_, err = writeOwn(kept, stored, hosted, true)
+	}
+	return added || len(hosted) > 0, err
+}
+
+// replace has u turn what is stored into what was read. Where that only goes on from
+// what is stored, as it mostly does, nothing is written again.
+func replace(u *store.Update, stored *store.Whole, read *combined) {
+	u.Batch = read.batch
+	was, is := stored.Said, read.batch.Messages
+	if len(was) > len(is) || stored.Provisional != read.provisional || !slices.EqualFunc(was, is[:len(was)], storedAs) {
+		u.Mode, u.Provisional, u.Numbering = store.Replace, read.provisional, stored.Numbering
+		// A transcript that takes the place of all that we hosted begins the ids anew.
+		if len(was) > 0 && (!stored.Provisional || read.hosted) {
+			u.Numbering = stored.Numbering.After(was, is)
+		}
+		return
+	}
+	u.Mode, u.Batch.Messages = store.Confirm, is[len(was):]
+	if len(was) == len(is) && stored.ClockSkew { // it would be dated now again
+		u.Batch.Last = 0
+	}
+	known := map[uint64]bool{}
+	for _, anchor := range stored.Anchors {
+		known[anchor] = true
+	}
+	u.Batch.Anchors = slices.DeleteFunc(u.Batch.Anchors, func(anchor uint64) bool { return known[anchor] })
+}
+
+// storedAs reports whether a message, if stored, could be the one that is.
+func storedAs(stored, read session.Message) bool {
+	if stored.Quote == nil {
+		read.Quote = nil
+	}
+	if read.At > session.Now() {
+		read.At = stored.At
+	}
+	return reflect.DeepEqual(stored, read)
+}

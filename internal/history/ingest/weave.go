@@ -1,0 +1,128 @@
+package ingest
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"whowaits/internal/history/originals"
+	"whowaits/internal/session"
+)
+
+// entry stands for one record of an original, whose text is read again when it is needed.
+type entry struct {
+	record
+	length int
+	id     uint64 // the same in every original that has the record, and unique in each
+	at     session.Time
+	from   *copyRead
+}
+
+// copyRead is one original of a session that is being read as a whole.
+type copyRead struct {
+	*originals.Reader
+	original *originals.Original
+	entries  []entry
+	end      place // after its last complete line
+}
+
+// each visits the records of c.
+func (c *copyRead) each(l *log, visit func(record)) error {
+	if c.Kind == originals.Document {
+		document, err := io.ReadAll(c.From(0))
+		for _, r := range l.split(string(document)) {
+			visit(r)
+		}
+		return err
+	}
+	err := l.eachRecord(c.From(0), &c.end, math.MaxInt64, func(r record) error { visit(r); return nil })
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// list fills c's entries. A record that has neither id nor date, such as a title, may say
+// the same as an earlier one and still be news, so it is also known by what it follows.
+func (c *copyRead) list(l *log) error {
+	met := map[uint64]int{}
+	var before string
+	return c.each(l, func(r record) {
+		e := entry{record: r, length: len(r.text), from: c}
+		var id string
+		if r.kind == wholeRecord {
+			id, e.at = l.keyOf(r.text)
+		}
+		switch {
+		case id != "":
+			e.id, before = session.KeyOf("id", id), id
+		case e.at != 0:
+			e.id = session.KeyOf("dated", r.text)
+		default:
+			e.id = session.KeyOf("after", before, r.text)
+		}
+		met[e.id]++
+		e.id = session.KeyOf(strconv.FormatUint(e.id, 36), strconv.Itoa(met[e.id]))
+		if before = string([]byte(before)); c.Kind == originals.Lines { // neither may hold on to the line
+			e.text = ""
+		}
+		c.entries = append(c.entries, e)
+	})
+}
+
+// load returns the record that e stands for.
+func (e *entry) load() (record, error) {
+	r := e.record
+	if r.text != "" || r.kind != wholeRecord {
+		return r, nil
+	}
+	text := make([]byte, e.length)
+	_, err := e.from.ReadAt(text, e.offset)
+	r.text = string(text)
+	return r, err
+}
+
+// weave returns each record of some copies once, in order. Of one that several have, the last copy's text counts.
+func weave(copies []*copyRead) (woven []entry) {
+	dates := func(entries []entry) []session.Time {
+		all := make([]session.Time, len(entries))
+		for i := range entries {
+			all[i] = entries[i].at
+		}
+		return all
+	}
+	for _, c := range copies {
+		old := woven
+		woven = make([]entry, 0, max(len(old), len(c.entries)))
+		partners := session.Partners(old, c.entries, func(e *entry) (uint64, bool) { return e.id, true })
+		for _, pair := range session.Weave(partners, dates(old), dates(c.entries)) {
+			if pair.New >= 0 {
+				woven = append(woven, c.entries[pair.New])
+			} else {
+				woven = append(woven, old[pair.Old])
+			}
+		}
+	}
+	return woven
+}
+
+// withoutSuperseded leaves out each copy of which a later one holds every record.
+func withoutSuperseded(copies []*copyRead) (left []*copyRead) {
+	var held []map[uint64]bool
+	for _, c := range slices.Backward(copies) {
+		if slices.ContainsFunc(held, func(ids map[uint64]bool) bool {
+			return !slices.ContainsFunc(c.entries, func(e entry) bool { return !ids[e.id] })
+		}) {
+			continue
+		}
+		ids := make(map[uint64]bool, len(c.entries))
+		for i := range c.entries {
+			ids[c.entries[i].id] = true
+		}
+		held, left = append(held, ids), append(left, c)
+	}
+	slices.Reverse(left)
+	return left
+}

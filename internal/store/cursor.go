@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"whowaits/internal/session"
+)
+
+// Cursor is how far a stream has been read: a session in its originals, or else one file.
+type Cursor struct {
+	Stream   string
+	Path     string // the transcript that was read last; empty if nothing has been
+	Position int64  // in bytes, within the original that is read on
+	Checksum uint32 // of every byte before Position
+	Skipping bool   // Position lies inside a line that is too long
+	Skipped  Skipped
+	Parser   []byte // the parser's state
+	Version  int    // of that parser
+	// Originals says which were read, in the reader's own form. They hold the first
+	// Messages of the stored ones. A cursor of format 1 has neither.
+	Originals []byte
+	Messages  int
+
+	// Revision is that of the stored cursor, and must come back with what is read after it.
+	Revision int64
+	// Elsewhere says that another machine read this far. Path is then none of ours.
+	Elsewhere bool
+	// Stored and Provisional are the session's Messages and Provisional.
+	Stored      int
+	Provisional bool
+	// Deleted says that the stream's session is kept out, so it need not be read.
+	Deleted bool
+	// Revival, unless zero, says that it is kept out only for its age: a source that
+	// has changed since this moment may bring it back.
+	Revival session.Time
+}
+
+// Skipped counts the records of a stream that gave nothing.
+type Skipped struct {
+	Corrupt, Oversized, Unknown int
+	Failed                      int // they made the parser panic
+}
+
+// Cursor returns how far a stream has been read, which for a new one is nowhere. A
+// session's cursor may have been moved by any machine that has a copy of it.
+func (s *Store) Cursor(ctx context.Context, stream string) (c Cursor, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		if c, err = t.cursor(stream); err != nil {
+			return err
+		}
+		_, err := t.one(`SELECT messages, provisional FROM sessions WHERE id = ?`, []any{stream}, &c.Stored, &c.Provisional)
+		if err != nil || c.Path != "" && !c.Elsewhere {
+			return err
+		}
+		ts, err := t.tombstone(stream)
+		if c.Deleted = ts.cause != ""; ts.cause != causeExpired {
+			return err
+		}
+		// A part comes back only with its owner.
+		ownerOut, err := t.deleted(ts.owner)
+		if !ownerOut {
+			c.Revival = s.keeping.Cutoff()
+		}
+		return err
+	})
+	if err != nil {
+		return Cursor{}, fmt.Errorf("read the cursor of %s: %w", stream, err)
+	}
+	return c, nil
+}
+
+const (
+	cursorOfStream = ` FROM cursors WHERE stream = ? AND (machine = ? OR revision > 0)`
+	cursorColumns  = `machine, revision, path, position, checksum, skipping, corrupt, oversized, unknown, failed, parser, version, originals, messages`
+)
+
+func (t *tx) cursor(stream string) (Cursor, error) {
+	c, machine := Cursor{Stream: stream}, t.machine.ID
+	_, err := t.one(`SELECT `+cursorColumns+cursorOfStream, []any{stream, t.machine.ID},
+		&machine, &c.Revision, &c.Path, &c.Position, &c.Checksum, &c.Skipping,
+		&c.Skipped.Corrupt, &c.Skipped.Oversized, &c.Skipped.Unknown, &c.Skipped.Failed, &c.Parser, &c.Version, &c.Originals, &c.Messages)
+	if c.Elsewhere = machine != t.machine.ID; c.Elsewhere {
+		c.Path = machine + ":" + c.Path
+	}
+	return c, err
+}
+
+// saveCursor makes c the cursor of its stream, for every machine if that is a session.
+func (t *tx) saveCursor(c *Cursor, ofSession bool) error {
+	var revision int64
+	if _, err := t.one(`DELETE`+cursorOfStream+` RETURNING revision`, []any{c.Stream, t.machine.ID}, &revision); err != nil {
+		return err
+	}
+	if ofSession {
+		revision++
+	}
+	return t.exec(`INSERT INTO cursors (stream, `+cursorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		c.Stream, t.machine.ID, revision, []byte(c.Path), c.Position, c.Checksum, c.Skipping,
+		c.Skipped.Corrupt, c.Skipped.Oversized, c.Skipped.Unknown, c.Skipped.Failed, c.Parser, c.Version, c.Originals, c.Messages)
+}
+
+// overtaken reports whether r has moved on since u's read began.
+func (t *tx) overtaken(r *row, u *Update) (bool, error) {
+	if u.Cursor == nil {
+		return u.Mode == Refuse, nil
+	}
+	if r.Messages != u.Cursor.Stored && (u.Mode != Append || len(u.Batch.Messages) > 0) {
+		return true, nil
+	}
+	var revision int64
+	_, err := t.one(`SELECT revision`+cursorOfStream, []any{u.Cursor.Stream, t.machine.ID}, &revision)
+	return revision != u.Cursor.Revision, err
+}

@@ -1,0 +1,44 @@
+-- +goose Up
+ALTER TABLE sessions ADD COLUMN numbering TEXT NOT NULL DEFAULT ''; -- session.Numbering
+
+-- A session's cursor is a place in its originals. One of format 1 has none of these: it is a
+-- place in the agent's own file, and no original is known to hold its messages.
+ALTER TABLE cursors DROP COLUMN edges;
+ALTER TABLE cursors ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;   -- records that made the parser panic
+ALTER TABLE cursors ADD COLUMN version INTEGER NOT NULL DEFAULT 0;  -- of the parser; -1 asks for a reindex
+ALTER TABLE cursors ADD COLUMN messages INTEGER NOT NULL DEFAULT 0; -- the stored ones that the originals hold
+ALTER TABLE cursors ADD COLUMN originals BLOB;                      -- which were read, as package ingest has it
+
+-- The sessions that each machine has originals of, as those were when last read to their ends.
+CREATE TABLE originals (
+    machine    TEXT    NOT NULL,
+    session_id TEXT    NOT NULL,
+    agent      TEXT    NOT NULL,
+    version    INTEGER NOT NULL, -- as in cursors
+    stamp      INTEGER NOT NULL, -- originals.Stamp
+    messages   INTEGER NOT NULL,
+    PRIMARY KEY (machine, session_id)
+) WITHOUT ROWID;
+
+-- What a machine's settings have taken out of the history, until it is destroyed or let back in.
+CREATE TABLE hidden (
+    id           TEXT    NOT NULL,
+    machine      TEXT    NOT NULL,
+    destroy_at   INTEGER NOT NULL,
+    listed       INTEGER NOT NULL, -- it is no part of another session
+    client       TEXT    NOT NULL,
+    title        TEXT    NOT NULL,
+    directory    TEXT    NOT NULL,
+    last_seen    INTEGER NOT NULL,
+    only_copy    INTEGER NOT NULL,
+    facts        BLOB, -- its rows of other tables, as CBOR
+    conversation BLOB, -- the same for those that its originals could give again
+    PRIMARY KEY (id, machine)
+);
+
+-- Since when each machine has had its retention period.
+CREATE TABLE retention (
+    machine TEXT PRIMARY KEY,
+    period  INTEGER NOT NULL,
+    since   INTEGER NOT NULL
+);

@@ -3,6 +3,8 @@ package redact
 import (
 	"strings"
 	"testing"
+	"time"
+	"unicode/utf8"
 )
 
 func TestText(t *testing.T) {
@@ -36,4 +38,62 @@ func FuzzCutLeavesNoStump(f *testing.F) {
 			t.Errorf("part of the secret shows: %q", got)
 		}
 	})
+}
+
+// pieces are the starts of secrets, and so the worst that a text can repeat.
+var pieces = []string{
+	"key=", "pass:", "token ", `password="`, "token: a ", "password: |\n", "<password>", "key:[", "a_", "sk-", "sk-a.", "eyJ", "://a:", `\`, `\"`, `\u0022`, "-",
+	"mysql ", "mysql -p", "mysql curl zip ", `"mysql",`, "a/mysql ", "machine a login b password ", "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----\n",
+	"password=,", "DB_PASS=$A,", "token: '''",
+}
+
+func TestTimeIsLinear(t *testing.T) {
+	fastest := func(text string) time.Duration {
+		best := time.Hour
+		for range 3 {
+			start := time.Now()
+			Text(text)
+			best = min(best, time.Since(start))
+		}
+		return best
+	}
+	for _, piece := range pieces {
+		text := strings.Repeat(piece, (4<<10)/len(piece))
+		// Sixteen times the text would take 256 times as long if the time were quadratic.
+		short, long := fastest(text), fastest(strings.Repeat(text, 16))
+		if long > 100*short+200*time.Millisecond {
+			t.Errorf("%q took %v for 4 KB and %v for 64 KB", piece, short, long)
+		}
+	}
+}
+
+func FuzzTextOnlyHides(f *testing.F) {
+	for _, piece := range pieces {
+		f.Add(piece + "a1 " + piece)
+	}
+	f.Add("const pw: &str = r#\"a\"#; <add key=\"Pwd\" value='b'/> ;PWD={c} --token d\r\nsshpass -p'e'")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, secret := range find(text, escapeDepth) {
+			if secret.start < 0 || secret.start >= secret.end || secret.end > len(text) {
+				t.Fatalf("%q has a secret at %v", text, secret)
+			}
+		}
+		got := Text(text + "\nDB_PASS=" + generated)
+		if strings.Count(got, generated) > strings.Count(text, generated) {
+			t.Errorf("a secret shows after %q: %q", text, got)
+		}
+		if utf8.ValidString(text) && !strings.Contains(text, "\x1b") && !utf8.ValidString(got) {
+			t.Errorf("a character of %q was split: %q", text, got)
+		}
+	})
+}
+
+func BenchmarkText(b *testing.B) {
+	text := strings.Repeat("func (s *Store) Get(ctx context.Context, key string) (Item, error) {\n"+
+		"\trow := s.db.QueryRowContext(ctx, \"SELECT value FROM items WHERE id = ?\", id)\n"+
+		"\t// The caller has checked the token, so a missing row is not an error.\n}\n", 500)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		Text(text)
+	}
 }

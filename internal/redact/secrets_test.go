@@ -54,6 +54,21 @@ func TestJSON(t *testing.T) {
 	}
 }
 
+func TestJSONReadsValuesInTheirPlace(t *testing.T) {
+	for _, sample := range []string{
+		`{"argv": ["mysql", "-u", "app", "-p«hunter2»", "shop"], "next": ["-pretty"]}`,
+		`{"command": "/usr/bin/sshpass", "args": ["-p", "«hunter2»", "ssh", "-p", "22"]}`,
+		`{"auths": {"registry.example": {"auth": "«YXBwOmh1bnRlcjI=»"}}, "auth": "none"}`,
+		`[{"name": "DB_PASS", "value": "«hunter2»"}, {"name": "DB_HOST", "value": "db"}]`,
+		`{"pass": "«hunter2»", "pwd": "/src/shop", "key": "Enter", "PRIMARY_KEY": "id", "args": ["--token=«t»", "run"]}`,
+	} {
+		text, want := marked(sample)
+		if got := JSON(text); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
 func FuzzJSONStaysValid(f *testing.F) {
 	f.Add(`{"password":{"a":[1,"\u001b[1m"]},"token=x":"secret: \"y\""}`)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -74,6 +74,7 @@ func TestDeclarations(t *testing.T) {
 		`signingKey := []byte(«"hunter2"»)`,
 		`db_password: Optional[str] = «"hunter2"»`,
 		`API_TOKEN: Final = «"""hunter2"""»`,
+		"secret = «'''"+strings.Repeat("long line\n", 50)+"'''»",
 		`def connect(password: str = «"hunter2"», user: str = "app"):`,
 		`val password: String? = «"hunter2"»`,
 		`let apiKey: String! = «"hunter2"»`,
@@ -97,13 +98,13 @@ func TestNames(t *testing.T) {
 		`auth: { user: "app", pass: «"hunter2"» }`, `dbPwd = «'hunter2'»`, `passWord: «"x"»`, "psk=«\"hunter22\"»",
 		`mailKey: «"`+generated+`"»`, "get?key=«"+generated+"»&page=2", "client-key-data: «"+generated+"»",
 		`{"auths": {"registry.example": {"auth": «"YXBwOmh1bnRlcjI="»}}}`, "_auth=«YXBwOmh1bnRlcjI=»",
-		"**Password:** «hunter2»", "**API key**: none, **token**: «hunter2»",
+		`bad token: «password:» «"hunter2"»`, "**Password:** «hunter2»", "**API key**: none, **token**: «hunter2»",
 	)
 }
 
 func TestSettingsFiles(t *testing.T) {
 	check(t,
-		"POSTGRES_PASSWORD: «password»", "password: «correct horse battery» # staple", "password: «a&b;c,d»", "password = «swordfish»",
+		"POSTGRES_PASSWORD: «password»", "password: «correct horse battery» # staple", "password: «a&b;c,d»", "password = «swordfish»", "password: «john.doe»",
 		"DB_PASS=«$uper$ecret1»", "DB_PASS=«;a&b=c»", "DB_PASS=${DB_PASS:-«hunter2»}", "DB_PASS ?= «hunter2»", "ENV DB_PASS «hunter2»",
 		"db:\n  password: |\n    «one\n    two»\n  user: app",
 		"- name: DB_PASS\n  value: «hunter2»", "  7\t- name: MAIL_KEY\n  8\t  value: «\"x\"»", `{"name": "DB_PASS", "value": «"hunter2"»}`,
@@ -119,6 +120,7 @@ func TestSettingsFiles(t *testing.T) {
 func TestXML(t *testing.T) {
 	check(t,
 		"<password>«two words»</password>", "<db:Pass type=\"plain\">«hunter2»</db:Pass>", "<apiKey>\n  «hunter2»\n</apiKey>",
+		"<secret>«"+strings.Repeat("long ", 90)+"one»</secret>",
 		"<password><![CDATA[«a<b»]]></password>", `<user name="app" password=«"hunter2"»/>`, `<add key="DbPassword" value=«"hunter2"» />`,
 		`<property name="connection.password">«hunter2»</property>`, "<key>Password</key>\n<string>«hunter2»</string>",
 		"<name>db.password</name>\n<value>«hunter2»</value>", `<add connectionString="Server=db;Pwd=«hunter2»" />`,
@@ -180,6 +182,8 @@ func TestOrdinaryCodeIsLeft(t *testing.T) {
 		"const apiKey = process.env.API_KEY;", `if token == nil || password == "" {`, "if token != other {", "Token::new(kind)", "tokens.map(token => token.text)",
 		`name = input("Password: ")`, `log("token: " + token + "\n")`, `kind = ok ? "token" : "other"`, `<Field password={password} key={item.id} />`,
 		"password: ${{ secrets.DB_PASSWORD }}", "DB_PASS=$DB_PASS", `TOKEN="$(cat file)"`, "API_KEY=<your-key>", "postgres://app:${DB_PASS}@db",
+		"def read(name, pwd=None):", "function element(token: MarkedToken): Node {", `if token == "@":`, "passwd = passwd or ''", "user.password = password",
+		`log("bad token: %r" % token)`, "const token = props.value",
 		"TOKEN= make", "credentials:\n  file: a.json", "<password>${env.PASSWORD}</password>", `<label name="password">Password</label>`,
 		`PRIMARY_KEY = "id"`, `key: "user_settings_v2"`, `cacheKey: "`+generated+`"`, `auth: "required"`, "SECRET_NAME=shop-db", "TOKEN_URL=https://example.com/a",
 		"--- PASS: TestSHA256Sum (0.01s)", "pass: 12, fail: 0", "FIRST_PASS=1", "bypass=always", "compass: north", "pwd: /src/shop", "OLDPWD=/src",

@@ -27,8 +27,12 @@ func stringAt(s string, at int) (literal, bool) {
 	}
 	quote := s[at : at+1]
 	if triple := strings.Repeat(quote, 3); strings.HasPrefix(s[at:], triple) {
-		value, _, _ := strings.Cut(s[at+3:], triple)
-		return literal{span{at, min(at+len(value)+6, len(s))}, value}, quote != "`" // that is Markdown's fence
+		value, _, closed := strings.Cut(s[at+3:], triple)
+		end := at + len(value) + 6
+		if !closed {
+			end = lineEnd(s, min(at+reach, len(s)))
+		}
+		return literal{span{at, end}, value}, quote != "`" // that is Markdown's fence
 	}
 	end := at + 1
 	for ; !oneOf(byteAt(s, end), "\r\n"); end++ {
@@ -82,7 +86,7 @@ func endsItem(s string, at int) bool {
 	}
 	near := upTo(s[at:], 40)
 	next := skip(near, 0, func(c byte) bool { return oneOf(c, ",;&)}]") })
-	if next == len(near) || endsWord(near, next) {
+	if next == len(near) || endsWord(near, next) || near[next] == ':' && (next+1 == len(near) || endsWord(near, next+1)) {
 		return true
 	}
 	after := skip(near, next, func(c byte) bool { return isLetter(c) || oneOf(c, "_- ") })

@@ -7,7 +7,8 @@ func findNamed(s string) []span {
 	var found []span
 	hidden := 0 // the end of the last secret
 	for start, end := range identifiers(s) {
-		if start < hidden || !oneOf(byteAt(s, end), " \t\r\n:=\"'`\\[(<>?*") {
+		// A name at the very end of a secret may have a value of its own: `bad token: password="x"`.
+		if end+len(`":`) < hidden || !oneOf(byteAt(s, end), " \t\r\n:=\"'`\\[(<>?*") {
 			continue
 		}
 		level := secrecyOf(s[max(start, end-reach):end])
@@ -15,7 +16,7 @@ func findNamed(s string) []span {
 			continue
 		}
 		if secret, ok := (field{s, span{start, end}, level}).secret(); ok {
-			found, hidden = append(found, secret.span), secret.end
+			found, hidden = append(found, secret.span), max(hidden, secret.end)
 		}
 	}
 	return found
@@ -43,9 +44,24 @@ var (
 	lineStart = pattern(`^[\s\d→+>-]*(?:export )?[\w.-]*$`)
 )
 
+// What shows a word to be part of a statement, after it and before its field.
+var (
+	continued = pattern(`^(?:[,;)]| \}| (?:[=+%|?]|//|\|\||\?\?|&&|or|if|as) )`)
+	receiver  = pattern(`\b(?:(?:self|this|[a-z])\.|(?:const|let|var|val) )$`)
+)
+
 func (f field) name() string  { return f.text[f.start:f.end] }
 func (f field) before() byte  { return byteAt(f.text, f.start-1) }
 func (f field) after() string { return upTo(f.text[f.end:], reach) }
+
+// line returns what stands before the name on its line, which an escape may have begun.
+func (f field) line() string {
+	line := lineBefore(f.text, f.start)
+	if at := strings.LastIndex(line, `\n`); at >= 0 {
+		return line[at+2:]
+	}
+	return line
+}
 
 // secret returns the field's value, and whether that is a secret.
 func (f field) secret() (literal, bool) {
@@ -72,7 +88,7 @@ func (f field) declaration() (literal, bool) {
 // pair reads `name: NAME, value: value` in YAML, JSON or XML attributes.
 func (f field) pair() (literal, bool) {
 	lead := paired().FindString(f.after())
-	label := strings.ToLower(strings.TrimRight(lineBefore(f.text, f.start), ` "'`))
+	label := strings.ToLower(strings.TrimRight(f.line(), ` "'`))
 	if lead == "" || !strings.Contains(label, "name") && !strings.Contains(label, "key") {
 		return literal{}, false
 	}
@@ -94,6 +110,8 @@ func (f field) assignment() (literal, bool) {
 		return f.quoted(at)
 	case operator == "=" || operator == ":" || operator == ":-" || operator == "?=" || operator == ":=" && isVariable(f.name()):
 		return f.value(at, operator)
+	case strings.HasSuffix(operator, "==") || operator == "!=": // a parser compares its tokens all the time
+		f.level = min(f.level, likely)
 	}
 	return f.quoted(at)
 }
@@ -121,7 +139,7 @@ func (f field) setting() (literal, bool) {
 	if at == f.end || oneOf(byteAt(f.text, at), "-=<>|") {
 		return literal{}, false
 	}
-	line := strings.TrimRight(lineBefore(f.text, f.start), " \t")
+	line := strings.TrimRight(f.line(), " \t")
 	isFlag := f.name()[0] == '-' && !strings.HasPrefix(f.name(), "--no-")
 	sets := listed(line[strings.LastIndexAny(line, " \t")+1:], "ENV #define setenv setx SetEnv") ||
 		strings.Contains(line, "config set") || strings.HasSuffix(line, "configure set")
@@ -171,25 +189,26 @@ func (f field) isBareSecret(value literal, tight bool) bool {
 	if word[0] == ':' || isKeyword(word) || isProse(word) || isCode(word) {
 		return false
 	}
-	if count(word, func(c byte) bool { return !isLetter(c) && !oneOf(c, "_&*?!") }) > 0 {
-		return true
+	rest := upTo(f.text[value.end:], reach)
+	dotted := isMember(word) && !looksGenerated(word)
+	switch {
+	case dotted && secrecyOf(word) != harmless:
+		return false
+	case !dotted && count(word, func(c byte) bool { return !isLetter(c) && !oneOf(c, "_&*?!") }) > 0:
+		return true // no variable or type is spelled so
+	case tight:
+		return !oneOf(byteAt(rest, 0), ",)") || !dotted && secrecyOf(word) == harmless
 	}
-	// It could be the name of a variable or a type.
-	next := byteAt(f.text, value.end)
-	if tight {
-		return !oneOf(next, ",)") || secrecyOf(word) == harmless
-	}
-	line := lineBefore(f.text, f.start)
+	line := f.line()
 	if f.level < certain && !lineStart().MatchString(line) { // as in "Second pass: tidy"
 		return false
 	}
-	isStatement := oneOf(next, ",;)") || strings.HasPrefix(f.text[value.end:], " }") || strings.HasPrefix(f.text[value.end:], " =") ||
-		strings.HasSuffix(line, "self.") || strings.HasSuffix(line, "this.")
+	isStatement := continued().MatchString(rest) || f.before() == '.' && endsIn(f.name(), word) || receiver().MatchString(line)
 	return !isStatement || !isSpelledAsName(word)
 }
 
 // holdsPhrase reports whether the field is a line of a settings file whose value may have spaces.
 func (f field) holdsPhrase() bool {
 	isPassword := strings.Contains(strings.ToLower(f.name()), "pass") || isVariable(f.name())
-	return f.level == certain && isPassword && lineStart().MatchString(lineBefore(f.text, f.start))
+	return f.level == certain && isPassword && lineStart().MatchString(f.line())
 }

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	placeholder = pattern(`^(?:\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$\d|\$\{[^}]*\}?|\$\(.*|\$?\{\{.*|#?\{[A-Za-z_.]*\}|%[A-Z_]+%|%[#+]?[sqvd]|` +
-		`<[A-Za-z _.-]+>?|\[redacted\]?|\*+|\.\.\.|…)$`)
+	placeholder = pattern(`^(?:\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$\d|\$\{[^}]*\}?|\$\(.*|\$?\{\{.*|#?\{[A-Za-z_.]*\}|%[A-Z_]+%|%[#+]?[sqvdr]|` +
+		`<[A-Za-z _.-]+>?|\*+|\.\.\.|…)$`)
 	// member is a.b.c, in the notations of several languages.
 	member = pattern(`^[&*!$@]*[A-Za-z_]+\d{0,2}(?:(?:\??\.|->|::)[A-Za-z_]+\d{0,3}[A-Za-z_]*)+[!?]?$`)
 	// call is the start of a call, an index, a generic type or a composite value.
@@ -24,7 +24,7 @@ const (
 
 // isPlaceholder reports whether a value only stands for a secret, as $TOKEN and <token> do.
 func isPlaceholder(value string) bool {
-	return value == "" || oneOf(value[0], "$#{%<[*.\xe2") && placeholder().MatchString(upTo(value, reach))
+	return value == "" || oneOf(value[0], "$#{%<*.\xe2") && placeholder().MatchString(upTo(value, reach))
 }
 
 func isKeyword(value string) bool { return listed(strings.ToLower(value), keywords) }
@@ -45,7 +45,7 @@ func isCode(value string) bool {
 	if oneOf(value[0], "[{(") {
 		return count(value, isDigit) == 0 || !strings.ContainsAny(value, "!#$%^@~")
 	}
-	return count(value, isAlnum) == 0 || call().MatchString(value) || isMember(value) && !looksGenerated(value)
+	return count(value, isAlnum) == 0 || call().MatchString(value)
 }
 
 // couldBePassword rules out what else follows "pass" and "pwd": a count, a path, a sentence.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -36,6 +37,9 @@ type Settings struct {
 
 	// File is the settings file, which need not exist.
 	File string
+	// DataGuessed says that Data is the default, and that a fault may hide another.
+	// With no home folder, Data is empty.
+	DataGuessed bool
 	// Home is the user's home folder.
 	Home string
 	// Token is the admin token, if the environment gives one. It has no flag,
@@ -45,6 +49,11 @@ type Settings struct {
 	file   string
 	common *pflag.FlagSet
 	serve  *pflag.FlagSet
+	all    *pflag.FlagSet
+
+	origins map[string]origin // by a flag's name
+	faults  []error
+	lost    error // the first fault that leaves in doubt where the history is
 }
 
 // New returns the default settings.
@@ -61,12 +70,16 @@ func New() *Settings {
 	s.serve.StringSliceVar(&s.AllowedHosts, "allowed-hosts", nil, "also answer under these host `NAMES`, such as a proxy's")
 	s.serve.BoolVar(&s.AllowPlainHTTP, "allow-plain-http", false, "allow an address beyond loopback, where tokens travel unencrypted")
 	s.serve.BoolVar(&s.Timeline, "timeline", true, "record changes of status; --timeline=false turns that off")
-	s.serve.IntVar(&s.TimelineDays, "timeline-days", 90, "keep timeline entries for this many `DAYS`")
+	wholeVar(s.serve, &s.TimelineDays, "timeline-days", 90, "keep timeline entries for this many `DAYS`")
 	s.Keeping.addFlags(s.serve)
 	s.Hosting.addFlags(s.serve)
 	s.Remote.addFlags(s.serve)
 	s.Notify.addFlags(s.serve)
 	s.Log.addFlags(s.serve)
+
+	s.all, s.origins = pflag.NewFlagSet("", pflag.ContinueOnError), map[string]origin{}
+	s.all.AddFlagSet(s.common)
+	s.all.AddFlagSet(s.serve)
 	return s
 }
 
@@ -76,63 +89,49 @@ func (s *Settings) CommonFlags() *pflag.FlagSet { return s.common }
 // ServeFlags are the flags of the daemon.
 func (s *Settings) ServeFlags() *pflag.FlagSet { return s.serve }
 
-// Resolve fills in what no flag has set, from the environment and then the
-// settings file. It returns a warning for each key in the file that is unknown.
-func (s *Settings) Resolve(getenv func(string) string) (warnings []string, err error) {
+// Resolve fills in what no flag has set, from the environment and then the settings
+// file. It takes all that it can, and returns a sentence for each thing that it cannot.
+// Any of those stops the daemon: see CheckServe. The error is one of them that stops
+// every command, since it leaves in doubt where the history is.
+func (s *Settings) Resolve(getenv func(string) string) (faults []string, err error) {
 	s.Token = strings.TrimSpace(getenv("WHOWAITS_TOKEN"))
 	if s.Home = cmp.Or(getenv("HOME"), getenv("USERPROFILE")); s.Home == "" {
-		return nil, errors.New("HOME is not set; set it to the folder that holds your agents' files")
+		s.Data = "" // which may need expanding
+		s.fault("data", errors.New("HOME is not set; set it to the folder that holds your agents' files"))
+	} else {
+		s.fill(getenv)
 	}
-	all := pflag.NewFlagSet("", pflag.ContinueOnError)
-	all.AddFlagSet(s.common)
-	all.AddFlagSet(s.serve)
-	all.VisitAll(func(f *pflag.Flag) {
-		variable := variableOf(f)
-		if value := getenv(variable); value != "" && err == nil {
-			err = fill(f, variable, value)
-		}
-	})
-	if err != nil {
-		return nil, err
+	for _, fault := range s.faults {
+		faults = append(faults, fault.Error())
 	}
+	return faults, s.lost
+}
 
+func (s *Settings) fill(getenv func(string) string) {
 	xdg := func(variable, fallback string) string {
 		if dir := getenv(variable); filepath.IsAbs(dir) {
 			return filepath.Join(dir, "whowaits")
 		}
 		return filepath.Join(s.Home, fallback, "whowaits")
 	}
-	s.File = cmp.Or(s.expand(s.file), filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "config.toml"))
-	warnings, err = fillFromFile(all, s.File, map[string]func(any) error{"workspaces": s.Hosting.readWorkspaces, "agents": s.Hosting.readAgents})
-	if err != nil && (s.file != "" || !errors.Is(err, os.ErrNotExist)) {
-		return nil, err
+	s.fillFromVariables(getenv)
+	s.expand("config")
+	s.File = cmp.Or(s.file, filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "config.toml"))
+	s.fillFromFile()
+	for _, name := range []string{"data", "exclude", "workspace", "tls-cert", "tls-key"} {
+		s.expand(name)
 	}
-	s.Data = cmp.Or(s.expand(s.Data), xdg("XDG_DATA_HOME", ".local/share"))
-	if s.Data, err = filepath.Abs(s.Data); err != nil {
-		return nil, fmt.Errorf("find the data folder: %w", err)
+	if s.Data == "" {
+		data, err := filepath.Abs(xdg("XDG_DATA_HOME", ".local/share"))
+		if err != nil {
+			s.fault("data", fmt.Errorf("find the data folder: %w", err))
+		}
+		s.Data, s.DataGuessed = data, s.lost != nil
 	}
-	return warnings, nil
 }
 
-func variableOf(f *pflag.Flag) string {
-	return "WHOWAITS_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-}
-
-// expand reads a leading ~, which no shell has seen in a file or after "--flag=".
-func (s *Settings) expand(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(s.Home, rest)
-	}
-	return path
-}
-
-// fill sets f to value, unless something stronger has set it. from names where
-// the value came from.
-func fill(f *pflag.Flag, from, value string) error {
-	if f.Changed {
-		return nil
-	}
-	f.Changed = true
+// set sets f to value. from names where that came from.
+func set(f *pflag.Flag, from, value string) error {
 	if f.Value.Set(strings.TrimSpace(value)) != nil {
 		return fmt.Errorf("%s is %q; set it to %s", from, value, Expected(f))
 	}
@@ -145,44 +144,59 @@ func Expected(f *pflag.Flag) string {
 	case "bool":
 		return "true or false"
 	case "int":
-		return "a whole number"
+		return "a whole number, in digits only"
 	case "days":
-		return fmt.Sprintf("a whole number of days from 1 to %d, or %q", maxDays, forever)
+		return fmt.Sprintf("a whole number of days from 1 to %d, in digits only, or %q", maxDays, forever)
 	case "choice":
 		return "one of " + strings.Join(Choices(f), ", ")
 	case "duration":
-		return `a length of time, such as "90s" or "30m"`
+		return `a length of time, such as "90s" or "30m", with no thousands separator`
 	case "stringSlice", "stringArray":
-		return "a list of names"
+		return `a list of strings: ["a", "b"] in the file, or else a,b on one line`
 	default:
-		return "a string"
+		return "a string, in quotes"
 	}
 }
 
 // CheckServe completes the daemon's settings, and reports the first that it cannot run with.
 func (s *Settings) CheckServe() error {
+	if len(s.faults) > 0 {
+		return s.faults[0]
+	}
+	if err := s.settle(); err != nil {
+		return s.located(err)
+	}
+	for _, folder := range s.Keeping.Excluded {
+		if _, err := os.Stat(folder); err != nil {
+			slog.Warn("an excluded folder does not exist; check its spelling", "folder", folder)
+		}
+	}
+	return nil
+}
+
+func (s *Settings) settle() error {
 	host, port, err := net.SplitHostPort(s.Addr)
 	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
-		return fmt.Errorf("the address %q is not HOST:PORT; use --addr 127.0.0.1:4177, for example", s.Addr)
+		return invalid("addr", "the address %q is not HOST:PORT; use --addr 127.0.0.1:4177, for example", s.Addr)
 	}
-	if err := s.Remote.settle(s.expand, s.AllowPlainHTTP); err != nil {
+	if err := s.Remote.settle(s.AllowPlainHTTP); err != nil {
 		return err
 	}
 	if !isLoopback(host) && !s.Remote.TLS() && !s.AllowPlainHTTP {
-		return fmt.Errorf("the address %s is open to the network, where tokens would travel unencrypted; "+
+		return invalid("addr", "the address %s is open to the network, where tokens would travel unencrypted; "+
 			"use 127.0.0.1 behind an HTTPS proxy, give --tls-cert and --tls-key, or add --allow-plain-http", s.Addr)
 	}
 	if s.DB != "" && !strings.HasPrefix(s.DB, "postgres://") && !strings.HasPrefix(s.DB, "postgresql://") {
-		return errors.New("db must be a URL that begins with postgres://; for SQLite leave it out, and choose the folder with --data")
+		return invalid("db", "db must be a URL that begins with postgres://; for SQLite leave it out, and choose the folder with --data")
 	}
 	if s.TimelineDays < 1 || s.TimelineDays > maxDays {
-		return fmt.Errorf("timeline_days is %d; set it to between 1 and %d, or use --timeline=false", s.TimelineDays, maxDays)
+		return invalid("timeline-days", "timeline_days is %d; set it to between 1 and %d, or use --timeline=false", s.TimelineDays, maxDays)
 	}
-	if err := s.Keeping.settle(s.expand, s.Home); err != nil {
+	if err := s.Keeping.settle(s.Home); err != nil {
 		return err
 	}
 	if err := s.Notify.settle(); err != nil {
 		return err
 	}
-	return s.Hosting.settle(s.expand)
+	return s.Hosting.settle(func(name string) func(string) (string, error) { return s.program(!s.origins[name].inFile) })
 }

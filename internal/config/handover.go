@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -27,16 +28,13 @@ func (s *Settings) Handover(parsed *pflag.FlagSet, getenv func(string) string) (
 	typed := map[string]bool{}
 	parsed.Visit(func(f *pflag.Flag) { typed[f.Name] = true })
 	hand := func(f *pflag.Flag) {
-		variable := variableOf(f)
+		variable := variableOf(f.Name)
 		switch secret := slices.Contains(SecretVariables, variable); {
 		case secret && typed[f.Name]:
 			variables[variable] = f.Value.String()
 		case !secret && (typed[f.Name] || getenv(variable) != ""):
 			for _, value := range spell(f) {
-				anchored, problem := s.anchor(f, value)
-				if flags = append(flags, "--"+f.Name+"="+anchored); problem != nil {
-					err = problem
-				}
+				flags, err = append(flags, "--"+f.Name+"="+value), cmp.Or(err, checkAnchored(f, value))
 			}
 		}
 	}
@@ -57,21 +55,22 @@ func spell(f *pflag.Flag) []string {
 	}
 }
 
-// anchor makes a value of f mean the same in any folder.
-func (s *Settings) anchor(f *pflag.Flag, value string) (string, error) {
-	switch takes, _ := pflag.UnquoteUsage(f); {
-	case value == "":
-	case takes == "DIR" || takes == "FILE":
-		return filepath.Abs(s.expand(value))
-	case strings.HasSuffix(takes, "COMMAND"):
-		command := value
-		if takes == "NAME=COMMAND" {
-			_, command, _ = strings.Cut(value, "=")
-		}
-		words, _ := shellquote.Split(command) // CheckServe reports a bad one
-		if len(words) > 0 && strings.Contains(words[0], "/") && !filepath.IsAbs(s.expand(words[0])) {
-			return "", fmt.Errorf("--%s runs %s, which a service would not find; give its full path", f.Name, words[0])
-		}
+// checkAnchored fails if a value of f would mean something else in another folder. Resolve
+// has made paths absolute, but not those in commands.
+func checkAnchored(f *pflag.Flag, command string) error {
+	takes, _ := pflag.UnquoteUsage(f)
+	if !strings.HasSuffix(takes, "COMMAND") {
+		return nil
 	}
-	return value, nil
+	if takes == "NAME=COMMAND" {
+		_, command, _ = strings.Cut(command, "=")
+	}
+	words, _ := shellquote.Split(command) // CheckServe reports a bad one
+	if len(words) == 0 {
+		return nil
+	}
+	if _, inHome := cutHome(words[0]); !inHome && strings.Contains(words[0], "/") && !filepath.IsAbs(words[0]) {
+		return fmt.Errorf("--%s runs %s, which a service would not find; give its full path", f.Name, words[0])
+	}
+	return nil
 }

@@ -1,10 +1,8 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -51,67 +49,17 @@ func (h *Hosting) addFlags(f *pflag.FlagSet) {
 	f.StringArrayVar(&h.folders, "workspace", nil, "trust this `DIR` for hosted sessions; repeatable, and the first is the primary")
 	f.StringVar(&h.Agent, "agent", "", "host sessions with this `NAME_OR_COMMAND` by default (default: the first preset that is installed)")
 	f.StringArrayVar(&h.definitions, "define-agent", nil, "let requests choose this ACP agent, as `NAME=COMMAND`; repeatable")
-	f.IntVar(&h.MaxSessions, "max-sessions", 32, "host at most `N` sessions in a workspace")
-	f.IntVar(&h.MaxTotalSessions, "max-total-sessions", 800, "host at most `N` sessions in all")
-	f.IntVar(&h.MaxPendingPrompts, "max-pending-prompts", 5, "hold at most `N` prompts in a session, the running one included")
-	f.IntVar(&h.EventRing, "event-ring", 8000, "keep the last `N` events of a session for replay")
-	f.DurationVar(&h.AgentTimeout, "agent-timeout", 90*time.Second, "give an agent this `TIME` to start, or to restore a session")
-	f.DurationVar(&h.PromptDeadline, "prompt-deadline", 0, "end a prompt this `TIME` after it was sent (default: never)")
-	f.DurationVar(&h.IdleTimeout, "idle-timeout", 30*time.Minute, "close a hosted session that was abandoned for this `TIME`; 0 means never")
+	wholeVar(f, &h.MaxSessions, "max-sessions", 32, "host at most `N` sessions in a workspace")
+	wholeVar(f, &h.MaxTotalSessions, "max-total-sessions", 800, "host at most `N` sessions in all")
+	wholeVar(f, &h.MaxPendingPrompts, "max-pending-prompts", 5, "hold at most `N` prompts in a session, the running one included")
+	wholeVar(f, &h.EventRing, "event-ring", 8000, "keep the last `N` events of a session for replay")
+	durationVar(f, &h.AgentTimeout, "agent-timeout", 90*time.Second, "give an agent this `TIME` to start, or to restore a session")
+	durationVar(f, &h.PromptDeadline, "prompt-deadline", 0, "end a prompt this `TIME` after it was sent (default: never)")
+	durationVar(f, &h.IdleTimeout, "idle-timeout", 30*time.Minute, "close a hosted session that was abandoned for this `TIME`; 0 means never")
 	f.BoolVar(&h.RateLimit, "rate-limit", false, "limit each device's requests to the workspace API")
-	f.IntVar(&h.RatePrompts, "rate-limit-prompts", 10, "with --rate-limit, allow `N` prompts a minute")
-	f.IntVar(&h.RateWrites, "rate-limit-writes", 30, "with --rate-limit, allow `N` other writes a minute")
-	f.IntVar(&h.RateReads, "rate-limit-reads", 120, "with --rate-limit, allow `N` reads a minute")
-}
-
-// readWorkspaces takes the file's [[workspaces]] tables.
-func (h *Hosting) readWorkspaces(value any) error {
-	wrong := errors.New(`write each as [[workspaces]] with path = "/some/folder" and trusted = true or false`)
-	entries, ok := value.([]any)
-	if !ok {
-		return wrong
-	}
-	for _, entry := range entries {
-		fields, _ := entry.(map[string]any)
-		var w Workspace
-		for key, field := range fields {
-			switch strings.ToLower(key) {
-			case "path":
-				w.Path, _ = field.(string)
-			case "trusted":
-				if w.Trusted, ok = field.(bool); !ok {
-					return wrong
-				}
-			}
-		}
-		if !filepath.IsAbs(w.Path) && !strings.HasPrefix(w.Path, "~/") {
-			return wrong
-		}
-		h.Workspaces = append(h.Workspaces, w)
-	}
-	return nil
-}
-
-// readAgents takes the file's [agents] table. A command is a string or a list of words.
-func (h *Hosting) readAgents(value any) error {
-	commands, ok := value.(map[string]any)
-	if !ok {
-		return errors.New(`write each under [agents] as name = "command"`)
-	}
-	for name, command := range commands {
-		line, _ := command.(string)
-		if words, isList := command.([]any); isList {
-			for _, word := range words {
-				line += " " + shellquote.Join(fmt.Sprint(word))
-			}
-		} else {
-			line = keepBackslashes(line)
-		}
-		if err := h.define(name, line); err != nil {
-			return err
-		}
-	}
-	return nil
+	wholeVar(f, &h.RatePrompts, "rate-limit-prompts", 10, "with --rate-limit, allow `N` prompts a minute")
+	wholeVar(f, &h.RateWrites, "rate-limit-writes", 30, "with --rate-limit, allow `N` other writes a minute")
+	wholeVar(f, &h.RateReads, "rate-limit-reads", 120, "with --rate-limit, allow `N` reads a minute")
 }
 
 func keepBackslashes(line string) string {
@@ -121,50 +69,46 @@ func keepBackslashes(line string) string {
 	return line
 }
 
-func (h *Hosting) define(name, line string) error {
+// define adds an agent. A child runs in its workspace, where a relative path would name
+// another program, so program makes the first word absolute.
+func (h *Hosting) define(name, line string, program func(string) (string, error)) error {
 	words, err := shellquote.Split(line)
 	switch {
 	case !agentName.MatchString(name):
 		return fmt.Errorf("%q cannot name an agent; use letters, digits, dots and dashes", name)
-	case err != nil || len(words) == 0:
+	case err != nil || len(words) == 0 || words[0] == "":
 		return fmt.Errorf("the agent %s has no command, or an open quote in it", name)
+	}
+	if words[0], err = program(words[0]); err != nil {
+		return fmt.Errorf("the agent %s runs %w", name, err)
 	}
 	h.Agents[name] = words
 	return nil
 }
 
-// settle adds the flags to what the file gave, and checks it all.
-func (h *Hosting) settle(expand func(string) string) error {
+// settle adds the flags to what the file gave, and checks it all. programOf gives what
+// define needs for the commands of a setting.
+func (h *Hosting) settle(programOf func(name string) func(string) (string, error)) error {
 	var flagged []Workspace
 	for _, folder := range h.folders {
-		dir, _ := filepath.Abs(expand(folder))
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return fmt.Errorf("the workspace %s is not a folder; give --workspace one that exists", folder)
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return invalid("workspace", "the workspace %s is not a folder; give --workspace one that exists", folder)
 		}
-		flagged = append(flagged, Workspace{dir, true})
+		flagged = append(flagged, Workspace{folder, true})
 	}
-	for _, w := range h.Workspaces {
-		flagged = append(flagged, Workspace{expand(w.Path), w.Trusted})
-	}
-	h.Workspaces, h.folders = flagged, nil
+	h.Workspaces, h.folders = append(flagged, h.Workspaces...), nil
 
 	for _, definition := range h.definitions {
 		name, line, _ := strings.Cut(definition, "=")
-		if err := h.define(name, keepBackslashes(line)); err != nil {
-			return fmt.Errorf("%w; write --define-agent NAME=COMMAND", err)
+		if err := h.define(name, keepBackslashes(line), programOf("define-agent")); err != nil {
+			return invalid("define-agent", "%w; write --define-agent NAME=COMMAND", err)
 		}
 	}
 	if h.Agent != "" && h.Agents[h.Agent] == nil && !slices.Contains(presets, h.Agent) {
-		if err := h.define(customAgent, keepBackslashes(h.Agent)); err != nil {
-			return fmt.Errorf("%w; give --agent a name or a command", err)
+		if err := h.define(customAgent, keepBackslashes(h.Agent), programOf("agent")); err != nil {
+			return invalid("agent", "%w; give --agent a name or a command", err)
 		}
 		h.Agent = customAgent
-	}
-	for _, words := range h.Agents {
-		// A child runs in its workspace, where a relative path would name another program.
-		if words[0] = expand(words[0]); filepath.Base(words[0]) != words[0] {
-			words[0], _ = filepath.Abs(words[0])
-		}
 	}
 	return h.checkLimits()
 }
@@ -176,11 +120,16 @@ func (h *Hosting) checkLimits() error {
 		"event_ring": h.EventRing, "rate_limit_prompts": h.RatePrompts, "rate_limit_writes": h.RateWrites, "rate_limit_reads": h.RateReads,
 	} {
 		if n < 1 || n > most {
-			return fmt.Errorf("%s is %d; set it to between 1 and %d", name, n, most)
+			return invalid(nameOf(name), "%s is %d; set it to between 1 and %d", name, n, most)
 		}
 	}
-	if h.AgentTimeout <= 0 || h.PromptDeadline < 0 || h.IdleTimeout < 0 {
-		return errors.New("agent_timeout must be above 0, and prompt_deadline and idle_timeout not below")
+	switch {
+	case h.AgentTimeout <= 0:
+		return invalid("agent-timeout", "agent_timeout is %v; set it above 0", h.AgentTimeout)
+	case h.PromptDeadline < 0:
+		return invalid("prompt-deadline", "prompt_deadline is %v; set it to 0 or more", h.PromptDeadline)
+	case h.IdleTimeout < 0:
+		return invalid("idle-timeout", "idle_timeout is %v; set it to 0 or more", h.IdleTimeout)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 func TestFlagsAddToTheWorkspacesAndAgentsOfTheFile(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "..")
-	s, warnings, err := resolve(t, `prompt_deadline = "5m"
+	s, faults, err := resolve(t, `prompt_deadline = "5m"
 [[workspaces]]
 path = "~/shop"
 trusted = true
@@ -22,12 +22,12 @@ Path = "/not/mounted, yet"
 mine = "~/bin/agent --name 'a b'"
 listed = ["agent", "c d"]
 replaced = "old"`, nil, "--workspace", dir, "--define-agent", "replaced=new --x=1", "--agent", "npx some-agent")
-	if err != nil || len(warnings) > 0 {
-		t.Fatal(warnings, err)
+	if err != nil || len(faults) > 0 {
+		t.Fatal(faults, err)
 	}
 	h := s.Hosting
 	want := []any{
-		[]Workspace{{filepath.Clean(dir), true}, {"/not/mounted, yet", false}, {filepath.Join(s.Home, "shop"), true}},
+		[]Workspace{{filepath.Clean(dir), true}, {filepath.Join(s.Home, "shop"), true}, {"/not/mounted, yet", false}},
 		map[string][]string{
 			"mine": {filepath.Join(s.Home, "bin/agent"), "--name", "a b"}, "listed": {"agent", "c d"},
 			"replaced": {"new", "--x=1"}, "custom": {"npx", "some-agent"},
@@ -42,7 +42,7 @@ replaced = "old"`, nil, "--workspace", dir, "--define-agent", "replaced=new --x=
 func TestBadHostingSettingsNameTheCauseAndTheFix(t *testing.T) {
 	for _, c := range [][3]string{
 		{"workspaces = ['/a']", "", "write each as [[workspaces]]"},
-		{"[[workspaces]]\npath = 'relative'", "", "write each as [[workspaces]]"},
+		{"[[workspaces]]\npath = 'relative'", "", "not a full path"},
 		{"[[workspaces]]\npath = '/a'\ntrusted = 'no'", "", "trusted = true or false"},
 		{"[agents]\n'a b' = 'x'", "", "cannot name an agent"},
 		{"[agents]\na = 7", "", "has no command"},

@@ -2,8 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -29,8 +27,7 @@ type Keeping struct {
 	resolved []string // Excluded, with their links followed
 }
 
-// days is a number of days, where zero is forever. Unlike pflag's numbers, it never
-// reads 030 as 24.
+// days is a number of days, where zero is forever.
 type days int
 
 func (d *days) Type() string { return "days" }
@@ -56,44 +53,51 @@ func (d *days) Set(text string) error {
 func (k *Keeping) addFlags(f *pflag.FlagSet) {
 	f.Var(&k.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity")
 	f.StringSliceVar(&k.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`, and remove those that are stored")
+	exclude := f.Lookup("exclude")
+	exclude.Value, exclude.DefValue = oneLine{exclude.Value, exclude.Value.(pflag.SliceValue)}, ""
+}
+
+// oneLine is a list that refuses a second line, which pflag's would drop.
+type oneLine struct {
+	pflag.Value
+	pflag.SliceValue
+}
+
+func (l oneLine) Set(text string) error {
+	if strings.ContainsAny(strings.TrimSpace(text), "\r\n") {
+		return errors.New("more than one line")
+	}
+	return l.Value.Set(strings.TrimSpace(text))
 }
 
 // Period returns how long a session is kept after its last activity. Zero is forever.
 func (k *Keeping) Period() time.Duration { return time.Duration(k.days) * 24 * time.Hour }
 
-// settle completes the excluded folders, and checks them.
-func (k *Keeping) settle(expand func(string) string, home string) error {
-	given := k.Excluded
-	k.Excluded, k.resolved = nil, nil
-	for _, text := range given {
-		if text = strings.TrimSpace(text); text == "" {
-			continue
-		}
-		folder := filepath.Clean(expand(text))
+// settle checks the excluded folders, which Resolve has made absolute, and follows their links.
+func (k *Keeping) settle(home string) error {
+	var folders, targets []string
+	for _, folder := range k.Excluded {
 		resolved := followLinks(folder)
 		_, missing := os.Stat(folder)
 		switch {
-		case text == "~" || within(home, folder) || within(followLinks(home), resolved):
-			return fmt.Errorf("exclude has %q, which holds your whole home folder; name the folders in it", text)
-		case !filepath.IsAbs(folder):
-			return fmt.Errorf("exclude has %q, which is not a full path; write it as /some/folder or ~/folder", text)
-		case missing != nil && strings.ContainsAny(text, "*?"):
-			return fmt.Errorf("exclude has %q, but takes no patterns; name a folder, and all that is in it is covered", text)
-		case missing != nil && looksLikeMany(text):
-			return fmt.Errorf("exclude has %q, which looks like several folders; put commas between them, or in the file write a list", text)
-		case slices.Contains(k.Excluded, folder):
+		case within(home, folder) || within(followLinks(home), resolved):
+			return invalid("exclude", "exclude has %q, which holds your whole home folder; name the folders in it", folder)
+		case missing != nil && strings.ContainsAny(folder, "*?"):
+			return invalid("exclude", "exclude has %q, but takes no patterns; name a folder, and all that is in it is covered", folder)
+		case missing != nil && looksLikeMany(folder):
+			return invalid("exclude", "exclude has %q, which looks like several folders; put commas between them, or in the file write a list", folder)
+		case slices.Contains(folders, folder):
 			continue
-		case missing != nil:
-			slog.Warn("an excluded folder does not exist; check its spelling", "folder", folder)
 		}
-		k.Excluded, k.resolved = append(k.Excluded, folder), append(k.resolved, resolved)
+		folders, targets = append(folders, folder), append(targets, resolved)
 	}
+	k.Excluded, k.resolved = folders, targets
 	return nil
 }
 
 func looksLikeMany(text string) bool {
 	text = strings.TrimPrefix(text, filepath.VolumeName(text))
-	return slices.ContainsFunc([]string{":/", ":~", ";/", ";~", " /", " ~/"}, func(joint string) bool { return strings.Contains(text, joint) })
+	return slices.ContainsFunc([]string{":/", ":~", ";/", ";~", " /", " ~/", ",/", ",~"}, func(joint string) bool { return strings.Contains(text, joint) })
 }
 
 // Covering returns the excluded folder that is, or holds, directory, or else "". It
@@ -107,6 +111,11 @@ func (k *Keeping) Covering(directory string) string {
 		}
 	}
 	return ""
+}
+
+// MayCover is Covering for a directory that may be unknown, and so in any excluded folder.
+func (k *Keeping) MayCover(directory string) bool {
+	return len(k.Excluded) > 0 && (!filepath.IsAbs(directory) || k.Covering(directory) != "")
 }
 
 // followLinks resolves as much of path as exists.

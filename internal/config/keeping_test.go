@@ -24,8 +24,9 @@ func TestKeepingRefusesWhatWouldLoseHistory(t *testing.T) {
 		"retention_days = 0": "from 1 to 36500", "retention_days = 0.5": "from 1 to", "retention_days = -1": "from 1 to",
 		"retention_days = '12h'": "from 1 to", "retention_days = 99999": "from 1 to",
 		"exclude = ['/']": "whole home", "exclude = '~'": "whole home", "exclude = ['~/']": "whole home",
-		"exclude = ['work']": "not a full path", "exclude = ['$HOME/work']": "not a full path",
-		"exclude = ['/src/*']": "no patterns", "exclude = '/a:/b'": "several folders",
+		"exclude = ['work']": "not a full path", "exclude = ['$HOME']": "whole home",
+		"exclude = ['/src/*']": "no patterns", "exclude = '/a:/b'": "several folders", "exclude = ['/a,/b']": "several folders",
+		`exclude = "/a\n/b"`: "on one line",
 	} {
 		if _, _, err := resolve(t, file, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)

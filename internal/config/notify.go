@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"net/mail"
 	"net/url"
@@ -32,9 +31,9 @@ var (
 
 func (n *Notify) addFlags(f *pflag.FlagSet) {
 	f.StringSliceVar(&n.Events, "notify-events", slices.Clone(notifyEvents), "notify of these `EVENTS`, or none")
-	f.DurationVar(&n.Grace, "notify-grace", 10*time.Second, "notify once a session has needed you for this `TIME`")
-	f.DurationVar(&n.Reminder, "notify-reminder", 0, "remind once of an ask that is still open after this `TIME` (default: never)")
-	f.DurationVar(&n.Burst, "notify-burst", 10*time.Second, "keep notifications this `TIME` apart, and merge those in between")
+	durationVar(f, &n.Grace, "notify-grace", 10*time.Second, "notify once a session has needed you for this `TIME`")
+	durationVar(f, &n.Reminder, "notify-reminder", 0, "remind once of an ask that is still open after this `TIME` (default: never)")
+	durationVar(f, &n.Burst, "notify-burst", 10*time.Second, "keep notifications this `TIME` apart, and merge those in between")
 	f.StringVar(&n.PushContact, "push-contact", "", "give push services this e-mail `ADDRESS` or https URL as the sender's")
 	n.addSecret(f, &n.NtfyURL, "ntfy-url")
 	n.addSecret(f, &n.NtfyToken, "ntfy-token")
@@ -44,7 +43,7 @@ func (n *Notify) addFlags(f *pflag.FlagSet) {
 // addSecret adds a setting that settle refuses if it came from the command line.
 func (n *Notify) addSecret(f *pflag.FlagSet, value *string, name string) {
 	f.Func(name, "", func(text string) error {
-		// fill marks a flag as changed before it sets it, and the command line after.
+		// Resolve marks a flag as changed before it sets it, and the command line after.
 		if *value = text; !f.Changed(name) {
 			n.exposed = name
 		}
@@ -63,22 +62,22 @@ func (n *Notify) settle() error {
 	}
 	for key, d := range map[string]time.Duration{"notify_grace": n.Grace, "notify_reminder": n.Reminder, "notify_burst": n.Burst} {
 		if d < 0 {
-			return fmt.Errorf("%s is %v; set it to 0 or more", key, d)
+			return invalid(nameOf(key), "%s is %v; set it to 0 or more", key, d)
 		}
 	}
 	if u := webURL(n.NtfyURL); n.NtfyURL != "" && (u == nil || !ntfyTopic.MatchString(u.Path)) {
-		return errors.New("ntfy_url is not a topic's URL; write it as https://ntfy.sh/TOPIC, with up to 64 letters, digits, - and _")
+		return invalid("ntfy-url", "ntfy_url is not a topic's URL; write it as https://ntfy.sh/TOPIC, with up to 64 letters, digits, - and _")
 	}
 	if n.NtfyToken != "" && n.NtfyURL == "" {
-		return errors.New("ntfy_token is set without ntfy_url; set that too, as https://ntfy.sh/TOPIC")
+		return invalid("ntfy-token", "ntfy_token is set without ntfy_url; set that too, as https://ntfy.sh/TOPIC")
 	}
 	if n.WebhookURL != "" && webURL(n.WebhookURL) == nil {
-		return errors.New("webhook_url is not a URL; write it as https://HOST/PATH")
+		return invalid("webhook-url", "webhook_url is not a URL; write it as https://HOST/PATH")
 	}
 	if n.PushContact != "" && (webURL(n.PushContact) == nil || !strings.HasPrefix(n.PushContact, "https:")) {
 		address, err := mail.ParseAddress(strings.TrimPrefix(n.PushContact, "mailto:"))
 		if err != nil {
-			return fmt.Errorf("push_contact is %q; set it to an e-mail address or an https URL", n.PushContact)
+			return invalid("push-contact", "push_contact is %q; set it to an e-mail address or an https URL", n.PushContact)
 		}
 		n.PushContact = "mailto:" + address.Address
 	}
@@ -92,7 +91,7 @@ func (n *Notify) settleEvents() error {
 		case slices.Contains(notifyEvents, event):
 			events = append(events, event)
 		case event != "none":
-			return fmt.Errorf("notify_events has %q; choose among %s, or set it to none", event, strings.Join(notifyEvents, ", "))
+			return invalid("notify-events", "notify_events has %q; choose among %s, or set it to none", event, strings.Join(notifyEvents, ", "))
 		}
 	}
 	n.Events = events

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -32,22 +31,25 @@ func (r *Remote) addFlags(f *pflag.FlagSet) {
 func (r *Remote) TLS() bool { return r.TLSCert != "" }
 
 // settle completes the settings, and checks them.
-func (r *Remote) settle(expand func(string) string, allowPlainHTTP bool) error {
-	if (r.TLSCert == "") != (r.TLSKey == "") {
-		return errors.New("a certificate and its key go together; set both --tls-cert and --tls-key")
+func (r *Remote) settle(allowPlainHTTP bool) error {
+	const alone = "a certificate and its key go together; set both --tls-cert and --tls-key"
+	switch {
+	case r.TLSCert != "" && r.TLSKey == "":
+		return invalid("tls-cert", alone)
+	case r.TLSCert == "" && r.TLSKey != "":
+		return invalid("tls-key", alone)
 	}
-	r.TLSCert, r.TLSKey = expand(r.TLSCert), expand(r.TLSKey)
 	if r.PublicURL == "" {
 		return nil
 	}
 	u, err := parseOrigin(r.PublicURL)
 	switch {
 	case err != nil:
-		return fmt.Errorf("public_url %w; set it to an address such as https://laptop.example.ts.net", err)
+		return invalid("public-url", "public_url %w; set it to an address such as https://laptop.example.ts.net", err)
 	case u.Scheme == "http" && r.TLS():
-		return fmt.Errorf("public_url is %s, but with --tls-cert only HTTPS is served; start it with https://", u)
+		return invalid("public-url", "public_url is %s, but with --tls-cert only HTTPS is served; start it with https://", u)
 	case u.Scheme == "http" && !isLoopback(u.Hostname()) && !allowPlainHTTP:
-		return fmt.Errorf("public_url is %s, where tokens would travel unencrypted; use https, or add --allow-plain-http", u)
+		return invalid("public-url", "public_url is %s, where tokens would travel unencrypted; use https, or add --allow-plain-http", u)
 	}
 	r.PublicURL = u.String()
 	return nil

@@ -1,0 +1,163 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// entry is a key of the settings file, or an item of a list.
+type entry struct {
+	key  string // as it is written; empty for an item
+	line int
+	// value is a string, bool, int64, literal, list or table.
+	value any
+}
+
+type (
+	// literal is a fraction or a date, as it is written. No setting takes one.
+	literal string
+	list    []entry
+	table   []entry // in the order of the file
+)
+
+// name returns the key as a flag spells it.
+func (e entry) name() string { return nameOf(e.key) }
+
+func nameOf(key string) string { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }
+
+func keyOf(name string) string { return strings.ReplaceAll(name, "-", "_") }
+
+// parse returns the keys of a TOML document. With an error, line is where it is, or 0.
+func parse(text []byte) (keys table, line int, err error) {
+	var values map[string]any
+	if err := toml.Unmarshal(text, &values); err != nil {
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ = syntax.Position()
+		}
+		return nil, line, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return locate(text).entry("", "", 1, values).value.(table), 0, nil
+}
+
+var dataLine = regexp.MustCompile(`(?im)^[ \t]*data[ \t]*=[^\r\n]*`)
+
+// salvageData returns the data folder that a document with a fault in its syntax names, or "".
+func salvageData(text []byte) string {
+	keys, _, err := parse(dataLine.Find(text))
+	if err != nil || len(keys) == 0 {
+		return ""
+	}
+	data, _ := keys[0].value.(string)
+	return data
+}
+
+// source is how a key is written, which decoding does not keep.
+type source struct {
+	line    int
+	literal literal
+}
+
+// sources has each key by its path, in which an item of [[tables]] is its number.
+type sources map[string]source
+
+func below(path string, key any) string { return fmt.Sprint(path, "\x00", key) }
+
+// locate finds the keys of a valid document, less those inside braces.
+func locate(text []byte) sources {
+	found, items := sources{}, map[string]int{}
+	var parser unstable.Parser
+	parser.Reset(text)
+	header, line, counted := "", 1, 0
+	for parser.NextExpression() {
+		node, path := parser.Expression(), ""
+		if node.Kind == unstable.KeyValue {
+			path = header
+		}
+		for keys := node.Key(); keys.Next(); {
+			offset := int(keys.Node().Raw.Offset)
+			line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
+			path = below(path, string(keys.Node().Data))
+			found[path] = cmp.Or(found[path], source{line: line})
+			if node.Kind == unstable.ArrayTable && keys.IsLast() {
+				items[path]++
+			}
+			if items[path] > 0 {
+				path = below(path, items[path]-1)
+				found[path] = cmp.Or(found[path], source{line: line})
+			}
+		}
+		if node.Kind == unstable.KeyValue {
+			found[path] = source{line, literal(node.Value().Data)}
+		} else {
+			header = path
+		}
+	}
+	return found
+}
+
+// entry joins a decoded value with its source. line is that of what holds it.
+func (s sources) entry(path, key string, line int, value any) entry {
+	e := entry{key: key, line: cmp.Or(s[path].line, line)}
+	switch value := value.(type) {
+	case string, bool, int64:
+		e.value = value
+	case []any:
+		items := make(list, len(value))
+		for i, item := range value {
+			items[i] = s.entry(below(path, i), "", e.line, item)
+		}
+		e.value = items
+	case map[string]any:
+		keys := make(table, 0, len(value))
+		for key, member := range value {
+			keys = append(keys, s.entry(below(path, key), key, e.line, member))
+		}
+		slices.SortFunc(keys, func(a, b entry) int { return cmp.Or(a.line-b.line, strings.Compare(a.key, b.key)) })
+		e.value = keys
+	default:
+		e.value = cmp.Or(s[path].literal, literal(fmt.Sprint(value)))
+	}
+	return e
+}
+
+// text returns a value that is a string, a whole number or a boolean, as a flag would take it.
+func (e entry) text() (text string, ok bool) {
+	switch value := e.value.(type) {
+	case string:
+		return value, true
+	case bool:
+		return strconv.FormatBool(value), true
+	case int64:
+		return strconv.FormatInt(value, 10), true
+	}
+	return "", false
+}
+
+// strings returns a value that is a list of strings.
+func (e entry) strings() (words []string, ok bool) {
+	items, ok := e.value.(list)
+	for _, item := range items {
+		word, isString := item.value.(string)
+		words, ok = append(words, word), ok && isString
+	}
+	return words, ok
+}
+
+// members returns the keys of a value that is a table, or a list of tables.
+func (e entry) members() table {
+	keys, _ := e.value.(table)
+	items, _ := e.value.(list)
+	for _, item := range items {
+		keys = append(keys, item.members()...)
+	}
+	return keys
+}

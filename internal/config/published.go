@@ -1,0 +1,64 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+)
+
+// publishedName is the file in the data folder that lists the folders which the latest
+// daemon excluded. Hooks and wrappers never see that daemon's flags and variables.
+const publishedName = "exclude.json"
+
+// Publish tells the hooks and wrappers of a data folder what is excluded. It holds until
+// the next daemon starts.
+func (k *Keeping) Publish(data string) error {
+	path := filepath.Join(data, publishedName)
+	text, err := json.Marshal(k.Excluded)
+	old, unread := readFile(path)
+	switch {
+	case err != nil, len(k.Excluded) == 0 && errors.Is(unread, fs.ErrNotExist):
+	case len(k.Excluded) == 0:
+		err = os.Remove(path)
+	case !bytes.Equal(old, text): // a start on a full disk must not need a write
+		err = atomic.WriteFile(path, bytes.NewReader(text))
+	}
+	if err != nil {
+		return fmt.Errorf("tell the hooks which folders are excluded: %w", err)
+	}
+	return nil
+}
+
+func readPublished(data string) (*Keeping, error) {
+	k := &Keeping{}
+	text, err := readFile(filepath.Join(data, publishedName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return k, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(text, &k.Excluded); err != nil {
+		return nil, err
+	}
+	for _, folder := range k.Excluded {
+		k.resolved = append(k.resolved, followLinks(folder))
+	}
+	return k, nil
+}
+
+// Excludes reports whether a hook or wrapper must keep no text of the work in directory,
+// by these settings or by those that the daemon published. In doubt, it must. Call it
+// after Resolve. It prints nothing.
+func (s *Settings) Excludes(directory string) bool {
+	if len(s.faults) > 0 || s.Keeping.settle(s.Home) != nil {
+		return true
+	}
+	published, err := readPublished(s.Data)
+	return err != nil || s.Keeping.MayCover(directory) || published.MayCover(directory)
+}

@@ -28,6 +28,8 @@ func (f folder) log(id string) string { return filepath.Join(string(f), id+logSu
 // running holds a badge for each wrapper that is a live session in its own right.
 func (f folder) running() string { return filepath.Join(string(f), "running") }
 
+func (f folder) badge(id string) string { return filepath.Join(f.running(), id+badgeSuffix) }
+
 // New describes the wrappers that record in env's data folder.
 func New(env agent.Env) agent.Agent {
 	dir := folderIn(env.Data)

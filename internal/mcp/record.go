@@ -43,6 +43,15 @@ type recorder struct {
 	pending map[uint64]int // the numbers of the calls with no answer yet, by id
 }
 
+// pause stops or resumes the recording. The conversation is followed all the same.
+func (r *recorder) pause(paused bool) {
+	if paused && !r.journal.paused {
+		r.journal.close()
+		r.written = facts{}
+	}
+	r.journal.paused = paused
+}
+
 func (r *recorder) follow(m message) {
 	if !agent.ValidObject(m.text) {
 		return
@@ -65,7 +74,7 @@ func (r *recorder) request(at session.Time, method string, doc gjson.Result) {
 	switch id := keyOf(doc.Get("id")); {
 	case method == "notifications/cancelled":
 		r.finish(keyOf(params.Get("requestId")), record{At: at, Failed: true, Error: "cancelled by the client"})
-	case method == "tools/call" && id != 0:
+	case method == "tools/call" && id != 0 && !r.journal.paused:
 		r.facts.JoinedTo = cmp.Or(sessionOf(r.facts.Client, params.Get("_meta"), r.getenv, r.heldBy), r.facts.JoinedTo)
 		r.describe(at)
 		if r.calls++; len(r.pending) >= maxPending {

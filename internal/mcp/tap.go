@@ -30,7 +30,7 @@ func startTap(o *Options, server string) *tap {
 		defer close(t.done)
 		data := o.Data()
 		directory, _ := os.Getwd()
-		if data == "" || o.Excluded != nil && o.Excluded(directory) {
+		if data == "" {
 			return
 		}
 		r := &recorder{
@@ -39,15 +39,21 @@ func startTap(o *Options, server string) *tap {
 		}
 		r.facts.Server, r.facts.Directory = server, directory
 		r.facts.Process, _ = proc.Identify(os.Getpid())
-		t.feed(r)
+		t.feed(r, func() bool { return o.Excluded != nil && o.Excluded(directory) })
 	}()
 	return t
 }
 
-func (t *tap) feed(r *recorder) {
-	for ended := false; !ended; {
+// feed asks excluded once for the messages that have queued up, all of which came before the answer.
+func (t *tap) feed(r *recorder, excluded func() bool) {
+	for ended, cleared := false, 0; !ended; {
 		select {
 		case m := <-t.queue:
+			if cleared == 0 {
+				cleared = 1 + len(t.queue)
+				r.pause(excluded())
+			}
+			cleared--
 			t.queued.Add(-int64(len(m.text)))
 			r.follow(m)
 		case <-t.ending:

@@ -20,7 +20,8 @@ type Options struct {
 	Getenv         func(string) string
 	// Data returns the data folder, or "" to record nothing. The server does not wait for it.
 	Data func() string
-	// Excluded, if set, reports whether nothing may be kept of the work in a directory.
+	// Excluded, if set, reports whether nothing may be kept of the work in a directory. It
+	// is asked again as messages come.
 	Excluded func(directory string) bool
 	// HeldBy returns the session that an agent's process holds at present, if that is known.
 	HeldBy func(data string, pid int) (id string, ok bool)

@@ -33,7 +33,11 @@ func (f *Feed) Answer(ctx context.Context, _ session.Observation, a session.Answ
 		return session.ErrStaleAsk
 	}
 	a.Ask = session.Ask{} // the hook has it
-	if err := writeJSON(s.file(answerSuffix), a); err != nil {
+	d := delivery{Answer: &a}
+	if p.Key != nil {
+		d = delivery{Sealed: p.Key.seal(a)}
+	}
+	if err := writeJSON(s.file(answerSuffix), d); err != nil {
 		return err
 	}
 	return awaitReceipt(ctx, s, p.Waiter)

@@ -24,18 +24,20 @@ func FeedName(agentName string) string { return agentName + " hooks" }
 // Feed reads what an agent's hooks record, and answers the asks that they wait on.
 type Feed struct {
 	agent.FolderFeed
+	reader    *reader
 	answering sync.Map // the ids of the asks whose answers are on their way
 }
 
 // NewFeed returns the feed that reads what an agent's hooks record in the data folder.
 func NewFeed(data, agentName string) *Feed {
 	r := &reader{name: FeedName(agentName), dir: string(folderOf(data, agentName))}
-	return &Feed{FolderFeed: agent.FolderFeed{Label: r.name, Dir: r.dir, Read: r.read}}
+	return &Feed{FolderFeed: agent.FolderFeed{Label: r.name, Dir: r.dir, Read: r.read}, reader: r}
 }
 
 // reader follows the ledgers in a folder.
 type reader struct {
 	name, dir string
+	key       privateKey
 	offers    offers
 	cursors   map[string]*cursor // by file name; nil before the first read
 }
@@ -67,7 +69,7 @@ func (r *reader) read() ([]session.Observation, error) {
 		c := cmp.Or(r.cursors[entry.Name()], &cursor{})
 		// Asked first, so that the last words of a process are read before it counts as dead.
 		dead := c.ledger != nil && !c.ledger.Process.Alive()
-		switch fresh, err := c.load(path); {
+		switch fresh, err := c.load(path, r.key); {
 		case err != nil:
 			r.cursors = nil
 			return nil, err
@@ -86,7 +88,7 @@ func (r *reader) read() ([]session.Observation, error) {
 		cursors[entry.Name()] = c
 		for _, holder := range slices.Sorted(maps.Keys(c.shown)) {
 			s := c.shown[holder]
-			open, hidden := met.follow(folder(r.dir), &s, r.offers)
+			open, hidden := met.follow(folder(r.dir), &s, r.offers, r.key)
 			says := s.Says
 			if !hidden { // or else nothing can be approved in the terminal
 				says = c.observe(holder)
@@ -103,7 +105,7 @@ func (r *reader) read() ([]session.Observation, error) {
 
 // load reads the ledger if it has changed, and reports whether it is another process's.
 // It fails only for a shortage of our own.
-func (c *cursor) load(path string) (fresh bool, _ error) {
+func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	info, err := os.Stat(path)
 	// Two writes can share a modification time, so a recent one proves nothing.
 	if err != nil || c.file != nil && info.ModTime().Equal(c.file.ModTime()) && time.Since(info.ModTime()).Abs() > 2*time.Second {
@@ -119,6 +121,7 @@ func (c *cursor) load(path string) (fresh bool, _ error) {
 	if fresh = c.ledger == nil || !l.Process.AliveAt.Equal(c.ledger.Process.AliveAt); fresh {
 		c.steps, c.shown = 0, map[string]step{}
 	}
+	l.reveal(key)
 	c.ledger = l
 	return fresh, nil
 }

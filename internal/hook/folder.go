@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,7 @@ func (f folder) ledger(pid int) string {
 	return filepath.Join(string(f), strconv.Itoa(pid)+ledgerSuffix)
 }
 
+// readLedger returns no ledger if the file cannot be read, and part of one if it cannot be decoded.
 func readLedger(path string) (*ledger, error) {
 	data, err := agent.ReadFile(path, maxPayload)
 	if err != nil {
@@ -53,29 +55,35 @@ func (f folder) edit(ctx context.Context, pid int, change func(*ledger)) error {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return err
 	}
+	return f.locked(ctx, pid, func(path string) error {
+		l, err := readLedger(path)
+		if err != nil {
+			l = &ledger{}
+			f.sweep()
+		}
+		before := l.offers()
+		change(l)
+		after := l.offers()
+		for _, id := range before {
+			if !slices.Contains(after, id) {
+				f.slip(id).remove(askSuffix)
+			}
+		}
+		return writeJSON(path, l)
+	})
+}
+
+// locked runs work on the path of a pid's ledger, while nobody else writes that or its asks.
+func (f folder) locked(ctx context.Context, pid int, work func(path string) error) error {
 	path := f.ledger(pid)
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	lock := flock.New(path + ".lock")
 	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
-		return err
+		return fmt.Errorf("lock %s: %w", path, err)
 	}
 	defer func() { _ = lock.Close() }()
-
-	l, err := readLedger(path)
-	if err != nil {
-		l = &ledger{}
-		f.sweep()
-	}
-	before := l.offers()
-	change(l)
-	after := l.offers()
-	for _, id := range before {
-		if !slices.Contains(after, id) {
-			f.slip(id).remove(askSuffix)
-		}
-	}
-	return writeJSON(path, l)
+	return work(path)
 }
 
 // sweep keeps the folder small while no daemon runs.
@@ -87,12 +95,12 @@ func (f folder) sweep() {
 			continue
 		}
 		path := filepath.Join(string(f), entry.Name())
-		switch suffix := filepath.Ext(path); suffix {
-		case ledgerSuffix:
+		switch suffix := filepath.Ext(path); {
+		case suffix == ledgerSuffix:
 			if l, err := readLedger(path); err != nil || !l.Process.Alive() {
 				removeLedger(path)
 			}
-		case askSuffix, answerSuffix, takenSuffix, givenSuffix:
+		case isSlipSuffix(suffix):
 			s := slip(strings.TrimSuffix(path, suffix))
 			if p := (posting{}); s.read(askSuffix, &p) != nil || !p.Waiter.Alive() {
 				s.remove(suffix)

@@ -7,6 +7,9 @@
 //
 // An answer comes back the same way: see slip. A hook prints only what the user
 // answered, so no timeout, crash or restart allows or denies anything.
+//
+// Of a session in an excluded folder the files hold no readable text. What it asks is
+// sealed for the running daemon, and the rest is left out: see publicKey.
 package hook
 
 import (
@@ -42,6 +45,8 @@ type Recorder struct {
 	// must then be set: it reports whether a daemon runs, to show the ask instead.
 	MayHide bool
 	Watched func() bool
+	// Excluded, if set, reports whether no text may be kept of the sessions of a directory.
+	Excluded func(directory string) bool
 }
 
 // Serve records the payload that in holds or, for a plugin, each line until in
@@ -120,9 +125,16 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 			*l = ledger{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
 		}
 		seed.PID, seed.HeldSince = process.PID, l.Since
-		if l.record(event{e, offerID}, seed, now); w != nil {
+		concealed := false
+		l.record(event{e, offerID}, seed, now, func(t *thread) {
+			// Asked under the lock, so that a daemon which starts now clears what it did not forbid.
+			if concealed = t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory); concealed {
+				t.conceal(dir.daemonKey())
+			}
+		})
+		if w != nil {
 			_, a := l.offered(offerID)
-			posted = a != nil && w.post(a) == nil
+			posted = a != nil && w.post(a, concealed) == nil
 		}
 	})
 	if err != nil || !posted {

@@ -47,12 +47,17 @@ type step struct {
 	Says    session.Observation `json:"says"`
 	Command string              `json:"command,omitempty"` // what approving Says.Ask would start
 	Offers  []offered           `json:"offers,omitempty"`
+	// Asks are given if any is sealed. A reader works out the text of the rest from them.
+	Asks []ask `json:"asks,omitempty"`
 
 	lookout *proc.Lookout // a reader's watch for Command
 }
 
 func (t *thread) step() step {
 	s := step{Says: t.Says}
+	if t.sealed() {
+		s.Asks = slices.Clone(t.Asks)
+	}
 	if len(t.Asks) == 1 {
 		s.Command = t.Asks[0].Command
 	}
@@ -93,8 +98,9 @@ func (l *ledger) settle(id string, now session.Time) {
 	}
 }
 
-// record advances l by an event. seed is what is known of the process.
-func (l *ledger) record(e event, seed session.Observation, now session.Time) {
+// record advances l by an event. seed is what is known of the process. screen gets
+// the event's thread before anything is copied from it.
+func (l *ledger) record(e event, seed session.Observation, now session.Time, screen func(*thread)) {
 	if e.Parent != "" {
 		if c := (child{e.SessionID, e.Parent}); !slices.Contains(l.Children, c) {
 			l.Children = append(l.Children[max(len(l.Children)-maxChildren, 0):], c)
@@ -129,6 +135,7 @@ func (l *ledger) record(e event, seed session.Observation, now session.Time) {
 	if t.Says.Directory == "" {
 		t.Says.Directory = session.Cut(session.Clean(e.Directory), maxPath)
 	}
+	screen(t)
 	if at < 0 || !reflect.DeepEqual(before, t.step()) {
 		l.note(t.step())
 	}

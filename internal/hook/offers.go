@@ -25,11 +25,11 @@ type offers map[string]*offer
 
 // follow adds a step's asks to o, and returns those that can be answered. hidden says
 // that one of them keeps the terminal from showing its prompt.
-func (o offers) follow(dir folder, s *step, known offers) (open []session.Ask, hidden bool) {
+func (o offers) follow(dir folder, s *step, known offers, key privateKey) (open []session.Ask, hidden bool) {
 	for _, note := range s.Offers {
 		slip, it := dir.slip(note.ID), known[note.ID]
 		if it == nil {
-			if it = (&offer{}); slip.read(askSuffix, &it.posting) != nil {
+			if it = (&offer{}); slip.read(askSuffix, &it.posting) != nil || !it.reveal(key) {
 				continue
 			}
 			it.lookout = &proc.Lookout{PID: s.Says.PID, Command: note.Command, Since: time.UnixMilli(int64(it.Ask.At))}

@@ -28,10 +28,12 @@ type thread struct {
 	// Reported says that a subagent finished in this turn, so another may follow unprompted.
 	Reported bool `json:"reported,omitempty"`
 	// Ending is how the turn will have ended once all is quiet.
-	Ending    ending        `json:"ending,omitzero"`
-	Subagents []string      `json:"subagents,omitempty"`
-	Asks      []ask         `json:"asks,omitempty"` // oldest first
-	LastTool  agent.Request `json:"last_tool,omitzero"`
+	Ending    ending   `json:"ending,omitzero"`
+	Subagents []string `json:"subagents,omitempty"`
+	Asks      []ask    `json:"asks,omitempty"` // oldest first
+	LastTool  request  `json:"last_tool,omitzero"`
+	// Removed says that the session's history is destroyed, so no more text is kept of it.
+	Removed bool `json:"removed,omitempty"`
 }
 
 type ending struct {
@@ -42,7 +44,7 @@ type ending struct {
 }
 
 type ask struct {
-	agent.Request
+	request
 	Asker string       `json:"asker,omitempty"` // a subagent, or empty for the agent itself
 	At    session.Time `json:"at"`
 	Offer string       `json:"offer,omitempty"` // its id, if a hook has waited on it
@@ -176,7 +178,7 @@ func (t *thread) followSubagent(e *event, now session.Time) {
 func (t *thread) ask(e *event, now session.Time) {
 	r := trimmed(e.Request)
 	if r.Summary == "" {
-		r.Summary, r.Options = t.LastTool.Summary, t.LastTool.Options
+		r.Summary, r.Options, r.Sealed = t.LastTool.Summary, t.LastTool.Options, t.LastTool.Sealed
 	}
 	// The same ask again takes the place of one that ended with no event.
 	t.Asks = slices.DeleteFunc(t.Asks, func(a ask) bool { return a.is(e.Subagent, r.Key) && (a.Offer == "" || a.Input == r.Input) })
@@ -186,7 +188,9 @@ func (t *thread) ask(e *event, now session.Time) {
 }
 
 // is reports whether a is this asker's, and has this key. An empty key fits all.
-func (a *ask) is(asker, key string) bool { return a.Asker == asker && (key == "" || a.Key == key) }
+func (a *ask) is(asker, key string) bool {
+	return a.Asker == asker && (key == "" || digest(a.Key) == digest(key))
+}
 
 // withdraw ends an asker's ask for this request. An answer can change a call's
 // input, so where none has that input it ends all that have the key.
@@ -201,12 +205,12 @@ func (t *thread) withdraw(asker string, r *agent.Request) {
 
 func (t *thread) withdrawAll(asker string) { t.withdraw(asker, &agent.Request{}) }
 
-func trimmed(r agent.Request) agent.Request {
+func trimmed(r agent.Request) request {
 	r.Key, r.Command = session.Cut(r.Key, maxCommand), session.Cut(r.Command, maxCommand)
 	r.Reason, r.Summary = cmp.Or(r.Reason, session.Permission), session.Excerpt(r.Summary, session.SummaryLength)
 	r.Options = r.Options[:min(len(r.Options), maxOptions)]
 	for i, option := range r.Options {
 		r.Options[i] = session.Excerpt(option, session.TitleLength)
 	}
-	return r
+	return request{Request: r}
 }

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"os"
@@ -32,6 +33,10 @@ type waiter struct {
 	event agent.Event
 	owner proc.Identity // the process whose ledger has the ask
 
+	posting posting    // in the clear
+	key     privateKey // opens the answer
+	daemon  publicKey  // the daemon's when the ask was last posted
+
 	prompted bool // the agent has been seen to show a prompt
 	// When the terminal last showed a prompt, and when a daemon last ran.
 	promptedAt, watchedAt time.Time
@@ -49,15 +54,60 @@ func (r *Recorder) offer(e *agent.Event, owner proc.Identity) *waiter {
 	return &waiter{Recorder: r, id: id, slip: folderOf(r.Data, r.Agent.Name).slip(id), event: *e, owner: owner}
 }
 
-// post writes the waiter's ask, as the ledger has it.
-func (w *waiter) post(a *ask) error {
+// post writes the waiter's ask, as the ledger has it or, if that conceals it, would have.
+func (w *waiter) post(a *ask, concealed bool) error {
 	self, _ := proc.Identify(os.Getpid())
-	o := w.event.Offer
-	return writeJSON(w.slip.file(askSuffix), posting{Waiter: self, Hidden: w.Agent.Hooks.HidesPrompt, Ask: session.Ask{
-		ID: w.id, Kind: a.Reason, Summary: a.Summary, Options: a.Options, At: a.At, Subagent: a.Asker,
+	private, public, err := newKeys()
+	if err != nil {
+		return err
+	}
+	o, asked := w.event.Offer, trimmed(w.event.Request)
+	if a.Summary != "" {
+		asked = a.request
+	}
+	w.key, w.daemon = private, w.folder().daemonKey()
+	w.posting = posting{Waiter: self, Key: public, Hidden: w.Agent.Hooks.HidesPrompt, Ask: session.Ask{
+		ID: w.id, Kind: a.Reason, Summary: asked.Summary, Options: asked.Options, At: a.At, Subagent: a.Asker,
 		Detail: o.Detail, Choices: o.Choices, Questions: o.Questions,
-	}})
+	}}
+	if concealed {
+		return writeJSON(w.slip.file(askSuffix), w.posting.conceal(w.daemon))
+	}
+	return writeJSON(w.slip.file(askSuffix), w.posting)
 }
+
+// reseal posts a concealed ask again for a daemon that has started since.
+func (w *waiter) reseal(ctx context.Context) {
+	daemon := w.folder().daemonKey()
+	if daemon == nil || bytes.Equal(daemon, w.daemon) {
+		return
+	}
+	err := w.folder().locked(ctx, w.owner.PID, func(string) error {
+		var posted posting
+		if err := w.slip.read(askSuffix, &posted); err != nil || !posted.Concealed {
+			return err
+		}
+		return writeJSON(w.slip.file(askSuffix), w.posting.conceal(daemon))
+	})
+	if err == nil {
+		w.daemon = daemon
+	}
+}
+
+// readAnswer returns the answer that the waiter has taken.
+func (w *waiter) readAnswer() (answer session.Answer, ok bool) {
+	var d delivery
+	if w.slip.read(takenSuffix, &d) != nil {
+		return answer, false
+	}
+	if d.Answer != nil {
+		return *d.Answer, true
+	}
+	ok = w.key.open(d.Sealed, &answer)
+	return answer, ok
+}
+
+func (w *waiter) folder() folder { return folderOf(w.Data, w.Agent.Name) }
 
 // wait hands the reply to give, which reports whether the agent got it. It does so at
 // most once, and only for an answer: however else it ends, the terminal decides.
@@ -74,7 +124,7 @@ func (w *waiter) wait(ctx context.Context, give func(reply any) bool) {
 	w.slip.move(takenSuffix, givenSuffix)
 	// A plugin hears of the answer from its agent. A hook's agent says nothing until the tool ends.
 	if w.Agent.Hooks.Plugin == nil {
-		_ = folderOf(w.Data, w.Agent.Name).edit(ctx, w.owner.PID, func(l *ledger) { l.settle(w.id, session.Now()) })
+		_ = w.folder().edit(ctx, w.owner.PID, func(l *ledger) { l.settle(w.id, session.Now()) })
 	}
 }
 
@@ -108,8 +158,9 @@ func (w *waiter) await(ctx context.Context) (answer session.Answer, ok bool) {
 			return answer, false
 		}
 		if answered && open && w.slip.move(answerSuffix, takenSuffix) {
-			return answer, w.slip.read(takenSuffix, &answer) == nil
+			return w.readAnswer()
 		}
+		w.reseal(ctx)
 	}
 }
 

@@ -1,0 +1,106 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+)
+
+// Exclude gives the hooks the key to seal for, and clears what they have recorded of the
+// directories that are excluded. Call it before Run, once the hooks know those directories.
+func (f *Feed) Exclude(ctx context.Context, excluded func(directory string) bool) error {
+	dir := folder(f.Dir)
+	err := errors.Join(f.publishKey(), dir.clear(ctx, func(says *session.Observation) bool { return excluded(says.Directory) }, nil))
+	if err != nil {
+		return fmt.Errorf("keep excluded folders out of %s: %w", dir, err)
+	}
+	return nil
+}
+
+func (f *Feed) publishKey() error {
+	private, public, err := newKeys()
+	if err != nil {
+		return err
+	}
+	f.reader.key = private
+	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
+		return err
+	}
+	return writeJSON(folder(f.Dir).keyFile(), public)
+}
+
+// clear conceals the sessions that match, in every ledger and on every slip. mark, if
+// set, also changes each ledger that has one.
+func (f folder) clear(ctx context.Context, match func(*session.Observation) bool, mark func(*ledger)) error {
+	entries, err := os.ReadDir(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	pids := map[int]bool{}
+	for _, entry := range entries {
+		// A lock counts too: the hook that holds it may be about to write a first ledger.
+		name, _, isLedger := strings.Cut(entry.Name(), ledgerSuffix)
+		if pid, notPID := strconv.Atoi(name); isLedger && notPID == nil {
+			pids[pid] = true
+		} else {
+			f.dropAbandoned(entry)
+		}
+	}
+	for pid := range pids {
+		err = errors.Join(err, f.locked(ctx, pid, func(path string) error { return f.clearLedger(path, match, mark) }))
+	}
+	return err
+}
+
+func (f folder) clearLedger(path string, match func(*session.Observation) bool, mark func(*ledger)) error {
+	_ = os.Remove(path + newSuffix) // only a hook that was killed leaves one
+	l, err := readLedger(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, agent.ErrNotRegular):
+		return nil
+	case err != nil && l != nil: // it is torn, and could be any session's
+		return os.Remove(path)
+	case err != nil:
+		return err
+	}
+	daemon := f.daemonKey()
+	offers, found := l.conceal(daemon, match)
+	if !found {
+		return nil
+	}
+	if mark != nil {
+		mark(l)
+	}
+	for _, id := range offers {
+		if s, p := f.slip(id), (posting{}); s.read(askSuffix, &p) == nil && !p.Concealed {
+			err = errors.Join(err, writeJSON(s.file(askSuffix), p.conceal(daemon)))
+		}
+	}
+	return errors.Join(err, writeJSON(path, l))
+}
+
+// dropAbandoned removes a file of a slip that nobody will read. It does not say whose it was.
+func (f folder) dropAbandoned(entry fs.DirEntry) {
+	name := strings.TrimSuffix(entry.Name(), newSuffix)
+	suffix := filepath.Ext(name)
+	info, err := entry.Info()
+	if err != nil || !isSlipSuffix(suffix) {
+		return
+	}
+	// Any file but the ask has done its work by then, and must be left alone before.
+	late, p := session.Now().Add(-2*takeTime) > session.TimeOf(info.ModTime()), posting{}
+	if entry.Name() == name && suffix == askSuffix && f.slip(strings.TrimSuffix(name, suffix)).read(askSuffix, &p) == nil {
+		late = !p.Waiter.Alive()
+	}
+	if late {
+		_ = os.Remove(filepath.Join(string(f), entry.Name())) // the next start tries again
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,6 +21,7 @@ import (
 // World is what a command may touch outside its arguments.
 type World struct {
 	Getenv         func(string) string
+	Variables      []string // the names of those that are set and not empty
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
@@ -27,12 +29,18 @@ type World struct {
 // ThisProcess returns the real World. It takes our secrets out of the environment,
 // so that no child inherits them.
 func ThisProcess() World {
+	var variables []string
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value != "" {
+			variables = append(variables, name)
+		}
+	}
 	secrets := map[string]string{}
 	for _, name := range config.SecretVariables {
 		secrets[name] = os.Getenv(name)
 		_ = os.Unsetenv(name)
 	}
-	return World{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: func(name string) string {
+	return World{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Variables: variables, Getenv: func(name string) string {
 		return cmp.Or(secrets[name], os.Getenv(name))
 	}}
 }
@@ -97,21 +105,6 @@ func (a *app) commands() *cobra.Command {
 
 // Help lists the commands in the order above.
 func init() { cobra.EnableCommandSorting = false }
-
-func (a *app) readSettings(cmd *cobra.Command, _ []string) error {
-	if cmd.Name() == cobra.ShellCompRequestCmd { // whose flags are not parsed yet
-		return nil
-	}
-	warnings, err := a.settings.Resolve(a.Getenv)
-	for _, warning := range warnings {
-		a.complain(warning)
-	}
-	slog.SetDefault(slog.New(&unrepeated{Handler: a.settings.Log.Handler(a.Stderr)}))
-	return err
-}
-
-// withoutSettings takes the place of readSettings in a command that a mistake in them must not stop.
-func withoutSettings(*cobra.Command, []string) error { return nil }
 
 func (a *app) complain(message string) {
 	printf(a.Stderr, "whowaits: %s\n", oneLine(message))

@@ -21,12 +21,24 @@ func (a *app) doctorCommand() *cobra.Command {
 			"Changes nothing. With no daemon running, looks only at files, and at whether\na shared database answers.",
 		Example: "  whowaits doctor\n  whowaits doctor --json",
 		Args:    takes(),
+		// It reads the settings itself, since their faults are part of its report.
+		PersistentPreRunE: withoutSettings,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		faults, ignored, err := a.resolve()
+		if a.settings.Data == "" {
+			return err
+		}
+		if err := a.settings.CheckServe(); err != nil && len(faults) == 0 {
+			faults = []string{err.Error()}
+		}
 		report, err := a.examine(cmd.Context())
 		if err != nil {
 			return err
+		}
+		if settings := doctor.Settings(a.settings.File, faults, ignored); len(settings.Checks) > 0 {
+			report.Sources = append(report.Sources, settings)
 		}
 		if *asJSON {
 			return a.printJSON(report)

@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -14,6 +17,9 @@ import (
 	"whowaits/internal/hook"
 	"whowaits/internal/setup"
 )
+
+// settingsTime is how long a hook waits for the settings, which may be on a disk that hangs.
+const settingsTime = 300 * time.Millisecond
 
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
@@ -41,28 +47,65 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 	flags := pflag.NewFlagSet("hook", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
-	data := flags.String("data", "", "")
+	flags.AddFlagSet(a.settings.CommonFlags())
 	if flags.Parse(args) != nil {
 		return nil, false
 	}
-	if *data == "" {
-		if _, err := a.settings.Resolve(a.Getenv); err != nil {
-			return nil, false
-		}
-		*data = a.settings.Data
+	excluded := a.exclusion()
+	data := promptly("", a.hookData)
+	if data == "" {
+		return nil, false
 	}
-	// The settings file is not read for this: a mistake in it must not stop the hooks.
 	home := cmp.Or(a.Getenv("HOME"), a.Getenv("USERPROFILE"))
 	for _, known := range daemon.Agents(agent.Env{Home: home, Getenv: a.Getenv}) {
 		if known.Name == flags.Arg(0) && known.Hooks != nil {
-			recorder, alive := hook.ForParent(known, *data, a.Getenv)
-			recorder.MayHide = setup.MayHidePrompt(known, *data)
+			recorder, alive := hook.ForParent(known, data, a.Getenv)
+			recorder.MayHide = setup.MayHidePrompt(known, data)
 			recorder.Watched = func() bool {
-				_, err := datadir.Dir(*data).Daemon()
+				_, err := datadir.Dir(data).Daemon()
 				return err == nil
+			}
+			recorder.Excluded = func(directory string) bool {
+				return promptly(true, func() bool { return excluded(data, directory) })
 			}
 			return recorder, alive
 		}
 	}
 	return nil, false
+}
+
+// hookData returns the data folder to record in, or "". Whatever is wrong with the
+// settings, it is the one that they name, or else the default if that is in use.
+func (a *app) hookData() string {
+	s := a.settings
+	if filepath.IsAbs(s.Data) && isFolder(s.Data) { // as setup gives it
+		return s.Data
+	}
+	given := s.Data != ""
+	_, _ = s.Resolve(a.Getenv) // doctor names the faults
+	if s.DataGuessed && (given || !isFolder(s.Data)) {
+		return ""
+	}
+	return s.Data
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// promptly returns what read does, or fallback if it crashes or outlasts settingsTime.
+func promptly[T any](fallback T, read func() T) T {
+	done := make(chan T, 1)
+	go func() {
+		result := fallback
+		defer func() { _ = recover(); done <- result }() // an agent may take a crash for a refusal
+		result = read()
+	}()
+	select {
+	case result := <-done:
+		return result
+	case <-time.After(settingsTime):
+		return fallback
+	}
 }

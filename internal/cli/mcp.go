@@ -35,15 +35,16 @@ func (a *app) mcpCommand() *cobra.Command {
 		// The settings are read beside the running server, so that bad ones cannot stop it.
 		PersistentPreRunE: withoutSettings,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			excluded := a.exclusion()
 			settle := sync.OnceValue(func() error {
 				_, err := a.settings.Resolve(a.Getenv)
 				return err
 			})
 			o := mcp.Options{
 				Command: args, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Getenv: a.Getenv, HeldBy: a.sessionHeldBy,
-				Excluded: a.excludes,
+				Excluded: func(directory string) bool { return excluded(a.settings.Data, directory) },
 				Data: func() string {
-					if settle() != nil {
+					if settle() != nil && a.settings.DataGuessed {
 						return ""
 					}
 					return a.settings.Data
@@ -73,18 +74,12 @@ func (a *app) wrapServer(o mcp.Options) error {
 	return nil
 }
 
-// excludes reports whether the settings keep a directory out of the history.
-func (a *app) excludes(directory string) bool {
-	keeping := &a.settings.Keeping
-	return len(keeping.Excluded) > 0 && a.settings.CheckServe() == nil && keeping.Covering(directory) != ""
-}
-
 // sessionHeldBy asks an agent's pid files, which need no setup, and then its hooks.
 func (a *app) sessionHeldBy(data string, pid int) (id string, ok bool) {
 	env := agent.Env{Home: a.settings.Home, Data: data, Getenv: a.Getenv}
 	var newest session.Observation // under ACP, a process holds several
 	for _, feed := range slices.Concat(claude.New(env).Feeds, qwen.New(env).Feeds) {
-		if folder, isFolder := feed.(*agent.FolderFeed); isFolder {
+		if folder, ok := feed.(*agent.FolderFeed); ok {
 			all, _ := folder.Read() // the hooks may still know
 			for _, o := range all {
 				if o.PID == pid && o.HeldSince >= newest.HeldSince {

@@ -72,3 +72,30 @@ func TestMCPRecordsNothingInAnExcludedFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestSettingsNeitherBreakAWrapperNorFailOpen(t *testing.T) {
+	const call = `{"id":1,"method":"tools/call","params":{"name":"find"}}`
+	for _, c := range []struct {
+		file      string
+		published bool
+		logs      int
+	}{
+		{"exclude = ['/missing']", false, 1},
+		{"", true, 0},
+		{"exclude = ['~/private']\naddr = ':4177'", false, 0}, // the daemon may have a flag that allows it
+		{"excludes = ['~/private']", false, 0},
+		{"exclude = ['~/private', 'relative']", false, 0},
+	} {
+		home := agenttest.NewHome(t)
+		home.Write(settingsFile, c.file)
+		home.Write("private/file")
+		t.Chdir(home.Path("private"))
+		if c.published {
+			home.Write("ww/exclude.json", fmt.Sprintf("[%q]", home.Path("private")))
+		}
+		code, stdout, stderr := runMCP(home, call, "--data", "${HOME}/ww", "--", "cat")
+		if logs, _ := filepath.Glob(home.Path("ww/mcp/*.jsonl")); code != 0 || stdout != call || stderr != "" || len(logs) != c.logs {
+			t.Errorf("%+v: exit code %d, stdout %q, stderr %q, logs %q", c, code, stdout, stderr, logs)
+		}
+	}
+}

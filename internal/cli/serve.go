@@ -26,7 +26,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Example: "  whowaits serve\n" +
 			"  whowaits serve --demo\n" +
 			"  whowaits serve --no-open --addr 127.0.0.1:5000",
-		Args: takes(),
+		Args:              takes(),
+		PersistentPreRunE: a.requireSettings,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.settings.CheckServe(); err != nil {
 				return err

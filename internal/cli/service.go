@@ -42,7 +42,7 @@ func (a *app) serviceCommand() *cobra.Command {
 			"and the variables that say where agents keep their files. It reads the settings file at each start.",
 		Example:           "  whowaits service install\n  whowaits service install --workspace ~/src/shop --env ANTHROPIC_API_KEY",
 		Args:              takes(),
-		PersistentPreRunE: a.readSettings,
+		PersistentPreRunE: a.requireSettings,
 		RunE: a.withService(func(cmd *cobra.Command, s service.Service, state service.State) error {
 			job, err := a.serviceJob(cmd, variables)
 			if err != nil {

@@ -81,6 +81,9 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	if err := settings.Keeping.Publish(settings.Data); err != nil {
+		return err
+	}
 	history := storage.history
 	if d.Gate, err = newGate(ctx, settings, history, token); err != nil {
 		return err
@@ -125,6 +128,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 			feeds, names = append(feeds, feed), append(names, feed.Name())
 		}
 	}
+	clearHooks(ctx, feeds, &o.Settings.Keeping)
 	var indexer *ingest.Index
 	d.Hub = live.New(ctx, live.Options{
 		Store: storage.journal, Machine: machine, Feeds: names,

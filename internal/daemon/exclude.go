@@ -1,0 +1,22 @@
+package daemon
+
+import (
+	"context"
+	"log/slog"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/config"
+	"whowaits/internal/hook"
+)
+
+// clearHooks takes the text of excluded folders out of what the hooks have recorded. It
+// comes after the folders are published, so that no hook puts any back.
+func clearHooks(ctx context.Context, feeds []agent.Feed, keeping *config.Keeping) {
+	for _, feed := range feeds {
+		if hooks, ok := feed.(*hook.Feed); ok {
+			if err := hooks.Exclude(ctx, keeping.MayCover); err != nil {
+				slog.Warn("the hooks' files may hold text of an excluded folder, or its asks may show without text", "error", err)
+			}
+		}
+	}
+}

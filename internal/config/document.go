@@ -36,12 +36,18 @@ func nameOf(key string) string { return strings.ReplaceAll(strings.ToLower(key),
 
 func keyOf(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
+// lookalikes come with text that is pasted from a page. The parser names only their first byte.
+const lookalikes = "\u00a0\u202f“”‘’"
+
 // parse returns the keys of a TOML document. With an error, line is where it is, or 0.
 func parse(text []byte) (keys table, line int, err error) {
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ = syntax.Position()
+		}
+		if lines := bytes.Split(text, []byte("\n")); line > 0 && line <= len(lines) && bytes.ContainsAny(lines[line-1], lookalikes) {
+			return nil, line, fmt.Errorf("%s, and the line has a no-break space or a curly quote", strings.TrimPrefix(err.Error(), "toml: "))
 		}
 		return nil, line, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
 	}

@@ -38,6 +38,8 @@ func TestAFaultNamesItsLineAndTheLikelyKey(t *testing.T) {
 		"[agents.x]\ncommand = 'x'":       "line 1: the agent x is a table",
 		"[agents.x]\nexclude = ['/x']":    "line 2: exclude must stand above the first table",
 		"[agents]\nx = ['a', 1]":          "line 2: the agent x has no command",
+		"machine =\u00a0'a'":              "a no-break space",
+		"machine = “a”":                   "a curly quote",
 		"machine = 7":                     "line 1: machine has the wrong form",
 		"ntfy_token = ['hush']":           "line 1: ntfy_token has the wrong form",
 		"exclude = true":                  "exclude has the wrong form",

@@ -85,7 +85,7 @@ func TestRetention(t *testing.T) {
 
 	r.vars["WHOWAITS_RETENTION_DAYS"] = "60"
 	r.start()
-	equal(t, "lengthened", r.stored(all), "new ofnew old ofold pinned running named")
+	equal(t, "lengthened", r.stored(all), "new ofnew old ofold pinned running lost named")
 	equal(t, "with its name", r.do("GET", "/api/agents/named", "").field("title"), "From the index")
 
 	r.claudeSays("older", "idle", time.Now())

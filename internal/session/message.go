@@ -77,8 +77,11 @@ type Quote struct {
 	Original int
 	Offset   int64
 	Length   int
-	Sum      uint32 // of those bytes
+	Sum      uint32 // see QuoteSum
 }
+
+// QuoteSum returns the checksum of a Quote's bytes.
+func QuoteSum(raw string) uint32 { return uint32(xxhash.Sum64String(raw)) }
 
 // Numbered is a message with its place in the session, counted from 1, and its id.
 type Numbered struct {

@@ -20,7 +20,8 @@ func (s *Store) Originals() originals.Folder { return s.database.originals }
 // quotes reads the texts that one connection's messages leave to originals. Tool output
 // is most of a conversation, and would otherwise lie in the data folder twice.
 type quotes struct {
-	from originals.Folder // empty if every text must be stored
+	from  originals.Folder // empty if every text must be stored
+	fresh *freshTexts
 
 	// The original that was read last:
 	sessionID string
@@ -39,6 +40,7 @@ func (q *quotes) shortened(m *session.Message) *session.Message {
 	short := *m
 	if q.stands(m) {
 		short.Text = ""
+		q.fresh.add(m)
 	} else {
 		short.Quote = nil
 	}
@@ -72,8 +74,8 @@ func (q *quotes) fill(sessionID string, m *session.Message) (err error) {
 	if _, err := q.reader.ReadAt(raw, quote.Offset); err != nil {
 		return fmt.Errorf("read an original: %w", err)
 	}
-	if originals.Checksum(0, raw) == quote.Sum {
-		m.Text = gjson.ParseBytes(raw).Str
+	if text := string(raw); session.QuoteSum(text) == quote.Sum {
+		m.Text = gjson.Parse(text).Str
 	}
 	return nil
 }
@@ -89,7 +91,10 @@ func (q *quotes) close() {
 func (t *tx) fillQuotes(key int64, messages []session.Numbered) error {
 	var id string
 	for i := range messages {
-		if messages[i].Quote != nil && id == "" {
+		if messages[i].Quote == nil || t.quotes.fresh.take(&messages[i].Message) {
+			continue
+		}
+		if id == "" {
 			if _, err := t.one(`SELECT id FROM sessions WHERE key = ?`, []any{key}, &id); err != nil {
 				return err
 			}

@@ -21,6 +21,7 @@ type Store struct {
 	machine        session.Machine
 	backlog        atomic.Int64  // see WordBacklog
 	words          *search.Batch // kept from one full batch to the next
+	fresh          freshTexts
 	readmitted     []string
 	line           *line
 	damage         chan error

@@ -75,6 +75,7 @@ func newRigAt(t testing.TB, home agenttest.Home, location, machine string) *rig 
 func (r *rig) close() {
 	if r.index != nil {
 		r.index.unpark()
+		must(r.T, r.index.awaitWords())
 	}
 	must(r.T, r.store.Close())
 }

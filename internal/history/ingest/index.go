@@ -54,6 +54,7 @@ type Index struct {
 	tree      *tree
 	parked    *source       // a compressed file, open where the last round stopped
 	writers   chan struct{} // holds a token for each original that is being written
+	worded    chan error    // unless nil, yields once a batch of words is indexed
 	progress  session.Progress
 	waiting   []waiter // whose files have been looked at
 	expiry    expiry
@@ -113,6 +114,7 @@ func (ix *Index) wakeUp() {
 // Run indexes until ctx ends.
 func (ix *Index) Run(ctx context.Context) {
 	defer ix.unpark()
+	defer func() { _ = ix.awaitWords() }() // the next start finds what is left
 	defer ix.expiry.report()
 	defer ix.tree.watches.close()
 	if ix.standby != nil {

@@ -10,16 +10,35 @@ import (
 // it all, which is cheaper than indexing a running session again at every line.
 const restingBacklog = 128 << 10
 
-// indexWords waits for a full batch while there is more to read.
+// indexWords waits for a full batch while there is more to read, and indexes that beside
+// the next rounds. Those wait only if they get a whole batch ahead.
 func (ix *Index) indexWords(ctx context.Context) error {
-	limit := int64(restingBacklog)
-	if ix.tree.hasWork() {
-		limit = store.WordBatch
+	if ix.tree.queue.lowest == urgent {
+		return nil
 	}
-	for ix.tree.queue.lowest < urgent && ix.store.WordBacklog() >= limit {
+	busy := ix.tree.hasWork()
+	if busy && len(ix.worded) == 0 && ix.worded != nil && ix.store.WordBacklog() < 2*store.WordBatch {
+		return nil
+	}
+	if err := ix.awaitWords(); err != nil {
+		return err
+	}
+	if busy && ix.store.WordBacklog() >= store.WordBatch {
+		worded := make(chan error, 1)
+		ix.worded = worded
+		go func() { worded <- ix.store.IndexWords(ctx) }()
+	}
+	for !busy && ix.store.WordBacklog() >= restingBacklog {
 		if err := ix.store.IndexWords(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (ix *Index) awaitWords() (err error) {
+	if ix.worded != nil {
+		err, ix.worded = <-ix.worded, nil
+	}
+	return err
 }

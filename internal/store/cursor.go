@@ -70,6 +70,18 @@ func (s *Store) Cursor(ctx context.Context, stream string) (c Cursor, err error)
 	return c, nil
 }
 
+// SessionReadFrom returns the session whose transcript was last at a path, or "". It looks at every cursor.
+func (s *Store) SessionReadFrom(ctx context.Context, path string) (id string, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		_, err := t.one(`SELECT stream FROM cursors WHERE machine = ? AND path = ? AND revision > 0`, []any{t.machine.ID, []byte(path)}, &id)
+		return err
+	})
+	if err != nil {
+		return "", fmt.Errorf("find the session of %s: %w", path, err)
+	}
+	return id, nil
+}
+
 const (
 	cursorOfStream = ` FROM cursors WHERE stream = ? AND (machine = ? OR revision > 0)`
 	cursorColumns  = `machine, revision, path, position, checksum, skipping, corrupt, oversized, unknown, failed, parser, version, originals, messages`

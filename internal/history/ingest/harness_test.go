@@ -80,10 +80,14 @@ func (r *rig) close() {
 	must(r.T, r.store.Close())
 }
 
+func allAgents(env agent.Env) []agent.Agent {
+	return []agent.Agent{claude.New(env), codex.New(env), gemini.New(env), qwen.New(env), opencode.New(env)}
+}
+
 // restart begins again from what is stored.
 func (r *rig) restart() {
 	r.T.Helper()
-	agents := []agent.Agent{claude.New(r.env), codex.New(r.env), gemini.New(r.env), qwen.New(r.env), opencode.New(r.env)}
+	agents := allAgents(r.env)
 	if r.upgrade != nil {
 		r.upgrade(&agents[0])
 	}

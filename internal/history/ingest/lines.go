@@ -102,9 +102,10 @@ func nextLine(lines *bufio.Reader, p *place) (record, error) {
 	}
 }
 
-// trimmed leaves out the space around r, and the zeros that a crash leaves in a file.
+// padding is what may lie around a record. A crash leaves zeros in a file.
+const padding = "\uFEFF \t\r\n\x00"
+
 func (r record) trimmed() record {
-	const padding = "\uFEFF \t\r\n\x00"
 	rest := strings.TrimLeft(r.text, padding)
 	r.offset += int64(len(r.text) - len(rest))
 	r.text = strings.TrimRight(rest, padding)

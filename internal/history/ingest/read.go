@@ -88,7 +88,7 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 		}
 	}()
 	if src.position == 0 {
-		stream, err := f.identify(src)
+		stream, err := ix.identify(ctx, f, src)
 		if stream == "" { // too little is written yet, or it is no transcript
 			return err
 		}
@@ -125,15 +125,22 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 }
 
 // identify returns the session that f holds, or "" if it cannot tell yet.
-func (f *file) identify(src *source) (first string, err error) {
+func (ix *Index) identify(ctx context.Context, f *file, src *source) (string, error) {
+	first, ok, err := src.firstLine()
 	if f.isDocument() {
-		if first, err = loadDocument(src); err != nil {
-			return "", err
-		}
-	} else if first, err = src.firstLine(); first == "" {
+		first, err = loadDocument(src)
+	} else if !ok {
+		return "", err
+	}
+	if err != nil {
 		return "", err
 	}
 	id := session.Excerpt(cmp.Or(f.log.Identify(f.path, first), f.stream), session.TitleLength)
+	if id == "" { // an agent that appends by path makes a deleted file again, without its start
+		if id, err = ix.store.SessionReadFrom(ctx, f.path); err != nil {
+			return "", errors.Join(errStore, err)
+		}
+	}
 	if id == "" {
 		return "", errors.New("neither its name nor its first line gives a session id")
 	}

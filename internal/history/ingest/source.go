@@ -97,18 +97,18 @@ func (s *source) take(limit int64) (content []byte, more bool, err error) {
 }
 
 // firstLine returns the start of the file, from its first line that is not
-// blank, without consuming it. It returns "" until a line is complete.
-func (s *source) firstLine() (string, error) {
+// blank, without consuming it. It is not ok until a line is complete.
+func (s *source) firstLine() (line string, ok bool, err error) {
 	for size := 4 << 10; ; size *= 4 {
 		head, err := s.peek(min(size, bufferSize))
-		line, _, complete := strings.Cut(strings.TrimLeft(string(head), "\uFEFF \t\r\n\x00"), "\n")
+		line, _, complete := strings.Cut(strings.TrimLeft(string(head), padding), "\n")
 		switch {
 		case complete || len(head) == bufferSize || err != nil && agent.ValidObject(line):
-			return line, nil
+			return line, true, nil
 		case errors.Is(err, io.EOF):
-			return "", nil
+			return "", false, nil
 		case err != nil:
-			return "", err
+			return "", false, err
 		}
 	}
 }

@@ -45,6 +45,8 @@ type Env struct {
 	Home   string
 	Data   string // our own data folder
 	Getenv func(string) string
+	// Excluded are the folders whose sessions are never stored, as absolute paths.
+	Excluded []string
 }
 
 // Dir returns the folder that variable names, or else the one under Home.
@@ -83,6 +85,9 @@ type Log struct {
 	// Spills returns the folder that holds the files of a transcript's session.Spills, as
 	// a slash-separated path below Root, as is the transcript's.
 	Spills func(rel string) string
+	// Directory returns where the session of a transcript, which may be gone, ran, or "". It
+	// is nil unless transcripts do not say, so that it may be learnt after they were read.
+	Directory func(path string) string
 }
 
 // Parser turns a transcript's lines into messages. It is a pointer to a struct

@@ -77,7 +77,8 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 	if err != nil {
 		return fmt.Errorf("cannot use the data folder: %w; choose another with --data", err)
 	}
-	storage, err := d.openStorage(ctx, settings, machine)
+	o.Env.Excluded = settings.Keeping.Excluded
+	storage, err := d.openStorage(ctx, settings, machine, Agents(o.Env))
 	if err != nil {
 		return err
 	}

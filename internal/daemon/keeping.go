@@ -2,7 +2,9 @@ package daemon
 
 import (
 	"context"
+	"strings"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/config"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/store"
@@ -10,10 +12,24 @@ import (
 
 // keep applies the retention period and the excluded folders. It comes before anything
 // reads the history, so that nothing of an excluded folder is ever shown from there.
-func keep(ctx context.Context, history *store.Store, settings *config.Settings) error {
+func keep(ctx context.Context, history *store.Store, settings *config.Settings, agents []agent.Agent) error {
+	if err := history.Locate(ctx, func(client, transcript string) string { return directoryOf(agents, client, transcript) }); err != nil {
+		return err
+	}
 	removed, err := history.Keep(ctx, keeping(settings))
 	ingest.LogRemovals("exclude", removed)
 	return err
+}
+
+func directoryOf(agents []agent.Agent, client, transcript string) string {
+	for _, a := range agents {
+		for _, log := range a.Logs {
+			if a.Name == client && log.Directory != nil && strings.HasPrefix(transcript, log.Root) {
+				return log.Directory(transcript)
+			}
+		}
+	}
+	return ""
 }
 
 func keeping(settings *config.Settings) store.Keeping {

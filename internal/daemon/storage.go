@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/catalog"
 	"whowaits/internal/config"
 	"whowaits/internal/datadir"
@@ -36,7 +37,7 @@ type storage struct {
 }
 
 // openStorage succeeds with a shared database that is away, but not with one that turns us down.
-func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, machine session.Machine) (*storage, error) {
+func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, machine session.Machine, agents []agent.Agent) (*storage, error) {
 	dir := datadir.Dir(settings.Data)
 	_ = dir.Room() // a start needs the reserve if the disk is full
 	if err := vetWorkspaces(dir); err != nil {
@@ -49,7 +50,7 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 	d.cleanups = append(d.cleanups, history.Close)
 	history.Intend(keeping(settings))
 	s := &storage{history: history, journal: history, connect: func(ctx context.Context) error {
-		return history.Connect(ctx, func(ctx context.Context) error { return keep(ctx, history, settings) })
+		return history.Connect(ctx, func(ctx context.Context) error { return keep(ctx, history, settings, agents) })
 	}}
 	if settings.DB == "" {
 		return s, d.openArchive(ctx, dir, s, machine)

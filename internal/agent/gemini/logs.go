@@ -15,15 +15,19 @@ const chatsFolder = "chats"
 
 // logs returns the usual place, and the one that the macOS sandbox uses instead.
 func logs(env agent.Env, home string) []agent.Log {
-	all := []agent.Log{logIn(home)}
+	all := []agent.Log{logIn(home, env.Excluded)}
 	if sandboxed := filepath.Join(env.Dir("GEMINI_CLI_HOME"), ".cache", ".gemini"); isFolder(sandboxed) {
-		all = append(all, logIn(sandboxed))
+		all = append(all, logIn(sandboxed, env.Excluded))
 	}
 	return all
 }
 
-func logIn(home string) agent.Log {
-	return agent.Log{Root: filepath.Join(home, "tmp"), Depth: 3, Match: isTranscript, Identify: identify, NewParser: newParser, Key: key, Split: split}
+func logIn(home string, excluded []string) agent.Log {
+	known := newProjects(home, excluded)
+	return agent.Log{
+		Root: filepath.Join(home, "tmp"), Depth: 3, Match: isTranscript, Identify: identify, Key: key, Split: split,
+		NewParser: func(path, _ string) agent.Parser { return newParser(path, known) }, Directory: known.directoryOf,
+	}
 }
 
 func isFolder(path string) bool {
@@ -52,11 +56,4 @@ func locate(file string) (project, parentID string) {
 		dir, parentID = filepath.Dir(dir), filepath.Base(dir)
 	}
 	return filepath.Dir(dir), parentID
-}
-
-// directoryOf returns where a project's sessions ran, which no transcript says.
-func directoryOf(project string) string {
-	const longestPath = 4096
-	content, _ := agent.ReadFile(filepath.Join(project, ".project_root"), longestPath)
-	return strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
 }

@@ -17,7 +17,8 @@ import (
 // once the tool has ended, so until then a wait for permission looks the same as
 // a finished turn.
 type parser struct {
-	project, parentID string
+	path, parentID string
+	projects       *projects
 
 	Records agent.Recent[taken]
 	Placed  bool // the directory is known
@@ -37,9 +38,9 @@ type taken struct {
 	Calls  int
 }
 
-func newParser(path, _ string) agent.Parser {
-	p := &parser{}
-	p.project, p.parentID = locate(path)
+func newParser(path string, known *projects) agent.Parser {
+	p := &parser{path: path, projects: known}
+	_, p.parentID = locate(path)
 	return p
 }
 
@@ -71,7 +72,7 @@ func (p *parser) header(r *record, b *session.Batch) {
 
 func (p *parser) place(b *session.Batch, otherwise string) {
 	if !p.Placed {
-		directory := cmp.Or(directoryOf(p.project), otherwise)
+		directory := cmp.Or(p.projects.directoryOf(p.path), otherwise)
 		b.Details.Merge(session.Details{Directory: directory})
 		p.Placed = directory != ""
 	}

@@ -12,7 +12,7 @@ import (
 
 func parseLines(t testing.TB, lines ...string) *session.Batch {
 	t.Helper()
-	return agenttest.Parse(t, logIn(""), filepath.FromSlash("no/such/chats/session-g.jsonl"), "g", lines...)
+	return agenttest.Parse(t, logIn("no", nil), filepath.FromSlash("no/such/chats/session-g.jsonl"), "g", lines...)
 }
 
 func recordedChat(t testing.TB, id string) string {
@@ -113,7 +113,7 @@ func TestAReplayIsSkippedEvenIfItWasCutShort(t *testing.T) {
 
 func TestASubagentEndsWithCompleteTask(t *testing.T) {
 	g := newChat()
-	b := agenttest.Parse(t, logIn(""), filepath.FromSlash("no/such/chats/parent/g.jsonl"), "g",
+	b := agenttest.Parse(t, logIn("no", nil), filepath.FromSlash("no/such/chats/parent/g.jsonl"), "g",
 		`{"sessionId":"g","kind":"subagent","directories":["/src/shop"]}`+"\n", g.User("look"),
 		g.Record("gemini", "", agenttest.Object{"toolCalls": []agenttest.Object{{"id": "a", "name": "complete_task", "status": "success", "result": "ok"}}}))
 	wantOutline(t, b, "start", "brief: look", "call complete_task", "result: ok", "end completed")

@@ -16,6 +16,7 @@ import (
 var (
 	root   string // the repository
 	binary string // the program under test
+	built  string // a folder for other programs
 )
 
 func TestMain(m *testing.M) {
@@ -31,6 +32,7 @@ func run(m *testing.M) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	built = dir
 	if root, err = harness.Root(context.Background()); err != nil {
 		return err
 	}

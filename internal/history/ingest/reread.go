@@ -27,7 +27,8 @@ func (ix *Index) readOriginals(ctx context.Context, r *reading, budget int64, st
 		r.update.Batch.Details = session.Details{Client: all[0].Agent, Directory: all[0].Directory}
 		return nil
 	}
-	r.update.Missing = len(ix.tree.streams[id]) == 0 && slices.ContainsFunc(all, func(o *originals.Original) bool { return !isHosted(o) })
+	hadTranscript := len(all) == 0 && !r.cursor.Provisional || slices.ContainsFunc(all, func(o *originals.Original) bool { return !isHosted(o) })
+	r.update.Missing = len(ix.tree.streams[id]) == 0 && hadTranscript
 	c, b := &r.cursor, bookmarkOf(&r.cursor)
 	if current, ok := b.covers(r.kept); ok && !c.Elsewhere && c.Version != store.Reindexing && c.Messages < c.Stored &&
 		(current == nil && c.Provisional || current != nil && current.Length == c.Position && c.Version == ix.tree.parserVersion(current.Agent)) {

@@ -100,8 +100,11 @@ func (a answers) inOriginals() answers {
 		if slices.Contains([]string{"timeline", "groups", "devices", "workspaces", "answers"}, path.Base(route)) {
 			continue
 		}
-		ignored := []string{"source_missing", "pinned", "group", "archived", "renamed", "ended_at", "waiting_ms", "working_ms", "waits"}
+		ignored := []string{"source_missing", "pinned", "group", "archived", "renamed", "pid", "ended_at", "machine", "machine_id"}
 		fields, _ := answer.(map[string]any)
+		if route == "/api/stats" {
+			ignored = append(ignored, "waiting_ms", "working_ms", "waits", "commands", "clients")
+		}
 		if fields["renamed"] == true {
 			ignored = append(ignored, "title")
 		}

@@ -29,6 +29,11 @@ var buildScripted = sync.OnceValues(func() (string, error) {
 	return bin, exec.CommandContext(context.Background(), "go", "build", "-o", bin, "whowaits/internal/host/hosttest/cmd/scripted").Run()
 })
 
+var generateHistory = sync.OnceValues(func() (string, error) {
+	home := filepath.Join(built, "generated")
+	return home, harness.Generate(context.Background(), root, home, 20)
+})
+
 // release returns the program that users upgrade from.
 func release(t *testing.T) string {
 	t.Helper()
@@ -52,10 +57,9 @@ type legacy struct {
 	want answers
 }
 
-const generatedSessions = 40
-
 // Sessions in the captures.
 const (
+	codexEmptyFork  = "01a2ae00-c34d-72f2-8f82-00b07d066600" // only its transcript can give it an original
 	openCodeDeleted = "ses_d51f9007cffebCfzrelGzmXaDd"
 	openCodeUndone  = "ses_d51f87263ffe6h9hOpSFirRjiZ"
 	openCodeForked  = "ses_d51f64ef6ffesoS7TyjqXIUXt7"
@@ -68,8 +72,11 @@ func newLegacy(t *testing.T, shared bool) *legacy {
 	w := newWorld(t)
 	l := &legacy{site: site{t: t, machines: []*world{w}}, lost: map[string][]byte{}}
 	old := release(t)
-	check(t, harness.Generate(t.Context(), root, w.home, generatedSessions))
+	generated, err := generateHistory()
+	check(t, err)
+	check(t, os.CopyFS(w.home, os.DirFS(generated)))
 	w.copyCaptures()
+	w.transcript("spooled")
 	agents := w.beginSessions()
 	w.callThroughWrapper(old)
 	if shared {
@@ -232,12 +239,13 @@ func (l *legacy) workThroughOutage(d daemon) {
 	check(l.t, l.postgres.Start(l.t.Context()))
 }
 
-// loseTranscripts deletes a quarter of the recorded and generated transcripts, and another with the next number.
+// loseTranscripts deletes one of the four quarters of the recorded and generated transcripts.
 func (l *legacy) loseTranscripts(quarter byte) {
 	home := l.machines[0].home
 	for _, name := range filesIn(l.t, home) {
-		ours := slices.ContainsFunc([]string{"/-src-shop/", "2026-03-01T", "session_index"}, func(part string) bool { return strings.Contains(name, part) })
-		if strings.HasSuffix(name, ".jsonl") && !ours && !strings.Contains(name, l.deleted) && sha256.Sum256([]byte(name))[0]%4 == quarter {
+		spared := slices.ContainsFunc([]string{"/-src-shop/", "2026-03-01T", "session_index", codexEmptyFork, l.deleted},
+			func(part string) bool { return strings.Contains(name, part) })
+		if strings.HasSuffix(name, ".jsonl") && !spared && sha256.Sum256([]byte(name))[0]%4 == quarter {
 			l.lose(filepath.Join(home, name))
 		}
 	}

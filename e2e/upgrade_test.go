@@ -118,14 +118,18 @@ func (l *legacy) upgradeWithKills(s *site) {
 
 func (l *legacy) upgradeWithSlips(s *site) {
 	t := s.t
-	slips := []string{"--retention-days", "18", "--exclude", "/home/dev/src," + s.machines[0].project}
+	slips := []string{"--retention-days", "18", "--exclude", "/home/dev/src"}
+	hidden := []string{"recreated", "cut-off", openCodeDeleted, recordedID}
+	if s.url == "" { // what waits in a spool is never sent on if its folder is excluded
+		slips, hidden = append(slips, "--exclude", s.machines[0].project), append(hidden, l.hosted)
+	}
 	daemons := s.serve(binary, slips...)
-	for _, id := range []string{"recreated", "cut-off", openCodeDeleted, recordedID, l.hosted} {
+	for _, id := range hidden {
 		equal(t, "the status of "+id, http.StatusNotFound, statusOf(daemons[0].Get(t.Context(), "/api/agents/"+id, nil)))
 	}
 	stopAll(daemons)
 	stopAll(s.serve(binary, slips...))
-	l.checkWhole(s)
+	l.checkWhole(s, "machine", "machine_id") // of two machines that have a session, either may get it back
 	l.checkOriginalsAlone(s)
 }
 
@@ -170,6 +174,33 @@ func TestUpgradeHidesAnOlderGeminiFolder(t *testing.T) {
 			d.settled().stop(syscall.SIGTERM)
 			equal(t, "originals", []string(nil), filesIn(t, filepath.Join(w.data, "originals")))
 			equal(t, "once that is undone", "/home/dev/orchard", get[*document](w.serve(), route).Get("directory").Str)
+		})
+	}
+}
+
+// Today's parsers find more in these than the release's did.
+func TestUpgradeKeepsLinksWhereMessagesAreAdded(t *testing.T) {
+	t.Parallel()
+	const route = "/api/agents/00000001-0000-4000-8000-000000000001/messages"
+	for _, name := range []string{"codex-continued-rollout", "claude-torn-line"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			check(t, os.CopyFS(w.home, os.DirFS(filepath.Join(root, "testdata", "cases", name, "home"))))
+			d := w.startProgram(release(t), "--data", w.data).indexed()
+			was := get[wire.MessagePage](d, route).Messages
+			d.stop(syscall.SIGTERM)
+
+			d = w.serve().settled()
+			is := get[wire.MessagePage](d, route).Messages
+			if len(was) == 0 || len(is) <= len(was) {
+				t.Errorf("want more than %s, got %s", dump(was), dump(is))
+			}
+			for _, m := range was {
+				upTo := get[wire.MessagePage](d, fmt.Sprint(route, "?until=", m.ID)).Messages
+				last := slices.MaxFunc(upTo, func(a, b wire.Message) int { return a.ID - b.ID })
+				equal(t, fmt.Sprint("message ", m.ID), []string{m.Kind, m.Text}, []string{last.Kind, last.Text})
+				t.Log(m.ID, last.ID)
+			}
 		})
 	}
 }

@@ -57,8 +57,8 @@ func (s *Store) Holdings(ctx context.Context, visit func(*Holding)) error {
 			FROM originals o LEFT JOIN sessions s ON s.id = o.session_id WHERE o.machine = ?
 			UNION ALL
 			SELECT s.id, '', 0, 0, s.last_seen, 1, 0 FROM sessions s
-			WHERE NOT EXISTS (SELECT 1 FROM originals o WHERE o.machine = ? AND o.session_id = s.id) AND s.messages > 0
-				AND (s.machine = ? OR EXISTS (SELECT 1 FROM files f WHERE f.stream = s.id AND f.machine = ?))`,
+			WHERE NOT EXISTS (SELECT 1 FROM originals o WHERE o.machine = ? AND o.session_id = s.id)
+				AND (s.machine = ? AND s.messages > 0 OR EXISTS (SELECT 1 FROM files f WHERE f.stream = s.id AND f.machine = ?))`,
 			[]any{me, me, me, me}, []any{&h.ID, &h.Agent, &h.Version, (*int64)(&h.Stamp), (*int64)(&h.LastSeen), &unkept, &out}, func() error {
 				h.Unkept, h.Out = unkept != 0, out != 0
 				visit(&h)

@@ -138,6 +138,9 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 	b.note(extentOf(&was))
 	c.Position, c.Checksum, c.Skipping, c.Skipped = at.position, at.checksum, at.skipping, p.skipped
 	p.batch.Details.Directory = cmp.Or(p.batch.Details.Directory, was.Directory)
+	if at.position == r.cursor.Position && c.Stored > 0 { // only a record can name another client than the log's
+		p.batch.Details.Client = ""
+	}
 	r.update.Batch = p.batch
 	ix.advance(r, c, b, &was.Header, c.Stored+len(p.batch.Messages))
 	return nil

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"whowaits/internal/server/wire"
 )
 
@@ -45,23 +47,36 @@ func (d daemon) whole(route, list string) []any {
 	}
 }
 
+// keyed returns a list of objects by the values of some fields.
+func keyed(list any, fields ...string) map[string]any {
+	all := map[string]any{}
+	for _, item := range list.([]any) {
+		var key []any
+		for _, name := range fields {
+			key = append(key, item.(map[string]any)[name])
+		}
+		all[fmt.Sprint(key)] = item
+	}
+	return all
+}
+
+var lastDay = time.Now().AddDate(0, 0, 2).Format(time.DateOnly)
+
 // sayAll asks for all that d has stored.
 func (d daemon) sayAll() answers {
 	d.t.Helper()
-	said := answers{"/api/timeline": d.whole("/api/timeline?limit=500", "entries")}
-	said["/api/stats"] = get[any](d, "/api/stats?from=2025-01-01&to="+time.Now().AddDate(0, 0, 2).Format(time.DateOnly))
+	// An entry that still waits in a spool has no id yet.
+	said := answers{"/api/timeline": without(d.whole("/api/timeline?limit=500", "entries"), "id")}
+	stats := get[map[string]any](d, "/api/stats?from=2025-01-01&to="+lastDay)
+	stats["projects"] = keyed(stats["projects"], "directory") // their order goes by the timeline
+	said["/api/stats"] = stats
 	for _, route := range []string{"/api/groups", "/api/devices", "/api/workspaces"} {
 		said[route] = get[any](d, route)
 	}
-	for _, total := range get[map[string]any](d, "/api/agents")["clients"].([]any) {
-		said[fmt.Sprint("the totals of ", total.(map[string]any)["client"])] = total
-	}
+	said["totals"] = keyed(get[map[string]any](d, "/api/agents")["clients"], "client")
 	for _, word := range []string{"invoice", "mock", "after", "migration"} {
-		hits := map[string]any{}
-		for _, hit := range d.whole("/api/search?limit=50&q="+word, "results") {
-			hits[hit.(map[string]any)["session_id"].(string)] = hit
-		}
-		said["/api/search?q="+word] = hits
+		hits := d.whole("/api/search?limit=50&q="+word, "results")
+		said["/api/search?q="+word] = keyed(hits, "session_id", "message_id")
 	}
 	var ids []string
 	for lists := []string{"", "&archived=true"}; len(lists) > 0; lists = lists[1:] {
@@ -108,11 +123,14 @@ func (a answers) inOriginals() answers {
 		if fields["renamed"] == true {
 			ignored = append(ignored, "title")
 		}
-		if fields["ended_at"] != nil || strings.HasPrefix(route, "the totals") {
+		if fields["ended_at"] != nil || route == "totals" {
 			ignored = append(ignored, "last_seen")
 		}
 		left[route] = without(within(answer, answer), ignored...)
 	}
+	maps.DeleteFunc(left["/api/stats"].(map[string]any)["projects"].(map[string]any), func(_ string, project any) bool {
+		return gjson.Get(dump(project), "tokens.output").Int() == 0 // only the timeline gave it figures
+	})
 	return left
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,10 +107,7 @@ func newLegacy(t *testing.T, shared bool) *legacy {
 	witness := l.site
 	l.site = *witness.copy(t)
 	daemons = witness.serve(old)
-	if shared {
-		daemons[0].awaitEnd("spooled")
-		daemons[0].awaitPrompt(l.hosted, "While the database is away")
-	}
+	l.awaitSpool(daemons[0])
 	l.want = daemons[0].sayAll()
 	stopAll(daemons)
 	rewrite()
@@ -239,6 +235,13 @@ func (l *legacy) workThroughOutage(d daemon) {
 	check(l.t, l.postgres.Start(l.t.Context()))
 }
 
+// awaitSpool waits for the last of those writes.
+func (l *legacy) awaitSpool(d daemon) {
+	if l.url != "" {
+		d.awaitEnd("spooled")
+	}
+}
+
 // loseTranscripts deletes one of the four quarters of the recorded and generated transcripts.
 func (l *legacy) loseTranscripts(quarter byte) {
 	home := l.machines[0].home
@@ -254,14 +257,4 @@ func (l *legacy) loseTranscripts(quarter byte) {
 func (l *legacy) lose(path string) {
 	l.lost[path] = readFile(l.t, path)
 	check(l.t, os.Remove(path))
-}
-
-func (d daemon) awaitPrompt(id, text string) {
-	d.t.Helper()
-	eventually(d.t, func() string {
-		if prompts := d.prompts(id); !slices.Contains(prompts, text) {
-			return fmt.Sprintf("want %q in %q", text, prompts)
-		}
-		return ""
-	})
 }

@@ -40,6 +40,7 @@ func TestUpgrade(t *testing.T) {
 func (l *legacy) checkWhole(s *site, ignored ...string) {
 	s.t.Helper()
 	daemons := s.serve(binary)
+	l.awaitSpool(daemons[0])
 	daemons[0].checkSays(l.want, ignored...)
 	check(s.t, harness.Client{URL: daemons[0].URL, Token: l.bearer}.Get(s.t.Context(), "/api/me", nil))
 	stopAll(daemons)
@@ -80,8 +81,8 @@ func checkReleaseRefuses(s *site) {
 	equal(t, "the data folder", before, sums())
 }
 
-// upgradeWithKills kills each machine's daemon as it starts, and then each time that it has
-// made some more originals.
+// upgradeWithKills kills each machine's daemon ever later in its start, and then each time
+// that it has made some more originals. SEED repeats a run's choices.
 func (l *legacy) upgradeWithKills(s *site) {
 	t := s.t
 	seed := uint64(time.Now().UnixNano())
@@ -102,14 +103,14 @@ func (l *legacy) upgradeWithKills(s *site) {
 					t.Fatalf("there are %d originals, and not %d:\n%s", originals(), made, &p.Stderr)
 				}
 			}
-			time.Sleep(time.Duration(random.Int64N(int64(delay))))
+			time.Sleep(delay - time.Duration(random.Int64N(int64(delay/2))))
 		}
-		for n := range 8 {
-			killAt(0, time.Duration(n+1)*10*time.Millisecond)
+		for delay := 10 * time.Millisecond; originals() == 0 && delay < patience; delay += delay / 4 {
+			killAt(0, delay)
 		}
 		sessions := strings.Count(l.want["ids"].(string), "\n") - 5 // some are another machine's
 		for made := 1; i == 0 && made < sessions; made = originals() + 1 + random.IntN(20) {
-			killAt(made, 20*time.Millisecond)
+			killAt(made, time.Duration(1+random.IntN(40))*time.Millisecond)
 		}
 	}
 	l.checkWhole(s)
@@ -199,7 +200,6 @@ func TestUpgradeKeepsLinksWhereMessagesAreAdded(t *testing.T) {
 				upTo := get[wire.MessagePage](d, fmt.Sprint(route, "?until=", m.ID)).Messages
 				last := slices.MaxFunc(upTo, func(a, b wire.Message) int { return a.ID - b.ID })
 				equal(t, fmt.Sprint("message ", m.ID), []string{m.Kind, m.Text}, []string{last.Kind, last.Text})
-				t.Log(m.ID, last.ID)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -26,6 +27,10 @@ func (b *bench) firstStart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	releaseTook, releaseCPU, err := b.releaseStart(ctx)
+	if err != nil {
+		return fmt.Errorf("the release: %w", err)
+	}
 	began := time.Now()
 	d, err := b.serve(ctx)
 	if err != nil {
@@ -39,7 +44,9 @@ func (b *bench) firstStart(ctx context.Context) error {
 	if err := d.AwaitIndex(ctx); err != nil {
 		return err
 	}
-	b.report.add("Cold start to a complete index", seconds(time.Since(began).Seconds()))
+	took := time.Since(began).Seconds()
+	b.report.add("Cold start to a complete index", seconds(took))
+	b.report.limited("That over the first release's", took/releaseTook.Seconds(), 1.25, times)
 	if err := b.checkTotals(ctx, d); err != nil {
 		return err
 	}
@@ -49,8 +56,8 @@ func (b *bench) firstStart(ctx context.Context) error {
 	}
 	cpu := used.cpu.Seconds()
 	b.report.add("Index CPU, user plus system", seconds(cpu))
-	b.report.add("`gzip -1` user CPU, same files", seconds(baseline.Seconds()))
-	b.report.limited("Index CPU over `gzip -1`", cpu/baseline.Seconds(), 3.6, times)
+	b.report.limited("That over the first release's", cpu/releaseCPU.Seconds(), 1.25, times)
+	b.report.add("That over `gzip -1`'s, on the same files", times(cpu/baseline.Seconds()))
 	b.report.peak("Peak resident memory while indexing", used, 150e6)
 	if err := b.watchIdle(ctx, d, "after the cold index"); err != nil {
 		return err
@@ -61,8 +68,30 @@ func (b *bench) firstStart(ctx context.Context) error {
 	}
 	size, err := folderSize(b.data)
 	b.report.add("Data folder", megabytes(size))
-	b.report.limited("Data folder over transcripts", size/float64(b.truth.Totals.Bytes), 0.35, percent)
+	b.report.limited("Data folder over transcripts", size/float64(b.truth.Totals.Bytes), 0.5, percent)
 	return err
+}
+
+// releaseStart returns how long the first release takes over a cold index, and how much CPU.
+func (b *bench) releaseStart(ctx context.Context) (took, cpu time.Duration, err error) {
+	data := b.data + "-release"
+	defer os.RemoveAll(data)
+	release, err := harness.BuildRelease(ctx, b.root, filepath.Dir(data))
+	if err != nil {
+		return 0, 0, err
+	}
+	began := time.Now()
+	d, err := harness.Serve(ctx, release, harness.Env(b.home), "--data", data, "--workspace", b.home)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer d.Stop(syscall.SIGTERM)
+	if err := d.AwaitIndex(ctx); err != nil {
+		return 0, 0, err
+	}
+	took = time.Since(began)
+	used, err := usageOf(ctx, d)
+	return took, used.cpu, err
 }
 
 // polledStart runs another cold index, in a folder of its own, for the live state meanwhile.

@@ -39,18 +39,7 @@ func TestIDsOutlastEveryRereading(t *testing.T) {
 					t.Fatalf("seed %d: id %d leads to %d, want %d, in %s", seed, id, ids.Place(id), i+1, numbering)
 				}
 			}
-			var next []Message
-			for _, m := range messages {
-				switch random.IntN(12) {
-				case 0:
-					continue
-				case 1:
-					next = append(next, fresh())
-				case 2:
-					m.Text += " and more"
-				}
-				next = append(next, m)
-			}
+			next := reread(messages, random, fresh)
 			numbering, messages = numbering.After(messages, next), next
 		}
 	}
@@ -78,4 +67,20 @@ func TestIDsStayAsLongAsNothingIsPutBetween(t *testing.T) {
 			t.Errorf("%s: ids %v, want %v", name, got, test.want)
 		}
 	}
+}
+
+// reread drops, adds and changes some messages.
+func reread(messages []Message, random *rand.Rand, fresh func() Message) (next []Message) {
+	for _, m := range messages {
+		switch random.IntN(12) {
+		case 0:
+			continue
+		case 1:
+			next = append(next, fresh())
+		case 2:
+			m.Text += " and more"
+		}
+		next = append(next, m)
+	}
+	return next
 }

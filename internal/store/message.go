@@ -33,6 +33,28 @@ type MessagePage struct {
 	Inherited int
 }
 
+// places returns the range that f selects, where in it the page begins, and in which direction it goes.
+func (f *MessageFilter) places(s *session.Session, ids session.IDs) (low, high, start, step int) {
+	if !f.ByID {
+		ids = session.IDs{}
+	}
+	low, high = min(ids.Place(f.After), s.Messages)+1, s.Messages
+	if f.Until != 0 {
+		high = min(ids.Place(f.Until), high)
+	}
+	if !f.Inherited {
+		low = max(low, s.Inherited+1)
+	}
+	switch {
+	case !f.NewestFirst:
+		return low, high, max(low, min(ids.Place(f.Cursor), high)+1), 1
+	case f.Cursor != 0:
+		return low, high, min(high, ids.Place(f.Cursor)-1), -1
+	default:
+		return low, high, high, -1
+	}
+}
+
 // Messages returns one page of what a reader sees, or session.ErrNotFound.
 func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage, err error) {
 	err = s.read(ctx, func(t *tx) error {
@@ -42,25 +64,7 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 		}
 		page.Session, page.Inherited = r.Session, r.Inherited
 		messages := t.conversationOf(r)
-		place := func(n int) int {
-			if f.ByID {
-				return messages.ids.Place(n)
-			}
-			return n
-		}
-		low, high := min(place(f.After), r.Messages)+1, r.Messages
-		if f.Until != 0 {
-			high = min(place(f.Until), high)
-		}
-		if !f.Inherited {
-			low = max(low, r.Inherited+1)
-		}
-		seq, step := max(low, min(place(f.Cursor), high)+1), 1
-		if f.NewestFirst {
-			if seq, step = high, -1; f.Cursor != 0 {
-				seq = min(high, place(f.Cursor)-1)
-			}
-		}
+		low, high, seq, step := f.places(&r.Session, messages.ids)
 		for size := 0; low <= seq && seq <= high; seq += step {
 			m, err := messages.at(seq)
 			if err != nil {

@@ -59,7 +59,7 @@ func (t *tx) stash(tables []sessionTable, r *row) ([]byte, error) {
 	return cbor.Marshal(all)
 }
 
-var stashDecoding, _ = cbor.DecOptions{MaxArrayElements: 1<<31 - 1, IntDec: cbor.IntDecConvertSigned}.DecMode()
+var stashDecoding, _ = cbor.DecOptions{MaxArrayElements: 1<<31 - 1, IntDec: cbor.IntDecConvertSignedOrFail}.DecMode()
 
 // unstash puts a session's rows back. If another machine has stored it since, that stays,
 // and gains only the timeline and the answers.

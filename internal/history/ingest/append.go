@@ -148,7 +148,8 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 
 // advance has r store a cursor, for originals that hold so many messages. The header is that of the newest transcript.
 func (ix *Index) advance(r *reading, c store.Cursor, b bookmark, h *originals.Header, messages int) {
-	c.Path, c.Version, c.Originals, c.Messages = cmp.Or(h.Source(), string(ix.originals)), ix.tree.parserVersion(h.Agent), b.encode(), messages
+	c.Path = cmp.Or(h.Source(), c.Path, string(ix.originals))
+	c.Version, c.Originals, c.Messages = ix.tree.parserVersion(h.Agent), b.encode(), messages
 	r.update.SessionID, r.update.Cursor = r.kept.ID, &c
 	r.update.Kept = &store.Kept{Agent: h.Agent, Version: c.Version, Messages: messages}
 }

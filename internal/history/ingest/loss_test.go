@@ -92,13 +92,13 @@ func TestATranscriptThatIsSpoiltLosesNothing(t *testing.T) {
 }
 
 func TestAFileThatHasLostItsStartIsStillItsSession(t *testing.T) {
-	r, g, c := newRig(t), newGemini("g"), newClaude("c")
+	r, g, c := newRig(t), newGemini("gem"), newClaude("c")
 	r.put(g.File(), g.Header(), g.Turn("one"))
 	r.put(c.File(), c.Turn("one"))
 	must(t, os.Remove(r.Path(g.File())))
 	r.sync()
 	r.put(g.File(), g.Turn("two"))
-	r.has("g", "one", "two")
+	r.has("gem", "one", "two")
 	r.put(c.File(), strings.Repeat("\x00", 2*bufferSize), c.Turn("two"))
 	r.has("c", "one", "two")
 }

@@ -58,7 +58,8 @@ func spells(raw, text string) bool {
 			return i < 0 && rest == left
 		}
 		left, rest = left[i:], rest[i+1:]
-		meant, length := "", 1
+		var meant string
+		length := 1
 		if at := strings.IndexByte(`"\/bfnrt`, rest[0]); at >= 0 {
 			meant = "\"\\/\b\f\n\r\t"[at : at+1]
 		} else if code, _ := strconv.ParseUint(rest[1:5], 16, 16); utf16.IsSurrogate(rune(code)) {

@@ -19,10 +19,10 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func begin(t testing.TB, id string) (Folder, *Original) {
+func begin(t testing.TB) (Folder, *Original) {
 	t.Helper()
 	f := In(t.TempDir())
-	s, err := f.Session(id)
+	s, err := f.Session("s")
 	must(t, err)
 	return f, s.Begin(Header{Kind: Lines, Root: "/home/dev/.agent", Name: "a/b.jsonl"})
 }
@@ -74,16 +74,17 @@ func lines(from, n int) string {
 
 func TestALineAtATimePacksNearlyAsWellAsAllAtOnce(t *testing.T) {
 	t.Parallel()
-	f, o := begin(t, "s")
-	var want string
+	f, o := begin(t)
+	var written strings.Builder
 	for i := range 600 {
 		part := lines(4*i, 4)
 		must(t, o.Append([]byte(part), uint32(i)))
-		want += part
+		written.WriteString(part)
 	}
+	want := written.String()
 	o = reopen(t, f, "s")
 	holds(t, o, want)
-	_, atOnce := begin(t, "s")
+	_, atOnce := begin(t)
 	must(t, atOnce.Append([]byte(want), 0))
 	if o.size > atOnce.size+2*repackAt || o.Edges != 599 {
 		t.Errorf("%d bytes against %d, with the edges %d", o.size, atOnce.size, o.Edges)
@@ -92,7 +93,7 @@ func TestALineAtATimePacksNearlyAsWellAsAllAtOnce(t *testing.T) {
 
 func TestAWriteTornAtAnyByteLosesOnlyItself(t *testing.T) {
 	t.Parallel()
-	f, o := begin(t, "s")
+	f, o := begin(t)
 	first, second := lines(0, 3), lines(3, 3)
 	must(t, o.Append([]byte(first), 0))
 	before := o.size
@@ -109,7 +110,7 @@ func TestAWriteTornAtAnyByteLosesOnlyItself(t *testing.T) {
 
 func TestDamageCostsOneFrameAndMovesNothing(t *testing.T) {
 	t.Parallel()
-	f, o := begin(t, "s")
+	f, o := begin(t)
 	want := lines(0, 12_000)
 	must(t, o.Append([]byte(want), 0))
 	file, err := os.ReadFile(o.Path())
@@ -137,7 +138,7 @@ func TestDamageCostsOneFrameAndMovesNothing(t *testing.T) {
 }
 
 func TestAMoveKeepsTheContent(t *testing.T) {
-	f, o := begin(t, "s")
+	f, o := begin(t)
 	must(t, o.Append([]byte("one\n"), 7))
 	must(t, o.Move("/elsewhere", "c.jsonl"))
 	must(t, o.Append([]byte("two\n"), 8))
@@ -176,7 +177,7 @@ func TestAnyIDStaysInTheFolderAndApartFromOthers(t *testing.T) {
 
 // FuzzFile reads any bytes as an original. That must end, and give as much as it says it holds.
 func FuzzFile(f *testing.F) {
-	_, o := begin(f, "s")
+	_, o := begin(f)
 	must(f, o.Append([]byte("one\n"), 0))
 	must(f, o.Append([]byte("two\n"), 0))
 	sound, err := os.ReadFile(o.Path())

@@ -18,6 +18,8 @@ type hunt struct {
 	session *session.Session
 	ids     session.IDs
 	first   int // the first message that is searched
+	// elsewhere holds the keys of copied messages that are found in other sessions.
+	elsewhere map[uint64]bool
 }
 
 // full ends the page, if it is time to.
@@ -42,22 +44,22 @@ func (h *hunt) visit(c *candidate) error {
 	return h.takeBest(c)
 }
 
-// enter moves to a session. What it copied from another is found there, unless we
-// never had that one.
+// enter moves to a session. A search of all sessions finds what it copied in its parent,
+// while that is in the history.
 func (h *hunt) enter(key int64) error {
 	s := &session.Session{}
-	h.key, h.session, h.first = key, s, 1
+	h.key, h.session, h.first, h.elsewhere = key, s, 1, nil
 	if _, err := h.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
 		return err
 	}
-	if h.ids = s.Numbering.IDs(); s.Inherited == 0 {
+	if h.ids = s.Numbering.IDs(); s.Inherited == 0 || h.SessionID != "" {
 		return nil
 	}
-	var one int
-	original, err := h.t.one(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0 UNION ALL SELECT 1 FROM tombstones WHERE id = ?`,
-		[]any{h.session.ForkedFrom, h.session.ForkedFrom}, &one)
-	if original {
-		h.first = h.session.Inherited + 1
+	held, err := h.t.parentHolds(s)
+	if held {
+		h.first = s.Inherited + 1
+	} else if err == nil {
+		h.elsewhere, err = h.t.foundElsewhere(key, s)
 	}
 	return err
 }
@@ -85,7 +87,7 @@ func (h *hunt) takeBest(c *candidate) error {
 }
 
 func (h *hunt) takeAll(c *candidate) error {
-	h.page.After = max(h.After, h.first-1)
+	h.page.After = h.After
 	for _, l := range c.chunks {
 		for h.page.After < l.last {
 			if err := h.full(); err != nil {
@@ -144,6 +146,9 @@ func (h *hunt) take(l lead, from, most int) (found int, err error) {
 		}
 		if err != nil {
 			break
+		}
+		if r.next-1 <= h.session.Inherited && h.elsewhere[m.Key] {
+			continue
 		}
 		if snippet, ok := h.Query.Find(search.TextOf(&m)); ok {
 			h.page.Hits = append(h.page.Hits, Hit{h.session, kind, snippet, r.next - 1, h.ids.Of(r.next - 1), m.At, tools[m.CallID], h.key, m.CallID})

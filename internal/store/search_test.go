@@ -115,6 +115,27 @@ func TestCopiedMessagesAreFoundInTheOriginal(t *testing.T) {
 	r.ingest(Update{SessionID: "a", Batch: original}, Update{SessionID: "fork", Batch: fork})
 	r.finds("wombat", SearchFilter{}, "a 1 prompt")
 	r.finds("quokka", SearchFilter{}, "fork 4 prompt")
+	r.finds("wombat", SearchFilter{SessionID: "fork"}, "fork 1 prompt", "fork 2 tool_input", "fork 3 reply")
+}
+
+func TestCopiedMessagesAreFoundOnceAsAncestorsGo(t *testing.T) {
+	r := newRig(t)
+	copies := map[string][]session.Message{}
+	for i, s := range []struct{ id, parent, word string }{{"a", "", "wombat"}, {"b", "a", "quokka"}, {"c", "b", "bilby"}, {"d", "b", "numbat"}} {
+		b := turn(s.word, session.Time(1000*(i+1)))
+		b.Anchor(1)
+		b.Details.DeclaredFork, b.Messages = s.parent, slices.Concat(copies[s.parent], b.Messages)
+		for _, m := range b.Messages {
+			m.Origin = s.id
+			copies[s.id] = append(copies[s.id], m)
+		}
+		r.ingest(Update{SessionID: s.id, Batch: b})
+	}
+	for _, step := range [][3]string{{"b", "a", "c"}, {"a", "c", "c"}, {"c", "d", "d"}} {
+		must(t, r.Delete(t.Context(), step[0]))
+		r.finds("wombat", SearchFilter{}, step[1]+" 1 prompt")
+		r.finds("quokka", SearchFilter{}, step[2]+" 4 prompt")
+	}
 }
 
 func TestTextThatChangesWhileItIsIndexed(t *testing.T) {

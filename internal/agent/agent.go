@@ -88,6 +88,12 @@ type Log struct {
 	// Directory returns where the session of a transcript, which may be gone, ran, or "". It
 	// is nil unless transcripts do not say, so that it may be learnt after they were read.
 	Directory func(path string) string
+	// Base returns how the name ends of the file that a transcript goes on from, and how many of its
+	// bytes the agent needs, or "" if there is none. It is nil if each transcript stands alone.
+	Base func(firstLine string) (ending string, length int64)
+	// Marker returns the file, below Root, that holds the path of the folder where a
+	// transcript's session ran. It is nil if the agent keeps none.
+	Marker func(rel string) string
 }
 
 // Parser turns a transcript's lines into messages. It is a pointer to a struct

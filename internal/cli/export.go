@@ -15,6 +15,7 @@ import (
 
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"whowaits/internal/export"
 )
@@ -22,13 +23,15 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export ID",
-		Short: "Write a session as Markdown, JSON or one HTML file",
+		Short: "Write a session as Markdown, JSON, one HTML file or its original",
 		Long: "Write a session as Markdown, JSON or one self-contained HTML file.\n" +
+			"The format original is the agent's own transcript; zip adds its subagents' and large tool results.\n" +
 			"ID may be any part of its id that no other has.",
-		Example: "  whowaits export 5d0a1960 | less\n  whowaits export 5d0a1960 --redact -o session.html",
-		Args:    takes("ID"),
+		Example: "  whowaits export 5d0a1960 | less\n  whowaits export 5d0a1960 --redact -o session.html\n" +
+			"  whowaits export 5d0a1960 --format original | jq .type",
+		Args: takes("ID"),
 	}
-	name := cmd.Flags().String("format", "", "md, json or html (default: by the extension of FILE, else md)")
+	name := cmd.Flags().String("format", "", "md, json, html, original or zip (default: by the extension of FILE, else md)")
 	file := cmd.Flags().StringP("output", "o", "", "write this `FILE` instead of standard output")
 	redact := cmd.Flags().Bool("redact", false, "hide the secrets that can be recognised; others may remain")
 	asJSON := cmd.Flags().Bool("json", false, "the same as --format json")
@@ -40,7 +43,10 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		format, known := export.ParseFormat(cmp.Or(*name, strings.TrimPrefix(filepath.Ext(*file), ".")))
 		if !known && *name != "" {
-			return usageError{cmd, fmt.Errorf("--format takes md, json or html, not %q", *name)}
+			return usageError{cmd, fmt.Errorf("--format takes md, json, html, original or zip, not %q", *name)}
+		}
+		if format.Raw() && *redact {
+			return usageError{cmd, errors.New("an original is the agent's own bytes, and cannot be redacted; give --redact with md, json or html")}
 		}
 		c, err := a.connect()
 		if err != nil {
@@ -57,16 +63,37 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		defer func() { _ = content.Close() }()
 		if *file == "" || *file == "-" {
-			_, err = io.Copy(a.Stdout, content) // no format holds a control character
-		} else if err = save(*file, content); err != nil {
+			err = pour(a.Stdout, content, format)
+		} else if err = save(*file, content, format); err != nil {
 			return fmt.Errorf("cannot write %s: %w", *file, cause(err))
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, errZipOnTerminal) {
 			return fmt.Errorf("the export is incomplete: %w", cause(err))
 		}
-		return nil
+		return err
 	}
 	return cmd
+}
+
+var errZipOnTerminal = errors.New("a zip file is not for a terminal; give -o FILE, or a pipe")
+
+// pour copies an export. For a terminal, an original's control characters become JSON
+// escapes. No other format holds any.
+func pour(w io.Writer, content io.Reader, format export.Format) error {
+	switch {
+	case !format.Raw() || !isTerminal(w):
+		_, err := io.Copy(w, content)
+		return err
+	case format == export.Zip:
+		return errZipOnTerminal
+	default:
+		return export.Escape(w, content)
+	}
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // cause leaves out the name of a temporary file, and puts a broken download in words.
@@ -81,14 +108,13 @@ func cause(err error) error {
 
 // save replaces a file with all of content or not at all, readable by its owner alone.
 // A link is followed, and a device or a pipe is written in place.
-func save(name string, content io.Reader) error {
+func save(name string, content io.Reader, format export.Format) error {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		file, err := os.OpenFile(name, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		_, err = io.Copy(file, content)
-		return cmp.Or(err, file.Close())
+		return cmp.Or(pour(file, content, format), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target

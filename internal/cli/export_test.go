@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"whowaits/internal/export"
 )
 
 func TestSaveIsWholeAndPrivate(t *testing.T) {
@@ -23,11 +25,11 @@ func TestSaveIsWholeAndPrivate(t *testing.T) {
 			t.Errorf("got %q among %v, want %q alone", got, files, want)
 		}
 	}
-	if err := save(name, io.MultiReader(strings.NewReader("half"), iotest.ErrReader(io.ErrUnexpectedEOF))); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if err := save(name, io.MultiReader(strings.NewReader("half"), iotest.ErrReader(io.ErrUnexpectedEOF)), export.Markdown); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a broken download gave %v", err)
 	}
 	holds("old")
-	if err := save(name, strings.NewReader("new")); err != nil {
+	if err := save(name, strings.NewReader("new"), export.Markdown); err != nil {
 		t.Fatal(err)
 	}
 	holds("new")

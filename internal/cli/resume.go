@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -22,6 +25,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Use:   "resume ID",
 		Short: "Go on with a session in its own agent",
 		Long: "Runs the agent's own resume command in the folder where the session began.\n" +
+			"If the agent has deleted the session's transcript, it offers to put that back first.\n" +
 			"ID may be any part of its id that no other has.",
 		Example: "  whowaits resume 5d0a1960\n  whowaits resume 5d0a1960 --print",
 		Args:    takes("ID"),
@@ -29,7 +33,11 @@ func (a *app) resumeCommand() *cobra.Command {
 	show := cmd.Flags().Bool("print", false, "print the command instead of running it")
 	asJSON := cmd.Flags().Bool("json", false, "print the command as JSON instead of running it")
 	force := cmd.Flags().Bool("force", false, "resume even if the session is still running")
+	putBack := cmd.Flags().Bool("put-back", false, "put a deleted transcript back without asking")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *putBack && (*show || *asJSON) {
+			return usageError{cmd, errors.New("--print and --json write nothing, so they do not go with --put-back")}
+		}
 		c, err := a.connect()
 		if err != nil {
 			return err
@@ -39,7 +47,14 @@ func (a *app) resumeCommand() *cobra.Command {
 			return err
 		}
 		var how wire.Resume
-		if err := c.get(cmd.Context(), "/api/agents/"+url.PathEscape(s.ID)+"/resume", nil, &how); err != nil {
+		route := "/api/agents/" + url.PathEscape(s.ID)
+		err = c.get(cmd.Context(), route+"/resume", nil, &how)
+		if err != nil && !*show && !*asJSON && (*putBack || isTerminal(a.Stdin)) {
+			if err = a.offerPutBack(cmd.Context(), c, route, *putBack, err); err == nil {
+				err = c.get(cmd.Context(), route+"/resume", nil, &how)
+			}
+		}
+		if err != nil {
 			return fmt.Errorf("cannot resume: %w", err)
 		}
 		switch {
@@ -60,6 +75,35 @@ func (a *app) resumeCommand() *cobra.Command {
 		return a.become(how.Argv, how.Directory)
 	}
 	return cmd
+}
+
+// offerPutBack puts a session's files back if that would end the refusal to resume it, and the user agrees.
+func (a *app) offerPutBack(ctx context.Context, c *client, route string, agreed bool, refusal error) error {
+	var transcript wire.Transcript
+	if c.get(ctx, route+"/transcript", nil, &transcript) != nil || transcript.State != "restorable" {
+		return refusal
+	}
+	if !agreed {
+		reason := oneLine(transcript.Reason)
+		printf(a.Stdout, "%s%s. whowaits has a copy, and would add\n  %s\n", strings.ToUpper(reason[:1]), reason[1:], describeFiles(transcript.Files))
+		asker := installer{app: a, answers: bufio.NewReader(a.Stdin)}
+		if agreed, _ = asker.confirm(ctx, "Put it back and resume?"); !agreed { // no answer is no
+			return errors.New("nothing was put back")
+		}
+	}
+	var done wire.PutBack
+	err := c.post(ctx, route+"/put-back", nil, &done)
+	if len(done.Files) > 0 {
+		a.complain("put back " + describeFiles(done.Files))
+	}
+	return err
+}
+
+func describeFiles(paths []string) string {
+	if len(paths) == 1 {
+		return plain(paths[0])
+	}
+	return plain(paths[0]) + " and " + session.Plural(len(paths)-1, "other file")
 }
 
 // become replaces this process with a program, so that the terminal, signals, job

@@ -19,6 +19,7 @@ import (
 	"whowaits/internal/doctor"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/takeout"
 	"whowaits/internal/host"
 	"whowaits/internal/live"
 	"whowaits/internal/server"
@@ -144,10 +145,13 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Store: history, Journal: storage.journal, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp,
 		Committed: indexer.Committed, Sweep: indexer.Sweep,
 	})
+	kept := takeout.New(takeout.Options{
+		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, MachineID: machine.ID, CatchUp: indexer.CatchUp,
+	})
 	hosting := &o.Settings.Hosting
 	hosted := host.New(host.Options{
 		Agents: hosting.Agents, Default: hosting.Agent, Environ: childEnviron(o.Environ), Limits: limits(hosting),
-		Workspaces: registry, Board: d.Hub, Archive: stored,
+		Workspaces: registry, Board: d.Hub, Archive: stored, Resumable: kept.Resumable,
 	})
 	registry.Drain, stored.Host = hosted.Drain, catalogHost{hosted}
 	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health}
@@ -179,6 +183,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Local:     api.Local{MachineID: machine.ID, Agents: agents},
 		Desk:      newDesk(d.Hub, storage.journal, hosted, feeds),
 		Doctor:    examiner,
+		Takeout:   kept,
 	}}
 }
 

@@ -19,24 +19,36 @@ func TestExportRoute(t *testing.T) {
 		lines = append(lines, c.Turn(fmt.Sprint("step ", i)))
 	}
 	r.Write(c.File(), lines...)
-	child := &agenttest.Claude{ID: "long", Clock: agenttest.LongAgo()}
-	r.Write(".claude/projects/-src-shop/long/subagents/agent-child.jsonl", child.Turn("Look around"))
+	r.Write(".claude/projects/-src-shop/long/subagents/agent-child.jsonl", c.Turn("Look around"))
+	for id, parent := range map[string]string{"helper": "child", "inner": "helper"} {
+		c := &agenttest.Codex{ID: id, Clock: agenttest.LongAgo()}
+		r.Write(c.File(), c.Meta(object{"parent_thread_id": parent}), c.Turn(id+" has token=hunter2"))
+	}
 	r.start()
 
 	file := get[struct {
 		Session   wire.Session
 		Subagents []wire.Session
 		Messages  []wire.Message
+		Below     []struct {
+			Session  wire.Session
+			Messages []wire.Message
+		} `json:"subagent_conversations"`
 	}](r, "/api/agents/long/export?format=json")
 	equal(t, "session", file.Session, get[wire.Session](r, "/api/agents/long"))
 	equal(t, "subagents", ids(file.Subagents), []string{"child"})
+	var below []string
+	for _, c := range file.Below {
+		below = append(below, c.Session.ID+": "+c.Messages[0].Text)
+	}
+	equal(t, "their conversations", below, []string{"child: Look around", "helper: helper has token=hunter2", "inner: inner has token=hunter2"})
 	equal(t, "messages", len(file.Messages), 1004)
 	equal(t, "the first messages", file.Messages[:4], get[wire.MessagePage](r, "/api/agents/long/messages?limit=4").Messages)
 
 	for format, extension := range map[string]string{"md": "md", "markdown": "md", "json": "json", "html": "html"} {
 		a := r.do("GET", "/api/agents/long/export?redact=true&format="+format, "")
 		equal(t, "file name", a.header.Get("Content-Disposition"), "attachment; filename=use-token-redacted-long."+extension)
-		if strings.Contains(a.Body, "hunter2") || !strings.Contains(a.Body, "Done: step 499") {
+		if strings.Contains(a.Body, "hunter2") || !strings.Contains(a.Body, "Done: step 499") || !strings.Contains(a.Body, "Done: inner has") {
 			t.Errorf("%s shows the secret or lacks the end", format)
 		}
 	}

@@ -50,6 +50,7 @@ func TestAHostedSessionIsAnsweredFromAnotherMachine(t *testing.T) {
 	equal(t, "the workspace API", laptop.do("POST", "/session/"+s.id+"/prompt", promptOf("hi")).refusal(), "409 other_machine")
 	equal(t, "loading it", laptop.do("POST", "/session/"+s.id+"/load", "{}").refusal(), "409 other_machine")
 	equal(t, "resuming it", laptop.do("GET", "/api/agents/"+s.id+"/resume", "").refusal(), "409 not_resumable")
+	equal(t, "its original", laptop.do("GET", "/api/agents/"+s.id+"/export?format=original", "").refusal(), "409 no_original")
 
 	server.claudeSays("left", "waiting", time.Now())
 	laptop.await("left", "blocked")

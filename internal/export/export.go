@@ -14,7 +14,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// Format is a kind of file, named by its extension.
+// Format is a kind of file.
 type Format string
 
 // The formats.
@@ -22,28 +22,45 @@ const (
 	Markdown Format = "md"
 	JSON     Format = "json"
 	HTML     Format = "html"
+	// Original and Zip are the agent's own files, which a Document does not write.
+	Original Format = "original"
+	Zip      Format = "zip"
 )
 
 // ParseFormat reads the name or the extension of a format, in any letter case.
 func ParseFormat(name string) (Format, bool) {
-	format, ok := map[string]Format{"md": Markdown, "markdown": Markdown, "json": JSON, "html": HTML, "htm": HTML}[strings.ToLower(name)]
+	format, ok := map[string]Format{
+		"md": Markdown, "markdown": Markdown, "json": JSON, "html": HTML, "htm": HTML, "original": Original, "jsonl": Original, "zip": Zip,
+	}[strings.ToLower(name)]
 	return format, ok
 }
 
 // ContentType returns the media type of f.
 func (f Format) ContentType() string {
-	return map[Format]string{Markdown: "text/markdown; charset=utf-8", JSON: "application/json", HTML: "text/html; charset=utf-8"}[f]
+	return map[Format]string{
+		Markdown: "text/markdown; charset=utf-8", JSON: "application/json", HTML: "text/html; charset=utf-8",
+		Original: "application/octet-stream", Zip: "application/zip",
+	}[f]
+}
+
+// Raw reports whether f is the agent's own bytes, which are neither redacted nor safe for a terminal.
+func (f Format) Raw() bool { return f == Original || f == Zip }
+
+// Conversation is a session with its messages.
+type Conversation struct {
+	Session session.Session
+	// Messages yields what a reader sees, oldest first.
+	Messages iter.Seq2[session.Numbered, error]
 }
 
 // Document is a session to export.
 type Document struct {
-	Session   session.Session
-	Subagents []session.Session // they are listed; their messages are not included
-	// Messages yields what a reader sees, oldest first, inherited messages included.
-	Messages iter.Seq2[session.Numbered, error]
+	Conversation
+	// Subagents are all those below it, each followed by its own.
+	Subagents []Conversation
 	// SessionJSON and MessageJSON give the shapes that JSON is written in.
 	SessionJSON func(*session.Session) any
-	MessageJSON func(*session.Numbered) any
+	MessageJSON func(*session.Session, *session.Numbered) any
 
 	redacted bool
 }
@@ -60,10 +77,10 @@ func (d *Document) Write(w io.Writer, format Format) error {
 
 // FileName returns a name, such as "fix-vat-rounding-5d0a1960.md", that needs no
 // quoting on any system: letters, digits and dashes, from the title and the id's end.
-func (d *Document) FileName(format Format) string {
-	title, id := slug(plain(d.Session.DisplayTitle())), slug(d.Session.ID)
+func FileName(s *session.Session, extension string) string {
+	title, id := slug(plain(s.DisplayTitle())), slug(s.ID)
 	name := strings.Trim(string(title[:min(len(title), 48)]), "-")
-	return cmp.Or(name, "session") + "-" + strings.Trim(string(id[max(len(id)-8, 0):]), "-") + "." + string(format)
+	return cmp.Or(name, "session") + "-" + strings.Trim(string(id[max(len(id)-8, 0):]), "-") + "." + extension
 }
 
 func slug(text string) []rune {

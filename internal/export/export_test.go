@@ -21,16 +21,15 @@ var formats = []Format{Markdown, JSON, HTML}
 
 func document(messages ...session.Message) *Document {
 	return &Document{
-		Session: session.Session{ID: "0000-5d0a1960"},
-		Messages: func(yield func(session.Numbered, error) bool) {
+		Conversation: Conversation{session.Session{ID: "0000-5d0a1960"}, func(yield func(session.Numbered, error) bool) {
 			for i, m := range messages {
 				if !yield(session.Numbered{Seq: i + 1, ID: i + 1, Message: m}, nil) {
 					return
 				}
 			}
-		},
+		}},
 		SessionJSON: func(s *session.Session) any { return s },
-		MessageJSON: func(m *session.Numbered) any { return m },
+		MessageJSON: func(_ *session.Session, m *session.Numbered) any { return m },
 	}
 }
 
@@ -42,7 +41,7 @@ func saying(text string) *Document {
 		session.Message{Kind: session.Reply, Text: text}, session.Message{Kind: session.Notice, Text: text},
 		session.Message{Kind: session.Call, Tool: text, Text: text, Input: text})
 	d.Session.Title, d.Session.Directory, d.Session.Branch = text, text, text
-	d.Subagents = []session.Session{{ID: "child", Name: text}}
+	d.Subagents = []Conversation{{session.Session{ID: "child", Name: text, Details: session.Details{ParentID: d.Session.ID}}, d.Messages}}
 	return d
 }
 
@@ -101,7 +100,7 @@ func FuzzTextStaysText(f *testing.F) {
 
 func checkInert(t *testing.T, page string) {
 	t.Helper()
-	tags := strings.Fields("a b blockquote body br code dd del details div dl dt em footer h1 h2 h3 h4 h5 h6 header hr ins li main ol p pre span " +
+	tags := strings.Fields("a b blockquote body br code dd del details div dl dt em footer h1 h2 h3 h4 h5 h6 header hr ins li main ol p pre section span " +
 		"strong summary table tbody td th thead tr ul")
 	attributes := strings.Fields("align aria-label class href id start style title")
 	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
@@ -110,7 +109,7 @@ func checkInert(t *testing.T, page string) {
 			continue
 		}
 		if !slices.Contains(tags, token.Data) || slices.ContainsFunc(token.Attr, func(a html.Attribute) bool {
-			return !slices.Contains(attributes, a.Key) || a.Key == "href" && !isWebLink(a.Val) && !strings.HasPrefix(a.Val, "#m")
+			return !slices.Contains(attributes, a.Key) || a.Key == "href" && !isWebLink(a.Val) && !strings.HasPrefix(a.Val, "#m") && !strings.HasPrefix(a.Val, "#s1")
 		}) {
 			t.Fatalf("found %s in:\n%s", token, page)
 		}
@@ -160,7 +159,7 @@ func TestRedactionCoversEverything(t *testing.T) {
 	d.Session.FirstPrompt = "log in to postgres://app:zq7x…"
 	for _, format := range formats {
 		hidden := d.Redacted()
-		if file := hidden.FileName(format) + written(t, hidden, format); strings.Contains(file, "zq7x") {
+		if file := FileName(&hidden.Session, string(format)) + written(t, hidden, format); strings.Contains(file, "zq7x") {
 			t.Errorf("the secret shows in %s", file)
 		}
 		inOrder(t, written(t, d, format), "zq7x")
@@ -183,7 +182,7 @@ func TestAFailureLeavesNoEnding(t *testing.T) {
 
 func TestFileName(t *testing.T) {
 	for title, want := range map[string]string{"": "session-5d0a1960.md", "../\"Fix\"\r\n VAT: 税率": "fix-vat-税率-5d0a1960.md"} {
-		if got := saying(title).FileName(Markdown); got != want {
+		if got := FileName(&saying(title).Session, "md"); got != want {
 			t.Errorf("%q is named %q, want %q", title, got, want)
 		}
 	}

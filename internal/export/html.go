@@ -31,28 +31,46 @@ func (d *Document) writeHTML(out *output) error {
 <meta http-equiv="X-DNS-Prefetch-Control" content="off">
 <meta name="referrer" content="no-referrer">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>`, title, "</title>\n<style>", styles, "</style>\n</head>\n<body>\n<header>\n<h1>", title, "</h1>\n<dl>\n")
-	for _, f := range d.facts() {
-		out.put("<dt>", f.name, "</dt><dd>", html.EscapeString(f.value), "</dd>\n")
-	}
-	out.put("</dl>\n")
+<title>`, title, "</title>\n<style>", styles, "</style>\n</head>\n<body>\n<header>\n<h1>", title, "</h1>\n")
+	d.putFacts(out, &d.Session)
 	if len(d.Subagents) > 0 {
 		out.put("<details><summary><b>", session.Plural(len(d.Subagents), "subagent"), "</b></summary><div><p>", subagentsNote, "</p><ul>\n")
 		for i := range d.Subagents {
-			s := &d.Subagents[i]
-			out.put("<li><code>", html.EscapeString(line(s.ID)), "</code> ", html.EscapeString(titleOf(s)), "</li>\n")
+			s := &d.Subagents[i].Session
+			out.put("<li><code>", html.EscapeString(line(s.ID)), `</code> <a href="#`, subagentAnchor(i), `">`, html.EscapeString(titleOf(s)), "</a></li>\n")
 		}
 		out.put("</ul></div></details>\n")
 	}
 	out.put("</header>\n<main>\n")
-	err := d.eachStep(out, func(s *step) { putHTMLStep(out, s) })
-	if err == nil {
-		out.put("</main>\n<footer>", endNote, "</footer>\n</body>\n</html>\n")
+	if err := d.eachStep(out, func(s *step) { putHTMLStep(out, s, "m") }); err != nil {
+		return err
 	}
-	return err
+	for i := range d.Subagents {
+		c, anchor := &d.Subagents[i], subagentAnchor(i)
+		out.put(`<section id="`, anchor, `">`, "\n<header>\n<h1>Subagent: ", html.EscapeString(titleOf(&c.Session)), "</h1>\n")
+		d.putFacts(out, &c.Session)
+		out.put("</header>\n")
+		if err := c.eachStep(out, func(s *step) { putHTMLStep(out, s, anchor+"-m") }); err != nil {
+			return err
+		}
+		out.put("</section>\n")
+	}
+	out.put("</main>\n<footer>", endNote, "</footer>\n</body>\n</html>\n")
+	return nil
 }
 
-func putHTMLStep(out *output, s *step) {
+func subagentAnchor(i int) string { return "s" + strconv.Itoa(i+1) }
+
+func (d *Document) putFacts(out *output, s *session.Session) {
+	out.put("<dl>\n")
+	for _, f := range d.facts(s) {
+		out.put("<dt>", f.name, "</dt><dd>", html.EscapeString(f.value), "</dd>\n")
+	}
+	out.put("</dl>\n")
+}
+
+// putHTMLStep gives each message an anchor, which is prefix and its id.
+func putHTMLStep(out *output, s *step, prefix string) {
 	if s.divider != "" {
 		out.put(`<p class="divider">`, html.EscapeString(s.divider), "</p>\n")
 	}
@@ -60,16 +78,16 @@ func putHTMLStep(out *output, s *step) {
 		out.put("<h2>", s.heading, " <span>", stamp(s.At), "</span></h2>\n")
 	}
 	number := strconv.Itoa(s.ID)
-	out.put(`<div class="step `, string(s.Kind), `" id="m`, number, `">`)
+	out.put(`<div class="step `, string(s.Kind), `" id="`, prefix, number, `">`)
 	if s.spoken() {
 		out.put(`<div class="prose">`, prose(body(s.Text)), "</div>")
 	} else {
-		putFolded(out, s)
+		putFolded(out, s, prefix)
 	}
-	out.put(`<a href="#m`, number, `" aria-label="Link to message `, number, `">#</a></div>`, "\n")
+	out.put(`<a href="#`, prefix, number, `" aria-label="Link to message `, number, `">#</a></div>`, "\n")
 }
 
-func putFolded(out *output, s *step) {
+func putFolded(out *output, s *step, prefix string) {
 	if s.failed() || s.Kind == session.APIError {
 		out.put(`<details class="failed">`)
 	} else {
@@ -91,7 +109,7 @@ func putFolded(out *output, s *step) {
 		}
 		if s.result != nil {
 			text := cmp.Or(body(s.result.Text), "(no text)")
-			out.put(`<pre class="output" id="m`, strconv.Itoa(s.result.ID), `">`, html.EscapeString(text), "</pre>")
+			out.put(`<pre class="output" id="`, prefix, strconv.Itoa(s.result.ID), `">`, html.EscapeString(text), "</pre>")
 		}
 	default:
 		out.put("<pre>", html.EscapeString(body(s.Text)), "</pre>")

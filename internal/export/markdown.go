@@ -8,17 +8,37 @@ import (
 )
 
 func (d *Document) writeMarkdown(out *output) error {
-	out.put("# ", literal(titleOf(&d.Session)), "\n\n")
-	for _, f := range d.facts() {
-		out.put("- **", f.name, ":** ", literal(f.value), "\n")
-	}
+	d.putMarkdownHeader(out, "", &d.Session)
 	if len(d.Subagents) > 0 {
 		out.put("\n## Subagents\n\n", subagentsNote, "\n\n")
 	}
 	for i := range d.Subagents {
-		out.put("- **", literal(line(d.Subagents[i].ID)), ":** ", literal(titleOf(&d.Subagents[i])), "\n")
+		s := &d.Subagents[i].Session
+		out.put("- **", literal(line(s.ID)), ":** ", literal(titleOf(s)), "\n")
 	}
-	err := d.eachStep(out, func(s *step) {
+	if err := d.putMarkdownSteps(out); err != nil {
+		return err
+	}
+	for i := range d.Subagents {
+		out.put("\n")
+		d.putMarkdownHeader(out, "Subagent: ", &d.Subagents[i].Session)
+		if err := d.Subagents[i].putMarkdownSteps(out); err != nil {
+			return err
+		}
+	}
+	out.put("\n---\n\n*", endNote, "*\n")
+	return nil
+}
+
+func (d *Document) putMarkdownHeader(out *output, prefix string, s *session.Session) {
+	out.put("# ", prefix, literal(titleOf(s)), "\n\n")
+	for _, f := range d.facts(s) {
+		out.put("- **", f.name, ":** ", literal(f.value), "\n")
+	}
+}
+
+func (c *Conversation) putMarkdownSteps(out *output) error {
+	return c.eachStep(out, func(s *step) {
 		if s.divider != "" {
 			out.put("\n---\n\n*", s.divider, "*\n")
 		}
@@ -27,10 +47,6 @@ func (d *Document) writeMarkdown(out *output) error {
 		}
 		putMarkdownStep(out, s)
 	})
-	if err == nil {
-		out.put("\n---\n\n*", endNote, "*\n")
-	}
-	return err
 }
 
 func putMarkdownStep(out *output, s *step) {

@@ -11,7 +11,7 @@ import (
 
 // What Markdown and HTML both say in their own words.
 const (
-	subagentsNote = "Each subagent is a session of its own, and is exported by its id."
+	subagentsNote = "Their conversations follow this session's."
 	inheritedNote = "Inherited from the session that this one was forked from"
 	ownNote       = "This session's own messages begin here"
 	endNote       = "End of the session, as exported by whowaits."
@@ -25,9 +25,8 @@ func titleOf(s *session.Session) string { return cmp.Or(line(s.DisplayTitle()), 
 
 type fact struct{ name, value string }
 
-// facts returns what is known about the session, each on one line.
-func (d *Document) facts() []fact {
-	s := &d.Session
+// facts returns what is known about one of d's sessions, each on one line.
+func (d *Document) facts(s *session.Session) []fact {
 	all := []fact{
 		{"Agent", s.Client + " " + s.ClientVersion},
 		{"Model", s.Model},
@@ -42,7 +41,7 @@ func (d *Document) facts() []fact {
 	if t := s.Tokens; t != (session.Tokens{}) {
 		all = slices.Insert(all, 6, fact{"Tokens", fmt.Sprintf("%d in, %d out, %d from cache", t.Input+t.CacheWrite, t.Output, t.CacheRead)})
 	}
-	if d.redacted {
+	if d.redacted && s == &d.Session {
 		all = append(all, fact{"Redacted", "Secrets that could be recognised are hidden. Others may remain."})
 	}
 	for i := range all {
@@ -92,7 +91,7 @@ const (
 )
 
 // eachStep calls write for each step, until that or reading fails.
-func (d *Document) eachStep(out *output, write func(*step)) error {
+func (c *Conversation) eachStep(out *output, write func(*step)) error {
 	var window []*step
 	held, inherited, speaker := 0, false, ""
 	release := func() {
@@ -101,7 +100,7 @@ func (d *Document) eachStep(out *output, write func(*step)) error {
 		if held -= len(s.Text) + len(s.Input); s.result != nil {
 			held -= len(s.result.Text) + len(s.result.Input)
 		}
-		if now := s.Seq <= d.Session.Inherited; now != inherited {
+		if now := s.Seq <= c.Session.Inherited; now != inherited {
 			if inherited, s.divider = now, ownNote; now {
 				s.divider = inheritedNote
 			}
@@ -111,7 +110,7 @@ func (d *Document) eachStep(out *output, write func(*step)) error {
 		}
 		write(s)
 	}
-	for m, err := range d.Messages {
+	for m, err := range c.Messages {
 		if err := cmp.Or(err, out.err); err != nil {
 			return err
 		}

@@ -11,12 +11,16 @@ import (
 // Redacted returns d with the secrets hidden in all of its text.
 func (d *Document) Redacted() *Document {
 	out := *d
-	out.redacted, out.Session, out.Subagents = true, redactSession(d.Session), nil
-	for _, s := range d.Subagents {
-		out.Subagents = append(out.Subagents, redactSession(s))
+	out.redacted, out.Conversation, out.Subagents = true, d.withoutSecrets(), nil
+	for i := range d.Subagents {
+		out.Subagents = append(out.Subagents, d.Subagents[i].withoutSecrets())
 	}
-	out.Messages = func(yield func(session.Numbered, error) bool) {
-		for m, err := range d.Messages {
+	return &out
+}
+
+func (c *Conversation) withoutSecrets() Conversation {
+	return Conversation{redactSession(c.Session), func(yield func(session.Numbered, error) bool) {
+		for m, err := range c.Messages {
 			if m.Kind == session.Call {
 				m.Text = redactExcerpt(m.Text)
 			} else {
@@ -27,8 +31,7 @@ func (d *Document) Redacted() *Document {
 				return
 			}
 		}
-	}
-	return &out
+	}}
 }
 
 func redactSession(s session.Session) session.Session {

@@ -1,6 +1,11 @@
 package export
 
 import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
 	"strings"
 	"time"
 	"unicode"
@@ -25,6 +30,28 @@ func plain(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// Escape copies text so that a terminal only shows it: a control character becomes a JSON
+// escape, and a byte that is not UTF-8 the replacement character.
+func Escape(w io.Writer, text io.Reader) error {
+	in, out := bufio.NewReader(text), bufio.NewWriter(w)
+	for {
+		r, _, err := in.ReadRune()
+		switch {
+		case errors.Is(err, io.EOF):
+			return out.Flush()
+		case err != nil:
+			return cmp.Or(out.Flush(), err)
+		case isControl(r):
+			_, err = fmt.Fprintf(out, `\u%04x`, r)
+		default:
+			_, err = out.WriteRune(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // line returns the start of text on one line.

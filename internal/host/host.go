@@ -35,6 +35,8 @@ type Options struct {
 	Workspaces *workspace.Registry
 	Board      Board
 	Archive    Archive
+	// Resumable refuses a stored session of which its agent would remember nothing. Nil admits all.
+	Resumable func(ctx context.Context, id string) error
 	// Now is the wall clock, which may stand still or go back. Nil means session.Now.
 	Now func() session.Time
 }

@@ -23,7 +23,7 @@ func New(env agent.Env) agent.Agent {
 	home := env.Dir("CODEX_HOME", ".codex")
 	rollouts := func(folder string) agent.Log {
 		return agent.Log{
-			Root: filepath.Join(home, folder), Depth: 4, Match: isRollout, Identify: identify, NewParser: newParser, Key: key,
+			Root: filepath.Join(home, folder), Depth: 4, Match: isRollout, Identify: identify, NewParser: newParser, Key: key, Base: base,
 		}
 	}
 	return agent.Agent{
@@ -58,6 +58,16 @@ func identify(file, firstLine string) string {
 		}
 	}
 	return idInName.FindString(filepath.Base(file))
+}
+
+// base reads what a fork, or a thread after a revert, goes on from. Its thread_id names a
+// file and not a thread: the last id in that file's name.
+func base(firstLine string) (ending string, length int64) {
+	from := gjson.Get(firstLine, "payload.history_base")
+	if id := from.Get("thread_id").Str; id != "" {
+		return id + ".jsonl", from.Get("end_byte_offset").Int()
+	}
+	return "", 0
 }
 
 // key goes by a record's date and type, since it has no id of its own.

@@ -3,6 +3,7 @@ package gemini
 
 import (
 	"path/filepath"
+	"strings"
 
 	"whowaits/internal/agent"
 )
@@ -13,8 +14,17 @@ const Name = "gemini"
 // New describes the Gemini CLI of env.
 func New(env agent.Env) agent.Agent {
 	home := filepath.Join(env.Dir("GEMINI_CLI_HOME"), ".gemini")
+	all := logs(env, home)
+	for i := range all {
+		all[i].Marker = marker
+	}
 	return agent.Agent{
-		Name: Name, Label: "Gemini CLI", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 1,
+		Name: Name, Label: "Gemini CLI", Home: home, Logs: all, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 1,
 		ResumeCaution: "Gemini CLI may delete a resumed session's transcript when it next starts in that folder. The copy in whowaits stays.",
 	}
+}
+
+func marker(rel string) string {
+	project, _, _ := strings.Cut(rel, "/")
+	return project + "/.project_root"
 }

@@ -12,6 +12,7 @@ import (
 	"whowaits/internal/catalog"
 	"whowaits/internal/desk"
 	"whowaits/internal/doctor"
+	"whowaits/internal/history/takeout"
 	"whowaits/internal/host"
 	"whowaits/internal/live"
 	"whowaits/internal/notify"
@@ -31,6 +32,7 @@ type Options struct {
 	Host       *host.Host
 	Desk       *desk.Desk
 	Notifier   *notify.Notifier
+	Takeout    *takeout.Takeout
 	Local      Local
 	Demo       bool
 	// PublicURL is where other devices reach us. It may be empty.
@@ -62,6 +64,7 @@ func New(o Options) *API {
 	a.registerSearch()
 	a.registerExport()
 	a.registerResume()
+	a.registerTranscript()
 	a.registerFiling()
 	a.registerStats()
 	a.registerTimeline()

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"log/slog"
 	"mime"
@@ -12,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"whowaits/internal/auth"
 	"whowaits/internal/export"
 	"whowaits/internal/session"
 	"whowaits/internal/store"
@@ -19,41 +21,77 @@ import (
 
 func (a *API) registerExport() {
 	const path = "/api/agents/{id}/export"
-	route(a, http.MethodGet, path, "exportSession", "Download a session as Markdown, JSON or one HTML file", a.exportSession)
+	route(a, http.MethodGet, path, "exportSession", "Download a session as Markdown, JSON, one HTML file or the agent's own files", a.exportSession)
 	file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	a.huma.OpenAPI().Paths[path].Get.Responses["200"] = &huma.Response{
-		Description: "The file, streamed. JSON is {redacted, session, subagents, messages}. A failure midway breaks the connection.",
-		Content:     map[string]*huma.MediaType{"text/markdown": file, "text/html": file, "application/json": {Schema: &huma.Schema{Type: huma.TypeObject}}},
+		Description: "The file, streamed. JSON is {redacted, session, subagents, messages, subagent_conversations}. A failure midway breaks the connection.",
+		Content: map[string]*huma.MediaType{
+			"text/markdown": file, "text/html": file, "application/json": {Schema: &huma.Schema{Type: huma.TypeObject}},
+			"application/octet-stream": file, "application/zip": file,
+		},
 	}
 }
 
 type exportInput struct {
 	SessionPath
-	Format string `query:"format" enum:"md,markdown,json,html" default:"md"`
-	Redact bool   `query:"redact" doc:"Hide the secrets that can be recognised"`
+	Format string `query:"format" enum:"md,markdown,json,html,original,zip" default:"md" doc:"original and zip are the agent's own files, and need an operator"`
+	Redact bool   `query:"redact" doc:"Hide the secrets that can be recognised. It is refused with original and zip"`
 }
 
 func (a *API) exportSession(ctx context.Context, in *exportInput) (*huma.StreamResponse, error) {
-	document, err := a.document(ctx, in.ID)
+	format, _ := export.ParseFormat(in.Format) // huma has checked it
+	prepare := a.rendered
+	if format.Raw() {
+		prepare = a.raw
+	}
+	name, write, err := prepare(ctx, in, format)
 	if err != nil {
 		return nil, err
 	}
-	if in.Redact {
-		document = document.Redacted()
-	}
-	format, _ := export.ParseFormat(in.Format) // huma has checked it
 	return &huma.StreamResponse{Body: func(c huma.Context) {
 		_, w := humago.Unwrap(c)
 		w.Header().Set("Content-Type", format.ContentType())
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": document.FileName(format)}))
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 		to := &download{w: w}
-		if err := document.Write(to, format); err != nil {
+		if err := write(to); err != nil {
 			if ctx.Err() == nil && !to.readerLeft {
 				slog.Error("cannot finish an export", "error", err)
 			}
 			panic(http.ErrAbortHandler) // the only way left to say that the file is not whole
 		}
 	}}, nil
+}
+
+// raw prepares the agent's own files. They hold more than a read-only device can otherwise see.
+func (a *API) raw(ctx context.Context, in *exportInput, format export.Format) (name string, write func(io.Writer) error, err error) {
+	if !deviceOf(ctx).Role.Allows(auth.Operator) {
+		return "", nil, newError(http.StatusForbidden, "read_only", "a read-only device may not have originals, which hold system prompts and more")
+	}
+	if in.Redact {
+		return "", nil, newError(http.StatusBadRequest, "cannot_redact", "an original is the agent's own bytes, and cannot be redacted; use md, json or html")
+	}
+	a.catchUp(ctx)
+	prepare := a.Takeout.Original
+	if format == export.Zip {
+		prepare = a.Takeout.Zip
+	}
+	file, err := prepare(ctx, in.ID)
+	if err != nil {
+		return "", nil, err
+	}
+	record, err := a.Store.Record(ctx, in.ID)
+	return export.FileName(&record.Session, file.Extension), file.Write, err
+}
+
+func (a *API) rendered(ctx context.Context, in *exportInput, format export.Format) (name string, write func(io.Writer) error, err error) {
+	document, err := a.document(ctx, in.ID)
+	if err != nil {
+		return "", nil, err
+	}
+	if in.Redact {
+		document = document.Redacted()
+	}
+	return export.FileName(&document.Session, string(format)), func(w io.Writer) error { return document.Write(w, format) }, nil
 }
 
 // document returns a session as it is now. What it says later is left out.
@@ -65,26 +103,21 @@ func (a *API) document(ctx context.Context, id string) (*export.Document, error)
 		return nil, err
 	}
 	d := &export.Document{
-		Session: record.Session, Messages: a.allMessages(ctx, &record.Session),
-		SessionJSON: func(s *session.Session) any { return sessionOf(s, connected[s.ID]) },
-		MessageJSON: func(m *session.Numbered) any { return messageOf(m, record.Inherited) },
+		Conversation: export.Conversation{Session: record.Session, Messages: a.allMessages(ctx, &record.Session, true)},
+		SessionJSON:  func(s *session.Session) any { return sessionOf(s, connected[s.ID]) },
+		MessageJSON:  func(s *session.Session, m *session.Numbered) any { return messageOf(m, s.Inherited) },
 	}
-	for filter := (store.ListFilter{Parent: id, Limit: 500}); ; {
-		page, err := a.Store.List(ctx, filter)
-		if err != nil {
-			return nil, err
-		}
-		if d.Subagents = append(d.Subagents, page.Sessions...); !page.More {
-			return d, nil
-		}
-		filter.Before = new(store.PositionOf(&page.Sessions[len(page.Sessions)-1]))
+	subagents, err := a.Store.Descendants(ctx, id)
+	for i := range subagents { // what one copied from its parent is in the file already
+		d.Subagents = append(d.Subagents, export.Conversation{Session: subagents[i], Messages: a.allMessages(ctx, &subagents[i], false)})
 	}
+	return d, err
 }
 
 // allMessages reads a page at a time, so that a slow reader holds no transaction open.
-func (a *API) allMessages(ctx context.Context, s *session.Session) iter.Seq2[session.Numbered, error] {
+func (a *API) allMessages(ctx context.Context, s *session.Session, inherited bool) iter.Seq2[session.Numbered, error] {
 	return func(yield func(session.Numbered, error) bool) {
-		filter := store.MessageFilter{SessionID: s.ID, Limit: 1000, Until: s.Messages, Inherited: true}
+		filter := store.MessageFilter{SessionID: s.ID, Limit: 1000, Until: s.Messages, Inherited: inherited}
 		for more := s.Messages > 0; more; {
 			page, err := a.Store.Messages(ctx, filter)
 			if err == nil && page.Session.Messages < s.Messages {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/takeout"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -30,8 +31,7 @@ func notResumable(format string, args ...any) error {
 }
 
 func (a *API) getResume(ctx context.Context, in *SessionPath) (*reply[wire.Resume], error) {
-	a.catchUp(ctx)
-	s, err := a.topLevel(ctx, in.ID)
+	s, plan, err := a.planFor(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +39,17 @@ func (a *API) getResume(ctx context.Context, in *SessionPath) (*reply[wire.Resum
 	if err != nil {
 		return nil, err
 	}
+	if err := plan.Refusal(s.ID); err != nil {
+		return nil, err
+	}
 	out := wire.Resume{
 		Argv: append([]string{owner.Name}, owner.Resume(s.ID)...), Directory: s.Directory,
 		SessionID: s.ID, Running: a.Hub.Connected()[s.ID], Note: owner.ResumeCaution,
 	}
 	out.Command = shellLine("cd", out.Directory) + " && " + shellLine(out.Argv...)
+	if plan.State == takeout.Partial {
+		out.Note = strings.TrimSpace(plan.Reason + ". " + out.Note)
+	}
 	if s.ID != in.ID {
 		out.Note = strings.TrimSpace("This resumes the session that started the subagent. " + out.Note)
 	}
@@ -68,7 +74,7 @@ func (a *API) topLevel(ctx context.Context, id string) (session.Session, error) 
 // mcpID is the form of the ids that the MCP wrapper makes up. Its client may have an agent's name.
 var mcpID = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
-// resumer returns the agent that can resume s here, or says why none can.
+// resumer returns the agent that can resume s here, or says why none can. It does not look at files.
 func (l Local) resumer(s *session.Session) (*agent.Agent, error) {
 	i := slices.IndexFunc(l.Agents, func(a agent.Agent) bool { return a.Name == s.Client && a.Resume != nil })
 	switch {
@@ -80,8 +86,6 @@ func (l Local) resumer(s *session.Session) (*agent.Agent, error) {
 		return nil, notResumable("this Herdr pane did not say which session it held")
 	case i < 0:
 		return nil, notResumable("no resume command is known for this session's agent")
-	case s.SourceMissing:
-		return nil, notResumable("the transcript that %s would resume from is gone", l.Agents[i].Label)
 	case s.Provisional || s.Messages == 0:
 		return nil, notResumable("no transcript of this session was found for %s to resume from", l.Agents[i].Label)
 	case !filepath.IsAbs(s.Directory):

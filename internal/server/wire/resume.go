@@ -9,3 +9,17 @@ type Resume struct {
 	Running   bool     `json:"running" doc:"A process holds that session now"`
 	Note      string   `json:"note,omitempty" doc:"What to tell the user first"`
 }
+
+// Transcript is the answer of GET /api/agents/{id}/transcript.
+type Transcript struct {
+	SessionID string   `json:"session_id" doc:"For a subagent, the session that started it"`
+	State     string   `json:"state" enum:"present,partial,restorable,lost" doc:"The agent has all of it as far as is known, a part, none until it is put back, or none for good"`
+	Reason    string   `json:"reason,omitempty" doc:"Explains any state but present"`
+	Files     []string `json:"files" doc:"What putting it back would add, the transcript first"`
+}
+
+// PutBack is the answer of POST /api/agents/{id}/put-back.
+type PutBack struct {
+	SessionID string   `json:"session_id" doc:"For a subagent, the session that started it"`
+	Files     []string `json:"files" doc:"What was added, the transcript first; empty if nothing was missing"`
+}

@@ -8,7 +8,7 @@ export class ClaudeSession {
   readonly id = randomUUID();
   /** The time given to what is written, in milliseconds; the present if undefined. */
   at?: number;
-  private readonly transcript: string;
+  readonly transcript: string;
   private process?: ChildProcess;
   private lastRecord: string | null = null;
 

@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { canContinue, openToContinue } from "../hosted/continuing";
+import { canContinueAtOnce, openToContinue } from "../hosted/continuing";
 import { groupWith } from "../organise/groups";
 import { dateAndTime, plural, shortDay, timeOfDay, titleOf } from "../text/format";
 import { clientLabel } from "../text/names";
@@ -44,11 +44,14 @@ export function HistoryRow({ row, showDay, organise }: Props) {
           {showDay && <span class="day">{shortDay(row.last_seen)} </span>}
           <span class="hour">{timeOfDay(row.last_seen)}</span>
         </time>
-        {canAct && !row.archived && canContinue(row) && !(row.live?.connected ?? row.connected) && (
-          <button type="button" class="text-button" onClick={() => openToContinue(row.id)}>
-            Continue
-          </button>
-        )}
+        {canAct &&
+          !row.archived &&
+          canContinueAtOnce(row) &&
+          !(row.live?.connected ?? row.connected) && (
+            <button type="button" class="text-button" onClick={() => openToContinue(row.id)}>
+              Continue
+            </button>
+          )}
         {canAct && (
           <button
             type="button"

@@ -1,10 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
 import { host } from "../api/host";
 import type { Session } from "../api/types";
+import { sessionApi, type Transcript } from "../session/api";
 import { LaunchState, useLaunch } from "../start/launch";
 import { clientLabel } from "../text/names";
+import { plain } from "../text/plain";
 import { Caution } from "../ui/caution";
 import { Draft } from "../ui/draft";
+import { Failure } from "../ui/states";
+import { useAction } from "../ui/use-action";
+import { PutBackText, sentence } from "./continue-words";
 
 interface Props {
   session: Session & { directory: string };
@@ -15,39 +20,90 @@ interface Props {
 /** Makes a finished session a hosted one. Its controls take over when the live view lists it. */
 export function Continue({ session, atOnce }: Props) {
   const agent = clientLabel(session.client);
-  const [warning, setWarning] = useState(false);
+  const [transcript, setTranscript] = useState<Transcript>();
+  const [question, setQuestion] = useState<Transcript["state"] | "gemini">();
+  // The transcript could not be looked at. A press tries again, and shows why.
+  const [unread, setUnread] = useState(false);
+  const check = useAction();
   const launch = useLaunch("continue the session", (cwd) => host.resume(session.id, cwd));
+
+  const dismiss = () => setQuestion(undefined);
   const resume = () => {
-    setWarning(false);
+    dismiss();
     launch.begin(session.directory);
   };
-  const begin = () => (session.client === "gemini" ? setWarning(true) : resume());
+  const proceed = () => (session.client === "gemini" ? setQuestion("gemini") : resume());
+  const decide = async () => {
+    const now = await sessionApi.transcript(session.id);
+    setTranscript(now);
+    if (now.state === "present") proceed();
+    else if (now.state !== "lost") setQuestion(now.state);
+  };
+  const begin = () => check.run("continue the session", decide);
+  const putBack = () =>
+    check.run("put the transcript back", async () => {
+      dismiss();
+      await sessionApi.putBack(session.id);
+      await decide();
+    });
   useEffect(() => {
-    if (atOnce) begin();
+    if (atOnce) void begin();
   }, []);
+  useEffect(() => {
+    sessionApi.transcript(session.id).then(setTranscript, () => setUnread(true));
+  }, [session.id, session.source_missing]);
 
+  const lost = transcript?.state === "lost";
+  const offered = transcript ? !lost : unread || !session.source_missing;
   const draft = Draft.of(session.id).value;
   return (
     <section class="continue" aria-label="Continue">
-      {warning && (
+      {question === "restorable" && transcript && (
+        <Caution
+          title="Put the transcript back?"
+          accept="Put back and continue"
+          onAccept={putBack}
+          onCancel={dismiss}
+        >
+          <PutBackText transcript={transcript} />
+        </Caution>
+      )}
+      {question === "partial" && (
+        <Caution
+          title="Part of the conversation is missing"
+          accept="Continue with a part"
+          onAccept={proceed}
+          onCancel={dismiss}
+        >
+          {sentence(transcript?.reason)}
+        </Caution>
+      )}
+      {question === "gemini" && (
         <Caution
           title="Gemini CLI may delete its own transcript"
           accept="Continue anyway"
           onAccept={resume}
-          onCancel={() => setWarning(false)}
+          onCancel={dismiss}
         >
-          After a session is resumed, the next start of Gemini CLI in its folder can delete the
-          session, and it then cannot be continued again. The copy that whowaits keeps stays.
+          After a session is resumed, the next start of Gemini CLI in its folder can delete its
+          transcript. The copy that whowaits keeps stays, and can be put back.
         </Caution>
       )}
-      {!warning && launch.untrusted === undefined && (
+      {lost && <p class="quiet">It cannot be continued: {plain(transcript.reason ?? "")}.</p>}
+      {offered && !question && launch.untrusted === undefined && (
         <div class="actions">
-          <button type="button" class="button primary" aria-disabled={launch.busy} onClick={begin}>
+          <button
+            type="button"
+            class="button primary"
+            aria-disabled={launch.busy || check.busy}
+            onClick={begin}
+          >
             Continue session
           </button>
           <span class="quiet">Runs {agent} again in this session’s folder.</span>
         </div>
       )}
+      {check.failed && <Failure {...check.failed} />}
       <LaunchState launch={launch} agent={agent} accept="Trust and continue" />
       {draft && (
         <p class="verbatim quiet">

@@ -14,6 +14,10 @@ export function canContinue<S extends Session>(session: S): session is S & { dir
   );
 }
 
+/** Tells that for a row of a list. Only a session's page knows if a deleted transcript can be put back. */
+export const canContinueAtOnce = (session: Session): boolean =>
+  canContinue(session) && !session.source_missing;
+
 // Not in the address, so that no link can start an agent.
 let wanted: string | undefined;
 

@@ -1,12 +1,14 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { explain, refusedWith } from "../api/error";
 import type { Session } from "../api/types";
+import { PutBackText } from "../hosted/continue-words";
 import { Organise } from "../organise/menu";
 import { navigate } from "../shell/router";
 import { plain, revealed } from "../text/plain";
+import { useCanAct } from "../ui/can-act";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
-import { type Format, type Resumption, sessionApi } from "./api";
+import { type Format, type Resumption, sessionApi, type Transcript } from "./api";
 
 const PANELS = { Export, Resume };
 
@@ -45,11 +47,17 @@ const FORMATS: [Format, string][] = [
   ["html", "HTML"],
 ];
 
+const RAW_FORMATS: [Format, string][] = [
+  ["original", "Original"],
+  ["zip", "All originals (zip)"],
+];
+
 /** How long a browser may take to start saving a file. */
 const SAVED_WITHIN_MS = 60_000;
 
 function Export({ id }: { id: string }) {
   const [redact, setRedact] = useState(false);
+  const canAct = useCanAct();
   const { busy, failed, run } = useAction();
   const save = async (format: Format) => {
     const file = await sessionApi.export(id, format, redact);
@@ -57,6 +65,19 @@ function Export({ id }: { id: string }) {
     Object.assign(document.createElement("a"), { href, download: file.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), SAVED_WITHIN_MS);
   };
+  const buttons = (formats: [Format, string][], disabled = false) =>
+    formats.map(([format, name]) => (
+      <button
+        key={format}
+        type="button"
+        class="button"
+        disabled={disabled}
+        aria-disabled={busy || disabled}
+        onClick={() => run("export the session", () => save(format))}
+      >
+        {name}
+      </button>
+    ));
   return (
     <>
       <label class="choice">
@@ -70,19 +91,15 @@ function Export({ id }: { id: string }) {
           <span class="quiet">of known forms. Read the file before you share it.</span>
         </span>
       </label>
-      <div class="actions">
-        {FORMATS.map(([format, name]) => (
-          <button
-            key={format}
-            type="button"
-            class="button"
-            aria-disabled={busy}
-            onClick={() => run("export the session", () => save(format))}
-          >
-            {name}
-          </button>
-        ))}
-      </div>
+      <div class="actions">{buttons(FORMATS)}</div>
+      {canAct && (
+        <div class="actions">
+          {buttons(RAW_FORMATS, redact)}
+          <span class="quiet">
+            The agent’s own files, system prompts included. They cannot be redacted.
+          </span>
+        </div>
+      )}
       {failed && <Failure {...failed} />}
     </>
   );
@@ -97,7 +114,7 @@ function Resume({ id }: { id: string }) {
   useEffect(() => void read(), [id]);
 
   if (refusedWith(failed?.error, 409))
-    return <p role="status">It cannot be resumed: {explain(failed?.error)}</p>;
+    return <Refused id={id} reason={explain(failed?.error)} again={read} />;
   if (failed) return <Failure {...failed} retry={read} />;
   if (!resumption)
     return (
@@ -132,6 +149,35 @@ function Resume({ id }: { id: string }) {
           {outcome}
         </span>
       </div>
+    </>
+  );
+}
+
+/** Says why a session cannot be resumed, or offers to put back the files that it needs. */
+function Refused({ id, reason, again }: { id: string; reason: string; again: () => void }) {
+  // Null if it could not be read, which leaves the reason.
+  const [transcript, setTranscript] = useState<Transcript | null>();
+  const canAct = useCanAct();
+  const { busy, failed, run } = useAction();
+  useEffect(() => {
+    sessionApi.transcript(id).then(setTranscript, () => setTranscript(null));
+  }, [id]);
+
+  if (transcript === undefined) return null;
+  if (transcript?.state !== "restorable" || !canAct)
+    return <p role="status">It cannot be resumed: {reason}</p>;
+  const putBack = () => run("put the transcript back", () => sessionApi.putBack(id).then(again));
+  return (
+    <>
+      <p role="status">
+        <PutBackText transcript={transcript} />
+      </p>
+      <div class="actions">
+        <button type="button" class="button" aria-disabled={busy} onClick={putBack}>
+          Put back
+        </button>
+      </div>
+      {failed && <Failure {...failed} />}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { agent, get, request } from "../api/client";
+import { agent, get, post, request } from "../api/client";
 import type { components } from "../api/schema";
 import type { MessagePage } from "../api/types";
 
@@ -6,7 +6,8 @@ type Schemas = components["schemas"];
 
 export type Hit = Schemas["Hit"];
 export type Resumption = Schemas["Resume"];
-export type Format = "md" | "json" | "html";
+export type Transcript = Schemas["Transcript"];
+export type Format = "md" | "json" | "html" | "original" | "zip";
 
 export interface MessageQuery {
   order: "oldest" | "newest";
@@ -25,6 +26,10 @@ export const sessionApi = {
     get<Schemas["SearchPage"]>("/api/search", { session_id, q, before, limit: 100 }),
 
   resume: (id: string) => get<Resumption>(`${agent(id)}/resume`),
+
+  transcript: (id: string) => get<Transcript>(`${agent(id)}/transcript`),
+
+  putBack: (id: string) => post<Schemas["PutBack"]>(`${agent(id)}/put-back`, {}),
 
   async export(id: string, format: Format, redact: boolean): Promise<File> {
     const response = await request(`${agent(id)}/export?format=${format}&redact=${redact}`);

@@ -19,4 +19,12 @@ func TestExportCommand(t *testing.T) {
 		w.cli("export", recordedID, "--redact", "-o", filepath.Join(w.home, name))
 		mentions(t, w.read(name), want, "Describe the invoice model")
 	}
+
+	const transcript = "{\"type\":\"user\",\"message\":{\"content\":\"Odd \u009b2J\"}}\n\x1b]2;title\a\n"
+	w.write(".claude/projects/shop/odd.jsonl", transcript)
+	eventually(t, func() string {
+		return difference("the original", transcript, w.run(binary, "export", "odd", "--format", "original", "--data", w.data).stdout)
+	})
+	w.openTerminal("sh", "-c", `"$@"; cat`, "sh", binary, "export", "odd", "--format", "original", "--data", w.data).awaitText(`Odd \u009b2J"}}` + "\n" + `\u001b]2;title\u0007`)
+	mentions(t, w.run(binary, "export", "odd", "--redact", "-o", "odd.zip", "--data", w.data).stderr, "cannot be redacted")
 }

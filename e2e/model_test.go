@@ -63,6 +63,24 @@ func (m *model) awaitScript(script string) {
 	})
 }
 
+// sentBefore returns the earlier prompts that the model was sent with this one.
+func (m *model) sentBefore(prompt string) (earlier []string) {
+	m.t.Helper()
+	log, err := os.ReadFile(m.log)
+	check(m.t, err)
+	for line := range bytes.Lines(log) {
+		var request struct {
+			Script, Prompt string
+			Earlier        []string
+		}
+		check(m.t, json.Unmarshal(line, &request))
+		if request.Script != "side" && strings.TrimSpace(request.Prompt) == prompt {
+			earlier = request.Earlier
+		}
+	}
+	return earlier
+}
+
 // spent sums the usage that the model reported while answering these prompts. It
 // is an account of the tokens that owes nothing to any transcript.
 func (m *model) spent(prompts ...string) wire.Tokens {

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"whowaits/internal/server/wire"
 )
 
 func TestResumeGoesOnUnderTheSameID(t *testing.T) {
@@ -25,15 +23,7 @@ func resumes(in installed, oneShot ...string) {
 	const first, second = "Describe the cart", "And the invoice"
 	in.mustRun(in.bin, append(oneShot, first)...)
 	d := in.serve()
-	var id string
-	eventually(t, func() string {
-		page := get[wire.SessionPage](d, "/api/agents")
-		if len(page.Running) > 0 || len(page.Sessions) != 1 {
-			return "want one session that has ended, got " + dump(page)
-		}
-		id = page.Sessions[0].ID
-		return ""
-	})
+	id := d.onlySession()
 
 	path := "PATH=" + filepath.Dir(in.bin) + ":/usr/bin:/bin"
 	term := in.openTerminal(path, "sh", "-c", `cd .. && exec "$@"`, "sh", binary, "resume", id, "--data", in.data)

@@ -115,7 +115,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download a session as Markdown, JSON or one HTML file */
+        /** Download a session as Markdown, JSON, one HTML file or the agent's own files */
         get: operations["exportSession"];
         put?: never;
         post?: never;
@@ -176,6 +176,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/put-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put a deleted transcript back in its agent's folder */
+        post: operations["putBack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/reply": {
         parameters: {
             query?: never;
@@ -221,6 +238,23 @@ export interface paths {
         put?: never;
         /** Mark a session's result as looked at */
         post: operations["markSeen"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{id}/transcript": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Tell whether a session's agent still has its transcript */
+        get: operations["getTranscript"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1270,6 +1304,12 @@ export interface components {
             expirationTime?: number | null;
             keys: components["schemas"]["PushKeys"];
         };
+        PutBack: {
+            /** @description What was added, the transcript first; empty if nothing was missing */
+            files: string[];
+            /** @description For a subagent, the session that started it */
+            session_id: string;
+        };
         QuestionOption: {
             description?: string;
             label: string;
@@ -1491,6 +1531,19 @@ export interface components {
             rate: number;
             /** @description Empty for failures whose call is not in the transcript */
             tool: string;
+        };
+        Transcript: {
+            /** @description What putting it back would add, the transcript first */
+            files: string[];
+            /** @description Explains any state but present */
+            reason?: string;
+            /** @description For a subagent, the session that started it */
+            session_id: string;
+            /**
+             * @description The agent has all of it as far as is known, a part, none until it is put back, or none for good
+             * @enum {string}
+             */
+            state: "present" | "partial" | "restorable" | "lost";
         };
         Version: {
             generation: string;
@@ -1817,8 +1870,9 @@ export interface operations {
     exportSession: {
         parameters: {
             query?: {
-                format?: "md" | "markdown" | "json" | "html";
-                /** @description Hide the secrets that can be recognised */
+                /** @description original and zip are the agent's own files, and need an operator */
+                format?: "md" | "markdown" | "json" | "html" | "original" | "zip";
+                /** @description Hide the secrets that can be recognised. It is refused with original and zip */
                 redact?: boolean;
             };
             header?: never;
@@ -1829,13 +1883,15 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The file, streamed. JSON is {redacted, session, subagents, messages}. A failure midway breaks the connection. */
+            /** @description The file, streamed. JSON is {redacted, session, subagents, messages, subagent_conversations}. A failure midway breaks the connection. */
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": Record<string, never>;
+                    "application/octet-stream": string;
+                    "application/zip": string;
                     "text/html": string;
                     "text/markdown": string;
                 };
@@ -1955,6 +2011,37 @@ export interface operations {
             };
         };
     };
+    putBack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PutBack"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     reply: {
         parameters: {
             query?: never;
@@ -2038,6 +2125,37 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getTranscript: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transcript"];
+                };
             };
             /** @description Error */
             default: {

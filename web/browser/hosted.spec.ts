@@ -101,15 +101,15 @@ test("the agent's own transcript replaces ours with nothing doubled", async ({ p
   await page.reload();
   await expect(page.locator(".step")).toHaveCount(5);
 
-  own.prompt("As written").reply("Shorter.");
-  await expect(page.locator(".step")).toHaveText([/As written/, /Shorter/]);
+  own.prompt("[think] [tool] [tool]").reply("Shorter.");
+  await expect(page.locator(".step")).toHaveText([/think/, /Shorter/]);
 
   await button(page, "Continue session").click();
   await send(page, "[hang]");
   await expect(said(page).last()).toHaveText("Waiting.");
   own.prompt("[hang]").reply("Waiting.");
   await expect(page.locator(".about")).toContainText("2 prompts");
-  await expect(said(page)).toHaveText(["As written", "Shorter.", "[hang]", "Waiting."]);
+  await expect(said(page)).toHaveText(["[think] [tool] [tool]", "Shorter.", "[hang]", "Waiting."]);
 });
 
 test("a turn longer than the event ring still shows, with its ask", async ({ page, world }) => {

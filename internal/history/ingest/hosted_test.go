@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,4 +65,18 @@ func TestATranscriptTakesThePlaceOfTheHostedTurnsThatItHas(t *testing.T) {
 	r.host("s", "one", &c.Clock) // it writes on to the deleted file
 	both("three")
 	r.has("s", "before it wrote any", "one", "two", "one", "three")
+}
+
+func TestAHostedTurnIsNotDoubledByATranscriptThatComesALineAtATime(t *testing.T) {
+	r, c := newRig(t), newCodex("s")
+	r.sync()
+	b, at := session.Batch{}, session.TimeOf(c.At)
+	b.Add(session.Message{Kind: session.TurnStart, At: at})
+	b.Add(session.Message{Kind: session.Prompt, At: at, Text: "one"})
+	must(t, r.store.Transcribe(t.Context(), "s", b))
+	for line := range strings.Lines(c.Meta(nil) + c.Turn("one")) {
+		r.Append(c.File(), line)
+		r.sync()
+	}
+	r.has("s", "one")
 }

@@ -121,7 +121,8 @@ func (c *combined) weave(own *session.Batch, hosted bool) bool {
 		return false
 	}
 	last := own.Messages[len(own.Messages)-1].At
-	if c.hosted, c.floor = c.hosted || hosted, max(c.floor, last, 1); hosted && last >= b.Last {
+	c.hosted, c.floor = c.hosted || hosted, max(c.floor, last, 1)
+	if hosted && !slices.ContainsFunc(b.Messages, func(m session.Message) bool { return !m.Kind.Hidden() && m.At > last }) {
 		c.floor = noFloor // the transcript may yet bring that turn
 	}
 	own.Details.Merge(b.Details)

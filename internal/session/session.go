@@ -125,4 +125,5 @@ type Progress struct {
 	Done, Total               int
 	Complete                  bool
 	ReindexDone, ReindexTotal int
+	DiskFull                  bool // the index waits for room
 }

@@ -213,6 +213,7 @@ func (ix *Index) takeNudges(ctx context.Context) {
 func (ix *Index) report() {
 	progress := ix.tree.progress()
 	progress.Complete = progress.Complete && !ix.expiry.owed() && !ix.unsurveyed
+	progress.DiskFull = ix.cramped || ix.starved
 	if progress != ix.progress {
 		ix.progress = progress
 		ix.listener.Indexing(progress)

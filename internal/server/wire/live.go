@@ -49,6 +49,7 @@ type Progress struct {
 	Complete     bool `json:"complete" doc:"Every source was scanned since this start, and all that was found is stored"`
 	ReindexDone  int  `json:"reindex_done,omitempty"`
 	ReindexTotal int  `json:"reindex_total,omitempty" doc:"While sessions are being read again from their originals, how many those are"`
+	DiskFull     bool `json:"disk_full,omitempty" doc:"The index waits for room on the disk"`
 }
 
 // Live is a session that is running, or whose result nobody has looked at.

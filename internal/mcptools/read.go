@@ -72,6 +72,7 @@ func (c *call) read(ctx context.Context, in readInput) (string, error) {
 	}
 
 	var earlier, later wire.MessagePage // each leads away from the place asked for
+	var focus, beyond int
 	if !in.Last && in.Before == 0 {
 		first := max(in.Around, in.From, 1)
 		if later, err = c.messagesFrom(ctx, s.ID, first, pageLength); err != nil {
@@ -79,6 +80,12 @@ func (c *call) read(ctx context.Context, in readInput) (string, error) {
 		}
 		if len(later.Messages) == 0 && first > 1 {
 			return "", fmt.Errorf("the session ends before message %d; last=true shows its end", first)
+		}
+		if beyond, err = c.idAfter(ctx, s.ID, later); err != nil {
+			return "", err
+		}
+		if in.Around != 0 && len(later.Messages) > 0 {
+			focus = later.Messages[0].ID // Around may be a former id
 		}
 	}
 	if in.Last || in.Before != 0 || in.Around != 0 {
@@ -91,11 +98,25 @@ func (c *call) read(ctx context.Context, in readInput) (string, error) {
 		}
 	}
 	head += fmt.Sprintf("%d prompts and %d tool calls, from %s to %s\n\n", s.Prompts, s.Calls, stamp(s.StartedAt), stamp(s.LastSeen))
-	return head + page(earlier, later, in.Around, bodyBytes-len(head)), nil
+	return head + page(earlier, later, focus, beyond, bodyBytes-len(head)), nil
 }
 
-// page fills room with the messages nearest to where earlier and later meet.
-func page(earlier, later wire.MessagePage, focus, room int) string {
+// idAfter returns the id of the message that follows a page, or zero. It cannot be worked
+// out, since the next number may be the former id of a message further on.
+func (c *call) idAfter(ctx context.Context, sessionID string, p wire.MessagePage) (int, error) {
+	if p.Next == nil {
+		return 0, nil
+	}
+	next, err := c.messages(ctx, sessionID, url.Values{"before": {*p.Next}, "limit": {"1"}})
+	if err != nil || len(next.Messages) == 0 {
+		return 0, err
+	}
+	return next.Messages[0].ID, nil
+}
+
+// page fills room with the messages nearest to where earlier and later meet. beyond is
+// the id of the message after later, if there is one.
+func page(earlier, later wire.MessagePage, focus, beyond, room int) string {
 	var above, below []string
 	take := func(shown *[]string, from []wire.Message, leave int) {
 		for len(*shown) < len(from) {
@@ -114,16 +135,16 @@ func page(earlier, later wire.MessagePage, focus, room int) string {
 	}
 
 	var onward []string
-	if n := len(above); n < len(earlier.Messages) {
-		onward = append(onward, fmt.Sprintf("Earlier messages: before=%d.", earlier.Messages[n].ID+1))
-	} else if earlier.Next != nil {
+	if n := len(above); n == 0 && len(earlier.Messages) > 0 {
+		onward = append(onward, fmt.Sprintf("Earlier messages: before=%d.", later.Messages[0].ID))
+	} else if n < len(earlier.Messages) || earlier.Next != nil {
 		onward = append(onward, fmt.Sprintf("Earlier messages: before=%d.", earlier.Messages[n-1].ID))
 	}
 	switch n := len(below); {
 	case n < len(later.Messages):
 		onward = append(onward, fmt.Sprintf("Later messages: from=%d.", later.Messages[n].ID))
-	case later.Next != nil:
-		onward = append(onward, fmt.Sprintf("Later messages: from=%d.", later.Messages[n-1].ID+1))
+	case beyond != 0:
+		onward = append(onward, fmt.Sprintf("Later messages: from=%d.", beyond))
 	case n > 0:
 		onward = append(onward, "That is the last message.")
 	}
@@ -186,18 +207,18 @@ func (c *call) sessionHeading(s *wire.Session) string {
 var errNoMessage = errors.New("the session has no such message")
 
 func (c *call) message(ctx context.Context, sessionID string, id int) (*wire.Message, error) {
-	found, err := c.messagesFrom(ctx, sessionID, id, 1)
+	found, err := c.messages(ctx, sessionID, url.Values{"from": {strconv.Itoa(id)}, "until": {strconv.Itoa(id)}})
 	if err != nil {
 		return nil, err
 	}
-	if len(found.Messages) == 0 || found.Messages[0].ID != id {
+	if len(found.Messages) == 0 {
 		return nil, fmt.Errorf("%w: %d; the numbers have gaps", errNoMessage, id)
 	}
 	return &found.Messages[0], nil
 }
 
 func (c *call) messagesFrom(ctx context.Context, sessionID string, first, limit int) (wire.MessagePage, error) {
-	return c.messages(ctx, sessionID, url.Values{"after": {strconv.Itoa(first - 1)}, "limit": {strconv.Itoa(limit)}})
+	return c.messages(ctx, sessionID, url.Values{"from": {strconv.Itoa(first)}, "limit": {strconv.Itoa(limit)}})
 }
 
 func (c *call) messages(ctx context.Context, sessionID string, query url.Values) (found wire.MessagePage, err error) {

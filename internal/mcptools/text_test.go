@@ -43,7 +43,7 @@ func TestAPageAlwaysHasItsFocus(t *testing.T) {
 	long := strings.Repeat("\n", 9000) + "x"
 	earlier := wire.MessagePage{Messages: []wire.Message{{ID: 3, Kind: "reply", Text: long}, {ID: 2, Kind: "reply", Text: long}, {ID: 1, Kind: "reply", Text: long}}}
 	later := wire.MessagePage{Messages: []wire.Message{{ID: 4, Kind: "result", Text: long}}}
-	if text := page(earlier, later, 4, 8000); !strings.Contains(text, "#4 result") || !strings.HasSuffix(text, "before=2. That is the last message.") {
+	if text := page(earlier, later, 4, 0, 8000); !strings.Contains(text, "#4 result") || !strings.HasSuffix(text, "before=2. That is the last message.") {
 		t.Errorf("got %q", text)
 	}
 }

@@ -64,6 +64,12 @@ func (ids IDs) Place(id int) int {
 	return run.seq() + min(id-run.id(), run.length()-1)
 }
 
+// Has reports whether Place gives the very message that has or had an id, and not the one before.
+func (ids IDs) Has(id int) bool {
+	i := sort.Search(len(ids.all), func(i int) bool { return ids.all[i].id() > id })
+	return i == len(ids.all) || i > 0 && id < ids.all[i-1].id()+ids.all[i-1].length()
+}
+
 // After returns the numbering for newer, which takes the place of old.
 func (n Numbering) After(old, newer []Message) Numbering {
 	was, partners := n.IDs(), SameMessages(old, newer)

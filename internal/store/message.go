@@ -18,9 +18,10 @@ type MessageFilter struct {
 	NewestFirst bool
 	Cursor      int // the last Seq of the page before; zero for the first page
 	After       int // only messages above this Seq
+	From        int // only messages from this Seq on
 	Until       int // unless zero, only messages up to this Seq
 	Inherited   bool
-	// ByID says that Cursor, After and Until are ids, present or former, instead.
+	// ByID says that Cursor, After, From and Until are ids, present or former, instead.
 	ByID bool
 }
 
@@ -31,6 +32,9 @@ type MessagePage struct {
 	More     bool
 	// Inherited is the Seq of the last message copied from another session.
 	Inherited int
+	// Edition differs once messages that were read before may have changed. It also moves
+	// as a short conversation grows.
+	Edition string
 }
 
 // places returns the range that f selects, where in it the page begins, and in which direction it goes.
@@ -38,7 +42,13 @@ func (f *MessageFilter) places(s *session.Session, ids session.IDs) (low, high, 
 	if !f.ByID {
 		ids = session.IDs{}
 	}
-	low, high = min(ids.Place(f.After), s.Messages)+1, s.Messages
+	placeBefore := func(id int) int {
+		if ids.Has(id) {
+			return ids.Place(id) - 1
+		}
+		return ids.Place(id)
+	}
+	low, high = min(max(ids.Place(f.After), placeBefore(f.From)), s.Messages)+1, s.Messages
 	if f.Until != 0 {
 		high = min(ids.Place(f.Until), high)
 	}
@@ -49,7 +59,7 @@ func (f *MessageFilter) places(s *session.Session, ids session.IDs) (low, high, 
 	case !f.NewestFirst:
 		return low, high, max(low, min(ids.Place(f.Cursor), high)+1), 1
 	case f.Cursor != 0:
-		return low, high, min(high, ids.Place(f.Cursor)-1), -1
+		return low, high, min(high, placeBefore(f.Cursor)), -1
 	default:
 		return low, high, high, -1
 	}
@@ -63,6 +73,9 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 			return err
 		}
 		page.Session, page.Inherited = r.Session, r.Inherited
+		if page.Edition, err = t.edition(r); err != nil {
+			return err
+		}
 		messages := t.conversationOf(r)
 		low, high, seq, step := f.places(&r.Session, messages.ids)
 		for size := 0; low <= seq && seq <= high; seq += step {
@@ -88,6 +101,13 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 		return MessagePage{}, fmt.Errorf("read the messages of session %s: %w", f.SessionID, err)
 	}
 	return page, nil
+}
+
+// edition goes by the first chunk, whose text gets a new id whenever it is written again.
+func (t *tx) edition(r *row) (string, error) {
+	var text int64
+	_, err := t.one(`SELECT id FROM texts WHERE session = ? AND last_seq > ? ORDER BY last_seq LIMIT 1`, []any{r.key, titleSeq}, &text)
+	return fmt.Sprint(text, ".", r.Inherited), err
 }
 
 // Forks returns the latest sessions that continue a session's history, newest

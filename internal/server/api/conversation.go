@@ -24,6 +24,7 @@ type messagesInput struct {
 	Paging
 	Order     string `query:"order" enum:"oldest,newest" default:"oldest" doc:"Which message comes first"`
 	After     int    `query:"after" minimum:"0" doc:"Only messages with a higher id"`
+	From      int    `query:"from" minimum:"0" doc:"Only messages from this id on. With the same until, it finds the message that has or had the id"`
 	Until     int    `query:"until" minimum:"0" doc:"Unless 0, only messages up to this id"`
 	Inherited bool   `query:"inherited" doc:"Include what a fork copied from its parent"`
 }
@@ -41,12 +42,12 @@ func (a *API) listMessages(ctx context.Context, in *messagesInput) (*reply[wire.
 	a.catchUp(ctx)
 	page, err := a.Store.Messages(ctx, store.MessageFilter{
 		SessionID: in.ID, Limit: limit, NewestFirst: in.Order == "newest", Cursor: before,
-		After: in.After, Until: in.Until, Inherited: in.Inherited, ByID: true,
+		After: in.After, From: in.From, Until: in.Until, Inherited: in.Inherited, ByID: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	out := wire.MessagePage{Messages: make([]wire.Message, len(page.Messages))}
+	out := wire.MessagePage{Messages: make([]wire.Message, len(page.Messages)), Edition: page.Edition}
 	for i := range page.Messages {
 		out.Messages[i] = messageOf(&page.Messages[i], page.Inherited)
 	}

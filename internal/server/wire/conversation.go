@@ -4,11 +4,12 @@ package wire
 type MessagePage struct {
 	Messages []Message `json:"messages"`
 	Next     *string   `json:"next"`
+	Edition  string    `json:"edition" doc:"When it differs, the messages that you hold may have been replaced"`
 }
 
 // Message is one step of a conversation.
 type Message struct {
-	ID        int     `json:"id" doc:"Rises through the session, with gaps"`
+	ID        int     `json:"id" doc:"Rises through the session, with gaps. If a message gets a new id, its former one still leads to it"`
 	Role      string  `json:"role" enum:"user,assistant,tool,system"`
 	Kind      string  `json:"kind" enum:"prompt,brief,reply,thinking,call,result,notice,error"`
 	Text      string  `json:"text" doc:"For a call, its command, file or question"`

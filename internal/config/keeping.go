@@ -51,8 +51,8 @@ func (d *days) Set(text string) error {
 }
 
 func (k *Keeping) addFlags(f *pflag.FlagSet) {
-	f.Var(&k.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity")
-	f.StringSliceVar(&k.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`, and remove those that are stored")
+	f.Var(&k.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity; a new period hides for 7 days first")
+	f.StringSliceVar(&k.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`; those that are stored are hidden for 7 days, then destroyed")
 	exclude := f.Lookup("exclude")
 	exclude.Value, exclude.DefValue = oneLine{exclude.Value, exclude.Value.(pflag.SliceValue)}, ""
 }

@@ -16,9 +16,11 @@ func keep(ctx context.Context, history *store.Store, settings *config.Settings, 
 	if err := history.Locate(ctx, func(client, transcript string) string { return directoryOf(agents, client, transcript) }); err != nil {
 		return err
 	}
-	removed, err := history.Keep(ctx, keeping(settings))
-	ingest.LogRemovals("exclude", removed)
-	return err
+	if _, err := history.Keep(ctx, keeping(settings)); err != nil {
+		return err
+	}
+	ingest.LogHidden(ctx, history)
+	return nil
 }
 
 func directoryOf(agents []agent.Agent, client, transcript string) string {

@@ -71,7 +71,9 @@ func (in *ingestion) judge(k *Keeping, r *row, u *Update) (ts tombstone, err err
 	// A session belongs to the folder that it began in, wherever it goes later.
 	if r.Messages == 0 || r.Directory == "" || u.Mode != Append {
 		if folder := k.excludes(read.Directory); folder != "" {
-			return tombstone{cause: causeExcluded, folder: folder}, nil
+			// What a transcript had before it said where it ran was never part of the history.
+			unseen := u.Found && r.Messages == 0 && r.Directory == ""
+			return tombstone{cause: causeExcluded, owner: owner, folder: folder, final: unseen}, nil
 		}
 	}
 	// Only a session that is new to us is turned away for its age. Expire has the rest.
@@ -85,7 +87,7 @@ func (in *ingestion) judge(k *Keeping, r *row, u *Update) (ts tombstone, err err
 	if _, err := in.row(owner); !errors.Is(err, session.ErrNotFound) {
 		return tombstone{}, err
 	}
-	return tombstone{cause: causeExpired, owner: owner, lastSeen: last, final: k.settled()}, nil
+	return tombstone{cause: causeExpired, owner: owner, lastSeen: last, final: k.settled(last)}, nil
 }
 
 // admitLive returns the row of a session that is, or was just now, running in

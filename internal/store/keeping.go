@@ -27,8 +27,9 @@ type Keeping struct {
 	// Until doubtUntil, the clock is not believed past believed.
 	believed   session.Time
 	doubtUntil time.Time
-	// since is when this machine was first given the Period.
-	since session.Time
+	// since is when this machine was first given the Period, and changed says that that was at this start.
+	since   session.Time
+	changed bool
 }
 
 // Cutoff returns the moment before which a session has expired, or zero.
@@ -47,26 +48,33 @@ func (k *Keeping) surely() session.Time {
 	return session.Surely()
 }
 
-// removalCutoff is Cutoff for what is stored already.
+// removalCutoff is Cutoff for what is stored already. A changed Period only hides, and must
+// show what it covers while the user is looking, so it does not wait for the clock to be believed.
 func (k *Keeping) removalCutoff() session.Time {
-	if k.Period == 0 {
-		return 0
+	if k.Period == 0 || k.changed {
+		return k.Cutoff()
 	}
 	return max(k.surely().Add(-k.Period), 1)
 }
 
-// settled reports whether the Period has stood for so long that it is no slip.
-func (k *Keeping) settled() bool { return k.since != 0 && k.surely() >= k.since.Add(Grace) }
+// settled reports whether a session that expires need not be hidden first: the Period has stood
+// for so long that it is no slip, and did not cover the session when it was set. A daemon
+// that was stopped at once may never have got to hiding those.
+func (k *Keeping) settled(lastSeen session.Time) bool {
+	return k.since != 0 && k.surely() >= k.since.Add(Grace) && lastSeen.Add(k.Period) >= k.since
+}
 
 // datePeriod finds out since when the Period has been the same.
 func (k *Keeping) datePeriod(t *tx) error {
+	now := session.Now()
 	if err := t.exec(`
 		INSERT INTO retention AS r (machine, period, since) VALUES (?, ?, ?)
 		ON CONFLICT (machine) DO UPDATE SET period = excluded.period, since = excluded.since WHERE r.period <> excluded.period`,
-		t.machine.ID, k.Period.Milliseconds(), session.Now()); err != nil {
+		t.machine.ID, k.Period.Milliseconds(), now); err != nil {
 		return err
 	}
 	_, err := t.one(`SELECT since FROM retention WHERE machine = ?`, []any{t.machine.ID}, &k.since)
+	k.changed = k.since == now
 	return err
 }
 
@@ -132,6 +140,9 @@ func (s *Store) Keep(ctx context.Context, k Keeping) (removed []Removal, err err
 		if err := t.lift(`cause = 'excluded' AND folder NOT IN (`+marks(len(allowed))+`)`, allowed...); err != nil {
 			return err
 		}
+		if err := t.keepPartsOut(); err != nil {
+			return err
+		}
 		s.readmitted = t.commit.Readmitted
 		return errors.Join(k.doubtClock(t), k.datePeriod(t))
 	})
@@ -143,6 +154,28 @@ func (s *Store) Keep(ctx context.Context, k Keeping) (removed []Removal, err err
 		return removed, fmt.Errorf("apply the retention period and the excluded folders: %w", err)
 	}
 	return removed, nil
+}
+
+// keepPartsOut sends back those that t has let in, if they are part of a session that stays out.
+func (t *tx) keepPartsOut() error {
+	in := ingestion{tx: t, now: session.Now()}
+	for _, id := range slices.Clone(t.commit.Readmitted) {
+		r, err := t.row(id)
+		if errors.Is(err, session.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		owner := ownerOf(r, &r.Details)
+		ts, err := t.tombstone(owner)
+		if err == nil && ts.cause != "" {
+			err = in.bury(r, ts.ofPart(owner))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.settle(in.unsettled)
 }
 
 // Readmitted returns the ids of the sessions that Keep let back in.
@@ -166,7 +199,7 @@ func (s *Store) removeExcluded(ctx context.Context) (removed []Removal, err erro
 	for err == nil && len(ids) > 0 {
 		var some []Removal
 		ids, some, err = s.removeSome(ctx, ids, func(_ *tx, r *row) (tombstone, error) {
-			return tombstone{cause: causeExcluded, folder: folders[r.Directory], sighted: r.Messages == 0}, nil
+			return tombstone{cause: causeExcluded, owner: ownerOf(r, &r.Details), folder: folders[r.Directory], sighted: r.Messages == 0}, nil
 		})
 		removed = append(removed, some...)
 	}
@@ -231,7 +264,7 @@ func (s *Store) Old(ctx context.Context) (ids []string, err error) {
 func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[string]bool) (rest []string, removed []Removal, err error) {
 	cutoff := s.keeping.removalCutoff()
 	rest, removed, err = s.removeSome(ctx, ids, func(t *tx, r *row) (tombstone, error) {
-		ts, held := tombstone{cause: causeExpired, final: s.keeping.settled()}, connected()
+		ts, held := tombstone{cause: causeExpired}, connected()
 		for family := []*row{r}; len(family) > 0; family = family[1:] {
 			member := family[0]
 			if ts.lastSeen = max(ts.lastSeen, member.ShownLastSeen()); ts.lastSeen >= cutoff || member.PinnedAt != 0 || held[member.ID] {
@@ -244,6 +277,7 @@ func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[s
 			// Transcripts that name each other as parent must not keep this going.
 			family = append(family, slices.DeleteFunc(parts, func(part *row) bool { return ownerOf(part, &part.Details) != member.ID || part.ID == r.ID })...)
 		}
+		ts.final = s.keeping.settled(ts.lastSeen)
 		return ts, nil
 	})
 	if err != nil {

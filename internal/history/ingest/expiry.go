@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"whowaits/internal/session"
@@ -54,36 +55,42 @@ func (ix *Index) expire(ctx context.Context) (err error) {
 	var removed []store.Removal
 	e.ids, removed, err = ix.store.Expire(ctx, e.ids, ix.listener.Connected)
 	if e.removed = append(e.removed, removed...); len(e.ids) == 0 {
-		e.report()
 		e.passed = true
+		if slices.ContainsFunc(e.removed, func(r store.Removal) bool { return r.Hidden }) {
+			LogHidden(ctx, ix.store)
+		}
+		e.report()
 	}
 	return err
 }
 
+// report logs what has been destroyed for its age.
 func (e *expiry) report() {
-	LogRemovals("retention_days", e.removed)
+	destroyed := slices.DeleteFunc(e.removed, func(r store.Removal) bool { return r.Hidden })
+	for _, r := range destroyed {
+		if r.OnlyCopy {
+			slog.Warn("removed the only copy of a session", "session", r.ID, "setting", "retention_days")
+		}
+	}
+	if len(destroyed) > 0 {
+		slog.Info("removed sessions from the history", "count", len(destroyed), "setting", "retention_days")
+	}
 	e.removed = nil
 }
 
-// LogRemovals tells the user what a setting has taken out of the history.
-func LogRemovals(setting string, removed []store.Removal) {
-	var hidden, onlyCopies int
-	for _, r := range removed {
-		switch {
-		case r.Hidden && r.OnlyCopy:
-			hidden, onlyCopies = hidden+1, onlyCopies+1
-		case r.Hidden:
-			hidden++
-		case r.OnlyCopy:
-			slog.Warn("removed the only copy of a session", "session", r.ID, "setting", setting)
+// LogHidden tells the user how much each setting hides, if any does.
+func LogHidden(ctx context.Context, history *store.Store) {
+	hidings, err := history.Hidings(ctx)
+	if err != nil {
+		slog.Warn("cannot tell whether the settings hide sessions", "error", err)
+	}
+	for _, h := range hidings {
+		facts := []any{"setting", store.Setting(h.Folder)}
+		if h.Folder != "" {
+			facts = append(facts, "folder", h.Folder)
 		}
-	}
-	if hidden > 0 {
-		slog.Warn(`a setting hides sessions, which are destroyed in 7 days unless it is undone; "whowaits prune" lists them`,
-			"setting", setting, "count", hidden, "with_no_transcript", onlyCopies)
-	}
-	if len(removed) > hidden {
-		slog.Info("removed sessions from the history", "count", len(removed)-hidden, "setting", setting)
+		facts = append(facts, "count", h.Sessions, "only_copies", h.OnlyCopies, "destroyed_from", time.UnixMilli(int64(h.DestroyAt)).Format(time.RFC3339))
+		slog.Warn("a setting hides sessions, which will be destroyed unless it is undone; 'whowaits prune' lists them", facts...)
 	}
 }
 
@@ -92,14 +99,38 @@ func (ix *Index) prune(ctx context.Context) error {
 	if session.Now().Sub(ix.expiry.pruned).Abs() < expireEvery {
 		return nil
 	}
-	n, err := ix.store.PruneDue(ctx)
-	if n > 0 {
-		slog.Info("destroyed the sessions that had been hidden for 7 days", "count", n)
-	}
+	destroyed, err := ix.store.PruneDue(ctx)
 	if err == nil {
+		logDestroyed("destroyed the sessions that had been hidden for 7 days", destroyed)
 		ix.expiry.pruned = session.Now()
 	}
 	return err
+}
+
+// Prune destroys all that is hidden. It waits a little for the originals to be removed,
+// which otherwise goes on in the background.
+func (ix *Index) Prune(ctx context.Context) ([]store.Hidden, error) {
+	const patience = 10 * time.Second
+	destroyed, err := ix.store.Prune(ctx)
+	if err != nil {
+		return nil, err
+	}
+	logDestroyed("destroyed the hidden sessions, as asked", destroyed)
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	ix.CatchUp(ctx, "")
+	return destroyed, nil
+}
+
+func logDestroyed(message string, destroyed []store.Hidden) {
+	for _, h := range destroyed {
+		if h.OnlyCopy {
+			slog.Warn("removed the only copy of a session", "session", h.ID, "setting", store.Setting(h.Folder))
+		}
+	}
+	if len(destroyed) > 0 {
+		slog.Info(message, "count", len(destroyed))
+	}
 }
 
 // keptOut reports whether f need not be read, given its stream's cursor.

@@ -54,7 +54,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 	arguments := map[string]cobra.CompletionFunc{
 		"show": inOrder(sessions), "export": inOrder(sessions), "resume": inOrder(sessions), "reply": inOrder(sessions),
 		"answer": inOrder(sessions, among("allow", "deny")), "revoke": inOrder(a.fromDaemon(deviceIDs)),
-		"setup": agents, "hook": inOrder(agents), "search": cobra.NoFileCompletions, "help": commandNames,
+		"reindex": inOrder(sessions), "setup": agents, "hook": inOrder(agents), "search": cobra.NoFileCompletions, "help": commandNames,
 		"completion": inOrder(among("bash", "zsh", "fish", "powershell")), "backup": inOrder(folders), "restore": inOrder(folders),
 	}
 	flags := map[string]cobra.CompletionFunc{

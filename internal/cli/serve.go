@@ -5,14 +5,12 @@ import (
 	"errors"
 	"io"
 	"os"
-	"time"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/daemon"
-	"whowaits/internal/live"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/setup"
@@ -71,40 +69,11 @@ func (a *app) serve(ctx context.Context, o daemon.Options) error {
 	reported := make(chan struct{})
 	go func() {
 		defer close(reported)
-		a.reportProgress(ctx, d.Hub)
+		a.reportProgress(ctx, func() session.Progress { return d.Hub.View().Progress })
 	}()
 	err = errors.Join(<-d.Stopped(), d.Close())
 	<-reported
 	return err
-}
-
-// reportProgress follows the first index, on one line if that can be redrawn.
-func (a *app) reportProgress(ctx context.Context, hub *live.Hub) {
-	const step = 200 * time.Millisecond
-	erase, end, every := "", "\n", 10
-	if terminalWidth(a.Stdout) > 0 {
-		erase, end, every = "\x1b[K", "\r", 1
-	}
-	began := time.Now()
-	ticker := time.NewTicker(step)
-	defer ticker.Stop()
-	for n := 0; ; n++ {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		switch progress := hub.View().Progress; {
-		case progress.Complete && progress.Total == 0:
-			printf(a.Stdout, "No transcripts found yet. Start an agent, or try \"whowaits serve --demo\".\n")
-			return
-		case progress.Complete:
-			printf(a.Stdout, "%sIndexed %s in %s.\n", erase, session.Plural(progress.Total, "transcript"), time.Since(began).Round(step))
-			return
-		case n%every == 0 && progress.Total > 0:
-			printf(a.Stdout, "%sIndexing transcripts: %d of %d%s", erase, progress.Done, progress.Total, end)
-		}
-	}
 }
 
 func (a *app) openCommand() *cobra.Command {

@@ -154,7 +154,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Workspaces: registry, Board: d.Hub, Archive: stored, Resumable: kept.Resumable,
 	})
 	registry.Drain, stored.Host = hosted.Drain, catalogHost{hosted}
-	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health}
+	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, History: history}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
 		indexer.StandBy(ingest.Standby{Folder: datadir.Dir(o.Settings.Data).Scratch(), Machine: machine, Keeping: keeping(o.Settings), Read: d.Hub.Glimpsed})
@@ -178,7 +178,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	}
 	d.tasks.Go(func() { indexer.Run(ctx) })
 	return server.Options{Rates: rates(hosting), Options: api.Options{
-		Hub: d.Hub, Store: history, Catalog: stored, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
+		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,
 		Local:     api.Local{MachineID: machine.ID, Agents: agents},
 		Desk:      newDesk(d.Hub, storage.journal, hosted, feeds),

@@ -81,6 +81,7 @@ func TestRetention(t *testing.T) {
 	old.Clock = agenttest.Clock{}
 	r.Append(old.File(), old.Turn("Again"))
 	r.eventually("a resumed session is back", func() bool { return r.stored("old ofold") == "old ofold" })
+	r.eventually("its new turn is read", func() bool { return r.do("GET", "/api/agents/old", "").field("prompts") != "1" })
 	equal(t, "whole", r.do("GET", "/api/agents/old", "").field("[title,prompts]"), `["Mine",2]`)
 
 	r.vars["WHOWAITS_RETENTION_DAYS"] = "60"

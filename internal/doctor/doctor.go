@@ -16,6 +16,7 @@ import (
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/session"
 	"whowaits/internal/setup"
+	"whowaits/internal/store"
 )
 
 // hooksName is the feedName of the feed that takes an agent's hook calls.
@@ -30,10 +31,12 @@ type Doctor struct {
 	Transcripts func(context.Context) ([]ingest.Health, error)
 	// Database, if set, reports on a shared database.
 	Database func() Source
+	// History, if set, is asked what the settings hide.
+	History *store.Store
 }
 
 // Examine returns a report with one Source for each of d's, in their order, then the Database,
-// and then the data folder if something is wrong with it.
+// the hidden sessions if there are any, and the data folder if something is wrong with it.
 func (d Doctor) Examine(ctx context.Context) (Report, error) {
 	report := Report{Watching: d.watching(), Now: session.Now().Seconds(), Sources: []Source{}}
 	transcripts, err := d.transcripts(ctx)
@@ -45,6 +48,11 @@ func (d Doctor) Examine(ctx context.Context) (Report, error) {
 	}
 	if d.Database != nil {
 		report.Sources = append(report.Sources, d.Database())
+	}
+	if d.History != nil {
+		if hidden := hiddenSessions(ctx, d.History); len(hidden.Checks) > 0 {
+			report.Sources = append(report.Sources, hidden)
+		}
 	}
 	if folder := dataFolder(datadir.Dir(d.Env.Data)); len(folder.Checks) > 0 {
 		report.Sources = append(report.Sources, folder)

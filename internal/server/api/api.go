@@ -12,6 +12,7 @@ import (
 	"whowaits/internal/catalog"
 	"whowaits/internal/desk"
 	"whowaits/internal/doctor"
+	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/takeout"
 	"whowaits/internal/host"
 	"whowaits/internal/live"
@@ -26,6 +27,7 @@ type Options struct {
 	Hub        *live.Hub
 	Store      *store.Store
 	Catalog    *catalog.Catalog
+	Index      *ingest.Index
 	Gate       *auth.Gate
 	Doctor     doctor.Doctor
 	Workspaces *workspace.Registry
@@ -66,6 +68,8 @@ func New(o Options) *API {
 	a.registerResume()
 	a.registerTranscript()
 	a.registerFiling()
+	a.registerKeeping()
+	a.registerReindex()
 	a.registerStats()
 	a.registerTimeline()
 	a.registerSources()

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"whowaits/internal/catalog"
 	"whowaits/internal/server/wire"
@@ -12,7 +11,6 @@ import (
 func (a *API) registerFiling() {
 	route(a, http.MethodPatch, "/api/agents/{id}", "editSession", "Rename, pin, group or archive a session", a.editSession)
 	route(a, http.MethodDelete, "/api/agents/{id}", "deleteSession", "Delete our copy of a session for good; the agent's file stays", a.deleteSession)
-	route(a, http.MethodGet, "/api/keeping", "getKeeping", "Read the retention period and the excluded folders", a.getKeeping)
 	a.registerGroups()
 }
 
@@ -32,11 +30,4 @@ func (a *API) editSession(ctx context.Context, in *editSessionInput) (*reply[wir
 
 func (a *API) deleteSession(ctx context.Context, in *SessionPath) (*struct{}, error) {
 	return &struct{}{}, a.Catalog.Delete(ctx, in.ID)
-}
-
-func (a *API) getKeeping(context.Context, *struct{}) (*reply[wire.Keeping], error) {
-	k := a.Store.Keeping()
-	return &reply[wire.Keeping]{wire.Keeping{
-		RetentionDays: orNull(int(k.Period / (24 * time.Hour))), Exclude: append([]string{}, k.Excluded...), SettingsFile: k.Origin,
-	}}, nil
 }

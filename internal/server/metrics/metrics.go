@@ -64,6 +64,8 @@ func writeView(w io.Writer, view live.View) {
 	gauge(w, "whowaits_longest_wait_seconds", "The longest wait of a blocked session whose start is known, or 0.", longest)
 	gauge(w, "whowaits_index_transcripts_found", "Transcripts found.", float64(view.Progress.Total))
 	gauge(w, "whowaits_index_transcripts_read", "Transcripts read.", float64(view.Progress.Done))
+	gauge(w, "whowaits_reindex_sessions_queued", "Sessions to be read again from their originals, or 0 once all are.", float64(view.Progress.ReindexTotal))
+	gauge(w, "whowaits_reindex_sessions_read", "Those of them that have been.", float64(view.Progress.ReindexDone))
 	gauge(w, "whowaits_index_complete", "1 once all that was found is stored and searchable.", truth(view.Progress.Complete))
 }
 

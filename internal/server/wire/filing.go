@@ -34,10 +34,3 @@ type GroupEdit struct {
 	Name  *string `json:"name,omitempty"`
 	Color *string `json:"color,omitempty"`
 }
-
-// Keeping is the answer of GET /api/keeping.
-type Keeping struct {
-	RetentionDays *int     `json:"retention_days" doc:"Null for forever"`
-	Exclude       []string `json:"exclude" doc:"The folders that are never indexed"`
-	SettingsFile  string   `json:"settings_file" doc:"Where to change them; it need not exist yet"`
-}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
+)
+
+const hiddenPath = "/api/keeping/hidden"
+
+func (a *app) pruneCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "List the sessions that a setting hides, or destroy them now",
+		Long: "List the sessions that retention_days or exclude hides, or destroy them now.\n\n" +
+			"What a changed setting covers is hidden for 7 days, and then destroyed. Until then,\n" +
+			"undoing the setting and restarting brings it back. The agents' own files are never touched.",
+		Example: "  whowaits prune\n  whowaits prune --yes",
+		Args:    takes(),
+	}
+	cmd.Flags().BoolVar(&yes, "yes", false, "destroy them, with their originals; this cannot be undone")
+	return reader(a, cmd, func(ctx context.Context, c *client, _ []string) (list wire.HiddenList, err error) {
+		if yes {
+			return c.prune(ctx)
+		}
+		err = c.get(ctx, hiddenPath, nil, &list)
+		return list, err
+	}, func(list wire.HiddenList) { a.printHidden(list.Sessions, yes) })
+}
+
+// prune returns once the originals are removed too.
+func (c *client) prune(ctx context.Context) (destroyed wire.HiddenList, err error) {
+	if err := c.do(ctx, http.MethodDelete, hiddenPath, nil, &destroyed); err != nil {
+		return destroyed, err
+	}
+	// The daemon records removals in batches, so a minute with none is a fault.
+	for moved := time.Now(); destroyed.Removing > 0; {
+		var now wire.HiddenList
+		if !nextStep(ctx) || time.Since(moved) > patience || c.get(ctx, hiddenPath, nil, &now) != nil {
+			return destroyed, fmt.Errorf("the hidden sessions are destroyed, but the daemon has yet to remove the originals of %d; "+
+				"it goes on trying, and its log names any fault", destroyed.Removing)
+		}
+		if now.Removing < destroyed.Removing {
+			moved = time.Now()
+		}
+		destroyed.Removing = now.Removing
+	}
+	return destroyed, nil
+}
+
+func (a *app) printHidden(hidden []wire.HiddenSession, destroyed bool) {
+	if len(hidden) == 0 {
+		printf(a.Stdout, "No session is hidden.\n")
+		return
+	}
+	const day, minute = "2006-01-02", "2006-01-02 15:04"
+	rows := [][]string{{"ID", "LAST ACTIVE", "HIDDEN BY", "UNTIL", "TRANSCRIPT", "AGENT", "PROJECT", "TITLE"}}
+	onlyCopies, first := 0, hidden[0].DestroyAt
+	for _, h := range hidden {
+		transcript := "exists"
+		if first = min(first, h.DestroyAt); h.OnlyCopy {
+			transcript = "GONE"
+			onlyCopies++
+		}
+		rows = append(rows, []string{
+			shortID(h.ID), moment(h.LastSeen).Format(day), joinKnown(" ", h.Setting, h.Folder), moment(h.DestroyAt).Format(day), transcript,
+			clientLabel(h.Client), place(h.Directory, ""), cmp.Or(h.Title, untitled),
+		})
+	}
+	sum := session.Plural(len(hidden), "hidden session")
+	if onlyCopies > 0 {
+		sum += fmt.Sprintf(", %d with no other copy", onlyCopies)
+	}
+	if destroyed {
+		printf(a.Stdout, "Destroyed %s.\n", sum)
+		return
+	}
+	a.table(rows)
+	printf(a.Stdout, "\n%s, to be destroyed from %s.\n", sum, moment(first).Format(minute))
+	printf(a.Stdout, "To bring them back, undo the setting and restart whowaits. To destroy them now: whowaits prune --yes\n")
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
+)
+
+func (a *app) reindexCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reindex [ID]",
+		Short: "Read every session, or one, again from its originals",
+		Long: "Read every session, or one with its subagents, again from the originals in the data folder.\n\n" +
+			"The history stays usable meanwhile, and your edits and links to messages are kept.\n" +
+			"Ctrl-C ends only the wait: the daemon goes on.",
+		Example: "  whowaits reindex\n  whowaits reindex 5c1f09ab",
+		Args:    func(cmd *cobra.Command, args []string) error { return takes()(cmd, args[min(len(args), 1):]) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.reindex(cmd.Context(), args) },
+	}
+}
+
+func (a *app) reindex(ctx context.Context, ids []string) error {
+	c, err := a.connect()
+	if err != nil {
+		return err
+	}
+	var request wire.ReindexRequest
+	if len(ids) > 0 {
+		s, err := c.resolve(ctx, ids[0])
+		if err != nil {
+			return err
+		}
+		request.SessionID = s.ID
+	}
+	began := time.Now()
+	var asked wire.Reindex
+	// Its answer is awaited even after Ctrl-C, so that what is said of the daemon is known.
+	if err := c.post(context.WithoutCancel(ctx), "/api/reindex", request, &asked); err != nil {
+		return err
+	}
+	if asked.Sessions == 0 {
+		printf(a.Stdout, "This machine has no originals to read.\n")
+		return nil
+	}
+	switch err := a.awaitReindex(ctx, c); {
+	case ctx.Err() != nil:
+		printf(a.Stdout, "The daemon goes on reading; the dashboard shows how far it is.\n")
+		return interruptedError{}
+	case err != nil:
+		return fmt.Errorf("%w; the reindex goes on when it runs again", err)
+	}
+	printf(a.Stdout, "Read %s again in %s.\n", session.Plural(asked.Sessions, "session"), time.Since(began).Round(10*time.Millisecond))
+	return nil
+}
+
+func (a *app) awaitReindex(ctx context.Context, c *client) error {
+	line := progressLine{to: a.Stdout}
+	defer line.erase()
+	for {
+		var view wire.LiveView
+		switch err := c.get(ctx, "/api/live", nil, &view); {
+		case err != nil:
+			return err
+		case view.Fleet != nil && view.Fleet.Outage != "":
+			line.show("Waiting for the database: " + oneLine(view.Fleet.Outage))
+		case view.Index.ReindexTotal == 0:
+			return nil
+		default:
+			line.show(progressWords(session.Progress(view.Index)))
+		}
+		if !nextStep(ctx) {
+			return ctx.Err()
+		}
+	}
+}
+
+// interruptedError ends a command as a shell expects after Ctrl-C.
+type interruptedError struct{}
+
+func (interruptedError) Error() string { return "interrupted" }
+func (interruptedError) ExitCode() int { return 130 }

@@ -77,6 +77,13 @@ export class ClaudeSession {
     return fork;
   }
 
+  /** Changes the transcript in place. The returned function puts back what it had. */
+  rewrite(change: (lines: string[]) => string[]): () => void {
+    const text = readFileSync(this.transcript, "utf8");
+    writeFileSync(this.transcript, change(text.split(/(?<=\n)/)).join(""));
+    return () => writeFileSync(this.transcript, text);
+  }
+
   exit(): void {
     this.process?.kill();
     this.process = undefined;

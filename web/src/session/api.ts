@@ -11,7 +11,10 @@ export type Format = "md" | "json" | "html" | "original" | "zip";
 
 export interface MessageQuery {
   order: "oldest" | "newest";
+  /** The cursor, which is a message's id: only what follows it in that order. */
+  before?: number;
   after?: number;
+  from?: number;
   until?: number;
   limit?: number;
 }

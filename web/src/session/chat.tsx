@@ -48,7 +48,7 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
   const query = param("q");
   const hits = useMemo(
     () => (query ? new Hits(session.id, query) : undefined),
-    [session.id, query],
+    [session.id, query, loaded.rewrites],
   );
   useEffect(() => hits?.reach(linked ?? 0), [hits, linked]);
   const found = hits?.found.value;
@@ -74,7 +74,7 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
   return (
     <div class="chat">
       <Toolbar hits={hits} jump={jump}>
-        {linked !== undefined && !present && loaded.lacks === linked && (
+        {linked !== undefined && !present && loaded.lacks === linked && !loaded.movedTo && (
           <p class="failure" role="alert">
             This session has no message {linked}.
           </p>

@@ -4,8 +4,10 @@ import type { Session } from "../api/types";
 import { singleFlight } from "../ui/single-flight";
 import { sessionApi } from "./api";
 import {
+  extendsWhole,
   keepEnd,
   keepStart,
+  keepTrue,
   open,
   type Place,
   type Read,
@@ -25,9 +27,15 @@ interface Reading extends Stretch {
   jump?: { to: "start" | "end" };
   /** The id of a message that was asked for and is not there. */
   lacks?: number;
+  /** The id that this message has now, if it has another. */
+  movedTo?: number;
 }
 
-export type Loaded = Facts & Reading;
+export type Loaded = Facts &
+  Reading & {
+    /** Rises when messages have been replaced, so that ids from before may be former ones. */
+    rewrites: number;
+  };
 
 type Move = Place | "earlier" | "later";
 
@@ -73,7 +81,9 @@ export class Conversation {
         known ? this.advance(known, move) : this.arrive(typeof move === "number" ? move : "end"),
       ]);
       if (this.move === move) this.move = undefined;
-      this.loaded.value = { ...known, ...facts, ...reading };
+      const rewritten = known && known.edition !== reading.edition && !extendsWhole(known, reading);
+      const rewrites = (known?.rewrites ?? 0) + (rewritten ? 1 : 0);
+      this.loaded.value = { ...known, ...facts, ...reading, rewrites };
       this.error.value = undefined;
     } catch (error) {
       this.stale = false;
@@ -103,27 +113,26 @@ export class Conversation {
 
   private async arrive(place: Place): Promise<Reading> {
     const stretch = await open(this.read, place);
-    return {
-      ...stretch,
-      lacks: typeof place === "number" && !holds(stretch, place) ? place : undefined,
-    };
+    if (typeof place !== "number" || holds(stretch, place)) {
+      return { ...stretch, lacks: undefined, movedTo: undefined };
+    }
+    const query = { order: "oldest", from: place, until: place, inherited: true } as const;
+    const id = (await sessionApi.messages(this.id, query)).messages[0]?.id;
+    return { ...stretch, lacks: place, movedTo: id === place ? undefined : id };
   }
 
   private async advance(
-    { messages, earlier, later }: Stretch,
+    { messages, earlier, later, edition }: Stretch,
     move: Move | undefined,
   ): Promise<Reading> {
-    const known = { messages, earlier, later };
+    const known = { messages, earlier, later, edition };
     switch (move) {
       case undefined:
-        return later ? known : this.follow(known);
+        return later ? keepTrue(this.read, known) : this.follow(known);
       case "earlier":
         return readEarlier(this.read, known);
       case "later":
-        return keepEnd(
-          (await readLater(this.read, known)) ??
-            (await open(this.read, messages.at(-1)?.id ?? "end")),
-        );
+        return keepEnd(await readLater(this.read, known));
       case "start":
       case "end": {
         const there = move === "start" ? !earlier : !later;
@@ -136,9 +145,10 @@ export class Conversation {
 
   /** Adds what is new. A reader at the end stays there, and any other keeps what they are reading. */
   private async follow(known: Stretch): Promise<Stretch> {
+    if (known.messages.length === 0) return open(this.read, "end");
     const grown = await readLater(this.read, known);
-    if (grown && !this.readerAtEnd()) return keepStart(grown);
-    return grown && !grown.later ? keepEnd(grown) : open(this.read, "end");
+    if (!this.readerAtEnd()) return keepStart(grown);
+    return grown.later ? open(this.read, "end") : keepEnd(grown);
   }
 }
 

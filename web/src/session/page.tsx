@@ -14,7 +14,7 @@ import { Empty, Failure, Loading } from "../ui/states";
 import { About } from "./about";
 import { Chat } from "./chat";
 import { Conversation } from "./conversation";
-import { linkedMessage } from "./link";
+import { linkedMessage, linkMessage } from "./link";
 import { isAtEnd } from "./use-scroll";
 
 const REREAD_MS = 10_000;
@@ -55,16 +55,22 @@ export function SessionPage({ id }: { id: string }) {
   );
 }
 
-/** Loads the message that the address names, also if it is one that a fork copied. */
+/** Loads the message that the address names, also by a former id, or if it is one that a fork copied. */
 function useLinked(conversation: Conversation, inherited: boolean): void {
   const id = linkedMessage();
+  const loaded = conversation.loaded.value;
   useEffect(() => {
     if (id !== undefined) conversation.go(id);
-  }, [conversation, address.value]);
+  }, [conversation, address.value, loaded?.rewrites ?? 0]);
 
-  const loaded = conversation.loaded.value;
+  const movedTo = loaded?.lacks === id ? loaded?.movedTo : undefined;
+  useEffect(() => {
+    if (movedTo !== undefined) linkMessage(movedTo);
+  }, [movedTo]);
+
   const copied =
     id !== undefined &&
+    movedTo === undefined &&
     loaded?.lacks === id &&
     loaded.session.has_inherited &&
     !loaded.earlier &&

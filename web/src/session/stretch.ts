@@ -1,4 +1,5 @@
-// A page holds one stretch of a conversation, which moves as it is read.
+// A page holds one stretch of a conversation, which moves as it is read. No id is ever worked out
+// from another: the next number may be the former id of a message far away.
 import type { Message, MessagePage } from "../api/types";
 import type { MessageQuery } from "./api";
 
@@ -14,6 +15,8 @@ export interface Stretch {
   earlier: boolean;
   /** Whether there are messages after these. If not, the stretch grows with the session. */
   later: boolean;
+  /** That of the pages which the messages came in. Those of another cannot be joined to them. */
+  edition: string;
 }
 
 /** An end of the conversation, or a message's id. */
@@ -21,28 +24,47 @@ export type Place = "start" | "end" | number;
 
 export type Read = (query: MessageQuery) => Promise<MessagePage>;
 
-const NOTHING: MessagePage = { messages: [], next: null };
-
 /** Reads the messages around a place. */
 export async function open(read: Read, place: Place): Promise<Stretch> {
-  const id = typeof place === "number" ? place : undefined;
-  const limit = id === undefined ? 2 * PAGE : PAGE;
+  if (typeof place !== "number") {
+    const fromStart = place === "start";
+    const order = fromStart ? "oldest" : "newest";
+    const { messages, next, edition } = await read({ order, limit: 2 * PAGE });
+    return {
+      messages: fromStart ? messages : messages.toReversed(),
+      earlier: !fromStart && next !== null,
+      later: fromStart && next !== null,
+      edition,
+    };
+  }
   const [back, on] = await Promise.all([
-    place === "start" ? NOTHING : read({ order: "newest", until: id, limit }),
-    place === "end" ? NOTHING : read({ order: "oldest", after: id, limit }),
+    read({ order: "newest", until: place, limit: PAGE }),
+    read({ order: "oldest", after: place, limit: PAGE }),
   ]);
+  if (back.edition !== on.edition) return open(read, place);
   return {
     messages: back.messages.toReversed().concat(on.messages),
     earlier: back.next !== null,
     later: on.next !== null,
+    edition: on.edition,
   };
+}
+
+/** Reads a stretch again whose messages may have been replaced. */
+async function reread(read: Read, known: Stretch): Promise<Stretch> {
+  const from = known.earlier ? known.messages[0]?.id : undefined;
+  const limit = Math.min(known.messages.length + PAGE, MOST);
+  const { messages, next, edition } = await read({ order: "oldest", from, limit });
+  if (from !== undefined && messages.length === 0) return open(read, "end");
+  return { messages, earlier: known.earlier, later: next !== null, edition };
 }
 
 /** Adds a page at the start, and lets go of the end if that makes too many. */
 export async function readEarlier(read: Read, known: Stretch): Promise<Stretch> {
   const first = known.messages[0];
   if (!first || !known.earlier) return known;
-  const page = await read({ order: "newest", until: first.id - 1, limit: PAGE });
+  const page = await read({ order: "newest", before: first.id, limit: PAGE });
+  if (page.edition !== known.edition) return readEarlier(read, await reread(read, known));
   return keepStart({
     ...known,
     messages: page.messages.toReversed().concat(known.messages),
@@ -50,26 +72,30 @@ export async function readEarlier(read: Read, known: Stretch): Promise<Stretch> 
   });
 }
 
-/**
- * Adds a page at the end. It gives nothing if the last known message is no longer in its place, as
- * when an agent's transcript has replaced the host's own copy.
- */
-export async function readLater(read: Read, known: Stretch): Promise<Stretch | undefined> {
-  const last = known.messages.at(-1);
-  if (!last) return undefined;
-  const page = await read({ order: "oldest", after: last.id - 1, limit: PAGE + 1 });
-  if (JSON.stringify(page.messages[0]) !== JSON.stringify(last)) return undefined;
-  // A huge message fills a page by itself.
-  const alone = page.messages.length === 1 && page.next !== null;
-  const { messages, next } = alone
-    ? await read({ order: "oldest", after: last.id, limit: PAGE })
-    : { ...page, messages: page.messages.slice(1) };
+/** Adds a page at the end. */
+export async function readLater(read: Read, known: Stretch): Promise<Stretch> {
+  const after = known.messages.at(-1)?.id;
+  const { messages, next, edition } = await read({ order: "oldest", after, limit: PAGE });
+  if (edition !== known.edition) return reread(read, known);
   return {
+    ...known,
     messages: messages.length > 0 ? known.messages.concat(messages) : known.messages,
-    earlier: known.earlier,
     later: next !== null,
   };
 }
+
+/** Reads the messages again if they have been replaced. */
+export async function keepTrue(read: Read, known: Stretch): Promise<Stretch> {
+  const id = known.messages[0]?.id;
+  const none = await read({ order: "oldest", after: id, until: id });
+  return none.edition === known.edition ? known : reread(read, known);
+}
+
+/** Tells whether a stretch of another edition only goes on from the whole of an earlier one. */
+export const extendsWhole = (was: Stretch, is: Stretch): boolean =>
+  !was.earlier &&
+  !was.later &&
+  was.messages.every((message, i) => JSON.stringify(message) === JSON.stringify(is.messages[i]));
 
 export const keepStart = (s: Stretch): Stretch =>
   s.messages.length > MOST ? { ...s, messages: s.messages.slice(0, MOST), later: true } : s;

@@ -5,6 +5,7 @@ type Schemas = components["schemas"];
 
 export type Channel = Schemas["NotifyChannel"];
 export type Device = Schemas["Device"];
+export type Hiding = Schemas["Hiding"];
 export type Keeping = Schemas["Keeping"];
 export type LogEntry = Schemas["NotifyLogEntry"];
 export type LogPage = Schemas["NotifyLogPage"];

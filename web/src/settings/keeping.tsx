@@ -1,11 +1,12 @@
-import { plural } from "../text/format";
+import { dateAndTime, plural } from "../text/format";
 import { plain } from "../text/plain";
 import { Failure, Loading } from "../ui/states";
 import { useReread } from "../ui/use-reread";
-import { type Keeping, settingsApi } from "./api";
+import { type Hiding, type Keeping, settingsApi } from "./api";
+import { onlyCopies } from "./hiding";
 import { Section } from "./section";
 
-/** Shows the retention period and the excluded folders that are in force. */
+/** Shows the retention period and the excluded folders that are in force, and what they hide. */
 export function KeepingSettings() {
   const { value, error, refresh } = useReread(settingsApi.keeping);
   return (
@@ -19,7 +20,7 @@ export function KeepingSettings() {
   );
 }
 
-function InForce({ retention_days: days, exclude, settings_file: file }: Keeping) {
+function InForce({ retention_days: days, exclude, settings_file: file, hidden }: Keeping) {
   return (
     <ul class="card rows">
       <li class="setting">
@@ -44,16 +45,39 @@ function InForce({ retention_days: days, exclude, settings_file: file }: Keeping
         </div>
         {exclude.length === 0 && <span>None</span>}
       </li>
+      {hidden?.by.map((hiding) => (
+        <Hidden key={hiding.folder ?? ""} {...hiding} />
+      ))}
       <li class="setting">
         <div>
           <span class="note">
             To change them, set <code>retention_days</code> and <code>exclude</code> in this file,
-            and restart whowaits. A flag or variable of the same name outranks it. What they remove
-            comes back only while the agent still has its transcript.
+            and restart whowaits. A flag or variable of the same name outranks it. What a change
+            covers is hidden for 7 days, and comes back if you undo it. Then it is destroyed.
           </span>
           <code class="note">{plain(file)}</code>
         </div>
       </li>
     </ul>
+  );
+}
+
+function Hidden(hiding: Hiding) {
+  return (
+    <li class="setting">
+      <div>
+        <strong>
+          Hidden by <code>{hiding.setting}</code>
+        </strong>
+        {hiding.folder && <code class="note">{plain(hiding.folder)}</code>}
+        <span class="note problem">
+          To be destroyed from {dateAndTime(hiding.destroy_at)}. {onlyCopies(hiding)}
+        </span>
+        <span class="note">
+          <code>whowaits prune</code> lists them, and with <code>--yes</code> destroys them now.
+        </span>
+      </div>
+      <span>{plural(hiding.sessions, "session")}</span>
+    </li>
   );
 }

@@ -16,6 +16,7 @@ import { SourcesPage } from "../sources/page";
 import { StartPage } from "../start/page";
 import { Empty } from "../ui/states";
 import { followDevice } from "./device";
+import { HiddenNotice } from "./hidden-notice";
 import { address } from "./router";
 import { SignIn } from "./sign-in";
 import { closeStaleNotifications } from "./stale-notifications";
@@ -51,6 +52,7 @@ function Dashboard() {
     <>
       <TopBar />
       <main class="column">
+        <HiddenNotice />
         <Route path={path} />
       </main>
     </>

@@ -1,3 +1,4 @@
+import type { LiveView } from "../api/types";
 import { lostAt } from "../live/clock";
 import { live } from "../live/view";
 import { count, moment } from "../text/format";
@@ -40,22 +41,34 @@ export function Banners() {
         </p>
       )}
       {view && !view.index.complete && !view.fleet?.outage && lost === null && (
-        <p class="banner">
-          <strong>Reading your history.</strong>
-          {view.index.total > 0 && (
-            <>
-              <span>
-                {count(view.index.done)} of {count(view.index.total)} transcripts, newest first
-              </span>
-              <progress
-                aria-label="Transcripts read"
-                value={view.index.done}
-                max={view.index.total}
-              />
-            </>
-          )}
-        </p>
+        <Indexing {...view.index} />
       )}
     </>
+  );
+}
+
+/** New transcripts are read first, and then the sessions that are read again. */
+function Indexing(index: LiveView["index"]) {
+  const again = index.reindex_total !== undefined && index.done === index.total;
+  const [done, total, noun] = again
+    ? [index.reindex_done ?? 0, index.reindex_total ?? 0, "sessions"]
+    : [index.done, index.total, "transcripts"];
+  return (
+    <p class="banner">
+      <strong>{again ? "Reading your history again." : "Reading your history."}</strong>
+      {total > 0 && (
+        <>
+          <span>
+            {count(done)} of {count(total)} {noun},{" "}
+            {index.disk_full ? "waiting for room on the disk" : "newest first"}
+          </span>
+          <progress
+            aria-label={again ? "Sessions read again" : "Transcripts read"}
+            value={done}
+            max={total}
+          />
+        </>
+      )}
+    </p>
   );
 }

@@ -84,7 +84,8 @@ test("an open session shows a message in its middle as it is read again", async 
 });
 
 test("History is usable while sessions are read again", async ({ page, world }) => {
-  world.claude("Kept");
+  const session = world.claude("Kept");
+  for (let n = 1; n <= 40; n++) session.reply(`Number ${n}.`);
   await world.daemon.start();
   // A real reindex of one session is over too soon to be seen.
   const view = await world.daemon.live();
@@ -98,5 +99,8 @@ test("History is usable while sessions are read again", async ({ page, world }) 
   await page.goto(`${world.daemon.url}/history${new URL(world.daemon.link).hash}`);
   await expect(page.getByRole("banner")).toContainText("0 of 1,200 sessions");
   await page.getByRole("link", { name: "Kept" }).click();
-  await expect(page.locator(".step")).toContainText("Kept");
+  await page.getByText("Number 40.").scrollIntoViewIfNeeded();
+  const bar = await page.getByRole("banner").boundingBox();
+  const toolbar = await page.locator(".toolbar").boundingBox();
+  expect(toolbar?.y).toBeCloseTo(bar?.height ?? Number.NaN, 0);
 });

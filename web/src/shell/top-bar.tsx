@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { SearchBox } from "../search/box";
 import { Banners } from "./banners";
 import { Brand } from "./brand";
@@ -15,8 +16,9 @@ const SETUP = { "/settings": "Settings", "/sources": "Sources" };
 
 export function TopBar() {
   const path = address.value.pathname;
+  const bar = useHeightVariable();
   return (
-    <header class="top">
+    <header class="top" ref={bar}>
       <div class="column">
         <Brand />
         <nav aria-label="Views">
@@ -46,4 +48,19 @@ export function TopBar() {
       <Banners />
     </header>
   );
+}
+
+/** Tells the styles how high the bar is with its banners, so that what sticks below it is not covered. */
+function useHeightVariable() {
+  const bar = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const element = bar.current;
+    if (!element) return;
+    const observer = new ResizeObserver(() =>
+      document.documentElement.style.setProperty("--top-bar-height", `${element.offsetHeight}px`),
+    );
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return bar;
 }

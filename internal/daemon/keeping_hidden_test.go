@@ -246,7 +246,9 @@ func TestAfterSevenDaysASettingIsNoSlip(t *testing.T) {
 		r.passTime(db, store.Grace-time.Hour)
 		equal(t, "an hour before", []any{r.hidden(), r.originalsHold("zebra")}, []any{`[["retention_days",1,1]]`, true})
 		r.passTime(db, 2*time.Hour)
-		r.eventually("it is destroyed", func() bool { return r.hidden() == "[]" && r.do("GET", "/api/keeping/hidden", "").field("removing") == "0" })
+		r.eventually("it is destroyed", func() bool {
+			return r.hidden() == "[]" && r.do("GET", "/api/keeping/hidden", "").field("removing") == "0"
+		})
 		equal(t, "its original", r.originalsHold("zebra"), false)
 
 		// The okapi has expired since the period was set, and the quagga had before.

@@ -63,7 +63,7 @@ func TestReindexSaysWhyItCannot(t *testing.T) {
 	equal(t, "all of none", reindex(desktop, "{}"), "[0]")
 
 	server.Kill()
-	laptop.awaitHistory(503)
+	laptop.eventually("the database is missed", func() bool { return laptop.do("GET", "/api/agents", "").Status == 503 })
 	equal(t, "no database", reindex(laptop, "{}"), `["database_unavailable"]`)
 	equal(t, "the settings, without it", laptop.do("GET", "/api/keeping", "").field("[exclude,hidden]"), "[[]]")
 }

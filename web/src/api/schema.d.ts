@@ -372,11 +372,29 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read the retention period and the excluded folders */
+        /** Read the retention period, the excluded folders and how much they hide */
         get: operations["getKeeping"];
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keeping/hidden": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the sessions that the settings hide; for an admin */
+        get: operations["listHidden"];
+        put?: never;
+        post?: never;
+        /** Destroy the hidden sessions now; for an admin */
+        delete: operations["pruneHidden"];
         options?: never;
         head?: never;
         patch?: never;
@@ -513,6 +531,23 @@ export interface paths {
         put?: never;
         /** Make a single-use sign-in code (admin only) */
         post: operations["createPairing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reindex": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read sessions again from their originals, in the background; for an admin */
+        post: operations["reindex"];
         delete?: never;
         options?: never;
         head?: never;
@@ -950,6 +985,61 @@ export interface components {
             /** @description By folder, and then in their order */
             groups: components["schemas"]["Group"][];
         };
+        Hidden: {
+            by: components["schemas"]["Hiding"][];
+            /**
+             * Format: double
+             * @description When the first is destroyed; null if none is hidden
+             */
+            destroy_at: number | null;
+            /**
+             * Format: int64
+             * @description How many of them have no transcript left
+             */
+            only_copies: number;
+            /**
+             * Format: int64
+             * @description A subagent counts only if its parent is not hidden
+             */
+            sessions: number;
+        };
+        HiddenList: {
+            /**
+             * Format: int64
+             * @description How many destroyed sessions still have originals, which are being removed
+             */
+            removing: number;
+            /** @description Those that are hidden or, for DELETE, that it destroyed; the most recent first */
+            sessions: components["schemas"]["HiddenSession"][];
+        };
+        HiddenSession: {
+            client: string;
+            /** Format: double */
+            destroy_at: number;
+            directory: string;
+            /** @description The entry of exclude */
+            folder?: string;
+            id: string;
+            /** Format: double */
+            last_seen: number;
+            /** @description It has no transcript left */
+            only_copy: boolean;
+            /** @enum {string} */
+            setting: "retention_days" | "exclude";
+            title: string;
+        };
+        Hiding: {
+            /** Format: double */
+            destroy_at: number;
+            /** @description The entry of exclude */
+            folder?: string;
+            /** Format: int64 */
+            only_copies: number;
+            /** Format: int64 */
+            sessions: number;
+            /** @enum {string} */
+            setting: "retention_days" | "exclude";
+        };
         Hit: {
             /**
              * Format: double
@@ -987,6 +1077,8 @@ export interface components {
         Keeping: {
             /** @description The folders that are never indexed */
             exclude: string[];
+            /** @description Absent while the database is away */
+            hidden?: components["schemas"]["Hidden"];
             /**
              * Format: int64
              * @description Null for forever
@@ -1104,7 +1196,7 @@ export interface components {
             delegates?: boolean;
             /**
              * Format: int64
-             * @description Rises through the session, with gaps
+             * @description Rises through the session, with gaps. If a message gets a new id, its former one still leads to it
              */
             id: number;
             inherited?: boolean;
@@ -1121,6 +1213,8 @@ export interface components {
             tool?: string;
         };
         MessagePage: {
+            /** @description When it differs, the messages that you hold may have been replaced */
+            edition: string;
             messages: components["schemas"]["Message"][];
             next: string | null;
         };
@@ -1239,6 +1333,8 @@ export interface components {
         Progress: {
             /** @description Every source was scanned since this start, and all that was found is stored */
             complete: boolean;
+            /** @description The index waits for room on the disk */
+            disk_full?: boolean;
             /** Format: int64 */
             done: number;
             /** Format: int64 */
@@ -1313,6 +1409,17 @@ export interface components {
         QuestionOption: {
             description?: string;
             label: string;
+        };
+        Reindex: {
+            /**
+             * Format: int64
+             * @description How many are read again. The index of /api/live has the progress
+             */
+            sessions: number;
+        };
+        ReindexRequest: {
+            /** @description Only this session, with its subagents and MCP calls */
+            session_id?: string;
         };
         ReplyRequest: {
             text: string;
@@ -1978,6 +2085,8 @@ export interface operations {
                 order?: "oldest" | "newest";
                 /** @description Only messages with a higher id */
                 after?: number;
+                /** @description Only messages from this id on. With the same until, it finds the message that has or had the id */
+                from?: number;
                 /** @description Unless 0, only messages up to this id */
                 until?: number;
                 /** @description Include what a fork copied from its parent */
@@ -2433,6 +2542,64 @@ export interface operations {
             };
         };
     };
+    listHidden: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HiddenList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    pruneHidden: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HiddenList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getLive: {
         parameters: {
             query?: never;
@@ -2692,6 +2859,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Pairing"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reindex: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReindexRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reindex"];
                 };
             };
             /** @description Error */

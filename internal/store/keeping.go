@@ -259,14 +259,16 @@ func (s *Store) Old(ctx context.Context) (ids []string, err error) {
 }
 
 // Expire removes those of the first few ids that have expired, and returns the ids
-// that it did not get to. A session stays while it, or any part of it, is connected,
-// pinned or recent. connected is called with the store locked, and must not use it.
+// that it did not get to. A session stays while it, any part of it, or a fork that needs it,
+// is connected, pinned or recent. connected is called with the store locked, and must not use it.
 func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[string]bool) (rest []string, removed []Removal, err error) {
 	cutoff := s.keeping.removalCutoff()
 	rest, removed, err = s.removeSome(ctx, ids, func(t *tx, r *row) (tombstone, error) {
 		ts, held := tombstone{cause: causeExpired}, connected()
+		met := map[string]bool{} // transcripts may name each other as parent
 		for family := []*row{r}; len(family) > 0; family = family[1:] {
 			member := family[0]
+			met[member.ID] = true
 			if ts.lastSeen = max(ts.lastSeen, member.ShownLastSeen()); ts.lastSeen >= cutoff || member.PinnedAt != 0 || held[member.ID] {
 				return tombstone{}, nil
 			}
@@ -274,8 +276,12 @@ func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[s
 			if err != nil {
 				return ts, err
 			}
-			// Transcripts that name each other as parent must not keep this going.
-			family = append(family, slices.DeleteFunc(parts, func(part *row) bool { return ownerOf(part, &part.Details) != member.ID || part.ID == r.ID })...)
+			// A fork that copied nothing has its earlier turns only here.
+			forks, err := t.rows(`WHERE forked_from <> '' AND forked_from = ? AND inherited = 0`, member.ID)
+			if err != nil {
+				return ts, err
+			}
+			family = append(family, slices.DeleteFunc(append(parts, forks...), func(other *row) bool { return met[other.ID] })...)
 		}
 		ts.final = s.keeping.settled(ts.lastSeen)
 		return ts, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"whowaits/internal/session"
 )
@@ -31,4 +32,15 @@ func TestFoldersStayExcludedThroughALateConnect(t *testing.T) {
 	if err := <-connected; err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestASessionStaysWhileAForkThatCopiedNothingDoes(t *testing.T) {
+	r, fork := newRig(t), turn("later", session.Now())
+	fork.Details.DeclaredFork = "parent"
+	r.ingest(Update{SessionID: "parent", Batch: turn("earlier", 1000)}, Update{SessionID: "fork", Batch: fork}, Update{SessionID: "other", Batch: turn("other", 1000)})
+	_, err := r.Keep(t.Context(), Keeping{Period: time.Hour})
+	must(t, err)
+	_, removed, err := r.Expire(t.Context(), []string{"parent", "other"}, func() map[string]bool { return nil })
+	must(t, err)
+	equal(t, "removed", []any{len(removed), removed[0].ID}, []any{1, "other"})
 }

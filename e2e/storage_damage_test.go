@@ -67,7 +67,9 @@ func (w *world) setAside(name string) []byte {
 func TestDamagedDatabase(t *testing.T) {
 	t.Parallel()
 	sound, d := newPast(t)
-	d.pair("tablet") // so that the log's last commit is one that no check needs
+	d.stop(syscall.SIGTERM)
+	d = sound.serve()
+	d.pair("tablet") // so that the log has commits, which no check needs
 	d.Stop(syscall.SIGKILL)
 	crashed := sound.copy(t)
 	sound.serve().stop(syscall.SIGTERM)
@@ -83,24 +85,24 @@ func TestDamagedDatabase(t *testing.T) {
 			mentions(t, told, "whowaits.db was damaged", "nothing is known to be lost")
 		}
 	})
-	t.Run("a truncated file", func(t *testing.T) {
-		p := sound.copy(t)
-		spoil(t, p.database(), func(data []byte) []byte { return data[:len(data)/4] })
-		d := p.serve()
-		equal(t, "prompts", []string{"go"}, d.prompts("kept"))
-		mentions(t, d.Stderr.String(), "have no transcript (1)", "timeline entries", "paired devices")
-		mentions(t, string(p.setAside("report.txt")), `gone "Only copy": lost`)
-	})
-	t.Run("an empty file", func(t *testing.T) {
-		p := sound.copy(t)
-		check(t, os.Truncate(p.database(), 0))
-		p.serve().awaitPrompts(map[string]int{"kept": 1})
-		mentions(t, p.cli("doctor"), "may be lost")
-	})
+	for name, damage := range map[string]func(path string) error{
+		"a truncated file": func(path string) error { return os.Truncate(path, 12*databasePage+100) },
+		"an empty file":    func(path string) error { return os.Truncate(path, 0) },
+		"no file":          os.Remove,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := sound.copy(t)
+			check(t, damage(p.database()))
+			p.check(p.serve(), 1)
+			mentions(t, p.cli("doctor"), "may be lost, if newer than the snapshot", "timeline entries")
+		})
+	}
 	t.Run("a damaged log", func(t *testing.T) {
 		p := crashed.copy(t)
 		damaged := spoil(t, p.database()+"-wal", func(log []byte) []byte { log[200] ^= 1; return log })
-		p.check(p.serve(), 1)
+		d := p.serve()
+		p.check(d, 1)
+		mentions(t, d.Stderr.String(), "write-ahead log", "paired devices")
 		equal(t, "the log is set aside as it was", true, bytes.Equal(damaged, p.setAside("whowaits.db-wal")))
 	})
 	t.Run("a table that the start needs", func(t *testing.T) {
@@ -147,7 +149,7 @@ func TestDamagedDatabase(t *testing.T) {
 		p.refuses([]string{"serve", "--no-open", "--addr", "127.0.0.1:0", "--data", p.data}, "whowaits.db", "--data")
 		equal(t, "something was set aside", false, strings.Contains(strings.Join(names(t, p.data), " "), "damaged"))
 	})
-	t.Run("kill -9 in mid-salvage", func(t *testing.T) {
+	t.Run("kill -9 in mid-rebuild", func(t *testing.T) {
 		random := rand.New(rand.NewPCG(8, 1))
 		for _, stage := range []string{"unfinished", "unfinished/report.txt", "damaged-*"} {
 			p := sound.copy(t)
@@ -198,7 +200,7 @@ func TestKilledAtRandomPointsOfTheFirstStart(t *testing.T) {
 }
 
 // Reading every transcript again must leave forks, subagents, names and figures as they were.
-func TestSalvageBesideEveryAgentsTranscripts(t *testing.T) {
+func TestRebuildBesideEveryAgentsTranscripts(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.copyCaptures()
@@ -210,6 +212,56 @@ func TestSalvageBesideEveryAgentsTranscripts(t *testing.T) {
 	}
 	spoil(t, w.database(), garbageHeader)
 	w.serve().checkAnswers(before)
+}
+
+func randomBytes(data []byte) []byte {
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	return data
+}
+
+func TestRebuildWithNoDatabaseAndNoTranscript(t *testing.T) {
+	t.Parallel()
+	p, d := newPast(t)
+	p.copyCaptures()
+	d.stop(syscall.SIGTERM)
+	d = p.serve()
+	group := d.post("/api/groups", map[string]any{"directory": "/src/shop", "name": "Invoices", "color": "green"}).Get("id").Str
+	d.patch("/api/agents/kept", `{"group": "`+group+`"}`)
+	d.stop(syscall.SIGTERM)
+	check(t, errors.Join(os.RemoveAll(p.home), os.Mkdir(p.home, 0o700)))
+	d = p.serve()
+	eventually(t, func() string {
+		return difference("sessions with a transcript", "[]", get[*document](d, "/api/agents?limit=100").Get("sessions.#(source_missing==false)#.id").Raw)
+	})
+	before := d.readAll(append(d.historyRoutes(), "/api/timeline?limit=500", "/api/groups", "/api/devices"))
+	late := d.pair("revoked later")
+	d.stop(syscall.SIGTERM)
+
+	// What is deleted and revoked after the snapshot stays so.
+	snapshot := readFile(t, filepath.Join(p.data, "snapshot.db"))
+	d = p.serve()
+	d.revoke("revoked later")
+	d.Stop(syscall.SIGKILL)
+	check(t, errors.Join(os.WriteFile(filepath.Join(p.data, "snapshot.db"), snapshot, 0o600), os.Remove(p.database()+"-wal")))
+	spoil(t, p.database(), randomBytes)
+	d = p.serve()
+	d.checkAnswers(before)
+	equal(t, "who is let in", [2]bool{true, false}, [2]bool{d.admits(p.bearer), d.admits(late)})
+}
+
+func TestASnapshotIsTakenOnceTheLastIsAnHourOld(t *testing.T) {
+	t.Parallel()
+	p, d := newPast(t)
+	d.Stop(syscall.SIGKILL)
+	snapshot, then := filepath.Join(p.data, "snapshot.db"), time.Now().Add(-61*time.Minute)
+	check(t, os.Chtimes(snapshot, then, then))
+	d = p.serve()
+	eventually(t, func() string {
+		return difference("the snapshot has the name", true, bytes.Contains(readFile(t, snapshot), []byte("Only copy")))
+	})
+	d.Stop(syscall.SIGKILL)
+	check(t, errors.Join(os.Remove(p.database()), os.Remove(p.database()+"-wal")))
+	p.check(p.serve(), 1)
 }
 
 func TestDamagedFilesBesideASharedDatabase(t *testing.T) {

@@ -4,13 +4,17 @@ package e2e
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"whowaits/e2e/harness"
+	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/server/wire"
 )
 
@@ -25,13 +29,13 @@ func (w *world) fill() (free func()) {
 }
 
 // allowThroughHook has Claude Code's hook ask for a permission, and allows it.
-func (w *world) allowThroughHook(d daemon, id string) {
+func (w *world) allowThroughHook(d daemon, id, command string) {
 	w.t.Helper()
 	cmd := w.command(w.t.Context(), binary, "hook", "claude", "--data", w.data)
 	cmd.Env = append(cmd.Env, "CLAUDE_CODE_ENTRYPOINT=cli")
 	cmd.Stdin = strings.NewReader(dump(map[string]any{
 		"hook_event_name": "PermissionRequest", "session_id": id, "cwd": w.project,
-		"tool_name": "Bash", "tool_input": map[string]string{"command": "make clean"},
+		"tool_name": "Bash", "tool_input": map[string]string{"command": command},
 	}))
 	hook, err := harness.Start(cmd)
 	check(w.t, err)
@@ -56,7 +60,7 @@ func TestFullDisk(t *testing.T) {
 	d.awaitStatus("one", "working")
 
 	free := w.fill()
-	w.allowThroughHook(d, "asks")
+	w.allowThroughHook(d, "asks", "make clean")
 	w.files().Append(c.File(), c.Turn("more"))
 	w.transcript("two")
 	for _, step := range [][2]string{{"waiting", "blocked permission"}, {"busy", "working"}, {"waiting", "blocked permission"}} {
@@ -87,4 +91,35 @@ func TestFullDisk(t *testing.T) {
 	d.awaitPrompts(map[string]int{"one": 3, "two": 1})
 	_, sum := harness.Sum(get[wire.SessionPage](d, "/api/agents").Clients)
 	equal(t, "totals", harness.Counts{Prompts: 4, Tokens: wire.Tokens{Input: 40, Output: 20}}, sum)
+}
+
+func TestOriginalsComeFirstOnANearlyFullDisk(t *testing.T) {
+	if t.Parallel(); !withOwnMounts(t) {
+		return
+	}
+	w := newWorld(t)
+	mountDisk(t, w.data, 16)
+	c := w.transcript("one")
+	d := w.serve()
+	free := w.fill()
+	filler, err := os.Stat(filepath.Join(w.data, "filler"))
+	check(t, err)
+	check(t, os.Truncate(filepath.Join(w.data, "filler"), filler.Size()-2<<20))
+
+	w.files().Append(c.File(), c.Turn("squeezed"))
+	brief := &agenttest.Claude{ID: "brief", Clock: agenttest.LongAgo()}
+	w.write(brief.File(), brief.Turn("fleeting"))
+	eventually(t, func() string {
+		return difference("what the originals have", []string{"fleeting", "squeezed"},
+			slices.Sorted(maps.Keys(wordsIn(t, filepath.Join(w.data, "originals"), regexp.MustCompile("squeezed|fleeting")))))
+	})
+	check(t, os.RemoveAll(w.place(".claude/projects")))
+	equal(t, "the prompts while the index waits", []string{"go"}, d.prompts("one"))
+	d.Stop(syscall.SIGKILL)
+
+	d = w.start("--data", w.data)
+	d.awaitLog("the history waits for room")
+	free()
+	d.settled()
+	equal(t, "the prompts", []string{"go", "squeezed", "fleeting"}, append(d.prompts("one"), d.prompts("brief")...))
 }

@@ -114,6 +114,25 @@ func (d daemon) pair(name string) string {
 	return d.post("/pair", map[string]any{"code": code, "device_name": name}).Get("bearer").Str
 }
 
+func (d daemon) revoke(name string) {
+	d.t.Helper()
+	id := get[*document](d, "/api/devices").Get(`devices.#(name=="` + name + `").id`).Str
+	check(d.t, d.Delete(d.t.Context(), "/api/devices/"+id))
+}
+
+func (d daemon) admits(bearer string) bool {
+	return harness.Client{URL: d.URL, Token: bearer}.Get(d.t.Context(), "/api/me", nil) == nil
+}
+
+func (d daemon) has(id string) bool { return d.Get(d.t.Context(), "/api/agents/"+id, nil) == nil }
+
+// eachWriter runs a test with this program, and with the first release's.
+func eachWriter(t *testing.T, test func(t *testing.T, program string)) {
+	t.Helper()
+	t.Run("today's", func(t *testing.T) { t.Parallel(); test(t, binary) })
+	t.Run("the release", func(t *testing.T) { t.Parallel(); test(t, release(t)) })
+}
+
 func readFile(t *testing.T, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)

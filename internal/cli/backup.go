@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/daemon"
 	"whowaits/internal/datadir"
+	"whowaits/internal/recovery"
 	"whowaits/internal/session"
 	"whowaits/internal/store"
 )
@@ -20,8 +21,8 @@ func (a *app) backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FOLDER",
 		Short: "Copy the history to a new folder",
-		Long: "Copy the history, as it is at one moment, to a new folder that only you can read, and check the copy.\n" +
-			"The daemon may be running. \"whowaits restore\" puts it back.",
+		Long: "Copy the history and its originals to a new folder that only you can read, and check the copy.\n" +
+			"The daemon may be running. \"whowaits restore\" merges it back in.",
 		Example: "  whowaits backup ~/backups/whowaits-$(date +%F)",
 		Args:    takes("FOLDER"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.backUp(cmd.Context(), args[0]) },
@@ -31,9 +32,9 @@ func (a *app) backupCommand() *cobra.Command {
 func (a *app) restoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FOLDER",
-		Short: "Put a backup in the place of the history",
-		Long: "Put a backup in the place of the history. Stop the daemon first. What was there is set aside in the\n" +
-			"data folder, and the next start reads what the agents have written since the backup.",
+		Short: "Merge a backup into the history",
+		Long: "Merge a backup into the history. Stop the daemon first. All that is there stays, and so do your\n" +
+			"present names and filing. Deleted sessions and revoked devices do not come back.",
 		Example: "  whowaits restore ~/backups/whowaits-2026-03-01",
 		Args:    takes("FOLDER"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.restore(cmd.Context(), args[0]) },
@@ -49,41 +50,27 @@ func (a *app) backUp(ctx context.Context, folder string) error {
 		return err
 	}
 	folder, err := filepath.Abs(folder)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(folder), 0o700)
-	}
 	if err != nil {
-		return fmt.Errorf("cannot make the backup's folder: %w", err)
+		return err
 	}
-	if _, err := os.Lstat(folder); err == nil {
-		return fmt.Errorf("%s exists already; name a new folder", folder)
-	}
-	// Only a whole backup gets the name.
-	draft, err := os.MkdirTemp(filepath.Dir(folder), filepath.Base(folder)+".unfinished-")
-	if err != nil {
-		return fmt.Errorf("cannot make the backup's folder: %w", err)
-	}
-	defer func() { _ = os.RemoveAll(draft) }()
-	if _, absent := dir.Daemon(); absent != nil { // a daemon has looked already
-		err = store.Inspect(dir.Database())
-	}
-	var sessions int
-	if err == nil {
-		sessions, err = copyHistory(ctx, dir, datadir.Dir(draft))
-	}
+	copied, err := recovery.Backup(ctx, dir, folder)
 	if store.IsDamage(err) && dir.MarkDamaged(err) == nil {
-		return fmt.Errorf(`%w; start "whowaits serve" again, which salvages it, and then back up`, err)
+		return fmt.Errorf(`%w; start "whowaits serve" again, which rebuilds it, and then back up`, err)
+	} else if err != nil {
+		return err
 	}
-	if err == nil {
-		err = datadir.Seal(draft)
+	printf(a.Stdout, "Backed up %s to %s\n", session.Plural(copied.Sessions, "session"), folder)
+	a.warnOfDamage(copied)
+	return nil
+}
+
+func (a *app) warnOfDamage(copied recovery.Copied) {
+	for _, path := range copied.Damaged {
+		printf(a.Stderr, "Part of this original cannot be read, and the rest was copied: %s\n", path)
 	}
-	if err == nil {
-		err = os.Rename(draft, folder)
+	if copied.LostOutputs > 0 {
+		printf(a.Stderr, "Lost with originals that are missing or damaged: %s\n", session.Plural(copied.LostOutputs, "tool output"))
 	}
-	if err == nil {
-		printf(a.Stdout, "Backed up %s to %s\n", session.Plural(sessions, "session"), folder)
-	}
-	return err
 }
 
 // wasShared reports whether a folder's latest daemon used a shared database, whose URL
@@ -118,32 +105,11 @@ func (a *app) restore(ctx context.Context, folder string) error {
 		return err
 	}
 	defer release()
-	var sessions int
-	aside, err := dir.Replace(datadir.Replaced, func(successors string) (report string, err error) {
-		sessions, err = copyHistory(ctx, backup, datadir.Dir(successors))
-		return fmt.Sprintf("These files were replaced by the backup in %s\n", folder), err
-	})
+	copied, err := recovery.Restore(ctx, backup, dir, func() (session.Machine, error) { return daemon.ThisMachine(dir, a.settings) })
 	if err != nil {
 		return err
 	}
-	printf(a.Stdout, "Restored %s. What was there before is in %s\n", session.Plural(sessions, "session"), aside.Folder)
-	printf(a.Stdout, "Devices that were revoked since the backup are paired again; see \"whowaits devices\".\n")
+	printf(a.Stdout, "Restored %s into %s. Start \"whowaits serve\", which reads them in.\n", session.Plural(copied.Sessions, "session"), dir)
+	a.warnOfDamage(copied)
 	return nil
-}
-
-// copyHistory copies the database, and the small files that go with it, to an empty folder.
-func copyHistory(ctx context.Context, from, to datadir.Dir) (sessions int, err error) {
-	if sessions, err = store.Snapshot(ctx, from.Database(), to.Database()); err != nil {
-		return 0, err
-	}
-	for i, path := range from.Keepsakes() {
-		data, err := os.ReadFile(path)
-		if err == nil {
-			err = os.WriteFile(to.Keepsakes()[i], data, 0o600)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return 0, err
-		}
-	}
-	return sessions, nil
 }

@@ -87,7 +87,7 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 		return err
 	}
 	history := storage.history
-	if d.Gate, err = newGate(ctx, settings, history, token); err != nil {
+	if d.Gate, err = newGate(ctx, settings, storage.archive, token); err != nil {
 		return err
 	}
 	d.tasks.Go(func() { d.Gate.Run(ctx) })
@@ -143,7 +143,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	indexer.ExpireAfter(d.Hub.Ready())
 	stored := catalog.New(catalog.Options{
 		Store: history, Journal: storage.journal, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp,
-		Committed: indexer.Committed, Sweep: indexer.Sweep,
+		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
 	})
 	kept := takeout.New(takeout.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, MachineID: machine.ID, CatchUp: indexer.CatchUp,
@@ -177,6 +177,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	case <-time.After(200 * time.Millisecond):
 	}
 	d.tasks.Go(func() { indexer.Run(ctx) })
+	d.startUpkeep(ctx, storage)
 	return server.Options{Rates: rates(hosting), Options: api.Options{
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,

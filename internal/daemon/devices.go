@@ -3,22 +3,38 @@ package daemon
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/config"
 	"whowaits/internal/datadir"
+	"whowaits/internal/recovery"
 	"whowaits/internal/store"
 )
 
-func newGate(ctx context.Context, settings *config.Settings, history *store.Store, token string) (*auth.Gate, error) {
+func newGate(ctx context.Context, settings *config.Settings, archive *recovery.Archive, token string) (*auth.Gate, error) {
 	memo, err := memoOf(settings, "devices")
 	if err != nil {
 		return nil, err
 	}
 	if memo == nil {
-		return auth.NewGate(ctx, history, token)
+		return auth.NewGate(ctx, archive.History, token)
 	}
-	return auth.NewSharedGate(ctx, history, token, memo), nil
+	return auth.NewSharedGate(ctx, archive.History, token, deviceMemo{memo, archive.Forgotten}), nil
+}
+
+// deviceMemo leaves out the devices that were revoked after it was saved.
+type deviceMemo struct {
+	auth.Memo
+	forgotten *store.Forgotten
+}
+
+func (m deviceMemo) Load(v any) error {
+	err := m.Memo.Load(v)
+	if devices, ok := v.(*[]auth.Device); ok {
+		*devices = slices.DeleteFunc(*devices, func(d auth.Device) bool { return m.forgotten.Revoked(d.ID) })
+	}
+	return err
 }
 
 // memoOf returns a file for part of what the database holds, or nil unless that is shared.

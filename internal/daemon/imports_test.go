@@ -37,6 +37,7 @@ var mayImport = map[string][]string{
 	"live":      {"session"},
 	"fleet":     {"session", "live", "auth", "desk", "store"},
 	"spool":     {"session", "store"},
+	"recovery":  {"session", "store", "history", "datadir", "workspace"},
 	"search":    {"session"},
 	"export":    {"session", "redact", "agent"},
 	"store":     {"store", "history", "session", "auth", "search"},

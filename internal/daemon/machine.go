@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"context"
 	"os"
 
 	"whowaits/internal/config"
@@ -17,7 +18,7 @@ func ThisMachine(dir datadir.Dir, settings *config.Settings) (session.Machine, e
 		if settings.DB != "" {
 			return ""
 		}
-		return store.LastMachine(dir.Database())
+		return store.LastMachine(context.Background(), dir.Database(), dir.Snapshot()).ID
 	})
 	return session.Machine{ID: id, Name: session.Excerpt(cmp.Or(settings.Machine, hostname, "this computer"), 64)}, err
 }

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,10 @@ import (
 	"whowaits/internal/catalog"
 	"whowaits/internal/config"
 	"whowaits/internal/datadir"
+	"whowaits/internal/hook"
 	"whowaits/internal/live"
+	"whowaits/internal/mcp"
+	"whowaits/internal/recovery"
 	"whowaits/internal/session"
 	"whowaits/internal/spool"
 	"whowaits/internal/store"
@@ -29,6 +31,8 @@ type journal interface {
 
 // storage is where a daemon keeps things.
 type storage struct {
+	archive *recovery.Archive
+	upkeep  *recovery.Upkeep
 	history *store.Store
 	spool   *spool.Spool // nil unless the database is shared
 	journal journal      // the spool, or else the history
@@ -43,17 +47,19 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 	if err := vetWorkspaces(dir); err != nil {
 		return nil, err
 	}
-	history, err := store.New(cmp.Or(settings.DB, dir.Database()), machine)
+	archive, err := recovery.New(dir, settings.DB, machine)
 	if err != nil {
 		return nil, err
 	}
+	history := archive.History
 	d.cleanups = append(d.cleanups, history.Close)
 	history.Intend(keeping(settings))
-	s := &storage{history: history, journal: history, connect: func(ctx context.Context) error {
+	s := &storage{archive: archive, history: history, journal: history, connect: func(ctx context.Context) error {
 		return history.Connect(ctx, func(ctx context.Context) error { return keep(ctx, history, settings, agents) })
 	}}
+	s.upkeep = recovery.NewUpkeep(archive, s.forget)
 	if settings.DB == "" {
-		return s, d.openArchive(ctx, dir, s, machine)
+		return s, d.openArchive(ctx, s)
 	}
 	switch err := s.connect(ctx); {
 	case errors.Is(err, session.ErrNoDatabase):
@@ -69,4 +75,19 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 		time.AfterFunc(lastWrites, func() { history.Lose(errors.New("the daemon is stopping")) })
 	})
 	return s, nil
+}
+
+// forget removes the words of some sessions from the files that others than the history write.
+func (s *storage) forget(ctx context.Context, ids []string) error {
+	err := errors.Join(hook.Remove(string(s.archive.Dir), ids...), mcp.Remove(string(s.archive.Dir), ids...))
+	if s.spool != nil {
+		err = errors.Join(err, s.spool.Forget(ctx, ids))
+	}
+	return err
+}
+
+// startUpkeep comes once every commit has its hearer.
+func (d *Daemon) startUpkeep(ctx context.Context, s *storage) {
+	d.tasks.Go(func() { s.upkeep.Run(ctx) })
+	d.cleanups = append(d.cleanups, s.upkeep.Close)
 }

@@ -13,7 +13,7 @@ import (
 // Why files were set aside, which begins the name of their folder.
 const (
 	Damaged  = "damaged"
-	Replaced = "replaced"
+	Replaced = "replaced" // by the restore of format 1
 )
 
 const (
@@ -57,6 +57,20 @@ func (d Dir) Replace(why string, write func(folder string) (report string, err e
 	}
 	syncFolder(string(d))
 	return asideIn(folder), d.swap(folder)
+}
+
+// Draft returns an empty folder on the data folder's disk, which the next Claim or Replace
+// removes. The caller must hold the claim.
+func (d Dir) Draft() (Dir, error) {
+	draft := d.file(draftName)
+	return Dir(draft), errors.Join(os.RemoveAll(draft), os.Mkdir(draft, 0o700))
+}
+
+// Move renames a file or a folder, so that a crash does not undo that.
+func Move(from, to string) error {
+	err := os.Rename(from, to)
+	syncFolder(filepath.Dir(to))
+	return err
 }
 
 // swap exchanges the successors that still wait in a folder for the data folder's files.
@@ -104,6 +118,25 @@ type Aside struct {
 
 // Report returns the path of a's report.
 func (a Aside) Report() string { return filepath.Join(a.Folder, reportName) }
+
+// Remove removes a's folder. Its report goes last, since that says what the others are.
+func (a Aside) Remove() error {
+	entries, err := os.ReadDir(a.Folder)
+	for _, entry := range entries {
+		if entry.Name() == successorsName { // they are being put in place just now
+			return fmt.Errorf("%s is in use", a.Folder)
+		}
+	}
+	for _, entry := range entries {
+		if entry.Name() != reportName {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(a.Folder, entry.Name())))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(a.Folder)
+}
 
 func asideIn(folder string) Aside {
 	a := Aside{Folder: folder}

@@ -42,8 +42,31 @@ func (d Dir) Scratch() string { return d.file("scratch") }
 // Workspaces returns the path of the list of workspaces that were added while running.
 func (d Dir) Workspaces() string { return d.file("workspaces.json") }
 
+// Snapshot returns the path of the copy of what the user has made.
+func (d Dir) Snapshot() string { return d.file("snapshot.db") }
+
+// Forgotten returns the path of the record of deletions and revocations.
+func (d Dir) Forgotten() string { return d.file("forgotten.jsonl") }
+
+// MachineFile returns the path of the file that holds this computer's id.
+func (d Dir) MachineFile() string { return d.file(machineName) }
+
+// Drafts returns the path of a folder that exists only while a backup is unfinished, and says where that is.
+func (d Dir) Drafts() string { return d.file("backing-up") }
+
+// StrayLogs returns the paths of write-ahead logs that were moved away for having no database.
+func (d Dir) StrayLogs() (paths []string) {
+	entries, _ := os.ReadDir(string(d)) // with no data folder there is none
+	for _, entry := range entries {
+		if strings.Contains(entry.Name(), ".db-wal.") {
+			paths = append(paths, d.file(entry.Name()))
+		}
+	}
+	return paths
+}
+
 // Keepsakes returns the paths of the small files that a copy of the database is of little use without.
-func (d Dir) Keepsakes() []string { return []string{d.file(machineName), d.Workspaces()} }
+func (d Dir) Keepsakes() []string { return []string{d.MachineFile(), d.Workspaces(), d.Forgotten()} }
 
 // Create makes the folder if need be, and closes it to other users.
 func (d Dir) Create() error {

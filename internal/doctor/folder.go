@@ -17,7 +17,7 @@ func dataFolder(dir datadir.Dir) Source {
 	}
 	if sign := dir.Damage(); sign != nil {
 		s.Checks = append(s.Checks, Check{
-			Name: "Database", State: Broken, Detail: "it is damaged, and not salvaged yet: " + sign.Error(),
+			Name: "Database", State: Broken, Detail: "it is damaged, and not rebuilt yet: " + sign.Error(),
 			Fix: `see that the disk has room for a second copy, and start "whowaits serve" again`,
 		})
 	}

@@ -33,7 +33,7 @@ func (s *Spool) remember(ctx context.Context, tx *sql.Tx, it *item) error {
 		exec(`INSERT INTO entries (session_id, ts, status, entry) VALUES (?, ?, ?, ?)`, e.SessionID, e.At, e.To, encode(e))
 	}
 	for _, p := range it.Presence {
-		if s.history.Excludes(p.Directory) {
+		if s.history.Excludes(p.Directory) || s.history.WasDeleted(p.SessionID) {
 			continue
 		}
 		r := s.board.Held(p.SessionID)

@@ -23,7 +23,7 @@ func TestRescueKeepsTheWritesThatWait(t *testing.T) {
 	must(t, s.Close())
 	data, err := os.ReadFile(damaged)
 	must(t, err)
-	clear(data[:pageSize])
+	clear(data[:4096])
 	must(t, os.WriteFile(damaged, data, 0o600))
 
 	if _, err := Open(ctx, damaged, history); !store.IsDamage(err) {

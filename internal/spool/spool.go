@@ -78,7 +78,7 @@ func Open(ctx context.Context, path string, history *store.Store) (*Spool, error
 		return nil, fmt.Errorf("create %s: %w", path, err)
 	}
 	file, err := sql.Open("sqlite", store.SQLiteDSN(path)+layout+
-		"&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)&_pragma=journal_size_limit(4194304)")
+		"&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)&_pragma=temp_store(MEMORY)&_pragma=journal_size_limit(4194304)")
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
@@ -128,7 +128,9 @@ type conversation struct {
 
 // AppendTimeline spools the store's method of this name.
 func (s *Spool) AppendTimeline(ctx context.Context, entries []session.Transition) error {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e session.Transition) bool { return s.history.Excludes(e.Directory) })
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e session.Transition) bool {
+		return s.history.Excludes(e.Directory) || s.history.WasDeleted(e.SessionID)
+	})
 	return s.write(ctx, &item{Entries: entries})
 }
 
@@ -149,7 +151,7 @@ func (s *Spool) AddAct(ctx context.Context, act session.Act) error {
 
 // Transcribe spools the store's method of this name.
 func (s *Spool) Transcribe(ctx context.Context, id string, b session.Batch) error {
-	if s.history.Excludes(b.Details.Directory) {
+	if s.history.Excludes(b.Details.Directory) || s.history.WasDeleted(id) {
 		return nil
 	}
 	return s.write(ctx, &item{Conversation: &conversation{id, b}})

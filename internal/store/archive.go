@@ -21,10 +21,21 @@ func openArchive(path string, machine session.Machine) (*pool, error) {
 	return s.newPool(access{db: db, begin: []string{`BEGIN`}}, 1), nil
 }
 
-// format returns the latest migration that an SQLite archive has had, or ErrNewer.
+// formatOneViews stand, on one connection, for what format 1 lacks of the tables that are read from an archive.
+const formatOneViews = `
+	CREATE TEMP VIEW sessions AS SELECT *, '' AS numbering FROM main.sessions;
+	CREATE TEMP VIEW cursors AS SELECT *, 0 AS failed, 0 AS version, 0 AS messages, NULL AS originals FROM main.cursors;
+	CREATE TEMP VIEW hidden AS SELECT '' AS id WHERE 0;
+	CREATE TEMP VIEW unscrubbed AS SELECT '' AS session_id WHERE 0`
+
+// format returns the latest migration that an SQLite archive has had, or ErrNewer. From
+// then on t reads it as if it had had all.
 func (t *tx) format() (version int64, err error) {
 	if _, err := t.one(`SELECT MAX(version_id) FROM goose_db_version`, nil, &version); err != nil {
 		return 0, fmt.Errorf("it cannot be read as an archive of whowaits: %w", err)
+	}
+	if version == 1 {
+		return version, t.execOnce(formatOneViews)
 	}
 	return version, refuseNewer(version)
 }

@@ -9,44 +9,124 @@ import (
 	"whowaits/internal/session"
 )
 
-// Snapshot copies one commit of the SQLite archive at from, which may be in use, to a new
-// file, and checks that copy. It returns how many sessions that lists.
-func Snapshot(ctx context.Context, from, to string) (sessions int, err error) {
+// OpenCopy copies one commit of the SQLite archive at from, which may be in use and of any format,
+// to a new file. It checks that copy, and removes from it every word of the sessions that either
+// of them or forgotten knows to be gone. live says that from is not itself a backup.
+func OpenCopy(ctx context.Context, from, to string, forgotten *Forgotten, live bool) (*Store, error) {
 	db, err := sql.Open("sqlite", SQLiteDSN(from)+"&mode=ro")
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	_, err = db.ExecContext(ctx, `VACUUM INTO ?`, to)
 	if err := errors.Join(err, db.Close()); err != nil {
-		return 0, fmt.Errorf("copy %s: %w", from, err)
+		return nil, fmt.Errorf("copy %s: %w", from, err)
 	}
-	copied, err := openArchive(to, session.Machine{})
+	format, err := CheckArchive(ctx, to)
+	if err != nil {
+		return nil, fmt.Errorf("check %s: %w", from, err)
+	}
+	s, err := Open(ctx, to, LastMachine(ctx, to))
+	if err != nil {
+		return nil, err
+	}
+	s.WriteDownIn(forgotten)
+	if format == 1 && !live { // its census is as old as it is
+		err = s.write(ctx, func(t *tx) error {
+			var l lineage
+			return errors.Join(l.read(t), t.exec(`UPDATE census SET taken_at = MIN(taken_at, ?)`, l.latest))
+		})
+	}
+	if err == nil {
+		err = s.Reconcile(ctx)
+	}
+	if err == nil {
+		err = s.Scrub(ctx, func([]string) error { return nil })
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// CheckArchive goes through all of an SQLite archive and its conversations, and returns its format.
+func CheckArchive(ctx context.Context, path string) (format int64, err error) {
+	archive, err := openArchive(path, session.Machine{})
 	if err != nil {
 		return 0, err
 	}
-	err = copied.transact(ctx, func(t *tx) error {
-		if _, err := t.format(); err != nil {
+	err = archive.transact(ctx, func(t *tx) error {
+		if err := Check(t.ctx, t.conn); err != nil {
 			return err
 		}
-		if err := errors.Join(Check(t.ctx, t.conn), t.checkChunks()); err != nil {
+		if format, err = t.format(); err != nil {
 			return err
 		}
-		_, err := t.one(`SELECT COALESCE(SUM(sessions), 0) FROM client_totals`, nil, &sessions)
-		return err
+		var data sql.RawBytes
+		return t.each(`SELECT data FROM chunks`, nil, []any{&data}, func() error {
+			if _, err := t.codec.unpack(data); err != nil { // that tries its checksum
+				return fmt.Errorf("%w: %w", errDamaged, err)
+			}
+			return nil
+		})
 	})
-	if err := errors.Join(err, copied.close()); err != nil {
-		return 0, fmt.Errorf("check %s: %w", from, err)
-	}
-	return sessions, nil
+	return format, errors.Join(err, archive.close())
 }
 
-// checkChunks unpacks every chunk, which tries its checksum.
-func (t *tx) checkChunks() error {
-	var data sql.RawBytes
-	return t.each(`SELECT data FROM chunks`, nil, []any{&data}, func() error {
-		if _, err := t.codec.unpack(data); err != nil {
-			return fmt.Errorf("%w: %w", errDamaged, err)
+// Contents is what a store has, in short.
+type Contents struct {
+	Sessions int // that are listed at the top
+	// Conversations are the ids of the sessions that have messages.
+	Conversations []string
+}
+
+// Contents returns what s has.
+func (s *Store) Contents(ctx context.Context) (c Contents, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		var id string
+		if c.Conversations, err = collect(t, `SELECT id FROM sessions WHERE messages > 0`, nil, &id, &id); err != nil {
+			return err
 		}
-		return nil
+		_, err := t.one(`SELECT COALESCE(SUM(sessions), 0) FROM client_totals`, nil, &c.Sessions)
+		return err
 	})
+	return c, err
+}
+
+// LostQuotes counts the messages of a session whose text is not in the original that they quote.
+func (s *Store) LostQuotes(ctx context.Context, id string) (lost int, err error) {
+	whole, err := s.Conversation(ctx, id, 0)
+	for i := range whole.Said {
+		if m := &whole.Said[i]; m.Quote != nil && m.Text == lostQuote {
+			lost++
+		}
+	}
+	return lost, err
+}
+
+// LeaveHiddenToOriginals drops the conversations of hidden sessions that have originals, which they
+// quote by numbers that are about to change.
+func (s *Store) LeaveHiddenToOriginals(ctx context.Context) error {
+	return s.write(ctx, func(t *tx) error {
+		return t.exec(`UPDATE hidden SET conversation = NULL WHERE id IN (SELECT session_id FROM originals)`)
+	})
+}
+
+// BeginAnew has Merge take a copy for another database than the one that it was made of.
+func (s *Store) BeginAnew(ctx context.Context) error {
+	return s.write(ctx, func(t *tx) error {
+		return t.exec(`UPDATE goose_db_version SET tstamp = datetime('now', 'subsec')`)
+	})
+}
+
+// CloseAlone closes an SQLite store, and leaves one file, which can be read where nothing can be written.
+func (s *Store) CloseAlone(ctx context.Context) error {
+	if err := s.Close(); err != nil {
+		return err
+	}
+	db, err := sql.Open("sqlite", SQLiteDSN(s.database.name))
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, `PRAGMA journal_mode = DELETE`)
+	return errors.Join(err, db.Close())
 }

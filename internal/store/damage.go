@@ -14,7 +14,6 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"whowaits/internal/search"
-	"whowaits/internal/store/salvage"
 )
 
 // Everything stands for every session among the ids in Commit.Readmitted.
@@ -53,12 +52,15 @@ func Inspect(path string) error {
 	if info.Size() < smallestPage && info.Mode().IsRegular() {
 		return fmt.Errorf("%w: only %d bytes of it are left", errDamagedFile, info.Size())
 	}
-	damaged, err := salvage.LogDamaged(path, pageSize)
+	damaged, err := logDamaged(path)
 	if damaged {
 		return fmt.Errorf("%w: its write-ahead log fails its checksums", errDamagedFile)
 	}
 	return err
 }
+
+// Missing is the damage of a file that should be there.
+func Missing() error { return fmt.Errorf("%w: it is missing", errDamagedFile) }
 
 // Querier is a database, or a connection to one.
 type Querier interface {
@@ -100,6 +102,8 @@ func (s *Store) noteDamage(err error) error {
 func (s *Store) Swap(ctx context.Context, replace func() error) error {
 	s.indexing.Lock()
 	defer s.indexing.Unlock()
+	s.snapshotting.Lock()
+	defer s.snapshotting.Unlock()
 	resumeWriter, resumeReader := s.writer.suspend(), s.reader.suspend()
 	err := replace()
 	resumeReader()
@@ -112,7 +116,7 @@ func (s *Store) Swap(ctx context.Context, replace func() error) error {
 		return err
 	}
 	s.backlog.Store(0)
-	if err := s.prepare(ctx); err != nil {
+	if err := errors.Join(s.prepare(ctx), s.Reconcile(ctx)); err != nil {
 		return err
 	}
 	return s.write(ctx, func(t *tx) error {

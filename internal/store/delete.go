@@ -23,7 +23,15 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 		if err := in.bury(r, tombstone{cause: causeDeleted}); err != nil {
 			return err
 		}
-		return t.settle(in.unsettled)
+		if err := t.settle(in.unsettled); err != nil {
+			return err
+		}
+		var deleted []fact
+		for _, id := range t.commit.Destroyed {
+			deleted = append(deleted, fact{Deleted: id})
+		}
+		s.forgotten.note(deleted...)
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("delete session %s: %w", id, err)

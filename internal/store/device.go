@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/session"
@@ -14,18 +16,24 @@ func (s *Store) Devices(ctx context.Context) (devices []auth.Device, err error) 
 		var d auth.Device
 		devices, err = collect(t, `SELECT id, name, role, hash, created_at, used_at FROM devices ORDER BY created_at`, nil, &d,
 			&d.ID, &d.Name, &d.Role, &d.Hash, &d.CreatedAt, &d.UsedAt)
+		if err != nil {
+			return err
+		}
+		var one fact
+		revoked, err := collect(t, `SELECT device_id FROM revocations`, nil, &one, &one.Revoked)
+		s.forgotten.note(revoked...) // those of other machines
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list the devices: %w", err)
 	}
-	return devices, nil
+	return slices.DeleteFunc(devices, func(d auth.Device) bool { return s.forgotten.Revoked(d.ID) }), nil
 }
 
-// AddDevice stores d, and deletes the device whose id is replaces, if any.
+// AddDevice stores d, and revokes the device whose id is replaces, if any.
 func (s *Store) AddDevice(ctx context.Context, d auth.Device, replaces string) error {
 	err := s.write(ctx, func(t *tx) error {
-		if err := t.deleteDevice(replaces); err != nil {
+		if err := errors.Join(s.revoke(t, replaces), s.exempt(d.ID, d.CreatedAt)); err != nil {
 			return err
 		}
 		return t.exec(`INSERT INTO devices (id, name, role, hash, created_at, used_at) VALUES (?, ?, ?, ?, ?, ?)`,
@@ -37,13 +45,29 @@ func (s *Store) AddDevice(ctx context.Context, d auth.Device, replaces string) e
 	return nil
 }
 
-// DeleteDevice forgets a device and its push subscription. One that is not stored is no error.
+// DeleteDevice revokes a device for good, with its push subscription. One that is not stored is no error.
 func (s *Store) DeleteDevice(ctx context.Context, id string) error {
-	err := s.write(ctx, func(t *tx) error { return t.deleteDevice(id) })
+	err := s.write(ctx, func(t *tx) error { return s.revoke(t, id) })
 	if err != nil {
 		return fmt.Errorf("delete device %s: %w", id, err)
 	}
 	return nil
+}
+
+func (s *Store) revoke(t *tx, id string) error {
+	err := t.deleteDevice(id)
+	if err == nil && id != "" {
+		s.forgotten.note(fact{Revoked: id})
+	}
+	return err
+}
+
+// exempt keeps a device that is new here from being taken for one that a census shows to be revoked.
+func (s *Store) exempt(id string, pairedAt session.Time) error {
+	if !s.forgotten.missed(s.censusName(), id, pairedAt) {
+		return nil
+	}
+	return s.forgotten.add(fact{Exempt: id})
 }
 
 func (t *tx) deleteDevice(id string) error {
@@ -51,6 +75,9 @@ func (t *tx) deleteDevice(id string) error {
 		return nil
 	}
 	if err := t.exec(`DELETE FROM push_subscriptions WHERE device_id = ?`, id); err != nil {
+		return err
+	}
+	if err := t.exec(`INSERT INTO revocations (device_id) VALUES (?) ON CONFLICT DO NOTHING`, id); err != nil {
 		return err
 	}
 	return t.exec(`DELETE FROM devices WHERE id = ?`, id)

@@ -63,10 +63,7 @@ func (im *importer) run(from *tx) error {
 }
 
 func (im *importer) checkFormat() error {
-	version, err := im.from.format()
-	if err == nil && version < latestFormat() {
-		err = errors.New(`its format is older; run "whowaits serve" on it once, with no db, to bring it up to date`)
-	}
+	_, err := im.from.format()
 	return err
 }
 

@@ -76,11 +76,15 @@ func (s *Store) Connect(ctx context.Context, first func(context.Context) error) 
 		return nil
 	}
 	err := s.database.migrate(ctx)
+	ctx = context.WithValue(ctx, connecting{}, ctx)
 	if err == nil && !s.prepared {
-		ctx = context.WithValue(ctx, connecting{}, ctx)
-		if err = s.prepare(ctx); err == nil && first != nil {
-			err = first(ctx)
-		}
+		err = s.prepare(ctx)
+	}
+	if err == nil {
+		err = s.Reconcile(ctx) // the database may be an older one by now
+	}
+	if err == nil && !s.prepared && first != nil {
+		err = first(ctx)
 	}
 	if err == nil {
 		s.prepared = true

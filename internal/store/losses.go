@@ -3,60 +3,41 @@ package store
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"whowaits/internal/session"
 )
 
-// Losses is what Rescue could not bring along.
+// Losses is what Rebuild could not bring along.
 type Losses struct {
-	Kept      int      // the sessions that it did bring, whole or not
-	Kinds     []string // things of which some, or all, may be gone
-	Sessions  []LostSession
-	ReadError error // the disk itself failed
+	// Kinds are the things of which some may be gone: any, or else those from after SnapshotAt.
+	Kinds      []string
+	SnapshotAt time.Time
+	Sessions   []LostSession
+	// Unaccounted says that there may have been more such sessions.
+	Unaccounted bool
+	ReadError   error // the disk itself failed
 }
 
-// LostSession is a session that was harmed.
+// LostSession is a session that was harmed, and has neither an original nor a known transcript.
 type LostSession struct {
 	ID, Title string
-	// Record says that its row was lost, and Vanished that all its messages were too.
-	Record, Vanished bool
-	// Messages counts those that are known to be lost, hidden ones included.
-	Messages   int
-	Transcript Whereabouts
+	Messages  int // that are lost, hidden ones included; zero for all, if their number is not known
 }
 
-// Whereabouts is what is known of a session's transcript.
-type Whereabouts int
-
-// The whereabouts, worst first.
-const (
-	TranscriptGone Whereabouts = iota
-	TranscriptUntraced
-	TranscriptThere
-)
-
-var whereaboutsWords = [...]struct{ summary, heading string }{
-	TranscriptGone:     {"lost: part of sessions that have no transcript", "Harmed, with no transcript"},
-	TranscriptUntraced: {"lost unless they have a transcript: part of sessions", "Harmed; the conversation comes back if it has a transcript, which is not known"},
-	TranscriptThere:    {"lost: the filing of sessions", "Harmed; the conversation comes back from its transcript"},
-}
+// OnlyCopy is in the Summary whenever the damaged file may hold a conversation that nothing else does.
+const OnlyCopy = "it may hold the only copy"
 
 // Summary names the losses in one line.
 func (l *Losses) Summary() string {
-	var counts [len(whereaboutsWords)]int
-	for _, s := range l.Sessions {
-		if s.Transcript != TranscriptThere || s.Record {
-			counts[s.Transcript]++
-		}
-	}
 	var all []string
-	for where, n := range counts {
-		if n > 0 {
-			all = append(all, fmt.Sprintf("%s (%d)", whereaboutsWords[where].summary, n))
-		}
+	if n := len(l.Sessions); n > 0 {
+		all = append(all, OnlyCopy+" of part of "+session.Plural(n, "session")+" with no original")
+	} else if l.Unaccounted {
+		all = append(all, OnlyCopy+" of sessions with no original")
 	}
 	if len(l.Kinds) > 0 {
-		all = append(all, "may be lost: "+strings.Join(l.Kinds, "; "))
+		all = append(all, "may be lost"+l.since()+": "+strings.Join(l.Kinds, "; "))
 	}
 	if len(all) == 0 {
 		return "nothing is known to be lost"
@@ -64,38 +45,32 @@ func (l *Losses) Summary() string {
 	return strings.Join(all, "; ")
 }
 
+func (l *Losses) since() string {
+	if l.SnapshotAt.IsZero() {
+		return ""
+	}
+	return ", if newer than the snapshot of " + l.SnapshotAt.Format("2006-01-02 15:04")
+}
+
 // String gives the losses in full.
 func (l *Losses) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Sessions salvaged: %d. Every transcript that still exists is read again.\n", l.Kept)
+	b.WriteString("The database was rebuilt. Every conversation is read again from its originals.\n")
 	if l.ReadError != nil {
 		fmt.Fprintf(&b, "\nThe disk itself failed, so check it: %v\n", l.ReadError)
 	}
 	if len(l.Kinds) > 0 {
-		fmt.Fprintf(&b, "\nSome or all of these may be lost:\n  %s\n", strings.Join(l.Kinds, "\n  "))
+		fmt.Fprintf(&b, "\nThese may be lost%s:\n  %s\n", l.since(), strings.Join(l.Kinds, "\n  "))
 	}
-	for where, words := range whereaboutsWords {
-		heading := "\n" + words.heading + ":\n"
-		for _, s := range l.Sessions {
-			if s.Transcript == Whereabouts(where) {
-				fmt.Fprintf(&b, "%s  %s %q: lost %s\n", heading, session.Excerpt(s.ID, session.TitleLength), s.Title, s.lost())
-				heading = ""
-			}
+	if len(l.Sessions) > 0 {
+		b.WriteString("\nHarmed, with no original and no known transcript:\n")
+	}
+	for _, s := range l.Sessions {
+		lost := "all"
+		if s.Messages > 0 {
+			lost = fmt.Sprint(s.Messages)
 		}
+		fmt.Fprintf(&b, "  %s %q: lost %s of its stored messages\n", session.Excerpt(s.ID, session.TitleLength), s.Title, lost)
 	}
 	return b.String()
-}
-
-func (s *LostSession) lost() string {
-	if s.Vanished {
-		return "all of it"
-	}
-	var parts []string
-	if s.Record {
-		parts = append(parts, "its title and filing")
-	}
-	if s.Messages > 0 {
-		parts = append(parts, fmt.Sprintf("%d of its stored messages", s.Messages))
-	}
-	return strings.Join(parts, ", and ")
 }

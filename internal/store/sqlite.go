@@ -21,12 +21,13 @@ import (
 const (
 	pageSize     = 8192
 	smallestPage = 512
+	busyTimeout  = 10_000 // ms
 )
 
 // SQLiteDSN names the file at path to the "sqlite" driver. More options may be appended.
 func SQLiteDSN(path string) string {
 	location := (&url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).EscapedPath()
-	return "file:" + location + "?_pragma=busy_timeout(10000)"
+	return fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", location, busyTimeout)
 }
 
 var layout = fmt.Sprintf("&_pragma=page_size(%d)&_journal_mode=WAL", pageSize)
@@ -54,7 +55,7 @@ func CreateSQLite(ctx context.Context, path, layout string) error {
 
 func openSQLite(path string) (*database, error) {
 	dsn := SQLiteDSN(path)
-	writer, err := sql.Open("sqlite", dsn+layout+"&_pragma=synchronous(NORMAL)"+
+	writer, err := sql.Open("sqlite", dsn+layout+"&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)"+
 		"&_pragma=journal_size_limit(8388608)&_pragma=wal_autocheckpoint(2000)&_pragma=cache_size(-8000)")
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)

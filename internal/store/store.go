@@ -27,6 +27,9 @@ type Store struct {
 	damage         chan error
 	room           room
 	indexing       sync.Mutex // held through IndexWords, whose texts a Swap would renumber
+	snapshotting   sync.Mutex // held while a snapshot has the file open
+	forgotten      *Forgotten
+	destructions   chan struct{}
 
 	intending sync.Mutex // not needed in a transaction, since none runs beside Keep
 	keeping   Keeping
@@ -59,6 +62,7 @@ func New(location string, machine session.Machine) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{database: d, machine: machine, line: newLine(d.name), damage: make(chan error, 1)}
+	s.forgotten, s.destructions = &Forgotten{}, make(chan struct{}, 1)
 	s.writer, s.reader = s.newPool(d.writer, 1), s.newPool(d.reader, 3)
 	return s, nil
 }
@@ -86,15 +90,25 @@ func (s *Store) Close() error {
 
 func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 	var queued int64
-	defer func() { s.backlog.Add(queued) }()
+	var destroyed bool
+	defer func() {
+		if s.backlog.Add(queued); destroyed {
+			select {
+			case s.destructions <- struct{}{}:
+			default:
+			}
+		}
+	}()
 	return s.noteDamage(s.writer.transact(ctx, func(t *tx) error {
 		t.queued = 0
 		if due, err := t.punch(ctx); err != nil || !due {
 			return err
 		}
 		err := do(t)
-		queued = t.queued
-		return err
+		if queued, destroyed = t.queued, len(t.commit.Destroyed) > 0; err != nil {
+			return err
+		}
+		return t.noteDestroyed()
 	}))
 }
 

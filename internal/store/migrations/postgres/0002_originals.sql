@@ -39,3 +39,24 @@ CREATE TABLE retention (
     period  BIGINT NOT NULL,
     since   BIGINT NOT NULL
 );
+
+CREATE TABLE unscrubbed (
+    machine    TEXT COLLATE "C" NOT NULL,
+    session_id TEXT COLLATE "C" NOT NULL,
+    noted_at   BIGINT NOT NULL,
+    PRIMARY KEY (machine, session_id)
+);
+INSERT INTO unscrubbed SELECT machine, id, 0 FROM tombstones WHERE machine <> '';
+CREATE INDEX tombstones_of_deleted ON tombstones (id) WHERE cause = 'deleted';
+
+CREATE TABLE revocations (
+    device_id TEXT COLLATE "C" PRIMARY KEY
+);
+
+CREATE TABLE census (
+    taken_at   BIGINT NOT NULL,
+    device_ids TEXT COLLATE "C" NOT NULL
+);
+INSERT INTO census
+SELECT CAST(EXTRACT(EPOCH FROM now()) * 1000 AS BIGINT), (SELECT COALESCE(string_agg(id, ' '), '') FROM devices)
+WHERE EXISTS (SELECT 1 FROM machines);

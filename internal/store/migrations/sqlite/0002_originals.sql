@@ -42,3 +42,26 @@ CREATE TABLE retention (
     period  INTEGER NOT NULL,
     since   INTEGER NOT NULL
 );
+
+-- The sessions that are gone for good, and of which a machine may still have words somewhere.
+CREATE TABLE unscrubbed (
+    machine    TEXT    NOT NULL,
+    session_id TEXT    NOT NULL,
+    noted_at   INTEGER NOT NULL,
+    PRIMARY KEY (machine, session_id)
+) WITHOUT ROWID;
+INSERT INTO unscrubbed SELECT machine, id, 0 FROM tombstones WHERE machine <> '';
+CREATE INDEX tombstones_of_deleted ON tombstones (id) WHERE cause = 'deleted';
+
+CREATE TABLE revocations (
+    device_id TEXT PRIMARY KEY
+);
+
+-- Format 1 kept no revocations. Any device that was paired by then, and is not named here, was revoked.
+CREATE TABLE census (
+    taken_at   INTEGER NOT NULL,
+    device_ids TEXT    NOT NULL -- separated by spaces
+);
+INSERT INTO census
+SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER), (SELECT COALESCE(group_concat(id, ' '), '') FROM devices)
+WHERE EXISTS (SELECT 1 FROM machines);

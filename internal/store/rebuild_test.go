@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/search"
 	"whowaits/internal/session"
 )
@@ -22,8 +23,8 @@ var here = session.Machine{ID: "m", Name: "here"}
 
 // wreck is the bytes of an archive, to be damaged.
 type wreck struct {
-	db, log []byte
-	roots   map[string]int
+	db, log, snapshot []byte
+	roots             map[string]int
 }
 
 const (
@@ -41,10 +42,10 @@ var sound struct {
 func wreckOf(t testing.TB) wreck {
 	t.Helper()
 	if postgres != nil {
-		t.Skip("only an SQLite file is salvaged")
+		t.Skip("only an SQLite file is rebuilt")
 	}
 	sound.Do(func() { sound.wreck = buildWreck(t) })
-	return wreck{bytes.Clone(sound.db), bytes.Clone(sound.log), sound.roots}
+	return wreck{bytes.Clone(sound.db), bytes.Clone(sound.log), nil, sound.roots}
 }
 
 func buildWreck(t testing.TB) (w wreck) {
@@ -75,7 +76,8 @@ func buildWreck(t testing.TB) (w wreck) {
 	}
 	must(t, errors.Join(err, s.Delete(ctx, "deleted"), s.AddDevice(ctx, auth.Device{ID: "d", Name: "phone", Hash: "h"}, ""),
 		s.AppendTimeline(ctx, entries[3:]), s.IndexWords(ctx)))
-	_, err = s.writer.db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	must(t, s.SaveSnapshot(ctx, path+".snapshot"))
+	w.snapshot, err = os.ReadFile(path + ".snapshot")
 	must(t, err)
 	for i := range 3 {
 		must(t, s.AppendTimeline(ctx, entries[i:i+1]))
@@ -108,14 +110,21 @@ func (w *wreck) write(t testing.TB) (path string) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "damaged.db")
 	must(t, errors.Join(os.WriteFile(path, w.db, 0o600), os.WriteFile(path+"-wal", w.log, 0o600)))
+	if w.snapshot != nil {
+		must(t, os.WriteFile(path+".snapshot", w.snapshot, 0o600))
+	}
 	return path
 }
 
-// rescue salvages w, and checks what must hold whatever the damage.
-func (w *wreck) rescue(t *testing.T) (*rig, Losses) {
+func remainsAt(path string) Remains {
+	return Remains{Damaged: path, Snapshot: path + ".snapshot", Originals: originals.In(filepath.Dir(path)), Forgotten: &Forgotten{}}
+}
+
+// rebuild rebuilds w, and checks what must hold whatever the damage.
+func (w *wreck) rebuild(t *testing.T) (*rig, Losses) {
 	t.Helper()
 	from, to := w.write(t), filepath.Join(t.TempDir(), "new.db")
-	losses, err := Rescue(t.Context(), from, to, here)
+	losses, err := Rebuild(t.Context(), remainsAt(from), to, here)
 	must(t, err)
 	if after, _ := os.ReadFile(from); !bytes.Equal(after, w.db) {
 		t.Error("the damaged file was changed")
@@ -137,9 +146,9 @@ func (w *wreck) rescue(t *testing.T) (*rig, Losses) {
 	return r, losses
 }
 
-func TestRescueLosesNothingThatCanBeRead(t *testing.T) {
+func TestRebuildLosesNothingThatCanBeRead(t *testing.T) {
 	for name, damage := range map[string]func(*wreck){
-		"the first pages": func(w *wreck) { clear(w.page(1)); clear(w.page(w.roots["sessions"])) },
+		"the first page": func(w *wreck) { clear(w.page(1)) },
 		"all that is derived": func(w *wreck) {
 			for name, root := range w.roots {
 				if strings.Contains(name, "_by_") || slices.Contains([]string{"postings", "texts", "calls", "day_stats", "client_totals"}, name) {
@@ -147,14 +156,12 @@ func TestRescueLosesNothingThatCanBeRead(t *testing.T) {
 				}
 			}
 		},
-		"a loop among the pages": func(w *wreck) { w.page(w.roots["timeline"])[11] = byte(w.roots["timeline"]) },
-		"the log's header":       func(w *wreck) { clear(w.log[:24]) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := wreckOf(t)
 			damage(&w)
-			r, losses := w.rescue(t)
+			r, losses := w.rebuild(t)
 			equal(t, "harmed sessions", losses.Sessions, nil)
 			equal(t, "totals", r.sums(), [3]int{wreckSessions + 1, wreckSessions + 2, wreckSessions + 1})
 			equal(t, "entries", r.count("timeline"), wreckEntries)
@@ -168,7 +175,7 @@ func TestRescueLosesNothingThatCanBeRead(t *testing.T) {
 	}
 }
 
-func TestRescueKeepsTheRestOfAConversation(t *testing.T) {
+func TestRebuildKeepsTheRestOfAConversation(t *testing.T) {
 	t.Parallel()
 	w := wreckOf(t)
 	var first []byte
@@ -177,44 +184,48 @@ func TestRescueKeepsTheRestOfAConversation(t *testing.T) {
 	must(t, errors.Join(db.QueryRowContext(t.Context(), `SELECT data FROM chunks ORDER BY size DESC`).Scan(&first), db.Close()))
 	w.db[bytes.Index(w.db, first[len(first)-40:])] ^= 1
 
-	_, err = Snapshot(t.Context(), w.write(t), filepath.Join(t.TempDir(), "copy.db"))
+	_, err = OpenCopy(t.Context(), w.write(t), filepath.Join(t.TempDir(), "copy.db"), &Forgotten{}, true)
 	equal(t, "a backup finds the damage", IsDamage(err), true)
-	r, losses := w.rescue(t)
-	equal(t, "harmed sessions", losses.Sessions, []LostSession{{ID: "long", Title: r.session("long").FirstPrompt, Messages: 1, Transcript: TranscriptUntraced}})
-	equal(t, "the title", len(losses.Sessions[0].Title) > len("ending"), true)
+	r, losses := w.rebuild(t)
+	equal(t, "harmed sessions", losses.Sessions, []LostSession{{ID: "long", Title: losses.Sessions[0].Title, Messages: 1}})
+	equal(t, "the damaged file is said to be needed", strings.Contains(losses.Summary(), OnlyCopy), true)
 	equal(t, "messages", r.texts("long"), []string{gapNotice, "ending", "ending", "ending"})
 }
 
-func TestRescueKeepsConversationsThatLostTheirRows(t *testing.T) {
+func TestRebuildKeepsConversationsThatLostTheirRows(t *testing.T) {
 	t.Parallel()
-	const tableLeaf = 13
-	for _, nameless := range []bool{false, true} {
+	for _, snapshot := range []bool{false, true} {
 		w := wreckOf(t)
-		if clear(w.pageWith(tableLeaf, "Mine")); nameless {
+		if clear(w.pageWith(tableLeaf, "Mine")); snapshot {
 			clear(w.page(w.roots["sqlite_autoindex_sessions_1"]))
+			w.snapshot = sound.snapshot
 		}
-		r, losses := w.rescue(t)
+		r, losses := w.rebuild(t)
 		equal(t, "sessions", r.count("sessions"), wreckSessions+1)
-		id := strings.Fields(r.hits("words03", SearchFilter{})[0])[0]
-		equal(t, "messages", len(r.texts(id)), 3)
-		equal(t, "it has its own id", id == "s03", !nameless)
-		if report := losses.String(); !strings.Contains(report, "s03") || !strings.Contains(report, "filing") {
-			t.Errorf("the report does not name the loss:\n%s", report)
-		}
+		equal(t, "messages", len(r.texts("s03")), 3)
+		equal(t, "it has its name", r.session("s03").UserName == "Mine", snapshot)
+		equal(t, "what may be lost", losses.Kinds, []string{"names and filing"})
 	}
 }
 
-func TestRescueHasATranscriptReplaceItsCopy(t *testing.T) {
+func TestRebuildReadsOnPastDamageAndFillsInFromTheSnapshot(t *testing.T) {
 	t.Parallel()
 	w := wreckOf(t)
-	clear(w.page(w.roots["cursors"]))
-	clear(w.page(w.roots["files"]))
-	r, _ := w.rescue(t)
-	cursor, err := r.Cursor(t.Context(), "s05")
+	root := page(w.page(w.roots["timeline"]))
+	cells, _ := root.cells()
+	leaf := page(w.page(int(bigEndian.Uint32(cells[1]))))
+	lost := leaf.uint16(3)
+	clear(leaf)
+	r, _ := w.rebuild(t)
+	equal(t, "entries", r.count("timeline"), wreckEntries-lost)
+
+	w.snapshot = sound.snapshot
+	clear(w.page(w.roots["devices"]))
+	r, _ = w.rebuild(t)
+	equal(t, "entries and devices, with a snapshot", [2]int{r.count("timeline"), r.count("devices")}, [2]int{wreckEntries, 1})
+	stats, err := r.Stats(t.Context(), StatsFilter{Borders: []session.Time{0, 86_400_000}})
 	must(t, err)
-	if cursor.Path == "" || !bytes.Equal(cursor.Parser, noParser) {
-		t.Errorf("a read would go on from %+v", cursor)
-	}
+	equal(t, "time spent", stats.Total.WorkingMS, wreckEntries)
 }
 
 func TestInspectTellsDamageFromATornEnd(t *testing.T) {
@@ -235,7 +246,7 @@ func TestInspectTellsDamageFromATornEnd(t *testing.T) {
 	}
 }
 
-func TestANewerArchiveIsNotSalvaged(t *testing.T) {
+func TestANewerArchiveIsNotRebuilt(t *testing.T) {
 	t.Parallel()
 	w := wreckOf(t)
 	path := w.write(t)
@@ -244,22 +255,23 @@ func TestANewerArchiveIsNotSalvaged(t *testing.T) {
 	_, err = db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
 	must(t, errors.Join(err, db.Close()))
 	_, opening := Open(t.Context(), path, here)
-	_, copying := Snapshot(t.Context(), path, path+".copy")
-	_, rescuing := Rescue(t.Context(), path, path+".rescued", here)
-	for _, err := range []error{opening, copying, rescuing} {
+	_, copying := OpenCopy(t.Context(), path, path+".copy", &Forgotten{}, true)
+	_, rebuilding := Rebuild(t.Context(), remainsAt(path), path+".rebuilt", here)
+	for _, err := range []error{opening, copying, rebuilding} {
 		if !errors.Is(err, ErrNewer) || IsDamage(err) {
 			t.Errorf("got %v, want ErrNewer", err)
 		}
 	}
 }
 
-// A new table must be copied by Rescue, or else be one that it can do without.
-func TestRescueKnowsEveryTable(t *testing.T) {
+// A new table must be copied by Rebuild, or else be one that it can do without.
+func TestRebuildKnowsEveryTable(t *testing.T) {
 	known := []string{
-		"goose_db_version", "sqlite_sequence", "imported",
+		"goose_db_version", "sqlite_sequence", "imported", "machines", "census", "originals",
+		"sessions", "session_stats", "chunks", "anchors", "cursors",
 		"client_totals", "filing_totals", "day_stats", "texts", "postings", "dropped_texts", "calls",
 	}
-	for _, table := range keptTables {
+	for _, table := range plainTables {
 		known = append(known, table.name)
 	}
 	w := wreckOf(t)
@@ -272,15 +284,16 @@ func TestRescueKnowsEveryTable(t *testing.T) {
 	equal(t, "tables that would be lost", others.String, "")
 }
 
-func FuzzRescue(f *testing.F) {
+func FuzzRebuild(f *testing.F) {
 	f.Add(uint8(7), uint16(3), []byte{0xff, 0xff}, false)
 	f.Add(uint8(60), uint16(5000), []byte{0x81, 0x80, 0x7f}, true)
+	f.Add(uint8(0), uint16(100), []byte{5, 0, 0, 0xff, 0xff}, false)
 	f.Fuzz(func(t *testing.T, page uint8, at uint16, garbage []byte, cut bool) {
 		w := wreckOf(t)
 		offset := (int(page)*pageSize + int(at)%pageSize) % len(w.db)
 		if copy(w.db[offset:], garbage); cut {
 			w.db = w.db[:offset]
 		}
-		w.rescue(t)
+		w.rebuild(t)
 	})
 }

@@ -31,21 +31,30 @@ func TestScrubLeavesNoWordAndHarmsNoRow(t *testing.T) {
 		var updates []Update
 		var entries []session.Transition
 		for _, i := range random.Perm(sessions)[:sessions*(6-round)/6] {
-			text := fmt.Sprintf("qq%03dz", i)
+			words := []string{fmt.Sprintf("qq%03dz", i)}
 			for range random.IntN(600) {
-				text += fmt.Sprintf(" qq%03dz%x", i, random.Uint32())
+				words = append(words, fmt.Sprintf("qq%03dz%x", i, random.Uint32()))
 			}
+			text := strings.Join(words, " ")
+			u := Update{SessionID: fmt.Sprint("s", i), Batch: turn(text, session.Time(1000+random.IntN(1e6)))}
+			u.Batch.Details.Directory = fmt.Sprint("/", i%6)
+			updates = append(updates, u)
 			turns[i]++
-			updates = append(updates, Update{SessionID: fmt.Sprint("s", i), Batch: turn(text, session.Time(1000+random.IntN(1e6)))})
 			entries = append(entries, session.Transition{At: 5000, SessionID: fmt.Sprint("s", i), Machine: here, Detail: text})
 		}
 		r.ingest(updates...)
 		must(t, errors.Join(r.AppendTimeline(ctx, entries), r.IndexWords(ctx)))
 	}
 	secure(1)
-	for i := 0; i < sessions; i += 3 {
+	for i := 0; i < sessions; i += 6 {
 		must(t, r.Delete(ctx, fmt.Sprint("s", i)))
 	}
+	_, err := r.Keep(ctx, Keeping{Excluded: []string{"/3"}, Covering: func(directory string) string {
+		return map[string]string{"/3": "/3"}[directory]
+	}})
+	must(t, err)
+	_, err = r.Prune(ctx)
+	must(t, err)
 	left := func() (deleted int) {
 		var all []byte
 		if postgres == nil {

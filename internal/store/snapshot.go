@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // SaveSnapshot replaces the file at path with a small SQLite database of all that the originals
@@ -45,11 +46,11 @@ func (s *Store) writeSnapshot(ctx context.Context, path string) error {
 	if _, err := db.ExecContext(ctx, `ATTACH ? AS live`, SQLiteDSN(s.database.name)+"&mode=ro"); err != nil {
 		return err
 	}
-	script := `BEGIN;`
+	script := []string{`BEGIN`}
 	for table, columns := range snapshotColumns() {
-		script += `CREATE TABLE main.` + table + ` AS SELECT ` + columns + ` FROM live.` + table + ` r;`
+		script = append(script, `CREATE TABLE main.`+table+` AS SELECT `+columns+` FROM live.`+table)
 	}
-	_, err = db.ExecContext(ctx, script+`COMMIT`)
+	_, err = db.ExecContext(ctx, strings.Join(append(script, `COMMIT`), ";"))
 	return err
 }
 

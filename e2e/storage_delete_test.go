@@ -97,8 +97,8 @@ func (c *crowd) speak(d daemon) {
 
 func (c *crowd) await(d daemon) {
 	eventually(c.t, func() string {
-		got := map[string]int{}
-		for _, s := range get[wire.SessionPage](d, "/api/agents?limit=100").Sessions {
+		page, got := get[wire.SessionPage](d, "/api/agents?limit=100"), map[string]int{}
+		for _, s := range append(page.Sessions, page.Running...) {
 			got[s.ID] = s.Prompts
 		}
 		return difference("prompts", c.prompts, got)

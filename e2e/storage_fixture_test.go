@@ -173,7 +173,7 @@ func within(value, model any) any {
 		fields, _ := model.(map[string]any)
 		part := map[string]any{}
 		for name := range fields {
-			if !slices.Contains([]string{"now", "edits", "catalog_version"}, name) {
+			if !slices.Contains([]string{"now", "edits", "catalog_version", "edition"}, name) {
 				part[name] = within(v[name], fields[name])
 			}
 		}

@@ -119,11 +119,8 @@ func (l *legacy) upgradeWithKills(s *site) {
 
 func (l *legacy) upgradeWithSlips(s *site) {
 	t := s.t
-	slips := []string{"--retention-days", "18", "--exclude", "/home/dev/src"}
-	hidden := []string{"recreated", "cut-off", openCodeDeleted, recordedID}
-	if s.url == "" { // what waits in a spool is never sent on if its folder is excluded
-		slips, hidden = append(slips, "--exclude", s.machines[0].project), append(hidden, l.hosted)
-	}
+	slips := []string{"--retention-days", "18", "--exclude", "/home/dev/src", "--exclude", s.machines[0].project}
+	hidden := []string{"recreated", "cut-off", openCodeDeleted, recordedID, l.hosted}
 	daemons := s.serve(binary, slips...)
 	for _, id := range hidden {
 		equal(t, "the status of "+id, http.StatusNotFound, statusOf(daemons[0].Get(t.Context(), "/api/agents/"+id, nil)))

@@ -54,23 +54,32 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 	history := archive.History
 	d.cleanups = append(d.cleanups, history.Close)
 	history.Intend(keeping(settings))
-	s := &storage{archive: archive, history: history, journal: history, connect: func(ctx context.Context) error {
-		return history.Connect(ctx, func(ctx context.Context) error { return keep(ctx, history, settings, agents) })
-	}}
+	s := &storage{archive: archive, history: history, journal: history}
+	s.connect = func(ctx context.Context) error {
+		return history.Connect(ctx, func(ctx context.Context) error {
+			// What has waited since the last run must be stored before a new setting can hide it.
+			if s.spool != nil {
+				if err := s.spool.Send(ctx); err != nil {
+					return err
+				}
+			}
+			return keep(ctx, history, settings, agents)
+		})
+	}
 	s.upkeep = recovery.NewUpkeep(archive, s.forget)
 	if settings.DB == "" {
 		return s, d.openArchive(ctx, s)
 	}
+	if s.spool, err = openSpool(ctx, dir, history); err != nil {
+		return nil, fmt.Errorf("%w; %s", err, folderAdvice)
+	}
+	s.journal, d.cleanups = s.spool, append(d.cleanups, s.spool.Close)
 	switch err := s.connect(ctx); {
 	case errors.Is(err, session.ErrNoDatabase):
 		slog.Warn("starting without the history", "error", err)
 	case err != nil:
 		return nil, err
 	}
-	if s.spool, err = openSpool(ctx, dir, history); err != nil {
-		return nil, fmt.Errorf("%w; %s", err, folderAdvice)
-	}
-	s.journal, d.cleanups = s.spool, append(d.cleanups, s.spool.Close)
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(lastWrites, func() { history.Lose(errors.New("the daemon is stopping")) })
 	})

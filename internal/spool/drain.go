@@ -32,7 +32,7 @@ func (s *Spool) drain(ctx context.Context) {
 	defer s.sweep(context.WithoutCancel(ctx))
 	for {
 		wake, retry := s.wake, (<-chan time.Time)(nil)
-		if err := s.sendAll(ctx); err != nil && ctx.Err() == nil {
+		if err := s.Send(ctx); err != nil && ctx.Err() == nil {
 			if s.Status().Failure == nil && !errors.Is(err, session.ErrNoDatabase) {
 				slog.Error("cannot store live changes; they wait in the spool", "error", err)
 			}
@@ -50,7 +50,10 @@ func (s *Spool) drain(ctx context.Context) {
 	}
 }
 
-func (s *Spool) sendAll(ctx context.Context) error {
+// Send gives the database all that waits.
+func (s *Spool) Send(ctx context.Context) error {
+	s.sending.Lock()
+	defer s.sending.Unlock()
 	for {
 		var ticket store.Ticket
 		var data []byte

@@ -57,6 +57,7 @@ type Spool struct {
 	stop    func()
 
 	adding sync.Mutex // keeps the queue within its limit
+	sending sync.Mutex
 
 	mu     sync.Mutex
 	status Status

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -65,6 +66,8 @@ func (a *app) serve(ctx context.Context, o daemon.Options) error {
 	if err := setup.RefreshProgram(o.Settings.Data); err != nil {
 		a.complain("hooks go on running an older whowaits: " + err.Error())
 	}
+	// The index keeps two threads busy. With one to spare, a request never waits for Go to preempt those.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 4))
 	go a.keepSmall(ctx)
 	reported := make(chan struct{})
 	go func() {

@@ -56,7 +56,7 @@ type Spool struct {
 	board   Board
 	stop    func()
 
-	adding sync.Mutex // keeps the queue within its limit
+	adding  sync.Mutex // keeps the queue within its limit
 	sending sync.Mutex
 
 	mu     sync.Mutex

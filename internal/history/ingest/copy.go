@@ -56,7 +56,7 @@ func (e edges) sumWith(more []byte) uint32 {
 
 // addFrom takes about budget bytes of what f has and no original of its session does. They
 // continue an original, or else are the start of one that has yet to be begun.
-func addFrom(f *file, src *source, kept *originals.Session, budget int64) (a addition, err error) {
+func (ix *Index) addFrom(f *file, src *source, kept *originals.Session, budget int64) (a addition, err error) {
 	var known edges
 	var behind bool
 	if a.to, known, behind, err = continued(f, src, kept); err != nil || a.to == nil && behind {
@@ -72,7 +72,7 @@ func addFrom(f *file, src *source, kept *originals.Session, budget int64) (a add
 	if f.isDocument() {
 		budget = maxLine
 	}
-	a.content, a.more, err = src.take(max(budget, leastCopy))
+	a.content, a.more, err = src.take(max(budget, leastCopy), &ix.arena)
 	if a.edges = known.sumWith(a.content); a.to != nil {
 		err = errors.Join(err, follow(a.to, f, len(a.content) > 0))
 	}
@@ -196,7 +196,7 @@ func loadDocument(src *source) (string, error) {
 	if src.stamp.Size > maxLine {
 		return "", fmt.Errorf("it is longer than %d MiB", maxLine>>20)
 	}
-	content, _, err := src.take(maxLine)
+	content, _, err := src.take(maxLine, &arena{})
 	document := record{text: string(content)}.trimmed().text
 	if err == nil && !agent.ValidObject(document) {
 		err = errors.New("it is not a complete JSON object")

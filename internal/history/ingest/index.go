@@ -52,6 +52,7 @@ type Index struct {
 	listener  Listener
 	free      func() int64
 	tree      *tree
+	arena     arena
 	parked    *source       // a compressed file, open where the last round stopped
 	writers   chan struct{} // holds a token for each original that is being written
 	worded    chan error    // unless nil, yields once a batch of words is indexed

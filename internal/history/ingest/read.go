@@ -39,7 +39,7 @@ type reading struct {
 func (ix *Index) read(ctx context.Context, f *file, budget int64, streams map[string]bool) (r reading, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			r, err = reading{}, fmt.Errorf("whowaits failed on it: %v", cause)
+			r, err = reading{written: r.written}, fmt.Errorf("whowaits failed on it: %v", cause)
 		}
 	}()
 	r = reading{file: f, done: true}
@@ -98,7 +98,7 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 		return err
 	}
 	// After a failure, what came before it is still taken.
-	a, failure := addFrom(f, src, r.kept, budget)
+	a, failure := ix.addFrom(f, src, r.kept, budget)
 	if a.to == nil && len(a.content) > 0 {
 		keeping := ix.store.Keeping()
 		start := f.preview(a.content, keeping.Period > 0)

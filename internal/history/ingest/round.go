@@ -29,6 +29,7 @@ func (ix *Index) round(ctx context.Context) error {
 	if err := ix.checkRoom(); err != nil {
 		return err
 	}
+	ix.arena.reset(ix.tree.owed > roundBytes)
 	var readings []reading
 	var failure error
 	streams := map[string]bool{}

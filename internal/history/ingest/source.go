@@ -79,11 +79,11 @@ func (s *source) Read(p []byte) (n int, err error) {
 
 // take returns up to limit bytes, and whether more may follow. After a failure it still
 // returns what came before.
-func (s *source) take(limit int64) (content []byte, more bool, err error) {
+func (s *source) take(limit int64, from *arena) (content []byte, more bool, err error) {
 	if more = s.compressed() || s.stamp.Size-s.position > limit; !more {
 		limit = max(s.stamp.Size-s.position, 0)
 	}
-	content = make([]byte, limit)
+	content = from.take(int(limit))
 	n := 0
 	for n < len(content) && err == nil {
 		var got int
@@ -133,4 +133,28 @@ func (s *source) edgesAt(position int64) edges {
 	_, tailErr := s.file.ReadAt(e.tail, position-n)
 	e.unknown = errors.Join(headErr, tailErr) != nil
 	return e
+}
+
+// arena lends the memory for what one round reads, which the next uses again.
+type arena struct {
+	memory []byte
+	used   int
+}
+
+func (a *arena) take(n int) []byte {
+	if n > len(a.memory)-a.used {
+		return make([]byte, n)
+	}
+	a.used += n
+	return a.memory[a.used-n : a.used : a.used]
+}
+
+// reset begins a round. Only a backlog is worth the memory.
+func (a *arena) reset(backlog bool) {
+	a.used = 0
+	if !backlog {
+		a.memory = nil
+	} else if a.memory == nil {
+		a.memory = make([]byte, roundBytes+leastCopy)
+	}
 }

@@ -21,11 +21,12 @@ const storeUseEvery = 10 * time.Minute
 // Device is a browser or a program with a bearer of its own. The admin token
 // passes for a device with no ID, which cannot be revoked.
 type Device struct {
-	ID, Name  string
-	Role      Role
-	Hash      string // of its bearer
-	CreatedAt session.Time
-	UsedAt    session.Time // when its latest request began
+	ID        string       `json:"ID"`
+	Name      string       `json:"Name"`
+	Role      Role         `json:"Role"`
+	Hash      string       `json:"Hash"` // of its bearer
+	CreatedAt session.Time `json:"CreatedAt"`
+	UsedAt    session.Time `json:"UsedAt"` // when its latest request began
 
 	life context.Context // ends when it is revoked; nil if it cannot be
 }

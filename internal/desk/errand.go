@@ -10,11 +10,12 @@ import (
 
 // Errand is something that only the machine which holds a session can do to it.
 type Errand struct {
-	Verb                 string
-	SessionID            string
-	DeviceID, DeviceName string  // who wants it
-	Request              Request // of an answer
-	Text                 string  // of a reply
+	Verb       string  `json:"Verb"`
+	SessionID  string  `json:"SessionID"`
+	DeviceID   string  `json:"DeviceID"`
+	DeviceName string  `json:"DeviceName"` // who wants it
+	Request    Request `json:"Request"`    // of an answer
+	Text       string  `json:"Text"`       // of a reply
 }
 
 // The verbs of an Errand.

@@ -10,13 +10,13 @@ import (
 
 // Request is an answer as a caller gives it.
 type Request struct {
-	AskID string
-	Allow bool
+	AskID string `json:"AskID"`
+	Allow bool   `json:"Allow"`
 	// OptionID names one of the ask's choices or, by its place from 0, an option of its only question.
-	OptionID string
+	OptionID string `json:"OptionID"`
 	// Answers are by a question's place from 0, or by its text.
-	Answers map[string][]string
-	Message string
+	Answers map[string][]string `json:"Answers"`
+	Message string              `json:"Message"`
 }
 
 func invalid(format string, args ...any) error {

@@ -41,8 +41,8 @@ type Relay struct {
 
 // result is how an errand ended.
 type result struct {
-	Act     session.Act
-	Refusal *session.Refusal
+	Act     session.Act      `json:"Act"`
+	Refusal *session.Refusal `json:"Refusal"`
 }
 
 // NewRelay returns a relay to the machines that fleet lists.

@@ -11,32 +11,36 @@ import (
 
 // Row is a session in the live view.
 type Row struct {
-	ID, Client, Title, Directory, Branch string
-	Machine                              session.Machine
-	Remote                               bool // another daemon reported it
+	ID        string          `json:"ID"`
+	Client    string          `json:"Client"`
+	Title     string          `json:"Title"`
+	Directory string          `json:"Directory"`
+	Branch    string          `json:"Branch"`
+	Machine   session.Machine `json:"Machine"`
+	Remote    bool            `json:"Remote"` // another daemon reported it
 
-	Status      session.Status
-	Source      session.Source
-	Reason      session.Reason
-	Since       session.Time // zero if unknown
-	Connected   bool         // false for an unseen result whose process has exited
-	ConnectedAt session.Time // when we saw it connect
-	StandIn     bool         // its id is made up
-	Outcome     session.Outcome
-	LastWords   string
-	ResetAt     session.Time // when the rate limit that stopped it ends; zero if unknown
-	Watermark   session.Time
+	Status      session.Status  `json:"Status"`
+	Source      session.Source  `json:"Source"`
+	Reason      session.Reason  `json:"Reason"`
+	Since       session.Time    `json:"Since"`       // zero if unknown
+	Connected   bool            `json:"Connected"`   // false for an unseen result whose process has exited
+	ConnectedAt session.Time    `json:"ConnectedAt"` // when we saw it connect
+	StandIn     bool            `json:"StandIn"`     // its id is made up
+	Outcome     session.Outcome `json:"Outcome"`
+	LastWords   string          `json:"LastWords"`
+	ResetAt     session.Time    `json:"ResetAt"` // when the rate limit that stopped it ends; zero if unknown
+	Watermark   session.Time    `json:"Watermark"`
 
-	Stored   int // messages; zero until the transcript has been read
-	Calls    int
-	Errors   int
-	LastTool string
-	Doing    string
-	Terminal session.Terminal
+	Stored   int              `json:"Stored"` // messages; zero until the transcript has been read
+	Calls    int              `json:"Calls"`
+	Errors   int              `json:"Errors"`
+	LastTool string           `json:"LastTool"`
+	Doing    string           `json:"Doing"`
+	Terminal session.Terminal `json:"Terminal"`
 	// Ask is the oldest ask. Asks are those that can be answered, which Ask is then the first of.
-	Ask      *session.Ask
-	Asks     []session.Ask
-	CanReply bool
+	Ask      *session.Ask  `json:"Ask"`
+	Asks     []session.Ask `json:"Asks"`
+	CanReply bool          `json:"CanReply"`
 }
 
 // heldIn returns the folder of r, which may be nil, if it is an agent's session

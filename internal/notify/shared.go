@@ -13,12 +13,13 @@ import (
 
 // essentials is what must be known in order to send.
 type essentials struct {
-	PrivateKey, PublicKey string
-	Subscriptions         []store.PushSubscription
-	Mutes                 []string
+	PrivateKey    string                   `json:"PrivateKey"`
+	PublicKey     string                   `json:"PublicKey"`
+	Subscriptions []store.PushSubscription `json:"Subscriptions"`
+	Mutes         []string                 `json:"Mutes"`
 	// Marks are here only if the database is shared. Ours concern no other machine,
 	// and must be kept during an outage too.
-	Marks []store.NotifyMark
+	Marks []store.NotifyMark `json:"Marks"`
 }
 
 // memory holds the essentials as they were last read, and keeps them in a memo if it has one.

@@ -10,47 +10,50 @@ const MaxAskDetail = 1 << 20
 type Ask struct {
 	// ID names this one ask: an identical one that follows has another. It stays the
 	// same across our restarts.
-	ID      string
-	Kind    Reason
-	Summary string   // one line
-	Options []string // the answers to the first question, for an ask that is only shown
+	ID      string   `json:"ID"`
+	Kind    Reason   `json:"Kind"`
+	Summary string   `json:"Summary"` // one line
+	Options []string `json:"Options"` // the answers to the first question, for an ask that is only shown
 
 	// The rest is given where the ask can be answered from outside.
-	At        Time
-	Subagent  string // who asks, if not the session itself
-	Detail    string // the whole command, diff or dialog
-	Choices   []Choice
-	Questions []Query
+	At        Time     `json:"At"`
+	Subagent  string   `json:"Subagent"` // who asks, if not the session itself
+	Detail    string   `json:"Detail"`   // the whole command, diff or dialog
+	Choices   []Choice `json:"Choices"`
+	Questions []Query  `json:"Questions"`
 }
 
 // Choice is one way to answer a request for permission, or a dialog. With none, an
 // ask is allowed or denied once.
 type Choice struct {
-	ID, Label string
-	Allows    bool
-	Lasting   bool // it also decides later asks, so it is never picked by default
+	ID      string `json:"ID"`
+	Label   string `json:"Label"`
+	Allows  bool   `json:"Allows"`
+	Lasting bool   `json:"Lasting"` // it also decides later asks, so it is never picked by default
 }
 
 // Query is one question of an ask.
 type Query struct {
-	Text, Header string
-	Multiple     bool
-	Options      []QueryOption
+	Text     string        `json:"Text"`
+	Header   string        `json:"Header"`
+	Multiple bool          `json:"Multiple"`
+	Options  []QueryOption `json:"Options"`
 }
 
 // QueryOption is one answer that a question offers.
 type QueryOption struct {
-	Label, Description string
+	Label       string `json:"Label"`
+	Description string `json:"Description"`
 }
 
 // Answer is the user's decision, checked against its ask.
 type Answer struct {
-	Ask    Ask
-	Allow  bool
-	Choice Choice     // set if the ask has choices
-	Picks  [][]string // if allowed, for each question the labels, or the user's own words
+	Ask    Ask        `json:"Ask"`
+	Allow  bool       `json:"Allow"`
+	Choice Choice     `json:"Choice"` // set if the ask has choices
+	Picks  [][]string `json:"Picks"`  // if allowed, for each question the labels, or the user's own words
 	// Message tells the agent why it was denied.
-	Message string
+	Message string `json:"Message"`
 }
 
 // ErrStaleAsk says that an ask is no longer open, and that nothing was done.
@@ -77,12 +80,14 @@ type Focuser interface {
 
 // Act is the record of an answer or a reply.
 type Act struct {
-	At                   Time
-	SessionID            string
-	DeviceID, DeviceName string
-	Decision             Decision
-	AskID, Summary       string // empty for a reply
-	Text                 string // the choice, the answers, the reason or the reply
+	At         Time     `json:"At"`
+	SessionID  string   `json:"SessionID"`
+	DeviceID   string   `json:"DeviceID"`
+	DeviceName string   `json:"DeviceName"`
+	Decision   Decision `json:"Decision"`
+	AskID      string   `json:"AskID"`
+	Summary    string   `json:"Summary"` // empty for a reply
+	Text       string   `json:"Text"`    // the choice, the answers, the reason or the reply
 }
 
 // Decision is what an Act did.

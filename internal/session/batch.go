@@ -4,21 +4,22 @@ import "cmp"
 
 // Batch is what one stretch of a transcript adds to its session.
 type Batch struct {
-	Details  Details
-	Messages []Message
+	Details  Details   `json:"Details"`
+	Messages []Message `json:"Messages"`
 	// First and Last date the stretch's conversation records.
-	First, Last Time
+	First Time `json:"First"`
+	Last  Time `json:"Last"`
 	// Anchors are keys that every copy of this history holds too. Sessions that
 	// share one are a family, and are counted together.
-	Anchors []uint64
+	Anchors []uint64 `json:"Anchors"`
 	// Names gives names to sessions by id. It comes from files that serve many.
-	Names map[string]string
+	Names map[string]string `json:"Names"`
 	// PID is the process that wrote the stretch, if it says.
-	PID int
+	PID int `json:"PID"`
 	// Unknown counts records of a type that the parser does not know.
-	Unknown int
+	Unknown int `json:"Unknown"`
 	// Spills are the messages of which the transcript holds only the start.
-	Spills []Spill
+	Spills []Spill `json:"-"`
 }
 
 // Spill says that the whole text of a message lies in a file of its own.

@@ -16,12 +16,12 @@ var ErrNoDatabase = errors.New("the database is unavailable")
 // Refusal is an error that the caller can act on. Each wire dialect maps its Kind
 // to a status, and passes on the rest.
 type Refusal struct { //nolint:errname // callers name it often
-	Kind    RefusalKind
-	Code    string // may be empty
-	Message string
-	Facts   map[string]any // more fields for the answer
+	Kind    RefusalKind    `json:"Kind"`
+	Code    string         `json:"Code"` // may be empty
+	Message string         `json:"Message"`
+	Facts   map[string]any `json:"Facts"` // more fields for the answer
 	// RetryAfter, unless zero, is when to try again.
-	RetryAfter time.Duration
+	RetryAfter time.Duration `json:"RetryAfter"`
 }
 
 // RefusalKind is the sort of a Refusal.

@@ -3,12 +3,12 @@ package session
 // Filing is what the user has done with a session. No transcript changes it.
 type Filing struct {
 	// UserName is the name that the user gave, which outranks the agent's names.
-	UserName string
-	PinnedAt Time // zero unless pinned
-	GroupID  string
-	Color    string
-	FiledAt  Time // when the pin, the group or the colour last changed
-	Archived bool
+	UserName string `json:"UserName"`
+	PinnedAt Time   `json:"PinnedAt"` // zero unless pinned
+	GroupID  string `json:"GroupID"`
+	Color    string `json:"Color"`
+	FiledAt  Time   `json:"FiledAt"` // when the pin, the group or the colour last changed
+	Archived bool   `json:"Archived"`
 }
 
 // Group is a named set of the sessions of one folder.

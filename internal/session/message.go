@@ -39,36 +39,36 @@ const (
 // Message is one step of a conversation. The field numbers are part of the
 // stored format: add new ones, and never reuse one.
 type Message struct {
-	Kind Kind   `cbor:"1,keyasint"`
-	At   Time   `cbor:"2,keyasint,omitempty"`
-	Text string `cbor:"3,keyasint,omitempty"` // for a Call, its command, file or question
+	Kind Kind   `cbor:"1,keyasint" json:"Kind"`
+	At   Time   `cbor:"2,keyasint,omitempty" json:"At"`
+	Text string `cbor:"3,keyasint,omitempty" json:"Text"` // for a Call, its command, file or question
 
-	Tool    string   `cbor:"4,keyasint,omitempty"`
-	CallID  string   `cbor:"5,keyasint,omitempty"`
-	Input   string   `cbor:"6,keyasint,omitempty"`
-	Purpose Purpose  `cbor:"7,keyasint,omitempty"`
-	Options []string `cbor:"8,keyasint,omitempty"` // the answers that a question offers
-	Failed  bool     `cbor:"9,keyasint,omitempty"` // on at most one Result of a call
+	Tool    string   `cbor:"4,keyasint,omitempty" json:"Tool"`
+	CallID  string   `cbor:"5,keyasint,omitempty" json:"CallID"`
+	Input   string   `cbor:"6,keyasint,omitempty" json:"Input"`
+	Purpose Purpose  `cbor:"7,keyasint,omitempty" json:"Purpose"`
+	Options []string `cbor:"8,keyasint,omitempty" json:"Options"` // the answers that a question offers
+	Failed  bool     `cbor:"9,keyasint,omitempty" json:"Failed"`  // on at most one Result of a call
 
-	Tokens  *Tokens `cbor:"10,keyasint,omitempty"` // what a Usage adds
-	Model   string  `cbor:"11,keyasint,omitempty"` // on a Usage
-	Outcome Outcome `cbor:"12,keyasint,omitempty"` // on a TurnEnd
+	Tokens  *Tokens `cbor:"10,keyasint,omitempty" json:"Tokens"`  // what a Usage adds
+	Model   string  `cbor:"11,keyasint,omitempty" json:"Model"`   // on a Usage
+	Outcome Outcome `cbor:"12,keyasint,omitempty" json:"Outcome"` // on a TurnEnd
 
 	// Key is the same in every copy of a message, and zero if it has no identity.
-	Key uint64 `cbor:"13,keyasint,omitempty"`
+	Key uint64 `cbor:"13,keyasint,omitempty" json:"Key"`
 	// Origin is the session that the transcript says this was copied from.
-	Origin string `cbor:"14,keyasint,omitempty"`
+	Origin string `cbor:"14,keyasint,omitempty" json:"Origin"`
 	// Firsthand says that the transcript shows signs of having been written as
 	// this happened, which a copy lacks.
-	Firsthand bool `cbor:"15,keyasint,omitempty"`
+	Firsthand bool `cbor:"15,keyasint,omitempty" json:"Firsthand"`
 
 	// ResetAt, on a rate-limited TurnEnd, is when the agent said the limit ends.
-	ResetAt Time `cbor:"16,keyasint,omitempty"`
+	ResetAt Time `cbor:"16,keyasint,omitempty" json:"ResetAt"`
 	// ResultChars, on a Result whose text was not kept, is its length.
-	ResultChars int `cbor:"17,keyasint,omitempty"`
+	ResultChars int `cbor:"17,keyasint,omitempty" json:"ResultChars"`
 
 	// Quote says where an original has the text, which the store then need not keep.
-	Quote *Quote `cbor:"18,keyasint,omitempty"`
+	Quote *Quote `cbor:"18,keyasint,omitempty" json:"-"`
 }
 
 // Quote is a JSON string in one of a session's originals. It is a stored format.

@@ -17,61 +17,62 @@ const (
 // Observation is what one witness says of one session at present. While any
 // witness has something to say, the session is connected.
 type Observation struct {
-	SessionID string
+	SessionID string `json:"SessionID"`
 	// StandIn says that the witness knows no session's id, and made this one up.
 	// Its row is folded into the real one when a link appears.
-	StandIn bool
+	StandIn bool `json:"StandIn"`
 	// Tentative says that the id may be a subagent's, or may never be used, so
 	// it gets no row until something else shows that it should.
-	Tentative bool
-	Source    Source
+	Tentative bool   `json:"Tentative"`
+	Source    Source `json:"Source"`
 	// Holder tells apart the witnesses of one feed, such as two processes that
 	// resumed the same session. It stays the same when a holder changes session.
-	Holder    string
-	HeldSince Time // zero if unknown
+	Holder    string `json:"Holder"`
+	HeldSince Time   `json:"HeldSince"` // zero if unknown
 
 	// Status is Working, Blocked, Idle (no turn is running) or Unknown.
-	Status Status
-	Reason Reason
-	Ask    *Ask // what a blocked session asks, if the witness knows
+	Status Status `json:"Status"`
+	Reason Reason `json:"Reason"`
+	Ask    *Ask   `json:"Ask"` // what a blocked session asks, if the witness knows
 	// AsksInOrder says that of several open calls, the oldest is the one asked about.
-	AsksInOrder bool
-	At          Time // the witness's own date for Status; zero if it has none
+	AsksInOrder bool `json:"AsksInOrder"`
+	At          Time `json:"At"` // the witness's own date for Status; zero if it has none
 
 	// Heard is the latest sign that a running turn goes on, from a witness that
 	// can miss a turn's end. An end that another witness saw later overrules it.
-	Heard Time
+	Heard Time `json:"Heard"`
 
 	// Started, Ended and Outcome describe the latest turn, where the witness
 	// knows of it. Ended is zero while that turn runs.
-	Started, Ended Time
-	Outcome        Outcome // empty if the witness cannot tell
+	Started Time    `json:"Started"`
+	Ended   Time    `json:"Ended"`
+	Outcome Outcome `json:"Outcome"` // empty if the witness cannot tell
 	// Unsure says that the witness reports a failed or cancelled turn as
 	// completed too, so the transcript gets a moment to correct it.
-	Unsure bool
+	Unsure bool `json:"Unsure"`
 	// Background says that subagents are at work, so the transcript's record of
 	// a finished turn does not end it.
-	Background bool
+	Background bool `json:"Background"`
 	// Unseen says that the witness itself counts the result as not looked at.
 	// When an idle witness stops saying so, the user has looked.
-	Unseen    bool
-	LastWords string
+	Unseen    bool   `json:"Unseen"`
+	LastWords string `json:"LastWords"`
 	// Watermark is given by the host, which has shown it already.
-	Watermark Time
-	ResetAt   Time // when a rate limit ends
+	Watermark Time `json:"Watermark"`
+	ResetAt   Time `json:"ResetAt"` // when a rate limit ends
 
 	// Asks are the open asks that can be answered through Desk, oldest first.
-	Asks []Ask
+	Asks []Ask `json:"Asks"`
 	// Desk is the name of the feed that takes answers and, with TakesReplies, text.
-	Desk         string
-	TakesReplies bool
+	Desk         string `json:"Desk"`
+	TakesReplies bool   `json:"TakesReplies"`
 
-	Client    string
-	Directory string
-	Title     string
-	PID       int
-	Terminal  Terminal
-	Workspace string // the Herdr workspace
+	Client    string   `json:"Client"`
+	Directory string   `json:"Directory"`
+	Title     string   `json:"Title"`
+	PID       int      `json:"PID"`
+	Terminal  Terminal `json:"Terminal"`
+	Workspace string   `json:"Workspace"` // the Herdr workspace
 }
 
 // Running reports whether o says that a turn is under way.

@@ -6,54 +6,59 @@ import "cmp"
 
 // Session is one conversation with one agent, as the catalog lists it.
 type Session struct {
-	ID      string // the agent's own id
-	Machine Machine
+	ID      string  `json:"ID"` // the agent's own id
+	Machine Machine `json:"Machine"`
 	Details
 	Tally
 	Filing
 
 	// Name was given outside the transcript, and outranks Details.Title.
-	Name string
+	Name string `json:"Name"`
 	// ForkedFrom is the session whose history this one continues.
-	ForkedFrom string
+	ForkedFrom string `json:"ForkedFrom"`
 	// Messages counts the stored messages, hidden ones included. The first
 	// Inherited of them are copies from another session.
-	Messages, Inherited int
-	Numbering           Numbering
+	Messages  int       `json:"Messages"`
+	Inherited int       `json:"Inherited"`
+	Numbering Numbering `json:"Numbering"`
 
-	FirstSeen Time // when we first learned of it
-	StartedAt Time // its first record; zero with no transcript
+	FirstSeen Time `json:"FirstSeen"` // when we first learned of it
+	StartedAt Time `json:"StartedAt"` // its first record; zero with no transcript
 	// LastSeen is the sort key: the later of the last record and the
 	// watermark. It never moves back.
-	LastSeen Time
-	EndedAt  Time // when we saw its last process end
-	PID      int  // the last process known to hold it
+	LastSeen Time `json:"LastSeen"`
+	EndedAt  Time `json:"EndedAt"` // when we saw its last process end
+	PID      int  `json:"PID"`     // the last process known to hold it
 
-	Workspace string // the Herdr workspace that it last ran in
+	Workspace string `json:"Workspace"` // the Herdr workspace that it last ran in
 	// Absorbed says that JoinedTo has a transcript, which has these calls too.
-	Absorbed bool
+	Absorbed bool `json:"Absorbed"`
 
 	// HostedBy names the command that last hosted it; empty if we never have.
-	HostedBy string
+	HostedBy string `json:"HostedBy"`
 	// SourceType and SourceID are the labels of the program that had us create it.
-	SourceType, SourceID string
+	SourceType string `json:"SourceType"`
+	SourceID   string `json:"SourceID"`
 	// Provisional says that its messages are our own copy of hosted turns, which the
 	// agent's transcript replaces if it appears.
-	Provisional bool
+	Provisional bool `json:"Provisional"`
 
-	SourceMissing bool // the agent's transcript is gone
-	ClockSkew     bool // some records were dated in the future
+	SourceMissing bool `json:"SourceMissing"` // the agent's transcript is gone
+	ClockSkew     bool `json:"ClockSkew"`     // some records were dated in the future
 }
 
 // Details are the facts that a transcript states about its session.
 type Details struct {
-	Client, ClientVersion string
-	Directory, Branch     string
-	Model, Title          string
-	ParentID              string // set on a subagent
-	DeclaredFork          string // the session that the transcript says it forked from
+	Client        string `json:"Client"`
+	ClientVersion string `json:"ClientVersion"`
+	Directory     string `json:"Directory"`
+	Branch        string `json:"Branch"`
+	Model         string `json:"Model"`
+	Title         string `json:"Title"`
+	ParentID      string `json:"ParentID"`     // set on a subagent
+	DeclaredFork  string `json:"DeclaredFork"` // the session that the transcript says it forked from
 	// JoinedTo is set on an MCP process: the agent's own session that it served.
-	JoinedTo string
+	JoinedTo string `json:"JoinedTo"`
 }
 
 // Merge takes what newer knows. The directory stays the one the session began
@@ -72,7 +77,8 @@ func (d *Details) Merge(newer Details) {
 
 // Machine is one computer. The id is permanent; the name is a label.
 type Machine struct {
-	ID, Name string
+	ID   string `json:"ID"`
+	Name string `json:"Name"`
 }
 
 // DisplayTitle returns the best name that s has, which may be none.
@@ -110,8 +116,8 @@ func (s *Session) ShownLastSeen() Time {
 // Record is all that is stored about a session but its messages.
 type Record struct {
 	Session
-	Turn      Turn
-	Attention Attention
+	Turn      Turn      `json:"Turn"`
+	Attention Attention `json:"Attention"`
 }
 
 // Version names one state of the catalog. Versions are compared for equality only.

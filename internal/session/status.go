@@ -36,30 +36,30 @@ const (
 
 // Transition is one entry of the timeline.
 type Transition struct {
-	ID        int64 // zero until stored
-	At        Time
-	SessionID string
-	Machine   Machine
-	Client    string
-	Title     string
-	Directory string
-	Pane      string // the qualified Herdr pane, if it ran in one
-	Workspace string
-	From      Status // empty on a first sighting
-	To        Status
-	PrevMS    *int64 // time spent in From; nil if unknown
-	Reason    Reason
-	Outcome   Outcome
-	Detail    string // what a blocked session asked
+	ID        int64   `json:"ID"` // zero until stored
+	At        Time    `json:"At"`
+	SessionID string  `json:"SessionID"`
+	Machine   Machine `json:"Machine"`
+	Client    string  `json:"Client"`
+	Title     string  `json:"Title"`
+	Directory string  `json:"Directory"`
+	Pane      string  `json:"Pane"` // the qualified Herdr pane, if it ran in one
+	Workspace string  `json:"Workspace"`
+	From      Status  `json:"From"` // empty on a first sighting
+	To        Status  `json:"To"`
+	PrevMS    *int64  `json:"PrevMS"` // time spent in From; nil if unknown
+	Reason    Reason  `json:"Reason"`
+	Outcome   Outcome `json:"Outcome"`
+	Detail    string  `json:"Detail"` // what a blocked session asked
 	// PrevAbout is what the wait was about, if From is Blocked. The store does not
 	// give it back.
-	PrevAbout Subject
+	PrevAbout Subject `json:"PrevAbout"`
 }
 
 // Subject is what a wait is about.
 type Subject struct {
-	Reason  Reason
-	Summary string // of the ask; empty if nobody saw it
+	Reason  Reason `json:"Reason"`
+	Summary string `json:"Summary"` // of the ask; empty if nobody saw it
 }
 
 // TimelineFilter selects entries, newest first.
@@ -77,16 +77,16 @@ type TimelineFilter struct {
 // user has looked at its result. Done is derived from it, also after a restart.
 type Attention struct {
 	// Watermark rises once for each turn that ends while we watch.
-	Watermark Time
+	Watermark Time `json:"Watermark"`
 
-	InTurn bool
-	Floor  Time // a turn end at or before this is old news
-	Began  Time // the start of the latest turn; zero if undated
-	Closed Time // the end of the latest turn that is over
+	InTurn bool `json:"InTurn"`
+	Floor  Time `json:"Floor"`  // a turn end at or before this is old news
+	Began  Time `json:"Began"`  // the start of the latest turn; zero if undated
+	Closed Time `json:"Closed"` // the end of the latest turn that is over
 
-	ResultAt Time // the end of the latest turn that left a record of ending
-	Outcome  Outcome
-	SeenAt   Time
+	ResultAt Time    `json:"ResultAt"` // the end of the latest turn that left a record of ending
+	Outcome  Outcome `json:"Outcome"`
+	SeenAt   Time    `json:"SeenAt"`
 }
 
 // Unseen reports whether a result awaits the user. Someone who cancels a turn
@@ -97,19 +97,21 @@ func (a Attention) Unseen() bool {
 
 // Presence is what watching a session adds to its record.
 type Presence struct {
-	SessionID string
-	Client    string
-	Directory string
-	Workspace string
-	PID       int
-	EndedAt   Time // zero while connected
-	Attention Attention
+	SessionID string    `json:"SessionID"`
+	Client    string    `json:"Client"`
+	Directory string    `json:"Directory"`
+	Workspace string    `json:"Workspace"`
+	PID       int       `json:"PID"`
+	EndedAt   Time      `json:"EndedAt"` // zero while connected
+	Attention Attention `json:"Attention"`
 }
 
 // Folding says that a stand-in turned out to be a real session. Its entries since
 // it was last gone become that session's, except those from Overlap on, when the
 // session had entries of its own.
 type Folding struct {
-	StandIn, SessionID string
-	Overlap, At        Time // At is when the link appeared
+	StandIn   string `json:"StandIn"`
+	SessionID string `json:"SessionID"`
+	Overlap   Time   `json:"Overlap"`
+	At        Time   `json:"At"` // At is when the link appeared
 }

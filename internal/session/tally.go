@@ -4,10 +4,10 @@ import "cmp"
 
 // Tokens counts model usage. Input excludes cached tokens.
 type Tokens struct {
-	Input      int64 `cbor:"1,keyasint,omitempty"`
-	Output     int64 `cbor:"2,keyasint,omitempty"`
-	CacheRead  int64 `cbor:"3,keyasint,omitempty"`
-	CacheWrite int64 `cbor:"4,keyasint,omitempty"`
+	Input      int64 `cbor:"1,keyasint,omitempty" json:"Input"`
+	Output     int64 `cbor:"2,keyasint,omitempty" json:"Output"`
+	CacheRead  int64 `cbor:"3,keyasint,omitempty" json:"CacheRead"`
+	CacheWrite int64 `cbor:"4,keyasint,omitempty" json:"CacheWrite"`
 }
 
 // Plus returns the sum of t and u.
@@ -27,10 +27,12 @@ func (t Tokens) Max(u Tokens) Tokens {
 
 // Tally sums a session's own messages: not those it inherited, nor its subagents'.
 type Tally struct {
-	Prompts, Calls, Errors int
-	Tokens                 Tokens
-	LastTool               string
-	FirstPrompt            string // an excerpt
+	Prompts     int    `json:"Prompts"`
+	Calls       int    `json:"Calls"`
+	Errors      int    `json:"Errors"`
+	Tokens      Tokens `json:"Tokens"`
+	LastTool    string `json:"LastTool"`
+	FirstPrompt string `json:"FirstPrompt"` // an excerpt
 }
 
 // Count adds m.

@@ -9,9 +9,9 @@ import (
 
 // Terminal says where a session runs.
 type Terminal struct {
-	Kind   string
-	Target string // for Herdr, the qualified pane id
-	Socket string // of the pane's tmux server, if known; never sent to clients
+	Kind   string `json:"Kind"`
+	Target string `json:"Target"` // for Herdr, the qualified pane id
+	Socket string `json:"Socket"` // of the pane's tmux server, if known; never sent to clients
 }
 
 // The kinds of terminal.

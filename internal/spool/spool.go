@@ -115,16 +115,16 @@ func (s *Spool) Status() Status {
 
 // item is one write. Its JSON is a stored format.
 type item struct {
-	Entries      []session.Transition `json:",omitempty"`
-	Presence     []session.Presence   `json:",omitempty"`
-	Folding      *session.Folding     `json:",omitempty"`
-	Act          *session.Act         `json:",omitempty"`
-	Conversation *conversation        `json:",omitempty"`
+	Entries      []session.Transition `json:"Entries,omitempty"`
+	Presence     []session.Presence   `json:"Presence,omitempty"`
+	Folding      *session.Folding     `json:"Folding,omitempty"`
+	Act          *session.Act         `json:"Act,omitempty"`
+	Conversation *conversation        `json:"Conversation,omitempty"`
 }
 
 type conversation struct {
-	SessionID string
-	Batch     session.Batch
+	SessionID string        `json:"SessionID"`
+	Batch     session.Batch `json:"Batch"`
 }
 
 // AppendTimeline spools the store's method of this name.

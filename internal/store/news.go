@@ -13,12 +13,13 @@ const maxNews = 500
 
 // News sums up some commits for the other daemons on a database.
 type News struct {
-	Catalog bool // see Change
-	Edits   bool // see Change.IsEdit
-	Removed bool // a session went, with its timeline
+	Catalog bool `json:"Catalog"` // see Change
+	Edits   bool `json:"Edits"`   // see Change.IsEdit
+	Removed bool `json:"Removed"` // a session went, with its timeline
 	// Sessions have changed, and so have the lists of Folders. Many stands for any of either.
-	Sessions, Folders map[string]bool
-	Many              bool
+	Sessions map[string]bool `json:"Sessions"`
+	Folders  map[string]bool `json:"Folders"`
+	Many     bool            `json:"Many"`
 }
 
 // AnyNews stands for news that may have been missed.

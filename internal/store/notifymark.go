@@ -11,14 +11,14 @@ import (
 // NotifyMark says which of a session's needs has been dealt with, so that it is
 // not notified again. It holds none of the session's text.
 type NotifyMark struct {
-	SessionID string
-	Need      string
-	At        session.Time
-	Asks      []string       // the ids of the asks that were open
-	Wording   string         // a digest of the first one's summary
-	Witness   session.Source // the row's source, if it had asks that could be answered
-	Tag       string         // of the notification; empty if none was sent
-	Reminded  bool
+	SessionID string         `json:"SessionID"`
+	Need      string         `json:"Need"`
+	At        session.Time   `json:"At"`
+	Asks      []string       `json:"Asks"`    // the ids of the asks that were open
+	Wording   string         `json:"Wording"` // a digest of the first one's summary
+	Witness   session.Source `json:"Witness"` // the row's source, if it had asks that could be answered
+	Tag       string         `json:"Tag"`     // of the notification; empty if none was sent
+	Reminded  bool           `json:"Reminded"`
 }
 
 // NotifyMarks returns this machine's marks.

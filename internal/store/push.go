@@ -7,8 +7,11 @@ import (
 
 // PushSubscription is where one device gets Web Push.
 type PushSubscription struct {
-	DeviceID, DeviceName   string
-	Endpoint, P256dh, Auth string
+	DeviceID   string `json:"DeviceID"`
+	DeviceName string `json:"DeviceName"`
+	Endpoint   string `json:"Endpoint"`
+	P256dh     string `json:"P256dh"`
+	Auth       string `json:"Auth"`
 }
 
 // PushSubscriptions returns every subscription, by its device's name.

@@ -14,7 +14,7 @@ builds:
     id: linux
     main: ./cmd/whowaits
     flags: [-trimpath]
-    ldflags: ["-s -w -X whowaits/internal/version.release={{ .Version }}"]
+    ldflags: ["-s -w -X whowaits/internal/sys/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64]
   # A target takes a minute to compile, so CI sets FEW_TARGETS. That builds one for each

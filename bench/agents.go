@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"whowaits/internal/proc"
+	"whowaits/internal/sys/proc"
 	"whowaits/internal/workspace"
 )
 

@@ -15,11 +15,11 @@ import (
 
 	"whowaits/e2e/harness"
 	"whowaits/internal/fleet"
+	"whowaits/internal/history/store"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/live"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
-	"whowaits/internal/store/pgtest"
 )
 
 const (

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"whowaits/e2e/harness"
-	"whowaits/internal/datadir"
+	"whowaits/internal/history/store"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
-	"whowaits/internal/store/pgtest"
+	"whowaits/internal/sys/datadir"
 )
 
 const seededMachines = 10

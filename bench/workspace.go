@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"whowaits/e2e/harness"
-	"whowaits/internal/datadir"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/sys/datadir"
 	"whowaits/internal/workspace"
 )
 

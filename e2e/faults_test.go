@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/proc"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/proc"
 )
 
 // transcript writes a finished Claude Code session of one turn, and returns its writer.

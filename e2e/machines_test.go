@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"whowaits/e2e/harness"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
 )
 
 // join makes w a machine that shares the database at url.

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"whowaits/e2e/harness"
-	"whowaits/internal/proc"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/proc"
 )
 
 // startNtfy starts a real ntfy server that refuses all but one token. It returns

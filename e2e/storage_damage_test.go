@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"whowaits/e2e/harness"
+	"whowaits/internal/history/store"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store"
-	"whowaits/internal/store/pgtest"
 )
 
 const databasePage = 8192

@@ -18,8 +18,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
 )
 
 // wordsIn returns a file for each word that fits a pattern anywhere in a folder, also within zstd frames.

@@ -28,7 +28,7 @@ var update = flag.Bool("update", false, "make the data folder of today's format 
 // todaysFormat is the number of SQLite migrations, and the name of their fixture.
 func todaysFormat(t *testing.T) string {
 	t.Helper()
-	all := names(t, filepath.Join(root, "internal", "store", "migrations", "sqlite"))
+	all := names(t, filepath.Join(root, "internal", "history", "store", "migrations", "sqlite"))
 	number, _, _ := strings.Cut(all[len(all)-1], "_")
 	return number
 }
@@ -75,7 +75,7 @@ func TestMakeDataFolder(t *testing.T) {
 	}
 	w := newWorld(t)
 	scripted := filepath.Join(w.dir, "scripted")
-	check(t, exec.CommandContext(t.Context(), "go", "build", "-o", scripted, "whowaits/internal/host/hosttest/cmd/scripted").Run())
+	check(t, exec.CommandContext(t.Context(), "go", "build", "-o", scripted, "whowaits/internal/control/host/hosttest/cmd/scripted").Run())
 	// Paths are stored, and must be the same wherever this runs.
 	mountDisk(t, "/mnt", 16)
 	w.home, w.project, w.env = "/mnt/dev", "/mnt/dev/shop", harness.Env("/mnt/dev")

@@ -17,15 +17,15 @@ import (
 
 	"whowaits/e2e/harness"
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
 )
 
 var buildRelease = sync.OnceValues(func() (string, error) { return harness.BuildRelease(context.Background(), root, built) })
 
 var buildScripted = sync.OnceValues(func() (string, error) {
 	bin := filepath.Join(built, "scripted")
-	return bin, exec.CommandContext(context.Background(), "go", "build", "-o", bin, "whowaits/internal/host/hosttest/cmd/scripted").Run()
+	return bin, exec.CommandContext(context.Background(), "go", "build", "-o", bin, "whowaits/internal/control/host/hosttest/cmd/scripted").Run()
 })
 
 var generateHistory = sync.OnceValues(func() (string, error) {

@@ -19,7 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/store/pgtest"
+	"whowaits/internal/history/store/pgtest"
 )
 
 // A site is one machine with SQLite, or some that share a PostgreSQL database.

@@ -17,8 +17,8 @@ import (
 
 	"whowaits/e2e/harness"
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
 )
 
 func TestUpgrade(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"whowaits/internal/proc"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 // PIDFile is what a file that an agent's process keeps about itself says.

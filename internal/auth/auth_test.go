@@ -11,8 +11,8 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/auth"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 var must = agenttest.Must

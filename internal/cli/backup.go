@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/daemon"
-	"whowaits/internal/datadir"
-	"whowaits/internal/recovery"
+	"whowaits/internal/history/recovery"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/sys/datadir"
 )
 
 func (a *app) backupCommand() *cobra.Command {

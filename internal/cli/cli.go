@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"whowaits/internal/config"
-	"whowaits/internal/version"
+	"whowaits/internal/sys/version"
 )
 
 // World is what a command may touch outside its arguments.

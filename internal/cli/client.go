@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"whowaits/internal/datadir"
 	"whowaits/internal/server/https"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/datadir"
 )
 
 // patience is how long the daemon may take to answer.

@@ -15,7 +15,7 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/config"
 	"whowaits/internal/daemon"
-	"whowaits/internal/search"
+	"whowaits/internal/history/search"
 	"whowaits/internal/server/wire"
 )
 

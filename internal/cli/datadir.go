@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"whowaits/internal/datadir"
+	"whowaits/internal/sys/datadir"
 )
 
 // needHistory fails if dir has no SQLite database.

@@ -11,8 +11,8 @@ import (
 	"whowaits/internal/agent/claude"
 	"whowaits/internal/daemon"
 	"whowaits/internal/demo"
-	"whowaits/internal/hook"
-	"whowaits/internal/proc"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/sys/proc"
 )
 
 func (a *app) serveDemo(ctx context.Context) error {

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/daemon"
-	"whowaits/internal/datadir"
-	"whowaits/internal/doctor"
+	"whowaits/internal/history/store"
+	"whowaits/internal/install/doctor"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/sys/datadir"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

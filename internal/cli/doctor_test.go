@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"whowaits/internal/doctor"
+	"whowaits/internal/install/doctor"
 )
 
 func TestDoctorWithNoDaemon(t *testing.T) {

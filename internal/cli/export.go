@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"whowaits/internal/export"
+	"whowaits/internal/history/export"
 )
 
 func (a *app) exportCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"whowaits/internal/export"
+	"whowaits/internal/history/export"
 )
 
 func TestSaveIsWholeAndPrivate(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/config"
-	"whowaits/internal/version"
+	"whowaits/internal/sys/version"
 )
 
 func allCommands() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/daemon"
-	"whowaits/internal/datadir"
-	"whowaits/internal/hook"
-	"whowaits/internal/setup"
+	"whowaits/internal/install/setup"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/sys/datadir"
 )
 
 // settingsTime is how long a hook waits for the settings, which may be on a disk that hangs.

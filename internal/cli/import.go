@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/daemon"
-	"whowaits/internal/datadir"
 	"whowaits/internal/fleet"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/sys/datadir"
 )
 
 func (a *app) importCommand() *cobra.Command {

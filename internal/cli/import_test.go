@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"whowaits/internal/datadir"
+	"whowaits/internal/sys/datadir"
 )
 
 func TestImportSaysWhatItLacks(t *testing.T) {

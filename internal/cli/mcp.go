@@ -13,9 +13,9 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/claude"
 	"whowaits/internal/agent/qwen"
-	"whowaits/internal/hook"
-	"whowaits/internal/mcp"
 	"whowaits/internal/session"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/source/mcpproxy"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -40,7 +40,7 @@ func (a *app) mcpCommand() *cobra.Command {
 				_, err := a.settings.Resolve(a.Getenv)
 				return err
 			})
-			o := mcp.Options{
+			o := mcpproxy.Options{
 				Command: args, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Getenv: a.Getenv, HeldBy: a.sessionHeldBy,
 				Excluded: func(directory string) bool { return excluded(a.settings.Data, directory) },
 				Data: func() string {
@@ -60,8 +60,8 @@ func (a *app) mcpCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) wrapServer(o mcp.Options) error {
-	code, err := mcp.Wrap(o)
+func (a *app) wrapServer(o mcpproxy.Options) error {
+	code, err := mcpproxy.Wrap(o)
 	if err != nil {
 		a.complain(err.Error())
 		if code = 126; errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {

@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/term"
 
-	"whowaits/internal/mcp"
-	"whowaits/internal/mcptools"
+	"whowaits/internal/client/mcpserver"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/version"
+	"whowaits/internal/source/mcpproxy"
+	"whowaits/internal/sys/version"
 )
 
 const aboutServer = "\"whowaits mcp\" is a read-only MCP server on standard input and output. Through it an agent can see\n" +
@@ -28,21 +28,21 @@ const addingServer = `An agent starts it, not you. Add it to one with:
 To record the calls to another MCP server, see "whowaits mcp --help".`
 
 // serveTools runs our own MCP server. settle reads the settings.
-func (a *app) serveTools(ctx context.Context, o *mcp.Options, settle func() error) error {
+func (a *app) serveTools(ctx context.Context, o *mcpproxy.Options, settle func() error) error {
 	if file, ok := a.Stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		printf(a.Stderr, "%s\n\n%s\n", aboutServer, addingServer)
 		return nil
 	}
-	tools := mcptools.Options{Version: version.String(), Caller: o.Caller, Connect: func() (mcptools.Daemon, error) {
+	tools := mcpserver.Options{Version: version.String(), Caller: o.Caller, Connect: func() (mcpserver.Daemon, error) {
 		if err := settle(); err != nil {
 			return nil, fmt.Errorf("%w; correct that, and restart this MCP server", err)
 		}
 		c, err := a.connect()
 		return toolClient{c}, err
 	}}
-	in, out, done := mcp.Observe(o, mcptools.Name)
+	in, out, done := mcpproxy.Observe(o, mcpserver.Name)
 	defer done()
-	if err := mcptools.Serve(ctx, in, out, tools); err != nil {
+	if err := mcpserver.Serve(ctx, in, out, tools); err != nil {
 		return fmt.Errorf("serve the MCP client: %w", err)
 	}
 	return nil

@@ -16,11 +16,11 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/client/mcpserver"
 	"whowaits/internal/config"
 	"whowaits/internal/daemon"
-	"whowaits/internal/mcptools"
-	"whowaits/internal/proc"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/proc"
 )
 
 // toolRig is a scratch home, with the SDK's client connected to "whowaits mcp".
@@ -105,7 +105,7 @@ func (r *toolRig) call(tool string, args toolArgs, fails bool) string {
 	result, err := r.session.CallTool(r.T.Context(), &sdk.CallToolParams{Name: tool, Arguments: args})
 	agenttest.Must(r.T, err)
 	text := result.Content[0].(*sdk.TextContent).Text
-	if result.IsError != fails || len(text) > mcptools.MaxAnswer || !utf8.ValidString(text) || plain(text) != text {
+	if result.IsError != fails || len(text) > mcpserver.MaxAnswer || !utf8.ValidString(text) || plain(text) != text {
 		r.T.Fatalf("%s %.200v: error %v, %d bytes: %q", tool, args, result.IsError, len(text), text)
 	}
 	return text

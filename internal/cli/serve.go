@@ -12,9 +12,9 @@ import (
 
 	"whowaits/internal/auth"
 	"whowaits/internal/daemon"
+	"whowaits/internal/install/setup"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/setup"
 )
 
 func (a *app) serveCommand() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"whowaits/internal/datadir"
-	"whowaits/internal/service"
-	"whowaits/internal/setup"
+	"whowaits/internal/install/service"
+	"whowaits/internal/install/setup"
+	"whowaits/internal/sys/datadir"
 )
 
 // serviceVariables say where the agents and their files are. A service manager has none of the shell's.

@@ -14,8 +14,8 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/daemon"
-	"whowaits/internal/datadir"
-	"whowaits/internal/setup"
+	"whowaits/internal/install/setup"
+	"whowaits/internal/sys/datadir"
 )
 
 // installer is one run of "whowaits setup".

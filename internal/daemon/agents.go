@@ -7,9 +7,9 @@ import (
 	"whowaits/internal/agent/gemini"
 	"whowaits/internal/agent/opencode"
 	"whowaits/internal/agent/qwen"
-	"whowaits/internal/herdr"
-	"whowaits/internal/hook"
-	"whowaits/internal/mcp"
+	"whowaits/internal/source/herdr"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/source/mcpproxy"
 )
 
 // Agents returns every agent that we know, as installed in env.
@@ -31,5 +31,5 @@ func Sources(env agent.Env, machineID string) []agent.Agent {
 			agents[i].Feeds = append(agents[i].Feeds, hook.NewFeed(env.Data, a.Name))
 		}
 	}
-	return append(agents, herdr.New(env, machineID), mcp.New(env))
+	return append(agents, herdr.New(env, machineID), mcpproxy.New(env))
 }

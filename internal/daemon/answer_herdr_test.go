@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"whowaits/internal/herdr/herdrtest"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/source/herdr/herdrtest"
 )
 
 // paneRig is a daemon that watches Claude Code in one pane of a named Herdr session.
@@ -35,7 +35,7 @@ func newPaneRig(t *testing.T) paneRig {
 
 // show puts a real screen in the pane, with pairs of texts replaced.
 func (r paneRig) show(name string, replace ...string) {
-	screen, err := os.ReadFile("../herdr/testdata/" + name + ".txt")
+	screen, err := os.ReadFile("../source/herdr/testdata/" + name + ".txt")
 	must(r.T, err)
 	r.h.Show(answeredPane, strings.NewReplacer(replace...).Replace(string(screen)))
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent/claude"
-	"whowaits/internal/hook"
-	"whowaits/internal/proc"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/sys/proc"
 )
 
 // waitingHook runs Claude Code's hook for a command in the session "s1", as this process.

@@ -11,9 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/herdr/herdrtest"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
+	"whowaits/internal/source/herdr/herdrtest"
 )
 
 func TestTheBoard(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"whowaits/internal/datadir"
-	"whowaits/internal/spool"
-	"whowaits/internal/store"
+	"whowaits/internal/fleet/spool"
+	"whowaits/internal/history/store"
+	"whowaits/internal/sys/datadir"
 	"whowaits/internal/workspace"
 )
 

@@ -2,16 +2,16 @@ package daemon
 
 import (
 	"whowaits/internal/agent"
-	"whowaits/internal/desk"
-	"whowaits/internal/host"
+	"whowaits/internal/control"
+	"whowaits/internal/control/host"
+	"whowaits/internal/control/tmux"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/tmux"
 )
 
 // newDesk returns a desk that reaches every source.
-func newDesk(hub *live.Hub, record desk.Store, hosted *host.Host, feeds []agent.Feed) *desk.Desk {
-	d := &desk.Desk{
+func newDesk(hub *live.Hub, record control.Store, hosted *host.Host, feeds []agent.Feed) *control.Desk {
+	d := &control.Desk{
 		Hub: hub, Store: record,
 		Sources:  map[string]any{host.FeedName: host.Desk{Host: hosted}},
 		Focusers: map[string]session.Focuser{session.Tmux: tmux.Focuser{}},

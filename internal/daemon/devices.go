@@ -7,9 +7,9 @@ import (
 
 	"whowaits/internal/auth"
 	"whowaits/internal/config"
-	"whowaits/internal/datadir"
-	"whowaits/internal/recovery"
-	"whowaits/internal/store"
+	"whowaits/internal/history/recovery"
+	"whowaits/internal/history/store"
+	"whowaits/internal/sys/datadir"
 )
 
 func newGate(ctx context.Context, settings *config.Settings, archive *recovery.Archive, token string) (*auth.Gate, error) {

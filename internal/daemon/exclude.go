@@ -6,7 +6,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/config"
-	"whowaits/internal/hook"
+	"whowaits/internal/source/hook"
 )
 
 // clearHooks takes the text of excluded folders out of what the hooks have recorded. It

@@ -6,9 +6,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"whowaits/internal/fleet"
+	"whowaits/internal/history/store"
 	"whowaits/internal/server"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // join has the daemon share its board with the others that use the database at url.

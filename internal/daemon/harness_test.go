@@ -14,8 +14,8 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/config"
-	"whowaits/internal/proc"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/proc"
 )
 
 type object = agenttest.Object

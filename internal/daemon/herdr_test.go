@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/herdr/herdrtest"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
+	"whowaits/internal/source/herdr/herdrtest"
 )
 
 // herdrRig is a rig whose home has room for Herdr's sockets.

@@ -15,8 +15,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/host/hosttest"
-	"whowaits/internal/proc"
+	"whowaits/internal/control/host/hosttest"
+	"whowaits/internal/sys/proc"
 )
 
 func init() { hosttest.Intercept() }

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"whowaits/internal/config"
-	"whowaits/internal/host"
+	"whowaits/internal/control/host"
 	"whowaits/internal/server/workspaces"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"

@@ -7,7 +7,7 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/config"
 	"whowaits/internal/history/ingest"
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 // keep applies the retention period and the excluded folders. It comes before anything

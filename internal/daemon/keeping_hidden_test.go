@@ -18,9 +18,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
-	"whowaits/internal/store/pgtest"
 )
 
 // onEachDatabase runs a test with the setting for SQLite, and with one for PostgreSQL.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
 )
 
 func TestFormerMessageIDsLeadToTheirMessages(t *testing.T) {

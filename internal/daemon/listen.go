@@ -12,8 +12,8 @@ import (
 	"golang.org/x/net/netutil"
 
 	"whowaits/internal/config"
-	"whowaits/internal/datadir"
 	"whowaits/internal/server/https"
+	"whowaits/internal/sys/datadir"
 )
 
 // maxConnections keeps callers from using up the descriptors that the index needs, of

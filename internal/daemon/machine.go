@@ -6,9 +6,9 @@ import (
 	"os"
 
 	"whowaits/internal/config"
-	"whowaits/internal/datadir"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/sys/datadir"
 )
 
 // ThisMachine returns the id that a data folder keeps, under the name that the settings give.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/mcp"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/source/mcpproxy"
 )
 
 // mcpClient has a wrapper whose server is cat, so it can play the server too.
@@ -28,7 +28,7 @@ func (r *rig) startMCP(client string) mcpClient {
 	stdin, in := io.Pipe()
 	ended := make(chan error)
 	go func() {
-		_, err := mcp.Wrap(mcp.Options{
+		_, err := mcpproxy.Wrap(mcpproxy.Options{
 			Command: []string{"cat"}, Stdin: stdin, Stdout: io.Discard, Stderr: io.Discard,
 			Getenv: func(string) string { return "s1" }, HeldBy: func(string, int) (string, bool) { return "", false },
 			Data: func() string { return r.Path(".local/share/whowaits") },

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"whowaits/internal/config"
+	"whowaits/internal/history/store"
 	"whowaits/internal/notify"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/notify/ntfy"
 	"whowaits/internal/notify/webhook"
-	"whowaits/internal/store"
 )
 
 func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, history *store.Store) (*notify.Notifier, error) {

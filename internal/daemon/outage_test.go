@@ -17,9 +17,9 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/config"
-	"whowaits/internal/doctor"
+	"whowaits/internal/history/store/pgtest"
+	"whowaits/internal/install/doctor"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
 )
 
 // tryStart starts or restarts the daemon, and does not wait for its index.

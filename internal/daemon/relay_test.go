@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/notify/push/pushtest"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/store/pgtest"
 )
 
 func TestAHostedSessionIsAnsweredFromAnotherMachine(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"whowaits/internal/doctor"
+	"whowaits/internal/install/doctor"
 )
 
 func TestSourcesTellWhatWorksAndWhatWasSkipped(t *testing.T) {

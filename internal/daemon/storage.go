@@ -8,16 +8,16 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/catalog"
 	"whowaits/internal/config"
-	"whowaits/internal/datadir"
-	"whowaits/internal/hook"
+	"whowaits/internal/fleet/spool"
+	"whowaits/internal/history/recovery"
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
-	"whowaits/internal/mcp"
-	"whowaits/internal/recovery"
 	"whowaits/internal/session"
-	"whowaits/internal/spool"
-	"whowaits/internal/store"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/source/mcpproxy"
+	"whowaits/internal/sys/datadir"
+	"whowaits/internal/workspace/catalog"
 )
 
 // lastWrites is how long a daemon that stops waits for a shared database.
@@ -88,7 +88,7 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 
 // forget removes the words of some sessions from the files that others than the history write.
 func (s *storage) forget(ctx context.Context, ids []string) error {
-	err := errors.Join(hook.Remove(string(s.archive.Dir), ids...), mcp.Remove(string(s.archive.Dir), ids...))
+	err := errors.Join(hook.Remove(string(s.archive.Dir), ids...), mcpproxy.Remove(string(s.archive.Dir), ids...))
 	if s.spool != nil {
 		err = errors.Join(err, s.spool.Forget(ctx, ids))
 	}

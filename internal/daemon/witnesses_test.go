@@ -11,9 +11,9 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/agent/claude"
-	"whowaits/internal/hook"
-	"whowaits/internal/proc"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/sys/proc"
 )
 
 // fireHook records a Claude Code event of the session "s1", as this process in pane w1:p1.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
-	"whowaits/internal/store"
 )
 
 const (

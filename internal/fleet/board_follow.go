@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const (

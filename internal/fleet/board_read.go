@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"whowaits/internal/history/store"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
-	"whowaits/internal/store/pgtest"
 )
 
 // member is a hub on a board, with a quick beat.

@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
-	"whowaits/internal/store"
 )
 
 const (

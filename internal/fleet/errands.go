@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"whowaits/internal/desk"
+	"whowaits/internal/control"
 	"whowaits/internal/session"
 )
 
@@ -20,12 +20,12 @@ const sweepEvery = time.Minute
 // Errands does on this machine what the others' relays ask of it.
 type Errands struct {
 	link  *Link
-	carry func(context.Context, desk.Errand) (session.Act, error)
+	carry func(context.Context, control.Errand) (session.Act, error)
 	bell  signal
 }
 
 // NewErrands returns a taker of errands, which has carry do each.
-func NewErrands(link *Link, carry func(context.Context, desk.Errand) (session.Act, error)) *Errands {
+func NewErrands(link *Link, carry func(context.Context, control.Errand) (session.Act, error)) *Errands {
 	e := &Errands{link: link, carry: carry, bell: newSignal()}
 	link.On(errandTopic, func(machine string) {
 		if machine == "" || machine == link.Machine.ID {
@@ -89,7 +89,7 @@ func (e *Errands) take(ctx context.Context, running *sync.WaitGroup) error {
 }
 
 func (e *Errands) do(ctx context.Context, request []byte) (out result) {
-	var errand desk.Errand
+	var errand control.Errand
 	err := json.Unmarshal(request, &errand)
 	if err == nil {
 		out.Act, err = e.carry(ctx, errand)

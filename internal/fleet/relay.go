@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"whowaits/internal/desk"
+	"whowaits/internal/control"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
 )
@@ -22,7 +22,7 @@ const (
 	// errandLife is how long an errand may wait to be taken.
 	errandLife = 3 * time.Second
 	// resultTime is how long its sender waits in all.
-	resultTime = errandLife + desk.LongestErrand + time.Second
+	resultTime = errandLife + control.LongestErrand + time.Second
 	// lookEvery is how often a sender looks for the result, should no notice come.
 	lookEvery = 250 * time.Millisecond
 )
@@ -56,8 +56,8 @@ func NewRelay(link *Link, fleet func() *live.Fleet) *Relay {
 	return r
 }
 
-// Send implements desk.Relay. Like a delivery on this machine, it goes on if the caller leaves.
-func (r *Relay) Send(ctx context.Context, to session.Machine, e desk.Errand) (session.Act, error) {
+// Send implements control.Relay. Like a delivery on this machine, it goes on if the caller leaves.
+func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Errand) (session.Act, error) {
 	if err := r.obstacle(to); err != nil {
 		return session.Act{}, err
 	}

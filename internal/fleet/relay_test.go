@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"whowaits/internal/desk"
+	"whowaits/internal/control"
+	"whowaits/internal/history/store"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
-	"whowaits/internal/store/pgtest"
 )
 
 // relayRig is a sender, and a machine that takes errands only when the test says so.
@@ -49,7 +49,7 @@ func (r *relayRig) exec(query string) {
 
 // outcome sends a reply, and returns the text of its act or the code of its refusal.
 func (r *relayRig) outcome(text string) string {
-	act, err := r.relay.Send(r.Context(), r.owner.Machine, desk.Errand{Text: text})
+	act, err := r.relay.Send(r.Context(), r.owner.Machine, control.Errand{Text: text})
 	if refusal, ok := errors.AsType[*session.Refusal](err); ok {
 		return refusal.Code
 	} else if err != nil {
@@ -104,7 +104,7 @@ func TestAnErrandIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 	r.must(err)
 	defer link.Pool.Close()
 	r.relay = NewRelay(link, func() *live.Fleet { return &live.Fleet{Machines: []live.Member{r.owner}, Outage: r.outage} })
-	r.errands = NewErrands(link, func(_ context.Context, e desk.Errand) (session.Act, error) {
+	r.errands = NewErrands(link, func(_ context.Context, e control.Errand) (session.Act, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.carried = append(r.carried, e.Text)

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 func TestAWaitGoesToTheAskThatShowedLongest(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"errors"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/history/store"
 	"whowaits/internal/notify/push"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // Subscribe has Web Push sent to a device, in place of its earlier subscription.

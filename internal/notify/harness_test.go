@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const grace = 10 * time.Second

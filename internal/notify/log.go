@@ -4,9 +4,9 @@ import (
 	"context"
 	"log/slog"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // What can become of a notification.

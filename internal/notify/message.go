@@ -13,8 +13,8 @@ import (
 
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
-	"whowaits/internal/redact"
 	"whowaits/internal/session"
+	"whowaits/internal/session/redact"
 )
 
 // A merged message names this many sessions, each in a line of this many characters.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // What a session can need of the user.

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/notify/push"
-	"whowaits/internal/store"
 )
 
 // Board is the live view of this machine's sessions. live.Own is one.

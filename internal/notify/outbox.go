@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/notify/channel"
-	"whowaits/internal/store"
 )
 
 // maxQueue is how many messages wait for one target before the oldest is given up.

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"whowaits/internal/auth"
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 // essentials is what must be known in order to send.

@@ -3,9 +3,9 @@ package notify
 import (
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // patience is how long a wait may be missing, after our start or the loss of its

@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/proc"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 // switchTime is how long after a change of session "busy" may mean only that.

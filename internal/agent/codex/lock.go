@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/proc"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 // lockFolder reads the locks that Codex holds on the threads it has loaded. A

@@ -16,8 +16,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/proc"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 const (

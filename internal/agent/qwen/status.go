@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/proc"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 // pidFileName matches PID.json, and PID-xxxx.json for each session under ACP.

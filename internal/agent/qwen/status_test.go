@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"whowaits/internal/proc"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 func TestPIDFiles(t *testing.T) {

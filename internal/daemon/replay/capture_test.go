@@ -16,8 +16,8 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/agent/codex/codextest"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 var must = agenttest.Must

@@ -26,11 +26,11 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/hook"
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
-	"whowaits/internal/proc"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/source/hook"
+	"whowaits/internal/sys/proc"
 )
 
 // stage is where a timeline is played. Each of the agent's processes is a real

@@ -11,7 +11,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"whowaits/internal/history/originals"
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 // errOutOfOrder says that what was added to an original cannot simply follow what is stored.

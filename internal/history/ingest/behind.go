@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // behind holds the sessions of which the store and the originals say different things. Each

@@ -7,8 +7,8 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // bookmark is what a cursor says of a session's originals. It is a stored format.

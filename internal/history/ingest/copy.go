@@ -13,8 +13,8 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const (

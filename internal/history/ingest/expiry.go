@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // expireEvery is how often old sessions are looked for.

@@ -16,8 +16,8 @@ import (
 	"whowaits/internal/agent/opencode"
 	"whowaits/internal/agent/qwen"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 type object = agenttest.Object

@@ -14,8 +14,8 @@ import (
 	"sync"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const maxProblems = 50

@@ -18,8 +18,8 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // Listener hears how far the index has got. Its methods must not block.

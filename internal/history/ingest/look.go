@@ -5,8 +5,8 @@ import (
 	"database/sql"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // look queues what has changed in d. With list set, it goes over every session.

@@ -9,8 +9,8 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // originalsOf returns the content of each of a session's originals.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // twoMachines returns a and b, which share a database, and have a home each.

@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // readNames is read for a file that names many sessions. It has no original, which would

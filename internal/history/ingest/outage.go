@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const (

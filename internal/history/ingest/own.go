@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // The names of the originals that hold hosted turns: from the session's start, or from when its

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // ownLine is a line of an original in our own form. It is a stored format. Times are Unix milliseconds.

@@ -11,8 +11,8 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // parsing gives records to an agent's parser.

@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/search"
+	"whowaits/internal/history/search"
+	"whowaits/internal/history/store"
+	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
-	"whowaits/internal/store/pgtest"
 )
 
 // awkwardHome has the captures, and text that databases treat in different ways.

@@ -15,8 +15,8 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 func TestMain(m *testing.M) {

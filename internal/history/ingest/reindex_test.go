@@ -8,9 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/search"
+	"whowaits/internal/history/search"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 func (r *rig) reindex(id string) {

@@ -11,8 +11,8 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // replayed is what an agent's parser makes of all that is kept of a session's transcripts.

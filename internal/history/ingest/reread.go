@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // readOriginals is read for a session whose originals are ahead of the store, or behind it.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 // A round stops at either of these, which keeps it near a tenth of a second.

@@ -16,8 +16,8 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // errNotNow ends a reading that has nothing for the store.

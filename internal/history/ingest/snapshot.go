@@ -12,7 +12,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 var errDatabaseBusy = errors.New("the database is busy")

@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 const bufferSize = 256 << 10

@@ -3,7 +3,7 @@ package ingest
 import (
 	"io/fs"
 
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 func stampOf(info fs.FileInfo) store.Stamp {

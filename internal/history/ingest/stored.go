@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // KeepStored sees to it that the originals beside a backup hold all its messages of a session,

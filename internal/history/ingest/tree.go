@@ -10,8 +10,8 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // log is an agent.Log with its agent.

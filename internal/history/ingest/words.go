@@ -3,7 +3,7 @@ package ingest
 import (
 	"context"
 
-	"whowaits/internal/store"
+	"whowaits/internal/history/store"
 )
 
 // restingBacklog is how much text may stay out of the search index. Each search reads

@@ -17,8 +17,8 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // Options is what a Takeout works with.

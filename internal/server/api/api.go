@@ -9,17 +9,17 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"whowaits/internal/auth"
-	"whowaits/internal/catalog"
-	"whowaits/internal/desk"
-	"whowaits/internal/doctor"
+	"whowaits/internal/control"
+	"whowaits/internal/control/host"
 	"whowaits/internal/history/ingest"
+	"whowaits/internal/history/store"
 	"whowaits/internal/history/takeout"
-	"whowaits/internal/host"
+	"whowaits/internal/install/doctor"
 	"whowaits/internal/live"
 	"whowaits/internal/notify"
 	"whowaits/internal/server/router"
-	"whowaits/internal/store"
 	"whowaits/internal/workspace"
+	"whowaits/internal/workspace/catalog"
 )
 
 // Options is what the API serves.
@@ -32,7 +32,7 @@ type Options struct {
 	Doctor     doctor.Doctor
 	Workspaces *workspace.Registry
 	Host       *host.Host
-	Desk       *desk.Desk
+	Desk       *control.Desk
 	Notifier   *notify.Notifier
 	Takeout    *takeout.Takeout
 	Local      Local

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"whowaits/internal/desk"
+	"whowaits/internal/control"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -72,7 +72,7 @@ type answerInput struct {
 }
 
 func (a *API) answer(ctx context.Context, in *answerInput) (*reply[wire.Act], error) {
-	request := desk.Request{
+	request := control.Request{
 		AskID: in.Body.AskID, Allow: in.Body.Decision == string(session.Allowed), OptionID: in.Body.OptionID,
 		Answers: map[string][]string{}, Message: in.Body.Message,
 	}

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"whowaits/internal/redact"
+	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/session/redact"
 )
 
 func (a *API) registerConversation() {

@@ -14,9 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"whowaits/internal/auth"
-	"whowaits/internal/export"
+	"whowaits/internal/history/export"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 func (a *API) registerExport() {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"whowaits/internal/catalog"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/workspace/catalog"
 )
 
 func (a *API) registerFiling() {

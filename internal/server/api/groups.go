@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
-	"whowaits/internal/catalog"
+	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
+	"whowaits/internal/workspace/catalog"
 )
 
 func (a *API) registerGroups() {

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 func (a *API) registerKeeping() {

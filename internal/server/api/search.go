@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"whowaits/internal/search"
+	"whowaits/internal/history/search"
+	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 func (a *API) registerSearch() {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 // unknownClient stands for sessions whose client has no name.

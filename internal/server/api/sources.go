@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"whowaits/internal/doctor"
+	"whowaits/internal/install/doctor"
 )
 
 func (a *API) registerSources() {

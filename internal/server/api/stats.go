@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 )
 
 const (

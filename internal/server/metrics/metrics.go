@@ -14,10 +14,10 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
-	"whowaits/internal/version"
+	"whowaits/internal/sys/version"
 )
 
 // Page is the handler of /metrics. Any device may read it.

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"whowaits/internal/host"
+	"whowaits/internal/control/host"
 	"whowaits/internal/session"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"whowaits/internal/host"
+	"whowaits/internal/control/host"
 	"whowaits/internal/session"
 )
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"net/http"
 
-	"whowaits/internal/catalog"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
+	"whowaits/internal/workspace/catalog"
 )
 
 // organization is how a session is filed.

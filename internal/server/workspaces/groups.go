@@ -4,8 +4,8 @@ import (
 	"errors"
 	"net/http"
 
-	"whowaits/internal/catalog"
 	"whowaits/internal/session"
+	"whowaits/internal/workspace/catalog"
 )
 
 type wireGroup struct {

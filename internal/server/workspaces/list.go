@@ -12,11 +12,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"whowaits/internal/catalog"
-	"whowaits/internal/host"
+	"whowaits/internal/control/host"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/store"
 	"whowaits/internal/workspace"
+	"whowaits/internal/workspace/catalog"
 )
 
 const (

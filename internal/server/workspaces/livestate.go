@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"whowaits/internal/host"
+	"whowaits/internal/control/host"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"whowaits/internal/desk"
-	"whowaits/internal/host"
+	"whowaits/internal/control"
+	"whowaits/internal/control/host"
 	"whowaits/internal/session"
 )
 
@@ -93,7 +93,7 @@ func (a *API) vote(w http.ResponseWriter, c call) error {
 	act, err := a.Host.Answer(c.id, c.PathValue("request"), vote)
 	if err == nil {
 		device, _ := a.Gate.Identify(c.Header.Get("Authorization"))
-		desk.Record(c.Context(), a.Catalog.Journal, device, act)
+		control.Record(c.Context(), a.Catalog.Journal, device, act)
 		writeJSON(w, http.StatusOK, struct{}{})
 	}
 	return err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"whowaits/internal/host"
+	"whowaits/internal/control/host"
 )
 
 // summary is a session's status, and the start of its row in a list.

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"whowaits/internal/catalog"
 	"whowaits/internal/session"
+	"whowaits/internal/workspace/catalog"
 )
 
 const (

@@ -10,12 +10,12 @@ import (
 	"sync"
 
 	"whowaits/internal/auth"
-	"whowaits/internal/catalog"
-	"whowaits/internal/host"
+	"whowaits/internal/control/host"
 	"whowaits/internal/live"
 	"whowaits/internal/server/router"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
+	"whowaits/internal/workspace/catalog"
 )
 
 // MaxBody is the largest request. A prompt may carry images.

@@ -14,6 +14,6 @@ export const scripted = (name: string, flags = "") => [
 /** Runs once before all tests. */
 export default function build(): void {
   if (missing()) return;
-  const args = ["build", "-o", program, "./internal/host/hosttest/cmd/scripted"];
+  const args = ["build", "-o", program, "./internal/control/host/hosttest/cmd/scripted"];
   execFileSync("go", args, { cwd: here("../../.."), stdio: "inherit" });
 }

@@ -1,0 +1,98 @@
+package host
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
+
+	"whowaits/internal/control/acp"
+	"whowaits/internal/session"
+)
+
+// Ask is an agent's request for a permission or an answer. It never changes once shown.
+type Ask struct {
+	ID        string
+	CreatedAt session.Time
+	ToolCall  json.RawMessage // as ACP has it
+	Options   []Option
+	Questions []Question // none for a permission
+
+	request json.RawMessage // the id under which the agent awaits the answer
+	brief   session.Ask
+}
+
+// Option is one way to answer an Ask.
+type Option struct {
+	ID   string `json:"optionId"`
+	Name string `json:"name"`
+	Kind string `json:"kind"` // allow_once, allow_always, reject_once or reject_always
+}
+
+// Question is one that an Ask puts to the user.
+type Question struct {
+	Key         string   `json:"answerKey"`
+	Header      string   `json:"header"`
+	Text        string   `json:"question"`
+	MultiSelect bool     `json:"multiSelect"`
+	Choices     []Choice `json:"options"`
+}
+
+// Choice is an answer that a Question offers.
+type Choice struct {
+	Label       string `json:"label"`
+	Description string `json:"description"`
+}
+
+// maxAsks is how many may be open in a session. Any more are cancelled at once.
+const maxAsks = 64
+
+func parseAsk(m acp.Message) *Ask {
+	params := gjson.ParseBytes(m.Params)
+	call := params.Get("toolCall")
+	if !call.IsObject() {
+		call = gjson.Parse("{}")
+	}
+	ask := &Ask{ID: uuid.NewString(), ToolCall: json.RawMessage(call.Raw), Options: []Option{}, request: m.ID}
+	for _, o := range params.Get("options").Array() {
+		if id := o.Get("optionId").Str; id != "" {
+			ask.Options = append(ask.Options, Option{id, cmp.Or(o.Get("name").Str, id), o.Get("kind").Str})
+		}
+	}
+	if call.Get("_meta.qwenInteractionKind").Str != "user_question" {
+		return ask
+	}
+	for i, q := range call.Get("_meta.qwenQuestions").Array() {
+		question := Question{strconv.Itoa(i), q.Get("header").Str, q.Get("question").Str, q.Get("multiSelect").Bool(), []Choice{}}
+		for _, c := range q.Get("options").Array() {
+			question.Choices = append(question.Choices, Choice{c.Get("label").Str, c.Get("description").Str})
+		}
+		ask.Questions = append(ask.Questions, question)
+	}
+	return ask
+}
+
+func (s *hosted) askLocked(ask *Ask) {
+	if !s.live || s.closing || len(s.asks) == maxAsks || s.running != nil && s.running.interrupted {
+		s.child.conn.Answer(ask.request, Vote{}.result())
+		return
+	}
+	ask.CreatedAt = s.host.Now()
+	call := s.scribe.asked(gjson.ParseBytes(ask.ToolCall), ask.CreatedAt)
+	ask.describe(&call)
+	s.asks = append(s.asks, ask)
+	s.transcribeLocked()
+	s.reportLocked(ask.CreatedAt)
+	s.emitLocked(s.running, "permission_request", fields{"requestId": ask.ID, "sessionId": s.id, "toolCall": ask.ToolCall, "options": ask.Options})
+}
+
+// withdrawLocked cancels the ask that the agent made under an id, if it is open.
+func (s *hosted) withdrawLocked(request string) {
+	if i := slices.IndexFunc(s.asks, func(a *Ask) bool { return string(a.request) == request }); i >= 0 {
+		s.resolveLocked(s.asks[i], Vote{})
+		s.reportLocked(s.host.Now())
+	}
+}

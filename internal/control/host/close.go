@@ -1,0 +1,195 @@
+package host
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"whowaits/internal/control/acp"
+	"whowaits/internal/control/watchdog"
+	"whowaits/internal/session"
+)
+
+// The reasons that session_closed gives.
+const (
+	closedByClient   = "client_close"
+	closedByDetach   = "last_client_detached"
+	closedByTimeout  = "idle_timeout"
+	closedByDrain    = "workspace_changed"
+	closedByShutdown = "daemon_shutdown"
+)
+
+// storeTime is how long a closing session waits for its watermark to be stored.
+const storeTime = 2 * time.Second
+
+// Close ends a session for all its clients, and returns once it is no longer live.
+func (h *Host) Close(ctx context.Context, id, client string) error {
+	h.mu.Lock()
+	s := h.sessions[id]
+	if s == nil {
+		h.mu.Unlock()
+		return session.ErrNotFound
+	}
+	s.closeLocked(closedByClient, s.knownLocked(client))
+	h.mu.Unlock()
+	return await(ctx, s.gone)
+}
+
+// Retire closes a session if it is hosted, and keeps it from being restored until release is called.
+func (h *Host) Retire(ctx context.Context, id string) (release func()) {
+	h.mu.Lock()
+	h.retiring[id]++
+	o := h.restoringLocked(id)
+	if o != nil {
+		o.abort(beingArchived(id))
+	}
+	h.mu.Unlock()
+	// These fail only if the session is not hosted, or the caller has left.
+	if o != nil {
+		_ = await(ctx, o.done)
+	}
+	if h.Close(ctx, id, "") == nil {
+		_ = h.Flush(ctx)
+	}
+	return func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.retiring[id]--; h.retiring[id] == 0 {
+			delete(h.retiring, id)
+		}
+	}
+}
+
+// Drain closes the sessions in a workspace's folder, and ends their children.
+func (h *Host) Drain(ctx context.Context, dir string) {
+	h.drain(ctx, closedByDrain, func(p place) bool { return p.dir == dir })
+}
+
+func (h *Host) drain(ctx context.Context, reason string, within func(place) bool) {
+	var ends []chan struct{}
+	h.mu.Lock()
+	for o := range h.openings {
+		if within(place{dir: o.ws.Dir}) {
+			o.abort(stopping())
+			ends = append(ends, o.done)
+		}
+	}
+	for _, s := range h.sessions {
+		if within(s.child.place) {
+			s.closeLocked(reason, "")
+			ends = append(ends, s.gone)
+		}
+	}
+	for _, c := range h.children {
+		if within(c.place) {
+			ends = append(ends, c.gone)
+		}
+	}
+	h.mu.Unlock()
+	for _, end := range ends {
+		_ = await(ctx, end) // they end all the same
+	}
+}
+
+func stopping() error {
+	return session.Refuse(session.Unavailable, "workspace_runtime_unavailable", "the workspace's sessions are being closed").Retry(time.Second)
+}
+
+func (s *hosted) closeLocked(reason, client string) {
+	farewell := fields{"sessionId": s.id, "reason": reason}
+	if client != "" {
+		farewell["closedBy"] = client
+	}
+	s.endLocked(ending{stopReason: cancelled}, &Event{Type: "session_closed", Originator: client, Data: encode(farewell)})
+}
+
+func (s *hosted) diedLocked(exit watchdog.Exit, why error) {
+	farewell := fields{"sessionId": s.id, "reason": "channel_closed", "exitCode": nil, "signalCode": orNull(exit.Signal)}
+	if exit.Code >= 0 {
+		farewell["exitCode"] = exit.Code
+	}
+	s.endLocked(ending{failure: &Failure{Message: why.Error()}}, &Event{Type: "session_died", Data: encode(farewell)})
+}
+
+// endLocked gives each prompt its terminal now, and has s retired in the background.
+func (s *hosted) endLocked(end ending, farewell *Event) {
+	if s.closing {
+		return
+	}
+	s.closing = true
+	var stopped <-chan struct{}
+	if p := s.running; p != nil {
+		s.interruptLocked("")
+		stopped = p.answered
+	}
+	s.cancelAsksLocked()
+	for _, p := range slices.Clone(s.pending) {
+		s.finishLocked(p, end)
+	}
+	s.leaveLocked(stopped)
+	s.host.tasks.Go(func() { s.retire(farewell) })
+}
+
+// retire drops the live entry, once a list can do without it.
+func (s *hosted) retire(farewell *Event) {
+	h := s.host
+	ctx, cancel := context.WithTimeout(context.Background(), storeTime)
+	defer cancel()
+	// Board.Flush may wait for an earlier write, whatever its context says.
+	stored := make(chan struct{})
+	h.tasks.Go(func() {
+		defer close(stored)
+		if h.Flush(ctx) != nil || h.Board.Flush(ctx) != nil {
+			slog.Warn("closing a session before its last turn is stored", "session", s.id)
+		}
+	})
+	_ = await(ctx, stored) // the Board stores it later
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.sessions, s.id)
+	s.changedLocked()
+	h.Workspaces.Bump(s.ws.Dir)
+	h.reports.omit(s.id)
+	s.publishLocked(farewell)
+	for sub := range s.subscribers {
+		sub.ended = true
+	}
+	s.subscribers = nil
+	close(s.gone)
+}
+
+// leaveLocked has the agent let go of s, and closes s.released once it has or is
+// past waiting for. stopped, unless nil, is closed when the agent has ended its turn.
+func (s *hosted) leaveLocked(stopped <-chan struct{}) {
+	h, c := s.host, s.child
+	delete(c.sessions, s.id)
+	h.leaving[s.id] = s
+	if c.can.close {
+		closed := make(chan struct{})
+		c.conn.Call("session/close", fields{"sessionId": s.id}, func(acp.Message) { close(closed) })
+		stopped = closed
+	}
+	// The last session's child need not answer: its end is its way of letting go.
+	limit := h.Limits.CancelTimeout
+	if len(c.sessions) == 0 {
+		limit = min(limit, time.Second)
+	}
+	h.tasks.Go(func() {
+		if stopped != nil {
+			select {
+			case <-stopped:
+			case <-c.exited:
+			case <-time.After(limit):
+			}
+		}
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.leaving[s.id] == s {
+			delete(h.leaving, s.id)
+		}
+		c.releaseLocked()
+		close(s.released)
+	})
+}

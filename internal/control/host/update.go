@@ -1,0 +1,153 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"whowaits/internal/control/acp"
+	"whowaits/internal/session"
+)
+
+// update is an ACP session update.
+type update struct {
+	gjson.Result
+	kind string
+	// text and voice are set on a chunk of the agent's text. Chunks that follow each
+	// other in the same voice are one message.
+	text, voice string
+}
+
+func parseUpdate(body gjson.Result) update {
+	u := update{Result: body, kind: body.Get("sessionUpdate").Str}
+	if (u.kind == "agent_message_chunk" || u.kind == "agent_thought_chunk") && body.Get("content.type").Str == "text" {
+		u.text = body.Get("content.text").Str
+		u.voice = u.kind + " " + body.Get("messageId").Str + " " + body.Get("_meta.parentToolCallId").Str
+	}
+	return u
+}
+
+// handle takes a request or a notification from the agent.
+func (c *child) handle(m acp.Message) {
+	params := gjson.ParseBytes(m.Params)
+	switch {
+	case m.Method == "session/update" && m.ID == nil:
+		if body := params.Get("update"); body.IsObject() {
+			id, u := params.Get("sessionId").Str, parseUpdate(body)
+			data := updateData(id, body.Raw)
+			c.with(id, func(s *hosted) { s.updateLocked(u, data) })
+		}
+	case m.Method == "session/request_permission" && m.ID != nil:
+		if ask := parseAsk(m); !c.with(params.Get("sessionId").Str, func(s *hosted) { s.askLocked(ask) }) {
+			c.conn.Answer(m.ID, Vote{}.result())
+		}
+	case m.Method == "$/cancel_request":
+		c.host.mu.Lock()
+		defer c.host.mu.Unlock()
+		for _, s := range c.sessions {
+			s.withdrawLocked(params.Get("requestId").Raw)
+		}
+	case m.ID != nil:
+		c.conn.Refuse(m.ID, acp.NoSuchMethod, "Method not found")
+	}
+}
+
+// with calls f under the lock if c has an open session of this id, and reports whether it has.
+func (c *child) with(id string, f func(*hosted)) bool {
+	c.host.mu.Lock()
+	defer c.host.mu.Unlock()
+	s := c.sessions[id]
+	if s == nil || s.closing {
+		return false
+	}
+	f(s)
+	return true
+}
+
+// updateData makes the data of a session_update event without reading the update again.
+func updateData(sessionID, update string) json.RawMessage {
+	return slices.Concat([]byte(`{"sessionId":`), encode(sessionID), []byte(`,"update":`), []byte(update), []byte("}"))
+}
+
+func (s *hosted) updateLocked(u update, data json.RawMessage) {
+	s.lastUsed = time.Now()
+	switch u.kind {
+	case "current_mode_update":
+		s.settings.mode = u.Get("currentModeId").Str
+	case "session_info_update":
+		s.offerTitleLocked(u.Get("title").Str)
+		// Codex ends a turn that failed as if it had gone well, after saying this.
+		if s.running != nil && u.Get("_meta.codex.threadStatus.type").Str == "systemError" {
+			s.running.doomed = true
+		}
+	}
+	s.scribe.follow(u, s.host.Now())
+	s.transcribeLocked()
+	e := s.publishLocked(s.running.event("session_update", data))
+	s.history.add(e, u.voice, u.text)
+}
+
+// offerTitleLocked takes the agent's title, which counts once it is stored.
+func (s *hosted) offerTitleLocked(title string) {
+	if title = session.Excerpt(title, session.TitleLength); title == "" || title == s.offeredTitle {
+		return
+	}
+	if s.offeredTitle = title; s.live {
+		s.storeTitleLocked()
+	}
+}
+
+func (s *hosted) storeTitleLocked() {
+	h, id, title := s.host, s.id, s.offeredTitle
+	h.journal.do(func(ctx context.Context) {
+		changed, err := h.Archive.Retitle(ctx, id, title)
+		if err != nil {
+			slog.Error("cannot store a session's title", "session", id, "error", err)
+		}
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if changed && !s.namedByUser {
+			s.nameLocked(title, false)
+		}
+	})
+}
+
+// Renamed tells a session's clients of a name that has been stored, if it is hosted.
+func (h *Host) Renamed(id, name string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := h.sessions[id]
+	if o := h.restoringLocked(id); o != nil {
+		s = o.session
+	}
+	if s != nil && (s.name != name || !s.namedByUser) {
+		s.nameLocked(name, true)
+	}
+}
+
+// Unnamed tells a session's clients that it goes by the agent's own title again.
+func (h *Host) Unnamed(id, title string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := h.sessions[id]
+	if o := h.restoringLocked(id); o != nil {
+		s = o.session
+	}
+	if s != nil {
+		s.nameLocked(title, false)
+	}
+}
+
+func (s *hosted) nameLocked(name string, byUser bool) {
+	s.name, s.namedByUser = name, byUser
+	s.changedLocked()
+	source := "auto"
+	if byUser {
+		source = "manual"
+	}
+	s.emitLocked(nil, "session_metadata_updated", fields{"sessionId": s.id, "displayName": name, "titleSource": source})
+}

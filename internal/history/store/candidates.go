@@ -1,0 +1,105 @@
+package store
+
+import (
+	"maps"
+	"slices"
+
+	"whowaits/internal/history/search"
+)
+
+// fewLeads is how many leads are looked up one by one. More are met sooner by
+// going through the sessions in order.
+const fewLeads = 512
+
+// candidate is a session in which a query may match.
+type candidate struct {
+	key    int64
+	title  bool
+	chunks []lead // in order
+}
+
+// lead is a chunk, by its last message, with the kinds of text that may match.
+type lead struct {
+	last  int
+	kinds search.Kinds
+}
+
+// candidates visits those that f admits, the most recent first.
+func (t *tx) candidates(f *SearchFilter, visit func(*candidate) error) error {
+	matching, order := f.conditions(), `s.last_seen DESC, s.id DESC`
+	kindsIn := func(int64) search.Kinds { return search.AnyKind }
+	if keys := f.Query.Keys(); len(keys) > 0 {
+		l, err := t.leads(keys)
+		if err != nil || len(l) == 0 {
+			return err
+		}
+		if kindsIn = func(text int64) search.Kinds { return l[text] }; len(l) <= fewLeads {
+			list, args := listOf(slices.Collect(maps.Keys(l)))
+			// The plus keeps the planner from the index of that order.
+			matching, order = matching.and(`s.key IN (SELECT session FROM texts WHERE id IN `+list+`)`, args...), `+`+order
+		}
+	}
+	for before, limit := f.Before, 2*f.Limit; ; limit = min(4*limit, 4096) {
+		sessions, err := t.textsOf(matching, before, order, limit)
+		if err != nil {
+			return err
+		}
+		for i := range sessions {
+			if c := sessions[i].candidate(f.Kinds, kindsIn); c.title || len(c.chunks) > 0 {
+				if err := visit(&c); err != nil {
+					return err
+				}
+			}
+		}
+		if len(sessions) < limit {
+			return nil
+		}
+		before = &sessions[limit-1].Position
+	}
+}
+
+// sessionTexts is a session with its texts, in order.
+type sessionTexts struct {
+	Position
+	key   int64
+	texts []textRef
+}
+
+type textRef struct {
+	id   int64
+	last int
+}
+
+func (t *tx) textsOf(matching conditions, before *Position, order string, limit int) (sessions []sessionTexts, err error) {
+	if before != nil {
+		matching = matching.and(`(s.last_seen, s.id) < (?, ?)`, before.LastSeen, before.ID)
+	}
+	var s sessionTexts
+	var text textRef
+	err = t.each(`
+		SELECT s.key, s.last_seen, s.id, COALESCE(x.id, 0), COALESCE(x.last_seq, 0)
+		FROM (SELECT key, last_seen, id FROM sessions s`+matching.where()+` ORDER BY `+order+` LIMIT ?) s
+		LEFT JOIN texts x ON x.session = s.key ORDER BY 2 DESC, 3 DESC, 5`, append(matching.args, limit),
+		[]any{&s.key, (*int64)(&s.LastSeen), &s.ID, &text.id, &text.last}, func() error {
+			if len(sessions) == 0 || sessions[len(sessions)-1].key != s.key {
+				sessions = append(sessions, s)
+			}
+			latest := &sessions[len(sessions)-1]
+			latest.texts = append(latest.texts, text)
+			return nil
+		})
+	return sessions, err
+}
+
+func (s *sessionTexts) candidate(wanted search.Kinds, kindsIn func(text int64) search.Kinds) candidate {
+	c := candidate{key: s.key}
+	for _, text := range s.texts {
+		kinds := kindsIn(text.id)
+		if text.last == titleSeq {
+			c.title = kinds != 0 && wanted.Has(search.Title)
+		} else if kinds &= wanted &^ search.Title.Set(); kinds != 0 {
+			c.chunks = append(c.chunks, lead{text.last, kinds})
+		}
+	}
+	return c
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+	"strings"
+
+	"whowaits/internal/history/search"
+)
+
+// addPostings adds a row to each bucket that has some.
+func (t *tx) addPostings(byBucket []search.Postings) error {
+	const atOnce = 32
+	var args []any
+	for bucket, postings := range byBucket {
+		if len(postings) > 0 {
+			args = append(args, bucket, []byte(postings))
+		}
+	}
+	for some := range slices.Chunk(args, 2*atOnce) {
+		if err := t.exec(`INSERT INTO postings (bucket, data) VALUES (?, ?)`+strings.Repeat(`, (?, ?)`, len(some)/2-1), some...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compact merges the rows of the n buckets that have waited longest for it, less
+// what they say of dropped texts. In time every bucket has its turn.
+func (t *tx) compact(n int64) error {
+	var id int64
+	dropped := map[int64]bool{}
+	if err := t.each(`SELECT id FROM dropped_texts`, nil, []any{&id}, func() error {
+		dropped[id] = true
+		return nil
+	}); err != nil {
+		return err
+	}
+	var row struct {
+		bucket int
+		data   []byte
+	}
+	rows, err := collect(t, `DELETE FROM postings WHERE bucket IN (SELECT bucket FROM postings ORDER BY id LIMIT ?) RETURNING bucket, data`,
+		[]any{n}, &row, &row.bucket, &row.data)
+	if err != nil {
+		return err
+	}
+	parts := map[int][]search.Postings{}
+	for _, row := range rows {
+		parts[row.bucket] = append(parts[row.bucket], row.data)
+	}
+	merged := make([]search.Postings, search.Buckets)
+	var merger search.Merger
+	for bucket := range parts {
+		if merged[bucket], err = merger.Merge(parts[bucket], func(document int64) bool { return !dropped[document/documentsPerText] }); err != nil {
+			return err
+		}
+	}
+	if err := t.addPostings(merged); err != nil {
+		return err
+	}
+	return t.exec(`DELETE FROM dropped_texts WHERE last_posting < (SELECT MIN(id) FROM postings)`)
+}
+
+// leads holds, by text, the documents in which a query may match. For a title any will do.
+type leads map[int64]search.Kinds
+
+// leads returns the indexed texts that have all the keys, and those that are not indexed.
+func (t *tx) leads(keys []search.Key) (found leads, err error) {
+	for i, key := range keys {
+		narrowed := leads{}
+		var data sql.RawBytes
+		if err := t.each(`SELECT data FROM postings WHERE bucket = ?`, []any{key.Bucket()}, []any{&data}, func() error {
+			return search.Postings(data).Documents(key, func(document int64) {
+				if text, kind := document/documentsPerText, search.Kind(document%documentsPerText); i == 0 || found[text].Has(kind) {
+					narrowed[text] |= kind.Set()
+				}
+			})
+		}); err != nil {
+			return nil, err
+		}
+		if found = narrowed; len(found) <= 1 {
+			break
+		}
+	}
+	var text int64
+	return found, t.each(`SELECT id FROM texts WHERE backlog > 0`, nil, []any{&text}, func() error {
+		found[text] = search.AnyKind
+		return nil
+	})
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"whowaits/internal/history/search"
+	"whowaits/internal/session"
+)
+
+// searchBytes is how much text one search reads before it hands back a cursor. Only
+// common words that seldom come together get that far.
+const searchBytes = 48 << 20
+
+// SearchFilter selects one page of hits. An empty field admits everything.
+type SearchFilter struct {
+	Query  search.Query
+	Kinds  search.Kinds
+	Limit  int
+	Client *string
+	// Project is a directory, with those below it, or the last parts of one.
+	Project      string
+	Branch       string
+	Machine      string       // an id or a name
+	Since, Until session.Time // of the message; Until is not included
+	// Before is the last session that the page before went through.
+	Before *Position
+	// SessionID asks for every hit in the messages of one session, above After.
+	SessionID string
+	After     int
+
+	machines machineSet
+}
+
+// Hit is a text that has all that a query asks for.
+type Hit struct {
+	Session *session.Session
+	Kind    search.Kind
+	Snippet search.Snippet
+	Seq, ID int // of the message; zero for a title
+	At      session.Time
+	Tool    string
+
+	key    int64
+	callID string
+}
+
+// SearchPage is one page of hits. If More is set, the search goes on from Before
+// or, within one session, from After.
+type SearchPage struct {
+	Hits   []Hit
+	More   bool
+	Before Position
+	After  int
+}
+
+// Search returns the best hit of each session, the most recent first, or every hit of one.
+func (s *Store) Search(ctx context.Context, f SearchFilter) (SearchPage, error) {
+	if f.Query.Empty() {
+		return SearchPage{}, nil
+	}
+	if f.Kinds == 0 {
+		f.Kinds = search.AnyKind
+	}
+	h := hunt{SearchFilter: f, stopped: ctx.Err}
+	err := s.read(ctx, func(t *tx) (err error) {
+		h.t = t
+		if f.machines, err = t.machinesNamed(f.Machine); err != nil {
+			return err
+		}
+		if err := t.candidates(&f, h.visit); err != nil && !errors.Is(err, errEnough) {
+			return err
+		}
+		return h.nameTools()
+	})
+	if err != nil {
+		return SearchPage{}, fmt.Errorf("search: %w", err)
+	}
+	return h.page, nil
+}
+
+func (f *SearchFilter) conditions() conditions {
+	matching := conditions{}.and(`s.listed = 1`)
+	if f.SessionID != "" {
+		matching = conditions{}.and(`s.id = ?`, f.SessionID)
+	}
+	if f.Client != nil {
+		matching = matching.and(`s.client = ?`, *f.Client)
+	}
+	if f.Branch != "" {
+		matching = matching.and(`s.branch = ?`, f.Branch)
+	}
+	if f.Project != "" {
+		matching = inProject(matching, f.Project)
+	}
+	if f.Since != 0 {
+		matching = matching.and(`s.last_seen >= ?`, f.Since)
+	}
+	if f.Until != 0 {
+		matching = matching.and(`s.started_at < ?`, f.Until)
+	}
+	return f.machines.narrow(matching, `s.machine`)
+}
+
+func inProject(matching conditions, project string) conditions {
+	const slash = string(filepath.Separator)
+	part := strings.TrimRight(project, slash) + slash
+	if filepath.IsAbs(project) {
+		return matching.and(`instr(s.directory || ?, ?) = 1`, slash, part)
+	}
+	return matching.and(`instr(s.directory || ?, ?) > 0`, slash, slash+part)
+}
+
+// Facets returns the directories of all sessions, and the branches of those in a
+// project, each up to limit and the most recently active first.
+func (s *Store) Facets(ctx context.Context, project string, limit int) (directories, branches []string, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		distinct := func(column string, matching conditions) ([]string, error) {
+			matching = matching.and(column + ` <> ''`)
+			var value string
+			return collect(t, `SELECT `+column+` FROM sessions s`+matching.where()+` GROUP BY 1 ORDER BY MAX(s.last_seen) DESC, 1 LIMIT ?`,
+				append(matching.args, limit), &value, &value)
+		}
+		if directories, err = distinct(`s.directory`, (&SearchFilter{}).conditions()); err != nil {
+			return err
+		}
+		branches, err = distinct(`s.branch`, (&SearchFilter{Project: project}).conditions())
+		return err
+	})
+	if err != nil {
+		return nil, nil, fmt.Errorf("list projects and branches: %w", err)
+	}
+	return directories, branches, nil
+}

@@ -1,0 +1,117 @@
+// Package store keeps the history in SQLite or PostgreSQL.
+//
+// Writes go one at a time, each in one transaction, even among the daemons that share a
+// database. Reads run beside them, and each sees one commit.
+package store
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"whowaits/internal/history/search"
+	"whowaits/internal/session"
+)
+
+// Store is an open database.
+type Store struct {
+	database       *database
+	writer, reader *pool
+	machine        session.Machine
+	backlog        atomic.Int64  // see WordBacklog
+	words          *search.Batch // kept from one full batch to the next
+	fresh          freshTexts
+	readmitted     []string
+	line           *line
+	damage         chan error
+	room           room
+	indexing       sync.Mutex // held through IndexWords, whose texts a Swap would renumber
+	snapshotting   sync.Mutex // held while a snapshot has the file open
+	forgotten      *Forgotten
+	destructions   chan struct{}
+
+	intending sync.Mutex // not needed in a transaction, since none runs beside Keep
+	keeping   Keeping
+
+	connecting sync.Mutex
+	prepared   bool
+}
+
+// Open is New and then Connect.
+func Open(ctx context.Context, location string, machine session.Machine) (*Store, error) {
+	s, err := New(location, machine)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Connect(ctx, nil); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// New returns the given machine's store, which has not connected yet. A location is
+// a PostgreSQL URL, or else the path of an SQLite file.
+func New(location string, machine session.Machine) (*Store, error) {
+	open := openSQLite
+	if IsURL(location) {
+		open = openPostgres
+	}
+	d, err := open(location)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{database: d, machine: machine, line: newLine(d.name), damage: make(chan error, 1)}
+	s.forgotten, s.destructions = &Forgotten{}, make(chan struct{}, 1)
+	s.writer, s.reader = s.newPool(d.writer, 1), s.newPool(d.reader, 3)
+	return s, nil
+}
+
+func (s *Store) prepare(ctx context.Context) error {
+	return s.write(ctx, func(t *tx) error {
+		if !s.database.remote {
+			// A daemon cannot start without these, which are small.
+			if err := Check(t.ctx, t.conn, "devices", "push_key", "notify_marks"); err != nil {
+				return err
+			}
+		}
+		if _, err := t.one(`SELECT COALESCE(SUM(backlog), 0) FROM texts WHERE backlog > 0`, nil, &t.queued); err != nil {
+			return err
+		}
+		return t.exec(`INSERT INTO machines (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name`,
+			s.machine.ID, s.machine.Name)
+	})
+}
+
+// Close closes the database.
+func (s *Store) Close() error {
+	return errors.Join(s.reader.close(), s.writer.close())
+}
+
+func (s *Store) write(ctx context.Context, do func(*tx) error) error {
+	var queued int64
+	var destroyed bool
+	defer func() {
+		if s.backlog.Add(queued); destroyed {
+			select {
+			case s.destructions <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	return s.noteDamage(s.writer.transact(ctx, func(t *tx) error {
+		t.queued = 0
+		if due, err := t.punch(ctx); err != nil || !due {
+			return err
+		}
+		err := do(t)
+		if queued, destroyed = t.queued, len(t.commit.Destroyed) > 0; err != nil {
+			return err
+		}
+		return t.noteDestroyed()
+	}))
+}
+
+func (s *Store) read(ctx context.Context, do func(*tx) error) error {
+	return s.noteDamage(s.reader.transact(ctx, do))
+}

@@ -1,8 +1,0 @@
-//go:build !linux
-
-package mcp
-
-import "syscall"
-
-// dieWithParent has no means here. If we are killed, the server sees its input end.
-func dieWithParent() *syscall.SysProcAttr { return nil }

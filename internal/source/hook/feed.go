@@ -1,0 +1,176 @@
+package hook
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
+)
+
+// FeedName returns the name of the feed that reads an agent's hooks.
+func FeedName(agentName string) string { return agentName + " hooks" }
+
+// Feed reads what an agent's hooks record, and answers the asks that they wait on.
+type Feed struct {
+	agent.FolderFeed
+	reader    *reader
+	answering sync.Map // the ids of the asks whose answers are on their way
+}
+
+// NewFeed returns the feed that reads what an agent's hooks record in the data folder.
+func NewFeed(data, agentName string) *Feed {
+	r := &reader{name: FeedName(agentName), dir: string(folderOf(data, agentName))}
+	return &Feed{FolderFeed: agent.FolderFeed{Label: r.name, Dir: r.dir, Read: r.read}, reader: r}
+}
+
+// reader follows the ledgers in a folder.
+type reader struct {
+	name, dir string
+	key       privateKey
+	offers    offers
+	cursors   map[string]*cursor // by file name; nil before the first read
+}
+
+// cursor is how far one ledger has been passed on.
+type cursor struct {
+	file   fs.FileInfo
+	ledger *ledger
+	steps  int
+	shown  map[string]step // by holder
+}
+
+// read passes on one more change of each ledger, so that a burst loses none. The
+// first read goes straight to the present.
+func (r *reader) read() ([]session.Observation, error) {
+	entries, err := os.ReadDir(r.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.cursors = nil
+		return nil, err
+	}
+	var all []session.Observation
+	cursors := make(map[string]*cursor, len(r.cursors))
+	met := offers{}
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ledgerSuffix) || !entry.Type().IsRegular() {
+			continue
+		}
+		path := filepath.Join(r.dir, entry.Name())
+		c := cmp.Or(r.cursors[entry.Name()], &cursor{})
+		// Asked first, so that the last words of a process are read before it counts as dead.
+		dead := c.ledger != nil && !c.ledger.Process.Alive()
+		switch fresh, err := c.load(path, r.key); {
+		case err != nil:
+			r.cursors = nil
+			return nil, err
+		case c.ledger == nil:
+			continue
+		case fresh:
+			dead = r.cursors == nil && !c.ledger.Process.Alive()
+		}
+		if r.cursors == nil {
+			c.jump()
+		}
+		if moved := c.advance(); dead && !moved {
+			removeLedger(path)
+			continue
+		}
+		cursors[entry.Name()] = c
+		for _, holder := range slices.Sorted(maps.Keys(c.shown)) {
+			s := c.shown[holder]
+			open, hidden := met.follow(folder(r.dir), &s, r.offers, r.key)
+			says := s.Says
+			if !hidden { // or else nothing can be approved in the terminal
+				says = c.observe(holder)
+			}
+			if len(open) > 0 {
+				says.Asks, says.Desk = open, r.name
+			}
+			all = append(all, says)
+		}
+	}
+	r.cursors, r.offers = cursors, met
+	return all, nil
+}
+
+// load reads the ledger if it has changed, and reports whether it is another process's.
+// It fails only for a shortage of our own.
+func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
+	info, err := os.Stat(path)
+	// Two writes can share a modification time, so a recent one proves nothing.
+	if err != nil || c.file != nil && info.ModTime().Equal(c.file.ModTime()) && time.Since(info.ModTime()).Abs() > 2*time.Second {
+		return false, nil
+	}
+	l, err := readLedger(path)
+	if proc.Shortage(err) {
+		return false, err
+	}
+	if c.file = info; err != nil {
+		return false, nil
+	}
+	if fresh = c.ledger == nil || !l.Process.AliveAt.Equal(c.ledger.Process.AliveAt); fresh {
+		c.steps, c.shown = 0, map[string]step{}
+	}
+	l.reveal(key)
+	c.ledger = l
+	return fresh, nil
+}
+
+func (c *cursor) jump() {
+	c.steps, c.shown = c.ledger.Steps, map[string]step{}
+	for _, t := range c.ledger.Threads {
+		c.shown[t.Says.Holder] = t.step()
+	}
+}
+
+// advance takes steps until one changes what is shown, and reports whether one did.
+func (c *cursor) advance() bool {
+	for c.steps != c.ledger.Steps {
+		next := len(c.ledger.Trail) - (c.ledger.Steps - c.steps)
+		if next < 0 || next >= len(c.ledger.Trail) {
+			c.jump()
+			return true
+		}
+		c.steps++
+		s := c.ledger.Trail[next]
+		before := c.shown[s.Says.Holder]
+		if c.shown[s.Says.Holder] = s; s.Says.SessionID == "" {
+			delete(c.shown, s.Says.Holder)
+		}
+		if !reflect.DeepEqual(before.Says, c.shown[s.Says.Holder].Says) {
+			return true
+		}
+	}
+	return false
+}
+
+// observe returns what a holder says. Most agents fire no hook when a command is
+// approved, but the command then runs, as a process of theirs.
+func (c *cursor) observe(holder string) session.Observation {
+	s := c.shown[holder]
+	if s.Command == "" {
+		return s.Says
+	}
+	first := s.lookout == nil
+	if first {
+		s.lookout = &proc.Lookout{PID: s.Says.PID, Command: s.Command, Since: time.UnixMilli(int64(s.Says.At))}
+	}
+	if s.lookout.Running() {
+		s.Command, s.Says.Status, s.Says.Reason, s.Says.Ask, s.Says.At = "", session.Working, "", nil, session.Now()
+		if first {
+			s.Says.At = 0 // it was approved at a time that nobody saw
+		}
+	}
+	c.shown[holder] = s
+	return s.Says
+}

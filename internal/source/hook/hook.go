@@ -1,0 +1,144 @@
+// Package hook carries what agents tell their hooks to the daemon.
+//
+// A hook never talks to the daemon. It folds its event into a small ledger in the
+// data folder, one for each agent process, which only this user can write. The
+// daemon watches those files. So an agent never waits for the daemon, and a daemon
+// that starts later finds the present status with its real date.
+//
+// An answer comes back the same way: see slip. A hook prints only what the user
+// answered, so no timeout, crash or restart allows or denies anything.
+//
+// Of a session in an excluded folder the files hold no readable text. What it asks is
+// sealed for the running daemon, and the rest is left out: see publicKey.
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
+)
+
+const (
+	// maxPayload is far above any tool's output. A larger event is dropped.
+	maxPayload = 64 << 20
+	// patience is how long a hook may take to record its event, well within what agents give it.
+	patience = 2 * time.Second
+)
+
+// Recorder records the events of one agent process.
+type Recorder struct {
+	Agent   agent.Agent // it must have Hooks
+	Data    string      // the data folder
+	Process proc.Identity
+	Caller  agent.Caller
+	// Behind is the parent of Process. Qwen Code runs some hooks from a helper
+	// that ends with them, and the session is then that parent's.
+	Behind int
+	// MayHide says that the user lets a waiting hook hide the terminal's prompt. Watched
+	// must then be set: it reports whether a daemon runs, to show the ask instead.
+	MayHide bool
+	Watched func() bool
+	// Excluded, if set, reports whether no text may be kept of the sessions of a directory.
+	Excluded func(directory string) bool
+}
+
+// Serve records the payload that in holds or, for a plugin, each line until in
+// ends. If that is an ask which can be answered, it waits, and writes the user's
+// answer to out. Any other call of a hook returns within a short time whatever happens.
+func (r *Recorder) Serve(ctx context.Context, in io.Reader, out io.Writer) {
+	if r.Agent.Hooks.Plugin != nil {
+		attempt(ctx, func() *waiter { r.servePlugin(ctx, in, out); return nil })
+		return
+	}
+	brief, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if w := attempt(brief, func() *waiter { return r.readOne(brief, in) }); w != nil {
+		defer func() { _ = recover() }() // as in attempt
+		w.wait(ctx, func(reply any) bool { return json.NewEncoder(out).Encode(reply) == nil })
+	}
+}
+
+// attempt returns what read does, or nil if it crashes or ctx ends first.
+func attempt(ctx context.Context, read func() *waiter) *waiter {
+	done := make(chan *waiter, 1)
+	go func() {
+		defer close(done)
+		defer func() { _ = recover() }() // an agent may take a crash for a refusal
+		done <- read()
+	}()
+	select {
+	case w := <-done:
+		return w
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// A failure has nobody to be told to. Doctor shows when the hooks last spoke.
+func (r *Recorder) readOne(ctx context.Context, in io.Reader) *waiter {
+	var payload json.RawMessage
+	if json.NewDecoder(io.LimitReader(in, maxPayload)).Decode(&payload) != nil {
+		_, _ = io.Copy(io.Discard, in) // the agent may still be writing
+		return nil
+	}
+	w, _ := r.record(ctx, string(payload), session.Now())
+	return w
+}
+
+// record records one payload that was sent at now, and returns a waiter if it has posted
+// an ask. A payload that means nothing is no error.
+func (r *Recorder) record(ctx context.Context, payload string, now session.Time) (w *waiter, err error) {
+	if !agent.ValidObject(payload) {
+		return nil, nil
+	}
+	e := r.Agent.Hooks.Translate(gjson.Parse(payload), &r.Caller)
+	for _, id := range []*string{&e.SessionID, &e.Subagent, &e.Parent} {
+		*id = session.Excerpt(*id, session.TitleLength)
+	}
+	if e.Kind == 0 || e.SessionID == "" {
+		return nil, nil
+	}
+	seed := session.Observation{
+		Source: session.SourceHook, Client: r.Agent.Name, Terminal: session.TerminalOf(r.Caller.Getenv),
+	}
+	if r.Agent.Hooks.Plugin != nil {
+		seed.Source = session.SourceAgent
+	}
+	dir, process := folderOf(r.Data, r.Agent.Name), r.Process
+	if l, err := readLedger(dir.ledger(r.Behind)); err == nil && l.find(e.SessionID) >= 0 && l.Process.Alive() {
+		process = l.Process
+	}
+	var offerID string
+	if w = r.offer(&e, process); w != nil {
+		offerID = w.id
+	}
+	posted := false
+	err = dir.edit(ctx, process.PID, func(l *ledger) {
+		if l.Process.PID != process.PID || l.Process.Start != process.Start || process.Start == "" && !l.Process.Alive() {
+			*l = ledger{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
+		}
+		seed.PID, seed.HeldSince = process.PID, l.Since
+		concealed := false
+		l.record(event{e, offerID}, seed, now, func(t *thread) {
+			// Asked under the lock, so that a daemon which starts now clears what it did not forbid.
+			if concealed = t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory); concealed {
+				t.conceal(dir.daemonKey())
+			}
+		})
+		if w != nil {
+			_, a := l.offered(offerID)
+			posted = a != nil && w.post(a, concealed) == nil
+		}
+	})
+	if err != nil || !posted {
+		return nil, err
+	}
+	return w, nil
+}

@@ -1,0 +1,54 @@
+package hook
+
+import (
+	"time"
+
+	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
+)
+
+// offered is a ledger's note of an ask that a hook waits on. The rest is on its slip.
+type offered struct {
+	ID      string `json:"id"`
+	Command string `json:"command,omitempty"` // what approving it would start
+}
+
+// offer is an offered ask as a reader follows it.
+type offer struct {
+	posting
+	lookout  *proc.Lookout
+	approved bool // in the terminal
+}
+
+// offers holds the asks that one read has met, by id, so that each is loaded once.
+type offers map[string]*offer
+
+// follow adds a step's asks to o, and returns those that can be answered. hidden says
+// that one of them keeps the terminal from showing its prompt.
+func (o offers) follow(dir folder, s *step, known offers, key privateKey) (open []session.Ask, hidden bool) {
+	for _, note := range s.Offers {
+		slip, it := dir.slip(note.ID), known[note.ID]
+		if it == nil {
+			if it = (&offer{}); slip.read(askSuffix, &it.posting) != nil || !it.reveal(key) {
+				continue
+			}
+			it.lookout = &proc.Lookout{PID: s.Says.PID, Command: note.Command, Since: time.UnixMilli(int64(it.Ask.At))}
+		}
+		if !slip.has(askSuffix) {
+			continue
+		}
+		if !it.Waiter.Alive() {
+			slip.remove(askSuffix)
+			continue
+		}
+		// With several asks the session stays blocked when one is approved in the
+		// terminal, and only its command shows which.
+		if len(s.Offers) > 1 && note.Command != "" && !it.Hidden && !it.approved {
+			it.approved = it.lookout.Running()
+		}
+		if o[note.ID] = it; !it.approved {
+			open, hidden = append(open, it.Ask), hidden || it.Hidden
+		}
+	}
+	return open, hidden
+}

@@ -1,0 +1,127 @@
+// Package catalog is the stored side of the workspaces: it lists and edits what is
+// stored of sessions, tells the hub of every commit, and moves a workspace's version
+// when its lists change.
+//
+// A version moves after the commit and before the write returns.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"whowaits/internal/history/store"
+	"whowaits/internal/live"
+	"whowaits/internal/session"
+	"whowaits/internal/workspace"
+)
+
+// Host is what a Catalog needs of whatever hosts sessions.
+type Host interface {
+	// Hosts reports, from memory, whether a session is hosted now.
+	Hosts(id string) bool
+	// Flush returns once the hub and the Catalog have all that has happened so far.
+	Flush(ctx context.Context) error
+	// Renamed tells a session's clients of a name that has been stored.
+	Renamed(id, name string)
+	// Unnamed tells them that it goes by the agent's own title again.
+	Unnamed(id, title string)
+	// Retire closes a session, and keeps it from being restored until release is called.
+	Retire(ctx context.Context, id string) (release func())
+}
+
+// Journal takes what hosted sessions add to the store, and nothing could repeat.
+type Journal interface {
+	Transcribe(ctx context.Context, id string, b session.Batch) error
+	AddAct(ctx context.Context, act session.Act) error
+}
+
+// Options configures a Catalog.
+type Options struct {
+	Store      *store.Store
+	Journal    Journal // nil for the Store itself
+	Hub        *live.Hub
+	Workspaces *workspace.Registry
+	// CatchUp returns once what a session's transcript holds is stored, or ctx ends.
+	CatchUp func(ctx context.Context, id string)
+	// Committed passes each commit to the index, and Sweep tells it that another machine
+	// has removed a session. Neither may block.
+	Committed func(store.Commit)
+	Sweep     func()
+}
+
+// Catalog implements host.Archive.
+type Catalog struct {
+	Options
+	// Host is set before the first write, since a host is made from its archive.
+	Host Host
+
+	renaming sync.Mutex // so that clients hear of names in the order in which they were stored
+	edits    atomic.Int64
+	follower atomic.Pointer[func(store.Commit)]
+}
+
+// New returns a Catalog that follows every commit from now on.
+func New(o Options) *Catalog {
+	if o.Journal == nil {
+		o.Journal = o.Store
+	}
+	c := &Catalog{Options: o}
+	o.Store.OnCommit(c.announce)
+	return c
+}
+
+// Record implements host.Archive. It has all that the host has transcribed so far.
+func (c *Catalog) Record(ctx context.Context, id string) (session.Record, error) {
+	if err := c.Host.Flush(ctx); err != nil {
+		return session.Record{}, err
+	}
+	return c.Store.Record(ctx, id)
+}
+
+// Find returns what is stored of a session, even of one that the live view has shown
+// only just now, or session.ErrNotFound.
+func (c *Catalog) Find(ctx context.Context, id string) (session.Record, error) {
+	record, err := c.Store.Record(ctx, id)
+	if !errors.Is(err, session.ErrNotFound) {
+		return record, err
+	}
+	if err := c.Flush(ctx); err != nil {
+		return record, err
+	}
+	return c.Store.Record(ctx, id)
+}
+
+// NoteHosting implements host.Archive.
+func (c *Catalog) NoteHosting(ctx context.Context, h session.Hosting) error {
+	if h.ForkedFrom != "" { // a branch inherits what is stored of its original
+		if err := c.Host.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	return c.Store.NoteHosting(ctx, h)
+}
+
+// Transcribe implements host.Archive.
+func (c *Catalog) Transcribe(ctx context.Context, id string, b session.Batch) error {
+	return c.Journal.Transcribe(ctx, id, b)
+}
+
+// Retitle implements host.Archive.
+func (c *Catalog) Retitle(ctx context.Context, id, title string) (changed bool, err error) {
+	changed, err = c.Store.Retitle(ctx, id, title)
+	if errors.Is(err, session.ErrNotFound) { // it is hosted in an excluded folder
+		return true, nil
+	}
+	return changed, err
+}
+
+// Flush returns once all that the live view has shown is stored.
+func (c *Catalog) Flush(ctx context.Context) error {
+	if err := c.Host.Flush(ctx); err != nil {
+		return err
+	}
+	c.Hub.AwaitOthers(ctx)
+	return c.Hub.Flush(ctx)
+}

@@ -135,7 +135,8 @@ func simulate(ctx context.Context, tasks *sync.WaitGroup, url, name string) (*ma
 // change has one of the sessions begin to wait, or go back to work.
 func (m *machine) change() session.Observation {
 	o := &m.sessions[rand.N(len(m.sessions))]
-	if o.At = session.Now(); o.Status == session.Working {
+	o.At = session.Now()
+	if o.Status == session.Working {
 		o.Status, o.Reason = session.Blocked, session.Permission
 	} else {
 		o.Status, o.Reason = session.Working, ""

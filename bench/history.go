@@ -14,7 +14,8 @@ import (
 
 // history measures a daemon on the generated home at corpus, or else on a cached one of so many sessions.
 func (b *bench) history(ctx context.Context, corpus string, sessions int) error {
-	if b.corpus = corpus; corpus == "" {
+	b.corpus = corpus
+	if corpus == "" {
 		b.corpus = filepath.Join(b.root, ".tools", fmt.Sprint("corpus-", sessions))
 		if err := generateOnce(ctx, b.root, b.corpus, sessions); err != nil {
 			return err

@@ -53,7 +53,8 @@ func (b *bench) live(ctx context.Context, d *harness.Daemon, agents standIns) er
 		return err
 	}
 	took, err := timeStatuses(agents, events)
-	if events.Close(); err != nil {
+	events.Close()
+	if err != nil {
 		return err
 	}
 	b.report.tail("Status file written to event received", took, 95, changeLimit)

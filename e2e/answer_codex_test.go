@@ -141,7 +141,8 @@ func TestGoToTheTmuxPane(t *testing.T) {
 
 			current := func() string { return term.do("display-message", "-p", "#{pane_id}") }
 			own := current()
-			if term.do("new-window", "cat"); current() == own {
+			term.do("new-window", "cat")
+			if current() == own {
 				t.Fatal("the agent's pane is still in front")
 			}
 			check(t, d.Post(t.Context(), "/api/agents/"+row.ID+"/focus", "", nil))

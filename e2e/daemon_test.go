@@ -210,7 +210,8 @@ func (d daemon) awaitTimeline(id string, want ...string) (entries []wire.Entry) 
 		if e.From != from || (e.PrevMS != nil && *e.PrevMS < 0) {
 			d.t.Errorf("entry %d does not follow from %q in %s", e.ID, from, dump(entries))
 		}
-		if from = e.To; from == "gone" {
+		from = e.To
+		if from == "gone" {
 			from = ""
 		}
 	}

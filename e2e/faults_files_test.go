@@ -44,7 +44,8 @@ func (w *world) serveThrough(program ...string) daemon {
 	d, err := harness.ServeThrough(w.t.Context(), program, w.env, "--data", w.data)
 	check(w.t, err)
 	w.t.Cleanup(func() {
-		if d.Stop(syscall.SIGTERM); w.t.Failed() {
+		d.Stop(syscall.SIGTERM)
+		if w.t.Failed() {
 			w.t.Logf("the daemon printed:\n%s%s", &d.Stdout, &d.Stderr)
 		}
 	})

@@ -28,7 +28,8 @@ func TestFaultKilledAtRandomPointsOfIndexing(t *testing.T) {
 		d := w.start("--data", w.data)
 		var index wire.Progress
 		eventually(t, func() string {
-			if index = get[wire.LiveView](d, "/api/live").Index; index.Total == 0 || index.Done < sessions*kill/(kills-1) {
+			index = get[wire.LiveView](d, "/api/live").Index
+			if index.Total == 0 || index.Done < sessions*kill/(kills-1) {
 				return "the index stands at " + dump(index)
 			}
 			return ""
@@ -39,7 +40,8 @@ func TestFaultKilledAtRandomPointsOfIndexing(t *testing.T) {
 			interrupted++
 		}
 	}
-	if t.Logf("%d of %d kills met an unfinished index", interrupted, kills); interrupted == 0 {
+	t.Logf("%d of %d kills met an unfinished index", interrupted, kills)
+	if interrupted == 0 {
 		t.Error("so nothing was tested")
 	}
 

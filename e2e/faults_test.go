@@ -70,7 +70,8 @@ func checkPeak(t *testing.T, pid, most int) {
 	var kib int
 	_, err = fmt.Sscan(line, &kib)
 	check(t, err)
-	if t.Logf("peak memory: %d MiB", kib>>10); kib>>10 > most {
+	t.Logf("peak memory: %d MiB", kib>>10)
+	if kib>>10 > most {
 		t.Errorf("that is over %d MiB", most)
 	}
 }

@@ -41,7 +41,8 @@ func TestTurnEndsWhileWeAreDown(t *testing.T) {
 	v.meetPermission("Start a notes file [tool]", "hook")
 	var entries []wire.Entry
 	eventually(t, func() string {
-		if entries = v.d.entries(v.id); len(entries) == 0 || entries[len(entries)-1].To != "blocked" {
+		entries = v.d.entries(v.id)
+		if len(entries) == 0 || entries[len(entries)-1].To != "blocked" {
 			return "the wait is not on the timeline: " + dump(entries)
 		}
 		return ""

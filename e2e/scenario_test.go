@@ -131,7 +131,8 @@ func (v *visit) awaitTimeline(want ...string) {
 	v.t.Helper()
 	var entries []wire.Entry
 	eventually(v.t, func() string {
-		if entries = v.d.entries(v.id); len(entries) == 0 {
+		entries = v.d.entries(v.id)
+		if len(entries) == 0 {
 			return "the timeline of " + v.id + " is empty"
 		}
 		return ""

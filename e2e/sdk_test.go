@@ -25,7 +25,8 @@ func (in installed) runSDK(d daemon, script string, env ...string) string {
 	cmd := in.command(ctx, needAgent(in.t, "node"), filepath.Join(root, "e2e", "sdk", script))
 	cmd.Env = slices.Concat(in.env, env, []string{"BASE_URL=" + d.URL, "TOKEN=" + harness.Token, "WORKSPACE=" + in.project})
 	report, err := cmd.CombinedOutput()
-	if in.t.Logf("%s printed:\n%s", script, report); err != nil {
+	in.t.Logf("%s printed:\n%s", script, report)
+	if err != nil {
 		in.t.Fatalf("%s: %v", script, err)
 	}
 	return string(report)

@@ -58,7 +58,8 @@ func (w *world) wipe(name string) {
 func (w *world) setAside(name string) []byte {
 	w.t.Helper()
 	found, err := filepath.Glob(filepath.Join(w.data, "damaged-*", name))
-	if check(w.t, err); len(found) != 1 {
+	check(w.t, err)
+	if len(found) != 1 {
 		w.t.Fatalf("want one %s set aside, got %q", name, found)
 	}
 	return readFile(w.t, found[0])

@@ -48,7 +48,8 @@ func (w *world) allowThroughHook(d daemon, id, command string) {
 }
 
 func TestFullDisk(t *testing.T) {
-	if t.Parallel(); !withOwnMounts(t) {
+	t.Parallel()
+	if !withOwnMounts(t) {
 		return
 	}
 	const told = "the history waits for room"
@@ -94,7 +95,8 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestOriginalsComeFirstOnANearlyFullDisk(t *testing.T) {
-	if t.Parallel(); !withOwnMounts(t) {
+	t.Parallel()
+	if !withOwnMounts(t) {
 		return
 	}
 	w := newWorld(t)

@@ -23,7 +23,8 @@ func CommonEvent(payload gjson.Result) (name string, e Event) {
 	switch name {
 	case "SessionStart":
 		// A compaction may come in mid-turn.
-		if e.Kind = Launched; payload.Get("source").Str == "compact" {
+		e.Kind = Launched
+		if payload.Get("source").Str == "compact" {
 			e.Kind = Described
 		}
 	case "UserPromptSubmit":
@@ -42,7 +43,8 @@ func CommonEvent(payload gjson.Result) (name string, e Event) {
 	case "Stop":
 		e.Kind, e.Outcome, e.Running = Stopped, session.Completed, runningSubagents(payload.Get("background_tasks"))
 	case "StopFailure":
-		if e.Kind, e.Outcome = Stopped, session.Failed; payload.Get("error").Str == "rate_limit" {
+		e.Kind, e.Outcome = Stopped, session.Failed
+		if payload.Get("error").Str == "rate_limit" {
 			e.Outcome = session.RateLimited
 		}
 		if e.Words == "" {

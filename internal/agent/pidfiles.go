@@ -55,7 +55,8 @@ func (f *PIDFolder[T]) Read() ([]session.Observation, error) {
 		}
 		*file = f.refresh(entry.Name(), *file)
 		if file.Says.SessionID != "" {
-			if file.Dead = file.Dead || !file.Process.Alive(); !file.Dead {
+			file.Dead = file.Dead || !file.Process.Alive()
+			if !file.Dead {
 				all = append(slices.Grow(all, max(f.live-len(all), 0)), file.Says)
 			}
 		}

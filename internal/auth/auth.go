@@ -60,7 +60,8 @@ func newGate(store Store, adminToken string) *Gate {
 // Identify returns the device that an Authorization header names, and notes its use.
 func (g *Gate) Identify(authorization string) (Device, bool) {
 	scheme, bearer, _ := strings.Cut(authorization, " ")
-	if bearer = strings.TrimSpace(bearer); bearer == "" || !strings.EqualFold(scheme, "Bearer") {
+	bearer = strings.TrimSpace(bearer)
+	if bearer == "" || !strings.EqualFold(scheme, "Bearer") {
 		return Device{}, false
 	}
 	// Comparing hashes leaks nothing of the bearer through timing.

@@ -89,7 +89,8 @@ func (g *Gate) Pair(ctx context.Context, typed, name string, previous Device) (d
 // asIssued undoes what typing does to a code: capitals, spaces, any kind of
 // dash, and the letters that look like 0 and 1, which no code contains.
 func asIssued(r rune) rune {
-	switch r = unicode.ToLower(r); {
+	r = unicode.ToLower(r)
+	switch {
 	case unicode.IsSpace(r) || unicode.Is(unicode.Dash, r):
 		return -1
 	case r == 'o':

@@ -63,7 +63,8 @@ func (a *app) addCompletion(root *cobra.Command) {
 	var visit func(*cobra.Command)
 	visit = func(cmd *cobra.Command) {
 		// An argument that is not listed above is a file.
-		if cmd.ValidArgsFunction = arguments[cmd.Name()]; cmd.Use == cmd.Name() {
+		cmd.ValidArgsFunction = arguments[cmd.Name()]
+		if cmd.Use == cmd.Name() {
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
 		}
 		register := func(f *pflag.Flag) {

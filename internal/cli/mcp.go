@@ -64,7 +64,8 @@ func (a *app) wrapServer(o mcpproxy.Options) error {
 	code, err := mcpproxy.Wrap(o)
 	if err != nil {
 		a.complain(err.Error())
-		if code = 126; errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		code = 126
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 			code = 127 // as a shell has it
 		}
 	}

@@ -33,10 +33,12 @@ func (a *app) keepSmall(ctx context.Context) {
 		}
 		metrics.Read(allocated)
 		now := allocated[0].Value.Uint64()
-		if quiet++; now-before > busyBytes {
+		quiet++
+		if now-before > busyBytes {
 			quiet = 0
 		}
-		if before = now; quiet == quietLooks {
+		before = now
+		if quiet == quietLooks {
 			runtime.GC() // a sync.Pool is emptied by the second collection
 			debug.FreeOSMemory()
 		}

@@ -90,7 +90,8 @@ func (a *app) table(rows [][]string) {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {
-			if row[i] = oneLine(row[i]); i < len(row)-1 {
+			row[i] = oneLine(row[i])
+			if i < len(row)-1 {
 				row[i] = ansi.Truncate(row[i], widest, "…")
 				widths = append(widths, make([]int, max(i+1-len(widths), 0))...)
 				widths[i] = max(widths[i], ansi.StringWidth(row[i]))
@@ -101,7 +102,8 @@ func (a *app) table(rows [][]string) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			if line.WriteString(cell); i < len(row)-1 && widths[i] > 0 {
+			line.WriteString(cell)
+			if i < len(row)-1 && widths[i] > 0 {
 				line.WriteString(strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
 			}
 		}

@@ -74,7 +74,8 @@ func (a *app) reportProgress(ctx context.Context, read func() session.Progress) 
 	line, began, again := progressLine{to: a.Stdout}, time.Now(), 0
 	for nextStep(ctx) {
 		p := read()
-		if again = max(again, p.ReindexTotal); !p.Complete {
+		again = max(again, p.ReindexTotal)
+		if !p.Complete {
 			if words := progressWords(p); words != "" {
 				line.show(words)
 			}

@@ -66,7 +66,8 @@ func (a *app) printHidden(hidden []wire.HiddenSession, destroyed bool) {
 	onlyCopies, first := 0, hidden[0].DestroyAt
 	for _, h := range hidden {
 		transcript := "exists"
-		if first = min(first, h.DestroyAt); h.OnlyCopy {
+		first = min(first, h.DestroyAt)
+		if h.OnlyCopy {
 			transcript = "GONE"
 			onlyCopies++
 		}

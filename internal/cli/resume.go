@@ -87,7 +87,8 @@ func (a *app) offerPutBack(ctx context.Context, c *client, route string, agreed 
 		reason := oneLine(transcript.Reason)
 		printf(a.Stdout, "%s%s. whowaits has a copy, and would add\n  %s\n", strings.ToUpper(reason[:1]), reason[1:], describeFiles(transcript.Files))
 		asker := installer{app: a, answers: bufio.NewReader(a.Stdin)}
-		if agreed, _ = asker.confirm(ctx, "Put it back and resume?"); !agreed { // no answer is no
+		agreed, _ = asker.confirm(ctx, "Put it back and resume?")
+		if !agreed { // no answer is no
 			return errors.New("nothing was put back")
 		}
 	}

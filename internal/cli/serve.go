@@ -96,7 +96,8 @@ func (a *app) openCommand() *cobra.Command {
 			if err := c.post(cmd.Context(), "/api/pairings", request, &printed); err != nil {
 				return err
 			}
-			if a.printLink(c.at.BrowserURL(), printed.Code); printOnly {
+			a.printLink(c.at.BrowserURL(), printed.Code)
+			if printOnly {
 				return nil
 			}
 			if err := c.post(cmd.Context(), "/api/pairings", request, &opened); err != nil {

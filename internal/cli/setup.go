@@ -69,7 +69,8 @@ func (in *installer) choose(names []string) (chosen []agent.Agent, err error) {
 		if a.Hooks == nil {
 			continue
 		}
-		if known = append(known, a.Name); len(names) == 0 || slices.Contains(names, a.Name) {
+		known = append(known, a.Name)
+		if len(names) == 0 || slices.Contains(names, a.Name) {
 			chosen = append(chosen, a)
 		}
 	}

@@ -18,7 +18,8 @@ func (c *choice) Type() string   { return "choice" }
 func (c *choice) String() string { return c.word }
 
 func (c *choice) Set(text string) error {
-	if text = strings.ToLower(text); !slices.Contains(c.among, text) {
+	text = strings.ToLower(text)
+	if !slices.Contains(c.among, text) {
 		return fmt.Errorf("not among %q", c.among)
 	}
 	c.word = text

@@ -95,7 +95,8 @@ func (s *Settings) ServeFlags() *pflag.FlagSet { return s.serve }
 // every command, since it leaves in doubt where the history is.
 func (s *Settings) Resolve(getenv func(string) string) (faults []string, err error) {
 	s.Token = strings.TrimSpace(getenv("WHOWAITS_TOKEN"))
-	if s.Home = cmp.Or(getenv("HOME"), getenv("USERPROFILE")); s.Home == "" {
+	s.Home = cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
+	if s.Home == "" {
 		s.Data = "" // which may need expanding
 		s.fault("data", errors.New("HOME is not set; set it to the folder that holds your agents' files"))
 	} else {

@@ -44,7 +44,8 @@ func (n *Notify) addFlags(f *pflag.FlagSet) {
 func (n *Notify) addSecret(f *pflag.FlagSet, value *string, name string) {
 	f.Func(name, "", func(text string) error {
 		// Resolve marks a flag as changed before it sets it, and the command line after.
-		if *value = text; !f.Changed(name) {
+		*value = text
+		if !f.Changed(name) {
 			n.exposed = name
 		}
 		return nil
@@ -87,7 +88,8 @@ func (n *Notify) settle() error {
 func (n *Notify) settleEvents() error {
 	events := []string{}
 	for _, event := range n.Events {
-		switch event = strings.ToLower(strings.TrimSpace(event)); {
+		event = strings.ToLower(strings.TrimSpace(event))
+		switch {
 		case slices.Contains(notifyEvents, event):
 			events = append(events, event)
 		case event != "none":

@@ -79,7 +79,8 @@ func (d *Desk) answer(ctx context.Context, by auth.Device, sessionID string, r R
 }
 
 func (d *Desk) reply(ctx context.Context, by auth.Device, sessionID, text string) (session.Act, error) {
-	if text = session.Clean(text); strings.TrimSpace(text) == "" {
+	text = session.Clean(text)
+	if strings.TrimSpace(text) == "" {
 		return session.Act{}, session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
 	}
 	witness, ok := d.Hub.Replier(sessionID)

@@ -28,7 +28,8 @@ func (r *Request) check(ask session.Ask) (a session.Answer, err error) {
 	a = session.Answer{Ask: ask, Allow: r.Allow, Message: strings.TrimSpace(session.Clean(r.Message))}
 	optionID := r.OptionID
 	if len(ask.Questions) > 0 {
-		if optionID = ""; r.Allow {
+		optionID = ""
+		if r.Allow {
 			a.Picks, err = r.picks(ask.Questions)
 		}
 	}
@@ -64,7 +65,8 @@ func (r *Request) picks(questions []session.Query) ([][]string, error) {
 			given = r.Answers[q.Text]
 		}
 		for _, text := range given {
-			if text = strings.TrimSpace(session.Clean(text)); text != "" {
+			text = strings.TrimSpace(session.Clean(text))
+			if text != "" {
 				picks[i] = append(picks[i], text)
 			}
 		}

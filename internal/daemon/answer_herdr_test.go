@@ -85,7 +85,8 @@ func TestAHerdrDialogIsAnsweredWithOneKey(t *testing.T) {
 		{"claude-question", "allow", "1", "2"},
 	} {
 		earlier := ask
-		if ask = r.block(step.screen, earlier); earlier.ID != "" {
+		ask = r.block(step.screen, earlier)
+		if earlier.ID != "" {
 			equal(t, "the dialog before", r.answer(earlier, "allow", ""), "409 stale_ask")
 		}
 		equal(t, "answer", r.answer(ask, step.decision, step.option), "200 ")

@@ -44,7 +44,8 @@ func TestEveryCapturedSession(t *testing.T) {
 
 	checked, topLevel := 0, []string{}
 	for _, want := range expected.Sessions {
-		if checked++; want.SubagentOf == "" {
+		checked++
+		if want.SubagentOf == "" {
 			topLevel = append(topLevel, want.ID)
 		}
 		t.Run(want.Agent+"/"+want.ID, func(t *testing.T) {

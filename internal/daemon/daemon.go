@@ -200,7 +200,8 @@ func identity(dir datadir.Dir, settings *config.Settings) (machine session.Machi
 	if machine, err = ThisMachine(dir, settings); err != nil {
 		return machine, "", err
 	}
-	if token = settings.Token; token == "" {
+	token = settings.Token
+	if token == "" {
 		token, err = dir.MakeToken()
 	}
 	return machine, token, err

@@ -8,8 +8,8 @@ import (
 
 	"whowaits/internal/fleet/spool"
 	"whowaits/internal/history/store"
+	"whowaits/internal/session"
 	"whowaits/internal/sys/datadir"
-	"whowaits/internal/workspace"
 )
 
 const folderAdvice = "see that the data folder can be written and its disk has room, or choose another with --data"
@@ -49,6 +49,6 @@ func openSpool(ctx context.Context, dir datadir.Dir, history *store.Store) (s *s
 }
 
 func vetWorkspaces(dir datadir.Dir) error {
-	return dir.Vet(dir.Workspaces(), func(data []byte) error { return json.Unmarshal(data, new([]workspace.Folder)) },
+	return dir.Vet(dir.Workspaces(), func(data []byte) error { return json.Unmarshal(data, new([]session.Folder)) },
 		"[]", "lost: the workspaces that were added while running, which must be added again")
 }

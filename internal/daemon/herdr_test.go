@@ -166,14 +166,16 @@ func TestAHerdrReconnectFollowsTheRebuildTable(t *testing.T) {
 			}
 			since, before := r.inPane(same).Since, r.entries("")
 
-			if h.Crash(); restarting == "whowaits" {
+			h.Crash()
+			if restarting == "whowaits" {
 				r.stop()
 			}
 			h.Set(changed, "blocked")
 			h.ClosePane(vanished)
 			h.Open("w1:t1", fresh)
 			h.Launch(fresh, "pi", "working")
-			if h.Restart(); restarting == "whowaits" {
+			h.Restart()
+			if restarting == "whowaits" {
 				r.start()
 			}
 

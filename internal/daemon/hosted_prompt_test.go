@@ -20,7 +20,8 @@ func TestHostedTurnsEndInEveryWay(t *testing.T) {
 		{prompt: "[withdraw]", before: "user permission_request permission_resolved:cancelled agent agent turn_complete:end_turn"},
 	} {
 		id := s.say(turn.prompt)
-		if events.expect(turn.before); turn.after != "" {
+		events.expect(turn.before)
+		if turn.after != "" {
 			s.post(204, "/cancel", "")
 			events.expect(turn.after)
 		}

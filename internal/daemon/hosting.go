@@ -9,13 +9,12 @@ import (
 	"whowaits/internal/control/host"
 	"whowaits/internal/server/workspaces"
 	"whowaits/internal/session"
-	"whowaits/internal/workspace"
 )
 
-func folders(h *config.Hosting) []workspace.Folder {
-	all := make([]workspace.Folder, len(h.Workspaces))
+func folders(h *config.Hosting) []session.Folder {
+	all := make([]session.Folder, len(h.Workspaces))
 	for i, w := range h.Workspaces {
-		all[i] = workspace.Folder{Dir: w.Path, Trusted: w.Trusted}
+		all[i] = session.Folder{Dir: w.Path, Trusted: w.Trusted}
 	}
 	return all
 }

@@ -111,7 +111,8 @@ func TestAPhoneThroughAProxy(t *testing.T) {
 			must(t, err)
 			proxy := httptest.NewUnstartedServer(&httputil.ReverseProxy{Rewrite: func(request *httputil.ProxyRequest) {
 				request.SetXForwarded()
-				if request.SetURL(daemon); keepsHost {
+				request.SetURL(daemon)
+				if keepsHost {
 					request.Out.Host = request.In.Host
 				}
 			}})

@@ -177,7 +177,8 @@ func TestUndoingASettingBringsEverythingBack(t *testing.T) {
 		z := newZoo(t, db)
 		for _, slip := range [][2]string{{"RETENTION_DAYS", "18"}, {"EXCLUDE", z.dir}} {
 			setting, value := slip[0], slip[1]
-			if z.start(); setting == "EXCLUDE" { // a pinned session would not have expired
+			z.start()
+			if setting == "EXCLUDE" { // a pinned session would not have expired
 				z.edit(z.zebras[0], `{"pinned":true}`)
 			}
 			before := z.wholeAnswers()

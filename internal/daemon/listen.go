@@ -36,7 +36,8 @@ func listen(ctx context.Context, settings *config.Settings) (listener net.Listen
 	case err != nil:
 		return nil, at, fmt.Errorf("%w; choose another address with --addr", err)
 	}
-	if listener = netutil.LimitListener(listener, min(maxConnections, descriptorLimit()/2)); secure == nil {
+	listener = netutil.LimitListener(listener, min(maxConnections, descriptorLimit()/2))
+	if secure == nil {
 		at.URL = "http://" + localHost(listener)
 		return listener, at, nil
 	}

@@ -66,7 +66,8 @@ func (a *actor) ask(at time.Time, s step, waitingFor, reply string) play {
 			s.output, s.failed, reply = decision.Get("message").Str, true, "Understood. I have left it as it is."
 		}
 		a.report(time.Now(), "busy", "")
-		if fire("PostToolBatch"); pause(ctx, 2*time.Second) {
+		fire("PostToolBatch")
+		if pause(ctx, 2*time.Second) {
 			a.result(time.Now(), id, s)
 			a.finish(reply)
 			fire("Stop")

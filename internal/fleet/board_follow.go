@@ -46,7 +46,8 @@ func (b *Board) takeEntries(ctx context.Context, after, upTo int64, afresh bool)
 	if !b.hub.Recording || upTo == after && !afresh {
 		return nil
 	}
-	if afresh = afresh || upTo < after; afresh {
+	afresh = afresh || upTo < after
+	if afresh {
 		after = 0
 	}
 	entries, err := b.store.OthersTimeline(ctx, live.RingFilter(), after, upTo)

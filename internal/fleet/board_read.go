@@ -70,7 +70,8 @@ func (b *Board) watch(ctx context.Context) {
 			err = r.read(ctx)
 		}
 		outage := ""
-		if pause = b.beat; ctx.Err() != nil || errors.Is(err, errConnecting) {
+		pause = b.beat
+		if ctx.Err() != nil || errors.Is(err, errConnecting) {
 			continue
 		} else if err != nil {
 			outage, pause = session.Excerpt(err.Error(), outageLength), redialEvery
@@ -153,7 +154,8 @@ func (r *reader) read(ctx context.Context) error {
 func (r *reader) measure(asked, answered time.Time, now session.Time) {
 	least, most := session.TimeOf(asked).Sub(now), session.TimeOf(answered).Sub(now)
 	if skew := time.Duration(r.skew.Load()); skew < least-skewSlack || skew > most+skewSlack {
-		if skew = (least + most) / 2; least <= skewSlack && most >= -skewSlack {
+		skew = (least + most) / 2
+		if least <= skewSlack && most >= -skewSlack {
 			skew = 0
 		}
 		r.skew.Store(int64(skew))
@@ -214,7 +216,8 @@ func (r *reader) take(readings []reading, now session.Time, afresh bool) (stale 
 		r.hub.Reported(reports)
 	}
 	hadTwin := r.hasTwin
-	if r.hasTwin = daemons[r.link.Machine.ID] > 1; r.hasTwin && !hadTwin {
+	r.hasTwin = daemons[r.link.Machine.ID] > 1
+	if r.hasTwin && !hadTwin {
 		slog.Error(live.TwinAdvice)
 	}
 	return stale

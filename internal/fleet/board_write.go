@@ -55,7 +55,8 @@ func (b *Board) publish(ctx context.Context) {
 			continue
 		}
 		pause = min(redialEvery, b.beat)
-		if failures++; failures == 3 {
+		failures++
+		if failures == 3 {
 			slog.Warn("cannot show this machine to the others; will keep trying", "error", err)
 		}
 	}
@@ -140,7 +141,8 @@ func (w *writer) queueRows(batch *pgx.Batch, rows []*live.Row, whole bool) bool 
 		if was != row && w.store.Excludes(row.Directory) {
 			continue
 		}
-		if w.rows[row.ID] = row; was == row && !whole {
+		w.rows[row.ID] = row
+		if was == row && !whole {
 			continue
 		}
 		historic = historic || was == nil || was.Status != row.Status || was.Connected != row.Connected || was.Watermark != row.Watermark

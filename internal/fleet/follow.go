@@ -24,7 +24,8 @@ func (l *Link) Follow(topic string, read func(context.Context) error) (task func
 			if err != nil && retry == nil && ctx.Err() == nil {
 				slog.Warn("cannot read what other machines have changed; will keep trying", "topic", topic, "error", err)
 			}
-			if retry = nil; err != nil {
+			retry = nil
+			if err != nil {
 				retry = time.After(redialEvery)
 			}
 		}

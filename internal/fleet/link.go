@@ -134,7 +134,8 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 		silence, cancel := context.WithTimeout(ctx, probeEvery)
 		var notice *pgconn.Notification
 		notice, err = conn.WaitForNotification(silence)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			topic, note, _ := strings.Cut(notice.Payload, " ")
 			l.pass(topic, note)
 		} else if pgconn.Timeout(err) {

@@ -58,7 +58,8 @@ func (e *entry) offers() (open []Offer, reported bool) {
 		if best.Source == session.SourceHook && ask.At < e.asks.settled {
 			continue
 		}
-		if reported = true; !e.asks.taken[ask.ID] {
+		reported = true
+		if !e.asks.taken[ask.ID] {
 			open = append(open, Offer{ask, best})
 		}
 	}

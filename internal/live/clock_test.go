@@ -57,7 +57,8 @@ func TestTurnsStillFinishOnceAfterTheClockIsSetBack(t *testing.T) {
 			if midTurn {
 				r.begin()
 			}
-			if r.jump(-time.Hour); !midTurn {
+			r.jump(-time.Hour)
+			if !midTurn {
 				r.begin()
 			}
 			last := r.finish(session.Completed)

@@ -50,7 +50,8 @@ func (h *Hub) subscribe(own bool) (View, *Subscription) {
 	sub := &Subscription{Changes: make(chan Change, backlog), own: own}
 	h.mu.Lock()
 	view := h.viewLocked(own)
-	if h.subscribers[sub] = true; h.closed {
+	h.subscribers[sub] = true
+	if h.closed {
 		h.dropLocked(sub)
 	}
 	h.mu.Unlock()

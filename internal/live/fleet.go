@@ -53,7 +53,8 @@ func (h *Hub) SetOutage(reason string) {
 func (h *Hub) SetSkew(skew time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.skew = skew; h.lastEnd == h.startedAt {
+	h.skew = skew
+	if h.lastEnd == h.startedAt {
 		h.lastEnd = session.Now().Add(-skew)
 	}
 	h.musterLocked(h.othersLocked().fleet.Outage)

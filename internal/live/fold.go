@@ -79,7 +79,8 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 			end, found = ending{at: cmp.Or(v.At, now), outcome: session.Cancelled}, true
 		}
 		end.at = min(end.at, now)
-		if next.finish(cmp.Or(max(v.At, end.at), now)); found {
+		next.finish(cmp.Or(max(v.At, end.at), now))
+		if found {
 			next.record(end)
 		}
 		next.followPane(&v, now)

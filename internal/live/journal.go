@@ -142,7 +142,8 @@ func (h *Hub) savePresence(ctx context.Context) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for i, e := range entries {
-		if e.saved = all[i]; e.saved == e.presence() {
+		e.saved = all[i]
+		if e.saved == e.presence() {
 			delete(h.toSave, e)
 			h.retireLocked(e)
 		} else {

@@ -53,7 +53,8 @@ func (*troubledStore) Timeline(context.Context, session.TimelineFilter) ([]sessi
 }
 
 func (s *troubledStore) AppendTimeline(ctx context.Context, entries []session.Transition) error {
-	if <-s.hang; s.failing.Load() {
+	<-s.hang
+	if s.failing.Load() {
 		return errors.New("disk full")
 	}
 	return s.Store.AppendTimeline(ctx, entries)

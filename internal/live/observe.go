@@ -33,7 +33,8 @@ func (h *Hub) observe(feed string, all []session.Observation, why cause) {
 	touched = append(touched, h.linkLocked()...)
 	for _, o := range all {
 		e := h.entries[o.SessionID]
-		if e.claims--; len(e.witnesses) == 0 {
+		e.claims--
+		if len(e.witnesses) == 0 {
 			touched = append(touched, e)
 		}
 	}
@@ -46,7 +47,8 @@ func (h *Hub) observe(feed string, all []session.Observation, why cause) {
 	}
 	if h.awaited[feed] {
 		delete(h.awaited, feed)
-		if h.change.header = true; len(h.awaited) == 0 {
+		h.change.header = true
+		if len(h.awaited) == 0 {
 			close(h.ready)
 		}
 	}
@@ -108,7 +110,8 @@ func (h *Hub) claim(all []session.Observation) (strangers []*entry) {
 	defer h.mu.Unlock()
 	for _, o := range all {
 		e := h.entryLocked(o.SessionID)
-		if e.claims++; !e.recalled {
+		e.claims++
+		if !e.recalled {
 			strangers = append(strangers, e)
 		}
 	}

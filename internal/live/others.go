@@ -62,7 +62,8 @@ func (h *Hub) Reported(reports map[string]*Report) {
 	o := h.othersLocked()
 	for key, next := range reports {
 		last := cmp.Or(o.reports[key], &Report{})
-		if o.reports[key] = next; next == nil {
+		o.reports[key] = next
+		if next == nil {
 			delete(o.reports, key)
 			next = &Report{}
 		}

@@ -50,7 +50,8 @@ var scripts = rapid.Custom(func(t *rapid.T) (s script) {
 	tell := func(truth session.Observation) {
 		for _, source := range sources {
 			o := truth
-			if o.SessionID, o.Holder, o.Source = "s", "1", source; source != session.SourceHook {
+			o.SessionID, o.Holder, o.Source = "s", "1", source
+			if source != session.SourceHook {
 				o.Heard, o.Started, o.Ended, o.Outcome = 0, 0, 0, ""
 			}
 			for range rapid.IntRange(1, 3).Draw(t, "copies") {
@@ -114,7 +115,8 @@ func (s *script) check(r *rig) {
 	}
 	for _, d := range s.deliveries {
 		r.pass(epoch.Add(d.due).Sub(session.Now()))
-		if look(); d.feed == "" {
+		look()
+		if d.feed == "" {
 			r.transcript(d.message)
 		} else {
 			r.hub.Update(d.feed, []session.Observation{d.says})
@@ -122,7 +124,8 @@ func (s *script) check(r *rig) {
 		look()
 	}
 	r.pass(time.Minute)
-	if look(); turnsEnded > s.turns {
+	look()
+	if turnsEnded > s.turns {
 		r.t.Errorf("%d turns ended, of %d: %s", turnsEnded, s.turns, r.timeline())
 	}
 	if row := r.row(); (row.Status == session.Idle) != (s.outcome == session.Cancelled) || row.Outcome != s.outcome {

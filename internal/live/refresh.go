@@ -101,7 +101,8 @@ func (h *Hub) foldLocked(e *entry, why cause, now session.Time) {
 		}
 		h.moveLocked(e, &e.state, now)
 	}
-	if e.connected = e.status != session.Gone; !e.connected {
+	e.connected = e.status != session.Gone
+	if !e.connected {
 		h.lastEnd = max(now.Add(-h.skew), h.lastEnd+1)
 		e.endedAt, e.rebuiltAt, e.span = h.lastEnd, 0, span{}
 	}
@@ -122,7 +123,8 @@ func (h *Hub) moveLocked(e *entry, to *state, now session.Time) {
 func (e *entry) connect(ev *evidence, now session.Time, found bool) {
 	e.connectedAt, e.pane, e.sighted.Workspace, e.source = now, "", "", ""
 	stillOurs := found && e.endedAt == 0 && e.Floor != 0
-	if e.endedAt = 0; stillOurs {
+	e.endedAt = 0
+	if stillOurs {
 		return // we watched it until we stopped, so what it has finished since is news
 	}
 	if !found {

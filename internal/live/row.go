@@ -116,7 +116,8 @@ func (e *entry) openCall() *session.OpenCall {
 				e.reason == session.Question && c.Purpose != session.Asking {
 				continue
 			}
-			if found = append(found, &turn.Open[i]); e.sighted.AsksInOrder {
+			found = append(found, &turn.Open[i])
+			if e.sighted.AsksInOrder {
 				break
 			}
 		}

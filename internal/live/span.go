@@ -54,7 +54,8 @@ func (s *span) move(to *state, now, floor session.Time) *session.Transition {
 	if to.turnEnded || to.status == session.Done {
 		entry.Outcome = to.outcome()
 	}
-	if *s = openSpan(to.status, at); to.status == session.Gone {
+	*s = openSpan(to.status, at)
+	if to.status == session.Gone {
 		*s = span{}
 	}
 	return entry

@@ -36,7 +36,8 @@ func (h *Hub) recordLocked(e *entry, entry *session.Transition) {
 	entry.SessionID, entry.Machine = e.id, h.Machine
 	entry.Client, entry.Title, entry.Directory = e.client(), e.title(), e.directory()
 	entry.Pane, entry.Workspace = e.pane, e.sighted.Workspace
-	if e.newest = entry; entry.To == session.Done {
+	e.newest = entry
+	if entry.To == session.Done {
 		e.result = entry
 	}
 	if !h.Recording {
@@ -66,7 +67,8 @@ func (h *Hub) describeLocked(e *entry, row *Row) {
 }
 
 func (h *Hub) shedLocked() {
-	if h.ring = shed(h.ring); h.others != nil {
+	h.ring = shed(h.ring)
+	if h.others != nil {
 		h.others.ring = shed(h.others.ring)
 	}
 }
@@ -108,7 +110,8 @@ func (h *Hub) Forget(id string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	its := func(entry *session.Transition) bool { return entry.SessionID == id }
-	if h.ring = slices.DeleteFunc(h.ring, its); h.others != nil {
+	h.ring = slices.DeleteFunc(h.ring, its)
+	if h.others != nil {
 		h.others.ring = slices.DeleteFunc(h.others.ring, its)
 	}
 }

@@ -80,7 +80,8 @@ func (o *outbox) put(ctx context.Context, p *parcel) {
 	}
 	l := &letter{parcel: p}
 	l.ctx, l.cancel = context.WithCancelCause(ctx)
-	if o.queue = append(o.queue, l); len(o.queue) == 1 {
+	o.queue = append(o.queue, l)
+	if len(o.queue) == 1 {
 		o.notifier.workers.Go(func() { o.run(ctx, l) })
 	}
 }
@@ -91,11 +92,13 @@ func (o *outbox) run(ctx context.Context, l *letter) {
 		if l.Kind != channel.Clear || o.Clears && (l.restored || o.shown[l.Tag]) {
 			o.deliver(ctx, l)
 		}
-		if l.cancel(nil); l.Kind == channel.Clear {
+		l.cancel(nil)
+		if l.Kind == channel.Clear {
 			delete(o.shown, l.Tag)
 		}
 		o.mu.Lock()
-		if o.queue, l = slices.Delete(o.queue, 0, 1), nil; len(o.queue) > 0 {
+		o.queue, l = slices.Delete(o.queue, 0, 1), nil
+		if len(o.queue) > 0 {
 			l = o.queue[0]
 		}
 		o.mu.Unlock()
@@ -120,7 +123,8 @@ func (o *outbox) deliver(ctx context.Context, l *letter) {
 			o.logEnd(ctx, l.parcel, err)
 			return
 		}
-		if pause = backoff[tries]; tries == 0 {
+		pause = backoff[tries]
+		if tries == 0 {
 			o.log(ctx, l.parcel, failed, err.Error()+"; it will be tried again")
 		}
 	}

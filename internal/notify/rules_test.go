@@ -183,7 +183,8 @@ func TestAFloodMakesFewMessagesOfBoundedSize(t *testing.T) {
 		time.Sleep(time.Minute)
 		messages, covered := r.phone.take(), 0
 		for _, m := range append(messages, compose([]note{new(watcher).noteOf(row, nil)}, "", 0)) {
-			if covered += len(m.Sessions); utf8.RuneCountInString(m.Title) > channel.MaxTitle || utf8.RuneCountInString(m.Body) > channel.MaxBody {
+			covered += len(m.Sessions)
+			if utf8.RuneCountInString(m.Title) > channel.MaxTitle || utf8.RuneCountInString(m.Body) > channel.MaxBody {
 				r.Errorf("too long: %+v", m)
 			}
 		}

@@ -63,7 +63,8 @@ func (w *watcher) due() []string {
 	// Nothing waits for a clock that was set back to catch up.
 	w.sentAt = min(w.sentAt, now)
 	for id, s := range w.watches {
-		if s.keepUntil = min(s.keepUntil, now.Add(patience)); s.pending != nil {
+		s.keepUntil = min(s.keepUntil, now.Add(patience))
+		if s.pending != nil {
 			s.pending.At = min(s.pending.At, now)
 		}
 		if s.keepUntil != 0 && s.keepUntil <= now {

@@ -40,7 +40,8 @@ func (m *memory) get() essentials {
 func (m *memory) set(change func(*essentials)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if change(&m.last); m.memo == nil {
+	change(&m.last)
+	if m.memo == nil {
 		return
 	}
 	if err := m.memo.Save(m.last); err != nil {

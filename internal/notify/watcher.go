@@ -108,7 +108,8 @@ func (w *watcher) followStandIn(leaving *live.Row, changed []*live.Row) {
 		w.todo.folded = append(w.todo.folded, folding{leaving, row.ID})
 		if from, to := w.watches[leaving.ID], w.watches[row.ID]; from != nil && (to == nil || to.told == nil) {
 			delete(w.watches, leaving.ID)
-			if w.watches[row.ID] = from; w.rows[row.ID] == nil {
+			w.watches[row.ID] = from
+			if w.rows[row.ID] == nil {
 				w.rows[row.ID] = leaving
 			}
 			w.save(leaving.ID, nil)
@@ -121,7 +122,8 @@ func (w *watcher) followStandIn(leaving *live.Row, changed []*live.Row) {
 // update takes a session's row, which is nil if it has none.
 func (w *watcher) update(id string, row *live.Row) {
 	before, s, now := w.rows[id], w.watches[id], session.Now()
-	if w.rows[id] = row; row == nil {
+	w.rows[id] = row
+	if row == nil {
 		delete(w.rows, id)
 	} else if before != nil && before.Outcome != session.Cancelled && row.Outcome == session.Cancelled {
 		w.skip(w.noteOf(row, row.Ask), "the turn was cancelled")
@@ -140,7 +142,8 @@ func (w *watcher) update(id string, row *live.Row) {
 	if wanted && s.pending == nil {
 		s.pending = markOf(row, now)
 	}
-	if w.watches[id] = s; s.told == nil && s.pending == nil {
+	w.watches[id] = s
+	if s.told == nil && s.pending == nil {
 		delete(w.watches, id)
 	}
 }

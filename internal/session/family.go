@@ -31,12 +31,14 @@ func Settle(family []*Relative) {
 		for i := range r.Outline {
 			m := &r.Outline[i]
 			if m.Key != 0 {
-				if copies[m.Key]++; copies[m.Key] > 1 {
+				copies[m.Key]++
+				if copies[m.Key] > 1 {
 					continue
 				}
 				owner[m.Key] = cmp.Or(m.Origin, r.ID)
 			}
-			if r.Own[i] = i >= r.Inherited; r.Own[i] {
+			r.Own[i] = i >= r.Inherited
+			if r.Own[i] {
 				r.Count(m)
 			}
 		}

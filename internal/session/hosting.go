@@ -11,3 +11,9 @@ type Hosting struct {
 	// ForkedFrom and Name are set on a branch, which is listed from the start.
 	ForkedFrom, Name string
 }
+
+// Folder is a workspace as it is configured.
+type Folder struct {
+	Dir     string `json:"path"`
+	Trusted bool   `json:"trusted"`
+}

@@ -76,7 +76,8 @@ func (n Numbering) After(old, newer []Message) Numbering {
 	// Each of old leads to its partner, or else to where the one before it does.
 	leads, idOf := make([]int, len(old)+1), make([]int, len(newer))
 	for i, j := range partners {
-		if leads[i+1] = leads[i]; j >= 0 && !old[i].Kind.Hidden() {
+		leads[i+1] = leads[i]
+		if j >= 0 && !old[i].Kind.Hidden() {
 			leads[i+1], idOf[j] = j+1, was.Of(i+1)
 		}
 	}

@@ -28,7 +28,8 @@ func Clean(s string) string {
 // The copy lets a large s be collected.
 func Cut(s string, n int) string {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return s[:i] + "…"
 		}
 	}
@@ -47,7 +48,8 @@ func Excerpt(s string, n int) string {
 		if gap {
 			n--
 		}
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return out.String() + "…"
 		}
 		if gap {

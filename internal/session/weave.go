@@ -115,7 +115,8 @@ func WeaveMessages(old, newer []Message) (woven []Message, oldOnly int) {
 			woven = append(woven, newer[pair.New])
 			continue
 		}
-		if woven = append(woven, old[pair.Old]); !old[pair.Old].Kind.Hidden() {
+		woven = append(woven, old[pair.Old])
+		if !old[pair.Old].Kind.Hidden() {
 			oldOnly++
 		}
 	}

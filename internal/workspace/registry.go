@@ -43,8 +43,8 @@ type table struct {
 
 // Open returns the configured workspaces, of which the first is the primary, and
 // those that file says were added earlier. Of two entries for a folder the first counts.
-func Open(configured []Folder, file string) (*Registry, error) {
-	var added []Folder
+func Open(configured []session.Folder, file string) (*Registry, error) {
+	var added []session.Folder
 	data, err := os.ReadFile(file)
 	if err == nil {
 		err = json.Unmarshal(data, &added)
@@ -110,7 +110,7 @@ func (r *Registry) Bump(dir string) {
 }
 
 // Set adds a workspace, or changes its trust. A change ends its hosted sessions.
-func (r *Registry) Set(ctx context.Context, f Folder) (*Workspace, error) {
+func (r *Registry) Set(ctx context.Context, f session.Folder) (*Workspace, error) {
 	if !filepath.IsAbs(f.Dir) {
 		return nil, session.Refuse(session.Invalid, "invalid_path", "%q is not an absolute path", f.Dir)
 	}
@@ -149,7 +149,7 @@ func (r *Registry) Remove(ctx context.Context, selector string) error {
 }
 
 func (r *Registry) replace(ctx context.Context, old *Workspace, all []*Workspace) error {
-	added := []Folder{}
+	added := []session.Folder{}
 	for _, w := range all {
 		if w.Removable {
 			added = append(added, w.Folder)

@@ -15,16 +15,10 @@ import (
 	"whowaits/internal/session"
 )
 
-// Folder is a workspace as it is configured.
-type Folder struct {
-	Dir     string `json:"path"`
-	Trusted bool   `json:"trusted"`
-}
-
 // Workspace is one runtime of a folder. A change of trust replaces it.
 type Workspace struct {
-	Folder // Dir is canonical
-	ID     string
+	session.Folder // Dir is canonical
+	ID             string
 	// Primary marks the one that a request which names none means. Removable marks
 	// one that was added while running, and not by a flag or the settings.
 	Primary, Removable bool
@@ -36,7 +30,7 @@ type Workspace struct {
 	missing    atomic.Bool
 }
 
-func newWorkspace(f Folder, primary, removable bool) *Workspace {
+func newWorkspace(f session.Folder, primary, removable bool) *Workspace {
 	sum := sha256.Sum256([]byte(f.Dir))
 	w := &Workspace{
 		Folder: f, ID: hex.EncodeToString(sum[:8]), Primary: primary, Removable: removable,

@@ -24,7 +24,8 @@ type Mishaps struct {
 // NewMishaps returns a session of Claude Code or of Codex. pick returns a number below n.
 func NewMishaps(home Home, id string, ofCodex bool, pick func(n int) int) *Mishaps {
 	m := &Mishaps{home: home, pick: pick, claude: &Claude{ID: id, Clock: LongAgo()}}
-	if m.files = []string{m.claude.File()}; ofCodex {
+	m.files = []string{m.claude.File()}
+	if ofCodex {
 		m.codex = &Codex{ID: id, Clock: LongAgo()}
 		m.files = []string{m.codex.File()}
 		home.Write(m.files[0], m.codex.Meta(nil))

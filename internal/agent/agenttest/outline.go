@@ -47,7 +47,8 @@ func Outline(messages []session.Message) []string {
 		case m.Kind == session.TurnStart:
 			line = "start"
 		case m.Kind == session.TurnEnd:
-			if line = "end " + string(m.Outcome); m.ResetAt != 0 {
+			line = "end " + string(m.Outcome)
+			if m.ResetAt != 0 {
 				line += " for " + m.ResetAt.Sub(m.At).Round(time.Second).String()
 			}
 		case m.Purpose == session.Asking:

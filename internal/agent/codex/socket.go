@@ -82,7 +82,8 @@ func (f *socketFeed) Run(ctx context.Context, sink session.Sink) {
 			f.shown, send, failures, again = nil, sink.Update, 0, session.NextBeat(session.Beat)
 		default:
 			f.note(agent.Health{State: agent.Broken, Detail: err.Error(), Fix: `run "whowaits setup codex", so that hooks stand in for it`})
-			if failures++; failures == 1 {
+			failures++
+			if failures == 1 {
 				slog.Warn("cannot read live status", "feed", f.Name(), "error", err)
 				sink.Rebuild(f.Name(), nil) // weaker witnesses are better than a status that is stuck
 			}

@@ -150,7 +150,8 @@ func TestSocketFollowsAThread(t *testing.T) {
 	}
 	d.Send(statusChanged("a", unloadedStatus))
 	p.expect("update:")
-	if p.expectState(agent.Healthy); p.Health().Spoke == 0 {
+	p.expectState(agent.Healthy)
+	if p.Health().Spoke == 0 {
 		t.Error("health does not say when it spoke")
 	}
 }

@@ -99,7 +99,8 @@ func (p *parser) describe(r *record) {
 	r.batch.Details.Merge(d)
 	r.batch.Touch(r.at)
 	r.batch.Anchor(session.KeyOf(p.id))
-	if p.Continues = meta.Get("history_base").IsObject(); !p.Continues {
+	p.Continues = meta.Get("history_base").IsObject()
+	if !p.Continues {
 		r.batch.Anchor(session.KeyOf(d.DeclaredFork))
 	}
 }

@@ -31,7 +31,8 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 			e.Kind, e.Request = agent.Asked, confirmation(payload.Get("details"))
 		}
 	case "AfterTool":
-		if e.Kind = agent.ToolEnded; payload.Get("tool_response.returnDisplay").Str == "Command cancelled by user." {
+		e.Kind = agent.ToolEnded
+		if payload.Get("tool_response.returnDisplay").Str == "Command cancelled by user." {
 			e.Kind, e.Outcome = agent.Stopped, session.Cancelled // no AfterAgent follows
 		}
 	case "AfterAgent":
@@ -46,7 +47,8 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 		}
 	}
 	// It runs no call of a batch until all are answered, so the end of one ends every ask.
-	if e.Request.Key = ""; e.Kind == agent.Asked {
+	e.Request.Key = ""
+	if e.Kind == agent.Asked {
 		e.Request.Key = cmp.Or(e.Request.Summary, name)
 	}
 	return e

@@ -80,7 +80,8 @@ func (p *parser) place(b *session.Batch, otherwise string) {
 
 func (p *parser) message(r *record, b *session.Batch) {
 	// A replay names no model, so one that was cut short ends at the next response.
-	if p.Replaying = p.Replaying && r.model == ""; p.Replaying {
+	p.Replaying = p.Replaying && r.model == ""
+	if p.Replaying {
 		return
 	}
 	had, isNew := p.Records.At(r.id)
@@ -135,7 +136,8 @@ func (p *parser) user(r *record, b *session.Batch) {
 	if typed, _ := agent.Speech(r.typed); typed != "" {
 		text = typed
 	}
-	switch text = strings.TrimSpace(injected.ReplaceAllString(text, "")); {
+	text = strings.TrimSpace(injected.ReplaceAllString(text, ""))
+	switch {
 	case text == "" || agent.HasPrefix(text, "Here is the user's editor context", "Here is a summary of changes in the user's editor context",
 		"- **Workspace Directories:**"):
 	case text == "Please continue." && p.InTurn,

@@ -38,13 +38,15 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	case "session.created", "session.updated":
 		// A top-level session shows once it works: one is also created by a fork,
 		// and updated by a rename from the list.
-		if e.Parent = p.Get("info.parentID").Str; e.Parent != "" {
+		e.Parent = p.Get("info.parentID").Str
+		if e.Parent != "" {
 			e.Kind = agent.Described
 		}
 	case "session.deleted":
 		e.Kind = agent.Exited
 	case "session.status":
-		if e.Kind = agent.Busy; p.Get("status.type").Str == "idle" {
+		e.Kind = agent.Busy
+		if p.Get("status.type").Str == "idle" {
 			e.Kind, e.Outcome = agent.Rested, session.Completed
 		}
 	case "session.error":
@@ -66,7 +68,8 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 		e.Kind, e.Request = agent.Asked, agent.ToolRequest("question", p)
 		e.Request.Key = p.Get("id").Str
 	case "permission.replied", "question.replied":
-		if e.Kind, e.Request.Key = agent.Answered, p.Get("requestID").Str; p.Get("reply").Str == "reject" {
+		e.Kind, e.Request.Key = agent.Answered, p.Get("requestID").Str
+		if p.Get("reply").Str == "reject" {
 			e.Kind, e.Outcome = agent.Refused, session.Cancelled
 		}
 	case "question.rejected":

@@ -96,7 +96,8 @@ func (p *pass) read(budget int64) (agent.Reading, error) {
 	for i, at := range places {
 		if at != r.At {
 			// The first new message is always read, so that every Read gets somewhere.
-			if p.More = p.Bytes >= budget && i > 1; p.More {
+			p.More = p.Bytes >= budget && i > 1
+			if p.More {
 				break
 			}
 			r.At, r.Passed, r.Taken = at, r.Passed+1, taken{}

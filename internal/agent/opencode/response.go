@@ -100,7 +100,8 @@ func (p *pass) tool(id string, part gjson.Result, over bool) bool {
 	}
 	if !p.awaits(id) {
 		m := agent.Call(callID, part.Get("tool").Str, state.Get("input").Raw)
-		if m.At = moment(state.Get("time.start")); m.Tool == "task" {
+		m.At = moment(state.Get("time.start"))
+		if m.Tool == "task" {
 			m.Purpose = session.Delegating
 		}
 		p.add(m)

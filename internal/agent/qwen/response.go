@@ -22,7 +22,8 @@ type calls struct {
 // the turn; only a subagent's calls get records of their own.
 func (p *parser) assistant(r *record, b *session.Batch) {
 	logged, broken := p.Logged, p.Failures > 0 // a broken response is what came before an error
-	if p.Logged = false; !p.InTurn && r.subtype == "" && !broken {
+	p.Logged = false
+	if !p.InTurn && r.subtype == "" && !broken {
 		p.startTurn(r, b) // a hook or a retry has set the model going again
 	}
 	b.Details.Merge(session.Details{Model: r.model})

@@ -39,7 +39,8 @@ func (p *parser) telemetry(r *record, b *session.Batch) {
 // failure ends the turn at an error that is not retried, or else at the last
 // attempt. Each attempt is logged alike, so they have to be counted.
 func (p *parser) failure(r *record, b *session.Batch, text string, status int64) {
-	if p.Failures++; !p.InTurn {
+	p.Failures++
+	if !p.InTurn {
 		return
 	}
 	refused := status >= http.StatusBadRequest && status < http.StatusInternalServerError &&

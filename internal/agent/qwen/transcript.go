@@ -73,7 +73,8 @@ func (p *parser) endTurn(r *record, b *session.Batch, outcome session.Outcome, r
 	if !p.InTurn {
 		return
 	}
-	if p.InTurn = false; outcome == session.Cancelled {
+	p.InTurn = false
+	if outcome == session.Cancelled {
 		p.say(r, b, session.Notice, "Interrupted by the user")
 	}
 	p.add(r, b, session.Message{Kind: session.TurnEnd, Outcome: outcome, ResetAt: resetAt})

@@ -40,7 +40,8 @@ func (c *call) digest(ctx context.Context, in digestInput) (string, error) {
 	if d.Waited.Unknown > 0 {
 		head += fmt.Sprintf(", not counting %d waits of unknown length", d.Waited.Unknown)
 	}
-	if head += ".\n"; d.Cut {
+	head += ".\n"
+	if d.Cut {
 		head += "Only the newest endings are counted and listed; search_sessions finds older work.\n"
 	}
 	endings := slices.Concat(d.Failed, d.Vanished, d.Finished)
@@ -55,7 +56,8 @@ func (c *call) digest(ctx context.Context, in digestInput) (string, error) {
 		} else if i < len(d.Failed)+len(d.Vanished) {
 			how = "ended in mid-turn"
 		}
-		if how += " at " + stamp(e.TS); e.Unseen {
+		how += " at " + stamp(e.TS)
+		if e.Unseen {
 			how += ", unseen"
 		}
 		return c.heading(e.ID, e.Client, e.Directory, "", e.Title) + how + "\n" + excerpt(e.LastWords)

@@ -195,7 +195,8 @@ func surroundings(text string, at int, word string) string {
 	)
 	low, high := runeStart(text, max(at-margin, 0)), runeStart(text, min(at+margin, len(text)))
 	near := redact.Text(text[low:high])
-	if at = locate(near, word); at < 0 { // it was part of a secret
+	at = locate(near, word)
+	if at < 0 { // it was part of a secret
 		at = max(strings.Index(near, redact.Mark), 0)
 	}
 	if at <= lead {

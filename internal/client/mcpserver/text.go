@@ -75,7 +75,8 @@ func line(text string, n int) string {
 
 // quoted is line inside quotes that the text cannot close, or "" for no text.
 func quoted(text string, n int) string {
-	if text = line(text, n); text == "" {
+	text = line(text, n)
+	if text == "" {
 		return ""
 	}
 	return `"` + strings.ReplaceAll(text, `"`, "'") + `"`
@@ -91,7 +92,8 @@ func name(text string, n int) string {
 
 // excerpt returns the start of text as one quoted line, or "" for no text.
 func excerpt(text string) string {
-	if text = line(text, excerptBytes); text == "" {
+	text = line(text, excerptBytes)
+	if text == "" {
 		return ""
 	}
 	return "> " + text + "\n"
@@ -105,7 +107,8 @@ func block(text string, offset, n int) (out string, next int) {
 	var b strings.Builder
 	at, fresh := 0, true
 	for _, r := range redact.Cut(text, offset+n+1) {
-		if at++; at <= offset {
+		at++
+		if at <= offset {
 			continue
 		}
 		if b.Len() >= n {

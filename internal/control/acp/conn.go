@@ -134,7 +134,8 @@ func (c *Conn) write(w io.Writer, done <-chan struct{}) {
 func readLine(r *bufio.Reader) (line []byte, err error) {
 	for size := 0; ; {
 		part, err := r.ReadSlice('\n')
-		if size += len(part); size <= maxLine {
+		size += len(part)
+		if size <= maxLine {
 			line = append(line, part...)
 		} else {
 			line = nil

@@ -69,7 +69,8 @@ func (h *Host) hireLocked(dir string, a recipe) *child {
 }
 
 func (c *child) releaseLocked() {
-	if c.users--; c.users == 0 {
+	c.users--
+	if c.users == 0 {
 		c.end()
 	}
 }

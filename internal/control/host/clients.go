@@ -69,7 +69,8 @@ func (h *Host) Detach(ctx context.Context, id, client string) {
 		h.mu.Unlock()
 		return
 	}
-	if s.clients[client]--; s.clients[client] == 0 {
+	s.clients[client]--
+	if s.clients[client] == 0 {
 		delete(s.clients, client)
 	}
 	s.changedLocked()

@@ -55,7 +55,8 @@ func (h *Host) Retire(ctx context.Context, id string) (release func()) {
 	return func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.retiring[id]--; h.retiring[id] == 0 {
+		h.retiring[id]--
+		if h.retiring[id] == 0 {
 			delete(h.retiring, id)
 		}
 	}

@@ -106,7 +106,8 @@ func (a *Ask) act(sessionID string, v Vote) session.Act {
 	act := session.Act{At: session.Now(), SessionID: sessionID, Decision: session.Denied, AskID: a.ID, Summary: a.brief.Summary}
 	for _, c := range a.brief.Choices {
 		if c.ID == v.OptionID {
-			if act.Text = c.Label; c.Allows {
+			act.Text = c.Label
+			if c.Allows {
 				act.Decision = session.Allowed
 			}
 		}

@@ -81,7 +81,7 @@ const benchStart = 1_800_000_000_000
 func newBench(t *testing.T, l *ledger) *bench {
 	t.Helper()
 	dir, b := t.TempDir(), &bench{t: t}
-	registry, err := workspace.Open([]workspace.Folder{{Dir: dir, Trusted: true}}, filepath.Join(dir, "added.json"))
+	registry, err := workspace.Open([]session.Folder{{Dir: dir, Trusted: true}}, filepath.Join(dir, "added.json"))
 	must(t, err)
 	b.clock.Store(benchStart)
 	b.Host = New(Options{

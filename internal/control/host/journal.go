@@ -129,7 +129,8 @@ func (j *journal) run(ctx context.Context, board Board, archive Archive) {
 				slog.Error("cannot store part of a hosted conversation", "session", c.id, "error", err)
 			}
 		default:
-			if delete(shown, c.id); c.report != nil {
+			delete(shown, c.id)
+			if c.report != nil {
 				shown[c.id] = *c.report
 			}
 			board.Update(FeedName, slices.Collect(maps.Values(shown)))
@@ -160,7 +161,8 @@ func (j *journal) next(ctx context.Context) (c *chore) {
 func (j *journal) complete(c *chore, lost bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.textBytes -= c.bytes; lost {
+	j.textBytes -= c.bytes
+	if lost {
 		j.lossy[c.id] = true
 	}
 	if j.latest == c {

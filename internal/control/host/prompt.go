@@ -60,7 +60,8 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 		if deadline > 0 {
 			p.deadline = h.after(deadline, func() { s.expireLocked(p, deadline) })
 		}
-		if s.advanceLocked(); !p.Running {
+		s.advanceLocked()
+		if !p.Running {
 			p.queued = true
 			s.emitLocked(p, "pending_prompt_added", fields{"sessionId": id, "promptId": p.ID, "text": p.Text, "queuedAt": p.QueuedAt})
 		}
@@ -106,7 +107,8 @@ func (h *Host) PendingPrompts(id string) (all []Pending, err error) {
 func (h *Host) RemovePrompt(id, promptID, client string) (removed bool, err error) {
 	err = h.with(id, func(s *hosted) error {
 		i := slices.IndexFunc(s.pending, func(p *prompt) bool { return p.ID == promptID })
-		if removed = i >= 0; removed && s.pending[i].Running {
+		removed = i >= 0
+		if removed && s.pending[i].Running {
 			s.cancelLocked(client)
 		} else if removed {
 			s.finishLocked(s.pending[i], ending{stopReason: cancelled})

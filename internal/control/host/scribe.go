@@ -61,7 +61,8 @@ func (s *scribe) end(last session.Message, failure *Failure) {
 	for _, c := range s.calls {
 		s.writeCall(c)
 	}
-	if s.calls = nil; failure != nil {
+	s.calls = nil
+	if failure != nil {
 		s.write(session.Message{Kind: session.APIError, At: last.At, Text: failure.Message})
 	}
 	s.write(last)
@@ -85,7 +86,8 @@ func (s *scribe) follow(u update, now session.Time) {
 }
 
 func (s *scribe) endMessage() {
-	if s.message.Text = strings.TrimSpace(s.text.String()); s.message.Text != "" {
+	s.message.Text = strings.TrimSpace(s.text.String())
+	if s.message.Text != "" {
 		s.write(s.message)
 	}
 	s.text.Reset()

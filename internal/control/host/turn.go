@@ -42,7 +42,8 @@ type ending struct {
 // advanceLocked starts the next prompt if the agent is free, or closes a session
 // that was only kept for its prompts.
 func (s *hosted) advanceLocked() {
-	if s.closeIfLeftLocked(); s.closing || s.running != nil || s.forks > 0 || len(s.pending) == 0 {
+	s.closeIfLeftLocked()
+	if s.closing || s.running != nil || s.forks > 0 || len(s.pending) == 0 {
 		return
 	}
 	p, now := s.pending[0], s.host.Now()
@@ -148,11 +149,15 @@ func (s *hosted) finishLocked(p *prompt, end ending) {
 	}
 	kind, data := "turn_complete", fields{"sessionId": s.id, "promptId": p.ID}
 	if end.failure != nil {
-		if kind, data["message"] = "turn_error", end.failure.Message; end.failure.Code != "" {
+		kind, data["message"] = "turn_error", end.failure.Message
+		if end.failure.Code != "" {
 			data["code"] = end.failure.Code
 		}
-	} else if data["stopReason"] = end.stopReason; end.branchPoint != nil {
-		data["branchPoint"] = end.branchPoint
+	} else {
+		data["stopReason"] = end.stopReason
+		if end.branchPoint != nil {
+			data["branchPoint"] = end.branchPoint
+		}
 	}
 	s.emitLocked(p, kind, data)
 	if p.Running && p.queued {

@@ -94,7 +94,8 @@ func TestEveryPromptGetsOneTerminalWhateverRaces(t *testing.T) {
 	b.terminal(b.say("the last", 0))
 	for _, e := range b.seen {
 		if strings.HasPrefix(e.Type, "turn_") {
-			if terminals[e.PromptID]++; terminals[e.PromptID] > 1 {
+			terminals[e.PromptID]++
+			if terminals[e.PromptID] > 1 {
 				t.Errorf("a second terminal: %s", e.Data)
 			}
 		}

@@ -93,10 +93,12 @@ func (s *hosted) updateLocked(u update, data json.RawMessage) {
 
 // offerTitleLocked takes the agent's title, which counts once it is stored.
 func (s *hosted) offerTitleLocked(title string) {
-	if title = session.Excerpt(title, session.TitleLength); title == "" || title == s.offeredTitle {
+	title = session.Excerpt(title, session.TitleLength)
+	if title == "" || title == s.offeredTitle {
 		return
 	}
-	if s.offeredTitle = title; s.live {
+	s.offeredTitle = title
+	if s.live {
 		s.storeTitleLocked()
 	}
 }

@@ -20,7 +20,7 @@ import (
 func inTurn(t testing.TB) (s *hosted, hear func(output string)) {
 	t.Helper()
 	h := New(Options{Limits: Limits{PendingPrompts: 1, EventRing: 1000}})
-	o := &opening{host: h, ws: &workspace.Workspace{Folder: workspace.Folder{Trusted: true}}}
+	o := &opening{host: h, ws: &workspace.Workspace{Folder: session.Folder{Trusted: true}}}
 	o.child = &child{host: h, conn: acp.NewConn(func() {}), sessions: map[string]*hosted{}}
 	s = o.bindLocked("s")
 	s.live, s.clients["c"], h.sessions["s"] = true, 1, s

@@ -42,7 +42,8 @@ func (v Vote) result() fields {
 func (h *Host) Answer(id, askID string, v Vote) (act session.Act, err error) {
 	stale := session.Refuse(session.Missing, "", "that request is not open; it may have been answered already").With("requestId", askID)
 	if id == "" {
-		if id = h.asker(askID); id == "" {
+		id = h.asker(askID)
+		if id == "" {
 			return act, stale
 		}
 	}

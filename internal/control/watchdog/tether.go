@@ -79,7 +79,8 @@ func (p *Process) keepStderr() {
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := p.ours[2].Read(buffer)
 		p.stderr = append(p.stderr, buffer[:n]...)
-		if p.stderr = p.stderr[max(len(p.stderr)-stderrKept, 0):]; err != nil {
+		p.stderr = p.stderr[max(len(p.stderr)-stderrKept, 0):]
+		if err != nil {
 			return
 		}
 	}

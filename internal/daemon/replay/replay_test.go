@@ -33,7 +33,8 @@ var uncovered = map[string][]string{
 
 func TestCapturedTimelines(t *testing.T) {
 	paths, err := filepath.Glob(filepath.Join(agenttest.Captures(), "*", "hooks", "*.jsonl"))
-	if must(t, err); len(paths) != 69 {
+	must(t, err)
+	if len(paths) != 69 {
 		t.Fatalf("found %d timelines", len(paths))
 	}
 	for _, path := range paths {
@@ -76,7 +77,8 @@ func replay(t *testing.T, name, path string, allSources bool, skip []string) {
 		s := newStage(t, home, a, allSources, shift)
 		u := &user{stage: s, skip: skip}
 		for _, e := range events {
-			if s.waitUntil(e.at); e.kind == "action" {
+			s.waitUntil(e.at)
+			if e.kind == "action" {
 				u.does(e.line.Get("action").Str)
 			}
 			s.play(e)
@@ -156,16 +158,19 @@ func (u *user) does(action string) {
 		u.killAll()
 		u.left = true
 	case hasAny(action, "/clear", "/new", "/compact"):
-		if u.prompt = ""; hasAny(action, "/compact") && u.agent.Name == "codex" && u.allSources {
+		u.prompt = ""
+		if hasAny(action, "/compact") && u.agent.Name == "codex" && u.allSources {
 			u.results++ // Codex runs it as a turn, which fires none of our hooks
 		}
 	case hasAny(action, "type: /"):
 	case hasAny(action, "type:", "run:"):
-		if u.prompt, u.cancelled = action, false; !hasAny(action, "[hang]") {
+		u.prompt, u.cancelled = action, false
+		if !hasAny(action, "[hang]") {
 			u.results++
 		}
 	case hasAny(action, "Escape", "(No)") && !u.cancelled:
-		if u.cancelled = true; !hasAny(u.prompt, "[hang]") {
+		u.cancelled = true
+		if !hasAny(u.prompt, "[hang]") {
 			u.results--
 		}
 	case u.answered && hasAny(u.prompt, "[slow]"):
@@ -224,7 +229,8 @@ func (u *user) leaves() {
 		if e.To == last[e.SessionID] || e.PrevMS != nil && *e.PrevMS < 0 {
 			u.T.Errorf("a repeat, or a negative duration: %+v", e)
 		}
-		if last[e.SessionID] = e.To; e.To == session.Done {
+		last[e.SessionID] = e.To
+		if e.To == session.Done {
 			results++
 		}
 	}

@@ -201,7 +201,8 @@ func (s *stage) writePIDFile(line gjson.Result) {
 		}
 	}
 	process := s.actor(line.Get("content.pid").Int()).Process
-	if content["pid"], content["procStart"] = process.PID, process.Start; s.agent.Name == "qwen" {
+	content["pid"], content["procStart"] = process.PID, process.Start
+	if s.agent.Name == "qwen" {
 		content["procStart"] = proc.BootID() + ":" + process.Start
 	}
 	s.pidFiles[name] = content

@@ -79,7 +79,8 @@ func (s *Spool) Send(ctx context.Context) error {
 		})
 	}
 	var late bool
-	if s.update(func() { late, s.late = s.late, false }); late {
+	s.update(func() { late, s.late = s.late, false })
+	if late {
 		s.board.Stored(nil, true) // lists that were read meanwhile lack something
 	}
 	return nil

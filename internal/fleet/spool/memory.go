@@ -39,7 +39,8 @@ func (s *Spool) remember(ctx context.Context, tx *sql.Tx, it *item) error {
 		r := s.board.Held(p.SessionID)
 		r.ID, r.Client, r.Directory = p.SessionID, cmp.Or(r.Client, p.Client), cmp.Or(r.Directory, p.Directory)
 		var unseenAt session.Time
-		if r.EndedAt, r.Attention = p.EndedAt, p.Attention; p.Attention.Unseen() {
+		r.EndedAt, r.Attention = p.EndedAt, p.Attention
+		if p.Attention.Unseen() {
 			unseenAt = p.Attention.ResultAt
 		}
 		exec(`REPLACE INTO sessions (id, unseen_at, record) VALUES (?, ?, ?)`, r.ID, unseenAt, encode(r))

@@ -80,7 +80,8 @@ func putMarkdownStep(out *output, s *step) {
 func fence(language, text string) string {
 	longest, run := 2, 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -97,11 +97,13 @@ func (c *Conversation) eachStep(out *output, write func(*step)) error {
 	release := func() {
 		s := window[0]
 		window = slices.Delete(window, 0, 1)
-		if held -= len(s.Text) + len(s.Input); s.result != nil {
+		held -= len(s.Text) + len(s.Input)
+		if s.result != nil {
 			held -= len(s.result.Text) + len(s.result.Input)
 		}
 		if now := s.Seq <= c.Session.Inherited; now != inherited {
-			if inherited, s.divider = now, ownNote; now {
+			inherited, s.divider = now, ownNote
+			if now {
 				s.divider = inheritedNote
 			}
 		}

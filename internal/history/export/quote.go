@@ -23,7 +23,8 @@ func quote(markdown string) string {
 	}
 	var quoted strings.Builder
 	for row := range strings.Lines(markdown + "\n") {
-		if quoted.WriteByte('>'); row != "\n" {
+		quoted.WriteByte('>')
+		if row != "\n" {
 			quoted.WriteByte(' ')
 		}
 		quoted.WriteString(row)

@@ -47,7 +47,8 @@ func (t *tree) caughtUp(id string) {
 		return
 	}
 	t.queue.drop(f)
-	if delete(t.behind.sessions, id); f.pending {
+	delete(t.behind.sessions, id)
+	if f.pending {
 		t.behind.left, t.behind.done = t.behind.left-1, t.behind.done+1
 	}
 }
@@ -55,7 +56,8 @@ func (t *tree) caughtUp(id string) {
 // lookAgain queues a session's transcripts, whether or not they have changed.
 func (t *tree) lookAgain(id string, lastSeen session.Time, to lane) {
 	for _, f := range t.streams[id] {
-		if f.stored = (store.Stamp{}); f.database != nil {
+		f.stored = (store.Stamp{})
+		if f.database != nil {
 			f.modified = max(f.modified, lastSeen)
 		}
 		t.setPending(f, true)
@@ -74,7 +76,8 @@ func (ix *Index) survey(ctx context.Context) error {
 	if err := ix.store.Holdings(ctx, func(h *store.Holding) {
 		key := originals.KeyOf(h.ID)
 		changed := h.Stamp != stamps[key] || h.Unkept
-		if delete(stamps, key); h.Out {
+		delete(stamps, key)
+		if h.Out {
 			return
 		}
 		if changed {
@@ -172,7 +175,8 @@ func (ix *Index) takeRequests() {
 		t.lookAgain(id, 0, urgent)
 	}
 	for _, id := range r.transcribed {
-		if t.fallBehind(id, 0, later); !ix.cramped {
+		t.fallBehind(id, 0, later)
+		if !ix.cramped {
 			t.fallBehind(id, 0, urgent)
 		}
 	}
@@ -202,7 +206,8 @@ func (ix *Index) readmit(ids []string) {
 		ids, to, ix.unsurveyed = slices.Collect(maps.Keys(t.streams)), backlog, true
 	}
 	for _, id := range ids {
-		if t.lookAgain(id, 0, to); to == urgent {
+		t.lookAgain(id, 0, to)
+		if to == urgent {
 			t.fallBehind(id, 0, later)
 		}
 	}

@@ -63,7 +63,8 @@ func (ix *Index) addFrom(f *file, src *source, kept *originals.Session, budget i
 		return addition{}, err
 	}
 	if a.to == nil {
-		if known = (edges{unknown: src.compressed()}); src.position != 0 {
+		known = (edges{unknown: src.compressed()})
+		if src.position != 0 {
 			if err := src.rewind(); err != nil {
 				return a, err
 			}
@@ -73,7 +74,8 @@ func (ix *Index) addFrom(f *file, src *source, kept *originals.Session, budget i
 		budget = maxLine
 	}
 	a.content, a.more, err = src.take(max(budget, leastCopy), &ix.arena)
-	if a.edges = known.sumWith(a.content); a.to != nil {
+	a.edges = known.sumWith(a.content)
+	if a.to != nil {
 		err = errors.Join(err, follow(a.to, f, len(a.content) > 0))
 	}
 	return a, err
@@ -95,7 +97,8 @@ func continued(f *file, src *source, kept *originals.Session) (_ *originals.Orig
 			return o, edges{unknown: true}, false, nil
 		}
 		if isOwn(o) && o.Edges != 0 && src.stamp.Size > o.Length && src.stamp.Size != f.stored.Size && !f.isDocument() {
-			if known = src.edgesAt(o.Length); known.sumWith(nil) == o.Edges {
+			known = src.edgesAt(o.Length)
+			if known.sumWith(nil) == o.Edges {
 				src.position = o.Length
 				return o, known, false, nil
 			}
@@ -154,7 +157,8 @@ func (f *file) preview(start []byte, dated bool) *session.Batch {
 		return &p.batch
 	}
 	_ = f.log.eachRecord(bytes.NewReader(start), &place{}, math.MaxInt64, func(r record) error { // it ends in io.EOF either way
-		if p.take(r, 0); p.batch.Details.Directory != "" && !dated {
+		p.take(r, 0)
+		if p.batch.Details.Directory != "" && !dated {
 			return io.EOF
 		}
 		return nil
@@ -182,7 +186,8 @@ func (ix *Index) begin(ctx context.Context, r *reading, start *session.Batch, wh
 		return nil, nil
 	}
 	h := originals.Header{Kind: f.kind(), Agent: f.log.client.Name, Directory: details.Directory, Begun: session.Now(), Modified: f.modified}
-	if h.Root = f.log.Root; f.database != nil {
+	h.Root = f.log.Root
+	if f.database != nil {
 		h.Root = f.path
 	} else {
 		h.Name = f.log.nameOf(f.path)
@@ -206,7 +211,8 @@ func loadDocument(src *source) (string, error) {
 
 // split returns the records of a document.
 func (l *log) split(document string) []record {
-	if document = (record{text: document}).trimmed().text; !agent.ValidObject(document) || l.Split == nil {
+	document = (record{text: document}).trimmed().text
+	if !agent.ValidObject(document) || l.Split == nil {
 		return []record{{text: document, kind: corruptRecord}}
 	}
 	var records []record

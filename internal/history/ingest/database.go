@@ -151,7 +151,8 @@ func (t *tree) loseDatabase(d *database, err error) {
 
 func (d *database) setFound(found bool) {
 	if d.found != found {
-		if d.found = found; found {
+		d.found = found
+		if found {
 			d.log.client.countFiles(1)
 		} else {
 			d.log.client.countFiles(-1)

@@ -258,7 +258,8 @@ func TestOpenCodeForksCountEachTurnOnce(t *testing.T) {
 		for _, step := range []func(){
 			func() { o.Fork("z", "m") }, func() { o.Turn("m", "in the fork") }, func() { o.Fork("m", "a") }, func() { o.Turn("z", "go on") },
 		} {
-			if step(); asWritten {
+			step()
+			if asWritten {
 				r.sync()
 			}
 		}

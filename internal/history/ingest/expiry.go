@@ -54,7 +54,8 @@ func (ix *Index) expire(ctx context.Context) (err error) {
 	}
 	var removed []store.Removal
 	e.ids, removed, err = ix.store.Expire(ctx, e.ids, ix.listener.Connected)
-	if e.removed = append(e.removed, removed...); len(e.ids) == 0 {
+	e.removed = append(e.removed, removed...)
+	if len(e.ids) == 0 {
 		e.passed = true
 		if slices.ContainsFunc(e.removed, func(r store.Removal) bool { return r.Hidden }) {
 			LogHidden(ctx, ix.store)

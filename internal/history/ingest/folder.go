@@ -49,7 +49,8 @@ func (t *tree) list(d *folder) {
 	}
 	if err != nil {
 		t.watches.remove(d) // no event will tell when the failure has passed
-		if d.modified = (time.Time{}); d.log.client.noteProblem(d.path, err) {
+		d.modified = (time.Time{})
+		if d.log.client.noteProblem(d.path, err) {
 			slog.Warn("cannot list a folder of transcripts", "error", err)
 		}
 		return
@@ -113,7 +114,8 @@ func (d *folder) noteEntry(path string, err error) {
 		if d.faulty == nil {
 			d.faulty = map[string]bool{}
 		}
-		if d.faulty[path] = true; d.log.client.noteProblem(path, err) {
+		d.faulty[path] = true
+		if d.log.client.noteProblem(path, err) {
 			slog.Warn("passing over an entry among the transcripts", "path", path, "error", err)
 		}
 	case d.faulty[path]:

@@ -65,7 +65,8 @@ func newRigAt(t testing.TB, home agenttest.Home, location, machine string) *rig 
 	r.store, err = store.Open(context.Background(), location, session.Machine{ID: machine, Name: "the " + machine})
 	must(t, err)
 	r.store.OnCommit(r.committed)
-	if r.kept = r.store.Originals(); machine != "m" || r.kept == "" {
+	r.kept = r.store.Originals()
+	if machine != "m" || r.kept == "" {
 		r.kept = originals.In(t.TempDir())
 	}
 	t.Cleanup(r.close)
@@ -146,7 +147,8 @@ func (r *rig) messages(id string) (all []session.Numbered) {
 	for filter := (store.MessageFilter{SessionID: id, Limit: 7}); ; {
 		page, err := r.store.Messages(context.Background(), filter)
 		must(r.T, err)
-		if all = append(all, page.Messages...); !page.More {
+		all = append(all, page.Messages...)
+		if !page.More {
 			return all
 		}
 		filter.Cursor = all[len(all)-1].Seq

@@ -163,7 +163,8 @@ func (ix *Index) Run(ctx context.Context) {
 			beat = session.NextBeat(closeWatch)
 			ix.tree.checkSessions(ix.listener.Connected())
 			ix.tree.checkDatabases(ctx)
-			if ticks++; ticks%wideWatch == 0 {
+			ticks++
+			if ticks%wideWatch == 0 {
 				ix.tree.patrol()
 			}
 		}
@@ -173,7 +174,8 @@ func (ix *Index) Run(ctx context.Context) {
 // pass does a round, and what is due between rounds.
 func (ix *Index) pass(ctx context.Context) error {
 	err := ix.round(ctx)
-	if ix.starve(err); ix.starved {
+	ix.starve(err)
+	if ix.starved {
 		err = nil
 	}
 	if err == nil && !ix.cramped {
@@ -206,7 +208,8 @@ func (ix *Index) takeNudges(ctx context.Context) {
 	ids := ix.nudged
 	ix.waiting, ix.arrived, ix.nudged = append(ix.waiting, ix.arrived...), nil, nil
 	ix.mu.Unlock()
-	if ix.tree.checkSessions(ids); len(ids) > 0 {
+	ix.tree.checkSessions(ids)
+	if len(ids) > 0 {
 		ix.tree.checkDatabases(ctx)
 	}
 }

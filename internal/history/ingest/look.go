@@ -58,7 +58,8 @@ func (t *tree) compareListings(d *database, listings []agent.Listing) {
 			f = t.addSession(d, l.ID)
 		}
 		present[f] = true
-		switch f.stamp = sessionStamp(l.Version, false); {
+		f.stamp = sessionStamp(l.Version, false)
+		switch {
 		case f.stamp == f.stored:
 		case d.mark < 0 || f.stored.Changed == l.Version || f.stored == (store.Stamp{}):
 			t.queueSession(f, l.Updated, backlog)

@@ -76,7 +76,8 @@ func TestATranscriptThatIsSpoiltLosesNothing(t *testing.T) {
 				one, two := c.Turn("one"), c.Turn("two")
 				r.put(c.File(), one, two)
 				before := r.messages("s")
-				if r.Write(c.File(), spoil(one, two)); seen == "seen at once" {
+				r.Write(c.File(), spoil(one, two))
+				if seen == "seen at once" {
 					r.sync()
 					r.has("s", "one", "two")
 				}
@@ -197,7 +198,8 @@ func TestWholeRecordsOnATornLine(t *testing.T) {
 	} {
 		var got []string
 		for _, r := range l.untear(record{text: line, kind: corruptRecord}) {
-			if got = append(got, r.text); r.kind != wholeRecord {
+			got = append(got, r.text)
+			if r.kind != wholeRecord {
 				got[len(got)-1] = ""
 			}
 			equal(t, "its place", line[r.offset:][:len(r.text)], r.text)

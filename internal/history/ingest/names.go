@@ -29,7 +29,8 @@ func (ix *Index) readNames(ctx context.Context, r *reading, budget int64) error 
 	if err != nil {
 		return err
 	}
-	if p.skipped = was.Skipped; f.rewind || n < was.Position || sum != was.Checksum {
+	p.skipped = was.Skipped
+	if f.rewind || n < was.Position || sum != was.Checksum {
 		src.position, at, p.skipped = 0, place{}, store.Skipped{}
 	}
 	start := at.position

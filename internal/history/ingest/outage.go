@@ -93,7 +93,8 @@ func (ix *Index) cover(ctx context.Context) {
 			}
 			continue
 		}
-		if lastStall, pause = time.Now(), lookEvery; stop == nil && len(ix.listener.Connected()) > 0 {
+		lastStall, pause = time.Now(), lookEvery
+		if stop == nil && len(ix.listener.Connected()) > 0 {
 			var err error
 			if stop, err = ix.startUnderstudy(ctx); err != nil {
 				slog.Warn("cannot follow transcripts while waiting for the database", "error", err)

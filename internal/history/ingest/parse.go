@@ -42,7 +42,8 @@ func (p *parsing) take(r record, original int) {
 	case !agent.Guard(b, func() { p.parser.Parse(r.text, b) }):
 		p.skipped.Failed++
 	default:
-		if p.skipped.Unknown += b.Unknown - unknown; p.quoting && original != 0 {
+		p.skipped.Unknown += b.Unknown - unknown
+		if p.quoting && original != 0 {
 			quote(b.Messages[had:], r, original)
 		}
 	}
@@ -62,7 +63,8 @@ func (p *parsing) fillSpills(kept *originals.Session, transcript *originals.Head
 	for _, spill := range p.batch.Spills {
 		content, err := kept.Attached(spill.Name)
 		if errors.Is(err, fs.ErrNotExist) {
-			if content, err = p.log.readSpill(transcript, spill.Name), nil; len(content) > 0 {
+			content, err = p.log.readSpill(transcript, spill.Name), nil
+			if len(content) > 0 {
 				err = kept.Attach(originals.Header{Agent: transcript.Agent, Name: spill.Name}, content)
 			}
 		}

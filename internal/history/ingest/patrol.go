@@ -45,7 +45,8 @@ func (t *tree) checkSessions(ids map[string]bool) {
 			if f.database != nil && f.unfinished() {
 				f.modified, f.database.active[f] = session.Now(), true // however long its turn has stood still
 			}
-			if t.check(f); f.lane == backlog {
+			t.check(f)
+			if f.lane == backlog {
 				t.queue.push(f, urgent)
 			}
 		}
@@ -94,7 +95,8 @@ func (t *tree) compareRoots() {
 }
 
 func (t *tree) markRecent(f *file) {
-	if t.recent[f] = true; len(t.recent) <= 2*recentLimit {
+	t.recent[f] = true
+	if len(t.recent) <= 2*recentLimit {
 		return
 	}
 	newestFirst := slices.SortedFunc(maps.Keys(t.recent), func(a, b *file) int { return cmp.Compare(b.modified, a.modified) })
@@ -150,7 +152,8 @@ func (t *tree) walk(w *walk, budget int, visit func(*folder) int) {
 	}
 	for budget -= w.debt; budget > 0 && len(w.left) > 0; {
 		d := w.left[0]
-		if w.left = w.left[1:]; t.folders[d.path] == d {
+		w.left = w.left[1:]
+		if t.folders[d.path] == d {
 			budget -= visit(d)
 		}
 	}

@@ -243,7 +243,8 @@ type scarceWatcher struct {
 }
 
 func (w *scarceWatcher) Add(string) error {
-	if w.left--; w.left < 0 {
+	w.left--
+	if w.left < 0 {
 		return syscall.ENOSPC
 	}
 	return nil

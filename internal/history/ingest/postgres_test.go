@@ -83,7 +83,8 @@ func (r *rig) view() map[string]any {
 					list[i].FirstSeen = 0
 				}
 			}
-			if note(fmt.Sprint("list ", name, n), page, err); !page.More {
+			note(fmt.Sprint("list ", name, n), page, err)
+			if !page.More {
 				break
 			}
 			f.Before = new(store.PositionOf(&page.Sessions[f.Limit-1]))
@@ -102,7 +103,8 @@ func (r *rig) view() map[string]any {
 		for _, hit := range page.Hits {
 			hits = append(hits, fmt.Sprint(hit.Session.ID, hit.Seq, hit.Snippet))
 		}
-		if note("search "+text, hits, err); len(hits) == 0 {
+		note("search "+text, hits, err)
+		if len(hits) == 0 {
 			r.T.Fatalf("%q finds nothing", text)
 		}
 	}
@@ -182,7 +184,8 @@ func TestPostgreSQLHoldsWhatSQLiteDoes(t *testing.T) {
 		for _, prompt := range []string{"on SQLite", "on PostgreSQL"} {
 			c := &agenttest.Claude{ID: "apple", Clock: agenttest.Clock{At: time.UnixMilli(int64(waitsBegin))}}
 			home.Append(c.File(), c.Record("user", object{"uuid": prompt, "message": object{"role": "user", "content": prompt}}))
-			if local.sync(); prompt == "on SQLite" {
+			local.sync()
+			if prompt == "on SQLite" {
 				local.wait(3)
 				_, err = bring(t.Context(), r, quiet)
 				must(t, err)

@@ -89,7 +89,8 @@ func readInPieces(t *testing.T, rt *rapid.T, files map[string]string, whole bool
 			n = min(n, 1+len(files[name])*rapid.IntRange(1, 997).Draw(rt, "thousandths")/997)
 		}
 		r.Append(name, left[name][:n])
-		if left[name] = left[name][n:]; left[name] == "" {
+		left[name] = left[name][n:]
+		if left[name] == "" {
 			delete(left, name)
 		}
 		if rapid.IntRange(0, 7).Draw(rt, "restart") == 7 {

@@ -20,7 +20,8 @@ func quote(messages []session.Message, r record, original int) {
 	for i := range messages {
 		m := &messages[i]
 		for m.Kind == session.Result && len(m.Text) >= quoteFrom && m.Quote == nil {
-			if start, end = nextString(r.text, end); start < 0 {
+			start, end = nextString(r.text, end)
+			if start < 0 {
 				return
 			}
 			if raw := r.text[start:end]; len(raw) > len(m.Text) && spells(raw, m.Text) {
@@ -38,7 +39,8 @@ func nextString(text string, from int) (start, end int) {
 		}
 		return -1
 	}
-	if start = next(from); start < 0 {
+	start = next(from)
+	if start < 0 {
 		return -1, -1
 	}
 	for end = next(start + 1); end >= 0; end = next(end + 1) {

@@ -117,7 +117,8 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 		r.update = store.Update{}
 		return err
 	}
-	if r.done = r.done && !a.more; a.more && src.compressed() {
+	r.done = r.done && !a.more
+	if a.more && src.compressed() {
 		ix.unpark()
 		ix.parked = src
 	}
@@ -150,7 +151,8 @@ func (ix *Index) identify(ctx context.Context, f *file, src *source) (string, er
 // open returns f at its start or, if it is the parked file, where it was left.
 func (ix *Index) open(f *file) (*source, error) {
 	if src := ix.parked; src != nil && src.file.Name() == f.path {
-		if ix.parked = nil; src.stamp == f.stamp {
+		ix.parked = nil
+		if src.stamp == f.stamp {
 			return src, nil
 		}
 		src.close()

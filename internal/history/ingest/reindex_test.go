@@ -38,7 +38,8 @@ type faulty struct {
 }
 
 func (f *faulty) Parse(line string, b *session.Batch) {
-	if f.Parser.Parse(line, b); strings.Contains(line, "poison") {
+	f.Parser.Parse(line, b)
+	if strings.Contains(line, "poison") {
 		panic("a fault in the parser")
 	}
 }

@@ -109,7 +109,8 @@ func (ix *Index) reread(ctx context.Context, r *reading, grown *originals.Origin
 	if read.current != nil {
 		b.Current = read.current.Number
 	}
-	if c.Parser = read.parser; rowReader != nil {
+	c.Parser = read.parser
+	if rowReader != nil {
 		c.Parser = rowReader
 	}
 	c.Position, c.Checksum, c.Skipping, c.Skipped, c.Stored = read.end.position, read.end.checksum, read.end.skipping, read.skipped, stored.Messages
@@ -159,7 +160,8 @@ func keepStrays(kept *originals.Session, stored *store.Whole, c *store.Cursor, h
 			hosted = append(hosted, m)
 		}
 	}
-	if added = slices.ContainsFunc(read, func(m session.Numbered) bool { return !m.Kind.Hidden() }); added {
+	added = slices.ContainsFunc(read, func(m session.Numbered) bool { return !m.Kind.Hidden() })
+	if added {
 		_, err = writeOwn(kept, stored, read, false)
 	}
 	if len(hosted) > 0 && err == nil {

@@ -22,7 +22,8 @@ func (ix *Index) checkRoom() error {
 	const packing = 3 // transcripts pack better than this
 	free := ix.free()
 	ix.cramped = ix.store.Room() != nil || free < indexMargin+ix.tree.owed/packing
-	if ix.tree.queue.lowest = later; ix.cramped {
+	ix.tree.queue.lowest = later
+	if ix.cramped {
 		ix.tree.queue.lowest = backlog
 	}
 	if free < leastRoom && ix.tree.queue.len() > 0 {

@@ -21,7 +21,8 @@ const (
 
 // round reads from the files that are next in line, and commits it all.
 func (ix *Index) round(ctx context.Context) error {
-	if ix.takeRequests(); ix.unsurveyed {
+	ix.takeRequests()
+	if ix.unsurveyed {
 		if err := ix.survey(ctx); err != nil {
 			return err
 		}
@@ -155,7 +156,8 @@ func (ix *Index) finish(r *reading) {
 	if f.log != nil && r.bytes > 0 {
 		f.log.client.noteRead()
 	}
-	switch f.rewind = false; {
+	f.rewind = false
+	switch {
 	case !r.done:
 		ix.tree.queue.putBack(f)
 	case f.log != nil:

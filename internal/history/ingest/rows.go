@@ -39,7 +39,8 @@ func (ix *Index) readRows(ctx context.Context, r *reading, budget int64, streams
 	if err := ix.enter(ctx, r, streams); err != nil {
 		return err
 	}
-	if delete(d.active, f); f.keptOut(&r.cursor) {
+	delete(d.active, f)
+	if f.keptOut(&r.cursor) {
 		r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: f.stamp}
 		return nil
 	}
@@ -88,7 +89,8 @@ func (ix *Index) readRows(ctx context.Context, r *reading, budget int64, streams
 // cannot go on, it reads from the start.
 func (ix *Index) nextRows(ctx context.Context, r *reading, budget int64) (got rowsRead, current *originals.Original, err error) {
 	c := &r.cursor
-	if current = ix.resumable(r); current != nil && current.Kind == originals.Rows && current.Length == c.Position && len(c.Parser) > 0 && !ix.cramped {
+	current = ix.resumable(r)
+	if current != nil && current.Kind == originals.Rows && current.Length == c.Position && len(c.Parser) > 0 && !ix.cramped {
 		if got, err = readRowsFrom(ctx, r.file, c.Parser, budget); err != nil || !got.Restart {
 			return got, current, err
 		}
@@ -103,7 +105,8 @@ func (ix *Index) nextRows(ctx context.Context, r *reading, budget int64) (got ro
 func readRowsFrom(ctx context.Context, f *file, state []byte, budget int64) (got rowsRead, err error) {
 	d := f.database
 	reader := d.NewReader(f.sessionID)
-	if got.Restart = state != nil && cbor.Unmarshal(state, reader) != nil; got.Restart {
+	got.Restart = state != nil && cbor.Unmarshal(state, reader) != nil
+	if got.Restart {
 		return got, nil
 	}
 	got.batch.Details.Client = f.log.client.Name

@@ -59,7 +59,8 @@ func (s *source) close() {
 func (s *source) compressed() bool { return s.unpacker != nil }
 
 func (s *source) rewind() error {
-	if s.position = 0; !s.compressed() {
+	s.position = 0
+	if !s.compressed() {
 		return nil
 	}
 	s.unpacked.Reset(limitUnpacked(s.unpacker, s.stamp.Size))
@@ -80,7 +81,8 @@ func (s *source) Read(p []byte) (n int, err error) {
 // take returns up to limit bytes, and whether more may follow. After a failure it still
 // returns what came before.
 func (s *source) take(limit int64, from *arena) (content []byte, more bool, err error) {
-	if more = s.compressed() || s.stamp.Size-s.position > limit; !more {
+	more = s.compressed() || s.stamp.Size-s.position > limit
+	if !more {
 		limit = max(s.stamp.Size-s.position, 0)
 	}
 	content = from.take(int(limit))

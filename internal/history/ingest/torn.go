@@ -70,7 +70,8 @@ func objectStart(text string) int {
 		case c == '}':
 			depth++
 		case c == '{':
-			if depth--; depth > 0 {
+			depth--
+			if depth > 0 {
 				continue
 			}
 			if agent.ValidObject(text[i:]) {

@@ -106,7 +106,8 @@ func (t *Transcript) Write(w io.Writer) error {
 					return err
 				}
 			}
-			if copies = withoutSuperseded(copies); len(copies) > 1 {
+			copies = withoutSuperseded(copies)
+			if len(copies) > 1 {
 				return writeWoven(w, weave(copies))
 			}
 		}

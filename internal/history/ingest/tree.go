@@ -131,7 +131,8 @@ func (t *tree) scan(ctx context.Context, known []store.File) {
 func (t *tree) addFile(in *folder, path string) *file {
 	f := &file{path: path, log: in.log, folder: in}
 	t.files[path], in.files[path] = f, f
-	if t.enter(f); f.counts() {
+	t.enter(f)
+	if f.counts() {
 		f.log.client.countFiles(1)
 	}
 	return f
@@ -179,7 +180,8 @@ func (t *tree) see(f *file, info fs.FileInfo) {
 
 func (t *tree) setPending(f *file, pending bool) {
 	if f.pending != pending {
-		if f.pending = pending; pending {
+		f.pending = pending
+		if pending {
 			f.owed = max(f.stamp.Size-f.stored.Size, 0)
 			t.pending, t.owed = t.pending+1, t.owed+f.owed
 		} else {
@@ -205,10 +207,12 @@ func (t *tree) assign(f *file, stream string) {
 	if f.stream == stream {
 		return
 	}
-	if t.streams[f.stream] = slices.DeleteFunc(t.streams[f.stream], func(g *file) bool { return g == f }); len(t.streams[f.stream]) == 0 {
+	t.streams[f.stream] = slices.DeleteFunc(t.streams[f.stream], func(g *file) bool { return g == f })
+	if len(t.streams[f.stream]) == 0 {
 		delete(t.streams, f.stream)
 	}
-	if f.stream = stream; stream != "" {
+	f.stream = stream
+	if stream != "" {
 		t.streams[stream] = append(t.streams[stream], f)
 	}
 }

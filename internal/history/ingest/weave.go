@@ -65,7 +65,8 @@ func (c *copyRead) list(l *log) error {
 		}
 		met[e.id]++
 		e.id = session.KeyOf(strconv.FormatUint(e.id, 36), strconv.Itoa(met[e.id]))
-		if before = string([]byte(before)); c.Kind == originals.Lines { // neither may hold on to the line
+		before = string([]byte(before))
+		if c.Kind == originals.Lines { // neither may hold on to the line
 			e.text = ""
 		}
 		c.entries = append(c.entries, e)

@@ -102,7 +102,8 @@ func markBefore(file io.ReaderAt, low, high int64) (mark, error) {
 			return mark{}, err
 		}
 		for at := len(part); ; {
-			if at = bytes.LastIndex(part[:at], []byte(markMagic)); at < 0 {
+			at = bytes.LastIndex(part[:at], []byte(markMagic))
+			if at < 0 {
 				break
 			}
 			if m, ok := parseMark(part[at:]); ok {

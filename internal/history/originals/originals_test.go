@@ -143,7 +143,8 @@ func TestAMoveKeepsTheContent(t *testing.T) {
 	must(t, o.Move("/elsewhere", "c.jsonl"))
 	must(t, o.Append([]byte("two\n"), 8))
 	o = reopen(t, f, "s")
-	if holds(t, o, "one\ntwo\n"); o.Name != "c.jsonl" {
+	holds(t, o, "one\ntwo\n")
+	if o.Name != "c.jsonl" {
 		t.Errorf("it is named %q", o.Name)
 	}
 }

@@ -45,10 +45,12 @@ func pack(to []byte, last mark, content []byte, edges uint32) ([]byte, mark) {
 		to = encoder.EncodeAll(part, to)
 		last.Length, last.Checksum, last.Edges = last.Length+int64(len(part)), Checksum(last.Checksum, part), 0
 		last.packed = uint32(len(to) - start)
-		if last.loose += last.packed + markSize; len(part) >= smallFrame {
+		last.loose += last.packed + markSize
+		if len(part) >= smallFrame {
 			last.loose = 0
 		}
-		if left -= len(part); left == 0 {
+		left -= len(part)
+		if left == 0 {
 			last.Edges = edges
 		}
 		to = appendMark(to, last)
@@ -195,7 +197,8 @@ func (r *Reader) tightened() (kept int64, tail []byte, err error) {
 		return 0, nil, err
 	}
 	kept, last.loose, last.Damaged = last.end, 0, r.Damaged
-	if tail, last = pack(nil, last, content, r.Edges); r.Lost || last.Content != r.Content {
+	tail, last = pack(nil, last, content, r.Edges)
+	if r.Lost || last.Content != r.Content {
 		return 0, nil, errors.New("it is damaged")
 	}
 	if last.loose >= repackAt/2 { // it is not to be packed again at the next line

@@ -13,7 +13,6 @@ import (
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
 	"whowaits/internal/sys/datadir"
-	"whowaits/internal/workspace"
 )
 
 // Restore merges a backup into a data folder, whose claim the caller holds. Each step only adds to
@@ -125,7 +124,7 @@ func (c *historyCopy) mergeInto(ctx context.Context, present *Archive, draft dat
 // mergeWorkspaces adds those that only a backup lists. Unless trusting, they come untrusted,
 // since the user may have removed them on purpose. A list that cannot be read is left as it is.
 func mergeWorkspaces(backup, dir datadir.Dir, trusting bool) error {
-	var lists [2][]workspace.Folder
+	var lists [2][]session.Folder
 	for i, path := range []string{dir.Workspaces(), backup.Workspaces()} {
 		if data, err := os.ReadFile(path); exists(path) && (err != nil || json.Unmarshal(data, &lists[i]) != nil) {
 			return err
@@ -133,8 +132,8 @@ func mergeWorkspaces(backup, dir datadir.Dir, trusting bool) error {
 	}
 	merged := lists[0]
 	for _, theirs := range lists[1] {
-		if !slices.ContainsFunc(merged, func(ours workspace.Folder) bool { return ours.Dir == theirs.Dir }) {
-			merged = append(merged, workspace.Folder{Dir: theirs.Dir, Trusted: theirs.Trusted && trusting})
+		if !slices.ContainsFunc(merged, func(ours session.Folder) bool { return ours.Dir == theirs.Dir }) {
+			merged = append(merged, session.Folder{Dir: theirs.Dir, Trusted: theirs.Trusted && trusting})
 		}
 	}
 	if len(merged) == len(lists[0]) {

@@ -32,7 +32,8 @@ func (q *Query) Find(text string) (Snippet, bool) {
 				marks = slices.DeleteFunc(marks, func(m span) bool { return m.end < mark.start-snippetBytes })
 			}
 			marks = append(marks, mark)
-			if found |= 1 << last; found == q.lasts && focus.end == 0 {
+			found |= 1 << last
+			if found == q.lasts && focus.end == 0 {
 				focus = mark
 			}
 		}

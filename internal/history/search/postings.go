@@ -32,7 +32,8 @@ func (p Postings) each(wanted func(key []byte) bool, visit func(key []byte, docu
 	for len(p) > 0 {
 		key, rest, _ := cutField(p)
 		list, rest, ok := cutField(rest)
-		if p = rest; !ok {
+		p = rest
+		if !ok {
 			return ErrDamaged
 		}
 		if !wanted(key) {

@@ -62,14 +62,16 @@ scan:
 			if len(word) > 0 && c.role != modifies && (alone || c.role != spells) {
 				break scan
 			}
-			if at += size; c.role == separates || c.role == modifies && len(word) == 0 {
+			at += size
+			if c.role == separates || c.role == modifies && len(word) == 0 {
 				start = at
 			} else {
 				word, alone = append(word, c.folded...), alone || c.role == stands
 			}
 		}
 	}
-	switch s.glue = 0; {
+	s.glue = 0
+	switch {
 	case s.end == 0:
 	case start == s.end:
 		s.glue = touching

@@ -27,7 +27,8 @@ func bound(s *session.Session) {
 
 // cutBytes returns s, or its start and "…", in at most n bytes.
 func cutBytes(s string, n int) string {
-	if s = session.Clean(s); len(s) <= n {
+	s = session.Clean(s)
+	if len(s) <= n {
 		return s
 	}
 	return strings.ToValidUTF8(s[:n-len("…")], "") + "…"

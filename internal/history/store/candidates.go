@@ -33,7 +33,8 @@ func (t *tx) candidates(f *SearchFilter, visit func(*candidate) error) error {
 		if err != nil || len(l) == 0 {
 			return err
 		}
-		if kindsIn = func(text int64) search.Kinds { return l[text] }; len(l) <= fewLeads {
+		kindsIn = func(text int64) search.Kinds { return l[text] }
+		if len(l) <= fewLeads {
 			list, args := listOf(slices.Collect(maps.Keys(l)))
 			// The plus keeps the planner from the index of that order.
 			matching, order = matching.and(`s.key IN (SELECT session FROM texts WHERE id IN `+list+`)`, args...), `+`+order
@@ -97,8 +98,8 @@ func (s *sessionTexts) candidate(wanted search.Kinds, kindsIn func(text int64) s
 		kinds := kindsIn(text.id)
 		if text.last == titleSeq {
 			c.title = kinds != 0 && wanted.Has(search.Title)
-		} else if kinds &= wanted &^ search.Title.Set(); kinds != 0 {
-			c.chunks = append(c.chunks, lead{text.last, kinds})
+		} else if inChunk := kinds & wanted &^ search.Title.Set(); inChunk != 0 {
+			c.chunks = append(c.chunks, lead{text.last, inChunk})
 		}
 	}
 	return c

@@ -98,7 +98,8 @@ func (t *tx) appendMessages(key int64, stored int, messages []session.Message) e
 		if t.quotes.stands(&messages[i]) {
 			c.quoted += len(messages[i].Text)
 		}
-		if c.last++; c.plain.Len()+c.quoted >= chunkSize || i == len(messages)-1 {
+		c.last++
+		if c.plain.Len()+c.quoted >= chunkSize || i == len(messages)-1 {
 			if err := t.insertChunk(key, c); err != nil {
 				return err
 			}

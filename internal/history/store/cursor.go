@@ -54,7 +54,8 @@ func (s *Store) Cursor(ctx context.Context, stream string) (c Cursor, err error)
 			return err
 		}
 		ts, err := t.tombstone(stream)
-		if c.Deleted = ts.cause != ""; ts.cause != causeExpired {
+		c.Deleted = ts.cause != ""
+		if ts.cause != causeExpired {
 			return err
 		}
 		// A part comes back only with its owner.
@@ -92,7 +93,8 @@ func (t *tx) cursor(stream string) (Cursor, error) {
 	_, err := t.one(`SELECT `+cursorColumns+cursorOfStream, []any{stream, t.machine.ID},
 		&machine, &c.Revision, &c.Path, &c.Position, &c.Checksum, &c.Skipping,
 		&c.Skipped.Corrupt, &c.Skipped.Oversized, &c.Skipped.Unknown, &c.Skipped.Failed, &c.Parser, &c.Version, &c.Originals, &c.Messages)
-	if c.Elsewhere = machine != t.machine.ID; c.Elsewhere {
+	c.Elsewhere = machine != t.machine.ID
+	if c.Elsewhere {
 		c.Path = machine + ":" + c.Path
 	}
 	return c, err

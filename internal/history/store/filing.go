@@ -18,7 +18,8 @@ func (s *Store) edit(ctx context.Context, id string, do func(*tx, *row) error) (
 		if err := do(t, r); err != nil {
 			return err
 		}
-		if change = (Change{Record: r.Record, Was: r.saved}); r.Session == r.saved {
+		change = (Change{Record: r.Record, Was: r.saved})
+		if r.Session == r.saved {
 			return nil
 		}
 		return t.save(r)

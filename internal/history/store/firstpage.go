@@ -129,7 +129,8 @@ func pointAt(first page, leaves map[int64]uint32) {
 	root[0] = tableLeaf
 	for i, rowid := range rowids {
 		root[0] = tableInterior
-		if bigEndian.PutUint32(root[8:], leaves[rowid]); i < len(rowids)-1 {
+		bigEndian.PutUint32(root[8:], leaves[rowid])
+		if i < len(rowids)-1 {
 			content -= 6
 			copy(first[content:], append(bigEndian.AppendUint32(nil, leaves[rowid]), 0x80|byte(rowid>>7), byte(rowid&0x7f)))
 			bigEndian.PutUint16(root[12+2*i:], uint16(content))

@@ -24,7 +24,8 @@ type hunt struct {
 
 // full ends the page, if it is time to.
 func (h *hunt) full() error {
-	if h.page.More = len(h.page.Hits) >= h.Limit || h.read > searchBytes; h.page.More {
+	h.page.More = len(h.page.Hits) >= h.Limit || h.read > searchBytes
+	if h.page.More {
 		return errEnough
 	}
 	return h.stopped()
@@ -52,7 +53,8 @@ func (h *hunt) enter(key int64) error {
 	if _, err := h.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
 		return err
 	}
-	if h.ids = s.Numbering.IDs(); s.Inherited == 0 || h.SessionID != "" {
+	h.ids = s.Numbering.IDs()
+	if s.Inherited == 0 || h.SessionID != "" {
 		return nil
 	}
 	held, err := h.t.parentHolds(s)
@@ -98,7 +100,8 @@ func (h *hunt) takeAll(c *candidate) error {
 			if err != nil {
 				return err
 			}
-			if h.page.After = l.last; found == room {
+			h.page.After = l.last
+			if found == room {
 				h.page.After = h.page.Hits[h.Limit-1].Seq
 			}
 		}

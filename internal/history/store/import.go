@@ -85,7 +85,8 @@ func inTurns[T any](im *importer, items []T, bring func(*ingestion, T) error) er
 				im.counts = before
 				return err
 			}
-			if some = some[n:]; im.counts != before {
+			some = some[n:]
+			if im.counts != before {
 				im.progress(im.counts)
 			}
 			if err := im.ctx.Err(); err != nil {

@@ -91,7 +91,8 @@ func (im *importer) record(in *ingestion, theirs *row, first bool) (copied bool,
 		r.Name, r.HostedBy = cmp.Or(ours.Name, theirs.Name), cmp.Or(ours.HostedBy, theirs.HostedBy)
 		r.SourceType, r.SourceID = cmp.Or(ours.SourceType, theirs.SourceType), cmp.Or(ours.SourceID, theirs.SourceID)
 	}
-	if r.Filing = ours.Filing; first {
+	r.Filing = ours.Filing
+	if first {
 		r.Filing = mergeFilings(ours.Filing, theirs.Filing)
 	}
 	if err := in.clearLostGroup(r); err != nil || !copied && r.Session == ours.Session && r.Attention == ours.Attention {
@@ -178,7 +179,8 @@ func (im *importer) timeline(in *ingestion, id string, first bool) error {
 	}
 	latest := since
 	for _, end := range ends {
-		if latest = max(latest, end.at); !first {
+		latest = max(latest, end.at)
+		if !first {
 			if err := in.countSpan(&end); err != nil {
 				return err
 			}

@@ -269,7 +269,8 @@ func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[s
 		for family := []*row{r}; len(family) > 0; family = family[1:] {
 			member := family[0]
 			met[member.ID] = true
-			if ts.lastSeen = max(ts.lastSeen, member.ShownLastSeen()); ts.lastSeen >= cutoff || member.PinnedAt != 0 || held[member.ID] {
+			ts.lastSeen = max(ts.lastSeen, member.ShownLastSeen())
+			if ts.lastSeen >= cutoff || member.PinnedAt != 0 || held[member.ID] {
 				return tombstone{}, nil
 			}
 			parts, err := t.parts(member.ID)

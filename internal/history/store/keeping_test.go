@@ -25,7 +25,8 @@ func TestFoldersStayExcludedThroughALateConnect(t *testing.T) {
 		})
 	}()
 	for over := false; !over; {
-		if over = len(connected) > 0; !s.Excludes("/secret/plans") {
+		over = len(connected) > 0
+		if !s.Excludes("/secret/plans") {
 			t.Fatal("the folder was let in")
 		}
 	}

@@ -140,7 +140,8 @@ func (t *tx) postSession(id string, p *posting, moves dayMoves) error {
 		a.sheet = append(a.sheet, c)
 	}
 	for day, a := range accounts {
-		if a.sheet = a.sheet.summed(); p.standing != nil {
+		a.sheet = a.sheet.summed()
+		if p.standing != nil {
 			a.standing = *p.standing
 		}
 		places := moves.at(day, a.machine)

@@ -91,7 +91,8 @@ func (s *Store) Connect(ctx context.Context, first func(context.Context) error) 
 		s.line.raise()
 		return nil
 	}
-	if s.line.cut(err); s.database.remote && passing(err) {
+	s.line.cut(err)
+	if s.database.remote && passing(err) {
 		return s.Down()
 	}
 	return fmt.Errorf("open %s: %w", s.database.name, err)

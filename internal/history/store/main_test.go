@@ -22,7 +22,8 @@ func onBoth(m *testing.M) int {
 	fmt.Println("Again, on PostgreSQL")
 	var err error
 	if postgres, err = pgtest.New(context.Background()); err != nil {
-		if fmt.Println(err); pgtest.Skippable(err) {
+		fmt.Println(err)
+		if pgtest.Skippable(err) {
 			return 0
 		}
 		return 1

@@ -50,7 +50,8 @@ func (t *tx) copyTable(from *Source, table *plainTable) error {
 	if err != nil {
 		return err
 	}
-	if columns = slices.DeleteFunc(columns, func(c column) bool { return !from.has(table.name, c.name) }); len(columns) == 0 {
+	columns = slices.DeleteFunc(columns, func(c column) bool { return !from.has(table.name, c.name) })
+	if len(columns) == 0 {
 		from.partial[table.name] = true
 		return nil
 	}

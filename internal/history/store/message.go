@@ -86,7 +86,8 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 			if m.Kind.Hidden() {
 				continue
 			}
-			if page.More = len(page.Messages) == f.Limit || size > pageBytes; page.More {
+			page.More = len(page.Messages) == f.Limit || size > pageBytes
+			if page.More {
 				break
 			}
 			if m, err = messages.whole(seq); err != nil {

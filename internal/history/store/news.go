@@ -57,7 +57,8 @@ func (n *News) Add(more News) {
 	}
 	maps.Copy(n.Sessions, more.Sessions)
 	maps.Copy(n.Folders, more.Folders)
-	if n.Many = n.Many || more.Many || len(n.Sessions)+len(n.Folders) > maxNews; n.Many {
+	n.Many = n.Many || more.Many || len(n.Sessions)+len(n.Folders) > maxNews
+	if n.Many {
 		n.Sessions, n.Folders = nil, nil
 	}
 }

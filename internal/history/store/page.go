@@ -92,7 +92,8 @@ func cutVarint(data []byte) (n int64, rest []byte) {
 		if i == 8 {
 			return n<<8 | int64(b), data[9:]
 		}
-		if n = n<<7 | int64(b&0x7f); b < 0x80 {
+		n = n<<7 | int64(b&0x7f)
+		if b < 0x80 {
 			return n, data[i+1:]
 		}
 	}

@@ -43,7 +43,8 @@ func (p *pool) rest() {
 	for range len(p.idle) {
 		select {
 		case t := <-p.idle:
-			if t.codec = (codec{}); t.conn != nil && !p.remote {
+			t.codec = (codec{})
+			if t.conn != nil && !p.remote {
 				_ = t.exec(`PRAGMA shrink_memory`) // the next transaction will meet the failure too
 				t.forgetStatements()
 			}
@@ -136,7 +137,8 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 		return err
 	}
 	err = t.exec(`COMMIT`)
-	if committed = err == nil; committed && p.committed != nil {
+	committed = err == nil
+	if committed && p.committed != nil {
 		p.committed(t.commit)
 	}
 	return err

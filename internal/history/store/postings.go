@@ -79,7 +79,8 @@ func (t *tx) leads(keys []search.Key) (found leads, err error) {
 		}); err != nil {
 			return nil, err
 		}
-		if found = narrowed; len(found) <= 1 {
+		found = narrowed
+		if len(found) <= 1 {
 			break
 		}
 	}

@@ -138,7 +138,8 @@ func (w *wreck) rebuild(t *testing.T) (*rig, Losses) {
 			t.Error("a deleted session came back")
 		}
 		r.texts(record.ID)
-		if sums[1], sums[2] = sums[1]+record.Prompts, sums[2]+record.Calls; record.ParentID == "" {
+		sums[1], sums[2] = sums[1]+record.Prompts, sums[2]+record.Calls
+		if record.ParentID == "" {
 			sums[0]++
 		}
 	}
@@ -196,7 +197,8 @@ func TestRebuildKeepsConversationsThatLostTheirRows(t *testing.T) {
 	t.Parallel()
 	for _, snapshot := range []bool{false, true} {
 		w := wreckOf(t)
-		if clear(w.pageWith(tableLeaf, "Mine")); snapshot {
+		clear(w.pageWith(tableLeaf, "Mine"))
+		if snapshot {
 			clear(w.page(w.roots["sqlite_autoindex_sessions_1"]))
 			w.snapshot = sound.snapshot
 		}
@@ -291,7 +293,8 @@ func FuzzRebuild(f *testing.F) {
 	f.Fuzz(func(t *testing.T, page uint8, at uint16, garbage []byte, cut bool) {
 		w := wreckOf(t)
 		offset := (int(page)*pageSize + int(at)%pageSize) % len(w.db)
-		if copy(w.db[offset:], garbage); cut {
+		copy(w.db[offset:], garbage)
+		if cut {
 			w.db = w.db[:offset]
 		}
 		w.rebuild(t)

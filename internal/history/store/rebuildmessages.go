@@ -54,7 +54,8 @@ func (b *rebuilding) remnants() ([]*remnant, error) {
 	from, byKey, byID := b.damaged.from, map[int64]*remnant{}, map[string]*remnant{}
 	add := func(key int64, was *row, rowLost bool) {
 		if byID[was.ID] == nil && was.ID != "" {
-			if byID[was.ID] = (&remnant{was: was, rowLost: rowLost}); byKey[key] == nil {
+			byID[was.ID] = (&remnant{was: was, rowLost: rowLost})
+			if byKey[key] == nil {
 				byKey[key] = byID[was.ID]
 			}
 		}

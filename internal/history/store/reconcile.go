@@ -62,7 +62,8 @@ func (s *Store) differences(t *tx) (news, undone []fact, err error) {
 	stored := map[fact]bool{}
 	err = t.each(`SELECT id, '' FROM tombstones WHERE cause = 'deleted' UNION ALL SELECT '', device_id FROM revocations`,
 		nil, []any{&one.Deleted, &one.Revoked}, func() error {
-			if stored[one] = true; !s.forgotten.has(one) {
+			stored[one] = true
+			if !s.forgotten.has(one) {
 				news = append(news, one)
 			}
 			return nil

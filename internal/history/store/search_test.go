@@ -35,7 +35,8 @@ func (r *rig) hits(text string, f SearchFilter) (hits []string) {
 		if !page.More {
 			return hits
 		}
-		if f.After = page.After; f.SessionID == "" {
+		f.After = page.After
+		if f.SessionID == "" {
 			f.Before = &page.Before
 		}
 	}

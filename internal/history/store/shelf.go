@@ -120,7 +120,8 @@ func (f *ShelfFilter) query() (query string, args []any) {
 			half = half.and(`last_seen <= ? AND (last_seen < ? OR id > ?)`, f.After.At, f.After.At, f.After.ID)
 		}
 		part := `SELECT ` + shelfColumns + ` FROM sessions` + half.where()
-		if args = append(args, half.args...); f.limitHalves {
+		args = append(args, half.args...)
+		if f.limitHalves {
 			part, args = `SELECT * FROM (`+part+` ORDER BY last_seen DESC, id LIMIT ?) half`, append(args, f.Limit)
 		}
 		halves = append(halves, part)

@@ -81,7 +81,8 @@ func (s *Source) Each(table, columns string, dest []any, visit func() error) err
 	var into []any
 	had := s.columns(table)
 	for i, name := range strings.Split(columns, ",") {
-		if name = strings.TrimSpace(name); name == "rowid" || slices.ContainsFunc(had, func(c column) bool { return c.name == name }) {
+		name = strings.TrimSpace(name)
+		if name == "rowid" || slices.ContainsFunc(had, func(c column) bool { return c.name == name }) {
 			names, into = append(names, name), append(into, dest[i])
 		}
 	}

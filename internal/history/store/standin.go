@@ -60,7 +60,8 @@ func (t *tx) handOverSpans(f session.Folding, since session.Time) error {
 	standIn := t.posting(f.StandIn)
 	for _, end := range ends {
 		standIn.added = standIn.added.minus(end.cells())
-		if end.sessionID = f.SessionID; end.at < f.Overlap {
+		end.sessionID = f.SessionID
+		if end.at < f.Overlap {
 			if err := t.countSpan(&end); err != nil {
 				return err
 			}

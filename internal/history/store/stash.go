@@ -97,7 +97,8 @@ func (t *tx) unstash(id string, stashes ...[]byte) error {
 		return err
 	}
 	whole := all["chunks"].Columns != "" // a snapshot leaves the conversation to the originals
-	if r.saved = (session.Session{}); !whole {
+	r.saved = (session.Session{})
+	if !whole {
 		r.ForgetMessages()
 	}
 	if err := errors.Join(t.clearLostGroup(r), t.save(r), t.unstashFigures(id, all["session_stats"], whole)); err != nil {

@@ -136,7 +136,8 @@ func (s *statsSum) addDay(day int64, sheets []byte) error {
 	var dayOf [quartersPerDay]int // -1 outside the range
 	for q := range dayOf {
 		after, _ := slices.BinarySearch(s.borders, day*quartersPerDay+int64(q)+1)
-		if dayOf[q] = after - 1; after == len(s.borders) {
+		dayOf[q] = after - 1
+		if after == len(s.borders) {
 			dayOf[q] = -1
 		}
 	}
@@ -151,7 +152,8 @@ func (s *statsSum) addDay(day int64, sheets []byte) error {
 			var sum figures
 			current := -1
 			enter := func() {
-				if p.occurs = p.occurs || current >= 0; wanted && current >= 0 {
+				p.occurs = p.occurs || current >= 0
+				if wanted && current >= 0 {
 					s.days[current][m].add(&sum)
 					p.byMeasure[m].add(&sum)
 					c.named[m].add(name, &sum)
@@ -186,7 +188,8 @@ func (s Spent) plus(b *byMeasure) Spent {
 // setUnlessZero keeps zeros out of m.
 func setUnlessZero[K, V comparable](m map[K]V, key K, value V) {
 	var zero V
-	if m[key] = value; value == zero {
+	m[key] = value
+	if value == zero {
 		delete(m, key)
 	}
 }

@@ -92,7 +92,8 @@ func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 	var queued int64
 	var destroyed bool
 	defer func() {
-		if s.backlog.Add(queued); destroyed {
+		s.backlog.Add(queued)
+		if destroyed {
 			select {
 			case s.destructions <- struct{}{}:
 			default:
@@ -105,7 +106,8 @@ func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 			return err
 		}
 		err := do(t)
-		if queued, destroyed = t.queued, len(t.commit.Destroyed) > 0; err != nil {
+		queued, destroyed = t.queued, len(t.commit.Destroyed) > 0
+		if err != nil {
 			return err
 		}
 		return t.noteDestroyed()

@@ -73,7 +73,8 @@ func plainValues(args []any) ([]any, error) {
 		case string:
 			value = session.Clean(v)
 		case bool:
-			if value = int64(0); v {
+			value = int64(0)
+			if v {
 				value = int64(1)
 			}
 		}

@@ -75,7 +75,8 @@ func (z *zeroing) freePages(t *tx) (map[uint32]int, error) {
 			return nil, err
 		}
 		leaves := int64(bigEndian.Uint32(trunk[4:]))
-		if left -= leaves + 1; left < 0 || 8+4*leaves > int64(len(trunk)) {
+		left -= leaves + 1
+		if left < 0 || 8+4*leaves > int64(len(trunk)) {
 			return nil, fmt.Errorf("%w: its list of free pages makes no sense", errDamagedFile)
 		}
 		free[n] = int(8 + 4*leaves)

@@ -45,7 +45,8 @@ func (s *Store) IndexWords(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("index words: %w", err)
 	}
-	if s.backlog.Add(batch.left - before); batch.size >= WordBatch {
+	s.backlog.Add(batch.left - before)
+	if batch.size >= WordBatch {
 		s.words = words
 	}
 	return nil

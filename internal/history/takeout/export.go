@@ -121,7 +121,8 @@ func writeZip(w io.Writer, files []file) error {
 	archive, taken := zip.NewWriter(w), map[string]int{}
 	for _, f := range files {
 		header := &zip.FileHeader{Name: f.name, Method: zip.Deflate, Modified: time.UnixMilli(int64(f.modified))}
-		if taken[f.name]++; taken[f.name] > 1 {
+		taken[f.name]++
+		if taken[f.name] > 1 {
 			header.Name = fmt.Sprintf("%s.%d", f.name, taken[f.name])
 		}
 		header.SetMode(0o600)

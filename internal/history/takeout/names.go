@@ -35,7 +35,8 @@ func at(f file) (found string, ok bool) {
 
 // find returns where the agent has t now.
 func (l *locator) find(t *ingest.Transcript) (found string, ok bool) {
-	if found, ok = at(fileOf(t)); ok && isPlain(t.Name) {
+	found, ok = at(fileOf(t))
+	if ok && isPlain(t.Name) {
 		return found, true
 	}
 	found, ok = l.all()[path.Base(t.Name)]

@@ -174,7 +174,8 @@ func (p *planning) lineage(ctx context.Context, t *ingest.Transcript) (missing [
 			return nil, false, err
 		}
 		var ending string
-		if ending, needed = t.Log.Base(first); ending == "" {
+		ending, needed = t.Log.Base(first)
+		if ending == "" {
 			break
 		}
 		if t, err = p.ancestral(ctx, ending); t == nil {

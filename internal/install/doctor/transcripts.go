@@ -40,7 +40,8 @@ func (d Doctor) transcripts(ctx context.Context) (map[string]ingest.Health, erro
 func checkTranscripts(h ingest.Health) Check {
 	var present, all []string
 	for _, place := range h.Places {
-		if all = append(all, place.Path); place.Exists {
+		all = append(all, place.Path)
+		if place.Exists {
 			present = append(present, place.Path)
 		}
 	}

@@ -30,7 +30,8 @@ func shellCommand(args []string) string {
 	// There the shell may be cmd, PowerShell or Git's bash, which share only this much.
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = filepath.ToSlash(arg); strings.ContainsAny(arg, " '&()") {
+		words[i] = filepath.ToSlash(arg)
+		if strings.ContainsAny(arg, " '&()") {
 			words[i] = `"` + words[i] + `"`
 		}
 	}

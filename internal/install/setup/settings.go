@@ -179,7 +179,8 @@ func dropHooks(text string, a agent.Agent) (_ string, moves bool, _ error) {
 
 // dropHook also drops the group and the event, if they held nothing else.
 func (s settings) dropHook(p place) {
-	if s.drop(member(s.group(p), "hooks"), s.hook(p)); s.err != nil || !s.isBare(member(s.group(p), "hooks")) {
+	s.drop(member(s.group(p), "hooks"), s.hook(p))
+	if s.err != nil || !s.isBare(member(s.group(p), "hooks")) {
 		return
 	}
 	s.drop(member(s.events(), p.event), s.group(p))

@@ -94,7 +94,8 @@ func TestInstallKeepsTheLayoutAndRemoveRestoresIt(t *testing.T) {
 			if again := b.apply(Install); !again.Empty() {
 				t.Errorf("a second install changed:\n%s", again.Diff())
 			}
-			if b.apply(Remove); b.read() != layout[0] {
+			b.apply(Remove)
+			if b.read() != layout[0] {
 				t.Errorf("removed: %q, want %q", b.read(), layout[0])
 			}
 		})
@@ -110,7 +111,8 @@ func TestRemoveDeletesOnlyAFileThatWeMadeAndNobodyEdited(t *testing.T) {
 	}
 	b.apply(Install)
 	b.write(strings.Replace(b.read(), "{\n", "{\n  \"theme\": \"dark\",\n", 1))
-	if b.apply(Remove); b.read() != "{\n  \"theme\": \"dark\"\n}\n" {
+	b.apply(Remove)
+	if b.read() != "{\n  \"theme\": \"dark\"\n}\n" {
 		t.Errorf("after the user's edit: %q", b.read())
 	}
 }
@@ -161,7 +163,8 @@ func TestModeAndSymlinkSurvive(t *testing.T) {
 			t.Errorf("the link is gone: %v", err)
 		}
 		info, err := os.Stat(b.agent.Hooks.File)
-		if b.must(err); info.Mode().Perm() != 0o664 {
+		b.must(err)
+		if info.Mode().Perm() != 0o664 {
 			t.Errorf("mode %v", info.Mode())
 		}
 	}
@@ -185,7 +188,8 @@ func TestOnlyOurOwnPluginIsReplacedOrDeleted(t *testing.T) {
 		t.Errorf("the user's plugin was not left alone: %v", err)
 	}
 	b.write("// written by whowaits setup\nold")
-	if b.apply(Install); !strings.HasSuffix(b.read(), Program(b.data)) {
+	b.apply(Install)
+	if !strings.HasSuffix(b.read(), Program(b.data)) {
 		t.Errorf("installed %q", b.read())
 	}
 	b.apply(Remove)
@@ -215,7 +219,8 @@ func TestTheCommandPassesItsArgumentsAndNeverFails(t *testing.T) {
 
 func TestRefreshProgramUpdatesOnlyACopyThatExists(t *testing.T) {
 	b := newBench(t, "claude")
-	if b.must(RefreshProgram(b.data)); digest(Program(b.data)) != nil {
+	b.must(RefreshProgram(b.data))
+	if digest(Program(b.data)) != nil {
 		t.Fatal("it made a copy")
 	}
 	b.must(file{target: Program(b.data), exists: true, text: "old"}.save())

@@ -36,7 +36,8 @@ func askOf(ask *session.Ask, answerable bool, detail int) wire.Ask {
 		question := wire.AskQuestion{Text: q.Text, Header: q.Header, Multiple: q.Multiple, Options: []wire.QuestionOption{}}
 		labels = nil
 		for _, o := range q.Options {
-			if question.Options = append(question.Options, wire.QuestionOption(o)); len(ask.Questions) == 1 {
+			question.Options = append(question.Options, wire.QuestionOption(o))
+			if len(ask.Questions) == 1 {
 				labels = append(labels, o.Label)
 			}
 		}

@@ -100,7 +100,8 @@ func (a *API) listCalls(ctx context.Context, in *callsInput) (*reply[wire.CallPa
 	if err != nil {
 		return nil, err
 	}
-	if out.Session = sessionOf(&of, connected); more {
+	out.Session = sessionOf(&of, connected)
+	if more {
 		out.Next = new(strconv.Itoa(out.Calls[len(out.Calls)-1].ID))
 	}
 	return &reply[wire.CallPage]{out}, nil

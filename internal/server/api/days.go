@@ -16,7 +16,8 @@ type Days struct {
 // span returns when the first day begins and when the last one ends. Either is
 // zero if that day was not given.
 func (d *Days) span() (since, until time.Time, zone *time.Location, err error) {
-	if zone = time.Local; d.Zone != "" {
+	zone = time.Local
+	if d.Zone != "" {
 		if zone, err = time.LoadLocation(d.Zone); err != nil {
 			return since, until, nil, newError(http.StatusBadRequest, "invalid_zone", "tz must name a time zone, such as Europe/Berlin")
 		}

@@ -88,7 +88,8 @@ func qrRows(text string) ([]string, error) {
 	row := make([]byte, len(rows))
 	for y := range rows {
 		for x := range row {
-			if row[x] = '0'; code.Black(x-margin, y-margin) {
+			row[x] = '0'
+			if code.Black(x-margin, y-margin) {
 				row[x] = '1'
 			}
 		}

@@ -60,7 +60,8 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*reply[wire.Diges
 
 	waiting := slices.DeleteFunc(rows, func(r *live.Row) bool { return r.Status != session.Blocked })
 	for _, r := range waiting {
-		if stored.Waits++; r.Since == 0 {
+		stored.Waits++
+		if r.Since == 0 {
 			stored.Unknown++
 		} else {
 			stored.WaitedMS += int64(max(now-max(r.Since, since), 0))

@@ -128,7 +128,8 @@ func (a *API) allMessages(ctx context.Context, s *session.Session, inherited boo
 				return
 			}
 			for _, m := range page.Messages {
-				if filter.Cursor = m.Seq; !yield(m, nil) {
+				filter.Cursor = m.Seq
+				if !yield(m, nil) {
 					return
 				}
 			}

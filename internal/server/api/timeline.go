@@ -32,7 +32,8 @@ func (in *timelineInput) filter() (f session.TimelineFilter, err error) {
 		return f, err
 	}
 	var ok bool
-	if f.Since, ok = parseSeconds(in.Since); !ok && in.Since != "" {
+	f.Since, ok = parseSeconds(in.Since)
+	if !ok && in.Since != "" {
 		return f, errBadSince
 	}
 	if in.Before != "" {

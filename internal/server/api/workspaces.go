@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 )
 
@@ -40,7 +41,7 @@ func (a *API) setWorkspace(ctx context.Context, in *struct{ Body wire.WorkspaceR
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		path = filepath.Join(a.Doctor.Env.Home, rest)
 	}
-	w, err := a.Workspaces.Set(ctx, workspace.Folder{Dir: path, Trusted: in.Body.Trusted})
+	w, err := a.Workspaces.Set(ctx, session.Folder{Dir: path, Trusted: in.Body.Trusted})
 	if err != nil {
 		return nil, err
 	}

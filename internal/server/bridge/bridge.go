@@ -61,7 +61,8 @@ func (b *bridge) timeline(w http.ResponseWriter, r *http.Request) {
 	limit := defaultLimit
 	if text := query.Get("limit"); text != "" {
 		// Past the range of an int, Atoi gives the nearest one, and otherwise zero.
-		if limit, _ = strconv.Atoi(text); limit < 1 {
+		limit, _ = strconv.Atoi(text)
+		if limit < 1 {
 			http.Error(w, "limit must be a positive integer", http.StatusBadRequest)
 			return
 		}

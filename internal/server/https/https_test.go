@@ -49,7 +49,8 @@ func TestARenewalIsServedOnceItIsWhole(t *testing.T) {
 		{"the key is still the old one", func() error { return os.Rename("new-cert", "cert") }, old},
 		{"both are new", func() error { return os.Rename("new-key", "key") }, renewed},
 	} {
-		if must(t, step.change()); !accepts(t, step.served, server) {
+		must(t, step.change())
+		if !accepts(t, step.served, server) {
 			t.Errorf("when %s, the wrong certificate is served", step.name)
 		}
 	}

@@ -53,7 +53,8 @@ func writeView(w io.Writer, view live.View) {
 		if row.Remote {
 			continue
 		}
-		if count[row.Status]++; row.Status == session.Blocked && row.Since != 0 {
+		count[row.Status]++
+		if row.Status == session.Blocked && row.Since != 0 {
 			longest = max(longest, now.Sub(row.Since).Seconds())
 		}
 	}

@@ -60,7 +60,8 @@ type Picks []string
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (p *Picks) UnmarshalJSON(data []byte) error {
-	if *p = make(Picks, 1); json.Unmarshal(data, &(*p)[0]) == nil {
+	*p = make(Picks, 1)
+	if json.Unmarshal(data, &(*p)[0]) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, (*[]string)(p))

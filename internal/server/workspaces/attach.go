@@ -102,7 +102,8 @@ func (a *API) createSession(w http.ResponseWriter, c call) error {
 	}
 	done := outwait(w)
 	joined, err := a.Host.Create(c.Context(), host.Creation{Request: request, Thread: in.Scope == "thread", SourceType: sourceType, SourceID: sourceID})
-	if done(); err == nil {
+	done()
+	if err == nil {
 		writeJSON(w, http.StatusOK, attachedOf(&joined))
 	}
 	return err
@@ -123,7 +124,8 @@ func (a *API) restoreSession(history bool) func(http.ResponseWriter, call) error
 		}
 		limit := 0
 		if in.PageSize != nil {
-			if limit = *in.PageSize; limit < 1 {
+			limit = *in.PageSize
+			if limit < 1 {
 				return session.Refuse(session.Invalid, "invalid_transcript_limit", "historyPageSize must be at least 1")
 			}
 		}
@@ -133,7 +135,8 @@ func (a *API) restoreSession(history bool) func(http.ResponseWriter, call) error
 		}
 		done := outwait(w)
 		joined, err := a.Host.Restore(c.Context(), c.id, request, history)
-		if done(); err == nil && history {
+		done()
+		if err == nil && history {
 			writeJSON(w, http.StatusOK, loadedOf(&joined, limit))
 		} else if err == nil {
 			writeJSON(w, http.StatusOK, restoredOf(&joined))
@@ -155,7 +158,8 @@ func (a *API) branchSession(w http.ResponseWriter, c call) error {
 	}
 	done := outwait(w)
 	joined, original, err := a.Host.Branch(c.Context(), c.id, session.Excerpt(in.Name, session.TitleLength))
-	if done(); err == nil {
+	done()
+	if err == nil {
 		writeJSON(w, http.StatusCreated, struct {
 			restored
 			DisplayName string            `json:"displayName"`

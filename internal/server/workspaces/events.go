@@ -58,7 +58,8 @@ func watchOf(c call) (host.Watch, error) {
 		watch.Resume = true
 	}
 	if query.Has("maxQueued") {
-		if watch.Backlog, _ = strconv.Atoi(query.Get("maxQueued")); watch.Backlog < minBacklog || watch.Backlog > maxBacklog {
+		watch.Backlog, _ = strconv.Atoi(query.Get("maxQueued"))
+		if watch.Backlog < minBacklog || watch.Backlog > maxBacklog {
 			return watch, session.Refuse(session.Invalid, "invalid_max_queued", "maxQueued must be from %d to %d", minBacklog, maxBacklog)
 		}
 	}

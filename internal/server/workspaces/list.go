@@ -56,7 +56,8 @@ func (a *API) listSessions(w http.ResponseWriter, r *http.Request) error {
 	}
 	rows := make([]listRow, len(page.Sessions))
 	for i := range rows {
-		if rows[i] = a.listRowOf(&page.Sessions[i], live); shelf.PinnedFirst {
+		rows[i] = a.listRowOf(&page.Sessions[i], live)
+		if shelf.PinnedFirst {
 			rows[i].organization = organizationOf(&page.Sessions[i].Filing)
 		}
 	}
@@ -93,7 +94,8 @@ func (a *API) listRowOf(s *session.Session, live map[string]host.State) listRow 
 	out.SessionID, out.WorkspaceCwd, out.ParentSessionID = s.ID, s.Directory, s.ParentID
 	out.CreatedAt, out.UpdatedAt = isoTime(s.CreatedAt()), isoTime(s.LastSeen)
 	out.SourceType, out.SourceID = s.SourceType, s.SourceID
-	switch out.DisplayName = s.DisplayTitle(); {
+	out.DisplayName = s.DisplayTitle()
+	switch {
 	case s.UserName != "":
 		out.TitleSource = "manual"
 	case s.GivenName() != "":

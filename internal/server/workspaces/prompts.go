@@ -53,7 +53,8 @@ func (a *API) pendingPrompts(w http.ResponseWriter, c call) error {
 	}
 	rows := make([]row, len(pending))
 	for i, p := range pending {
-		if rows[i] = (row{p.ID, p.Text, p.QueuedAt, "queued", p.Client}); p.Running {
+		rows[i] = (row{p.ID, p.Text, p.QueuedAt, "queued", p.Client})
+		if p.Running {
 			rows[i].State = "running"
 		}
 	}

@@ -92,7 +92,8 @@ func storedUpdate(m *session.Message) map[string]any {
 		}
 	case session.Result:
 		update["sessionUpdate"], update["toolCallId"], update["status"] = "tool_call_update", m.CallID, "completed"
-		if update["content"] = []any{map[string]any{"type": "content", "content": text}}; m.Failed {
+		update["content"] = []any{map[string]any{"type": "content", "content": text}}
+		if m.Failed {
 			update["status"] = "failed"
 		}
 	case session.Prompt, session.Brief:

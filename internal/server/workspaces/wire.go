@@ -64,7 +64,8 @@ func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 		return
 	}
 	body := map[string]any{"error": refusal.Message}
-	if maps.Copy(body, refusal.Facts); refusal.Code != "" {
+	maps.Copy(body, refusal.Facts)
+	if refusal.Code != "" {
 		body["code"] = refusal.Code
 	}
 	if refusal.RetryAfter > 0 {

@@ -117,7 +117,8 @@ func (l layout) read(lines []string) (d dialog, ok bool) {
 			return d, false
 		case match != nil:
 			d.options = append(d.options, option{key: match[2], label: match[3], current: match[1] != ""})
-			if text = append(text, match[2]+". "+match[3]); match[1] != "" {
+			text = append(text, match[2]+". "+match[3])
+			if match[1] != "" {
 				cursors++
 			}
 		case line != "" && !isRule(line):

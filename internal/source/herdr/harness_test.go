@@ -43,7 +43,8 @@ func (r report) String() string {
 		text = "rebuild"
 	}
 	for _, o := range r.all {
-		if text += fmt.Sprintf(" %s=%s", o.Terminal.Target, o.Status); o.Unseen {
+		text += fmt.Sprintf(" %s=%s", o.Terminal.Target, o.Status)
+		if o.Unseen {
 			text += "+unseen"
 		}
 	}

@@ -44,7 +44,8 @@ func (f *feed) Health() agent.Health {
 			fixes = append(fixes, h.Fix)
 		}
 	}
-	switch sum.Detail, sum.Fix = strings.Join(details, "; "), strings.Join(fixes, "; "); {
+	sum.Detail, sum.Fix = strings.Join(details, "; "), strings.Join(fixes, "; ")
+	switch {
 	case len(details) > 0:
 	case runtime.GOOS == "windows":
 		sum.Detail = "Herdr's named pipes are not read on Windows"

@@ -25,7 +25,8 @@ func (f *feed) reach(t session.Terminal) (w *watcher, pane string, err error) {
 	herdrSession, pane := session.Unqualify(t.Target)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if w = f.watcherOfLocked(herdrSession); w == nil {
+	w = f.watcherOfLocked(herdrSession)
+	if w == nil {
 		return nil, "", errNoSession
 	}
 	return w, pane, nil
@@ -53,7 +54,8 @@ func (f *feed) Answer(ctx context.Context, witness session.Observation, a sessio
 	}
 	err = w.client.Call(ctx, "agent.send_keys", map[string]any{"target": pane, "keys": []string{key}}, nil)
 	_, unsent := errors.AsType[*Error](err) // after any other error the key may have arrived
-	if s.spent = !unsent; vacated(err) {
+	s.spent = !unsent
+	if vacated(err) {
 		s.ask = nil
 		return session.ErrStaleAsk
 	}

@@ -92,7 +92,8 @@ func (p *pane) observation(herdrSession string) session.Observation {
 	}
 	switch p.status {
 	case session.Blocked:
-		if o.Reason = session.Dialog; p.ask != nil {
+		o.Reason = session.Dialog
+		if p.ask != nil {
 			o.Asks = []session.Ask{*p.ask}
 		}
 	case session.Done:

@@ -97,7 +97,8 @@ func (w *watcher) watch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if w.note(func(c *condition) { c.version = version }); version.Protocol < minProtocol {
+	w.note(func(c *condition) { c.version = version })
+	if version.Protocol < minProtocol {
 		return fmt.Errorf("protocol %d is %w", version.Protocol, errTooOld)
 	}
 	s := newStreams(w.client)

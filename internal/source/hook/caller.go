@@ -27,7 +27,8 @@ func ForParent(a agent.Agent, data string, getenv func(string) string) (*Recorde
 	for range generations {
 		r.Caller.Args = proc.Args(int(pid))
 		parent, err := (&process.Process{Pid: pid}).Ppid()
-		if r.Behind = int(parent); err != nil || !runsCommand(r.Caller.Args) {
+		r.Behind = int(parent)
+		if err != nil || !runsCommand(r.Caller.Args) {
 			break
 		}
 		pid = parent

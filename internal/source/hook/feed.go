@@ -115,10 +115,12 @@ func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	if proc.Shortage(err) {
 		return false, err
 	}
-	if c.file = info; err != nil {
+	c.file = info
+	if err != nil {
 		return false, nil
 	}
-	if fresh = c.ledger == nil || !l.Process.AliveAt.Equal(c.ledger.Process.AliveAt); fresh {
+	fresh = c.ledger == nil || !l.Process.AliveAt.Equal(c.ledger.Process.AliveAt)
+	if fresh {
 		c.steps, c.shown = 0, map[string]step{}
 	}
 	l.reveal(key)
@@ -144,7 +146,8 @@ func (c *cursor) advance() bool {
 		c.steps++
 		s := c.ledger.Trail[next]
 		before := c.shown[s.Says.Holder]
-		if c.shown[s.Says.Holder] = s; s.Says.SessionID == "" {
+		c.shown[s.Says.Holder] = s
+		if s.Says.SessionID == "" {
 			delete(c.shown, s.Says.Holder)
 		}
 		if !reflect.DeepEqual(before.Says, c.shown[s.Says.Holder].Says) {

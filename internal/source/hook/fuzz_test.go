@@ -20,7 +20,8 @@ func FuzzLedger(f *testing.F) {
 		must(t, os.WriteFile(path, []byte(content), 0o600))
 		r.changes()
 		must(t, r.Record(t.Context(), payload("PermissionRequest", bash("ls")), r.now))
-		if r.changes(); len(r.last) == 0 {
+		r.changes()
+		if len(r.last) == 0 {
 			t.Error("the event is lost")
 		}
 	})

@@ -116,7 +116,8 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		process = l.Process
 	}
 	var offerID string
-	if w = r.offer(&e, process); w != nil {
+	w = r.offer(&e, process)
+	if w != nil {
 		offerID = w.id
 	}
 	posted := false
@@ -128,7 +129,8 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		concealed := false
 		l.record(event{e, offerID}, seed, now, func(t *thread) {
 			// Asked under the lock, so that a daemon which starts now clears what it did not forbid.
-			if concealed = t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory); concealed {
+			concealed = t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory)
+			if concealed {
 				t.conceal(dir.daemonKey())
 			}
 		})

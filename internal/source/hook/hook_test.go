@@ -65,7 +65,8 @@ func (r *rig) changes() string {
 	var told []string
 	for {
 		all, err := r.feed.Read()
-		if must(r.t, err); reflect.DeepEqual(all, r.last) {
+		must(r.t, err)
+		if reflect.DeepEqual(all, r.last) {
 			return strings.Join(told, " > ")
 		}
 		r.last = all
@@ -100,7 +101,8 @@ func TestABurstLosesNoStepAndAStartFindsOnlyThePresent(t *testing.T) {
 	r.fire("UserPromptSubmit", "")
 	r.fire("PermissionRequest", bash("make ship"))
 	r.expect("s idle > s working > s blocked Bash: make ship")
-	if r.restart(); len(r.last) != 1 || r.last[0].Status != session.Blocked || r.last[0].At != r.now {
+	r.restart()
+	if len(r.last) != 1 || r.last[0].Status != session.Blocked || r.last[0].At != r.now {
 		t.Errorf("a wait since %d is found as %+v", r.now, r.last)
 	}
 	for range 50 {
@@ -138,7 +140,8 @@ func TestEventsThatTrailATurnOrASessionReviveNeither(t *testing.T) {
 	r.expect("s working > s idle cancelled")
 	r.fire("SessionEnd", "")
 	r.fire("Stop", "")
-	if r.changes(); len(r.last) != 0 {
+	r.changes()
+	if len(r.last) != 0 {
 		t.Errorf("after its end: %+v", r.last)
 	}
 }
@@ -156,7 +159,8 @@ func TestARateLimitSaysWhenItEnds(t *testing.T) {
 	r := newRig(t, qwen.New)
 	r.fire("UserPromptSubmit", `"prompt":"go",`)
 	r.fire("StopFailure", `"error":"rate_limit","error_details":"429 Please try again in 20s",`)
-	if r.expect("s working > s idle rate_limited"); r.last[0].ResetAt != r.now+20_000 {
+	r.expect("s working > s idle rate_limited")
+	if r.last[0].ResetAt != r.now+20_000 {
 		t.Errorf("stopped at %d, and resets at %d", r.now, r.last[0].ResetAt)
 	}
 }
@@ -168,7 +172,8 @@ func TestOnlyAProcessOfOneTerminalNamesItsPane(t *testing.T) {
 			return map[string]string{"HERDR_PANE_ID": "w1:p2", "HERDR_SOCKET_PATH": "/h/sessions/acme/herdr.sock"}[name]
 		}
 		r.fire("UserPromptSubmit", "")
-		if r.changes(); r.last[0].Terminal.Target != want {
+		r.changes()
+		if r.last[0].Terminal.Target != want {
 			t.Errorf("codex %s is in %q, want %q", arg, r.last[0].Terminal.Target, want)
 		}
 	}
@@ -207,7 +212,8 @@ func TestConcurrentHooksLoseNoEvent(t *testing.T) {
 		})
 	}
 	hooks.Wait()
-	if r.changes(); len(r.last) != 4 {
+	r.changes()
+	if len(r.last) != 4 {
 		t.Errorf("of 4 sessions: %+v", r.last)
 	}
 }

@@ -29,7 +29,8 @@ func (o offers) follow(dir folder, s *step, known offers, key privateKey) (open 
 	for _, note := range s.Offers {
 		slip, it := dir.slip(note.ID), known[note.ID]
 		if it == nil {
-			if it = (&offer{}); slip.read(askSuffix, &it.posting) != nil || !it.reveal(key) {
+			it = (&offer{})
+			if slip.read(askSuffix, &it.posting) != nil || !it.reveal(key) {
 				continue
 			}
 			it.lookout = &proc.Lookout{PID: s.Says.PID, Command: note.Command, Since: time.UnixMilli(int64(it.Ask.At))}
@@ -46,7 +47,8 @@ func (o offers) follow(dir folder, s *step, known offers, key privateKey) (open 
 		if len(s.Offers) > 1 && note.Command != "" && !it.Hidden && !it.approved {
 			it.approved = it.lookout.Running()
 		}
-		if o[note.ID] = it; !it.approved {
+		o[note.ID] = it
+		if !it.approved {
 			open, hidden = append(open, it.Ask), hidden || it.Hidden
 		}
 	}

@@ -74,7 +74,8 @@ func (t *thread) follow(e *event, now session.Time) {
 		}
 	case wasBusy || e.Kind == agent.Stopped && e.Subagent == "":
 		// A Stop after the turn is over corrects or adds to what was said of it.
-		if says.Status = session.Idle; t.Ending.Outcome != "" {
+		says.Status = session.Idle
+		if t.Ending.Outcome != "" {
 			says.Ended = now
 			t.tell(t.Ending)
 		}
@@ -132,13 +133,15 @@ func (t *thread) followAgent(e *event, now session.Time) {
 		// These never open a turn: a command can outlive the one that started it.
 		t.withdraw("", &e.Request)
 	case agent.Refused:
-		if t.withdraw("", &e.Request); t.InTurn {
+		t.withdraw("", &e.Request)
+		if t.InTurn {
 			t.Ending = end
 		}
 	case agent.Stopped:
 		end.Unsure = end.Unsure || t.Reported
 		t.InTurn, t.Woken, t.Reported, t.Ending = false, false, false, end
-		if t.withdrawAll(""); e.Running != nil {
+		t.withdrawAll("")
+		if e.Running != nil {
 			t.Subagents = e.Running[:min(len(e.Running), maxSubagents)]
 			t.Asks = slices.DeleteFunc(t.Asks, func(a ask) bool { return !slices.Contains(t.Subagents, a.Asker) })
 		}
@@ -159,7 +162,8 @@ func (t *thread) followSubagent(e *event, now session.Time) {
 		if !known && len(t.Subagents) < maxSubagents {
 			t.Subagents = append(t.Subagents, e.Subagent)
 		}
-		if t.Says.Heard = now; e.Kind == agent.Asked {
+		t.Says.Heard = now
+		if e.Kind == agent.Asked {
 			t.ask(e, now)
 		}
 	case agent.Answered, agent.ToolEnded, agent.Refused:

@@ -49,7 +49,8 @@ func shortenMembers(out *strings.Builder, container gjson.Result) {
 	const enough = 8 * argumentsLength // bytes, far past what will be shown
 	list, count, secret := container.IsArray(), 0, false
 	for key, member := range container.ForEach {
-		if count++; count > 1 {
+		count++
+		if count > 1 {
 			out.WriteByte(',')
 		}
 		if list && count > listLength || out.Len() > enough {

@@ -77,7 +77,8 @@ func (r *recorder) request(at session.Time, method string, doc gjson.Result) {
 	case method == "tools/call" && id != 0 && !r.journal.paused:
 		r.facts.JoinedTo = cmp.Or(sessionOf(r.facts.Client, params.Get("_meta"), r.getenv, r.heldBy), r.facts.JoinedTo)
 		r.describe(at)
-		if r.calls++; len(r.pending) >= maxPending {
+		r.calls++
+		if len(r.pending) >= maxPending {
 			maps.DeleteFunc(r.pending, func(_ uint64, call int) bool { return call < r.calls-maxPending/2 })
 		}
 		r.pending[id] = r.calls
@@ -109,7 +110,8 @@ func (r *recorder) describe(at session.Time) {
 		return
 	}
 	// A joined process is no witness of its session, which it outlives after /clear.
-	if r.written = r.facts; r.facts.JoinedTo == "" {
+	r.written = r.facts
+	if r.facts.JoinedTo == "" {
 		r.journal.show(described)
 	} else {
 		r.journal.hide()
@@ -126,7 +128,8 @@ func (r *recorder) response(m message, doc gjson.Result) {
 		return
 	default:
 		outcome.Chars = utf8.RuneCountInString(result.Raw) + m.omitted
-		if outcome.Failed = result.Get("isError").Type == gjson.True; outcome.Failed {
+		outcome.Failed = result.Get("isError").Type == gjson.True
+		if outcome.Failed {
 			outcome.Error = agent.Text(result.Get("content"))
 		}
 	}

@@ -73,11 +73,13 @@ func (s *scanner) bare(c byte) {
 	case c == '"':
 		s.inString, s.length = true, 0
 	case c == '{' || c == '[':
-		if s.depth++; s.depth == maxDepth && s.skipTo == 0 {
+		s.depth++
+		if s.depth == maxDepth && s.skipTo == 0 {
 			s.skipTo = s.depth
 		}
 	case closes:
-		if s.depth--; s.depth == 0 && !s.junk {
+		s.depth--
+		if s.depth == 0 && !s.junk {
 			s.emit(string(s.kept), s.omitted)
 		}
 	}
@@ -87,7 +89,8 @@ func (s *scanner) quoted(c byte) {
 	s.length++
 	switch {
 	case s.escaped:
-		if s.escaped = false; c == 'u' {
+		s.escaped = false
+		if c == 'u' {
 			s.hex = 4
 		}
 	case s.hex > 0:

@@ -4,6 +4,8 @@ package datadir
 
 import (
 	"cmp"
+	"crypto/rand"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +18,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/natefinch/atomic"
 
-	"whowaits/internal/auth"
 	"whowaits/internal/sys/proc"
 )
 
@@ -133,12 +134,14 @@ func (d Dir) MachineID(recall func() string) (string, error) {
 
 // MakeToken returns the stored admin token, making it the first time.
 func (d Dir) MakeToken() (string, error) {
+	random := make([]byte, 32)
+	_, _ = rand.Read(random) // it never fails
 	return d.keep("token", func(token string) error {
 		if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
 			return errors.New("it is not one line of ASCII")
 		}
 		return nil
-	}, auth.RandomHex(32), "there is a new admin token")
+	}, hex.EncodeToString(random), "there is a new admin token")
 }
 
 // Token returns the stored admin token.

@@ -30,7 +30,8 @@ func (l *Lookout) Running() bool {
 	const slack = 1500 * time.Millisecond // start times are known to a second or so
 	looks := make(map[int32]int, len(pids))
 	for _, pid := range pids {
-		if looks[pid] = min(l.looks[pid]+1, enough); l.looks[pid] == enough {
+		looks[pid] = min(l.looks[pid]+1, enough)
+		if l.looks[pid] == enough {
 			continue
 		}
 		line, _ := (&process.Process{Pid: pid}).Cmdline() // one that has ended runs nothing

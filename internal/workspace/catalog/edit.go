@@ -101,7 +101,8 @@ func (c *Catalog) Organize(ctx context.Context, id string, o Organization) (sess
 	change, err := c.Store.File(ctx, id, func(f *session.Filing) {
 		was, now := *f, session.Now()
 		if o.Pinned != nil {
-			if f.PinnedAt = 0; *o.Pinned {
+			f.PinnedAt = 0
+			if *o.Pinned {
 				f.PinnedAt = cmp.Or(was.PinnedAt, now)
 			}
 		}

@@ -79,7 +79,8 @@ func (e GroupEdit) apply(g session.Group, all []session.Group) (session.Group, e
 	case slices.ContainsFunc(all, func(other session.Group) bool { return other.ID != g.ID && strings.EqualFold(other.Name, g.Name) }):
 		return g, session.Refuse(session.Conflict, "group_name_conflict", "another group is named %q", g.Name).With("field", "name")
 	}
-	if g.Color = strings.ToLower(g.Color); g != was {
+	g.Color = strings.ToLower(g.Color)
+	if g != was {
 		g.UpdatedAt = max(session.Now(), g.UpdatedAt)
 		g.CreatedAt = cmp.Or(g.CreatedAt, g.UpdatedAt)
 	}

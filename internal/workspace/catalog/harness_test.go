@@ -29,7 +29,7 @@ func newRig(t *testing.T) *rig {
 	history, err := store.Open(t.Context(), filepath.Join(dir, "test.db"), session.Machine{ID: "m"})
 	must(t, err)
 	t.Cleanup(func() { must(t, history.Close()) })
-	registry, err := workspace.Open([]workspace.Folder{{Dir: dir, Trusted: true}}, filepath.Join(dir, "workspaces.json"))
+	registry, err := workspace.Open([]session.Folder{{Dir: dir, Trusted: true}}, filepath.Join(dir, "workspaces.json"))
 	must(t, err)
 	hub := live.New(t.Context(), live.Options{Store: history, Nudge: func(string) {}})
 	r := &rig{Catalog: New(Options{Store: history, Hub: hub, Workspaces: registry, Committed: func(store.Commit) {}}), t: t, ws: registry.Primary(), hosted: map[string]bool{}}

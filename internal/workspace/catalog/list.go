@@ -40,7 +40,8 @@ func (c *Catalog) List(ctx context.Context, q ListQuery) (Page, error) {
 	list := session.KeyOf(fmt.Sprintf("%#v", q.Shelf))
 	at, filter := listCursor{List: list}, store.ShelfFilter{Shelf: q.Shelf, Live: q.Live}
 	if q.Cursor != "" {
-		if at.List = 0; !decodeCursor(q.Cursor, &at) || at.List != list {
+		at.List = 0
+		if !decodeCursor(q.Cursor, &at) || at.List != list {
 			return Page{}, session.Refuse(session.Invalid, "invalid_cursor", "cursor must be the nextCursor of a page of the same list")
 		}
 		filter.After = &at.Place
@@ -56,7 +57,8 @@ func (c *Catalog) List(ctx context.Context, q ListQuery) (Page, error) {
 	}
 	sessions = sessions[:q.Size]
 	for i := range sessions {
-		if at.Place = q.PlaceOf(&sessions[i]); sessions[i].LastSeen == 0 {
+		at.Place = q.PlaceOf(&sessions[i])
+		if sessions[i].LastSeen == 0 {
 			at.Early = append(at.Early, session.KeyOf(sessions[i].ID))
 		}
 	}

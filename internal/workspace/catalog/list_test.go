@@ -24,7 +24,8 @@ func TestAPassOverChangingSessions(t *testing.T) {
 		act := func() string {
 			id, at := fmt.Sprint(run, "-", rapid.IntRange(0, 7).Draw(rt, "id")), session.Time(rapid.IntRange(1, 6).Draw(rt, "at"))
 			must(t, r.NoteHosting(t.Context(), session.Hosting{SessionID: id, Directory: r.ws.Dir, SourceType: shelf.SourceType, CreatedAt: at}))
-			switch r.hosted[id] = true; rapid.SampledFrom([]string{"start", "start", "speak", "finish", "end", "pin"}).Draw(rt, "action") {
+			r.hosted[id] = true
+			switch rapid.SampledFrom([]string{"start", "start", "speak", "finish", "end", "pin"}).Draw(rt, "action") {
 			case "speak":
 				r.index(id, r.say("go", at))
 			case "finish":
@@ -56,7 +57,8 @@ func TestAPassOverChangingSessions(t *testing.T) {
 				seen[s.ID] = true
 				delete(untouched, s.ID)
 			}
-			if q.Cursor = page.Next; q.Cursor == "" {
+			q.Cursor = page.Next
+			if q.Cursor == "" {
 				break
 			}
 			for range rapid.IntRange(0, 3).Draw(rt, "between") {

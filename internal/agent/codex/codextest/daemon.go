@@ -115,7 +115,8 @@ func (d *Daemon) sendLocked(frame string) {
 		d.threads[id], _ = params.Get("thread").Value().(object)
 		fallthrough
 	case "thread/status/changed":
-		if d.statuses[id] = status.Value(); status.Get("type").Str == "notLoaded" {
+		d.statuses[id] = status.Value()
+		if status.Get("type").Str == "notLoaded" {
 			delete(d.statuses, id)
 		}
 	}
@@ -204,7 +205,8 @@ func (d *Daemon) answerLocked(client *websocket.Conn, method string, params gjso
 			return nil, fmt.Errorf("the rollout of %s is empty", id)
 		}
 		thread := maps.Clone(d.threads[id])
-		if thread["id"], thread["status"] = id, d.statuses[id]; d.statuses[id] == nil {
+		thread["id"], thread["status"] = id, d.statuses[id]
+		if d.statuses[id] == nil {
 			thread["status"] = object{"type": "notLoaded"}
 		}
 		return object{"thread": thread}, nil

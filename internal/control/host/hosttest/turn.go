@@ -33,7 +33,8 @@ func (a *agent) prompt(id json.RawMessage, session, text string) {
 	go func() {
 		for _, m := range tag.FindAllStringSubmatch(text, -1) {
 			n, _ := strconv.Atoi(m[2])
-			if t.act(m[1], n); t.id == nil {
+			t.act(m[1], n)
+			if t.id == nil {
 				return
 			}
 		}
@@ -76,7 +77,8 @@ func (t *turn) act(tag string, n int) {
 			"{\"id\":\"nobody\",\"result\":{}}\n{\"method\":\"session/update\",\"params\":{\"sessionId\":\"nobody\",\"update\":{}}}\n{\"cut\":\n"))
 	case "hang", "late":
 		t.say("Waiting. ")
-		if <-t.cancelled; tag == "hang" {
+		<-t.cancelled
+		if tag == "hang" {
 			t.stop("cancelled")
 		}
 	case "stuck", "deaf":

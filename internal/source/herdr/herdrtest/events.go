@@ -40,7 +40,8 @@ func (s *Server) emitLocked(kind string, data object) {
 		data["type"] = kind
 	}
 	r := &s.ring
-	if r.events = append(r.events, event{kind, s.embellish(data)}); len(r.events) > ringSize {
+	r.events = append(r.events, event{kind, s.embellish(data)})
+	if len(r.events) > ringSize {
 		r.events, r.lost = r.events[1:], r.lost+1
 	}
 }
@@ -78,7 +79,8 @@ func (s *Server) subscribeLocked(r *request) (object, *stream) {
 		if p == nil {
 			return refuse(fmt.Sprintf("%s:sub:%d:probe", r.id, i), "pane_not_found", "pane "+e.Pane+" not found"), nil
 		}
-		if e.Pane = p.id; e.Filter != p.status() {
+		e.Pane = p.id
+		if e.Filter != p.status() {
 			e.last = p.statusData()
 		}
 	}

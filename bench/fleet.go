@@ -111,7 +111,7 @@ func simulate(ctx context.Context, tasks *sync.WaitGroup, url, name string) (*ma
 		return nil, err
 	}
 	m := &machine{hub: live.New(ctx, live.Options{Store: history, Machine: self, Recording: true, Retention: time.Hour, Nudge: func(string) {}})}
-	board := fleet.NewBoard(link, m.hub, history, func(news store.News) { m.hub.Stored(nil, news.Catalog) })
+	board := fleet.NewSync(link, m.hub, history, func(news store.News) { m.hub.Stored(nil, news.Catalog) })
 	history.OnCommit(board.Committed)
 	for i := range fleetSessions {
 		id := fmt.Sprint(name, "-", i)

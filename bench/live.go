@@ -24,7 +24,7 @@ const (
 )
 
 // startLive adds live sessions of one prompt each to the home, which is also their workspace.
-func (b *bench) startLive(ctx context.Context) (standIns, error) {
+func (b *bench) startLive(ctx context.Context) (placeholders, error) {
 	var ids []string
 	for i := range liveSessions {
 		c := &agenttest.Claude{ID: numbered(i)}
@@ -44,7 +44,7 @@ func movedTo(directory, records string) string {
 }
 
 // live measures what follows the live sessions.
-func (b *bench) live(ctx context.Context, d *harness.Daemon, agents standIns) error {
+func (b *bench) live(ctx context.Context, d *harness.Daemon, agents placeholders) error {
 	if err := b.liveState(ctx, d, len(agents)); err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func timeChanges(gap time.Duration, change func(i int) error) (took samples, err
 func flip(i int) string { return []string{"blocked", "working"}[i%2] }
 
 // timeStatuses times rewrites of status files, each until all the streams have its event.
-func timeStatuses(agents standIns, streams ...*harness.Events) (samples, error) {
+func timeStatuses(agents placeholders, streams ...*harness.Events) (samples, error) {
 	for _, events := range streams {
 		if _, err := events.Next(); err != nil { // the snapshot
 			return nil, err

@@ -49,7 +49,7 @@ func (b *bench) workspaces(ctx context.Context) error {
 	if err := d.AwaitIndex(ctx); err != nil {
 		return err
 	}
-	return b.shelves(ctx, d, b.sessionsRoute())
+	return b.folderLists(ctx, d, b.sessionsRoute())
 }
 
 func (b *bench) sessionsRoute() string {
@@ -85,19 +85,19 @@ func fill(ctx context.Context, database, dir string, n int) (err error) {
 		case 1:
 			err = s.NoteHosting(ctx, session.Hosting{SessionID: id, Agent: "claude", SourceType: "bot", SourceID: fmt.Sprint(i / 10 % 2)})
 		case 3:
-			_, err = s.File(ctx, id, func(f *session.Filing) { f.PinnedAt = session.Now() })
+			_, err = s.Label(ctx, id, func(f *session.Labels) { f.PinnedAt = session.Now() })
 		case 5:
-			_, err = s.File(ctx, id, func(f *session.Filing) { f.GroupID = benchGroup })
+			_, err = s.Label(ctx, id, func(f *session.Labels) { f.GroupID = benchGroup })
 		case 7:
-			_, err = s.File(ctx, id, func(f *session.Filing) { f.Archived = true })
+			_, err = s.Label(ctx, id, func(f *session.Labels) { f.Archived = true })
 		}
 	}
 	return err
 }
 
-// shelves times the largest page of every shape of list, at its start and near its
+// lists times the largest page of every shape of list, at its start and near its
 // end, and reports the slower.
-func (b *bench) shelves(ctx context.Context, d *harness.Daemon, route string) error {
+func (b *bench) folderLists(ctx context.Context, d *harness.Daemon, route string) error {
 	for _, list := range []struct{ name, query string }{
 		{"plain", ""},
 		{"default source", "sourceType=default"},

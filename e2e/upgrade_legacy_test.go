@@ -104,9 +104,9 @@ func newLegacy(t *testing.T, shared bool) *legacy {
 
 	l.loseTranscripts(1)
 	rewrite := agents.goOn()
-	witness := l.site
-	l.site = *witness.copy(t)
-	daemons = witness.serve(old)
+	observation := l.site
+	l.site = *observation.copy(t)
+	daemons = observation.serve(old)
 	l.awaitSpool(daemons[0])
 	l.want = daemons[0].sayAll()
 	stopAll(daemons)

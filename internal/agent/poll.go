@@ -16,9 +16,9 @@ import (
 	"whowaits/internal/sys/proc"
 )
 
-// calmBeats is how many beats may pass between reads of a folder that is at rest, and
+// calmTicks is how many beats may pass between reads of a folder that is at rest, and
 // how many it must have been at rest for.
-const calmBeats = 4
+const calmTicks = 4
 
 // FolderFeed is a Feed whose witnesses are the files in one folder. It reads
 // them when the folder changes, and on a timer, since death raises no file event.
@@ -82,7 +82,7 @@ func (f *FolderFeed) Run(ctx context.Context, sink session.Sink) {
 		if events != nil && len(watcher.WatchList()) == 0 && !errors.Is(watcher.Add(f.Dir), fs.ErrNotExist) {
 			calm = 0 // it has appeared, or cannot be watched
 		}
-		if atRest := calm > calmBeats && events != nil && !down; !atRest || calm%calmBeats == 0 || !f.holds(last) {
+		if atRest := calm > calmTicks && events != nil && !down; !atRest || calm%calmTicks == 0 || !f.holds(last) {
 			all, err := f.Read()
 			changed := err == nil && !reflect.DeepEqual(all, last)
 			f.noteHealth(len(all), changed, err)
@@ -108,7 +108,7 @@ func (f *FolderFeed) Run(ctx context.Context, sink session.Sink) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-session.NextBeat(session.Beat):
+		case <-session.NextTick(session.Tick):
 			calm++
 		case <-events:
 			calm = 0

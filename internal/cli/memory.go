@@ -12,7 +12,7 @@ import (
 const (
 	gcPercent = 50 // half of Go's own, unless GOGC is set
 
-	memoryLook = 4 * session.Beat
+	memoryLook = 4 * session.Tick
 	busyBytes  = 4 << 20 // allocated between two looks; more than following 500 sessions takes
 	quietLooks = 3       // by when the store has let go of its buffers too
 )
@@ -29,7 +29,7 @@ func (a *app) keepSmall(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-session.NextBeat(memoryLook):
+		case <-session.NextTick(memoryLook):
 		}
 		metrics.Read(allocated)
 		now := allocated[0].Value.Uint64()

@@ -29,7 +29,7 @@ type Settings struct {
 	AllowPlainHTTP bool
 	Timeline       bool
 	TimelineDays   int
-	Keeping        Keeping
+	Retention      Retention
 	Hosting        Hosting
 	Remote         Remote
 	Notify         Notify
@@ -71,7 +71,7 @@ func New() *Settings {
 	s.serve.BoolVar(&s.AllowPlainHTTP, "allow-plain-http", false, "allow an address beyond loopback, where tokens travel unencrypted")
 	s.serve.BoolVar(&s.Timeline, "timeline", true, "record changes of status; --timeline=false turns that off")
 	wholeVar(s.serve, &s.TimelineDays, "timeline-days", 90, "keep timeline entries for this many `DAYS`")
-	s.Keeping.addFlags(s.serve)
+	s.Retention.addFlags(s.serve)
 	s.Hosting.addFlags(s.serve)
 	s.Remote.addFlags(s.serve)
 	s.Notify.addFlags(s.serve)
@@ -167,7 +167,7 @@ func (s *Settings) CheckServe() error {
 	if err := s.settle(); err != nil {
 		return s.located(err)
 	}
-	for _, folder := range s.Keeping.Excluded {
+	for _, folder := range s.Retention.Excluded {
 		if _, err := os.Stat(folder); err != nil {
 			slog.Warn("an excluded folder does not exist; check its spelling", "folder", folder)
 		}
@@ -193,7 +193,7 @@ func (s *Settings) settle() error {
 	if s.TimelineDays < 1 || s.TimelineDays > maxDays {
 		return invalid("timeline-days", "timeline_days is %d; set it to between 1 and %d, or use --timeline=false", s.TimelineDays, maxDays)
 	}
-	if err := s.Keeping.settle(s.Home); err != nil {
+	if err := s.Retention.settle(s.Home); err != nil {
 		return err
 	}
 	if err := s.Notify.settle(); err != nil {

@@ -8,7 +8,7 @@ func FuzzSettingsFile(f *testing.F) {
 	f.Add("workspaces = [1, [2], {a = 3}]\nagents = 1979-05-27")
 	f.Fuzz(func(t *testing.T, file string) {
 		s, _, err := resolve(t, file, nil)
-		if err == nil && (s.Data == "" || s.TimelineDays < 1 || s.Keeping.Period() < 0) {
+		if err == nil && (s.Data == "" || s.TimelineDays < 1 || s.Retention.Period() < 0) {
 			t.Errorf("accepted %+v", s)
 		}
 	})

@@ -12,7 +12,7 @@ import (
 // pathSettings are the settings that take a path: how to write each, and what it became.
 var pathSettings = map[string]func(*Settings) string{
 	"data = '%s'":                     func(s *Settings) string { return s.Data },
-	"exclude = ['%s']":                func(s *Settings) string { return s.Keeping.Excluded[0] },
+	"exclude = ['%s']":                func(s *Settings) string { return s.Retention.Excluded[0] },
 	"tls_key = '/k'\ntls_cert = '%s'": func(s *Settings) string { return s.Remote.TLSCert },
 	"tls_cert = '/c'\ntls_key = '%s'": func(s *Settings) string { return s.Remote.TLSKey },
 	"[[workspaces]]\npath = '%s'":     func(s *Settings) string { return s.Hosting.Workspaces[0].Path },

@@ -18,7 +18,7 @@ const publishedName = "exclude.json"
 
 // Publish tells the hooks and wrappers of a data folder what is excluded. It holds until
 // the next daemon starts.
-func (k *Keeping) Publish(data string) error {
+func (k *Retention) Publish(data string) error {
 	path := filepath.Join(data, publishedName)
 	text, err := json.Marshal(k.Excluded)
 	old, unread := readFile(path)
@@ -35,8 +35,8 @@ func (k *Keeping) Publish(data string) error {
 	return nil
 }
 
-func readPublished(data string) (*Keeping, error) {
-	k := &Keeping{}
+func readPublished(data string) (*Retention, error) {
+	k := &Retention{}
 	text, err := readFile(filepath.Join(data, publishedName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return k, nil
@@ -56,9 +56,9 @@ func readPublished(data string) (*Keeping, error) {
 // by these settings or by those that the daemon published. In doubt, it must. Call it
 // after Resolve. It prints nothing.
 func (s *Settings) Excludes(directory string) bool {
-	if len(s.faults) > 0 || s.Keeping.settle(s.Home) != nil {
+	if len(s.faults) > 0 || s.Retention.settle(s.Home) != nil {
 		return true
 	}
 	published, err := readPublished(s.Data)
-	return err != nil || s.Keeping.MayCover(directory) || published.MayCover(directory)
+	return err != nil || s.Retention.MayCover(directory) || published.MayCover(directory)
 }

@@ -17,7 +17,7 @@ func TestWhatHooksAndWrappersExclude(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", when, got, want)
 		}
 	}
-	publish := func(folders ...string) { agenttest.Must(t, (&Keeping{Excluded: folders}).Publish(home.Path("data"))) }
+	publish := func(folders ...string) { agenttest.Must(t, (&Retention{Excluded: folders}).Publish(home.Path("data"))) }
 
 	expect("with no settings", "false false false false")
 	for _, file := range []string{"excludes = ['/filed']", "exclude = ['/filed/*']", "broken ["} {

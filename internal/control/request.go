@@ -1,78 +1,86 @@
 package control
 
 import (
-	"slices"
-	"strconv"
-	"strings"
+	"context"
+	"errors"
 
+	"whowaits/internal/auth"
 	"whowaits/internal/session"
 )
 
-// Request is an answer as a caller gives it.
+// Request is something that only the machine which holds a session can do to it.
 type Request struct {
-	AskID string `json:"AskID"`
-	Allow bool   `json:"Allow"`
-	// OptionID names one of the ask's choices or, by its place from 0, an option of its only question.
-	OptionID string `json:"OptionID"`
-	// Answers are by a question's place from 0, or by its text.
-	Answers map[string][]string `json:"Answers"`
-	Message string              `json:"Message"`
+	Verb       string        `json:"Verb"`
+	SessionID  string        `json:"SessionID"`
+	DeviceID   string        `json:"DeviceID"`
+	DeviceName string        `json:"DeviceName"` // who wants it
+	Answer     AnswerRequest `json:"Request"`    // of an answer
+	Text       string        `json:"Text"`       // of a reply
 }
 
-func invalid(format string, args ...any) error {
-	return session.Refuse(session.Invalid, "invalid_answer", format, args...)
+// The verbs of an Request.
+const (
+	answering = "answer"
+	replying  = "reply"
+	focusing  = "focus"
+	seeing    = "seen"
+)
+
+// Relay has another machine's desk carry out an errand, at most once, and returns that desk's result.
+type Relay interface {
+	Send(ctx context.Context, to session.Machine, e Request) (session.Act, error)
 }
 
-// check returns the one answer that r can mean for ask.
-func (r *Request) check(ask session.Ask) (a session.Answer, err error) {
-	a = session.Answer{Ask: ask, Allow: r.Allow, Message: strings.TrimSpace(session.Clean(r.Message))}
-	optionID := r.OptionID
-	if len(ask.Questions) > 0 {
-		optionID = ""
-		if r.Allow {
-			a.Picks, err = r.picks(ask.Questions)
-		}
-	}
-	if err != nil || len(ask.Choices) == 0 && optionID == "" {
-		return a, err
-	}
-	i := slices.IndexFunc(ask.Choices, func(c session.Choice) bool {
-		return c.Allows == r.Allow && (c.ID == optionID || optionID == "" && !c.Lasting)
-	})
-	switch {
-	case i >= 0:
-		a.Choice = ask.Choices[i]
-	case optionID != "":
-		err = invalid("the ask has no option %q that goes with this decision", session.Cut(optionID, session.TitleLength))
-	case r.Allow:
-		err = invalid("name one of the ask's options with option_id")
-	}
-	return a, err // a source can always deny, by dismissing the ask
+// Answer applies a request to exactly the ask that it names, once.
+func (d *Controller) Answer(ctx context.Context, by auth.Device, sessionID string, r AnswerRequest) (session.Act, error) {
+	return d.route(ctx, Request{Verb: answering, SessionID: sessionID, DeviceID: by.ID, DeviceName: by.Name, Answer: r})
 }
 
-func (r *Request) picks(questions []session.Query) ([][]string, error) {
-	if r.OptionID != "" {
-		i, err := strconv.Atoi(r.OptionID)
-		if len(questions) > 1 || err != nil || i < 0 || i >= len(questions[0].Options) {
-			return nil, invalid("option_id must name an option of the only question; for several questions give answers")
-		}
-		return [][]string{{questions[0].Options[i].Label}}, nil
+// Reply sends text to a session as its next prompt.
+func (d *Controller) Reply(ctx context.Context, by auth.Device, sessionID, text string) (session.Act, error) {
+	return d.route(ctx, Request{Verb: replying, SessionID: sessionID, DeviceID: by.ID, DeviceName: by.Name, Text: text})
+}
+
+// Focus brings a session's terminal to the front, on the machine that it runs on.
+func (d *Controller) Focus(ctx context.Context, sessionID string) error {
+	_, err := d.route(ctx, Request{Verb: focusing, SessionID: sessionID})
+	return err
+}
+
+// Seen marks a session's result as looked at, on every machine that shows it, and
+// reports whether any holds the session.
+func (d *Controller) Seen(ctx context.Context, sessionID string) (held bool, err error) {
+	row, machines := d.Hub.Row(sessionID), d.Hub.UnseenElsewhere(sessionID)
+	if row != nil && row.Remote && row.Status == session.Unknown { // its machine may be out of reach, with a result
+		machines = append(machines, row.Machine)
 	}
-	picks := make([][]string, len(questions))
-	for i, q := range questions {
-		given, byPlace := r.Answers[strconv.Itoa(i)]
-		if !byPlace {
-			given = r.Answers[q.Text]
-		}
-		for _, text := range given {
-			text = strings.TrimSpace(session.Clean(text))
-			if text != "" {
-				picks[i] = append(picks[i], text)
-			}
-		}
-		if len(picks[i]) == 0 || len(picks[i]) > 1 && !q.Multiple {
-			return nil, invalid("give one answer to %q", session.Excerpt(q.Text, session.TitleLength))
-		}
+	for _, machine := range machines {
+		_, failure := d.Relay.Send(ctx, machine, Request{Verb: seeing, SessionID: sessionID})
+		err = errors.Join(err, failure)
 	}
-	return picks, nil
+	return d.Hub.Seen(sessionID) || row != nil, err
+}
+
+func (d *Controller) route(ctx context.Context, e Request) (session.Act, error) {
+	if row := d.Hub.Row(e.SessionID); row != nil && row.Remote {
+		return d.Relay.Send(ctx, row.Machine, e)
+	}
+	return d.Carry(ctx, e)
+}
+
+// Carry does an errand on this machine. It never passes one on.
+func (d *Controller) Carry(ctx context.Context, e Request) (session.Act, error) {
+	switch by := (auth.Device{ID: e.DeviceID, Name: e.DeviceName}); e.Verb {
+	case answering:
+		return d.answer(ctx, by, e.SessionID, e.Answer)
+	case replying:
+		return d.reply(ctx, by, e.SessionID, e.Text)
+	case focusing:
+		return session.Act{}, d.focus(ctx, e.SessionID)
+	case seeing:
+		d.Hub.Seen(e.SessionID)
+		return session.Act{}, nil
+	default:
+		return session.Act{}, session.Refuse(session.Conflict, "older_machine", "whowaits on %s is too old to do this; upgrade it", d.Hub.Machine.Name)
+	}
 }

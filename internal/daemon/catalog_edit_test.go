@@ -9,7 +9,7 @@ import (
 )
 
 func TestCatalogEditsMoveTheRevision(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	r.past("s", 0)
 	r.start()
 	other := r.addFolder("other", true)
@@ -50,7 +50,7 @@ func TestCatalogEditsMoveTheRevision(t *testing.T) {
 }
 
 func TestCatalogFollowsWhatOtherProgramsWrite(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	c := r.past("s", 0)
 	r.start()
 	before := r.revision()
@@ -63,7 +63,7 @@ func TestCatalogFollowsWhatOtherProgramsWrite(t *testing.T) {
 }
 
 func TestCatalogEditsOutlastARestartAndAReindex(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	sessions := []*agenttest.Claude{r.past("kept", 0), r.past("archived", 0), r.past("deleted", 0)}
 	r.start()
 	group := r.groupOfBugs()
@@ -86,7 +86,7 @@ func TestCatalogEditsOutlastARestartAndAReindex(t *testing.T) {
 }
 
 func TestCatalogDeleteLeavesATerminalAlone(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	r.start()
 	finish := func(c *agenttest.Claude) {
 		r.hold(c.ID, "busy", "working")

@@ -7,20 +7,20 @@ import (
 	"whowaits/internal/agent/agenttest"
 )
 
-func newHostedShelf(t *testing.T) (*hostRig, *shelfRig) {
+func newHostedList(t *testing.T) (*hostRig, *listRig) {
 	t.Helper()
 	t.Parallel()
 	h := newHostRig(t)
-	return h, &shelfRig{h.rig, h.dir, strings.TrimSuffix(h.liveState, "/sessions/live-state")}
+	return h, &listRig{h.rig, h.dir, strings.TrimSuffix(h.liveState, "/sessions/live-state")}
 }
 
-func (r *shelfRig) said(id string) string {
+func (r *listRig) said(id string) string {
 	r.T.Helper()
 	return r.ok("GET", "/session/"+id+"/transcript", "").field("events.#.data.content.text")
 }
 
 func TestCatalogFollowsAHostedSession(t *testing.T) {
-	h, r := newHostedShelf(t)
+	h, r := newHostedList(t)
 	s := h.joined(h.succeed(200, "/session", `{"sessionScope":"thread","sourceType":"bot","sourceId":"7"}`))
 	equal(t, "by source, with nothing said", []string{r.pages("sourceType=bot&sourceId=7"), r.pages("sourceType=default")}, []string{s.id, ""})
 	h.moves("a first turn, stored", 0, func() {
@@ -44,7 +44,7 @@ func TestCatalogFollowsAHostedSession(t *testing.T) {
 }
 
 func TestCatalogBranchInheritsOurCopy(t *testing.T) {
-	h, r := newHostedShelf(t)
+	h, r := newHostedList(t)
 	s := h.thread()
 	s.turn("One")
 	branch := h.joined(s.post(201, "/branch", `{"name":"Fork"}`))
@@ -55,7 +55,7 @@ func TestCatalogBranchInheritsOurCopy(t *testing.T) {
 }
 
 func TestCatalogDeletesAHostedSessionInMidTurn(t *testing.T) {
-	h, r := newHostedShelf(t)
+	h, r := newHostedList(t)
 	s := h.thread()
 	s.turn("Unseen")
 	events := s.watch("")

@@ -9,7 +9,7 @@ import (
 )
 
 func TestCatalogListsInEveryShape(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	for i, id := range strings.Fields("a b c d e") {
 		r.past(id, -i)
 	}
@@ -51,7 +51,7 @@ func TestCatalogListsInEveryShape(t *testing.T) {
 }
 
 func TestCatalogLosesNoTieAndOverfillsNoPage(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	for id := range strings.FieldsSeq("f e d c b a") {
 		r.past(id, 0)
 	}
@@ -62,7 +62,7 @@ func TestCatalogLosesNoTieAndOverfillsNoPage(t *testing.T) {
 }
 
 func TestCatalogHasTheSessionsOfTerminals(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	r.start()
 	r.hold("s", "waiting", "blocked")
 	equal(t, "with nothing stored", r.listed("s", "hasActivePrompt,isWaitingForPermission,updatedAt,displayName"), "[true,true]")
@@ -81,7 +81,7 @@ func TestCatalogHasTheSessionsOfTerminals(t *testing.T) {
 }
 
 func TestCatalogRepeatsNoRowWhoseLiveEntryRetires(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	r.past("a", 2)
 	r.past("b", 1)
 	r.past("resumed", 0)
@@ -103,7 +103,7 @@ func TestCatalogRepeatsNoRowWhoseLiveEntryRetires(t *testing.T) {
 }
 
 func TestCatalogListIsNeverOlderThanAVersion(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	r.start()
 	for i := range 12 {
 		id, before := fmt.Sprint("s", i), r.revision()

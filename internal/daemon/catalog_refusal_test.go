@@ -8,7 +8,7 @@ import (
 type catalogRefusal struct{ request, body, want string }
 
 // refuses checks the status, code and field of each answer. W and w stand for the workspace's routes.
-func (r *shelfRig) refuses(all []catalogRefusal) {
+func (r *listRig) refuses(all []catalogRefusal) {
 	r.T.Helper()
 	routes := strings.NewReplacer(" W/", " "+r.ws+"/", " w/", " "+strings.Replace(r.ws, "workspaces", "workspace", 1)+"/")
 	for _, c := range all {
@@ -21,7 +21,7 @@ func (r *shelfRig) refuses(all []catalogRefusal) {
 }
 
 func TestCatalogRefusesBadRequests(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	for id := range strings.FieldsSeq("s t old") {
 		r.past(id, 0)
 	}
@@ -77,7 +77,7 @@ func TestCatalogRefusesBadRequests(t *testing.T) {
 }
 
 func TestCatalogKeepsWorkspacesApart(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	r.past("mine", 0)
 	r.start()
 	other := r.addFolder("other", true)

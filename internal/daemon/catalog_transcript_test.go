@@ -3,7 +3,7 @@ package daemon
 import "testing"
 
 func TestCatalogTranscriptPages(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	c := r.past("s", 0)
 	r.record(c, c.Bash("call", "make"), c.Result("call", "no rule", true))
 	r.start()

@@ -78,12 +78,12 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 	if err != nil {
 		return fmt.Errorf("cannot use the data folder: %w; choose another with --data", err)
 	}
-	o.Env.Excluded = settings.Keeping.Excluded
+	o.Env.Excluded = settings.Retention.Excluded
 	storage, err := d.openStorage(ctx, settings, machine, Agents(o.Env))
 	if err != nil {
 		return err
 	}
-	if err := settings.Keeping.Publish(settings.Data); err != nil {
+	if err := settings.Retention.Publish(settings.Data); err != nil {
 		return err
 	}
 	history := storage.history
@@ -130,10 +130,10 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 			feeds, names = append(feeds, feed), append(names, feed.Name())
 		}
 	}
-	clearHooks(ctx, feeds, &o.Settings.Keeping)
+	clearHooks(ctx, feeds, &o.Settings.Retention)
 	var indexer *ingest.Index
 	d.Hub = live.New(ctx, live.Options{
-		Store: storage.journal, Machine: machine, Feeds: names,
+		Store: storage.writer, Machine: machine, Feeds: names,
 		Recording: o.Settings.Timeline, Retention: time.Duration(o.Settings.TimelineDays) * 24 * time.Hour,
 		Nudge: func(id string) { indexer.Nudge(id) }, Moved: registry.Bump,
 	})
@@ -142,7 +142,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	})
 	indexer.ExpireAfter(d.Hub.Ready())
 	stored := catalog.New(catalog.Options{
-		Store: history, Journal: storage.journal, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp,
+		Store: history, Writer: storage.writer, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp,
 		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
 	})
 	kept := takeout.New(takeout.Options{
@@ -151,13 +151,13 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	hosting := &o.Settings.Hosting
 	hosted := host.New(host.Options{
 		Agents: hosting.Agents, Default: hosting.Agent, Environ: childEnviron(o.Environ), Limits: limits(hosting),
-		Workspaces: registry, Board: d.Hub, Archive: stored, Resumable: kept.Resumable,
+		Workspaces: registry, LiveView: d.Hub, Archive: stored, Resumable: kept.Resumable,
 	})
 	registry.Drain, stored.Host = hosted.Drain, catalogHost{hosted}
 	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, History: history}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
-		indexer.StandBy(ingest.Standby{Folder: datadir.Dir(o.Settings.Data).Scratch(), Machine: machine, Keeping: keeping(o.Settings), Read: d.Hub.Glimpsed})
+		indexer.StandBy(ingest.Standby{Folder: datadir.Dir(o.Settings.Data).Scratch(), Machine: machine, Retention: retention(o.Settings), Read: d.Hub.Glimpsed})
 		examiner.Database = func() doctor.Source {
 			return doctor.Database(history.Name(), history.Down(), new(storage.spool.Status()))
 		}
@@ -182,7 +182,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,
 		Local:     api.Local{MachineID: machine.ID, Agents: agents},
-		Desk:      newDesk(d.Hub, storage.journal, hosted, feeds),
+		Control:   newController(d.Hub, storage.writer, hosted, feeds),
 		Doctor:    examiner,
 		Takeout:   kept,
 	}}

@@ -32,15 +32,15 @@ func (d *Daemon) join(ctx context.Context, url string, storage *storage, machine
 			storage.history.Lose(down)
 		}
 	})
-	d.shareBoard(ctx, link, served)
+	d.shareRows(ctx, link, served)
 	d.relay(ctx, link, served)
 	d.tasks.Go(func() { link.Run(ctx) })
 	return nil
 }
 
-// shareBoard shows this machine's sessions on the others, and theirs here.
-func (d *Daemon) shareBoard(ctx context.Context, link *fleet.Link, served *server.Options) {
-	board := fleet.NewBoard(link, d.Hub, served.Store, served.Catalog.Learn)
+// shareRows shows this machine's sessions on the others, and theirs here.
+func (d *Daemon) shareRows(ctx context.Context, link *fleet.Link, served *server.Options) {
+	board := fleet.NewSync(link, d.Hub, served.Store, served.Catalog.Learn)
 	served.Catalog.Follow(board.Committed)
 	d.tasks.Go(func() { board.Run(ctx) })
 }
@@ -48,11 +48,11 @@ func (d *Daemon) shareBoard(ctx context.Context, link *fleet.Link, served *serve
 // relay has answers reach the machine that holds their session, and has devices and
 // the set-up of notifications hold on every machine.
 func (d *Daemon) relay(ctx context.Context, link *fleet.Link, served *server.Options) {
-	served.Desk.Relay = fleet.NewRelay(link, d.Hub.Fleet)
+	served.Control.Relay = fleet.NewRelay(link, d.Hub.Fleet)
 	served.Host.Machine = link.Machine.ID
 	d.Gate.Codes = fleet.Codes{Link: link}
 	for _, task := range []func(context.Context){
-		fleet.NewErrands(link, served.Desk.Carry).Run,
+		fleet.NewReceiver(link, served.Control.Carry).Run,
 		link.Follow(fleet.DevicesTopic, d.Gate.Reload),
 		link.Follow(fleet.NotificationsTopic, served.Notifier.Refresh),
 	} {

@@ -225,9 +225,9 @@ func TestAHerdrStandInIsFoldedInWhenItsLinkAppears(t *testing.T) {
 	r.start()
 	r.awaitPane("w1:p1", "idle")
 	h.Set("w1:p1", "working")
-	standIn := r.awaitPane("w1:p1", "working")
+	placeholder := r.awaitPane("w1:p1", "working")
 	h.Link("w1:p1", "claude", "id", "s")
-	equal(t, "start of the turn", r.await("s", "working").Since, standIn.Since)
+	equal(t, "start of the turn", r.await("s", "working").Since, placeholder.Since)
 	h.Set("w1:p1", "blocked")
 	r.await("s", "blocked")
 

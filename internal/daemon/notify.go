@@ -27,8 +27,8 @@ func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, h
 		return nil, err
 	}
 	notifier, err := notify.New(ctx, notify.Options{
-		Rules: notify.Rules{Events: s.Events, Grace: s.Grace, Reminder: s.Reminder, Burst: s.Burst, PublicURL: public},
-		Board: d.Hub.Own(), Store: history, Senders: senders, Active: d.Gate.Active, PushContact: contact,
+		Rules:    notify.Rules{Events: s.Events, Grace: s.Grace, Reminder: s.Reminder, Burst: s.Burst, PublicURL: public},
+		LiveView: d.Hub.Own(), Store: history, Senders: senders, Active: d.Gate.Active, PushContact: contact,
 		Memo: memo, Several: d.hasCompany,
 	})
 	if err != nil {

@@ -26,7 +26,7 @@ func (r *rig) found(word string) string {
 }
 
 func TestOrganisingSharesItsDataWithTheWorkspaceAPI(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	for i, id := range []string{"a", "b", "c", "d"} {
 		r.past(id, i)
 	}
@@ -62,7 +62,7 @@ func TestOrganisingSharesItsDataWithTheWorkspaceAPI(t *testing.T) {
 }
 
 func TestARefusedEditChangesNothing(t *testing.T) {
-	r := newShelfRig(t)
+	r := newListRig(t)
 	r.past("a", 0)
 	r.start()
 	foreign := r.do("POST", "/api/groups", `{"directory":"/elsewhere","name":"Bugs"}`).field("id")
@@ -119,7 +119,7 @@ func TestEditsSurviveAReindexAndDeletingEmptiesSearch(t *testing.T) {
 }
 
 func TestAHostedSessionGoesBackToItsOwnTitle(t *testing.T) {
-	h, r := newHostedShelf(t)
+	h, r := newHostedList(t)
 	s := h.thread()
 	s.turn("Hello")
 	r.edit(s.id, `{"title":"Mine"}`)

@@ -23,10 +23,10 @@ import (
 // lastWrites is how long a daemon that stops waits for a shared database.
 const lastWrites = 5 * time.Second
 
-// journal takes the writes that no transcript could repeat.
-type journal interface {
+// durableWriter takes the writes that no transcript could repeat.
+type durableWriter interface {
 	live.Store
-	catalog.Journal
+	catalog.Writer
 }
 
 // storage is where a daemon keeps things.
@@ -34,8 +34,8 @@ type storage struct {
 	archive *recovery.Archive
 	upkeep  *recovery.Upkeep
 	history *store.Store
-	spool   *spool.Spool // nil unless the database is shared
-	journal journal      // the spool, or else the history
+	spool   *spool.Spool  // nil unless the database is shared
+	writer  durableWriter // the spool, or else the history
 	// connect readies the history, unless it is ready.
 	connect func(context.Context) error
 }
@@ -53,8 +53,8 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 	}
 	history := archive.History
 	d.cleanups = append(d.cleanups, history.Close)
-	history.Intend(keeping(settings))
-	s := &storage{archive: archive, history: history, journal: history}
+	history.Intend(retention(settings))
+	s := &storage{archive: archive, history: history, writer: history}
 	s.connect = func(ctx context.Context) error {
 		return history.Connect(ctx, func(ctx context.Context) error {
 			// What has waited since the last run must be stored before a new setting can hide it.
@@ -73,7 +73,7 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 	if s.spool, err = openSpool(ctx, dir, history); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, folderAdvice)
 	}
-	s.journal, d.cleanups = s.spool, append(d.cleanups, s.spool.Close)
+	s.writer, d.cleanups = s.spool, append(d.cleanups, s.spool.Close)
 	switch err := s.connect(ctx); {
 	case errors.Is(err, session.ErrNoDatabase):
 		slog.Warn("starting without the history", "error", err)

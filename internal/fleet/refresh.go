@@ -13,5 +13,5 @@ func Refresh(ctx context.Context, config *pgx.ConnConfig) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(notify(ctx, conn, boardTopic, ""), conn.Close(ctx))
+	return errors.Join(notify(ctx, conn, syncTopic, ""), conn.Close(ctx))
 }

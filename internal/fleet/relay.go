@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	errandTopic = "errand" // its note is the machine that has one to take
-	resultTopic = "result" // its note is the errand's id
-	// errandLife is how long an errand may wait to be taken.
-	errandLife = 3 * time.Second
+	requestTopic = "errand" // its note is the machine that has one to take
+	resultTopic  = "result" // its note is the errand's id
+	// requestLife is how long an errand may wait to be taken.
+	requestLife = 3 * time.Second
 	// resultTime is how long its sender waits in all.
-	resultTime = errandLife + control.LongestErrand + time.Second
+	resultTime = requestLife + control.LongestRequest + time.Second
 	// lookEvery is how often a sender looks for the result, should no notice come.
 	lookEvery = 250 * time.Millisecond
 )
@@ -57,7 +57,7 @@ func NewRelay(link *Link, fleet func() *live.Fleet) *Relay {
 }
 
 // Send implements control.Relay. Like a delivery on this machine, it goes on if the caller leaves.
-func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Errand) (session.Act, error) {
+func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request) (session.Act, error) {
 	if err := r.obstacle(to); err != nil {
 		return session.Act{}, err
 	}
@@ -99,7 +99,7 @@ func (r *Relay) obstacle(to session.Machine) error {
 }
 
 func (r *Relay) post(ctx context.Context, id string, to session.Machine, request []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, errandLife)
+	ctx, cancel := context.WithTimeout(ctx, requestLife)
 	defer cancel()
 	conn, err := r.link.Pool.Acquire(ctx)
 	if err != nil {
@@ -108,7 +108,7 @@ func (r *Relay) post(ctx context.Context, id string, to session.Machine, request
 	defer conn.Release()
 	_, err = conn.Exec(ctx, `WITH posted AS (
 			INSERT INTO errands (id, machine, request, expires_at) VALUES ($1, $2, $3, clock_timestamp() + $4))
-		SELECT pg_notify($5, $6)`, id, to.ID, request, errandLife, channel, errandTopic+" "+to.ID)
+		SELECT pg_notify($5, $6)`, id, to.ID, request, requestLife, channel, requestTopic+" "+to.ID)
 	switch {
 	case err == nil:
 		return nil
@@ -121,10 +121,10 @@ func (r *Relay) post(ctx context.Context, id string, to session.Machine, request
 
 // await returns an errand's result, or withdraws the errand once it has expired untaken.
 func (r *Relay) await(ctx context.Context, id string, to session.Machine, bell signal) (session.Act, error) {
-	for heard := time.Now(); time.Since(heard) < errandLife && bell.await(ctx, time.After(lookEvery)); {
+	for heard := time.Now(); time.Since(heard) < requestLife && bell.await(ctx, time.After(lookEvery)); {
 		var ended []byte
 		var open bool
-		soon, cancel := context.WithTimeout(ctx, errandLife)
+		soon, cancel := context.WithTimeout(ctx, requestLife)
 		err := r.link.Pool.QueryRow(soon, `WITH ended AS (
 				DELETE FROM errands WHERE id = $1 AND (result IS NOT NULL OR NOT taken AND expires_at <= clock_timestamp()) RETURNING result)
 			SELECT (SELECT result FROM ended), NOT EXISTS (SELECT FROM ended) FROM errands WHERE id = $1`, id).Scan(&ended, &open)

@@ -21,10 +21,10 @@ import (
 // relayRig is a sender, and a machine that takes errands only when the test says so.
 type relayRig struct {
 	*testing.T
-	relay   *Relay
-	errands *Errands
-	owner   live.Member
-	outage  string
+	relay    *Relay
+	requests *Receiver
+	owner    live.Member
+	outage   string
 
 	mu      sync.Mutex
 	carried []string
@@ -49,7 +49,7 @@ func (r *relayRig) exec(query string) {
 
 // outcome sends a reply, and returns the text of its act or the code of its refusal.
 func (r *relayRig) outcome(text string) string {
-	act, err := r.relay.Send(r.Context(), r.owner.Machine, control.Errand{Text: text})
+	act, err := r.relay.Send(r.Context(), r.owner.Machine, control.Request{Text: text})
 	if refusal, ok := errors.AsType[*session.Refusal](err); ok {
 		return refusal.Code
 	} else if err != nil {
@@ -74,7 +74,7 @@ func (r *relayRig) take() string {
 	var running sync.WaitGroup
 	for range 4 {
 		running.Go(func() {
-			if err := r.errands.take(r.Context(), &running); err != nil {
+			if err := r.requests.take(r.Context(), &running); err != nil {
 				r.Error(err)
 			}
 		})
@@ -104,7 +104,7 @@ func TestAnErrandIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 	r.must(err)
 	defer link.Pool.Close()
 	r.relay = NewRelay(link, func() *live.Fleet { return &live.Fleet{Machines: []live.Member{r.owner}, Outage: r.outage} })
-	r.errands = NewErrands(link, func(_ context.Context, e control.Errand) (session.Act, error) {
+	r.requests = NewReceiver(link, func(_ context.Context, e control.Request) (session.Act, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.carried = append(r.carried, e.Text)
@@ -147,7 +147,7 @@ func TestAnErrandIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 		('old', 's', '{}', now() - interval '2 minutes', TRUE), ('begun', 's', '{"Text":"begun"}', now() + '1 hour', TRUE),
 		('theirs', 'other', '{"Text":"theirs"}', now() + '1 hour', FALSE)`)
 	r.expect("carried after a restart", r.take(), "")
-	r.must(r.errands.sweep(t.Context()))
+	r.must(r.requests.sweep(t.Context()))
 	r.expect("rows after a sweep", r.rows(), 2)
 	r.exec(`DELETE FROM errands`)
 
@@ -155,7 +155,7 @@ func TestAnErrandIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 	r.must(func() error {
 		var running sync.WaitGroup
 		defer running.Wait()
-		return r.errands.take(t.Context(), &running)
+		return r.requests.take(t.Context(), &running)
 	}())
 	r.expect("outcome across a crash", <-outcome, "outcome_unknown")
 	r.expect("carried across a crash", r.take(), "crash")

@@ -14,8 +14,8 @@ const settleTime = time.Second
 
 // Offer is an ask that can be answered, with the witness that takes the answer.
 type Offer struct {
-	Ask     session.Ask
-	Witness session.Observation
+	Ask    session.Ask
+	Source session.Observation
 }
 
 // asks is what the hub remembers of a session's asks.
@@ -49,7 +49,7 @@ func (e *entry) offers() (open []Offer, reported bool) {
 	}
 	// Herdr only reads the screen, so any other witness is the better one here.
 	var best session.Observation
-	for _, w := range e.evidence().witnesses {
+	for _, w := range e.evidence().observations {
 		if len(w.Asks) > 0 && (best.Asks == nil || best.Source == session.SourceHerdr) {
 			best = w
 		}
@@ -72,7 +72,7 @@ func (e *entry) forgetAnswered() {
 		reports := func(w session.Observation) bool {
 			return slices.ContainsFunc(w.Asks, func(ask session.Ask) bool { return ask.ID == id })
 		}
-		if !slices.ContainsFunc(e.evidence().witnesses, reports) {
+		if !slices.ContainsFunc(e.evidence().observations, reports) {
 			delete(e.asks.taken, id)
 		}
 	}
@@ -80,7 +80,7 @@ func (e *entry) forgetAnswered() {
 
 // replier returns the witness that takes text for e.
 func (e *entry) replier() (session.Observation, bool) {
-	for _, w := range e.evidence().witnesses {
+	for _, w := range e.evidence().observations {
 		if w.TakesReplies {
 			return w, true
 		}

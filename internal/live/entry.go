@@ -9,21 +9,21 @@ import (
 	"whowaits/internal/session"
 )
 
-// witnessKey names one witness.
-type witnessKey struct {
+// observationKey names one witness.
+type observationKey struct {
 	feed, holder string
 }
 
 // entry is a session that the hub holds in memory.
 type entry struct {
-	id        string
-	record    session.Record // as last stored
-	hasRecord bool
-	witnesses map[witnessKey]session.Observation
-	parting   session.Observation
-	asks      asks
-	subagents subagents
-	standIn   bool // its id is made up
+	id           string
+	record       session.Record // as last stored
+	hasRecord    bool
+	observations map[observationKey]session.Observation
+	parting      session.Observation
+	asks         asks
+	subagents    subagents
+	placeholder  bool // its id is made up
 	// sighted keeps the details that witnesses gave, for after they are gone.
 	sighted session.Observation
 	pane    string // the Herdr pane that it was last seen in
@@ -46,8 +46,8 @@ type entry struct {
 
 func (e *entry) evidence() *evidence {
 	return &evidence{
-		witnesses: slices.SortedFunc(maps.Values(e.witnesses), compareWitnesses), turn: e.record.Turn,
-		parting: e.parting, subagents: e.subagents, standIn: e.standIn,
+		observations: slices.SortedFunc(maps.Values(e.observations), compareObservations), turn: e.record.Turn,
+		parting: e.parting, subagents: e.subagents, placeholder: e.placeholder,
 	}
 }
 
@@ -59,7 +59,7 @@ func (e *entry) topLevel() bool {
 	if e.record.StartedAt != 0 || e.status != "" {
 		return true
 	}
-	for _, w := range e.witnesses {
+	for _, w := range e.observations {
 		if !w.Tentative {
 			return true
 		}
@@ -69,7 +69,7 @@ func (e *entry) topLevel() bool {
 
 // hosted returns what our own child says of e, if it is one of ours.
 func (e *entry) hosted() (session.Observation, bool) {
-	for _, w := range e.witnesses {
+	for _, w := range e.observations {
 		if w.Source == session.SourceHost {
 			return w, true
 		}
@@ -81,10 +81,10 @@ func (e *entry) hosted() (session.Observation, bool) {
 func (e *entry) subordinate() bool { return e.record.ParentID != "" || e.record.JoinedTo != "" }
 
 // noteDetails keeps what the witnesses know, the strongest having the last word.
-func (e *entry) noteDetails(witnesses []session.Observation) {
+func (e *entry) noteDetails(observations []session.Observation) {
 	s := &e.sighted
-	s.Terminal, s.HeldSince = session.Terminal{}, heldSince(witnesses)
-	for _, w := range slices.Backward(witnesses) {
+	s.Terminal, s.HeldSince = session.Terminal{}, heldSince(observations)
+	for _, w := range slices.Backward(observations) {
 		s.Client, s.Directory = cmp.Or(w.Client, s.Client), cmp.Or(w.Directory, s.Directory)
 		s.Title, s.PID, s.Terminal = cmp.Or(w.Title, s.Title), cmp.Or(w.PID, s.PID), cmp.Or(w.Terminal, s.Terminal)
 		if w.Source == session.SourceHerdr {
@@ -96,7 +96,7 @@ func (e *entry) noteDetails(witnesses []session.Observation) {
 		}
 	}
 	// Herdr knows where a pane is now, and a process only where it began.
-	if e.pane != "" && len(witnesses) > 0 {
+	if e.pane != "" && len(observations) > 0 {
 		s.Terminal = session.Terminal{Kind: session.Herdr, Target: e.pane}
 	}
 }

@@ -9,11 +9,11 @@ import (
 
 // evidence is all that is known of one session at one moment.
 type evidence struct {
-	witnesses []session.Observation // none once the session is gone
-	turn      session.Turn          // the latest in its transcript
-	parting   session.Observation   // the last word of a witness that saw a turn end, and left
-	subagents subagents
-	standIn   bool // the session is a pane's, under an id that we made up
+	observations []session.Observation // none once the session is gone
+	turn         session.Turn          // the latest in its transcript
+	parting      session.Observation   // the last word of a witness that saw a turn end, and left
+	subagents    subagents
+	placeholder  bool // the session is a pane's, under an id that we made up
 }
 
 // strength ranks the sources, strongest first.
@@ -25,7 +25,7 @@ var strength = []session.Source{
 // resumed one session.
 var urgency = []session.Status{session.Blocked, session.Working, session.Idle, session.Unknown}
 
-func compareWitnesses(a, b session.Observation) int {
+func compareObservations(a, b session.Observation) int {
 	return cmp.Or(
 		cmp.Compare(slices.Index(strength, a.Source), slices.Index(strength, b.Source)),
 		cmp.Compare(slices.Index(urgency, a.Status), slices.Index(urgency, b.Status)),
@@ -37,7 +37,7 @@ func compareWitnesses(a, b session.Observation) int {
 func (ev *evidence) transcript() session.Observation {
 	t := &ev.turn
 	says := session.Observation{Source: session.SourceTranscript, Status: session.Idle, Started: t.Started}
-	held := heldSince(ev.witnesses)
+	held := heldSince(ev.observations)
 	switch {
 	case !t.Running && t.Ended == 0:
 		says.Status = session.Unknown
@@ -65,8 +65,8 @@ func (ev *evidence) unanswered(after session.Time) bool {
 }
 
 // heldSince returns since when a session has been held, or zero if nobody knows.
-func heldSince(witnesses []session.Observation) (since session.Time) {
-	for _, w := range witnesses {
+func heldSince(observations []session.Observation) (since session.Time) {
+	for _, w := range observations {
 		if w.HeldSince != 0 {
 			since = min(cmp.Or(since, w.HeldSince), w.HeldSince)
 		}
@@ -88,11 +88,11 @@ var gravity = []session.Outcome{session.Completed, session.Cancelled, session.Fa
 func (ev *evidence) endings(now session.Time) []ending {
 	var all []ending
 	t := &ev.turn
-	if len(ev.witnesses) > 0 && ev.witnesses[0].Source == session.SourceHost {
+	if len(ev.observations) > 0 && ev.observations[0].Source == session.SourceHost {
 		t = &session.Turn{} // the host sees every end, and a late record would count one twice
 	}
 	told := session.Observation{Started: t.Started, Ended: t.Ended, Outcome: t.Outcome}
-	for _, w := range append(slices.Clip(ev.witnesses), told, ev.parting) {
+	for _, w := range append(slices.Clip(ev.observations), told, ev.parting) {
 		// Going quiet is no ending: it also follows a command such as /compact.
 		if w.Ended != 0 && w.Outcome != "" && !isAhead(w.Ended, now) {
 			all = append(all, ending{w.Started, w.Ended, w.Outcome, w.Unsure})

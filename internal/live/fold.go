@@ -71,7 +71,7 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 			grace = exitGrace
 		}
 		// A stand-in has no transcript to wait for, and a record can follow an unseen result.
-		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && !ev.standIn && !v.Unseen && wait(grace) {
+		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && !ev.placeholder && !v.Unseen && wait(grace) {
 			return prev
 		}
 		if next.InTurn && !found && v.Source == session.SourceAgent && ev.unanswered(next.Floor) {

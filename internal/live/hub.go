@@ -32,7 +32,7 @@ type Store interface {
 	SavePresence(ctx context.Context, all []session.Presence) error
 	Timeline(ctx context.Context, f session.TimelineFilter) ([]session.Transition, error)
 	AppendTimeline(ctx context.Context, entries []session.Transition) error
-	FoldStandIn(ctx context.Context, f session.Folding) error
+	MergePlaceholder(ctx context.Context, f session.Merge) error
 	PruneTimeline(ctx context.Context, before session.Time) error
 }
 
@@ -67,8 +67,8 @@ type Hub struct {
 
 	mu          sync.Mutex
 	entries     map[string]*entry
-	feeds       map[string]map[string]string       // the session of each holder of each feed
-	panes       map[witnessKey]session.Observation // what Herdr says, under its own ids
+	feeds       map[string]map[string]string           // the session of each holder of each feed
+	panes       map[observationKey]session.Observation // what Herdr says, under its own ids
 	awaited     map[string]bool
 	version     session.Version
 	progress    session.Progress
@@ -76,7 +76,7 @@ type Hub struct {
 	ring        []*session.Transition
 	toSave      map[*entry]bool
 	toAppend    []*session.Transition
-	toFold      []session.Folding
+	toFold      []session.Merge
 	change      Change // what the present operation has altered
 	subscribers map[*Subscription]bool
 	closed      bool
@@ -90,7 +90,7 @@ func New(ctx context.Context, o Options) *Hub {
 	h := &Hub{
 		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: make(chan struct{}, 1),
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
-		panes: map[witnessKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
+		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
 		version: session.Version{Generation: uuid.NewString()},
 	}
 	h.lastEnd = h.startedAt
@@ -119,7 +119,7 @@ func (h *Hub) Ready() <-chan struct{} { return h.ready }
 func (h *Hub) entryLocked(id string) *entry {
 	e := h.entries[id]
 	if e == nil {
-		e = &entry{id: id, witnesses: map[witnessKey]session.Observation{}}
+		e = &entry{id: id, observations: map[observationKey]session.Observation{}}
 		h.entries[id] = e
 	}
 	return e
@@ -214,7 +214,7 @@ func (h *Hub) HeldElsewhere(id string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	e := h.entries[id]
-	return e != nil && slices.ContainsFunc(e.evidence().witnesses, func(w session.Observation) bool { return w.Source != session.SourceHost })
+	return e != nil && slices.ContainsFunc(e.evidence().observations, func(w session.Observation) bool { return w.Source != session.SourceHost })
 }
 
 // Stamp differs whenever a row of this machine has. It takes no lock.

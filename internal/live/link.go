@@ -13,12 +13,12 @@ import (
 
 // notePaneLocked returns o under the session that its pane was linked to, unless
 // Herdr has since named another, or the pane has another agent.
-func (h *Hub) notePaneLocked(key witnessKey, o session.Observation) session.Observation {
+func (h *Hub) notePaneLocked(key observationKey, o session.Observation) session.Observation {
 	last, known := h.panes[key]
 	h.panes[key] = o
-	if e := h.entries[h.feeds[key.feed][key.holder]]; known && e != nil && !e.standIn &&
-		o.Client == last.Client && (o.StandIn || o.SessionID == last.SessionID) {
-		o.SessionID, o.StandIn = e.id, false
+	if e := h.entries[h.feeds[key.feed][key.holder]]; known && e != nil && !e.placeholder &&
+		o.Client == last.Client && (o.Placeholder || o.SessionID == last.SessionID) {
+		o.SessionID, o.Placeholder = e.id, false
 	}
 	return o
 }
@@ -32,7 +32,7 @@ func (h *Hub) linkLocked() (touched []*entry) {
 	tenants := h.tenantsLocked()
 	for key, pane := range h.panes {
 		from := h.entries[h.feeds[key.feed][key.holder]]
-		there := tenants[seat{pane.Terminal, pane.Client}]
+		there := tenants[terminalKey{pane.Terminal, pane.Client}]
 		if len(there) == 0 || slices.ContainsFunc(there, func(w session.Observation) bool { return w.SessionID == from.id }) {
 			continue
 		}
@@ -40,30 +40,30 @@ func (h *Hub) linkLocked() (touched []*entry) {
 		to := h.entries[slices.MinFunc(there, func(a, b session.Observation) int {
 			return cmp.Or(cmp.Compare(a.HeldSince, b.HeldSince), cmp.Compare(b.At, a.At), cmp.Compare(a.SessionID, b.SessionID))
 		}).SessionID]
-		w := from.witnesses[key]
-		w.SessionID, w.StandIn = to.id, false
-		delete(from.witnesses, key)
-		to.witnesses[key], h.feeds[key.feed][key.holder] = w, to.id
-		if from.standIn {
-			h.foldStandInLocked(from, to)
+		w := from.observations[key]
+		w.SessionID, w.Placeholder = to.id, false
+		delete(from.observations, key)
+		to.observations[key], h.feeds[key.feed][key.holder] = w, to.id
+		if from.placeholder {
+			h.mergePlaceholderLocked(from, to)
 		}
 		touched = append(touched, from, to)
 	}
 	return touched
 }
 
-// seat is one kind of agent in one terminal.
-type seat struct {
+// terminalKey is one kind of agent in one terminal.
+type terminalKey struct {
 	terminal session.Terminal
 	client   string
 }
 
-func (h *Hub) tenantsLocked() map[seat][]session.Observation {
-	tenants := map[seat][]session.Observation{}
+func (h *Hub) tenantsLocked() map[terminalKey][]session.Observation {
+	tenants := map[terminalKey][]session.Observation{}
 	for _, e := range h.entries {
-		for _, w := range e.witnesses {
+		for _, w := range e.observations {
 			if w.Source != session.SourceHerdr && w.Terminal.Kind == session.Herdr && e.recalled && e.topLevel() {
-				at := seat{w.Terminal, w.Client}
+				at := terminalKey{w.Terminal, w.Client}
 				tenants[at] = append(tenants[at], w)
 			}
 		}
@@ -71,26 +71,26 @@ func (h *Hub) tenantsLocked() map[seat][]session.Observation {
 	return tenants
 }
 
-// foldStandInLocked hands a stand-in's past to the real session, and ends it with
+// mergePlaceholderLocked hands a stand-in's past to the real session, and ends it with
 // no entry, since nothing has gone.
-func (h *Hub) foldStandInLocked(standIn, to *entry) {
-	if !standIn.connected {
+func (h *Hub) mergePlaceholderLocked(placeholder, to *entry) {
+	if !placeholder.connected {
 		return
 	}
 	now := session.Now()
-	f := session.Folding{StandIn: standIn.id, SessionID: to.id, Overlap: now + 1, At: now}
+	f := session.Merge{Placeholder: placeholder.id, SessionID: to.id, Overlap: now + 1, At: now}
 	switch {
 	case to.span.status != "":
 		f.Overlap = to.connectedAt
 	case len(h.awaited) > 0 && to.Floor != 0:
 		// Herdr merely reported first, and the session is rebuilt from its own past.
 	default:
-		watermark := max(to.Watermark, standIn.Watermark)
-		to.state, to.span, to.newest, to.rebuiltAt = standIn.state, standIn.span, standIn.newest, standIn.rebuiltAt
-		to.Watermark, to.connected, to.connectedAt, to.endedAt = watermark, true, standIn.connectedAt, 0
+		watermark := max(to.Watermark, placeholder.Watermark)
+		to.state, to.span, to.newest, to.rebuiltAt = placeholder.state, placeholder.span, placeholder.newest, placeholder.rebuiltAt
+		to.Watermark, to.connected, to.connectedAt, to.endedAt = watermark, true, placeholder.connectedAt, 0
 	}
 	for i, entry := range slices.Backward(h.ring) {
-		if entry.SessionID != standIn.id {
+		if entry.SessionID != placeholder.id {
 			continue
 		}
 		if entry.To == session.Gone {
@@ -102,9 +102,9 @@ func (h *Hub) foldStandInLocked(standIn, to *entry) {
 			entry.SessionID = to.id
 		}
 	}
-	standIn.state, standIn.span, standIn.newest, standIn.connected = state{}, span{}, nil, false
-	delete(h.toSave, standIn)
+	placeholder.state, placeholder.span, placeholder.newest, placeholder.connected = state{}, span{}, nil, false
+	delete(h.toSave, placeholder)
 	h.toFold = append(h.toFold, f)
 	h.bumpLocked()
-	h.wakeJournal()
+	h.wakeWriter()
 }

@@ -34,7 +34,7 @@ func (h *Hub) observe(feed string, all []session.Observation, why cause) {
 	for _, o := range all {
 		e := h.entries[o.SessionID]
 		e.claims--
-		if len(e.witnesses) == 0 {
+		if len(e.observations) == 0 {
 			touched = append(touched, e)
 		}
 	}
@@ -64,38 +64,38 @@ func (h *Hub) replaceLocked(feed string, all []session.Observation, why cause, n
 			o.At = 0 // a date from a clock that is ahead says nothing
 		}
 		if o.Source == session.SourceHerdr {
-			o = h.notePaneLocked(witnessKey{feed, o.Holder}, o)
+			o = h.notePaneLocked(observationKey{feed, o.Holder}, o)
 		}
 		after[o.Holder], latest[o.Holder] = o.SessionID, o
 	}
 	for holder, id := range before {
-		e, key := h.entries[id], witnessKey{feed, holder}
+		e, key := h.entries[id], observationKey{feed, holder}
 		switch {
 		case after[holder] == id:
 			continue
 		case after[holder] == "":
 			delete(h.panes, key)
-		case e.standIn && !latest[holder].StandIn && latest[holder].Client == e.witnesses[key].Client:
-			h.foldStandInLocked(e, h.entries[after[holder]])
+		case e.placeholder && !latest[holder].Placeholder && latest[holder].Client == e.observations[key].Client:
+			h.mergePlaceholderLocked(e, h.entries[after[holder]])
 		case why == observed:
 			e.SeenAt = max(e.SeenAt, e.ResultAt) // the user left it for another, in the same terminal
 		}
-		if e.witnesses[key].Ended > e.parting.Ended {
-			e.parting = e.witnesses[key]
+		if e.observations[key].Ended > e.parting.Ended {
+			e.parting = e.observations[key]
 		}
-		delete(e.witnesses, key)
+		delete(e.observations, key)
 		touched = append(touched, e)
 	}
 	for _, o := range all {
 		o = latest[o.Holder]
-		e, key := h.entries[o.SessionID], witnessKey{feed, o.Holder}
-		last := e.witnesses[key]
+		e, key := h.entries[o.SessionID], observationKey{feed, o.Holder}
+		last := e.observations[key]
 		overtaken := o.At != 0 && o.At < last.At && last.At <= now
 		if why == rebuilt || !overtaken && !reflect.DeepEqual(last, o) {
 			if last.Unseen && !o.Unseen && o.Status == session.Idle {
 				e.SeenAt = max(e.SeenAt, e.ResultAt) // the user looked at the pane
 			}
-			e.witnesses[key], e.standIn = o, o.StandIn
+			e.observations[key], e.placeholder = o, o.Placeholder
 			touched = append(touched, e)
 		}
 	}

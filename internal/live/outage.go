@@ -13,7 +13,7 @@ func (h *Hub) Glimpsed(records []session.Record) {
 			if r.Messages < known.Messages && r.Turn.Started <= known.Turn.Started {
 				continue
 			}
-			r.Filing, r.HostedBy = known.Filing, known.HostedBy
+			r.Labels, r.HostedBy = known.Labels, known.HostedBy
 		}
 		news = append(news, r)
 	}

@@ -25,7 +25,7 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 		return
 	}
 	wasConnected := e.connected
-	if e.recalled && (e.connected || len(e.witnesses) > 0) && e.topLevel() {
+	if e.recalled && (e.connected || len(e.observations) > 0) && e.topLevel() {
 		h.foldLocked(e, why, session.Now())
 	}
 	e.forgetAnswered()
@@ -35,7 +35,7 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 	}
 	if (e.status != "" || e.ResultAt != 0) && !e.subordinate() && e.presence() != e.saved {
 		h.toSave[e] = true
-		h.wakeJournal()
+		h.wakeWriter()
 	}
 	h.retireLocked(e)
 }
@@ -68,7 +68,7 @@ func (h *Hub) foldLocked(e *entry, why cause, now session.Time) {
 	if !e.connected {
 		e.connect(ev, now, why != observed && e.rebuiltAt != 0)
 	}
-	e.noteDetails(ev.witnesses)
+	e.noteDetails(ev.observations)
 	next := fold(e.state, ev, now, why != rebuilt)
 	// A transcript may tell, late, of what happened before a rebuild.
 	unwatched := why == rebuilt || why == caughtUp && next.dated != 0 && next.dated <= e.rebuiltAt
@@ -164,7 +164,7 @@ func (h *Hub) scheduleLocked(e *entry, now session.Time) {
 
 // retireLocked drops e if nothing shows it, holds it or has yet to store it.
 func (h *Hub) retireLocked(e *entry) {
-	if e.row == nil && !e.connected && len(e.witnesses) == 0 && e.claims == 0 && !h.toSave[e] && h.entries[e.id] == e {
+	if e.row == nil && !e.connected && len(e.observations) == 0 && e.claims == 0 && !h.toSave[e] && h.entries[e.id] == e {
 		delete(h.entries, e.id)
 	}
 }

@@ -25,7 +25,7 @@ type Row struct {
 	Since       session.Time    `json:"Since"`       // zero if unknown
 	Connected   bool            `json:"Connected"`   // false for an unseen result whose process has exited
 	ConnectedAt session.Time    `json:"ConnectedAt"` // when we saw it connect
-	StandIn     bool            `json:"StandIn"`     // its id is made up
+	Placeholder bool            `json:"StandIn"`     // its id is made up
 	Outcome     session.Outcome `json:"Outcome"`
 	LastWords   string          `json:"LastWords"`
 	ResetAt     session.Time    `json:"ResetAt"` // when the rate limit that stopped it ends; zero if unknown
@@ -46,7 +46,7 @@ type Row struct {
 // heldIn returns the folder of r, which may be nil, if it is an agent's session
 // that another process holds.
 func (r *Row) heldIn() (directory string, held bool) {
-	if r == nil || !r.Connected || r.StandIn || r.Source == session.SourceHost || r.Source == session.SourceMCP {
+	if r == nil || !r.Connected || r.Placeholder || r.Source == session.SourceHost || r.Source == session.SourceMCP {
 		return "", false
 	}
 	return r.Directory, true
@@ -60,7 +60,7 @@ func (e *entry) view(machine session.Machine) *Row {
 	r := &Row{
 		ID: e.id, Client: e.client(), Title: e.title(), Directory: e.directory(), Branch: e.record.Branch, Machine: machine,
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
-		Connected: e.connected, ConnectedAt: e.connectedAt, StandIn: e.standIn, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.sighted.Terminal,
+		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.sighted.Terminal,
 		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool,
 	}
 	if !e.connected {

@@ -46,7 +46,7 @@ func (h *Hub) recordLocked(e *entry, entry *session.Transition) {
 	h.ring = inserted(h.ring, entry)
 	h.shedLocked()
 	h.toAppend = append(h.toAppend, entry)
-	h.wakeJournal()
+	h.wakeWriter()
 }
 
 // describeLocked adds what was asked to the entry for a wait, and the last words to

@@ -11,14 +11,14 @@ import (
 // witness who knows, with its gaps closed by the others. a is what is known of
 // the turns so far.
 func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Observation {
-	if len(ev.witnesses) == 0 {
+	if len(ev.observations) == 0 {
 		return session.Observation{Status: session.Gone}
 	}
-	if ev.witnesses[0].Source == session.SourceHost {
-		return ev.witnesses[0] // it leaves no gap
+	if ev.observations[0].Source == session.SourceHost {
+		return ev.observations[0] // it leaves no gap
 	}
 	var known []session.Observation
-	for _, w := range append(slices.Clip(ev.witnesses), ev.transcript()) {
+	for _, w := range append(slices.Clip(ev.observations), ev.transcript()) {
 		if w.Source == session.SourceHook {
 			w = ev.closeGaps(w)
 		}
@@ -30,9 +30,9 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 		}
 	}
 	if len(known) == 0 {
-		return ev.witnesses[0]
+		return ev.observations[0]
 	}
-	slices.SortStableFunc(known, compareWitnesses)
+	slices.SortStableFunc(known, compareObservations)
 	v := known[0]
 	for _, w := range known[1:] {
 		switch {
@@ -99,7 +99,7 @@ func (ev *evidence) inFlux(prev *state, v *session.Observation) bool {
 	}
 	// An agent also calls itself busy for a moment when it runs a command such as /clear.
 	unprompted := v.Source == session.SourceAgent && v.Status == session.Working && !prev.InTurn && ev.turn.Started <= prev.Closed &&
-		slices.ContainsFunc(ev.witnesses, func(w session.Observation) bool {
+		slices.ContainsFunc(ev.observations, func(w session.Observation) bool {
 			return w.Source == session.SourceHook && w.Status == session.Idle
 		})
 	// The witnesses of a process that ends fall silent one by one, and what the
@@ -114,7 +114,7 @@ func (ev *evidence) doubts(end ending, floor session.Time) bool {
 		return end.unsure
 	}
 	return end.unsure || ev.subagents.ended > floor || ev.subagents.runningSince(floor) ||
-		slices.ContainsFunc(ev.witnesses, func(w session.Observation) bool { return w.Unsure })
+		slices.ContainsFunc(ev.observations, func(w session.Observation) bool { return w.Unsure })
 }
 
 // hears reports whether a witness as strong as source is still there. The
@@ -122,5 +122,5 @@ func (ev *evidence) doubts(end ending, floor session.Time) bool {
 func (ev *evidence) hears(source session.Source) bool {
 	rank := slices.Index(strength, cmp.Or(source, session.SourceTranscript))
 	return rank >= slices.Index(strength, session.SourceTranscript) ||
-		len(ev.witnesses) > 0 && slices.Index(strength, ev.witnesses[0].Source) <= rank
+		len(ev.observations) > 0 && slices.Index(strength, ev.observations[0].Source) <= rank
 }

@@ -93,8 +93,8 @@ func inFakeTime(t *testing.T, test func(*rig), changes ...func(*Options)) {
 		r := &rig{T: t, phone: &target{name: "ntfy"}, stop: func() {}}
 		r.must(err)
 		r.options = Options{
-			Rules: Rules{Events: []string{"ask", "finished", "failed"}, Grace: grace, Burst: grace, PublicURL: "https://box.example"},
-			Board: r, Store: db, Senders: []channel.Sender{r.phone},
+			Rules:    Rules{Events: []string{"ask", "finished", "failed"}, Grace: grace, Burst: grace, PublicURL: "https://box.example"},
+			LiveView: r, Store: db, Senders: []channel.Sender{r.phone},
 		}
 		for _, change := range changes {
 			change(&r.options)

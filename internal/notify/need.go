@@ -44,7 +44,7 @@ type mark store.NotifyMark
 func markOf(row *live.Row, now session.Time) *mark {
 	m := &mark{SessionID: row.ID, Need: needOf(row), At: now, Asks: askIDs(row)}
 	if len(row.Asks) > 0 {
-		m.Witness, m.Wording = row.Source, wordingOf(&row.Asks[0])
+		m.Source, m.Wording = row.Source, wordingOf(&row.Asks[0])
 	}
 	return m
 }
@@ -78,7 +78,7 @@ func (m *mark) newAsk(row *live.Row) *session.Ask {
 		return nil // one that is read off a screen gets a new id and date when the pane is resized
 	}
 	for i := range row.Asks {
-		if ask := &row.Asks[i]; row.Source == m.Witness && ask.At > m.At.Add(slack) && !m.knows(ask.ID) {
+		if ask := &row.Asks[i]; row.Source == m.Source && ask.At > m.At.Add(slack) && !m.knows(ask.ID) {
 			return ask
 		}
 	}

@@ -20,8 +20,8 @@ import (
 	"whowaits/internal/notify/push"
 )
 
-// Board is the live view of this machine's sessions. live.Own is one.
-type Board interface {
+// LiveView is the live view of this machine's sessions. live.Own is one.
+type LiveView interface {
 	Subscribe() (live.View, *live.Subscription)
 	Unsubscribe(*live.Subscription)
 }
@@ -39,8 +39,8 @@ type Rules struct {
 // Options configures a Notifier.
 type Options struct {
 	Rules
-	Board Board
-	Store *store.Store
+	LiveView LiveView
+	Store    *store.Store
 	// Senders are the targets that the settings name. Devices add their own.
 	Senders []channel.Sender
 	// Active reports whether a device is still paired.
@@ -124,8 +124,8 @@ func (n *Notifier) Run(ctx context.Context) {
 
 // follow acts on one subscription for as long as it lasts.
 func (n *Notifier) follow(ctx context.Context) {
-	view, sub := n.Board.Subscribe()
-	defer n.Board.Unsubscribe(sub)
+	view, sub := n.LiveView.Subscribe()
+	defer n.LiveView.Unsubscribe(sub)
 	w := n.watcher
 	w.resync(view.Rows)
 	timer := time.NewTimer(0)
@@ -171,7 +171,7 @@ func (n *Notifier) step(ctx context.Context) {
 	}
 	n.log(ctx, todo.skipped)
 	for _, f := range todo.folded {
-		warn(lasting, n.Store.MoveNotifyLog(lasting, f.standIn.ID, f.into, f.standIn.ConnectedAt))
+		warn(lasting, n.Store.MoveNotifyLog(lasting, f.placeholder.ID, f.into, f.placeholder.ConnectedAt))
 	}
 	for _, p := range todo.parcels {
 		for _, o := range outboxes {

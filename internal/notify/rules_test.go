@@ -64,7 +64,7 @@ func TestResults(t *testing.T) {
 func TestAHerdrDialogCountsOnceThoughItsSessionIsNamedLater(t *testing.T) {
 	inFakeTime(t, func(r *rig) {
 		pane := in("pane", session.Blocked)
-		pane.Source, pane.Reason, pane.StandIn, pane.Terminal = session.SourceHerdr, session.Dialog, true, session.Terminal{Kind: session.Herdr, Target: "w1:p1"}
+		pane.Source, pane.Reason, pane.Placeholder, pane.Terminal = session.SourceHerdr, session.Dialog, true, session.Terminal{Kind: session.Herdr, Target: "w1:p1"}
 		named := asking("s", "ls")
 		named.Terminal = pane.Terminal
 		r.show(pane)

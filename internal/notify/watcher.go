@@ -42,8 +42,8 @@ type todo struct {
 
 // folding says that a stand-in turned out to be a real session.
 type folding struct {
-	standIn *live.Row
-	into    string
+	placeholder *live.Row
+	into        string
 }
 
 func newWatcher(rules Rules, marks []store.NotifyMark) *watcher {
@@ -86,7 +86,7 @@ func (w *watcher) resync(rows []*live.Row) {
 // apply takes one change of the view.
 func (w *watcher) apply(rows []*live.Row, removed []string) {
 	for _, id := range removed {
-		w.followStandIn(w.rows[id], rows)
+		w.followPlaceholder(w.rows[id], rows)
 	}
 	for _, row := range rows {
 		w.update(row.ID, row)
@@ -96,13 +96,13 @@ func (w *watcher) apply(rows []*live.Row, removed []string) {
 	}
 }
 
-// followStandIn hands the needs of a row that leaves to the session that took over its pane.
-func (w *watcher) followStandIn(leaving *live.Row, changed []*live.Row) {
-	if leaving == nil || !leaving.StandIn || leaving.Terminal.Target == "" {
+// followPlaceholder hands the needs of a row that leaves to the session that took over its pane.
+func (w *watcher) followPlaceholder(leaving *live.Row, changed []*live.Row) {
+	if leaving == nil || !leaving.Placeholder || leaving.Terminal.Target == "" {
 		return
 	}
 	for _, row := range changed {
-		if row.StandIn || row.Terminal != leaving.Terminal {
+		if row.Placeholder || row.Terminal != leaving.Terminal {
 			continue
 		}
 		w.todo.folded = append(w.todo.folded, folding{leaving, row.ID})

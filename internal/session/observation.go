@@ -18,9 +18,9 @@ const (
 // witness has something to say, the session is connected.
 type Observation struct {
 	SessionID string `json:"SessionID"`
-	// StandIn says that the witness knows no session's id, and made this one up.
+	// Placeholder says that the witness knows no session's id, and made this one up.
 	// Its row is folded into the real one when a link appears.
-	StandIn bool `json:"StandIn"`
+	Placeholder bool `json:"StandIn"`
 	// Tentative says that the id may be a subagent's, or may never be used, so
 	// it gets no row until something else shows that it should.
 	Tentative bool   `json:"Tentative"`
@@ -61,10 +61,10 @@ type Observation struct {
 	Watermark Time `json:"Watermark"`
 	ResetAt   Time `json:"ResetAt"` // when a rate limit ends
 
-	// Asks are the open asks that can be answered through Desk, oldest first.
+	// Asks are the open asks that can be answered through Route, oldest first.
 	Asks []Ask `json:"Asks"`
-	// Desk is the name of the feed that takes answers and, with TakesReplies, text.
-	Desk         string `json:"Desk"`
+	// Route is the name of the feed that takes answers and, with TakesReplies, text.
+	Route        string `json:"Desk"`
 	TakesReplies bool   `json:"TakesReplies"`
 
 	Client    string   `json:"Client"`

@@ -10,7 +10,7 @@ type Session struct {
 	Machine Machine `json:"Machine"`
 	Details
 	Tally
-	Filing
+	Labels
 
 	// Name was given outside the transcript, and outranks Details.Title.
 	Name string `json:"Name"`

@@ -106,12 +106,12 @@ type Presence struct {
 	Attention Attention `json:"Attention"`
 }
 
-// Folding says that a stand-in turned out to be a real session. Its entries since
+// Merge says that a stand-in turned out to be a real session. Its entries since
 // it was last gone become that session's, except those from Overlap on, when the
 // session had entries of its own.
-type Folding struct {
-	StandIn   string `json:"StandIn"`
-	SessionID string `json:"SessionID"`
-	Overlap   Time   `json:"Overlap"`
-	At        Time   `json:"At"` // At is when the link appeared
+type Merge struct {
+	Placeholder string `json:"StandIn"`
+	SessionID   string `json:"SessionID"`
+	Overlap     Time   `json:"Overlap"`
+	At          Time   `json:"At"` // At is when the link appeared
 }

@@ -176,7 +176,7 @@ func (r *Registry) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-session.NextBeat(lookEvery):
+		case <-session.NextTick(lookEvery):
 			for _, w := range r.All() {
 				w.look()
 			}

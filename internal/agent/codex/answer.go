@@ -37,8 +37,8 @@ func (f *socketFeed) Answer(ctx context.Context, _ session.Observation, a sessio
 }
 
 // Reply implements session.Replier. The text starts a turn, or joins one that runs.
-func (f *socketFeed) Reply(ctx context.Context, witness session.Observation, text string) error {
-	w, id := f.watch.Load(), witness.SessionID
+func (f *socketFeed) Reply(ctx context.Context, observation session.Observation, text string) error {
+	w, id := f.watch.Load(), observation.SessionID
 	return w.do(ctx, func(ctx context.Context) error {
 		if err := w.catchUp(ctx, id); err != nil {
 			return err

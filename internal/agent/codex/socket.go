@@ -18,7 +18,7 @@ import (
 const (
 	// linger is how long threads outlast a lost connection, by when a dead daemon's
 	// locks have been missed too: the transcript must not speak for it in between.
-	linger = session.Beat + 100*time.Millisecond
+	linger = session.Tick + 100*time.Millisecond
 	// retryEvery spares a daemon that listens but cannot be understood.
 	retryEvery = 10 * time.Second
 	// firstWait bounds how long a daemon that does not answer delays our start.
@@ -79,7 +79,7 @@ func (f *socketFeed) Run(ctx context.Context, sink session.Sink) {
 				sink.Update(f.Name(), nil) // they died with it, as we watched
 			}
 			// Whatever the next daemon holds will have begun as we watched, too.
-			f.shown, send, failures, again = nil, sink.Update, 0, session.NextBeat(session.Beat)
+			f.shown, send, failures, again = nil, sink.Update, 0, session.NextTick(session.Tick)
 		default:
 			f.note(agent.Health{State: agent.Broken, Detail: err.Error(), Fix: `run "whowaits setup codex", so that hooks stand in for it`})
 			failures++
@@ -87,7 +87,7 @@ func (f *socketFeed) Run(ctx context.Context, sink session.Sink) {
 				slog.Warn("cannot read live status", "feed", f.Name(), "error", err)
 				sink.Rebuild(f.Name(), nil) // weaker witnesses are better than a status that is stuck
 			}
-			f.shown, send, again = nil, sink.Rebuild, time.After(min(session.Beat*time.Duration(failures), retryEvery))
+			f.shown, send, again = nil, sink.Rebuild, time.After(min(session.Tick*time.Duration(failures), retryEvery))
 		}
 		select {
 		case <-again:

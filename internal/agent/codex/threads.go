@@ -161,7 +161,7 @@ func (t *thread) observation(id string) session.Observation {
 	says := session.Observation{
 		SessionID: id, Tentative: !t.used, Source: session.SourceAgent, Holder: id, HeldSince: t.loaded,
 		At: t.since, Client: Name, Directory: t.directory, Title: t.title,
-		Desk: socketFeedName, TakesReplies: true,
+		Route: socketFeedName, TakesReplies: true,
 	}
 	switch t.shown {
 	case resting:

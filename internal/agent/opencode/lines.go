@@ -93,7 +93,7 @@ type keptRows struct {
 // replay implements agent.Database.Replay.
 func replay(lines iter.Seq[string], b *session.Batch) agent.Reading {
 	k := &keptRows{messages: map[string]line{}, partsOf: map[string]map[string]line{}}
-	p := &pass{reader: &reader{}, tables: k, batch: b, undone: map[place]bool{}}
+	p := &pass{reader: &reader{}, tables: k, batch: b, undone: map[position]bool{}}
 	for text := range lines {
 		var l line
 		if json.Unmarshal([]byte(text), &l) != nil {
@@ -113,18 +113,18 @@ func replay(lines iter.Seq[string], b *session.Batch) agent.Reading {
 			}
 			k.partsOf[l.MessageID][l.ID] = l
 		case undoTable:
-			p.undone[place{Created: l.Created, ID: l.ID}] = true
+			p.undone[position{Created: l.Created, ID: l.ID}] = true
 		}
 	}
 	got, _ := p.read(math.MaxInt64) // rows in memory cannot fail
 	return got
 }
 
-func (k *keptRows) placesFrom(place) (all []place, err error) {
+func (k *keptRows) placesFrom(position) (all []position, err error) {
 	for _, l := range k.messages {
-		all = append(all, place{Created: l.Created, ID: l.ID})
+		all = append(all, position{Created: l.Created, ID: l.ID})
 	}
-	slices.SortFunc(all, func(a, b place) int { return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(all, func(a, b position) int { return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID)) })
 	return all, nil
 }
 

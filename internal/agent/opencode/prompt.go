@@ -11,7 +11,7 @@ import (
 
 // prompt reads a user message. Its parts are written after it, one by one, so it
 // is done once it has words or is followed by another.
-func (p *pass) prompt(later []place) error {
+func (p *pass) prompt(later []position) error {
 	var words []string
 	err := p.parts(func(_ string, part gjson.Result) bool {
 		switch part.Get("type").Str {

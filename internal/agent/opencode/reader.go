@@ -19,7 +19,7 @@ import (
 type reader struct {
 	id string
 
-	At      place
+	At      position
 	Passed  int // the messages up to and including the one at At
 	Taken   taken
 	InTurn  bool
@@ -53,12 +53,12 @@ type pass struct {
 	session sessionRow
 	batch   *session.Batch
 	// undone holds, in a replay, the messages that were the last when the user undid some.
-	undone map[place]bool
+	undone map[position]bool
 }
 
 // rows are those of one session: in OpenCode's database, or in our lines of it.
 type rows interface {
-	placesFrom(p place) ([]place, error)
+	placesFrom(p position) ([]position, error)
 	message(id string) (sql.NullString, error)
 	parts(messageID, from string, visit func(id string, data sql.NullString) bool) error
 }
@@ -143,7 +143,7 @@ func (p *pass) noteUndo() {
 }
 
 // message reads the message that the reader is at, given those after it.
-func (p *pass) message(later []place) error {
+func (p *pass) message(later []position) error {
 	data, err := p.tables.message(p.At.ID)
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 )
 
 // response reads an assistant message, which is one request and its tool calls.
-func (p *pass) response(m gjson.Result, later []place) error {
+func (p *pass) response(m gjson.Result, later []position) error {
 	completed, failure := moment(m.Get("time.completed")), m.Get("error")
 	over := completed != 0 || p.Taken.Done
 	if !over {
@@ -52,7 +52,7 @@ func (p *pass) response(m gjson.Result, later []place) error {
 
 // abandoned reports whether a response that never completed has been followed by
 // another, as after a kill. A prompt proves nothing: it may be queued.
-func (p *pass) abandoned(later []place) (bool, error) {
+func (p *pass) abandoned(later []position) (bool, error) {
 	for _, at := range later {
 		data, err := p.tables.message(at.ID)
 		if err != nil || gjson.Get(data.String, "role").Str == "assistant" {

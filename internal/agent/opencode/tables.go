@@ -78,8 +78,8 @@ func each(ctx context.Context, tx *sql.Tx, query string, args, dest []any, visit
 	return rows.Err()
 }
 
-// place is where a message lies in the order of its session.
-type place struct {
+// position is where a message lies in the order of its session.
+type position struct {
 	_       struct{} `cbor:",toarray"`
 	Created session.Time
 	ID      string
@@ -103,15 +103,15 @@ func (t tables) session() (s sessionRow, err error) {
 const ofSession = ` FROM message WHERE session_id = ? AND typeof(time_created) = 'integer' AND typeof(id) = 'text'`
 
 // countThrough counts the messages up to and including the one at p, from the index alone.
-func (t tables) countThrough(p place) (n int, err error) {
+func (t tables) countThrough(p position) (n int, err error) {
 	err = t.tx.QueryRowContext(t.ctx, `SELECT COUNT(*)`+ofSession+` AND time_created >= 0 AND (time_created, id) <= (?, ?)`,
 		t.id, p.Created, p.ID).Scan(&n)
 	return n, err
 }
 
 // placesFrom returns the places of the message at p and of all after it.
-func (t tables) placesFrom(p place) (all []place, err error) {
-	var at place
+func (t tables) placesFrom(p position) (all []position, err error) {
+	var at position
 	err = each(t.ctx, t.tx, `SELECT time_created, id`+ofSession+` AND (time_created, id) >= (?, ?) ORDER BY time_created, id`,
 		[]any{t.id, p.Created, p.ID}, []any{&at.Created, &at.ID}, func() bool {
 			all = append(all, at)

@@ -81,7 +81,7 @@ func (s *hosted) askLocked(ask *Ask) {
 		return
 	}
 	ask.CreatedAt = s.host.Now()
-	call := s.scribe.asked(gjson.ParseBytes(ask.ToolCall), ask.CreatedAt)
+	call := s.recorder.asked(gjson.ParseBytes(ask.ToolCall), ask.CreatedAt)
 	ask.describe(&call)
 	s.asks = append(s.asks, ask)
 	s.transcribeLocked()

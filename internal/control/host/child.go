@@ -16,12 +16,12 @@ import (
 
 const protocolVersion = 1
 
-// place is what sessions that share a child have in common.
-type place struct{ dir, agent string }
+// childKey is what sessions that share a child have in common.
+type childKey struct{ dir, agent string }
 
 // child is one run of an agent.
 type child struct {
-	place
+	childKey
 	host *Host
 	conn *acp.Conn
 	// life ends when the child is to stop or has died.
@@ -53,15 +53,15 @@ func (h *Host) Owns(pid int) bool {
 // hireLocked returns the child for a folder and an agent, which may still be
 // starting. It runs until each caller has called releaseLocked.
 func (h *Host) hireLocked(dir string, a recipe) *child {
-	c := h.children[place{dir, a.Name}]
+	c := h.children[childKey{dir, a.Name}]
 	if previous := c; c == nil || c.life.Err() != nil {
 		c = &child{
-			place: place{dir, a.Name}, host: h, sessions: map[string]*hosted{},
+			childKey: childKey{dir, a.Name}, host: h, sessions: map[string]*hosted{},
 			ready: make(chan struct{}), gone: make(chan struct{}), exited: make(chan struct{}),
 		}
 		c.life, c.end = context.WithCancel(context.Background())
 		c.conn = acp.NewConn(c.end)
-		h.children[c.place] = c
+		h.children[c.childKey] = c
 		h.tasks.Go(func() { c.run(a.command, previous) })
 	}
 	c.users++
@@ -80,8 +80,8 @@ func (c *child) run(command []string, previous *child) {
 	defer func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.children[c.place] == c {
-			delete(h.children, c.place)
+		if h.children[c.childKey] == c {
+			delete(h.children, c.childKey)
 		}
 		close(c.gone)
 	}()

@@ -64,26 +64,26 @@ func (h *Host) Retire(ctx context.Context, id string) (release func()) {
 
 // Drain closes the sessions in a workspace's folder, and ends their children.
 func (h *Host) Drain(ctx context.Context, dir string) {
-	h.drain(ctx, closedByDrain, func(p place) bool { return p.dir == dir })
+	h.drain(ctx, closedByDrain, func(p childKey) bool { return p.dir == dir })
 }
 
-func (h *Host) drain(ctx context.Context, reason string, within func(place) bool) {
+func (h *Host) drain(ctx context.Context, reason string, within func(childKey) bool) {
 	var ends []chan struct{}
 	h.mu.Lock()
 	for o := range h.openings {
-		if within(place{dir: o.ws.Dir}) {
+		if within(childKey{dir: o.ws.Dir}) {
 			o.abort(stopping())
 			ends = append(ends, o.done)
 		}
 	}
 	for _, s := range h.sessions {
-		if within(s.child.place) {
+		if within(s.child.childKey) {
 			s.closeLocked(reason, "")
 			ends = append(ends, s.gone)
 		}
 	}
 	for _, c := range h.children {
-		if within(c.place) {
+		if within(c.childKey) {
 			ends = append(ends, c.gone)
 		}
 	}
@@ -141,11 +141,11 @@ func (s *hosted) retire(farewell *Event) {
 	stored := make(chan struct{})
 	h.tasks.Go(func() {
 		defer close(stored)
-		if h.Flush(ctx) != nil || h.Board.Flush(ctx) != nil {
+		if h.Flush(ctx) != nil || h.LiveView.Flush(ctx) != nil {
 			slog.Warn("closing a session before its last turn is stored", "session", s.id)
 		}
 	})
-	_ = await(ctx, stored) // the Board stores it later
+	_ = await(ctx, stored) // the LiveView stores it later
 
 	h.mu.Lock()
 	defer h.mu.Unlock()

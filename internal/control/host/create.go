@@ -36,7 +36,7 @@ func (h *Host) Create(ctx context.Context, c Creation) (Attachment, error) {
 		if c.Thread {
 			return claim{}, nil
 		}
-		return h.sharedLocked(place{c.Workspace.Dir, agent.Name}), nil
+		return h.sharedLocked(childKey{c.Workspace.Dir, agent.Name}), nil
 	})
 	if o == nil {
 		return joined, err
@@ -61,9 +61,9 @@ type claim struct {
 	restoring, sharing string
 }
 
-func (h *Host) sharedLocked(p place) claim {
+func (h *Host) sharedLocked(p childKey) claim {
 	for _, s := range h.sessions {
-		if s.shared && !s.closing && s.child.place == p {
+		if s.shared && !s.closing && s.child.childKey == p {
 			return claim{live: s}
 		}
 	}

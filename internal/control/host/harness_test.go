@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 
 var must = agenttest.Must
 
-// ledger is a Board and an Archive that only remember what they were told.
+// ledger is a LiveView and an Archive that only remember what they were told.
 type ledger struct {
 	failing bool // Transcribe does
 
@@ -85,7 +85,7 @@ func newBench(t *testing.T, l *ledger) *bench {
 	must(t, err)
 	b.clock.Store(benchStart)
 	b.Host = New(Options{
-		Agents: map[string][]string{"scripted": hosttest.Command("-state", dir)}, Workspaces: registry, Board: l, Archive: l,
+		Agents: map[string][]string{"scripted": hosttest.Command("-state", dir)}, Workspaces: registry, LiveView: l, Archive: l,
 		Limits: Limits{SessionsPerWorkspace: 2, Sessions: 2, PendingPrompts: 5, EventRing: 100, StartTimeout: time.Minute, CancelTimeout: 20 * time.Millisecond},
 		Now:    func() session.Time { return session.Time(b.clock.Load()) },
 	})

@@ -1,7 +1,7 @@
 // Package host runs agents as ACP children, and drives their sessions.
 //
 // One lock guards all that is live, and is never held across I/O: what goes to a
-// child, a subscriber, the Board or the Archive is queued. A change and the events
+// child, a subscriber, the LiveView or the Archive is queued. A change and the events
 // that tell of it are made in one step, so whoever has seen an event can read its
 // effect. A subscriber that falls behind is dropped, never waited for.
 package host
@@ -33,7 +33,7 @@ type Options struct {
 	Limits  Limits
 
 	Workspaces *workspace.Registry
-	Board      Board
+	LiveView   LiveView
 	Archive    Archive
 	// Resumable refuses a stored session of which its agent would remember nothing. Nil admits all.
 	Resumable func(ctx context.Context, id string) error
@@ -52,8 +52,8 @@ type Limits struct {
 	CancelTimeout time.Duration
 }
 
-// Board is the live view of every session. Its Update may wait on the database.
-type Board interface {
+// LiveView is the live view of every session. Its Update may wait on the database.
+type LiveView interface {
 	session.Sink
 	// HeldElsewhere reports whether a process that is not ours holds a session.
 	HeldElsewhere(id string) bool
@@ -80,11 +80,11 @@ type Host struct {
 	Options
 	// Machine, if set before the first request, is the id of the only machine whose sessions may be restored.
 	Machine string
-	// The Board has a journal of its own, so that no status waits for the database.
-	journal, reports *journal
-	stamp            atomic.Uint64
-	processes        sync.Map       // a set of *tether.Process
-	tasks            sync.WaitGroup // children, and sessions that are closing
+	// The LiveView has a journal of its own, so that no status waits for the database.
+	writes, reports *writeQueue
+	stamp           atomic.Uint64
+	processes       sync.Map       // a set of *tether.Process
+	tasks           sync.WaitGroup // children, and sessions that are closing
 
 	mu       sync.Mutex
 	stopped  bool
@@ -92,7 +92,7 @@ type Host struct {
 	openings map[*opening]bool
 	leaving  map[string]*hosted // closed, and not yet let go of by the agent
 	retiring map[string]int
-	children map[place]*child // the latest in each place, until it has ended
+	children map[childKey]*child // the latest in each place, until it has ended
 	branches map[branchName]int
 }
 
@@ -103,9 +103,9 @@ func New(o Options) *Host {
 	}
 	o.Limits.CancelTimeout = cmp.Or(o.Limits.CancelTimeout, 10*time.Second)
 	return &Host{
-		Options: o, journal: newJournal(), reports: newJournal(),
+		Options: o, writes: newWriteQueue(), reports: newWriteQueue(),
 		sessions: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},
-		children: map[place]*child{}, branches: map[branchName]int{},
+		children: map[childKey]*child{}, branches: map[branchName]int{},
 	}
 }
 
@@ -115,15 +115,15 @@ func (h *Host) Run(ctx context.Context) {
 	const lastWrites = 5 * time.Second
 	writing, stopWriting := context.WithCancel(context.WithoutCancel(ctx))
 	var writer sync.WaitGroup
-	h.Board.Rebuild(FeedName, nil)
-	writer.Go(func() { h.journal.run(writing, h.Board, h.Archive) })
-	writer.Go(func() { h.reports.run(writing, h.Board, h.Archive) })
+	h.LiveView.Rebuild(FeedName, nil)
+	writer.Go(func() { h.writes.run(writing, h.LiveView, h.Archive) })
+	writer.Go(func() { h.reports.run(writing, h.LiveView, h.Archive) })
 	h.reapUntil(ctx)
 
 	h.mu.Lock()
 	h.stopped = true
 	h.mu.Unlock()
-	h.drain(writing, closedByShutdown, func(place) bool { return true })
+	h.drain(writing, closedByShutdown, func(childKey) bool { return true })
 	h.tasks.Wait()
 	defer time.AfterFunc(lastWrites, stopWriting).Stop()
 	_ = h.Flush(writing) // it fails only if the database is stuck, which the journal logs
@@ -131,9 +131,9 @@ func (h *Host) Run(ctx context.Context) {
 	writer.Wait()
 }
 
-// Flush returns once the Board and the Archive have all that has happened so far.
+// Flush returns once the LiveView and the Archive have all that has happened so far.
 func (h *Host) Flush(ctx context.Context) error {
-	return errors.Join(h.reports.flush(ctx), h.journal.flush(ctx))
+	return errors.Join(h.reports.flush(ctx), h.writes.flush(ctx))
 }
 
 // await waits for done to be closed, or returns why ctx ended.

@@ -36,7 +36,7 @@ type hosted struct {
 	watermark session.Time
 	turnError *Failure
 	terminals []Terminal
-	scribe    scribe
+	recorder  recorder
 	asks      []*Ask
 	resolved  []resolution
 
@@ -82,10 +82,10 @@ func (s *hosted) changedLocked() { s.host.stamp.Add(1) }
 // reportLocked tells the Board of s's status, which it has had since at.
 func (s *hosted) reportLocked(at session.Time) {
 	s.changedLocked()
-	turn := &s.scribe.turn
+	turn := &s.recorder.turn
 	o := session.Observation{
 		SessionID: s.id, Holder: s.id, Source: session.SourceHost, HeldSince: s.heldSince, Client: s.child.agent, Directory: s.ws.Dir,
-		Status: session.Idle, At: at, Watermark: s.watermark, Desk: FeedName, TakesReplies: true, Asks: s.offersLocked(),
+		Status: session.Idle, At: at, Watermark: s.watermark, Route: FeedName, TakesReplies: true, Asks: s.offersLocked(),
 		Started: turn.Started, Ended: turn.Ended, Outcome: turn.Outcome, LastWords: turn.LastWords, ResetAt: turn.ResetAt,
 	}
 	if len(s.asks) > 0 {
@@ -99,7 +99,7 @@ func (s *hosted) reportLocked(at session.Time) {
 
 // transcribeLocked passes the messages that have become whole to the Archive.
 func (s *hosted) transcribeLocked() {
-	if messages := s.scribe.take(); len(messages) > 0 {
-		s.host.journal.transcribe(s.id, session.Details{Client: s.child.agent, Directory: s.ws.Dir}, messages)
+	if messages := s.recorder.take(); len(messages) > 0 {
+		s.host.writes.transcribe(s.id, session.Details{Client: s.child.agent, Directory: s.ws.Dir}, messages)
 	}
 }

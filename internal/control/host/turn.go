@@ -48,7 +48,7 @@ func (s *hosted) advanceLocked() {
 	}
 	p, now := s.pending[0], s.host.Now()
 	p.Running, s.running = true, p
-	s.scribe.begin(p.Text, now)
+	s.recorder.begin(p.Text, now)
 	s.transcribeLocked()
 	s.reportLocked(now)
 	if p.queued {
@@ -69,7 +69,7 @@ func (s *hosted) advanceLocked() {
 func (s *hosted) answeredLocked(p *prompt, m acp.Message) {
 	result, refusal := gjson.ParseBytes(m.Result), m.Refusal()
 	if refusal == nil && p.doomed {
-		refusal = &acp.Error{Code: acp.InternalError, Message: cmp.Or(strings.TrimSpace(s.scribe.text.String()), "the turn failed")}
+		refusal = &acp.Error{Code: acp.InternalError, Message: cmp.Or(strings.TrimSpace(s.recorder.text.String()), "the turn failed")}
 	}
 	end := ending{stopReason: cancelled}
 	switch {
@@ -185,7 +185,7 @@ func (s *hosted) endTurnLocked(end ending) {
 	if last.Outcome != session.Cancelled {
 		s.turnError = end.failure
 	}
-	s.scribe.end(last, end.failure)
+	s.recorder.end(last, end.failure)
 	s.transcribeLocked()
 	s.reportLocked(s.watermark)
 }

@@ -85,7 +85,7 @@ func (s *hosted) updateLocked(u update, data json.RawMessage) {
 			s.running.doomed = true
 		}
 	}
-	s.scribe.follow(u, s.host.Now())
+	s.recorder.follow(u, s.host.Now())
 	s.transcribeLocked()
 	e := s.publishLocked(s.running.event("session_update", data))
 	s.history.add(e, u.voice, u.text)
@@ -105,7 +105,7 @@ func (s *hosted) offerTitleLocked(title string) {
 
 func (s *hosted) storeTitleLocked() {
 	h, id, title := s.host, s.id, s.offeredTitle
-	h.journal.do(func(ctx context.Context) {
+	h.writes.do(func(ctx context.Context) {
 		changed, err := h.Archive.Retitle(ctx, id, title)
 		if err != nil {
 			slog.Error("cannot store a session's title", "session", id, "error", err)

@@ -80,7 +80,7 @@ func TestUpdatesBecomeWholeMessages(t *testing.T) {
 		s, hear := inTurn(t)
 		hear(dialect.output)
 		var got []string
-		for _, c := range s.host.journal.chores {
+		for _, c := range s.host.writes.chores {
 			for i := 0; c.batch != nil && i < len(c.batch.Messages); i++ {
 				m := c.batch.Messages[i]
 				got = append(got, strings.Join(strings.Fields(fmt.Sprintln(m.Kind, m.Tool, m.Text, m.Outcome)), " "))

@@ -111,7 +111,7 @@ func (s *hosted) cancelAsksLocked() {
 		s.resolveLocked(s.asks[0], Vote{})
 	}
 	// A turn that is about to end is not shown as working in between.
-	if !s.closing || !s.scribe.turn.Running {
+	if !s.closing || !s.recorder.turn.Running {
 		s.reportLocked(s.host.Now())
 	}
 }

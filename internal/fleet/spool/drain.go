@@ -19,10 +19,10 @@ const (
 )
 
 // Start has the spool drain until Close. Call it before the first write.
-func (s *Spool) Start(ctx context.Context, board Board) {
+func (s *Spool) Start(ctx context.Context, view LiveView) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	s.board, s.stop = board, func() { cancel(); running.Wait() }
+	s.view, s.stop = view, func() { cancel(); running.Wait() }
 	running.Go(func() { s.drain(ctx) })
 }
 
@@ -81,15 +81,15 @@ func (s *Spool) Send(ctx context.Context) error {
 	var late bool
 	s.update(func() { late, s.late = s.late, false })
 	if late {
-		s.board.Stored(nil, true) // lists that were read meanwhile lack something
+		s.view.Stored(nil, true) // lists that were read meanwhile lack something
 	}
 	return nil
 }
 
 func (it *item) apply(ctx context.Context, history *store.Store) error {
 	switch {
-	case it.Folding != nil:
-		return history.FoldStandIn(ctx, *it.Folding)
+	case it.Merge != nil:
+		return history.MergePlaceholder(ctx, *it.Merge)
 	case it.Act != nil:
 		return history.AddAct(ctx, *it.Act)
 	case it.Conversation != nil:

@@ -36,7 +36,7 @@ func (s *Spool) remember(ctx context.Context, tx *sql.Tx, it *item) error {
 		if s.history.Excludes(p.Directory) || s.history.WasDeleted(p.SessionID) {
 			continue
 		}
-		r := s.board.Held(p.SessionID)
+		r := s.view.Held(p.SessionID)
 		r.ID, r.Client, r.Directory = p.SessionID, cmp.Or(r.Client, p.Client), cmp.Or(r.Directory, p.Directory)
 		var unseenAt session.Time
 		r.EndedAt, r.Attention = p.EndedAt, p.Attention
@@ -45,12 +45,12 @@ func (s *Spool) remember(ctx context.Context, tx *sql.Tx, it *item) error {
 		}
 		exec(`REPLACE INTO sessions (id, unseen_at, record) VALUES (?, ?, ?)`, r.ID, unseenAt, encode(r))
 	}
-	if f := it.Folding; f != nil {
+	if f := it.Merge; f != nil {
 		const stretch = ` WHERE session_id = ?1 AND ts <= ?2
 			AND ts > (SELECT COALESCE(MAX(ts), 0) FROM entries WHERE session_id = ?1 AND ts <= ?2 AND status = 'gone')`
-		exec(`DELETE FROM entries`+stretch+` AND ts >= ?3`, f.StandIn, f.At, f.Overlap)
-		exec(`UPDATE entries SET session_id = ?3`+stretch, f.StandIn, f.At, f.SessionID)
-		exec(`DELETE FROM sessions WHERE id = ?`, f.StandIn)
+		exec(`DELETE FROM entries`+stretch+` AND ts >= ?3`, f.Placeholder, f.At, f.Overlap)
+		exec(`UPDATE entries SET session_id = ?3`+stretch, f.Placeholder, f.At, f.SessionID)
+		exec(`DELETE FROM sessions WHERE id = ?`, f.Placeholder)
 	}
 	return err
 }
@@ -59,7 +59,7 @@ func (s *Spool) remember(ctx context.Context, tx *sql.Tx, it *item) error {
 func (s *Spool) sweep(ctx context.Context) {
 	s.adding.Lock()
 	defer s.adding.Unlock()
-	known, err := json.Marshal(slices.AppendSeq([]string{}, maps.Keys(s.board.Known())))
+	known, err := json.Marshal(slices.AppendSeq([]string{}, maps.Keys(s.view.Known())))
 	if err == nil {
 		_, err = s.file.ExecContext(ctx, `
 			DELETE FROM entries WHERE session_id NOT IN (SELECT value FROM json_each(?1)) OR id <= (SELECT MAX(id) FROM entries) - ?2;

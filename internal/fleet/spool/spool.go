@@ -39,8 +39,8 @@ const schema = `
 		id INTEGER PRIMARY KEY, session_id TEXT NOT NULL, ts INTEGER NOT NULL, status TEXT NOT NULL, entry BLOB NOT NULL);
 	CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, unseen_at INTEGER NOT NULL, record BLOB NOT NULL);`
 
-// Board is the live view, as a Spool needs it.
-type Board interface {
+// LiveView is the live view, as a Spool needs it.
+type LiveView interface {
 	Held(id string) session.Record
 	Known() map[string]bool
 	Stored(records []session.Record, catalog bool)
@@ -53,7 +53,7 @@ type Spool struct {
 	run     string // tells this start's tickets from those of any other
 	limit   int64
 	wake    chan struct{}
-	board   Board
+	view    LiveView
 	stop    func()
 
 	adding  sync.Mutex // keeps the queue within its limit
@@ -117,7 +117,7 @@ func (s *Spool) Status() Status {
 type item struct {
 	Entries      []session.Transition `json:"Entries,omitempty"`
 	Presence     []session.Presence   `json:"Presence,omitempty"`
-	Folding      *session.Folding     `json:"Folding,omitempty"`
+	Merge        *session.Merge       `json:"Folding,omitempty"`
 	Act          *session.Act         `json:"Act,omitempty"`
 	Conversation *conversation        `json:"Conversation,omitempty"`
 }
@@ -140,9 +140,9 @@ func (s *Spool) SavePresence(ctx context.Context, all []session.Presence) error 
 	return s.write(ctx, &item{Presence: all})
 }
 
-// FoldStandIn spools the store's method of this name.
-func (s *Spool) FoldStandIn(ctx context.Context, f session.Folding) error {
-	return s.write(ctx, &item{Folding: &f})
+// MergePlaceholder spools the store's method of this name.
+func (s *Spool) MergePlaceholder(ctx context.Context, f session.Merge) error {
+	return s.write(ctx, &item{Merge: &f})
 }
 
 // AddAct spools the store's method of this name.

@@ -17,12 +17,12 @@ import (
 	"whowaits/internal/session"
 )
 
-// board knows the sessions that it names.
-type board map[string]bool
+// view knows the sessions that it names.
+type view map[string]bool
 
-func (board) Held(string) session.Record    { return session.Record{} }
-func (b board) Known() map[string]bool      { return b }
-func (board) Stored([]session.Record, bool) {}
+func (view) Held(string) session.Record    { return session.Record{} }
+func (b view) Known() map[string]bool      { return b }
+func (view) Stored([]session.Record, bool) {}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -31,7 +31,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func start(t *testing.T, folder string, history *store.Store, b board) *Spool {
+func start(t *testing.T, folder string, history *store.Store, b view) *Spool {
 	t.Helper()
 	s, err := Open(t.Context(), filepath.Join(folder, "spool.db"), history)
 	must(t, err)
@@ -71,13 +71,13 @@ func TestSpool(t *testing.T) {
 	entry := func(id string, at session.Time, to session.Status) []session.Transition {
 		return []session.Transition{{SessionID: id, At: at, To: to, Machine: machine}}
 	}
-	history.Intend(store.Keeping{Excluded: []string{"/secret"}, Covering: func(string) string { return "/secret" }})
+	history.Intend(store.Retention{Excluded: []string{"/secret"}, Covering: func(string) string { return "/secret" }})
 	folder, crashed := t.TempDir(), t.TempDir()
-	s := start(t, folder, history, board{"real": true})
+	s := start(t, folder, history, view{"real": true})
 
 	history.Lose(errors.New("unplugged"))
 	must(t, s.AppendTimeline(ctx, entry("pane", 1, session.Working)))
-	must(t, s.FoldStandIn(ctx, session.Folding{StandIn: "pane", SessionID: "real", At: 2, Overlap: 3}))
+	must(t, s.MergePlaceholder(ctx, session.Merge{Placeholder: "pane", SessionID: "real", At: 2, Overlap: 3}))
 	must(t, s.AppendTimeline(ctx, entry("other", 4, session.Idle)))
 	must(t, s.AppendTimeline(ctx, []session.Transition{{SessionID: "excluded", Directory: "/secret", At: 4}}))
 	must(t, s.AddAct(ctx, session.Act{SessionID: "real", At: 5}))
@@ -98,7 +98,7 @@ func TestSpool(t *testing.T) {
 
 	t.Run("the files of a killed daemon hold it all, and it is applied once", func(t *testing.T) {
 		must(t, os.CopyFS(crashed, os.DirFS(folder)))
-		revived := start(t, crashed, history, board{})
+		revived := start(t, crashed, history, view{})
 		expectEntries(t, revived, all...)
 		if unseen, err := revived.Unseen(ctx, 10); err != nil || len(unseen) != 1 || unseen[0].ID != "real" {
 			t.Errorf("unseen: %v, %v", unseen, err)

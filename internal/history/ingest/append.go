@@ -56,7 +56,7 @@ func (ix *Index) keepOnly(r *reading, a *addition) error {
 	}
 	p := r.file.log.newParsing(r.file.path, r.kept.ID)
 	if p.log.Spills != nil {
-		_ = p.log.eachRecord(bytes.NewReader(a.content), &place{}, int64(len(a.content)), func(line record) error { p.take(line, 0); return nil })
+		_ = p.log.eachRecord(bytes.NewReader(a.content), &readPosition{}, int64(len(a.content)), func(line record) error { p.take(line, 0); return nil })
 	}
 	return p.fillSpills(r.kept, &a.to.Header)
 }
@@ -108,7 +108,7 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 		return errOutOfOrder
 	}
 	p.skipped = c.Skipped
-	at := place{c.Position, c.Checksum, c.Skipping}
+	at := readPosition{c.Position, c.Checksum, c.Skipping}
 	err := p.log.eachRecord(content, &at, c.Position+max(budget, int64(len(a.content)))+1, func(line record) error {
 		if b.Floor != 0 {
 			if id, date := p.log.keyOf(line.text); date <= b.Floor && (date != 0 || id != "") {

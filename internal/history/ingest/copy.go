@@ -156,7 +156,7 @@ func (f *file) preview(start []byte, dated bool) *session.Batch {
 		}
 		return &p.batch
 	}
-	_ = f.log.eachRecord(bytes.NewReader(start), &place{}, math.MaxInt64, func(r record) error { // it ends in io.EOF either way
+	_ = f.log.eachRecord(bytes.NewReader(start), &readPosition{}, math.MaxInt64, func(r record) error { // it ends in io.EOF either way
 		p.take(r, 0)
 		if p.batch.Details.Directory != "" && !dated {
 			return io.EOF
@@ -172,7 +172,7 @@ var errOwnerFirst = errors.New("the session that it is part of must be read firs
 // start is what f begins with or, if whole, all that it has.
 func (ix *Index) begin(ctx context.Context, r *reading, start *session.Batch, whole bool) (*originals.Original, error) {
 	f, details := r.file, start.Details
-	if len(ix.store.Keeping().Excluded) > 0 && ix.tree.hasten(details.ParentID, f) {
+	if len(ix.store.Retention().Excluded) > 0 && ix.tree.hasten(details.ParentID, f) {
 		return nil, errOwnerFirst
 	}
 	refusal := store.Update{

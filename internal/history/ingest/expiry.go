@@ -26,7 +26,7 @@ type expiry struct {
 // ExpireAfter has old sessions removed, from when ready is closed: until the listener
 // knows what is connected, nothing may be. Call it before Run.
 func (ix *Index) ExpireAfter(ready <-chan struct{}) {
-	if ix.store.Keeping().Period > 0 {
+	if ix.store.Retention().Period > 0 {
 		ix.expiry.after = ready
 	}
 }

@@ -30,7 +30,7 @@ type Listener interface {
 }
 
 const (
-	closeWatch = session.Beat    // between looks at connected sessions' files
+	closeWatch = session.Tick    // between looks at connected sessions' files
 	wideWatch  = 4               // such looks between those at the rest
 	retryAfter = 5 * time.Second // after the store fails
 )
@@ -133,7 +133,7 @@ func (ix *Index) Run(ctx context.Context) {
 	ix.busySince.Store(nil) // an understudy would scan no faster
 	ix.tree.scan(ctx, known)
 
-	beat := session.NextBeat(closeWatch)
+	beat := session.NextTick(closeWatch)
 	ready := make(chan struct{})
 	close(ready)
 	for ticks := 0; ; {
@@ -160,7 +160,7 @@ func (ix *Index) Run(ctx context.Context) {
 			ix.tree.touch(event.Name)
 		case <-ix.tree.watches.failures: // events were lost; the timers find what they were about
 		case <-beat:
-			beat = session.NextBeat(closeWatch)
+			beat = session.NextTick(closeWatch)
 			ix.tree.checkSessions(ix.listener.Connected())
 			ix.tree.checkDatabases(ctx)
 			ticks++

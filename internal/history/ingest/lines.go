@@ -13,8 +13,8 @@ import (
 
 const maxLine = agent.MaxRecord
 
-// place is how far some lines have been read.
-type place struct {
+// readPosition is how far some lines have been read.
+type readPosition struct {
 	position int64
 	checksum uint32 // of every byte before position
 	skipping bool   // position lies inside a line that is too long
@@ -37,7 +37,7 @@ const (
 
 // eachRecord visits the records of the lines that follow p, and moves p past each. It stops
 // once p has passed limit, which gives nil, or no complete line is left, which gives io.EOF.
-func (l *log) eachRecord(from io.Reader, p *place, limit int64, visit func(record) error) error {
+func (l *log) eachRecord(from io.Reader, p *readPosition, limit int64, visit func(record) error) error {
 	lines, _ := buffers.Get().(*bufio.Reader)
 	lines.Reset(from)
 	defer func() { lines.Reset(nil); buffers.Put(lines) }()
@@ -63,7 +63,7 @@ func (l *log) eachRecord(from io.Reader, p *place, limit int64, visit func(recor
 
 // nextLine returns the next line and moves p past it. A blank one, and the rest of one that is
 // too long, have no text. A line that is still being written gives io.EOF and leaves p before it.
-func nextLine(lines *bufio.Reader, p *place) (record, error) {
+func nextLine(lines *bufio.Reader, p *readPosition) (record, error) {
 	var whole strings.Builder
 	next := *p
 	for {

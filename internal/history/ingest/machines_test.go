@@ -99,7 +99,7 @@ func TestASourceIsMissingOnceNoMachineHasIt(t *testing.T) {
 }
 
 func TestSettingsHoldForOneMachineAndADeleteForAll(t *testing.T) {
-	for name, strict := range map[string]store.Keeping{
+	for name, strict := range map[string]store.Retention{
 		"excluded": {Excluded: []string{"/src"}, Covering: func(string) string { return "/src" }},
 		"expired":  {Period: time.Hour},
 	} {
@@ -139,7 +139,7 @@ func TestSettingsHoldForOneMachineAndADeleteForAll(t *testing.T) {
 
 func TestWhatOneMachineTurnsAwayAnotherStores(t *testing.T) {
 	a, b := twoMachines(t)
-	_, err := a.store.Keep(t.Context(), store.Keeping{Excluded: []string{"/src"}, Covering: func(string) string { return "/src" }})
+	_, err := a.store.Keep(t.Context(), store.Retention{Excluded: []string{"/src"}, Covering: func(string) string { return "/src" }})
 	must(t, err)
 	c := newClaude("s")
 	one := c.Turn("one")

@@ -24,14 +24,14 @@ func (ix *Index) readNames(ctx context.Context, r *reading, budget int64) error 
 	if err != nil {
 		return errors.Join(errStore, err)
 	}
-	p, at := f.log.newParsing(f.path, ""), place{was.Position, was.Checksum, was.Skipping}
+	p, at := f.log.newParsing(f.path, ""), readPosition{was.Position, was.Checksum, was.Skipping}
 	sum, n, err := originals.Sum(src, was.Position)
 	if err != nil {
 		return err
 	}
 	p.skipped = was.Skipped
 	if f.rewind || n < was.Position || sum != was.Checksum {
-		src.position, at, p.skipped = 0, place{}, store.Skipped{}
+		src.position, at, p.skipped = 0, readPosition{}, store.Skipped{}
 	}
 	start := at.position
 	err = f.log.eachRecord(src, &at, start+budget, func(line record) error { p.take(line, 0); return nil })

@@ -27,9 +27,9 @@ const (
 // the understudy, then reads the transcripts of running sessions into a throwaway store.
 // None of that reaches the history, which catches up from its own offsets.
 type Standby struct {
-	Folder  string // for the throwaway store; it is removed after each use
-	Machine session.Machine
-	Keeping store.Keeping
+	Folder    string // for the throwaway store; it is removed after each use
+	Machine   session.Machine
+	Retention store.Retention
 	// Read takes sessions as the understudy has read them. It must not block.
 	Read func([]session.Record)
 }
@@ -113,7 +113,7 @@ func (ix *Index) startUnderstudy(ctx context.Context) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := scratch.Keep(ctx, ix.standby.Keeping); err != nil {
+	if _, err := scratch.Keep(ctx, ix.standby.Retention); err != nil {
 		return nil, errors.Join(err, scratch.Close())
 	}
 	scratch.OnCommit(func(c store.Commit) {

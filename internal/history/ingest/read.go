@@ -100,9 +100,9 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 	// After a failure, what came before it is still taken.
 	a, failure := ix.addFrom(f, src, r.kept, budget)
 	if a.to == nil && len(a.content) > 0 {
-		keeping := ix.store.Keeping()
-		start := f.preview(a.content, keeping.Period > 0)
-		if start.Details.Directory == "" && len(start.Messages) == 0 && !a.more && r.cursor.Path == "" && len(keeping.Excluded) > 0 {
+		retention := ix.store.Retention()
+		start := f.preview(a.content, retention.Period > 0)
+		if start.Details.Directory == "" && len(start.Messages) == 0 && !a.more && r.cursor.Path == "" && len(retention.Excluded) > 0 {
 			return failure // it has yet to say where it runs
 		}
 		if a.to, err = ix.begin(ctx, r, start, !a.more); a.to == nil {

@@ -25,7 +25,7 @@ type replayed struct {
 
 	// From where the parser can go on:
 	current *originals.Original
-	end     place
+	end     readPosition
 	parser  []byte
 	floor   session.Time
 }

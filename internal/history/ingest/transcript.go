@@ -192,7 +192,7 @@ func (t *Transcript) FirstLine() (line string, at session.Time, err error) {
 			line = record{text: string(document)}.trimmed().text
 			return err
 		}
-		err := t.log.eachRecord(copies[0].From(0), &place{}, math.MaxInt64, func(r record) error { line = r.text; return io.EOF })
+		err := t.log.eachRecord(copies[0].From(0), &readPosition{}, math.MaxInt64, func(r record) error { line = r.text; return io.EOF })
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
@@ -240,7 +240,7 @@ func (t *Transcript) SpokenIn(file string) (n int, err error) {
 		}
 		return n, err
 	}
-	if err = t.log.eachRecord(src, &place{}, math.MaxInt64, func(r record) error { visit(r); return nil }); errors.Is(err, io.EOF) {
+	if err = t.log.eachRecord(src, &readPosition{}, math.MaxInt64, func(r record) error { visit(r); return nil }); errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return n, err

@@ -25,7 +25,7 @@ type copyRead struct {
 	*originals.Reader
 	original *originals.Original
 	entries  []entry
-	end      place // after its last complete line
+	end      readPosition // after its last complete line
 }
 
 // each visits the records of c.

@@ -11,7 +11,7 @@ import (
 
 // Admits reports whether a session that u gives the details of would be stored. It writes nothing.
 func (s *Store) Admits(ctx context.Context, u *Update) (admitted bool, err error) {
-	if k := &s.keeping; k.Period == 0 && len(k.Excluded) == 0 && u.Batch.Details.ParentID+u.Batch.Details.JoinedTo == "" {
+	if k := &s.retention; k.Period == 0 && len(k.Excluded) == 0 && u.Batch.Details.ParentID+u.Batch.Details.JoinedTo == "" {
 		return true, nil
 	}
 	err = s.read(ctx, func(t *tx) error {
@@ -21,7 +21,7 @@ func (s *Store) Admits(ctx context.Context, u *Update) (admitted bool, err error
 		} else if err != nil {
 			return err
 		}
-		ts, err := (&ingestion{tx: t, now: session.Now()}).judge(&s.keeping, r, u)
+		ts, err := (&ingestion{tx: t, now: session.Now()}).judge(&s.retention, r, u)
 		admitted = ts.cause == ""
 		return err
 	})
@@ -33,7 +33,7 @@ func (s *Store) Admits(ctx context.Context, u *Update) (admitted bool, err error
 
 // admit returns the row that u extends, or errDeleted if the session is to be kept
 // out, in which case it removes what was stored of it.
-func (in *ingestion) admit(k *Keeping, u *Update) (*row, error) {
+func (in *ingestion) admit(k *Retention, u *Update) (*row, error) {
 	if u.Modified >= k.Cutoff() && k.Period > 0 {
 		if err := in.lift(`id = ? AND cause = 'expired'`, u.SessionID); err != nil {
 			return nil, err
@@ -60,7 +60,7 @@ func (in *ingestion) admit(k *Keeping, u *Update) (*row, error) {
 }
 
 // judge returns the tombstone that r must get, given what u says of it, if any.
-func (in *ingestion) judge(k *Keeping, r *row, u *Update) (ts tombstone, err error) {
+func (in *ingestion) judge(k *Retention, r *row, u *Update) (ts tombstone, err error) {
 	read := &u.Batch.Details
 	owner := ownerOf(r, read)
 	if owner != "" {
@@ -92,7 +92,7 @@ func (in *ingestion) judge(k *Keeping, r *row, u *Update) (ts tombstone, err err
 
 // admitLive returns the row of a session that is, or was just now, running in
 // directory, or errDeleted if it is to be kept out.
-func (t *tx) admitLive(k *Keeping, id, directory string, connected bool) (*row, error) {
+func (t *tx) admitLive(k *Retention, id, directory string, connected bool) (*row, error) {
 	ts, err := t.tombstone(id)
 	// A pane that names no session keeps its id when it moves to another folder.
 	moved := ts.sighted && ts.owner == "" && directory != "" && k.excludes(directory) == ""
@@ -122,7 +122,7 @@ func (t *tx) admitLive(k *Keeping, id, directory string, connected bool) (*row, 
 
 // refuseForeign returns errDeleted if r is another machine's, and this one's settings
 // keep it out.
-func (t *tx) refuseForeign(k *Keeping, r *row) error {
+func (t *tx) refuseForeign(k *Retention, r *row) error {
 	if r.Machine.ID == t.machine.ID {
 		return nil
 	}

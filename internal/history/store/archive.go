@@ -16,8 +16,8 @@ func openArchive(path string, machine session.Machine) (*pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{database: &database{originals: originals.In(filepath.Dir(path)), spell: func(query string) string { return query }}, machine: machine, line: newLine(path)}
-	s.line.raise()
+	s := &Store{database: &database{originals: originals.In(filepath.Dir(path)), spell: func(query string) string { return query }}, machine: machine, availability: newAvailability(path)}
+	s.availability.raise()
 	return s.newPool(access{db: db, begin: []string{`BEGIN`}}, 1), nil
 }
 

@@ -15,11 +15,11 @@ const fewLeads = 512
 type candidate struct {
 	key    int64
 	title  bool
-	chunks []lead // in order
+	chunks []candidateChunk // in order
 }
 
-// lead is a chunk, by its last message, with the kinds of text that may match.
-type lead struct {
+// candidateChunk is a chunk, by its last message, with the kinds of text that may match.
+type candidateChunk struct {
 	last  int
 	kinds search.Kinds
 }
@@ -99,7 +99,7 @@ func (s *sessionTexts) candidate(wanted search.Kinds, kindsIn func(text int64) s
 		if text.last == titleSeq {
 			c.title = kinds != 0 && wanted.Has(search.Title)
 		} else if inChunk := kinds & wanted &^ search.Title.Set(); inChunk != 0 {
-			c.chunks = append(c.chunks, lead{text.last, inChunk})
+			c.chunks = append(c.chunks, candidateChunk{text.last, inChunk})
 		}
 	}
 	return c

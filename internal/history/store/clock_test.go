@@ -17,7 +17,7 @@ func TestAWildClockExpiresNothing(t *testing.T) {
 		must(t, err)
 		defer func() { must(t, s.Close()) }()
 		start := func() {
-			_, err := s.Keep(t.Context(), Keeping{Period: month})
+			_, err := s.Keep(t.Context(), Retention{Period: month})
 			must(t, err)
 		}
 		expectOld := func(when string, want int) {

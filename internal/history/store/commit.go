@@ -34,7 +34,7 @@ type Change struct {
 }
 
 // IsEdit reports whether the session was filed otherwise, or removed.
-func (c Change) IsEdit() bool { return c.Was.Filing != c.Filing || c.Was.Listed() && !c.Listed() }
+func (c Change) IsEdit() bool { return c.Was.Labels != c.Labels || c.Was.Listed() && !c.Listed() }
 
 // OnCommit has hear told of every later write, once it is committed and before the
 // next begins. hear must not block or use the store. Call OnCommit once, before
@@ -68,7 +68,7 @@ func (c Commit) Records() (records []session.Record, catalog bool) {
 
 func catalogEntry(s *session.Session) any {
 	if !s.Listed() {
-		return s.Filing
+		return s.Labels
 	}
-	return [...]any{s.DisplayTitle(), s.Client, s.Directory, s.Branch, s.ParentID, s.ForkedFrom, s.SourceMissing, s.Filing}
+	return [...]any{s.DisplayTitle(), s.Client, s.Directory, s.Branch, s.ParentID, s.ForkedFrom, s.SourceMissing, s.Labels}
 }

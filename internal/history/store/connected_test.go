@@ -12,7 +12,7 @@ func TestEveryPageSetsTheConnectedApart(t *testing.T) {
 		connected[all[i].ID] = true
 		byClient[all[i].Client]++
 	}
-	for _, f := range append(everyFiling(3), ListFilter{Limit: 3, Query: "task 1"}) {
+	for _, f := range append(everyLabel(3), ListFilter{Limit: 3, Query: "task 1"}) {
 		f.Connected = connected
 		got, want := map[bool][]string{}, map[bool][]string{}
 		for i := range all {

@@ -16,8 +16,8 @@ func (t *tx) countMessages(r *row, stored int, messages []session.Message, own [
 	if len(messages) == 0 {
 		return nil
 	}
-	p := t.posting(r.ID)
-	p.standing = new(standingOf(&r.Session))
+	p := t.pendingFor(r.ID)
+	p.attribution = new(attributionOf(&r.Session))
 	add := func(what measure, name string, m *session.Message, f figures) {
 		p.added = append(p.added, cell{what, session.Cut(name, session.TitleLength), quarterOf(cmp.Or(m.At, r.FirstSeen)), f})
 	}
@@ -42,24 +42,24 @@ func (t *tx) countMessages(r *row, stored int, messages []session.Message, own [
 }
 
 // countSpan adds to its session's figures the span that e ends.
-func (t *tx) countSpan(e *spanEnd) error { return t.addFigures(e.sessionID, e.place, e.cells()) }
+func (t *tx) countSpan(e *spanEnd) error { return t.addFigures(e.sessionID, e.scope, e.cells()) }
 
 // addFigures adds cells to a session's figures, which lie at a place until it has a row.
-func (t *tx) addFigures(id string, at place, cells sheet) error {
-	s := standing{place: at, machine: t.machine.ID}
+func (t *tx) addFigures(id string, at scope, cells totals) error {
+	s := attribution{scope: at, machine: t.machine.ID}
 	if _, err := t.one(`SELECT machine, client, directory, listed FROM sessions WHERE id = ?`, []any{id},
 		&s.machine, &s.client, &s.directory, &s.listed); err != nil {
 		return err
 	}
-	p := t.posting(id)
-	p.standing, p.added = &s, append(p.added, cells...)
+	p := t.pendingFor(id)
+	p.attribution, p.added = &s, append(p.added, cells...)
 	return nil
 }
 
 // spanEnd is what a timeline entry says of the span before it.
 type spanEnd struct {
 	sessionID string
-	place
+	scope
 	at      session.Time
 	status  session.Status
 	ms      *int64 // nil if unknown
@@ -68,13 +68,13 @@ type spanEnd struct {
 }
 
 // cells spreads the span over its quarters. It is counted in the one where it ends.
-func (e *spanEnd) cells() (s sheet) {
+func (e *spanEnd) cells() (s totals) {
 	end := quarterOf(e.at)
 	switch {
 	case e.status != session.Working && e.status != session.Blocked && e.status != session.Unknown:
 		return nil
 	case e.status == session.Unknown || e.ms == nil || *e.ms > longestSpan.Milliseconds():
-		return sheet{{timeSpent, "", end, figures{3: 1}}}
+		return totals{{timeSpent, "", end, figures{3: 1}}}
 	}
 	from, to := int64(e.at)-*e.ms, int64(e.at)
 	for q := quarterOf(session.Time(from)); q <= end; q++ {

@@ -61,7 +61,7 @@ func (s *Store) Cursor(ctx context.Context, stream string) (c Cursor, err error)
 		// A part comes back only with its owner.
 		ownerOut, err := t.deleted(ts.owner)
 		if !ownerOut {
-			c.Revival = s.keeping.Cutoff()
+			c.Revival = s.retention.Cutoff()
 		}
 		return err
 	})

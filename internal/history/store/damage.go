@@ -37,7 +37,7 @@ func IsDamage(err error) bool {
 	// SQLite has no code of its own for this fault in a header.
 	badFormat := code == sqlite3.SQLITE_ERROR && strings.Contains(err.Error(), "unsupported file format")
 	return badFormat || code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || badJSON || errors.Is(err, errDamagedFile) ||
-		errors.Is(err, errDamaged) || errors.Is(err, errDamagedSheet) || errors.Is(err, search.ErrDamaged)
+		errors.Is(err, errDamaged) || errors.Is(err, errDamagedTotals) || errors.Is(err, search.ErrDamaged)
 }
 
 // Inspect looks for the damage to the SQLite file at path that SQLite would not report,

@@ -119,7 +119,7 @@ func (in *ingestion) buryParts(r *row, ts tombstone) error {
 func (t *tx) remove(r *row) error {
 	left := session.Session{ID: r.ID, Details: session.Details{ParentID: r.saved.ParentID, JoinedTo: r.saved.JoinedTo}}
 	t.noteChange(&r.saved, &session.Record{Session: left})
-	t.posting(r.ID).removed = true
+	t.pendingFor(r.ID).removed = true
 	var one int
 	if found, err := t.one(`DELETE FROM sessions WHERE id = ? RETURNING 1`, []any{r.ID}, &one); !found {
 		return err

@@ -78,7 +78,7 @@ func (t *tx) settle(keys []int64) error {
 			if err := t.save(r); err != nil {
 				return err
 			}
-			t.posting(r.ID).forgetMessages()
+			t.pendingFor(r.ID).forgetMessages()
 			if err := t.countMessages(r, 0, relative.Outline, relative.Own); err != nil {
 				return err
 			}

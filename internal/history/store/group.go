@@ -126,7 +126,7 @@ func (s *Store) DeleteGroup(ctx context.Context, dir, id string) (deleted bool, 
 		t.commit.Regrouped = append(t.commit.Regrouped, dir)
 		members, err := t.rows(`WHERE group_id = ? AND group_id <> ''`, id)
 		for _, r := range members {
-			r.GroupID, r.FiledAt = "", session.Now()
+			r.GroupID, r.LabelledAt = "", session.Now()
 			if err := t.save(r); err != nil {
 				return err
 			}

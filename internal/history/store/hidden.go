@@ -85,7 +85,7 @@ func (s *Store) Prune(ctx context.Context) ([]Hidden, error) { return s.destroyH
 
 // PruneDue is Prune for those whose time is up.
 func (s *Store) PruneDue(ctx context.Context) ([]Hidden, error) {
-	return s.destroyHidden(ctx, s.keeping.surely())
+	return s.destroyHidden(ctx, s.retention.surely())
 }
 
 func (s *Store) destroyHidden(ctx context.Context, due session.Time) ([]Hidden, error) {

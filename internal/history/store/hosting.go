@@ -13,7 +13,7 @@ import (
 // session.ErrNotFound for one that was deleted, and stores nothing in an excluded folder.
 func (s *Store) NoteHosting(ctx context.Context, h session.Hosting) error {
 	err := s.write(ctx, func(t *tx) error {
-		r, err := t.admitLive(&s.keeping, h.SessionID, h.Directory, true)
+		r, err := t.admitLive(&s.retention, h.SessionID, h.Directory, true)
 		if err != nil {
 			return t.unlessExcluded(h.SessionID, err)
 		}

@@ -34,14 +34,14 @@ func TestWhatWeKnowOutlastsAReindex(t *testing.T) {
 		SessionID: "s", Agent: "mine", Directory: "/src/hosted", SourceType: "bot", SourceID: "7", CreatedAt: 1000, ForkedFrom: "elder", Name: "Fork(1)",
 	}))
 	equal(t, "a branch is listed at once", r.sums(), [3]int{1, 0, 0})
-	change, err := r.File(ctx, "s", func(f *session.Filing) { f.PinnedAt, f.Color, f.Archived = 2000, "red", true })
+	change, err := r.Label(ctx, "s", func(f *session.Labels) { f.PinnedAt, f.Color, f.Archived = 2000, "red", true })
 	must(t, err)
 	must(t, r.NoteHosting(ctx, session.Hosting{SessionID: "s", Agent: "mine", Directory: "/src/hosted", CreatedAt: 9000}))
 	for range 2 {
 		r.ingest(Update{SessionID: "s", Mode: Replace, Batch: turn("go", 4000)})
 	}
 	s := r.session("s")
-	equal(t, "filing", s.Filing, change.Filing)
+	equal(t, "filing", s.Labels, change.Labels)
 	equal(t, "hosting", []string{s.DisplayTitle(), s.HostedBy, s.Directory, s.SourceType, s.SourceID, s.ForkedFrom},
 		[]string{"Fork(1)", "mine", "/src/hosted", "bot", "7", "elder"})
 }
@@ -55,7 +55,7 @@ func TestRetitleSaysWhetherTheNameChanged(t *testing.T) {
 		return changed
 	}
 	equal(t, "new, same, empty", []bool{retitle("One"), retitle("One"), retitle(" ")}, []bool{true, false, false})
-	_, err := r.File(t.Context(), "s", func(f *session.Filing) { f.UserName = "Mine" })
+	_, err := r.Label(t.Context(), "s", func(f *session.Labels) { f.UserName = "Mine" })
 	must(t, err)
 	equal(t, "under the user's name", retitle("Two"), false)
 }

@@ -109,11 +109,11 @@ func (t *tx) importKey(kind, id string) int64 { return int64(session.KeyOf(kind,
 func (im *importer) tombstones() error {
 	type stone struct {
 		tombstone
-		id, filing string
+		id, labels string
 	}
 	var s stone
 	all, err := collect(im.from, `SELECT id, cause, owner, folder, sighted, last_seen, filing FROM tombstones`, nil, &s,
-		&s.id, (*string)(&s.cause), &s.owner, &s.folder, &s.sighted, (*int64)(&s.lastSeen), &s.filing)
+		&s.id, (*string)(&s.cause), &s.owner, &s.folder, &s.sighted, (*int64)(&s.lastSeen), &s.labels)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (im *importer) tombstones() error {
 		r, err := in.row(s.id)
 		switch {
 		case errors.Is(err, session.ErrNotFound):
-			return in.addTombstone(s.id, s.tombstone, s.filing)
+			return in.addTombstone(s.id, s.tombstone, s.labels)
 		case err == nil && s.cause == causeDeleted:
 			return in.bury(r, s.tombstone)
 		}

@@ -91,9 +91,9 @@ func (im *importer) record(in *ingestion, theirs *row, first bool) (copied bool,
 		r.Name, r.HostedBy = cmp.Or(ours.Name, theirs.Name), cmp.Or(ours.HostedBy, theirs.HostedBy)
 		r.SourceType, r.SourceID = cmp.Or(ours.SourceType, theirs.SourceType), cmp.Or(ours.SourceID, theirs.SourceID)
 	}
-	r.Filing = ours.Filing
+	r.Labels = ours.Labels
 	if first {
-		r.Filing = mergeFilings(ours.Filing, theirs.Filing)
+		r.Labels = mergeLabels(ours.Labels, theirs.Labels)
 	}
 	if err := in.clearLostGroup(r); err != nil || !copied && r.Session == ours.Session && r.Attention == ours.Attention {
 		return false, err
@@ -107,13 +107,13 @@ func (im *importer) record(in *ingestion, theirs *row, first bool) (copied bool,
 	return true, im.conversation(in, theirs, r)
 }
 
-// mergeFilings fills in from b what a leaves open.
-func mergeFilings(a, b session.Filing) session.Filing {
+// mergeLabels fills in from b what a leaves open.
+func mergeLabels(a, b session.Labels) session.Labels {
 	if a.GroupID == "" && a.Color == "" {
 		a.GroupID, a.Color = b.GroupID, b.Color
 	}
 	a.UserName, a.PinnedAt = cmp.Or(a.UserName, b.UserName), cmp.Or(a.PinnedAt, b.PinnedAt)
-	a.FiledAt, a.Archived = max(a.FiledAt, b.FiledAt), a.Archived || b.Archived
+	a.LabelledAt, a.Archived = max(a.LabelledAt, b.LabelledAt), a.Archived || b.Archived
 	return a
 }
 
@@ -146,13 +146,13 @@ func (im *importer) conversation(in *ingestion, theirs, r *row) error {
 
 // figures adds to a session's figures those of its messages, or else those of its spans.
 func (im *importer) figures(in *ingestion, id string, ofMessages bool) error {
-	accounts, err := im.from.accounts(id, 0, math.MaxInt32)
+	days, err := im.from.dayTotalsOf(id, 0, math.MaxInt32)
 	if err != nil {
 		return err
 	}
-	for _, a := range accounts {
-		cells := slices.DeleteFunc(a.sheet, func(c cell) bool { return c.measure.fromMessages() != ofMessages })
-		if err := in.addFigures(id, a.place, cells); err != nil {
+	for _, a := range days {
+		cells := slices.DeleteFunc(a.totals, func(c cell) bool { return c.measure.fromMessages() != ofMessages })
+		if err := in.addFigures(id, a.scope, cells); err != nil {
 			return err
 		}
 	}

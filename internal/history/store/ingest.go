@@ -49,12 +49,12 @@ const (
 )
 
 // Ingest stores updates, with their cursors, in one transaction. It leaves out
-// the sessions that were deleted, and those that the Keeping does not allow.
+// the sessions that were deleted, and those that the Retention does not allow.
 func (s *Store) Ingest(ctx context.Context, updates []Update) (changes []Change, err error) {
 	err = s.writeIfRoom(ctx, func(t *tx) error {
 		in := ingestion{tx: t, now: session.Now()}
 		for i := range updates {
-			if err := in.apply(&s.keeping, &updates[i]); err != nil {
+			if err := in.apply(&s.retention, &updates[i]); err != nil {
 				return err
 			}
 		}
@@ -75,7 +75,7 @@ type ingestion struct {
 	unsettled []int64 // sessions whose family must be recounted
 }
 
-func (in *ingestion) apply(k *Keeping, u *Update) error {
+func (in *ingestion) apply(k *Retention, u *Update) error {
 	cursor := u.Cursor
 	if u.SessionID != "" {
 		err := in.extend(k, u)
@@ -111,7 +111,7 @@ func (in *ingestion) apply(k *Keeping, u *Update) error {
 	return nil
 }
 
-func (in *ingestion) extend(k *Keeping, u *Update) error {
+func (in *ingestion) extend(k *Retention, u *Update) error {
 	r, err := in.admit(k, u)
 	if err != nil {
 		return err
@@ -219,7 +219,7 @@ func (in *ingestion) erase(r *row) error {
 		return err
 	}
 	in.noteChange(&r.saved, &r.Record).rewritten = true
-	in.posting(r.ID).forgetMessages()
+	in.pendingFor(r.ID).forgetMessages()
 	if err := in.dropChunks(r.key); err != nil {
 		return err
 	}

@@ -118,7 +118,7 @@ func (s *Store) List(ctx context.Context, f ListFilter) (page Page, err error) {
 }
 
 func (f *ListFilter) conditions() conditions {
-	matching := f.filing().and(`listed = 1`)
+	matching := f.labels().and(`listed = 1`)
 	if f.Parent == "" { // as an argument, it would have SQLite plan again at each call; so would a bare LIMIT ?
 		matching = matching.and(`parent_id = ''`)
 	} else {
@@ -133,14 +133,14 @@ func (f *ListFilter) conditions() conditions {
 	return matching
 }
 
-// anyShelf reports whether f looks for an id, which must be found in the archive too.
-func (f *ListFilter) anyShelf() bool { return f.IDPart != "" && !f.Archived }
+// inArchiveToo reports whether f looks for an id, which must be found in the archive too.
+func (f *ListFilter) inArchiveToo() bool { return f.IDPart != "" && !f.Archived }
 
-// filing returns the conditions that sessions and filing_totals share. Each is
+// labels returns the conditions that sessions and filing_totals share. Each is
 // spelled as its index has it, which is how the planner knows it.
-func (f *ListFilter) filing() conditions {
+func (f *ListFilter) labels() conditions {
 	c := f.machines.narrow(conditions{}, `machine`)
-	if !f.anyShelf() {
+	if !f.inArchiveToo() {
 		c = c.and(`archived = ?`, f.Archived)
 	}
 	if f.Pinned {
@@ -157,7 +157,7 @@ func (f *ListFilter) filing() conditions {
 
 func (f *ListFilter) matches(s *session.Session) bool {
 	return s.ParentID == f.Parent && (f.Client == nil || *f.Client == s.Client) &&
-		(f.anyShelf() || s.Archived == f.Archived) && (!f.Pinned || s.PinnedAt != 0) && (f.Group == "" || f.Group == s.GroupID) &&
+		(f.inArchiveToo() || s.Archived == f.Archived) && (!f.Pinned || s.PinnedAt != 0) && (f.Group == "" || f.Group == s.GroupID) &&
 		strings.Contains(haystack(s), f.Query) && strings.Contains(s.ID, f.IDPart)
 }
 
@@ -205,9 +205,9 @@ func (t *tx) count(f *ListFilter, matching conditions, totals []ClientTotal) (n 
 		return n, err
 	}
 	if f.Archived || f.Pinned || f.Group != "" {
-		return t.countFiled(f)
+		return t.countLabelled(f)
 	}
-	archived, err := t.countFiled(&ListFilter{Archived: true, Client: f.Client, machines: f.machines})
+	archived, err := t.countLabelled(&ListFilter{Archived: true, Client: f.Client, machines: f.machines})
 	for _, total := range totals {
 		if f.Client == nil || *f.Client == total.Client {
 			n += total.Sessions

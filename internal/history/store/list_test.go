@@ -31,7 +31,7 @@ func filedStore(t testing.TB, n int) (*Store, []session.Session) {
 	check(s.Ingest(ctx, updates))
 	check(s.SaveGroup(ctx, "/src", func([]session.Group) (session.Group, error) { return session.Group{ID: "g"}, nil }))
 	for range 150 {
-		check(s.File(ctx, fmt.Sprint(random.IntN(n)), func(f *session.Filing) {
+		check(s.Label(ctx, fmt.Sprint(random.IntN(n)), func(f *session.Labels) {
 			f.Archived, f.PinnedAt, f.GroupID = random.IntN(2) == 0, session.Time(random.IntN(2)), []string{"", "g"}[random.IntN(2)]
 		}))
 	}
@@ -48,8 +48,8 @@ func filedStore(t testing.TB, n int) (*Store, []session.Session) {
 	return s, left
 }
 
-// everyFiling returns each combination of the filters that the totals serve.
-func everyFiling(limit int) (filters []ListFilter) {
+// everyLabel returns each combination of the filters that the totals serve.
+func everyLabel(limit int) (filters []ListFilter) {
 	for bits := range 16 {
 		f := ListFilter{Limit: limit, Archived: bits&1 != 0, Pinned: bits&2 != 0, Group: []string{"", "g"}[bits>>2&1]}
 		if bits&8 != 0 {
@@ -62,7 +62,7 @@ func everyFiling(limit int) (filters []ListFilter) {
 
 func TestPagesAndTotalsFollowTheFiling(t *testing.T) {
 	s, all := filedStore(t, 60)
-	for _, f := range everyFiling(3) {
+	for _, f := range everyLabel(3) {
 		var got, want []string
 		for i := range all {
 			if f.matches(&all[i]) {
@@ -88,7 +88,7 @@ func TestPagesAndTotalsFollowTheFiling(t *testing.T) {
 // BenchmarkFirstPage also reports the best time, which a busy machine does not blur.
 func BenchmarkFirstPage(b *testing.B) {
 	s, _ := filedStore(b, 10_000)
-	for _, f := range everyFiling(50) {
+	for _, f := range everyLabel(50) {
 		b.Run(fmt.Sprintf("archived=%t,pinned=%t,group=%t,client=%t", f.Archived, f.Pinned, f.Group != "", f.Client != nil), func(b *testing.B) {
 			best := time.Hour
 			for b.Loop() {

@@ -19,8 +19,8 @@ type merger struct {
 	skips func(*plainTable) bool
 	known func(ours, theirs *row)
 
-	rows    map[int64]*row   // the source's sessions, by their keys there
-	figures map[string]sheet // what their messages gave, by id
+	rows    map[int64]*row    // the source's sessions, by their keys there
+	figures map[string]totals // what their messages gave, by id
 }
 
 func (m *merger) run(t *tx) error {
@@ -102,14 +102,14 @@ func (t *tx) noteLeftover(id string) error {
 
 // timeSpent raises each figure of time to the source's. A span that both have thus counts once.
 func (m *merger) timeSpent(t *tx) error {
-	m.figures = map[string]sheet{}
+	m.figures = map[string]totals{}
 	var id string
 	var day int64
-	var at place
+	var at scope
 	var packed []byte
 	met := map[[2]any]bool{}
 	return m.from.Each("session_stats", `session_id, day, client, directory, sheet`, []any{&id, &day, &at.client, &at.directory, &packed}, func() error {
-		theirs, err := unpackSheet(day, packed)
+		theirs, err := unpackTotals(day, packed)
 		if err != nil || day < 0 || day > 1<<20 {
 			m.from.partial["session_stats"] = true
 			return nil //nolint:nilerr // the row is left out
@@ -120,19 +120,19 @@ func (m *merger) timeSpent(t *tx) error {
 		met[[2]any{id, day}] = true
 		more := theirs.timeOnly()
 		m.figures[id] = append(m.figures[id], slices.DeleteFunc(theirs, func(c cell) bool { return !c.measure.fromMessages() })...)
-		ours, err := t.accounts(id, day, day)
+		ours, err := t.dayTotalsOf(id, day, day)
 		if err != nil || len(more) == 0 {
 			return err
 		}
 		if a := ours[day]; a != nil {
-			more = more.beyond(a.sheet)
+			more = more.beyond(a.totals)
 		}
 		return t.addFigures(id, at, more)
 	})
 }
 
 // beyond returns by how much each figure of s exceeds other's.
-func (s sheet) beyond(other sheet) sheet {
+func (s totals) beyond(other totals) totals {
 	more := slices.Clone(s).minus(other).summed()
 	for i := range more {
 		for j, figure := range more[i].figures {
@@ -196,11 +196,11 @@ func (s *Store) makeWayFor(t *tx, backup *Store, from *Source) error {
 
 // fillIn gives ours what it leaves open, and theirs does not.
 func fillIn(ours, theirs *session.Session) {
-	filing := theirs.Filing
-	if ours.FiledAt != 0 { // to have no pin and no group was a choice
-		filing = session.Filing{UserName: theirs.UserName, Archived: theirs.Archived, FiledAt: ours.FiledAt}
+	labels := theirs.Labels
+	if ours.LabelledAt != 0 { // to have no pin and no group was a choice
+		labels = session.Labels{UserName: theirs.UserName, Archived: theirs.Archived, LabelledAt: ours.LabelledAt}
 	}
-	ours.Filing, ours.FirstSeen = mergeFilings(ours.Filing, filing), min(ours.FirstSeen, theirs.FirstSeen)
+	ours.Labels, ours.FirstSeen = mergeLabels(ours.Labels, labels), min(ours.FirstSeen, theirs.FirstSeen)
 	ours.Name, ours.HostedBy = cmp.Or(ours.Name, theirs.Name), cmp.Or(ours.HostedBy, theirs.HostedBy)
 	ours.SourceType, ours.SourceID = cmp.Or(ours.SourceType, theirs.SourceType), cmp.Or(ours.SourceID, theirs.SourceID)
 }

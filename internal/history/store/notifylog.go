@@ -62,12 +62,12 @@ func (s *Store) NotifyLog(ctx context.Context, before int64, limit int) (entries
 }
 
 // MoveNotifyLog gives a stand-in's entries from a moment on to the real session.
-func (s *Store) MoveNotifyLog(ctx context.Context, standIn, sessionID string, since session.Time) error {
+func (s *Store) MoveNotifyLog(ctx context.Context, placeholder, sessionID string, since session.Time) error {
 	err := s.write(ctx, func(t *tx) error {
-		return t.exec(`UPDATE notify_log SET session_id = ? WHERE session_id = ? AND ts >= ?`, sessionID, standIn, since)
+		return t.exec(`UPDATE notify_log SET session_id = ? WHERE session_id = ? AND ts >= ?`, sessionID, placeholder, since)
 	})
 	if err != nil {
-		return fmt.Errorf("give the notifications of %s to %s: %w", standIn, sessionID, err)
+		return fmt.Errorf("give the notifications of %s to %s: %w", placeholder, sessionID, err)
 	}
 	return nil
 }

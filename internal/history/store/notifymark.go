@@ -16,7 +16,7 @@ type NotifyMark struct {
 	At        session.Time   `json:"At"`
 	Asks      []string       `json:"Asks"`    // the ids of the asks that were open
 	Wording   string         `json:"Wording"` // a digest of the first one's summary
-	Witness   session.Source `json:"Witness"` // the row's source, if it had asks that could be answered
+	Source    session.Source `json:"Witness"` // the row's source, if it had asks that could be answered
 	Tag       string         `json:"Tag"`     // of the notification; empty if none was sent
 	Reminded  bool           `json:"Reminded"`
 }
@@ -27,7 +27,7 @@ func (s *Store) NotifyMarks(ctx context.Context) (marks []NotifyMark, err error)
 		var m NotifyMark
 		var asks []byte
 		return t.each(`SELECT session_id, need, ts, asks, wording, witness, tag, reminded FROM notify_marks WHERE machine = ?`,
-			[]any{t.machine.ID}, []any{&m.SessionID, &m.Need, &m.At, &asks, &m.Wording, &m.Witness, &m.Tag, &m.Reminded}, func() error {
+			[]any{t.machine.ID}, []any{&m.SessionID, &m.Need, &m.At, &asks, &m.Wording, &m.Source, &m.Tag, &m.Reminded}, func() error {
 				marks = append(marks, m)
 				return json.Unmarshal(asks, &marks[len(marks)-1].Asks)
 			})
@@ -55,7 +55,7 @@ func (s *Store) SetNotifyMarks(ctx context.Context, marks map[string]*NotifyMark
 				return err
 			}
 			if err := t.exec(`INSERT INTO notify_marks (session_id, machine, need, ts, asks, wording, witness, tag, reminded) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				id, t.machine.ID, m.Need, m.At, string(asks), m.Wording, m.Witness, m.Tag, m.Reminded); err != nil {
+				id, t.machine.ID, m.Need, m.At, string(asks), m.Wording, m.Source, m.Tag, m.Reminded); err != nil {
 				return err
 			}
 		}

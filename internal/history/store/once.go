@@ -16,8 +16,8 @@ func Once(ctx context.Context, ticket Ticket) context.Context {
 	return context.WithValue(ctx, ticketKey{}, ticket)
 }
 
-// punch uses up the ticket of ctx, if it has one, and reports whether the write is due.
-func (t *tx) punch(ctx context.Context) (due bool, err error) {
+// useTicket uses up the ticket of ctx, if it has one, and reports whether the write is due.
+func (t *tx) useTicket(ctx context.Context) (due bool, err error) {
 	ticket, ok := ctx.Value(ticketKey{}).(Ticket)
 	if !ok {
 		return true, nil

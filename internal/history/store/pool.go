@@ -20,16 +20,16 @@ const (
 // would prepare each one anew, which costs more than running most of ours.
 type pool struct {
 	access
-	line   *line
-	remote bool
-	idle   chan *tx // one for each connection; its conn is nil until first needed
-	unused *time.Timer
+	availability *availability
+	remote       bool
+	idle         chan *tx // one for each connection; its conn is nil until first needed
+	unused       *time.Timer
 	// committed, if set, hears each commit before its connection is lent again.
 	committed func(Commit)
 }
 
 func (s *Store) newPool(a access, size int) *pool {
-	p := &pool{access: a, line: s.line, remote: s.database.remote, idle: make(chan *tx, size)}
+	p := &pool{access: a, availability: s.availability, remote: s.database.remote, idle: make(chan *tx, size)}
 	for range size {
 		p.idle <- &tx{machine: s.machine, spell: s.database.spell, quotes: quotes{from: s.database.originals, fresh: &s.fresh}}
 	}
@@ -58,7 +58,7 @@ func (p *pool) rest() {
 // transact runs do in a transaction. Cancelling ctx ends the wait for a connection,
 // but not the transaction, which is short.
 func (p *pool) transact(ctx context.Context, do func(*tx) error) error {
-	era, down := p.line.state(ctx)
+	era, down := p.availability.state(ctx)
 	if down != nil {
 		return down
 	}
@@ -98,13 +98,13 @@ func (p *pool) runRemote(ctx, era context.Context, t *tx, do func(*tx) error) er
 	if err == nil || t.conn != nil && !passing(err) {
 		return err
 	}
-	if _, down := p.line.state(ctx); down != nil {
+	if _, down := p.availability.state(ctx); down != nil {
 		return down
 	}
 	if work.Err() != nil {
 		err = errors.New("it did not answer in time")
 	}
-	return p.line.outage(err)
+	return p.availability.outage(err)
 }
 
 // run leaves t with no connection if that has failed.
@@ -117,7 +117,7 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 	committed := false
 	defer func() {
 		t.commit = Commit{}
-		t.ledger = nil
+		t.pending = nil
 		t.quotes.close()
 		if !committed && t.exec(`ROLLBACK`) != nil {
 			t.disconnect()

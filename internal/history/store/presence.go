@@ -15,7 +15,7 @@ func (s *Store) SavePresence(ctx context.Context, all []session.Presence) error 
 	err := s.writeIfRoom(ctx, func(t *tx) error {
 		t.commit.Observed = true
 		for _, p := range all {
-			r, err := t.admitLive(&s.keeping, p.SessionID, p.Directory, p.EndedAt == 0)
+			r, err := t.admitLive(&s.retention, p.SessionID, p.Directory, p.EndedAt == 0)
 			if errors.Is(err, errDeleted) {
 				continue
 			} else if err != nil {

@@ -68,7 +68,7 @@ func buildWreck(t testing.TB) (w wreck) {
 		Update{SessionID: "long", Batch: turn("ending", 2000)}, Update{SessionID: "deleted", Batch: turn("secret", 2000)})
 	_, err = s.Ingest(ctx, updates)
 	must(t, err)
-	_, err = s.File(ctx, "s03", func(f *session.Filing) { f.UserName, f.PinnedAt = "Mine", 5 })
+	_, err = s.Label(ctx, "s03", func(f *session.Labels) { f.UserName, f.PinnedAt = "Mine", 5 })
 	entries := make([]session.Transition, wreckEntries)
 	for i := range entries {
 		entries[i] = session.Transition{At: session.Time(5000 + i), SessionID: "s01", Machine: here, From: session.Working, To: session.Done, PrevMS: new(int64(1))}
@@ -167,7 +167,7 @@ func TestRebuildLosesNothingThatCanBeRead(t *testing.T) {
 			equal(t, "totals", r.sums(), [3]int{wreckSessions + 1, wreckSessions + 2, wreckSessions + 1})
 			equal(t, "entries", r.count("timeline"), wreckEntries)
 			equal(t, "devices", r.count("devices"), 1)
-			equal(t, "filing", r.session("s03").Filing, session.Filing{UserName: "Mine", PinnedAt: 5})
+			equal(t, "filing", r.session("s03").Labels, session.Labels{UserName: "Mine", PinnedAt: 5})
 			r.finds("words07", SearchFilter{Kinds: search.KindOf(session.Reply).Set()}, "s07 3 "+search.KindNames[search.KindOf(session.Reply)])
 			stats, err := r.Stats(t.Context(), StatsFilter{Borders: []session.Time{0, 86_400_000}})
 			must(t, err)

@@ -216,9 +216,9 @@ func inOrder(found map[int]session.Message, total int, notice bool) (all []sessi
 
 // storeWhole gives r a conversation of which nothing is lost.
 func (b *rebuilding) storeWhole(in *ingestion, r *row, left *remnant, messages []session.Message) error {
-	filing := r.Filing
+	labels := r.Labels
 	r.Record, r.unsettled = left.was.Record, left.was.unsettled
-	r.Filing = filing
+	r.Labels = labels
 	if err := in.save(r); err != nil {
 		return err
 	}
@@ -230,7 +230,7 @@ func (b *rebuilding) storeWhole(in *ingestion, r *row, left *remnant, messages [
 		return err
 	}
 	if b.damaged.from.Whole("session_stats") {
-		err = in.addFigures(r.ID, place{r.Client, r.Directory}, b.damaged.figures[r.ID])
+		err = in.addFigures(r.ID, scope{r.Client, r.Directory}, b.damaged.figures[r.ID])
 	} else {
 		own := make([]bool, len(messages))
 		for i := range own {

@@ -30,7 +30,7 @@ func sessionFields(s *session.Session) []any {
 		&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheRead, &s.Tokens.CacheWrite,
 		(*int64)(&s.FirstSeen), (*int64)(&s.StartedAt), (*int64)(&s.LastSeen), (*int64)(&s.EndedAt), &s.PID,
 		&s.SourceMissing, &s.ClockSkew, &s.JoinedTo, &s.Absorbed, &s.Workspace, &s.HostedBy, &s.SourceType, &s.SourceID, &s.Provisional,
-		&s.UserName, (*int64)(&s.PinnedAt), &s.GroupID, &s.Color, (*int64)(&s.FiledAt), &s.Archived, (*string)(&s.Numbering),
+		&s.UserName, (*int64)(&s.PinnedAt), &s.GroupID, &s.Color, (*int64)(&s.LabelledAt), &s.Archived, (*string)(&s.Numbering),
 	}
 }
 

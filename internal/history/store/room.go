@@ -77,14 +77,14 @@ func (s *Store) writeIfRoom(ctx context.Context, do func(*tx) error) error {
 			return err
 		}
 	}
-	return s.line.outage(err)
+	return s.availability.outage(err)
 }
 
 // Settle returns once a write is possible. By then each earlier one that failed is
 // either there to be read or never will be, even if its commit was still on the way.
 func (s *Store) Settle(ctx context.Context) error {
 	if err := s.room.lack(); err != nil {
-		return s.line.outage(err)
+		return s.availability.outage(err)
 	}
 	return s.write(ctx, func(*tx) error { return nil })
 }

@@ -49,7 +49,7 @@ func TestScrubLeavesNoWordAndHarmsNoRow(t *testing.T) {
 	for i := 0; i < sessions; i += 6 {
 		must(t, r.Delete(ctx, fmt.Sprint("s", i)))
 	}
-	_, err := r.Keep(ctx, Keeping{Excluded: []string{"/3"}, Covering: func(directory string) string {
+	_, err := r.Keep(ctx, Retention{Excluded: []string{"/3"}, Covering: func(directory string) string {
 		return map[string]string{"/3": "/3"}[directory]
 	}})
 	must(t, err)

@@ -65,7 +65,7 @@ func (s *Store) Search(ctx context.Context, f SearchFilter) (SearchPage, error) 
 	if f.Kinds == 0 {
 		f.Kinds = search.AnyKind
 	}
-	h := hunt{SearchFilter: f, stopped: ctx.Err}
+	h := searchRun{SearchFilter: f, stopped: ctx.Err}
 	err := s.read(ctx, func(t *tx) (err error) {
 		h.t = t
 		if f.machines, err = t.machinesNamed(f.Machine); err != nil {

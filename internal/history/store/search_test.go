@@ -88,7 +88,7 @@ func TestSearchFollowsNamesAndDeletion(t *testing.T) {
 	r := newRig(t)
 	r.ingest(Update{SessionID: "a", Batch: turn("wombat", 1000)})
 	for _, name := range []string{"quokka", "numbat"} {
-		_, err := r.File(t.Context(), "a", func(f *session.Filing) { f.UserName = name })
+		_, err := r.Label(t.Context(), "a", func(f *session.Labels) { f.UserName = name })
 		must(t, err)
 		r.finds(name, SearchFilter{}, "a 0 title")
 	}

@@ -135,11 +135,11 @@ func (t *tx) unstashFigures(id string, figures stashed, ofMessagesToo bool) erro
 		client, _ := values[1].(string)
 		directory, _ := values[2].(string)
 		packed, _ := values[3].([]byte)
-		cells, err := unpackSheet(day, packed)
+		cells, err := unpackTotals(day, packed)
 		if !ofMessagesToo {
 			cells = cells.timeOnly()
 		}
-		if err := errors.Join(err, t.addFigures(id, place{client, directory}, cells)); err != nil {
+		if err := errors.Join(err, t.addFigures(id, scope{client, directory}, cells)); err != nil {
 			return err
 		}
 	}

@@ -119,8 +119,8 @@ func (s *story) step() {
 		must(s.t, s.AppendTimeline(ctx, []session.Transition{e}))
 		s.spans = append(s.spans, e)
 	case n < 38:
-		f := session.Folding{StandIn: "pane", SessionID: id, Overlap: s.clock - session.Time(s.IntN(dayMS/4)), At: s.clock}
-		must(s.t, s.FoldStandIn(ctx, f))
+		f := session.Merge{Placeholder: "pane", SessionID: id, Overlap: s.clock - session.Time(s.IntN(dayMS/4)), At: s.clock}
+		must(s.t, s.MergePlaceholder(ctx, f))
 		s.spans = slices.DeleteFunc(s.spans, func(e session.Transition) bool { return e.SessionID == "pane" && e.At >= f.Overlap })
 		for i := range s.spans {
 			if s.spans[i].SessionID == "pane" {

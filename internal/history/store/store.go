@@ -23,7 +23,7 @@ type Store struct {
 	words          *search.Batch // kept from one full batch to the next
 	fresh          freshTexts
 	readmitted     []string
-	line           *line
+	availability   *availability
 	damage         chan error
 	room           room
 	indexing       sync.Mutex // held through IndexWords, whose texts a Swap would renumber
@@ -32,7 +32,7 @@ type Store struct {
 	destructions   chan struct{}
 
 	intending sync.Mutex // not needed in a transaction, since none runs beside Keep
-	keeping   Keeping
+	retention Retention
 
 	connecting sync.Mutex
 	prepared   bool
@@ -61,7 +61,7 @@ func New(location string, machine session.Machine) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{database: d, machine: machine, line: newLine(d.name), damage: make(chan error, 1)}
+	s := &Store{database: d, machine: machine, availability: newAvailability(d.name), damage: make(chan error, 1)}
 	s.forgotten, s.destructions = &Forgotten{}, make(chan struct{}, 1)
 	s.writer, s.reader = s.newPool(d.writer, 1), s.newPool(d.reader, 3)
 	return s, nil
@@ -102,7 +102,7 @@ func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 	}()
 	return s.noteDamage(s.writer.transact(ctx, func(t *tx) error {
 		t.queued = 0
-		if due, err := t.punch(ctx); err != nil || !due {
+		if due, err := t.useTicket(ctx); err != nil || !due {
 			return err
 		}
 		err := do(t)

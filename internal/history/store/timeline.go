@@ -20,7 +20,7 @@ func (s *Store) AppendTimeline(ctx context.Context, entries []session.Transition
 			} else if deleted {
 				continue
 			}
-			end := spanEnd{e.SessionID, place{e.Client, e.Directory}, e.At, e.From, e.PrevMS, e.PrevAbout.Reason, ""}
+			end := spanEnd{e.SessionID, scope{e.Client, e.Directory}, e.At, e.From, e.PrevMS, e.PrevAbout.Reason, ""}
 			if end.reason == session.Permission {
 				end.command = commandOf(e.PrevAbout.Summary)
 			}

@@ -21,7 +21,7 @@ type Match struct {
 // grows with the folder.
 func (s *Store) SearchTitles(ctx context.Context, dir, text string, limit int) (matches []Match, err error) {
 	text = strings.ToLower(text)
-	matching := (&Shelf{Directory: dir}).conditions()
+	matching := (&FolderList{Directory: dir}).conditions()
 	err = s.read(ctx, func(t *tx) error {
 		var s session.Session
 		err := t.each(`SELECT id, last_seen, user_name, name, title, first_prompt FROM sessions`+matching.where(), matching.args,

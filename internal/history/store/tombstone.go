@@ -46,9 +46,9 @@ func (t *tx) tombstone(id string) (ts tombstone, err error) {
 
 // setTombstone keeps r out. Only a session that expired keeps the user's filing.
 func (t *tx) setTombstone(r *row, ts tombstone) (err error) {
-	var filing []byte
-	if ts.cause == causeExpired && r.Filing != (session.Filing{}) {
-		if filing, err = json.Marshal(r.Filing); err != nil {
+	var labels []byte
+	if ts.cause == causeExpired && r.Labels != (session.Labels{}) {
+		if labels, err = json.Marshal(r.Labels); err != nil {
 			return err
 		}
 	}
@@ -57,27 +57,27 @@ func (t *tx) setTombstone(r *row, ts tombstone) (err error) {
 	}
 	// One that was let in only to be turned away again has nothing to be read for.
 	t.commit.Readmitted = slices.DeleteFunc(t.commit.Readmitted, func(id string) bool { return id == r.ID })
-	return t.addTombstone(r.ID, ts, string(filing))
+	return t.addTombstone(r.ID, ts, string(labels))
 }
 
 // addTombstone stores ts: for every machine if the user deleted the session, and
 // otherwise for this one, whose settings it comes of.
-func (t *tx) addTombstone(id string, ts tombstone, filing string) error {
+func (t *tx) addTombstone(id string, ts tombstone, labels string) error {
 	machine := t.machine.ID
 	if ts.cause == causeDeleted {
 		machine = ""
 	}
 	return t.exec(`
 		INSERT INTO tombstones (id, machine, cause, owner, folder, sighted, last_seen, filing) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT DO NOTHING`, id, machine, string(ts.cause), ts.owner, ts.folder, ts.sighted, ts.lastSeen, filing)
+		ON CONFLICT DO NOTHING`, id, machine, string(ts.cause), ts.owner, ts.folder, ts.sighted, ts.lastSeen, labels)
 }
 
 // lift removes this machine's tombstones that a condition selects. What is hidden of those
 // sessions comes back, and their transcripts are looked at again.
 func (t *tx) lift(condition string, args ...any) error {
-	var one struct{ id, filing string }
+	var one struct{ id, labels string }
 	lifted, err := collect(t, `DELETE FROM tombstones WHERE `+condition+` AND machine = ? RETURNING id, filing`,
-		append(args, t.machine.ID), &one, &one.id, &one.filing)
+		append(args, t.machine.ID), &one, &one.id, &one.labels)
 	if err != nil {
 		return err
 	}
@@ -95,25 +95,25 @@ func (t *tx) lift(condition string, args ...any) error {
 		if err := t.lift(`owner = ? AND owner <> '' AND cause = 'expired'`, s.id); err != nil {
 			return err
 		}
-		if s.filing == "" {
+		if s.labels == "" {
 			continue
 		}
-		if err := t.refile(s.id, s.filing); err != nil {
+		if err := t.relabel(s.id, s.labels); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// refile gives a session that is coming back its filing, less a group that is gone.
-func (t *tx) refile(id, filing string) error {
+// relabel gives a session that is coming back its filing, less a group that is gone.
+func (t *tx) relabel(id, labels string) error {
 	r, err := t.rowOrNew(id)
 	if errors.Is(err, errDeleted) || err == nil && r.key != 0 { // it was only hidden, or another machine has had it since
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if err := json.Unmarshal([]byte(filing), &r.Filing); err != nil {
+	if err := json.Unmarshal([]byte(labels), &r.Labels); err != nil {
 		return err
 	}
 	if err := t.clearLostGroup(r); err != nil {

@@ -23,7 +23,7 @@ type tx struct {
 	quotes   quotes
 	queued   int64  // what the present transaction adds to the word backlog
 	commit   Commit // what the present transaction has changed
-	ledger   ledger
+	pending  pendingTotals
 
 	// Of a remote database: the stretch of the line that conn belongs to, and what
 	// ends a transaction that has stalled.

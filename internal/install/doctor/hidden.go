@@ -12,7 +12,7 @@ import (
 
 // hiddenSessions has a check for each setting that hides some.
 func hiddenSessions(ctx context.Context, history *store.Store) Source {
-	s := Source{Name: "hidden", Label: "Hidden sessions", Found: true, Home: history.Keeping().Origin, Skipped: []Skip{}}
+	s := Source{Name: "hidden", Label: "Hidden sessions", Found: true, Home: history.Retention().Origin, Skipped: []Skip{}}
 	hidings, err := history.Hidings(ctx)
 	if err != nil && !errors.Is(err, session.ErrNoDatabase) { // the database has a check of its own
 		s.Checks = append(s.Checks, Check{Name: "Count", State: Broken, Detail: err.Error()})

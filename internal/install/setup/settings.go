@@ -66,8 +66,8 @@ func expect(object *hujson.Value, name string, kind hujson.Kind, inWords string)
 
 func (s settings) events() *hujson.Value { return member(&s.root, "hooks") }
 
-// place is where one of our hooks is.
-type place struct {
+// hookLocation is where one of our hooks is.
+type hookLocation struct {
 	event        string
 	group, index int
 	// needed is false for a repeat, an event that we no longer use, and a group
@@ -78,7 +78,7 @@ type place struct {
 }
 
 // ours finds our hooks, in the file's order.
-func (s settings) ours() (found []place) {
+func (s settings) ours() (found []hookLocation) {
 	for _, event := range items(s.events()) {
 		if event.value.Value.Kind() != '[' || event.value != member(s.events(), event.name) {
 			continue
@@ -92,7 +92,7 @@ func (s settings) ours() (found []place) {
 				if isOurCommand(stringOf(member(hook.value, "command")), s.agent) {
 					needed := wanted && (matcher == "" || matcher == "*")
 					wanted = wanted && !needed
-					found = append(found, place{event.name, g, i, needed, i == len(hooks)-1 && (i > 0 || g == len(groups)-1)})
+					found = append(found, hookLocation{event.name, g, i, needed, i == len(hooks)-1 && (i > 0 || g == len(groups)-1)})
 				}
 			}
 		}
@@ -106,11 +106,11 @@ func hasHooks(text string, a agent.Agent) bool {
 	return err == nil && len(s.ours()) > 0
 }
 
-func (s settings) group(p place) *hujson.Value {
+func (s settings) group(p hookLocation) *hujson.Value {
 	return items(member(s.events(), p.event))[p.group].value
 }
 
-func (s settings) hook(p place) *hujson.Value {
+func (s settings) hook(p hookLocation) *hujson.Value {
 	return items(member(s.group(p), "hooks"))[p.index].value
 }
 
@@ -126,7 +126,7 @@ func addHooks(text string, a agent.Agent, command string) (string, error) {
 	}
 	for s.err == nil {
 		found := s.ours()
-		surplus := slices.IndexFunc(found, func(p place) bool { return !p.needed && p.last })
+		surplus := slices.IndexFunc(found, func(p hookLocation) bool { return !p.needed && p.last })
 		if surplus < 0 {
 			break
 		}
@@ -178,7 +178,7 @@ func dropHooks(text string, a agent.Agent) (_ string, moves bool, _ error) {
 }
 
 // dropHook also drops the group and the event, if they held nothing else.
-func (s settings) dropHook(p place) {
+func (s settings) dropHook(p hookLocation) {
 	s.drop(member(s.group(p), "hooks"), s.hook(p))
 	if s.err != nil || !s.isBare(member(s.group(p), "hooks")) {
 		return

@@ -25,7 +25,7 @@ func checkRoundTrip(t rapid.TB, text string) {
 		t.Fatalf("%q became %q: %v", text, installed, err)
 	}
 	s, _ := parseSettings(installed, sample)
-	if needed := slices.DeleteFunc(s.ours(), func(p place) bool { return !p.needed }); len(needed) != len(sample.Hooks.Events) {
+	if needed := slices.DeleteFunc(s.ours(), func(p hookLocation) bool { return !p.needed }); len(needed) != len(sample.Hooks.Events) {
 		t.Fatalf("%q has these hooks: %v", installed, needed)
 	}
 	if again, err := addHooks(installed, sample, command); err != nil || again != installed {

@@ -32,7 +32,7 @@ type Options struct {
 	Doctor     doctor.Doctor
 	Workspaces *workspace.Registry
 	Host       *host.Host
-	Desk       *control.Desk
+	Control    *control.Controller
 	Notifier   *notify.Notifier
 	Takeout    *takeout.Takeout
 	Local      Local
@@ -67,7 +67,7 @@ func New(o Options) *API {
 	a.registerExport()
 	a.registerResume()
 	a.registerTranscript()
-	a.registerFiling()
+	a.registerLabels()
 	a.registerKeeping()
 	a.registerReindex()
 	a.registerStats()

@@ -20,7 +20,7 @@ func (a *API) registerAsks() {
 	route(a, http.MethodGet, "/api/agents/{id}/answers", "listAnswers", "Page through who answered or replied what", a.listActs)
 	route(a, http.MethodPost, "/api/agents/{id}/focus", "focus", "Bring the session's tmux or Herdr pane to the front",
 		func(ctx context.Context, in *SessionPath) (*struct{}, error) {
-			return &struct{}{}, a.Desk.Focus(ctx, in.ID)
+			return &struct{}{}, a.Control.Focus(ctx, in.ID)
 		})
 }
 
@@ -73,14 +73,14 @@ type answerInput struct {
 }
 
 func (a *API) answer(ctx context.Context, in *answerInput) (*reply[wire.Act], error) {
-	request := control.Request{
+	request := control.AnswerRequest{
 		AskID: in.Body.AskID, Allow: in.Body.Decision == string(session.Allowed), OptionID: in.Body.OptionID,
 		Answers: map[string][]string{}, Message: in.Body.Message,
 	}
 	for question, picks := range in.Body.Answers {
 		request.Answers[question] = picks
 	}
-	act, err := a.Desk.Answer(ctx, deviceOf(ctx), in.ID, request)
+	act, err := a.Control.Answer(ctx, deviceOf(ctx), in.ID, request)
 	return &reply[wire.Act]{actOf(&act)}, err
 }
 
@@ -90,7 +90,7 @@ type replyInput struct {
 }
 
 func (a *API) sendReply(ctx context.Context, in *replyInput) (*reply[wire.Act], error) {
-	act, err := a.Desk.Reply(ctx, deviceOf(ctx), in.ID, in.Body.Text)
+	act, err := a.Control.Reply(ctx, deviceOf(ctx), in.ID, in.Body.Text)
 	return &reply[wire.Act]{actOf(&act)}, err
 }
 

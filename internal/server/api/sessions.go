@@ -121,7 +121,7 @@ func (a *API) getSession(ctx context.Context, in *SessionPath) (*reply[wire.Sess
 }
 
 func (a *API) markSeen(ctx context.Context, in *SessionPath) (*struct{}, error) {
-	held, err := a.Desk.Seen(ctx, in.ID)
+	held, err := a.Control.Seen(ctx, in.ID)
 	if err == nil && !held {
 		_, err = a.Store.Record(ctx, in.ID)
 	}

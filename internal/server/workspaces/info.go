@@ -11,7 +11,7 @@ func (a *API) sessionInfo(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	active, archived, err := a.Catalog.Store.CountShelved(r.Context(), ws.Dir)
+	active, archived, err := a.Catalog.Store.CountInFolder(r.Context(), ws.Dir)
 	if err != nil {
 		return err
 	}

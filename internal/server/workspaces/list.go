@@ -37,7 +37,7 @@ func (a *API) listSessions(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	query := r.URL.Query()
-	shelf, err := shelfOf(ws.Dir, query)
+	list, err := listOf(ws.Dir, query)
 	if err != nil {
 		return err
 	}
@@ -45,11 +45,11 @@ func (a *API) listSessions(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if shelf.Archived {
+	if list.Archived {
 		live = nil
 	}
 	page, err := a.Catalog.List(r.Context(), catalog.ListQuery{
-		Shelf: shelf, Size: listSize(query.Get("size")), Cursor: query.Get("cursor"), Live: slices.Collect(maps.Keys(live)),
+		FolderList: list, Size: listSize(query.Get("size")), Cursor: query.Get("cursor"), Live: slices.Collect(maps.Keys(live)),
 	})
 	if err != nil {
 		return err
@@ -57,8 +57,8 @@ func (a *API) listSessions(w http.ResponseWriter, r *http.Request) error {
 	rows := make([]listRow, len(page.Sessions))
 	for i := range rows {
 		rows[i] = a.listRowOf(&page.Sessions[i], live)
-		if shelf.PinnedFirst {
-			rows[i].organization = organizationOf(&page.Sessions[i].Filing)
+		if list.PinnedFirst {
+			rows[i].organization = organizationOf(&page.Sessions[i].Labels)
 		}
 	}
 	writeJSON(w, http.StatusOK, struct {
@@ -118,37 +118,37 @@ func listSize(text string) int {
 
 var sourceFilter = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 
-// shelfOf returns the list that a query asks for.
-func shelfOf(dir string, q url.Values) (store.Shelf, error) {
+// listOf returns the list that a query asks for.
+func listOf(dir string, q url.Values) (store.FolderList, error) {
 	text := func(name string) string { return session.Clean(q.Get(name)) }
-	shelf := store.Shelf{
+	list := store.FolderList{
 		Directory: dir, Archived: text("archiveState") == "archived", PinnedFirst: text("view") == "organized",
 		ParentID: text("parentSessionId"), SourceType: text("sourceType"), SourceID: text("sourceId"),
 	}
 	switch group := text("group"); group {
 	case "all":
 	case "pinned":
-		shelf.PinnedOnly = true
+		list.PinnedOnly = true
 	case "ungrouped":
-		shelf.Ungrouped = true
+		list.Ungrouped = true
 	default:
-		shelf.GroupID = group
+		list.GroupID = group
 	}
 	for _, rule := range []struct {
 		name      string
 		holds     bool
 		code, why string
 	}{
-		{"view", shelf.PinnedFirst, "invalid_session_view", "must be organized"},
-		{"archiveState", shelf.Archived || text("archiveState") == "active", "invalid_archive_state", "must be active or archived"},
-		{"group", shelf.PinnedFirst && text("group") != "", "invalid_session_group_filter", "needs a value, and view=organized"},
-		{"parentSessionId", !shelf.PinnedFirst && shelf.ParentID != "", "invalid_parent_session_filter", "needs a value, and no view"},
-		{"sourceType", sourceFilter.MatchString(shelf.SourceType), "invalid_session_source", "must match " + sourceFilter.String()},
-		{"sourceId", shelf.SourceType != "" && shelf.SourceID != "", "invalid_session_source", "needs a value, and sourceType"},
+		{"view", list.PinnedFirst, "invalid_session_view", "must be organized"},
+		{"archiveState", list.Archived || text("archiveState") == "active", "invalid_archive_state", "must be active or archived"},
+		{"group", list.PinnedFirst && text("group") != "", "invalid_session_group_filter", "needs a value, and view=organized"},
+		{"parentSessionId", !list.PinnedFirst && list.ParentID != "", "invalid_parent_session_filter", "needs a value, and no view"},
+		{"sourceType", sourceFilter.MatchString(list.SourceType), "invalid_session_source", "must match " + sourceFilter.String()},
+		{"sourceId", list.SourceType != "" && list.SourceID != "", "invalid_session_source", "needs a value, and sourceType"},
 	} {
 		if q.Has(rule.name) && !rule.holds {
-			return shelf, session.Refuse(session.Invalid, rule.code, "%s %s", rule.name, rule.why)
+			return list, session.Refuse(session.Invalid, rule.code, "%s %s", rule.name, rule.why)
 		}
 	}
-	return shelf, nil
+	return list, nil
 }

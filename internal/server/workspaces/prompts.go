@@ -94,7 +94,7 @@ func (a *API) vote(w http.ResponseWriter, c call) error {
 	act, err := a.Host.Answer(c.id, c.PathValue("request"), vote)
 	if err == nil {
 		device, _ := a.Gate.Identify(c.Header.Get("Authorization"))
-		control.Record(c.Context(), a.Catalog.Journal, device, act)
+		control.Record(c.Context(), a.Catalog.Writer, device, act)
 		writeJSON(w, http.StatusOK, struct{}{})
 	}
 	return err

@@ -44,7 +44,7 @@ func (f *feed) Run(ctx context.Context, sink session.Sink) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-session.NextBeat(f.pace.scan):
+		case <-session.NextTick(f.pace.scan):
 			f.scan(ctx, sink, &running)
 		}
 	}
@@ -70,7 +70,7 @@ func (f *feed) scan(ctx context.Context, sink session.Sink, running *sync.WaitGr
 		first := make(chan struct{})
 		w := &watcher{
 			key: f.Name() + ": " + herdrSession, client: Client{socket, f.pace.call}, pace: f.pace, sink: sink,
-			tried: sync.OnceFunc(func() { close(first) }), board: board{herdrSession: herdrSession, machineID: f.machineID},
+			tried: sync.OnceFunc(func() { close(first) }), paneSet: paneSet{herdrSession: herdrSession, machineID: f.machineID},
 		}
 		w.condition.Store(&condition{herdrSession: herdrSession, socket: socket})
 		f.watchers[socket], firsts = w, append(firsts, first)

@@ -28,7 +28,7 @@ func TestEverySessionIsReadBeforeTheFeedIsReady(t *testing.T) {
 	equal(t, "observations", got, []session.Observation{{
 		SessionID: "own-id", Source: session.SourceHerdr, Holder: got[0].Holder, Status: session.Blocked, Reason: session.Dialog,
 		Client: "claude", Directory: "/src/app", Title: "Fix parser", Workspace: "acme/w1",
-		Terminal: session.Terminal{Kind: session.Herdr, Target: "acme/w1:p1"}, Desk: feedName, TakesReplies: true,
+		Terminal: session.Terminal{Kind: session.Herdr, Target: "acme/w1:p1"}, Route: feedName, TakesReplies: true,
 	}})
 }
 
@@ -82,7 +82,7 @@ func TestAStandInIsStableAndItsOwn(t *testing.T) {
 	r.herdr("acme", "idle")
 	h, first := r.watching("idle")
 	id := first.SessionID
-	equal(t, "stand-in, and its id in a path", []any{first.StandIn, url.PathEscape(id)}, []any{true, id})
+	equal(t, "stand-in, and its id in a path", []any{first.Placeholder, url.PathEscape(id)}, []any{true, id})
 	equal(t, "shared with another session", r.expectOf("Herdr sockets: acme", "rebuild acme/w1:p1=idle")[0].SessionID == id, false)
 
 	h.Restart()

@@ -30,7 +30,7 @@ func (w *watcher) follow(ctx context.Context, s *streams) error {
 		case c := <-s.changes:
 			// No event tells of /clear or a resume, so a new turn may be another
 			// session's. A read shows whose it is.
-			if p := w.board.subject(c); p == nil || !p.opensTurn(statusOf(c.Status)) {
+			if p := w.paneSet.subject(c); p == nil || !p.opensTurn(statusOf(c.Status)) {
 				w.record(c)
 				continue
 			}
@@ -60,8 +60,8 @@ func (w *watcher) read(ctx context.Context, s *streams, held []change) (next tim
 	if err != nil {
 		return 0, err
 	}
-	w.board.read(records, session.Now())
-	if len(held) == 0 && w.board.overrule(began.Add(-w.pace.settle)) {
+	w.paneSet.read(records, session.Now())
+	if len(held) == 0 && w.paneSet.overrule(began.Add(-w.pace.settle)) {
 		if err := s.renew(ctx); err != nil { // a stream can stay open and say nothing
 			return 0, err
 		}
@@ -70,7 +70,7 @@ func (w *watcher) read(ctx context.Context, s *streams, held []change) (next tim
 	switch {
 	case opened:
 		return w.pace.gap, nil
-	case w.board.inDoubt():
+	case w.paneSet.inDoubt():
 		return w.pace.settle, err
 	}
 	return w.pace.poll, err
@@ -81,13 +81,13 @@ func (w *watcher) read(ctx context.Context, s *streams, held []change) (next tim
 func (w *watcher) record(changes ...change) {
 	w.update()
 	for _, c := range changes {
-		w.board.hear(c)
+		w.paneSet.hear(c)
 		w.update()
 	}
 }
 
 func (w *watcher) update() {
-	if all := w.board.observations(); !reflect.DeepEqual(all, w.reported) {
+	if all := w.paneSet.observations(); !reflect.DeepEqual(all, w.reported) {
 		w.report(w.sink.Update, all)
 	}
 }

@@ -22,7 +22,7 @@ func FuzzFrames(f *testing.F) {
 	f.Add([]byte(read(linked) + "\n" + event + "\n" + read(bare+","+bare)))
 	f.Add([]byte(`{"id":"","error":{"code":"events_lost"}}` + "\n" + `{"event":"pane_closed","data":null}`))
 	f.Fuzz(func(t *testing.T, lines []byte) {
-		b, now := board{herdrSession: "acme"}, session.Time(0)
+		b, now := paneSet{herdrSession: "acme"}, session.Time(0)
 		for line := range bytes.Lines(lines) {
 			now++
 			parsed, _ := parseFrame(line) // with an error it is empty
@@ -43,17 +43,17 @@ func FuzzFrames(f *testing.F) {
 
 func checkObservations(t *testing.T, all []session.Observation) {
 	t.Helper()
-	standIns := map[string]bool{}
+	placeholders := map[string]bool{}
 	for _, o := range all {
 		text := o.Client + o.Title + o.Directory + o.Terminal.Target + o.Workspace
 		switch {
-		case o.SessionID == "" || url.PathEscape(o.SessionID) != o.SessionID || o.StandIn && standIns[o.SessionID]:
+		case o.SessionID == "" || url.PathEscape(o.SessionID) != o.SessionID || o.Placeholder && placeholders[o.SessionID]:
 			t.Fatalf("bad id: %+v", o)
 		case session.Clean(text) != text || strings.Contains(o.Title, "\x1b"):
 			t.Fatalf("unclean text: %+v", o)
 		case o.Status == session.Done || o.Status == session.Gone || o.Ended != 0 && o.Ended < o.Started:
 			t.Fatalf("impossible state: %+v", o)
 		}
-		standIns[o.SessionID] = standIns[o.SessionID] || o.StandIn
+		placeholders[o.SessionID] = placeholders[o.SessionID] || o.Placeholder
 	}
 }

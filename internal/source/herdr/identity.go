@@ -27,10 +27,10 @@ func (s *AgentSession) id() string {
 	return ""
 }
 
-// standInID makes up an id for the agent in a pane that names no session. It is
+// placeholderID makes up an id for the agent in a pane that names no session. It is
 // the same each time, unless taken says that another pane has it, as one that
 // was moved away may.
-func standInID(machineID, qualifiedPane, kind string, taken func(id string) bool) string {
+func placeholderID(machineID, qualifiedPane, kind string, taken func(id string) bool) string {
 	for attempt := 0; ; attempt++ {
 		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %d", machineID, qualifiedPane, kind, attempt))
 		if id := fmt.Sprintf("herdr-%x", sum[:10]); !taken(id) {

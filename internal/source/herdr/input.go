@@ -34,12 +34,12 @@ func (f *feed) reach(t session.Terminal) (w *watcher, pane string, err error) {
 
 // Answer implements session.Answerer. It presses one key, once, and only if a fresh
 // read shows the same dialog in the same wait.
-func (f *feed) Answer(ctx context.Context, witness session.Observation, a session.Answer) error {
+func (f *feed) Answer(ctx context.Context, observation session.Observation, a session.Answer) error {
 	key, err := keyFor(&a)
 	if err != nil {
 		return err
 	}
-	w, pane, err := f.reach(witness.Terminal)
+	w, pane, err := f.reach(observation.Terminal)
 	if err != nil {
 		return err
 	}
@@ -78,17 +78,17 @@ func keyFor(a *session.Answer) (string, error) {
 }
 
 // Reply implements session.Replier, if a fresh read shows the same session and no dialog.
-func (f *feed) Reply(ctx context.Context, witness session.Observation, text string) error {
-	w, pane, err := f.reach(witness.Terminal)
+func (f *feed) Reply(ctx context.Context, observation session.Observation, text string) error {
+	w, pane, err := f.reach(observation.Terminal)
 	if err != nil {
 		return err
 	}
 	s := w.seats.at(pane)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err = checkPrompt(ctx, w.client, pane, &witness); err == nil {
+	if err = checkPrompt(ctx, w.client, pane, &observation); err == nil {
 		// The agents whose screens we know take a paste as text, line breaks included.
-		text = typeable(text, layouts[witness.Client] != nil)
+		text = typeable(text, layouts[observation.Client] != nil)
 		err = w.client.Call(ctx, "agent.prompt", map[string]any{"target": pane, "text": text}, nil)
 	}
 	switch {
@@ -105,15 +105,15 @@ func (f *feed) Reply(ctx context.Context, witness session.Observation, text stri
 }
 
 // checkPrompt returns nil if text and Enter would reach the witness's session as a prompt.
-func checkPrompt(ctx context.Context, c Client, pane string, witness *session.Observation) error {
+func checkPrompt(ctx context.Context, c Client, pane string, observation *session.Observation) error {
 	record, err := c.agent(ctx, pane)
 	if err != nil {
 		return err
 	}
 	own := record.Session.id()
-	switched := own != "" && record.Session.Agent == record.Kind && !witness.StandIn && own != witness.SessionID
+	switched := own != "" && record.Session.Agent == record.Kind && !observation.Placeholder && own != observation.SessionID
 	switch status := statusOf(record.Status); {
-	case switched || record.Kind != witness.Client:
+	case switched || record.Kind != observation.Client:
 		return errOtherPane
 	case status == session.Blocked:
 		return session.ErrDialogOpen

@@ -11,9 +11,9 @@ const pathLength = 4096
 
 // pane is what we know of the agent in one pane.
 type pane struct {
-	record    Agent  // as last read; its status may be older or newer than ours
-	sessionID string // the agent's own; empty if the pane names none
-	standIn   string // also the witness's name, since it survives a move
+	record      Agent  // as last read; its status may be older or newer than ours
+	sessionID   string // the agent's own; empty if the pane names none
+	placeholder string // also the witness's name, since it survives a move
 
 	status session.Status // in Herdr's sense, so Done is one
 	at     session.Time   // when we saw status begin; zero if we found it so
@@ -81,8 +81,8 @@ func (p *pane) observation(herdrSession string) session.Observation {
 	r := &p.record
 	qualify := func(id string) string { return session.Excerpt(session.Qualify(herdrSession, id), session.TitleLength) }
 	o := session.Observation{
-		SessionID: cmp.Or(p.sessionID, p.standIn), StandIn: p.sessionID == "",
-		Source: session.SourceHerdr, Holder: p.standIn,
+		SessionID: cmp.Or(p.sessionID, p.placeholder), Placeholder: p.sessionID == "",
+		Source: session.SourceHerdr, Holder: p.placeholder,
 		Status: p.status, At: p.at, Started: p.started, Ended: p.ended,
 		Client:    session.Excerpt(r.Kind, session.TitleLength),
 		Directory: session.Cut(session.Clean(cmp.Or(r.ForegroundDir, r.Dir)), pathLength),

@@ -35,7 +35,7 @@ type watcher struct {
 	// tried is called when a connection has had its first read, or has failed.
 	tried func()
 
-	board     board
+	paneSet   paneSet
 	reported  []session.Observation
 	downSince time.Time // zero while connected
 
@@ -80,11 +80,11 @@ func (w *watcher) fade() (over bool) {
 	switch down := time.Since(w.downSince); {
 	case down < w.pace.grace:
 	case removed || down >= w.pace.forget:
-		w.board.panes = nil
+		w.paneSet.panes = nil
 	default:
-		w.board.blur()
+		w.paneSet.blur()
 	}
-	if all := w.board.observations(); !reflect.DeepEqual(all, w.reported) {
+	if all := w.paneSet.observations(); !reflect.DeepEqual(all, w.reported) {
 		w.reported = all
 		w.sink.Rebuild(w.key, all)
 	}
@@ -113,10 +113,10 @@ func (w *watcher) watch(ctx context.Context) error {
 	if _, err := s.cover(ctx, records); err != nil {
 		return err
 	}
-	w.board.rebuild(records)
-	w.board.takesInput = version.Protocol >= inputProtocol
+	w.paneSet.rebuild(records)
+	w.paneSet.takesInput = version.Protocol >= inputProtocol
 	w.downSince = time.Time{}
-	w.report(w.sink.Rebuild, w.board.observations())
+	w.report(w.sink.Rebuild, w.paneSet.observations())
 	w.tried()
 	return w.follow(ctx, s)
 }

@@ -27,8 +27,8 @@ func (f *Feed) Answer(ctx context.Context, _ session.Observation, a session.Answ
 		return session.ErrStaleAsk
 	}
 	defer f.answering.Delete(id)
-	s := folder(f.Dir).slip(id)
-	var p posting
+	s := folder(f.Dir).askFile(id)
+	var p postedAsk
 	if s.read(askSuffix, &p) != nil || !p.Waiter.Alive() || s.has(takenSuffix) || s.has(givenSuffix) {
 		return session.ErrStaleAsk
 	}
@@ -44,7 +44,7 @@ func (f *Feed) Answer(ctx context.Context, _ session.Observation, a session.Answ
 }
 
 // awaitReceipt follows an answer until the agent has it, or takes it back.
-func awaitReceipt(ctx context.Context, s slip, waiter proc.Identity) error {
+func awaitReceipt(ctx context.Context, s askFile, waiter proc.Identity) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, takeTime, errNotTaken)
 	defer cancel()
 	looks := time.NewTicker(receiptEvery)

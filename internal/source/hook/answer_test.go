@@ -244,9 +244,9 @@ func TestALongDetailIsWholeOrNotOffered(t *testing.T) {
 		command := strings.Repeat("x", session.MaxAskDetail)
 		r.request(bash(command))
 		r.equal(r.asks(1)[0].Detail == command, true)
-		ledger, err := os.Stat(filepath.Join(r.feed.Dir, fmt.Sprint(r.Process.PID, ".json")))
+		file, err := os.Stat(filepath.Join(r.feed.Dir, fmt.Sprint(r.Process.PID, ".json")))
 		must(r.t, err)
-		r.equal(ledger.Size() < session.MaxAskDetail/16, true)
+		r.equal(file.Size() < session.MaxAskDetail/16, true)
 		r.equal(r.request(bash("y"+command)).printed(), "")
 	})
 }

@@ -39,7 +39,7 @@ func (f *Feed) publishKey() error {
 
 // clear conceals the sessions that match, in every ledger and on every slip. mark, if
 // set, also changes each ledger that has one.
-func (f folder) clear(ctx context.Context, match func(*session.Observation) bool, mark func(*ledger)) error {
+func (f folder) clear(ctx context.Context, match func(*session.Observation) bool, mark func(*processFile)) error {
 	entries, err := os.ReadDir(string(f))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -47,22 +47,22 @@ func (f folder) clear(ctx context.Context, match func(*session.Observation) bool
 	pids := map[int]bool{}
 	for _, entry := range entries {
 		// A lock counts too: the hook that holds it may be about to write a first ledger.
-		name, _, isLedger := strings.Cut(entry.Name(), ledgerSuffix)
-		if pid, notPID := strconv.Atoi(name); isLedger && notPID == nil {
+		name, _, isProcessFile := strings.Cut(entry.Name(), processSuffix)
+		if pid, notPID := strconv.Atoi(name); isProcessFile && notPID == nil {
 			pids[pid] = true
 		} else {
 			f.dropAbandoned(entry)
 		}
 	}
 	for pid := range pids {
-		err = errors.Join(err, f.locked(ctx, pid, func(path string) error { return f.clearLedger(path, match, mark) }))
+		err = errors.Join(err, f.locked(ctx, pid, func(path string) error { return f.clearProcessFile(path, match, mark) }))
 	}
 	return err
 }
 
-func (f folder) clearLedger(path string, match func(*session.Observation) bool, mark func(*ledger)) error {
+func (f folder) clearProcessFile(path string, match func(*session.Observation) bool, mark func(*processFile)) error {
 	_ = os.Remove(path + newSuffix) // only a hook that was killed leaves one
-	l, err := readLedger(path)
+	l, err := readProcessFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, agent.ErrNotRegular):
 		return nil
@@ -80,7 +80,7 @@ func (f folder) clearLedger(path string, match func(*session.Observation) bool, 
 		mark(l)
 	}
 	for _, id := range offers {
-		if s, p := f.slip(id), (posting{}); s.read(askSuffix, &p) == nil && !p.Concealed {
+		if s, p := f.askFile(id), (postedAsk{}); s.read(askSuffix, &p) == nil && !p.Concealed {
 			err = errors.Join(err, writeJSON(s.file(askSuffix), p.conceal(daemon)))
 		}
 	}
@@ -92,12 +92,12 @@ func (f folder) dropAbandoned(entry fs.DirEntry) {
 	name := strings.TrimSuffix(entry.Name(), newSuffix)
 	suffix := filepath.Ext(name)
 	info, err := entry.Info()
-	if err != nil || !isSlipSuffix(suffix) {
+	if err != nil || !isAskSuffix(suffix) {
 		return
 	}
 	// Any file but the ask has done its work by then, and must be left alone before.
-	late, p := session.Now().Add(-2*takeTime) > session.TimeOf(info.ModTime()), posting{}
-	if entry.Name() == name && suffix == askSuffix && f.slip(strings.TrimSuffix(name, suffix)).read(askSuffix, &p) == nil {
+	late, p := session.Now().Add(-2*takeTime) > session.TimeOf(info.ModTime()), postedAsk{}
+	if entry.Name() == name && suffix == askSuffix && f.askFile(strings.TrimSuffix(name, suffix)).read(askSuffix, &p) == nil {
 		late = !p.Waiter.Alive()
 	}
 	if late {

@@ -57,7 +57,7 @@ func (s *step) conceal(daemon publicKey) {
 
 // conceal takes the text of the sessions that match out of l, and reports whether it has any
 // such session. It returns the ids of their asks that hooks wait on.
-func (l *ledger) conceal(daemon publicKey, match func(*session.Observation) bool) (offers []string, found bool) {
+func (l *processFile) conceal(daemon publicKey, match func(*session.Observation) bool) (offers []string, found bool) {
 	for _, t := range l.Threads {
 		if match(&t.Says) {
 			t.conceal(daemon)
@@ -77,7 +77,7 @@ func (l *ledger) conceal(daemon publicKey, match func(*session.Observation) bool
 }
 
 // reveal gives a reader's copy of l the text that was sealed for it.
-func (l *ledger) reveal(key privateKey) {
+func (l *processFile) reveal(key privateKey) {
 	for _, t := range l.Threads {
 		t.reveal(key)
 	}

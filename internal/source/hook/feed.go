@@ -45,7 +45,7 @@ type reader struct {
 // cursor is how far one ledger has been passed on.
 type cursor struct {
 	file   fs.FileInfo
-	ledger *ledger
+	content *processFile
 	steps  int
 	shown  map[string]step // by holder
 }
@@ -62,27 +62,27 @@ func (r *reader) read() ([]session.Observation, error) {
 	cursors := make(map[string]*cursor, len(r.cursors))
 	met := offers{}
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ledgerSuffix) || !entry.Type().IsRegular() {
+		if !strings.HasSuffix(entry.Name(), processSuffix) || !entry.Type().IsRegular() {
 			continue
 		}
 		path := filepath.Join(r.dir, entry.Name())
 		c := cmp.Or(r.cursors[entry.Name()], &cursor{})
 		// Asked first, so that the last words of a process are read before it counts as dead.
-		dead := c.ledger != nil && !c.ledger.Process.Alive()
+		dead := c.content != nil && !c.content.Process.Alive()
 		switch fresh, err := c.load(path, r.key); {
 		case err != nil:
 			r.cursors = nil
 			return nil, err
-		case c.ledger == nil:
+		case c.content == nil:
 			continue
 		case fresh:
-			dead = r.cursors == nil && !c.ledger.Process.Alive()
+			dead = r.cursors == nil && !c.content.Process.Alive()
 		}
 		if r.cursors == nil {
 			c.jump()
 		}
 		if moved := c.advance(); dead && !moved {
-			removeLedger(path)
+			removeProcessFile(path)
 			continue
 		}
 		cursors[entry.Name()] = c
@@ -94,7 +94,7 @@ func (r *reader) read() ([]session.Observation, error) {
 				says = c.observe(holder)
 			}
 			if len(open) > 0 {
-				says.Asks, says.Desk = open, r.name
+				says.Asks, says.Route = open, r.name
 			}
 			all = append(all, says)
 		}
@@ -111,7 +111,7 @@ func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	if err != nil || c.file != nil && info.ModTime().Equal(c.file.ModTime()) && time.Since(info.ModTime()).Abs() > 2*time.Second {
 		return false, nil
 	}
-	l, err := readLedger(path)
+	l, err := readProcessFile(path)
 	if proc.Shortage(err) {
 		return false, err
 	}
@@ -119,32 +119,32 @@ func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	if err != nil {
 		return false, nil
 	}
-	fresh = c.ledger == nil || !l.Process.AliveAt.Equal(c.ledger.Process.AliveAt)
+	fresh = c.content == nil || !l.Process.AliveAt.Equal(c.content.Process.AliveAt)
 	if fresh {
 		c.steps, c.shown = 0, map[string]step{}
 	}
 	l.reveal(key)
-	c.ledger = l
+	c.content = l
 	return fresh, nil
 }
 
 func (c *cursor) jump() {
-	c.steps, c.shown = c.ledger.Steps, map[string]step{}
-	for _, t := range c.ledger.Threads {
+	c.steps, c.shown = c.content.Steps, map[string]step{}
+	for _, t := range c.content.Threads {
 		c.shown[t.Says.Holder] = t.step()
 	}
 }
 
 // advance takes steps until one changes what is shown, and reports whether one did.
 func (c *cursor) advance() bool {
-	for c.steps != c.ledger.Steps {
-		next := len(c.ledger.Trail) - (c.ledger.Steps - c.steps)
-		if next < 0 || next >= len(c.ledger.Trail) {
+	for c.steps != c.content.Steps {
+		next := len(c.content.Trail) - (c.content.Steps - c.steps)
+		if next < 0 || next >= len(c.content.Trail) {
 			c.jump()
 			return true
 		}
 		c.steps++
-		s := c.ledger.Trail[next]
+		s := c.content.Trail[next]
 		before := c.shown[s.Says.Holder]
 		c.shown[s.Says.Holder] = s
 		if s.Says.SessionID == "" {

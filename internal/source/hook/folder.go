@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	ledgerSuffix = ".json"
+	processSuffix = ".json"
 	// lockWait bounds how long a hook waits for another hook of the same process.
 	lockWait = 500 * time.Millisecond
 	// keepDead is how long hooks leave a dead process's ledger for a daemon to finish reading.
@@ -33,16 +33,16 @@ func folderOf(data, agentName string) folder {
 }
 
 func (f folder) ledger(pid int) string {
-	return filepath.Join(string(f), strconv.Itoa(pid)+ledgerSuffix)
+	return filepath.Join(string(f), strconv.Itoa(pid)+processSuffix)
 }
 
-// readLedger returns no ledger if the file cannot be read, and part of one if it cannot be decoded.
-func readLedger(path string) (*ledger, error) {
+// readProcessFile returns no ledger if the file cannot be read, and part of one if it cannot be decoded.
+func readProcessFile(path string) (*processFile, error) {
 	data, err := agent.ReadFile(path, maxPayload)
 	if err != nil {
 		return nil, err
 	}
-	l := &ledger{}
+	l := &processFile{}
 	err = json.Unmarshal(data, l)
 	l.Threads = slices.DeleteFunc(l.Threads, func(t *thread) bool { return t == nil })
 	return l, err
@@ -51,14 +51,14 @@ func readLedger(path string) (*ledger, error) {
 // edit changes the ledger of a pid in one step. It gives change an empty ledger
 // in place of one that is missing or unreadable. A hook that waits on an ask which
 // change takes out is let go.
-func (f folder) edit(ctx context.Context, pid int, change func(*ledger)) error {
+func (f folder) edit(ctx context.Context, pid int, change func(*processFile)) error {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return err
 	}
 	return f.locked(ctx, pid, func(path string) error {
-		l, err := readLedger(path)
+		l, err := readProcessFile(path)
 		if err != nil {
-			l = &ledger{}
+			l = &processFile{}
 			f.sweep()
 		}
 		before := l.offers()
@@ -66,7 +66,7 @@ func (f folder) edit(ctx context.Context, pid int, change func(*ledger)) error {
 		after := l.offers()
 		for _, id := range before {
 			if !slices.Contains(after, id) {
-				f.slip(id).remove(askSuffix)
+				f.askFile(id).remove(askSuffix)
 			}
 		}
 		return writeJSON(path, l)
@@ -96,20 +96,20 @@ func (f folder) sweep() {
 		}
 		path := filepath.Join(string(f), entry.Name())
 		switch suffix := filepath.Ext(path); {
-		case suffix == ledgerSuffix:
-			if l, err := readLedger(path); err != nil || !l.Process.Alive() {
-				removeLedger(path)
+		case suffix == processSuffix:
+			if l, err := readProcessFile(path); err != nil || !l.Process.Alive() {
+				removeProcessFile(path)
 			}
-		case isSlipSuffix(suffix):
-			s := slip(strings.TrimSuffix(path, suffix))
-			if p := (posting{}); s.read(askSuffix, &p) != nil || !p.Waiter.Alive() {
+		case isAskSuffix(suffix):
+			s := askFile(strings.TrimSuffix(path, suffix))
+			if p := (postedAsk{}); s.read(askSuffix, &p) != nil || !p.Waiter.Alive() {
 				s.remove(suffix)
 			}
 		}
 	}
 }
 
-func removeLedger(path string) {
+func removeProcessFile(path string) {
 	for _, suffix := range []string{newSuffix, ".lock", ""} {
 		_ = os.Remove(path + suffix) // what stays is only read again
 	}
@@ -119,7 +119,7 @@ func removeLedger(path string) {
 func SessionHeldBy(dataDir string, pid int) (id string, ok bool) {
 	agents, _ := os.ReadDir(string(folderOf(dataDir, ""))) // with no hooks there is no answer
 	for _, a := range agents {
-		if l, err := readLedger(folderOf(dataDir, a.Name()).ledger(pid)); err == nil && len(l.Threads) > 0 && l.Process.Alive() {
+		if l, err := readProcessFile(folderOf(dataDir, a.Name()).ledger(pid)); err == nil && len(l.Threads) > 0 && l.Process.Alive() {
 			return l.Threads[len(l.Threads)-1].Says.SessionID, true
 		}
 	}

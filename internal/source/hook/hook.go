@@ -112,7 +112,7 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		seed.Source = session.SourceAgent
 	}
 	dir, process := folderOf(r.Data, r.Agent.Name), r.Process
-	if l, err := readLedger(dir.ledger(r.Behind)); err == nil && l.find(e.SessionID) >= 0 && l.Process.Alive() {
+	if l, err := readProcessFile(dir.ledger(r.Behind)); err == nil && l.find(e.SessionID) >= 0 && l.Process.Alive() {
 		process = l.Process
 	}
 	var offerID string
@@ -121,9 +121,9 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		offerID = w.id
 	}
 	posted := false
-	err = dir.edit(ctx, process.PID, func(l *ledger) {
+	err = dir.edit(ctx, process.PID, func(l *processFile) {
 		if l.Process.PID != process.PID || l.Process.Start != process.Start || process.Start == "" && !l.Process.Alive() {
-			*l = ledger{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
+			*l = processFile{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
 		}
 		seed.PID, seed.HeldSince = process.PID, l.Since
 		concealed := false

@@ -15,7 +15,7 @@ type offered struct {
 
 // offer is an offered ask as a reader follows it.
 type offer struct {
-	posting
+	postedAsk
 	lookout  *proc.Lookout
 	approved bool // in the terminal
 }
@@ -27,19 +27,19 @@ type offers map[string]*offer
 // that one of them keeps the terminal from showing its prompt.
 func (o offers) follow(dir folder, s *step, known offers, key privateKey) (open []session.Ask, hidden bool) {
 	for _, note := range s.Offers {
-		slip, it := dir.slip(note.ID), known[note.ID]
+		asked, it := dir.askFile(note.ID), known[note.ID]
 		if it == nil {
 			it = (&offer{})
-			if slip.read(askSuffix, &it.posting) != nil || !it.reveal(key) {
+			if asked.read(askSuffix, &it.postedAsk) != nil || !it.reveal(key) {
 				continue
 			}
 			it.lookout = &proc.Lookout{PID: s.Says.PID, Command: note.Command, Since: time.UnixMilli(int64(it.Ask.At))}
 		}
-		if !slip.has(askSuffix) {
+		if !asked.has(askSuffix) {
 			continue
 		}
 		if !it.Waiter.Alive() {
-			slip.remove(askSuffix)
+			asked.remove(askSuffix)
 			continue
 		}
 		// With several asks the session stays blocked when one is approved in the

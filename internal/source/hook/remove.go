@@ -24,7 +24,7 @@ func Remove(dataDir string, sessionIDs ...string) error {
 		if a.Type().IsRegular() {
 			continue
 		}
-		err = errors.Join(err, folderOf(dataDir, a.Name()).clear(context.Background(), named, func(l *ledger) {
+		err = errors.Join(err, folderOf(dataDir, a.Name()).clear(context.Background(), named, func(l *processFile) {
 			for _, t := range l.Threads {
 				t.Removed = t.Removed || named(&t.Says)
 			}

@@ -28,12 +28,12 @@ const (
 // waiter waits for the answer to one ask.
 type waiter struct {
 	*Recorder
-	id    string
-	slip  slip
-	event agent.Event
-	owner proc.Identity // the process whose ledger has the ask
+	id      string
+	askFile askFile
+	event   agent.Event
+	owner   proc.Identity // the process whose ledger has the ask
 
-	posting posting    // in the clear
+	posting postedAsk  // in the clear
 	key     privateKey // opens the answer
 	daemon  publicKey  // the daemon's when the ask was last posted
 
@@ -51,7 +51,7 @@ func (r *Recorder) offer(e *agent.Event, owner proc.Identity) *waiter {
 		return nil
 	}
 	id := rand.Text()
-	return &waiter{Recorder: r, id: id, slip: folderOf(r.Data, r.Agent.Name).slip(id), event: *e, owner: owner}
+	return &waiter{Recorder: r, id: id, askFile: folderOf(r.Data, r.Agent.Name).askFile(id), event: *e, owner: owner}
 }
 
 // post writes the waiter's ask, as the ledger has it or, if that conceals it, would have.
@@ -66,14 +66,14 @@ func (w *waiter) post(a *ask, concealed bool) error {
 		asked = a.request
 	}
 	w.key, w.daemon = private, w.folder().daemonKey()
-	w.posting = posting{Waiter: self, Key: public, Hidden: w.Agent.Hooks.HidesPrompt, Ask: session.Ask{
+	w.posting = postedAsk{Waiter: self, Key: public, Hidden: w.Agent.Hooks.HidesPrompt, Ask: session.Ask{
 		ID: w.id, Kind: a.Reason, Summary: asked.Summary, Options: asked.Options, At: a.At, Subagent: a.Asker,
 		Detail: o.Detail, Choices: o.Choices, Questions: o.Questions,
 	}}
 	if concealed {
-		return writeJSON(w.slip.file(askSuffix), w.posting.conceal(w.daemon))
+		return writeJSON(w.askFile.file(askSuffix), w.posting.conceal(w.daemon))
 	}
-	return writeJSON(w.slip.file(askSuffix), w.posting)
+	return writeJSON(w.askFile.file(askSuffix), w.posting)
 }
 
 // reseal posts a concealed ask again for a daemon that has started since.
@@ -83,11 +83,11 @@ func (w *waiter) reseal(ctx context.Context) {
 		return
 	}
 	err := w.folder().locked(ctx, w.owner.PID, func(string) error {
-		var posted posting
-		if err := w.slip.read(askSuffix, &posted); err != nil || !posted.Concealed {
+		var posted postedAsk
+		if err := w.askFile.read(askSuffix, &posted); err != nil || !posted.Concealed {
 			return err
 		}
-		return writeJSON(w.slip.file(askSuffix), w.posting.conceal(daemon))
+		return writeJSON(w.askFile.file(askSuffix), w.posting.conceal(daemon))
 	})
 	if err == nil {
 		w.daemon = daemon
@@ -97,7 +97,7 @@ func (w *waiter) reseal(ctx context.Context) {
 // readAnswer returns the answer that the waiter has taken.
 func (w *waiter) readAnswer() (answer session.Answer, ok bool) {
 	var d delivery
-	if w.slip.read(takenSuffix, &d) != nil {
+	if w.askFile.read(takenSuffix, &d) != nil {
 		return answer, false
 	}
 	if d.Answer != nil {
@@ -112,19 +112,19 @@ func (w *waiter) folder() folder { return folderOf(w.Data, w.Agent.Name) }
 // wait hands the reply to give, which reports whether the agent got it. It does so at
 // most once, and only for an answer: however else it ends, the terminal decides.
 func (w *waiter) wait(ctx context.Context, give func(reply any) bool) {
-	defer w.slip.remove(askSuffix)
+	defer w.askFile.remove(askSuffix)
 	answer, ok := w.await(ctx)
 	if !ok {
 		return
 	}
 	if !give(w.event.Offer.Reply(answer)) {
-		w.slip.remove(takenSuffix)
+		w.askFile.remove(takenSuffix)
 		return
 	}
-	w.slip.move(takenSuffix, givenSuffix)
+	w.askFile.move(takenSuffix, givenSuffix)
 	// A plugin hears of the answer from its agent. A hook's agent says nothing until the tool ends.
 	if w.Agent.Hooks.Plugin == nil {
-		_ = w.folder().edit(ctx, w.owner.PID, func(l *ledger) { l.settle(w.id, session.Now()) })
+		_ = w.folder().edit(ctx, w.owner.PID, func(l *processFile) { l.settle(w.id, session.Now()) })
 	}
 }
 
@@ -148,7 +148,7 @@ func (w *waiter) await(ctx context.Context) (answer session.Answer, ok bool) {
 			return answer, false
 		case <-looks.C:
 		}
-		answered := w.slip.has(answerSuffix)
+		answered := w.askFile.has(answerSuffix)
 		if !answered && time.Since(reviewed) < reviewEvery {
 			continue
 		}
@@ -157,7 +157,7 @@ func (w *waiter) await(ctx context.Context) (answer session.Answer, ok bool) {
 		if over || orphaned() || ctx.Err() != nil {
 			return answer, false
 		}
-		if answered && open && w.slip.move(answerSuffix, takenSuffix) {
+		if answered && open && w.askFile.move(answerSuffix, takenSuffix) {
 			return w.readAnswer()
 		}
 		w.reseal(ctx)
@@ -167,7 +167,7 @@ func (w *waiter) await(ctx context.Context) (answer session.Answer, ok bool) {
 // review reports whether the agent would take an answer now, and whether it never will.
 func (w *waiter) review(now time.Time) (open, over bool) {
 	hooks := w.Agent.Hooks
-	if !w.slip.has(askSuffix) || !w.owner.Alive() {
+	if !w.askFile.has(askSuffix) || !w.owner.Alive() {
 		return false, true
 	}
 	if hooks.HidesPrompt {

@@ -32,9 +32,9 @@ type message struct {
 
 // recorder follows a conversation, and writes its tool calls to a journal.
 type recorder struct {
-	journal *journal
-	getenv  func(string) string
-	heldBy  func(pid int) (id string, ok bool)
+	writer *logWriter
+	getenv func(string) string
+	heldBy func(pid int) (id string, ok bool)
 
 	facts   facts
 	written facts // as the journal has them
@@ -45,11 +45,11 @@ type recorder struct {
 
 // pause stops or resumes the recording. The conversation is followed all the same.
 func (r *recorder) pause(paused bool) {
-	if paused && !r.journal.paused {
-		r.journal.close()
+	if paused && !r.writer.paused {
+		r.writer.close()
 		r.written = facts{}
 	}
-	r.journal.paused = paused
+	r.writer.paused = paused
 }
 
 func (r *recorder) follow(m message) {
@@ -74,7 +74,7 @@ func (r *recorder) request(at session.Time, method string, doc gjson.Result) {
 	switch id := keyOf(doc.Get("id")); {
 	case method == "notifications/cancelled":
 		r.finish(keyOf(params.Get("requestId")), record{At: at, Failed: true, Error: "cancelled by the client"})
-	case method == "tools/call" && id != 0 && !r.journal.paused:
+	case method == "tools/call" && id != 0 && !r.writer.paused:
 		r.facts.JoinedTo = cmp.Or(sessionOf(r.facts.Client, params.Get("_meta"), r.getenv, r.heldBy), r.facts.JoinedTo)
 		r.describe(at)
 		r.calls++
@@ -82,7 +82,7 @@ func (r *recorder) request(at session.Time, method string, doc gjson.Result) {
 			maps.DeleteFunc(r.pending, func(_ uint64, call int) bool { return call < r.calls-maxPending/2 })
 		}
 		r.pending[id] = r.calls
-		r.journal.append(record{
+		r.writer.append(record{
 			Type: typeCall, At: at, Call: r.calls,
 			Tool: session.Excerpt(params.Get("name").Str, session.TitleLength), Arguments: digest(params.Get("arguments")),
 		})
@@ -106,15 +106,15 @@ func (r *recorder) name(at session.Time, params gjson.Result) {
 // describe brings the journal's facts up to date.
 func (r *recorder) describe(at session.Time) {
 	described := record{Type: typeProcess, At: at, facts: r.facts}
-	if r.facts == r.written || !r.journal.append(described) {
+	if r.facts == r.written || !r.writer.append(described) {
 		return
 	}
 	// A joined process is no witness of its session, which it outlives after /clear.
 	r.written = r.facts
 	if r.facts.JoinedTo == "" {
-		r.journal.show(described)
+		r.writer.show(described)
 	} else {
-		r.journal.hide()
+		r.writer.hide()
 	}
 }
 
@@ -140,7 +140,7 @@ func (r *recorder) finish(id uint64, outcome record) {
 	if call, ok := r.pending[id]; ok {
 		delete(r.pending, id)
 		outcome.Type, outcome.Call, outcome.Error = typeResult, call, redact.Cut(outcome.Error, errorLength)
-		r.journal.append(outcome)
+		r.writer.append(outcome)
 	}
 }
 
@@ -149,17 +149,17 @@ func (r *recorder) finish(id uint64, outcome record) {
 func (r *recorder) missed(at session.Time, count int64) {
 	r.lossy = true
 	r.describe(at)
-	r.journal.append(record{Type: typeGap, At: at, Missed: count})
+	r.writer.append(record{Type: typeGap, At: at, Missed: count})
 }
 
 // close records the calls that the server ended on.
 func (r *recorder) close(at session.Time) {
 	if !r.lossy {
 		for _, call := range slices.Sorted(maps.Values(r.pending)) {
-			r.journal.append(record{Type: typeResult, At: at, Call: call, Failed: true, Error: "the server ended without answering"})
+			r.writer.append(record{Type: typeResult, At: at, Call: call, Failed: true, Error: "the server ended without answering"})
 		}
 	}
-	r.journal.close()
+	r.writer.close()
 }
 
 // keyOf is the same for two spellings of one id, and zero for what is no id.

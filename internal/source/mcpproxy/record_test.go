@@ -26,12 +26,12 @@ func newTalk(t testing.TB) *talk {
 	t.Helper()
 	k := &talk{data: t.TempDir(), now: 1000}
 	k.recorder = &recorder{
-		journal: newJournal(k.data), pending: map[uint64]int{},
+		writer: newLogWriter(k.data), pending: map[uint64]int{},
 		getenv: func(name string) string { return "from " + name },
 		heldBy: func(pid int) (string, bool) { return k.held, k.held != "" && pid == os.Getppid() },
 	}
 	k.facts.Process, _ = proc.Identify(os.Getpid())
-	t.Cleanup(k.journal.close)
+	t.Cleanup(k.writer.close)
 	return k
 }
 

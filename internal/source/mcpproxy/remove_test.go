@@ -20,9 +20,9 @@ func files(t *testing.T, data string) int {
 
 func TestRemoveBesideAWrapperThatWrites(t *testing.T) {
 	k := newTalk(t)
-	must(t, Remove(k.data, k.journal.id))
+	must(t, Remove(k.data, k.writer.id))
 	k.say(hello("editor"), toolCall("1", `{}`))
-	must(t, Remove(k.data, "", "another", "../"+k.journal.id))
+	must(t, Remove(k.data, "", "another", "../"+k.writer.id))
 	equal(t, "its log and badge", files(t, k.data), 2)
 	var wrapper sync.WaitGroup
 	wrapper.Go(func() {
@@ -30,7 +30,7 @@ func TestRemoveBesideAWrapperThatWrites(t *testing.T) {
 			k.say(toolCall("1", `{}`), `<{"id":1,"result":{}}`)
 		}
 	})
-	must(t, Remove(k.data, k.journal.id))
+	must(t, Remove(k.data, k.writer.id))
 	wrapper.Wait()
 	k.say(toolCall("2", `{}`))
 	k.close(k.now)

@@ -34,7 +34,7 @@ func startTap(o *Options, server string) *tap {
 			return
 		}
 		r := &recorder{
-			journal: newJournal(data), getenv: o.Getenv, pending: map[uint64]int{},
+			writer: newLogWriter(data), getenv: o.Getenv, pending: map[uint64]int{},
 			heldBy: func(pid int) (string, bool) { return o.HeldBy(data, pid) },
 		}
 		r.facts.Server, r.facts.Directory = server, directory

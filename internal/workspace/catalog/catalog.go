@@ -31,8 +31,8 @@ type Host interface {
 	Retire(ctx context.Context, id string) (release func())
 }
 
-// Journal takes what hosted sessions add to the store, and nothing could repeat.
-type Journal interface {
+// Writer takes what hosted sessions add to the store, and nothing could repeat.
+type Writer interface {
 	Transcribe(ctx context.Context, id string, b session.Batch) error
 	AddAct(ctx context.Context, act session.Act) error
 }
@@ -40,7 +40,7 @@ type Journal interface {
 // Options configures a Catalog.
 type Options struct {
 	Store      *store.Store
-	Journal    Journal // nil for the Store itself
+	Writer     Writer // nil for the Store itself
 	Hub        *live.Hub
 	Workspaces *workspace.Registry
 	// CatchUp returns once what a session's transcript holds is stored, or ctx ends.
@@ -64,8 +64,8 @@ type Catalog struct {
 
 // New returns a Catalog that follows every commit from now on.
 func New(o Options) *Catalog {
-	if o.Journal == nil {
-		o.Journal = o.Store
+	if o.Writer == nil {
+		o.Writer = o.Store
 	}
 	c := &Catalog{Options: o}
 	o.Store.OnCommit(c.announce)
@@ -105,7 +105,7 @@ func (c *Catalog) NoteHosting(ctx context.Context, h session.Hosting) error {
 
 // Transcribe implements host.Archive.
 func (c *Catalog) Transcribe(ctx context.Context, id string, b session.Batch) error {
-	return c.Journal.Transcribe(ctx, id, b)
+	return c.Writer.Transcribe(ctx, id, b)
 }
 
 // Retitle implements host.Archive.

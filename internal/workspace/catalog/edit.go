@@ -21,7 +21,7 @@ func (c *Catalog) Rename(ctx context.Context, id, name string) (string, error) {
 	}
 	c.renaming.Lock()
 	defer c.renaming.Unlock()
-	change, err := c.Store.File(ctx, id, func(f *session.Filing) { f.UserName = name })
+	change, err := c.Store.Label(ctx, id, func(f *session.Labels) { f.UserName = name })
 	if err != nil {
 		return "", err
 	}
@@ -43,7 +43,7 @@ func tidyName(name string) (string, error) {
 func (c *Catalog) unname(ctx context.Context, id string) error {
 	c.renaming.Lock()
 	defer c.renaming.Unlock()
-	change, err := c.Store.File(ctx, id, func(f *session.Filing) { f.UserName = "" })
+	change, err := c.Store.Label(ctx, id, func(f *session.Labels) { f.UserName = "" })
 	if change.Was.UserName != "" {
 		c.Host.Unnamed(id, change.GivenName())
 	}
@@ -94,11 +94,11 @@ type Organization struct {
 }
 
 // Organize changes a session's pin, group or colour, and returns its filing.
-func (c *Catalog) Organize(ctx context.Context, id string, o Organization) (session.Filing, error) {
+func (c *Catalog) Organize(ctx context.Context, id string, o Organization) (session.Labels, error) {
 	if o.Color != nil && *o.Color != "" && !slices.Contains(Colors, *o.Color) {
-		return session.Filing{}, invalid("invalid_session_organization", "color", "a session's color is one of %s", strings.Join(Colors, ", "))
+		return session.Labels{}, invalid("invalid_session_organization", "color", "a session's color is one of %s", strings.Join(Colors, ", "))
 	}
-	change, err := c.Store.File(ctx, id, func(f *session.Filing) {
+	change, err := c.Store.Label(ctx, id, func(f *session.Labels) {
 		was, now := *f, session.Now()
 		if o.Pinned != nil {
 			f.PinnedAt = 0
@@ -108,10 +108,10 @@ func (c *Catalog) Organize(ctx context.Context, id string, o Organization) (sess
 		}
 		f.GroupID, f.Color = *cmp.Or(o.GroupID, &f.GroupID), *cmp.Or(o.Color, &f.Color)
 		if *f != was {
-			f.FiledAt = now
+			f.LabelledAt = now
 		}
 	})
-	return change.Filing, explainGroup(err)
+	return change.Labels, explainGroup(err)
 }
 
 // Archive closes a session if we host it, and moves it to the archived lists. It
@@ -130,7 +130,7 @@ func (c *Catalog) Unarchive(ctx context.Context, id string) (changed bool, err e
 }
 
 func (c *Catalog) setArchived(ctx context.Context, id string, archived bool) (changed bool, err error) {
-	change, err := c.Store.File(ctx, id, func(f *session.Filing) { f.Archived = archived })
+	change, err := c.Store.Label(ctx, id, func(f *session.Labels) { f.Archived = archived })
 	return change.Archived != change.Was.Archived, err
 }
 

@@ -11,7 +11,7 @@ import (
 
 // ListQuery selects one page of a list.
 type ListQuery struct {
-	store.Shelf
+	store.FolderList
 	Size   int
 	Cursor string // the Next of the page before; empty for the first
 	// Live holds the ids of the folder's live sessions, which are listed even if they
@@ -28,7 +28,7 @@ type Page struct {
 // listCursor is how far a pass over a list has got.
 type listCursor struct {
 	List  uint64 // a digest of the shelf
-	Place store.Place
+	Place store.ListPosition
 	// Early holds digests of the sessions that were listed before they had a sort
 	// key. It alone may move back, from when we met them to when they last spoke.
 	Early []uint64
@@ -37,8 +37,8 @@ type listCursor struct {
 // List returns a page of at most q.Size sessions. One pass over the pages gives no
 // session twice, unless it is unpinned meanwhile.
 func (c *Catalog) List(ctx context.Context, q ListQuery) (Page, error) {
-	list := session.KeyOf(fmt.Sprintf("%#v", q.Shelf))
-	at, filter := listCursor{List: list}, store.ShelfFilter{Shelf: q.Shelf, Live: q.Live}
+	list := session.KeyOf(fmt.Sprintf("%#v", q.FolderList))
+	at, filter := listCursor{List: list}, store.FolderFilter{FolderList: q.FolderList, Live: q.Live}
 	if q.Cursor != "" {
 		at.List = 0
 		if !decodeCursor(q.Cursor, &at) || at.List != list {
@@ -47,7 +47,7 @@ func (c *Catalog) List(ctx context.Context, q ListQuery) (Page, error) {
 		filter.After = &at.Place
 	}
 	filter.Limit = q.Size + len(at.Early) + 1
-	sessions, err := c.Store.Shelved(ctx, filter)
+	sessions, err := c.Store.FolderPage(ctx, filter)
 	if err != nil {
 		return Page{}, explainGroup(err)
 	}
@@ -57,7 +57,7 @@ func (c *Catalog) List(ctx context.Context, q ListQuery) (Page, error) {
 	}
 	sessions = sessions[:q.Size]
 	for i := range sessions {
-		at.Place = q.PlaceOf(&sessions[i])
+		at.Place = q.PositionOf(&sessions[i])
 		if sessions[i].LastSeen == 0 {
 			at.Early = append(at.Early, session.KeyOf(sessions[i].ID))
 		}

@@ -18,12 +18,12 @@ func TestAPassOverChangingSessions(t *testing.T) {
 	r, run := newRig(t), 0
 	rapid.Check(t, func(rt *rapid.T) {
 		run++
-		shelf := store.Shelf{Directory: r.ws.Dir, SourceType: fmt.Sprint("run", run), PinnedFirst: rapid.Bool().Draw(rt, "organized")}
+		list := store.FolderList{Directory: r.ws.Dir, SourceType: fmt.Sprint("run", run), PinnedFirst: rapid.Bool().Draw(rt, "organized")}
 		clear(r.hosted)
 		untouched := map[string]bool{}
 		act := func() string {
 			id, at := fmt.Sprint(run, "-", rapid.IntRange(0, 7).Draw(rt, "id")), session.Time(rapid.IntRange(1, 6).Draw(rt, "at"))
-			must(t, r.NoteHosting(t.Context(), session.Hosting{SessionID: id, Directory: r.ws.Dir, SourceType: shelf.SourceType, CreatedAt: at}))
+			must(t, r.NoteHosting(t.Context(), session.Hosting{SessionID: id, Directory: r.ws.Dir, SourceType: list.SourceType, CreatedAt: at}))
 			r.hosted[id] = true
 			switch rapid.SampledFrom([]string{"start", "start", "speak", "finish", "end", "pin"}).Draw(rt, "action") {
 			case "speak":
@@ -43,7 +43,7 @@ func TestAPassOverChangingSessions(t *testing.T) {
 			untouched[act()] = true
 		}
 		seen := map[string]bool{}
-		for q := (ListQuery{Shelf: shelf, Size: rapid.IntRange(1, 3).Draw(rt, "size")}); ; {
+		for q := (ListQuery{FolderList: list, Size: rapid.IntRange(1, 3).Draw(rt, "size")}); ; {
 			q.Live = slices.Collect(maps.Keys(r.hosted))
 			page, err := r.List(t.Context(), q)
 			must(t, err)

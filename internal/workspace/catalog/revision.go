@@ -69,13 +69,13 @@ func (c *Catalog) Edits() int64 { return c.edits.Load() }
 type entry struct {
 	directory, parent, name string
 	sourceType, sourceID    string
-	filing                  session.Filing
+	labels                  session.Labels
 }
 
 func entryOf(s *session.Session) entry {
-	filing := s.Filing
-	filing.UserName = "" // it counts only if the session then goes by another name
-	return entry{s.Directory, s.ParentID, s.GivenName(), s.SourceType, s.SourceID, filing}
+	labels := s.Labels
+	labels.UserName = "" // it counts only if the session then goes by another name
+	return entry{s.Directory, s.ParentID, s.GivenName(), s.SourceType, s.SourceID, labels}
 }
 
 // changesLists reports whether a session that went from was to is shows otherwise

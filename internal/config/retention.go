@@ -1,0 +1,141 @@
+package config
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+const (
+	forever = "forever"
+	maxDays = 36500
+)
+
+// Retention are the settings for what the history keeps.
+type Retention struct {
+	// Excluded are the folders never to index, as absolute paths.
+	Excluded []string
+
+	days     days
+	resolved []string // Excluded, with their links followed
+}
+
+// days is a number of days, where zero is forever.
+type days int
+
+func (d *days) Type() string { return "days" }
+
+func (d *days) String() string {
+	if *d == 0 {
+		return forever
+	}
+	return strconv.Itoa(int(*d))
+}
+
+func (d *days) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	switch {
+	case strings.EqualFold(text, forever):
+	case err != nil || n < 1 || n > maxDays:
+		return errors.New("not a number of days")
+	}
+	*d = days(n)
+	return nil
+}
+
+func (k *Retention) addFlags(f *pflag.FlagSet) {
+	f.Var(&k.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity; a new period hides for 7 days first")
+	f.StringSliceVar(&k.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`; those that are stored are hidden for 7 days, then destroyed")
+	exclude := f.Lookup("exclude")
+	exclude.Value, exclude.DefValue = oneLine{exclude.Value, exclude.Value.(pflag.SliceValue)}, ""
+}
+
+// oneLine is a list that refuses a second line, which pflag's would drop.
+type oneLine struct {
+	pflag.Value
+	pflag.SliceValue
+}
+
+func (l oneLine) Set(text string) error {
+	if strings.ContainsAny(strings.TrimSpace(text), "\r\n") {
+		return errors.New("more than one line")
+	}
+	return l.Value.Set(strings.TrimSpace(text))
+}
+
+// Period returns how long a session is kept after its last activity. Zero is forever.
+func (k *Retention) Period() time.Duration { return time.Duration(k.days) * 24 * time.Hour }
+
+// settle checks the excluded folders, which Resolve has made absolute, and follows their links.
+func (k *Retention) settle(home string) error {
+	var folders, targets []string
+	for _, folder := range k.Excluded {
+		resolved := followLinks(folder)
+		_, missing := os.Stat(folder)
+		switch {
+		case within(home, folder) || within(followLinks(home), resolved):
+			return invalid("exclude", "exclude has %q, which holds your whole home folder; name the folders in it", folder)
+		case missing != nil && strings.ContainsAny(folder, "*?"):
+			return invalid("exclude", "exclude has %q, but takes no patterns; name a folder, and all that is in it is covered", folder)
+		case missing != nil && looksLikeMany(folder):
+			return invalid("exclude", "exclude has %q, which looks like several folders; put commas between them, or in the file write a list", folder)
+		case slices.Contains(folders, folder):
+			continue
+		}
+		folders, targets = append(folders, folder), append(targets, resolved)
+	}
+	k.Excluded, k.resolved = folders, targets
+	return nil
+}
+
+func looksLikeMany(text string) bool {
+	text = strings.TrimPrefix(text, filepath.VolumeName(text))
+	return slices.ContainsFunc([]string{":/", ":~", ";/", ";~", " /", " ~/", ",/", ",~"}, func(joint string) bool { return strings.Contains(text, joint) })
+}
+
+// Covering returns the excluded folder that is, or holds, directory, or else "". It
+// follows links, so it may wait on the disk.
+func (k *Retention) Covering(directory string) string {
+	directory = filepath.Clean(directory)
+	resolved := followLinks(directory)
+	for i, folder := range k.Excluded {
+		if within(directory, folder) || within(resolved, k.resolved[i]) {
+			return folder
+		}
+	}
+	return ""
+}
+
+// MayCover is Covering for a directory that may be unknown, and so in any excluded folder.
+func (k *Retention) MayCover(directory string) bool {
+	return len(k.Excluded) > 0 && (!filepath.IsAbs(directory) || k.Covering(directory) != "")
+}
+
+// followLinks resolves as much of path as exists.
+func followLinks(path string) string {
+	if !filepath.IsAbs(path) {
+		return path
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(followLinks(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func within(path, folder string) bool {
+	if runtime.GOOS == "darwin" { // Rel ignores case only on Windows
+		path, folder = strings.ToLower(path), strings.ToLower(folder)
+	}
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"whowaits/internal/session"
+)
+
+// DefaultSource is the source type of a session that was given none.
+const DefaultSource = "default"
+
+// FolderList is one list of a folder's sessions: the newest first, and ties by id.
+type FolderList struct {
+	Directory string
+	Archived  bool
+	ParentID  string // lists this session's subagents instead of the top level
+	// SourceType, unless empty, selects by source. SourceID needs it.
+	SourceType, SourceID string
+
+	PinnedFirst, PinnedOnly bool
+	GroupID                 string
+	Ungrouped               bool // only sessions with no group and no colour
+}
+
+// ListPosition is a place on a shelf.
+type ListPosition struct {
+	Pinned bool // never set on a shelf that does not put pinned sessions first
+	At     session.Time
+	ID     string
+}
+
+// PositionOf returns the place of s.
+func (sh *FolderList) PositionOf(s *session.Session) ListPosition {
+	return ListPosition{sh.PinnedFirst && s.PinnedAt != 0, s.ShownLastSeen(), s.ID}
+}
+
+// Compare is negative if p comes first.
+func (p ListPosition) Compare(q ListPosition) int {
+	switch {
+	case p.Pinned == q.Pinned:
+		return cmp.Or(cmp.Compare(q.At, p.At), cmp.Compare(p.ID, q.ID))
+	case p.Pinned:
+		return -1
+	default:
+		return 1
+	}
+}
+
+// FolderFilter selects the sessions that follow a place on a shelf.
+type FolderFilter struct {
+	FolderList
+	After *ListPosition // nil for the start
+	Limit int
+	// Live holds the ids of sessions that are listed even if they have done nothing yet.
+	Live []string
+
+	// SQLite merges two ranges as it reads them. PostgreSQL would read both whole, and sort.
+	limitHalves bool
+}
+
+// The columns that a shelf reads, in the order of listFields. Reading a column
+// costs more than finding its row.
+const listColumns = `id, last_seen, pinned, directory, parent_id, first_seen, started_at, messages, inherited,
+	user_name, name, title, first_prompt, hosted_by, source_type, source_id, pinned_at, group_id, color, archived`
+
+func listFields(s *session.Session) []any {
+	return []any{
+		&s.ID, (*int64)(&s.LastSeen), new(int64), &s.Directory, &s.ParentID,
+		(*int64)(&s.FirstSeen), (*int64)(&s.StartedAt), &s.Messages, &s.Inherited,
+		&s.UserName, &s.Name, &s.Title, &s.FirstPrompt, &s.HostedBy, &s.SourceType, &s.SourceID,
+		(*int64)(&s.PinnedAt), &s.GroupID, &s.Color, &s.Archived,
+	}
+}
+
+// FolderPage returns up to f.Limit sessions, in order. They have their names, times,
+// source and filing, and no tally. A group that the folder lacks gives ErrNoGroup.
+func (s *Store) FolderPage(ctx context.Context, f FolderFilter) (sessions []session.Session, err error) {
+	f.limitHalves = s.database.remote
+	err = s.read(ctx, func(t *tx) error {
+		if err := t.needGroup(f.Directory, f.GroupID); err != nil {
+			return err
+		}
+		var s session.Session
+		query, args := f.query()
+		if sessions, err = collect(t, query, args, &s, listFields(&s)...); err != nil || len(f.Live) == 0 {
+			return err
+		}
+		return t.each(`SELECT `+listColumns+` FROM sessions WHERE last_seen = 0 AND id IN (`+marks(len(f.Live))+`)`,
+			anys(f.Live), listFields(&s), func() error {
+				if f.holds(&s) && (f.After == nil || f.After.Compare(f.PositionOf(&s)) < 0) {
+					sessions = append(sessions, s)
+				}
+				return nil
+			})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list the sessions in %s: %w", f.Directory, err)
+	}
+	slices.SortFunc(sessions, func(a, b session.Session) int { return f.PositionOf(&a).Compare(f.PositionOf(&b)) })
+	return sessions[:min(len(sessions), f.Limit)], nil
+}
+
+// query merges the shelf's pinned sessions with the rest. Each half is a range of
+// one index, so that a page costs the same wherever it lies.
+func (f *FolderFilter) query() (query string, args []any) {
+	var halves []string
+	for _, pinned := range []bool{true, false} {
+		half := f.conditions().and(`pinned = ?`, pinned)
+		switch {
+		case !pinned && f.PinnedOnly:
+			continue
+		case f.After == nil, f.After.Pinned && !pinned:
+		case f.PinnedFirst && pinned && !f.After.Pinned:
+			half = half.and(`1 = 0`)
+		default:
+			half = half.and(`last_seen <= ? AND (last_seen < ? OR id > ?)`, f.After.At, f.After.At, f.After.ID)
+		}
+		part := `SELECT ` + listColumns + ` FROM sessions` + half.where()
+		args = append(args, half.args...)
+		if f.limitHalves {
+			part, args = `SELECT * FROM (`+part+` ORDER BY last_seen DESC, id LIMIT ?) half`, append(args, f.Limit)
+		}
+		halves = append(halves, part)
+	}
+	order := `last_seen DESC, id`
+	if f.PinnedFirst {
+		order = `pinned DESC, ` + order
+	}
+	return strings.Join(halves, ` UNION ALL `) + ` ORDER BY ` + order + ` LIMIT ?`, append(args, f.Limit)
+}
+
+// conditions spells each term as its index does, which is how the planner knows it.
+func (sh *FolderList) conditions() conditions {
+	c := conditions{}.and(`listed = 1 AND directory = ? AND archived = ?`, sh.Directory, sh.Archived)
+	if sh.ParentID == "" {
+		c = c.and(`parent_id = ''`)
+	} else {
+		c = c.and(`parent_id <> '' AND parent_id = ?`, sh.ParentID)
+	}
+	if sh.SourceID != "" {
+		c = c.and(`source_id <> '' AND source_type = ? AND source_id = ?`, sh.SourceType, sh.SourceID)
+	} else if sh.SourceType != "" {
+		c = c.and(`COALESCE(NULLIF(source_type, ''), 'default') = ?`, sh.SourceType)
+	}
+	if sh.GroupID != "" || sh.Ungrouped {
+		c = c.and(`COALESCE(NULLIF(group_id, ''), color) = ?`, sh.GroupID)
+	}
+	return c
+}
+
+// holds is conditions for a session that no index has, since it is not listed.
+func (sh *FolderList) holds(s *session.Session) bool {
+	return s.Directory == sh.Directory && s.Archived == sh.Archived && s.ParentID == sh.ParentID &&
+		(sh.SourceType == "" || sh.SourceType == cmp.Or(s.SourceType, DefaultSource)) &&
+		(sh.SourceID == "" || sh.SourceID == s.SourceID) &&
+		(sh.GroupID == "" && !sh.Ungrouped || sh.GroupID == cmp.Or(s.GroupID, s.Color)) &&
+		(!sh.PinnedOnly || s.PinnedAt != 0)
+}
+
+// CountInFolder returns how many top-level sessions a folder has.
+func (s *Store) CountInFolder(ctx context.Context, dir string) (active, archived int, err error) {
+	const count = `(SELECT COUNT(*) FROM sessions WHERE listed = 1 AND parent_id = '' AND directory = ? AND archived = ?)`
+	err = s.read(ctx, func(t *tx) error {
+		_, err := t.one(`SELECT `+count+`, `+count, []any{dir, false, dir, true}, &active, &archived)
+		return err
+	})
+	if err != nil {
+		return 0, 0, fmt.Errorf("count the sessions in %s: %w", dir, err)
+	}
+	return active, archived, nil
+}

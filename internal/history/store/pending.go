@@ -1,0 +1,220 @@
+package store
+
+import (
+	"bytes"
+	"math"
+
+	"whowaits/internal/session"
+)
+
+// scope is what figures can be filtered by.
+type scope struct{ client, directory string }
+
+// attribution is how a session's figures enter the days' totals.
+type attribution struct {
+	scope
+	machine string
+	listed  bool // if not, its messages count for nothing, as in client_totals
+}
+
+func attributionOf(s *session.Session) attribution {
+	return attribution{scope{s.Client, s.Directory}, s.Machine.ID, s.Listed()}
+}
+
+// dayTotals is one row of session_stats.
+type dayTotals struct {
+	attribution
+	totals totals
+}
+
+func (a *dayTotals) counted() totals {
+	if a.listed {
+		return a.totals
+	}
+	return a.totals.timeOnly()
+}
+
+// pendingTotals gathers, by session id, what a transaction does to the figures. It is
+// posted once, before the commit.
+type pendingTotals map[string]*totalsChange
+
+// totalsChange is what a transaction does to one session's figures.
+type totalsChange struct {
+	added       totals
+	attribution *attribution // nil leaves each day where it is
+	moved       bool         // the standing changed, so every day must follow
+	reset       bool         // what its messages gave before is void
+	removed     bool
+}
+
+func (t *tx) pendingFor(id string) *totalsChange {
+	if t.pending == nil {
+		t.pending = pendingTotals{}
+	}
+	if t.pending[id] == nil {
+		t.pending[id] = &totalsChange{}
+	}
+	return t.pending[id]
+}
+
+// forgetMessages takes back all that the session's messages have added.
+func (p *totalsChange) forgetMessages() { p.added, p.reset = p.added.timeOnly(), true }
+
+// dayMoves holds how far the totals move, by row and place.
+type dayMoves map[dayRow]map[scope]totals
+
+// dayRow names one row of day_stats.
+type dayRow struct {
+	day     int64
+	machine string
+}
+
+func (m dayMoves) at(day int64, machine string) map[scope]totals {
+	row := dayRow{day, machine}
+	if m[row] == nil {
+		m[row] = map[scope]totals{}
+	}
+	return m[row]
+}
+
+// post writes the ledger to session_stats, and moves day_stats by as much. It is
+// the only writer of either.
+func (t *tx) post() error {
+	if len(t.pending) == 0 {
+		return nil
+	}
+	moves := dayMoves{}
+	for id, p := range t.pending {
+		if err := t.postSession(id, p, moves); err != nil {
+			return err
+		}
+	}
+	for row, places := range moves {
+		if err := t.postDay(row.day, row.machine, places); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// postNow posts the ledger if it has anything of a session, whose stored figures are about to be used.
+func (t *tx) postNow(id string) error {
+	if t.pending[id] == nil {
+		return nil
+	}
+	err := t.post()
+	t.pending = nil
+	return err
+}
+
+func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) error {
+	added := p.added.summed()
+	first, last := int64(math.MaxInt32), int64(0)
+	for i := range added {
+		first, last = min(first, added[i].day()), max(last, added[i].day())
+	}
+	if p.moved || p.reset || p.removed {
+		first, last = 0, math.MaxInt32
+	} else if len(added) == 0 {
+		return nil
+	}
+	days, err := t.dayTotalsOf(id, first, last)
+	if err != nil {
+		return err
+	}
+	for day, a := range days {
+		places := moves.at(day, a.machine)
+		places[a.scope] = places[a.scope].minus(a.counted())
+		if p.reset {
+			a.totals = a.totals.timeOnly()
+		}
+	}
+	if p.removed {
+		return t.exec(`DELETE FROM session_stats WHERE session_id = ?`, id)
+	}
+	for _, c := range added {
+		if days[c.day()] == nil {
+			days[c.day()] = &dayTotals{}
+		}
+		a := days[c.day()]
+		a.totals = append(a.totals, c)
+	}
+	for day, a := range days {
+		a.totals = a.totals.summed()
+		if p.attribution != nil {
+			a.attribution = *p.attribution
+		}
+		places := moves.at(day, a.machine)
+		places[a.scope] = append(places[a.scope], a.counted()...)
+		if err := t.saveDayTotals(id, day, a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tx) dayTotalsOf(id string, first, last int64) (map[int64]*dayTotals, error) {
+	days := map[int64]*dayTotals{}
+	var day int64
+	var s attribution
+	var data []byte
+	err := t.each(`SELECT day, machine, client, directory, listed, sheet FROM session_stats WHERE session_id = ? AND day >= ? AND day <= ?`,
+		[]any{id, first, last}, []any{&day, &s.machine, &s.client, &s.directory, &s.listed, &data}, func() error {
+			cells, err := unpackTotals(day, data)
+			days[day] = &dayTotals{s, cells}
+			return err
+		})
+	return days, err
+}
+
+func (t *tx) saveDayTotals(id string, day int64, a *dayTotals) error {
+	if len(a.totals) == 0 {
+		return t.exec(`DELETE FROM session_stats WHERE session_id = ? AND day = ?`, id, day)
+	}
+	return t.exec(`
+		INSERT INTO session_stats (session_id, day, machine, client, directory, listed, sheet) VALUES (?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (session_id, day) DO UPDATE SET
+			machine = excluded.machine, client = excluded.client, directory = excluded.directory,
+			listed = excluded.listed, sheet = excluded.sheet`,
+		id, day, a.machine, a.client, a.directory, a.listed, a.totals.pack())
+}
+
+// postDay moves one day's totals. They are a client, a directory and a packed sheet,
+// for each place in turn, and only the sheets that move are unpacked.
+func (t *tx) postDay(day int64, machine string, moves map[scope]totals) error {
+	var was []byte
+	if _, err := t.one(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{day, machine}, &was); err != nil {
+		return err
+	}
+	is := make([]byte, 0, len(was))
+	put := func(p scope, packed []byte) {
+		if len(packed) > 0 {
+			is = appendField(appendField(appendField(is, p.client), p.directory), packed)
+		}
+	}
+	u := unpacker{data: was}
+	for u.more() {
+		p, packed := scope{string(u.field()), string(u.field())}, u.field()
+		if move, ok := moves[p]; ok {
+			cells, err := unpackTotals(day, packed)
+			if err != nil {
+				return err
+			}
+			packed = append(cells, move...).summed().pack()
+			delete(moves, p)
+		}
+		put(p, packed)
+	}
+	for p, move := range moves {
+		put(p, move.summed().pack())
+	}
+	switch {
+	case u.err != nil || bytes.Equal(is, was):
+		return u.err
+	case len(is) == 0:
+		return t.exec(`DELETE FROM day_stats WHERE day = ? AND machine = ?`, day, machine)
+	}
+	return t.exec(`
+		INSERT INTO day_stats (day, machine, sheets) VALUES (?, ?, ?)
+		ON CONFLICT (day, machine) DO UPDATE SET sheets = excluded.sheets`, day, machine, is)
+}

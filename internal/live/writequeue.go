@@ -1,0 +1,174 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"whowaits/internal/session"
+)
+
+const (
+	saveDelay  = 250 * time.Millisecond // gathers a burst into one write
+	retryDelay = 5 * time.Second
+	tidyEvery  = time.Minute
+	pruneEvery = time.Hour
+	// maxUnsaved bounds the entries held for a store that keeps failing.
+	maxUnsaved = 50_000
+)
+
+func (h *Hub) wakeWriter() {
+	select {
+	case h.unsaved <- struct{}{}:
+	default:
+	}
+}
+
+// Run stores changes and sheds what is old, until ctx ends. It then ends every
+// subscription and stores what is left. Stopping is no event of any session, so
+// it writes no entry.
+func (h *Hub) Run(ctx context.Context) {
+	defer h.stop(context.WithoutCancel(ctx))
+	tidy, prune := time.NewTicker(tidyEvery), time.NewTimer(session.ClockDoubt)
+	defer tidy.Stop()
+	defer prune.Stop()
+	var due <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-h.unsaved:
+			if due == nil {
+				due = time.After(saveDelay)
+			}
+		case <-due:
+			due = nil
+			if err := h.Flush(ctx); err != nil && ctx.Err() == nil {
+				if !errors.Is(err, session.ErrNoDatabase) { // the store tells of that once
+					slog.Warn("cannot store live changes; will try again", "error", err)
+				}
+				due = time.After(retryDelay)
+			}
+		case <-tidy.C:
+			h.tidy()
+		case <-prune.C:
+			prune.Reset(pruneEvery)
+			if err := h.Store.PruneTimeline(ctx, session.Surely().Add(-h.Retention)); err != nil && ctx.Err() == nil {
+				slog.Warn("cannot prune the timeline", "error", err)
+			}
+		}
+	}
+}
+
+func (h *Hub) stop(ctx context.Context) {
+	h.mu.Lock()
+	h.closed = true
+	for sub := range h.subscribers {
+		h.dropLocked(sub)
+	}
+	h.mu.Unlock()
+	if err := h.Flush(ctx); err != nil {
+		slog.Error("the last live changes are lost", "error", err)
+	}
+}
+
+// tidy sheds old entries from the ring, the oldest of too many unseen results, and the
+// dates that the clock has left behind.
+func (h *Hub) tidy() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.shedLocked()
+	var exited []*entry
+	for _, e := range h.entries {
+		if e.row != nil && e.row.Since != e.span.start(session.Now()) {
+			h.showLocked(e) // the clock has jumped
+		}
+		if !e.connected && e.Unseen() {
+			exited = append(exited, e)
+		}
+	}
+	slices.SortFunc(exited, func(a, b *entry) int { return cmp.Compare(b.ResultAt, a.ResultAt) })
+	for _, e := range exited[min(len(exited), maxExited):] {
+		e.SeenAt = e.ResultAt
+		h.refreshLocked(e, looked)
+	}
+	h.publishLocked()
+}
+
+// Flush returns once all that the hub has shown so far is stored.
+func (h *Hub) Flush(ctx context.Context) error {
+	h.saving.Lock()
+	defer h.saving.Unlock()
+	// A stand-in is folded only once all that was said of it is in the store.
+	h.mu.Lock()
+	foldings := len(h.toFold)
+	h.mu.Unlock()
+	if err := errors.Join(h.savePresence(ctx), h.saveTimeline(ctx)); err != nil {
+		return err
+	}
+	for range foldings {
+		h.mu.Lock()
+		next := h.toFold[0]
+		h.mu.Unlock()
+		if err := h.Store.MergePlaceholder(ctx, next); err != nil {
+			return err
+		}
+		h.mu.Lock()
+		h.toFold = h.toFold[1:]
+		h.bumpLocked()
+		h.publishLocked()
+		h.mu.Unlock()
+	}
+	return nil
+}
+
+func (h *Hub) savePresence(ctx context.Context) error {
+	h.mu.Lock()
+	var entries []*entry
+	var all []session.Presence
+	for e := range h.toSave {
+		entries, all = append(entries, e), append(all, e.presence())
+	}
+	h.mu.Unlock()
+	if len(all) == 0 {
+		return nil
+	}
+	if err := h.Store.SavePresence(ctx, all); err != nil {
+		return err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, e := range entries {
+		e.saved = all[i]
+		if e.saved == e.presence() {
+			delete(h.toSave, e)
+			h.retireLocked(e)
+		} else {
+			h.wakeWriter()
+		}
+	}
+	return nil
+}
+
+func (h *Hub) saveTimeline(ctx context.Context) error {
+	h.mu.Lock()
+	h.toAppend = h.toAppend[max(len(h.toAppend)-maxUnsaved, 0):]
+	entries := make([]session.Transition, len(h.toAppend))
+	for i, entry := range h.toAppend {
+		entries[i] = *entry
+	}
+	h.mu.Unlock()
+	if len(entries) == 0 {
+		return nil
+	}
+	if err := h.Store.AppendTimeline(ctx, entries); err != nil {
+		return err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.toAppend = slices.Delete(h.toAppend, 0, len(entries))
+	return nil
+}

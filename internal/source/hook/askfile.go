@@ -1,0 +1,98 @@
+package hook
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
+)
+
+// askFile is the path, less a suffix, of the files by which one ask is answered.
+//
+// The hook writes the ask, and waits for as long as that file exists. The daemon
+// writes the answer. The hook takes it by a rename, or the daemon takes it back by
+// a removal, and only one of those can succeed. A second rename says that the agent
+// has been given it.
+type askFile string
+
+const (
+	askSuffix    = ".ask"
+	answerSuffix = ".answer"
+	takenSuffix  = ".taken"
+	givenSuffix  = ".given"
+	newSuffix    = ".new"
+)
+
+func isAskSuffix(suffix string) bool {
+	return slices.Contains([]string{askSuffix, answerSuffix, takenSuffix, givenSuffix}, suffix)
+}
+
+// postedAsk is the content of a slip's ask.
+type postedAsk struct {
+	Ask    session.Ask   `json:"ask"`
+	Waiter proc.Identity `json:"waiter"`
+	// Hidden says that the terminal shows no prompt while the hook waits.
+	Hidden bool `json:"hidden,omitempty"`
+	// Key is the waiter's, for the answer.
+	Key publicKey `json:"key,omitempty"`
+	// Concealed says that Ask is left out. Sealed then has it, if there was a daemon to seal it for.
+	Concealed bool   `json:"concealed,omitempty"`
+	Sealed    []byte `json:"sealed,omitempty"`
+}
+
+func (p postedAsk) conceal(daemon publicKey) postedAsk {
+	p.Ask, p.Concealed, p.Sealed = session.Ask{}, true, daemon.seal(p.Ask)
+	return p
+}
+
+// reveal reports whether p has its ask, or key gives it back.
+func (p *postedAsk) reveal(key privateKey) bool { return !p.Concealed || key.open(p.Sealed, &p.Ask) }
+
+// delivery is the content of a slip's answer. That is sealed for the waiter, unless the
+// waiter or the daemon is of a version that has no keys.
+type delivery struct {
+	*session.Answer
+	Sealed []byte `json:"sealed,omitempty"`
+}
+
+func (f folder) askFile(askID string) askFile {
+	return askFile(filepath.Join(string(f), filepath.Base(askID)))
+}
+
+func (s askFile) file(suffix string) string { return string(s) + suffix }
+
+func (s askFile) has(suffix string) bool {
+	_, err := os.Stat(s.file(suffix))
+	return err == nil
+}
+
+func (s askFile) read(suffix string, into any) error { return readJSON(s.file(suffix), into) }
+
+func (s askFile) move(from, to string) bool { return os.Rename(s.file(from), s.file(to)) == nil }
+
+func (s askFile) remove(suffix string) bool { return os.Remove(s.file(suffix)) == nil }
+
+func readJSON(path string, into any) error {
+	data, err := agent.ReadFile(path, maxPayload)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}
+
+// writeJSON replaces a file in one step. There is no sync: none of these files means
+// anything once the machine has gone down.
+func writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	if err := writeFile(path+newSuffix, data); err != nil {
+		return err
+	}
+	return os.Rename(path+newSuffix, path)
+}

@@ -1,0 +1,189 @@
+package hook
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
+)
+
+const (
+	// trailLength is how far a reader may fall behind and still see every change.
+	trailLength = 16
+	maxThreads  = 256
+	maxChildren = 256
+	maxPath     = 4096
+)
+
+// processFile is all that one process has told its hooks.
+type processFile struct {
+	Process  proc.Identity `json:"process"`
+	Since    session.Time  `json:"since"`   // when the process began; zero if unknown
+	Threads  []*thread     `json:"threads"` // the one last spoken of is last
+	Children []child       `json:"children,omitempty"`
+	// Steps counts the changes ever made, and Trail holds the latest of them.
+	Steps int    `json:"steps"`
+	Trail []step `json:"trail"`
+}
+
+// event is an agent's event, with the id under which its ask is offered, if it is.
+type event struct {
+	agent.Event
+	offerID string
+}
+
+// child is a subagent that has a session id of its own.
+type child struct {
+	ID     string `json:"id"`
+	Parent string `json:"parent"`
+}
+
+// step is what a holder said next. An empty session id says that it ended.
+type step struct {
+	Says    session.Observation `json:"says"`
+	Command string              `json:"command,omitempty"` // what approving Says.Ask would start
+	Offers  []offered           `json:"offers,omitempty"`
+	// Asks are given if any is sealed. A reader works out the text of the rest from them.
+	Asks []ask `json:"asks,omitempty"`
+
+	lookout *proc.Lookout // a reader's watch for Command
+}
+
+func (t *thread) step() step {
+	s := step{Says: t.Says}
+	if t.sealed() {
+		s.Asks = slices.Clone(t.Asks)
+	}
+	if len(t.Asks) == 1 {
+		s.Command = t.Asks[0].Command
+	}
+	for _, a := range t.Asks {
+		if a.Offer != "" {
+			s.Offers = append(s.Offers, offered{a.Offer, a.Command})
+		}
+	}
+	return s
+}
+
+// offers returns the ids of the asks that hooks have waited on, and that are not over.
+func (l *processFile) offers() (ids []string) {
+	for _, t := range l.Threads {
+		for _, o := range t.step().Offers {
+			ids = append(ids, o.ID)
+		}
+	}
+	return ids
+}
+
+// offered returns the ask with this offer, and its thread, or nil.
+func (l *processFile) offered(id string) (*thread, *ask) {
+	for _, t := range l.Threads {
+		if i := slices.IndexFunc(t.Asks, func(a ask) bool { return a.Offer == id }); i >= 0 {
+			return t, &t.Asks[i]
+		}
+	}
+	return nil, nil
+}
+
+// settle ends the ask with this offer, which has been answered.
+func (l *processFile) settle(id string, now session.Time) {
+	if t, _ := l.offered(id); t != nil {
+		t.Asks = slices.DeleteFunc(t.Asks, func(a ask) bool { return a.Offer == id })
+		t.follow(&event{}, now)
+		l.note(t.step())
+	}
+}
+
+// record advances l by an event. seed is what is known of the process. screen gets
+// the event's thread before anything is copied from it.
+func (l *processFile) record(e event, seed session.Observation, now session.Time, screen func(*thread)) {
+	if e.Parent != "" {
+		if c := (child{e.SessionID, e.Parent}); !slices.Contains(l.Children, c) {
+			l.Children = append(l.Children[max(len(l.Children)-maxChildren, 0):], c)
+		}
+		return
+	}
+	// Parents are listed before their children, so one pass back finds the root.
+	for _, c := range slices.Backward(l.Children) {
+		if c.ID == e.SessionID {
+			e.Subagent, e.SessionID = cmp.Or(e.Subagent, c.ID), c.Parent
+		}
+	}
+	at := l.find(e.SessionID)
+	var t *thread
+	switch {
+	case e.Kind == agent.Exited && e.Subagent == "":
+		if at >= 0 {
+			l.drop(at)
+		}
+		return
+	case at >= 0:
+		t = l.Threads[at]
+		l.Threads = slices.Delete(l.Threads, at, at+1)
+	case !opens(e.Kind) && l.Steps > 0:
+		return // it trails a session that has ended
+	default:
+		t = l.open(&e.Event, seed, now)
+	}
+	l.Threads = append(l.Threads, t)
+	before := t.step()
+	t.follow(&e, now)
+	if t.Says.Directory == "" {
+		t.Says.Directory = session.Cut(session.Clean(e.Directory), maxPath)
+	}
+	screen(t)
+	if at < 0 || !reflect.DeepEqual(before, t.step()) {
+		l.note(t.step())
+	}
+}
+
+// find returns the index of a session's thread, or -1.
+func (l *processFile) find(sessionID string) int {
+	return slices.IndexFunc(l.Threads, func(t *thread) bool { return t.Says.SessionID == sessionID })
+}
+
+func opens(kind agent.EventKind) bool {
+	return slices.Contains([]agent.EventKind{agent.Launched, agent.Described, agent.Prompted, agent.Busy, agent.ToolStarted, agent.Asked}, kind)
+}
+
+// open returns a new thread. In a process that shows one session at a time it
+// takes the place of the one before, unless that one may still be at work.
+func (l *processFile) open(e *agent.Event, seed session.Observation, now session.Time) *thread {
+	t := &thread{Says: seed}
+	t.Says.SessionID, t.Says.Status, t.Says.HeldSince = e.SessionID, session.Unknown, now
+	t.Says.Holder = fmt.Sprint(l.Process.PID, " ", l.Process.Start, " ", l.Steps)
+	if e.Kind != agent.Launched {
+		t.Says.HeldSince = seed.HeldSince // it may have been open for as long as the process
+	}
+	if e.Detached {
+		t.Says.Terminal = session.Terminal{}
+	}
+	latest := len(l.Threads) - 1
+	for i, old := range slices.Backward(l.Threads) {
+		switch {
+		case !e.Sole || old.busy() && e.Kind != agent.Launched:
+		case i == latest:
+			t.Says.Holder, l.Threads = old.Says.Holder, l.Threads[:i]
+		default:
+			l.drop(i)
+		}
+	}
+	if len(l.Threads) >= maxThreads {
+		l.drop(0)
+	}
+	return t
+}
+
+func (l *processFile) drop(i int) {
+	l.note(step{Says: session.Observation{Holder: l.Threads[i].Says.Holder}})
+	l.Threads = slices.Delete(l.Threads, i, i+1)
+}
+
+func (l *processFile) note(s step) {
+	l.Steps++
+	l.Trail = append(l.Trail[max(len(l.Trail)+1-trailLength, 0):], s)
+}

@@ -14,17 +14,17 @@ import (
 	"whowaits/internal/workspace"
 )
 
-// A placeholder is a process that does nothing, with the status file of a Claude Code that works.
-type placeholder struct {
+// A fakeAgent is a process that does nothing, with the status file of a Claude Code that works.
+type fakeAgent struct {
 	session, home string
 	cmd           *exec.Cmd
 	identity      proc.Identity
 }
 
-type placeholders []*placeholder
+type fakeAgents []*fakeAgent
 
 // resume starts a stand-in for each session. Their working folder is home.
-func resume(ctx context.Context, home string, sessions []string) (all placeholders, err error) {
+func resume(ctx context.Context, home string, sessions []string) (all fakeAgents, err error) {
 	defer func() {
 		if err != nil {
 			all.end()
@@ -34,7 +34,7 @@ func resume(ctx context.Context, home string, sessions []string) (all placeholde
 		return nil, err
 	}
 	for _, id := range sessions {
-		a := &placeholder{session: id, home: workspace.Canonical(home), cmd: exec.CommandContext(ctx, "sleep", "3600")}
+		a := &fakeAgent{session: id, home: workspace.Canonical(home), cmd: exec.CommandContext(ctx, "sleep", "3600")}
 		a.cmd.Env = []string{} // the daemon reads it, to find the terminal
 		if err := a.cmd.Start(); err != nil {
 			return all, err
@@ -49,7 +49,7 @@ func resume(ctx context.Context, home string, sessions []string) (all placeholde
 }
 
 // say rewrites the status file, to show as working or as blocked.
-func (a *placeholder) say(status string) error {
+func (a *fakeAgent) say(status string) error {
 	fields := `"status":"busy"`
 	if status == "blocked" {
 		fields = `"status":"waiting","waitingFor":"permission prompt"`
@@ -59,12 +59,12 @@ func (a *placeholder) say(status string) error {
 		a.identity.PID, a.identity.Start, a.session, a.home, a.identity.AliveAt.UnixMilli(), time.Now().UnixMilli(), fields), 0o600)
 }
 
-func (a *placeholder) file() string {
+func (a *fakeAgent) file() string {
 	return filepath.Join(a.home, ".claude", "sessions", fmt.Sprint(a.identity.PID, ".json"))
 }
 
 // end has them all exit. Nothing depends on how that goes.
-func (all placeholders) end() {
+func (all fakeAgents) end() {
 	for _, a := range all {
 		_ = os.Remove(a.file())
 		_ = a.cmd.Process.Kill()

@@ -110,7 +110,7 @@ func simulate(ctx context.Context, tasks *sync.WaitGroup, url, name string) (*ma
 	if err != nil {
 		return nil, err
 	}
-	m := &machine{hub: live.New(ctx, live.Options{Store: history, Machine: self, Recording: true, Retention: time.Hour, Nudge: func(string) {}})}
+	m := &machine{hub: live.New(ctx, live.Options{Store: history, Machine: self, Recording: true, Retention: time.Hour})}
 	board := fleet.NewSync(link, m.hub, history, func(news store.News) { m.hub.Stored(nil, news.Catalog) })
 	history.OnCommit(board.Committed)
 	for i := range fleetSessions {

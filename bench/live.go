@@ -24,7 +24,7 @@ const (
 )
 
 // startLive adds live sessions of one prompt each to the home, which is also their workspace.
-func (b *bench) startLive(ctx context.Context) (placeholders, error) {
+func (b *bench) startLive(ctx context.Context) (fakeAgents, error) {
 	var ids []string
 	for i := range liveSessions {
 		c := &agenttest.Claude{ID: numbered(i)}
@@ -44,24 +44,40 @@ func movedTo(directory, records string) string {
 }
 
 // live measures what follows the live sessions.
-func (b *bench) live(ctx context.Context, d *harness.Daemon, agents placeholders) error {
+func (b *bench) live(ctx context.Context, d *harness.Daemon, agents fakeAgents) error {
 	if err := b.liveState(ctx, d, len(agents)); err != nil {
 		return err
 	}
-	events, err := d.Events(ctx)
-	if err != nil {
-		return err
+	for _, searches := range []int{0, 8} {
+		took, err := timeStatusesBeside(ctx, d, agents, searches)
+		if err != nil {
+			return err
+		}
+		b.report.tail(fmt.Sprintf("Status file written to event received, beside %d slow searches", searches), took, 95, changeLimit)
 	}
-	took, err := timeStatuses(agents, events)
-	events.Close()
-	if err != nil {
-		return err
-	}
-	b.report.tail("Status file written to event received", took, 95, changeLimit)
 	if err := b.browser(ctx, d); err != nil {
 		return fmt.Errorf("browser: %w", err)
 	}
 	return b.watchIdle(ctx, d, "after all the reads")
+}
+
+// timeStatusesBeside is timeStatuses while so many readers search for a phrase of common words.
+func timeStatusesBeside(ctx context.Context, d *harness.Daemon, agents fakeAgents, searches int) (samples, error) {
+	events, err := d.Events(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer events.Close()
+	searching, stop := context.WithCancel(ctx)
+	defer stop()
+	for range searches {
+		go func() {
+			for searching.Err() == nil {
+				_, _ = d.Search(searching, slowPhrase)
+			}
+		}()
+	}
+	return timeStatuses(agents, events)
 }
 
 // timeChanges times a change, again and again. An uneven pause of up to gap keeps them
@@ -82,7 +98,7 @@ func timeChanges(gap time.Duration, change func(i int) error) (took samples, err
 func flip(i int) string { return []string{"blocked", "working"}[i%2] }
 
 // timeStatuses times rewrites of status files, each until all the streams have its event.
-func timeStatuses(agents placeholders, streams ...*harness.Events) (samples, error) {
+func timeStatuses(agents fakeAgents, streams ...*harness.Events) (samples, error) {
 	for _, events := range streams {
 		if _, err := events.Next(); err != nil { // the snapshot
 			return nil, err

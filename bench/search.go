@@ -10,6 +10,9 @@ import (
 	"whowaits/e2e/harness"
 )
 
+// slowPhrase is of common words that never meet, so that every text must be read.
+const slowPhrase = `"of of of of of of"`
+
 // search times the first page of some searches, once it has seen that the hits are right.
 func (b *bench) search(ctx context.Context, d *harness.Daemon) error {
 	if err := d.FindPlanted(ctx, b.truth); err != nil {
@@ -34,7 +37,7 @@ func (b *bench) search(ctx context.Context, d *harness.Daemon) error {
 		b.report.spread("Search, "+s.name, took, s.limit)
 	}
 	began := time.Now()
-	_, err := d.Search(ctx, `"of of of of of of"`)
+	_, err := d.Search(ctx, slowPhrase)
 	b.report.add("Search to the end, for common words that never meet", seconds(time.Since(began).Seconds()))
 	return err
 }

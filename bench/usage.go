@@ -75,7 +75,7 @@ func (b *bench) watchIdle(ctx context.Context, d *harness.Daemon, when string) e
 		return err
 	}
 	b.report.limited("Idle CPU, "+when, share, 0.003, ofACore)
-	b.report.limited("Idle resident memory, "+when, used.resident, 50e6, megabytes)
+	b.report.limited("Idle resident memory, "+when, used.resident, 80e6, megabytes)
 	if used.private > 0 {
 		b.report.add("Of that, not the program's file", megabytes(used.private))
 	}

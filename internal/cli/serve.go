@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -68,7 +69,9 @@ func (a *app) serve(ctx context.Context, o daemon.Options) error {
 	}
 	// The index keeps two threads busy. With one to spare, a request never waits for Go to preempt those.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 4))
-	go a.keepSmall(ctx)
+	if a.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // half of Go's own, for a smaller peak
+	}
 	reported := make(chan struct{})
 	go func() {
 		defer close(reported)

@@ -40,7 +40,7 @@ func newRig(t *testing.T) *rig {
 	must(t, err)
 	t.Cleanup(func() { must(t, history.Close()) })
 	r := &rig{t: t, history: history}
-	r.Controller = Controller{Hub: live.New(t.Context(), live.Options{Store: history, Nudge: func(string) {}}), Store: history, Sources: map[string]any{"rig": source{r}}}
+	r.Controller = Controller{Hub: live.New(t.Context(), live.Options{Store: history}), Store: history, Sources: map[string]any{"rig": source{r}}}
 	return r
 }
 

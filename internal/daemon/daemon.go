@@ -131,16 +131,14 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		}
 	}
 	clearHooks(ctx, feeds, &o.Settings.Retention)
-	var indexer *ingest.Index
 	d.Hub = live.New(ctx, live.Options{
 		Store: storage.writer, Machine: machine, Feeds: names,
 		Recording: o.Settings.Timeline, Retention: time.Duration(o.Settings.TimelineDays) * 24 * time.Hour,
-		Nudge: func(id string) { indexer.Nudge(id) }, Moved: registry.Bump,
+		Moved: registry.Bump,
 	})
-	indexer = ingest.New(ingest.Options{
+	indexer := ingest.New(ingest.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, Listener: d.Hub, Free: datadir.Dir(o.Settings.Data).Free,
 	})
-	indexer.ExpireAfter(d.Hub.Ready())
 	stored := catalog.New(catalog.Options{
 		Store: history, Writer: storage.writer, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp,
 		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
@@ -157,7 +155,6 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, History: history}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
-		indexer.StandBy(ingest.Standby{Folder: datadir.Dir(o.Settings.Data).Scratch(), Machine: machine, Retention: retention(o.Settings), Read: d.Hub.Glimpsed})
 		examiner.Database = func() doctor.Source {
 			return doctor.Database(history.Name(), history.Down(), new(storage.spool.Status()))
 		}

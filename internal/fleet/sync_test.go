@@ -42,7 +42,7 @@ func newMember(t *testing.T, url, id string, ahead time.Duration) *member {
 	succeed(t, err)
 	link, err := NewLink(ctx, config, machine)
 	succeed(t, err)
-	hub := live.New(ctx, live.Options{Store: history, Machine: machine, Recording: true, Retention: time.Hour, Nudge: func(string) {}})
+	hub := live.New(ctx, live.Options{Store: history, Machine: machine, Recording: true, Retention: time.Hour})
 	m := &member{t: t}
 	m.Sync = NewSync(link, hub, history, m.told.put)
 	m.beat, m.clock = 50*time.Millisecond, func() time.Time { return time.Now().Add(ahead) }

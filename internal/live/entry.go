@@ -38,7 +38,8 @@ type entry struct {
 	connectedAt session.Time
 
 	recalled bool // the store has been asked about it
-	claims   int  // calls that are about to give it witnesses
+	awaited  bool // a rebuild is about to give it observations
+	glimpsed bool // its record has a turn that may not be stored yet
 	saved    session.Presence
 	timer    *time.Timer
 	row      *Row // as last published; nil if it is not in the live view

@@ -54,7 +54,7 @@ func (r *rig) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	r.hub = New(ctx, Options{
 		Store: s, Machine: session.Machine{ID: "m", Name: "here"}, Feeds: []string{"agent"},
-		Recording: true, Retention: 90 * 24 * time.Hour, Nudge: func(string) {},
+		Recording: true, Retention: 90 * 24 * time.Hour,
 	})
 	stopped := make(chan struct{})
 	go func(hub *Hub) { defer close(stopped); hub.Run(ctx) }(r.hub)
@@ -91,7 +91,10 @@ func (r *rig) after(d time.Duration, status session.Status) session.Observation 
 	return o
 }
 
-func (r *rig) report(all ...session.Observation) { r.hub.Update("agent", all) }
+func (r *rig) report(all ...session.Observation) {
+	r.hub.Update("agent", all)
+	synctest.Wait()
+}
 
 // write stores messages of session id, dated now unless they have a date.
 func (r *rig) write(id string, details session.Details, messages ...session.Message) {

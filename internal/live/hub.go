@@ -45,8 +45,6 @@ type Options struct {
 	// Recording turns the timeline on, and Retention is how long entries stay.
 	Recording bool
 	Retention time.Duration
-	// Nudge is told of a session whose transcript is wanted now. It must not block.
-	Nudge func(sessionID string)
 	// Moved, if set, is told the folder of a session that is not hosted and has
 	// connected or gone. It must not block.
 	Moved func(directory string)
@@ -62,6 +60,7 @@ type Hub struct {
 	startedAt session.Time
 	ready     chan struct{} // closed once every feed has reported
 	unsaved   chan struct{} // holds a token while there is something to store
+	wanting   chan struct{} // holds a token while wanted has something
 	stamp     atomic.Uint64
 	saving    sync.Mutex // held across the store's writes, never by a read
 
@@ -70,6 +69,7 @@ type Hub struct {
 	feeds       map[string]map[string]string           // the session of each holder of each feed
 	panes       map[observationKey]session.Observation // what Herdr says, under its own ids
 	awaited     map[string]bool
+	wanted      map[string]bool // see TakeWanted
 	version     session.Version
 	progress    session.Progress
 	lastEnd     session.Time // the latest endedAt, which rises strictly
@@ -91,6 +91,7 @@ func New(ctx context.Context, o Options) *Hub {
 		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: make(chan struct{}, 1),
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
+		wanted: map[string]bool{}, wanting: make(chan struct{}, 1),
 		version: session.Version{Generation: uuid.NewString()},
 	}
 	h.lastEnd = h.startedAt
@@ -131,19 +132,44 @@ func (h *Hub) Stored(records []session.Record, catalog bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, record := range records {
-		if e := h.entries[record.ID]; e != nil {
-			e.record, e.hasRecord = record, true
-			h.refreshLocked(e, caughtUp)
+		// A commit that was slow may bring less than has been glimpsed since.
+		if e := h.entries[record.ID]; e != nil && e.glimpsed {
+			e.glimpsed = record.FirstSeen != 0 && isBehind(&record.Turn, &e.record.Turn)
+			if e.glimpsed {
+				record.Turn = e.record.Turn
+			}
 		}
-		if parent := h.entries[record.ParentID]; parent != nil {
-			parent.subagents.note(&record)
-			h.refreshLocked(parent, caughtUp)
-		}
+		h.takeLocked(&record)
 	}
 	if catalog {
 		h.bumpLocked()
 	}
 	h.publishLocked()
+}
+
+func (h *Hub) takeLocked(record *session.Record) {
+	if e := h.entries[record.ID]; e != nil {
+		e.record, e.hasRecord = *record, true
+		h.refreshLocked(e, caughtUp)
+	}
+	if parent := h.entries[record.ParentID]; parent != nil {
+		parent.subagents.note(record)
+		h.refreshLocked(parent, caughtUp)
+	}
+}
+
+// Wanting yields when TakeWanted has something.
+func (h *Hub) Wanting() <-chan struct{} { return h.wanting }
+
+// TakeWanted returns the sessions that sources have spoken of since the last call, whose
+// transcripts are wanted now.
+func (h *Hub) TakeWanted() (ids map[string]bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.wanted) > 0 {
+		ids, h.wanted = h.wanted, map[string]bool{}
+	}
+	return ids
 }
 
 // Indexing takes the progress of the index.

@@ -62,7 +62,7 @@ func (h *Hub) tenantsLocked() map[terminalKey][]session.Observation {
 	tenants := map[terminalKey][]session.Observation{}
 	for _, e := range h.entries {
 		for _, w := range e.observations {
-			if w.Source != session.SourceHerdr && w.Terminal.Kind == session.Herdr && e.recalled && e.topLevel() {
+			if w.Source != session.SourceHerdr && w.Terminal.Kind == session.Herdr && e.topLevel() {
 				at := terminalKey{w.Terminal, w.Client}
 				tenants[at] = append(tenants[at], w)
 			}

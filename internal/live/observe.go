@@ -1,18 +1,10 @@
 package live
 
 import (
-	"context"
-	"errors"
-	"log/slog"
 	"reflect"
-	"slices"
-	"time"
 
 	"whowaits/internal/session"
 )
-
-// recallTimeout bounds how long a new session waits for what the store knows of it.
-const recallTimeout = 2 * time.Second
 
 // Rebuild implements session.Sink.
 func (h *Hub) Rebuild(feed string, all []session.Observation) { h.observe(feed, all, rebuilt) }
@@ -21,19 +13,23 @@ func (h *Hub) Rebuild(feed string, all []session.Observation) { h.observe(feed, 
 func (h *Hub) Update(feed string, all []session.Observation) { h.observe(feed, all, observed) }
 
 func (h *Hub) observe(feed string, all []session.Observation, why cause) {
-	memories := h.recall(h.claim(all))
+	if why == rebuilt {
+		h.recallFirst(feed, all)
+	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for e, m := range memories {
-		m.restore(e)
+	for _, o := range all {
+		if e := h.entryLocked(o.SessionID); !e.recalled {
+			h.recallLaterLocked(e)
+		}
 	}
 	now := session.Now()
 	touched := h.replaceLocked(feed, all, why, now)
 	touched = append(touched, h.linkLocked()...)
 	for _, o := range all {
 		e := h.entries[o.SessionID]
-		e.claims--
+		e.awaited = false
 		if len(e.observations) == 0 {
 			touched = append(touched, e)
 		}
@@ -43,7 +39,10 @@ func (h *Hub) observe(feed string, all []session.Observation, why cause) {
 			e.rebuiltAt = now
 		}
 		h.refreshLocked(e, why)
-		h.Nudge(e.id)
+		h.wanted[e.id] = true
+	}
+	if len(touched) > 0 {
+		signal(h.wanting)
 	}
 	if h.awaited[feed] {
 		delete(h.awaited, feed)
@@ -101,73 +100,4 @@ func (h *Hub) replaceLocked(feed string, all []session.Observation, why cause, n
 	}
 	h.feeds[feed] = after
 	return touched
-}
-
-// claim makes an entry for each observed session and keeps it from being retired.
-// From here on it gets every commit. It returns those that need recalling.
-func (h *Hub) claim(all []session.Observation) (strangers []*entry) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, o := range all {
-		e := h.entryLocked(o.SessionID)
-		e.claims++
-		if !e.recalled {
-			strangers = append(strangers, e)
-		}
-	}
-	return strangers
-}
-
-// memory is what the store knows of a session.
-type memory struct {
-	record    session.Record
-	subagents []session.Record
-	newest    []session.Transition
-}
-
-func (h *Hub) recall(strangers []*entry) map[*entry]*memory {
-	const subagentLimit = 64
-	memories := make(map[*entry]*memory, len(strangers))
-	if len(strangers) == 0 {
-		return memories
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), recallTimeout)
-	defer cancel()
-	for _, e := range strangers {
-		m := &memory{}
-		var err error
-		if m.record, err = h.Store.Record(ctx, e.id); err == nil {
-			m.subagents, err = h.Store.Subagents(ctx, e.id, subagentLimit)
-		}
-		if err == nil && h.Recording {
-			m.newest, err = h.Store.Timeline(ctx, session.TimelineFilter{SessionID: e.id, Machine: h.Machine.ID, Limit: 1})
-		}
-		if err != nil && !errors.Is(err, session.ErrNotFound) {
-			slog.Warn("showing a session without its past", "session", e.id, "error", err)
-		}
-		memories[e] = m
-	}
-	return memories
-}
-
-// restore gives e what it lacks. Whatever arrived during the recall is newer.
-func (m *memory) restore(e *entry) {
-	if e.recalled {
-		return
-	}
-	e.recalled = true
-	if !e.hasRecord {
-		e.record = m.record
-	}
-	if e.Attention == (session.Attention{}) {
-		e.Attention, e.endedAt = m.record.Attention, m.record.EndedAt
-	}
-	for i := range slices.Backward(m.subagents) {
-		if _, newer := e.subagents.running[m.subagents[i].ID]; !newer {
-			e.subagents.note(&m.subagents[i])
-		}
-	}
-	if len(m.newest) > 0 {
-		e.newest = &m.newest[0]
-	}
 }

@@ -25,7 +25,7 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 		return
 	}
 	wasConnected := e.connected
-	if e.recalled && (e.connected || len(e.observations) > 0) && e.topLevel() {
+	if (e.connected || len(e.observations) > 0) && e.topLevel() {
 		h.foldLocked(e, why, session.Now())
 	}
 	e.forgetAnswered()
@@ -164,7 +164,7 @@ func (h *Hub) scheduleLocked(e *entry, now session.Time) {
 
 // retireLocked drops e if nothing shows it, holds it or has yet to store it.
 func (h *Hub) retireLocked(e *entry) {
-	if e.row == nil && !e.connected && len(e.observations) == 0 && e.claims == 0 && !h.toSave[e] && h.entries[e.id] == e {
+	if e.row == nil && !e.connected && len(e.observations) == 0 && !e.awaited && !h.toSave[e] && h.entries[e.id] == e {
 		delete(h.entries, e.id)
 	}
 }

@@ -20,9 +20,12 @@ const (
 	maxUnsaved = 50_000
 )
 
-func (h *Hub) wakeWriter() {
+func (h *Hub) wakeWriter() { signal(h.unsaved) }
+
+// signal leaves a token in a channel that holds one, unless it has one.
+func signal(c chan<- struct{}) {
 	select {
-	case h.unsaved <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }

@@ -76,7 +76,7 @@ func newStage(t *testing.T, home agenttest.Home, a agent.Agent, allSources bool,
 	var err error
 	s.store, err = store.Open(t.Context(), s.Path("test.db"), session.Machine{ID: "m"})
 	must(t, err)
-	s.hub = live.New(t.Context(), live.Options{Store: s.store, Machine: session.Machine{ID: "m"}, Recording: true, Nudge: func(string) {}})
+	s.hub = live.New(t.Context(), live.Options{Store: s.store, Machine: session.Machine{ID: "m"}, Recording: true})
 	t.Cleanup(func() { s.killAll(); must(t, s.store.Close()) })
 	s.read()
 	return s

@@ -20,7 +20,7 @@ var errOutOfOrder = errors.New("the session must be read again as a whole")
 // takeIn writes an addition, and has r bring the store up to the session's originals. That
 // costs as much as was added, unless they are no longer what was read with more at the end.
 func (ix *Index) takeIn(ctx context.Context, r *reading, a *addition, budget int64) error {
-	if ix.cramped {
+	if ix.originalsOnly {
 		return ix.keepOnly(r, a)
 	}
 	grown := a.to

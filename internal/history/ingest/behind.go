@@ -105,11 +105,11 @@ func (ix *Index) survey(ctx context.Context) error {
 
 // sweep removes the originals of the sessions that were deleted or destroyed.
 func (ix *Index) sweep(ctx context.Context) error {
-	if !ix.unswept {
+	if !ix.unswept || ix.away {
 		return nil
 	}
-	doomed, err := ix.store.Doomed(ctx)
-	if err != nil {
+	var doomed []string
+	if err := ix.await(ctx, func() (err error) { doomed, err = ix.store.Doomed(ctx); return err }); err != nil {
 		return err
 	}
 	for some := range slices.Chunk(doomed, 256) {
@@ -118,7 +118,7 @@ func (ix *Index) sweep(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := ix.store.ForgetOriginals(ctx, some); err != nil {
+		if err := ix.await(ctx, func() error { return ix.store.ForgetOriginals(ctx, some) }); err != nil {
 			return err
 		}
 	}
@@ -176,7 +176,7 @@ func (ix *Index) takeRequests() {
 	}
 	for _, id := range r.transcribed {
 		t.fallBehind(id, 0, later)
-		if !ix.cramped {
+		if !ix.originalsOnly {
 			t.fallBehind(id, 0, urgent)
 		}
 	}
@@ -188,7 +188,7 @@ func (ix *Index) takeRequests() {
 	}
 	for _, id := range r.destroyed {
 		// The store may not know of its originals yet.
-		if t.behind.sessions[id] != nil && !ix.cramped {
+		if t.behind.sessions[id] != nil && !ix.originalsOnly {
 			t.fallBehind(id, 0, urgent)
 		}
 	}

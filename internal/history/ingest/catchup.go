@@ -18,8 +18,8 @@ func (ix *Index) CatchUp(ctx context.Context, sessionID string) {
 	w := waiter{sessionID, make(chan struct{})}
 	ix.mu.Lock()
 	ix.arrived = append(ix.arrived, w)
-	ix.nudgeLocked(sessionID)
 	ix.mu.Unlock()
+	ix.wakeUp()
 	select {
 	case <-w.done:
 	case <-ctx.Done():

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -179,8 +180,14 @@ func (ix *Index) begin(ctx context.Context, r *reading, start *session.Batch, wh
 		SessionID: f.stream, Mode: store.Refuse, Batch: session.Batch{Details: details, Last: start.Last},
 		Whole: whole, Modified: f.modified, Connected: ix.connected()[f.stream],
 	}
-	if admitted, err := ix.store.Admits(ctx, &refusal); err != nil {
-		return nil, errors.Join(errStore, err)
+	admitted := ix.away && ix.surelyKept(&details)
+	if !ix.away {
+		if err := ix.ask(ctx, func() (err error) { admitted, err = ix.store.Admits(ctx, &refusal); return err }); err != nil {
+			return nil, err
+		}
+	}
+	if !admitted && ix.originalsOnly {
+		return nil, errLater
 	} else if !admitted {
 		r.update = refusal
 		return nil, nil
@@ -194,6 +201,19 @@ func (ix *Index) begin(ctx context.Context, r *reading, start *session.Batch, wh
 	}
 	r.update.First = len(r.kept.Originals) == 0
 	return r.kept.Begin(h), nil
+}
+
+// surelyKept reports whether a running session would be stored, as far as can be told without the store.
+func (ix *Index) surelyKept(d *session.Details) bool {
+	if ix.store.Excludes(d.Directory) {
+		return false
+	}
+	id := cmp.Or(d.ParentID, d.JoinedTo)
+	if id == "" {
+		return true
+	}
+	owner, err := ix.originals.Session(id)
+	return err == nil && len(owner.Originals) > 0 && !ix.store.WasDeleted(id) && !ix.store.Excludes(owner.Originals[0].Directory)
 }
 
 // loadDocument returns all of src, if that is one JSON object. One that is caught half-written is not.

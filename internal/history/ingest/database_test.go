@@ -90,8 +90,8 @@ func TestANudgeReadsADatabaseAtOnce(t *testing.T) {
 	r := newRig(t)
 	r.sync()
 	r.withSessions("a")
-	r.index.Nudge("a")
-	r.index.takeNudges(t.Context())
+	r.wanted = map[string]bool{"a": true}
+	r.index.lookAround(t.Context())
 	r.drain()
 	equal(t, "prompts", r.session("a").Prompts, 1)
 }

@@ -23,14 +23,6 @@ type expiry struct {
 	passed         bool // one pass is over
 }
 
-// ExpireAfter has old sessions removed, from when ready is closed: until the listener
-// knows what is connected, nothing may be. Call it before Run.
-func (ix *Index) ExpireAfter(ready <-chan struct{}) {
-	if ix.store.Retention().Period > 0 {
-		ix.expiry.after = ready
-	}
-}
-
 // owed reports whether the history may still hold what had expired at the start.
 func (e *expiry) owed() bool { return e.after != nil && !e.passed }
 
@@ -47,13 +39,16 @@ func (ix *Index) expire(ctx context.Context) (err error) {
 		return nil
 	}
 	if len(e.ids) == 0 {
-		if e.ids, err = ix.store.Old(ctx); err != nil {
+		if err := ix.await(ctx, func() (err error) { e.ids, err = ix.store.Old(ctx); return err }); err != nil {
 			return err
 		}
 		e.looked = session.Now() // by the wall clock, which goes on while a laptop sleeps
 	}
 	var removed []store.Removal
-	e.ids, removed, err = ix.store.Expire(ctx, e.ids, ix.listener.Connected)
+	err = ix.await(ctx, func() (err error) {
+		e.ids, removed, err = ix.store.Expire(ctx, e.ids, ix.listener.Connected)
+		return err
+	})
 	e.removed = append(e.removed, removed...)
 	if len(e.ids) == 0 {
 		e.passed = true
@@ -100,7 +95,8 @@ func (ix *Index) prune(ctx context.Context) error {
 	if session.Now().Sub(ix.expiry.pruned).Abs() < expireEvery {
 		return nil
 	}
-	destroyed, err := ix.store.PruneDue(ctx)
+	var destroyed []store.Hidden
+	err := ix.await(ctx, func() (err error) { destroyed, err = ix.store.PruneDue(ctx); return err })
 	if err == nil {
 		logDestroyed("destroyed the sessions that had been hidden for 7 days", destroyed)
 		ix.expiry.pruned = session.Now()

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"math"
 	"path/filepath"
 	"testing"
 	"time"
@@ -33,6 +34,7 @@ type rig struct {
 	kept     originals.Folder
 	upgrade  func(claude *agent.Agent) // changes what the next restart reads with
 	catalogs int                       // commits that changed the catalog
+	wanted   map[string]bool
 	order    []string
 }
 
@@ -50,6 +52,14 @@ func (r *rig) committed(c store.Commit) {
 }
 func (*rig) Indexing(session.Progress)  {}
 func (*rig) Connected() map[string]bool { return nil }
+func (*rig) Ready() <-chan struct{}     { return nil }
+func (*rig) Wanting() <-chan struct{}   { return nil }
+func (*rig) Glimpsed([]session.Record)  {}
+
+func (r *rig) TakeWanted() (ids map[string]bool) {
+	ids, r.wanted = r.wanted, nil
+	return ids
+}
 
 func newRig(t testing.TB) *rig {
 	t.Helper()
@@ -76,7 +86,7 @@ func newRigAt(t testing.TB, home agenttest.Home, location, machine string) *rig 
 func (r *rig) close() {
 	if r.index != nil {
 		r.index.unpark()
-		must(r.T, r.index.awaitWords())
+		must(r.T, r.index.awaitWords(context.Background()))
 	}
 	must(r.T, r.store.Close())
 }
@@ -92,11 +102,9 @@ func (r *rig) restart() {
 	if r.upgrade != nil {
 		r.upgrade(&agents[0])
 	}
-	r.index = New(Options{Store: r.store, Originals: r.kept, Agents: agents, Listener: r})
+	r.index = New(Options{Store: r.store, Originals: r.kept, Agents: agents, Listener: r, Free: func() int64 { return math.MaxInt64 }})
 	r.index.tree.watches.limit = 0
-	known, err := r.store.Files(context.Background())
-	must(r.T, err)
-	r.index.tree.scan(r.T.Context(), known)
+	must(r.T, r.index.reach(r.T.Context()))
 }
 
 // sync looks at every folder, and stores all that is new.

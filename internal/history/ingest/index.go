@@ -12,8 +12,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"whowaits/internal/agent"
@@ -22,11 +23,18 @@ import (
 	"whowaits/internal/session"
 )
 
-// Listener hears how far the index has got. Its methods must not block.
+// Listener is the live view. Its methods must not block.
 type Listener interface {
 	Indexing(session.Progress)
 	// Connected returns the sessions whose files must be watched most closely.
 	Connected() map[string]bool
+	// Ready is closed once Connected is complete.
+	Ready() <-chan struct{}
+	// Wanting yields when TakeWanted has sessions whose files should be looked at now.
+	Wanting() <-chan struct{}
+	TakeWanted() map[string]bool
+	// Glimpsed takes sessions that were read while the store was slow or away.
+	Glimpsed([]session.Record)
 }
 
 const (
@@ -41,7 +49,7 @@ type Options struct {
 	Originals originals.Folder
 	Agents    []agent.Agent
 	Listener  Listener
-	// Free returns how many bytes the disk of the originals has free. It may be nil.
+	// Free returns how many bytes the disk of the originals has free.
 	Free func() int64
 }
 
@@ -59,51 +67,38 @@ type Index struct {
 	progress  session.Progress
 	waiting   []waiter // whose files have been looked at
 	expiry    expiry
-	standby   *Standby
 	recopy    []string // the sessions whose originals were found damaged in this round
 
-	unsurveyed, unswept bool
-	// cramped says that the disk has room for originals alone, and starved that it has none.
-	cramped, starved bool
-	// busySince is when the present pass began, or nil between passes.
-	busySince atomic.Pointer[time.Time]
+	// scanned says that the transcripts have been found, and compared that the store's list of them was at hand.
+	scanned, compared, unsurveyed, unswept bool
+	// originalsOnly says that the store takes nothing, being away or short of room, and starved that not even originals fit.
+	originalsOnly, away, starved bool
 
-	wake       chan struct{}
-	mu         sync.Mutex
-	nudged     map[string]bool
-	arrived    []waiter
-	inbox      inbox
-	understudy *Index // see Standby
+	// See glimpse.go.
+	glimpses         map[*file]*glimpse
+	inRound          []*file // the changed files that this round has taken
+	looked, glimpsed time.Time
+
+	wake    chan struct{}
+	mu      sync.Mutex
+	arrived []waiter
+	inbox   inbox
 }
 
 // New returns an index that has not started.
 func New(o Options) *Index {
-	return &Index{
+	ix := &Index{
 		store: o.Store, originals: o.Originals, listener: o.Listener, free: o.Free, tree: newTree(o.Agents),
 		writers: make(chan struct{}, maxWriters), wake: make(chan struct{}, 1),
-		unsurveyed: true, inbox: inbox{readmitted: o.Store.Readmitted()},
+		unsurveyed: true, inbox: inbox{readmitted: o.Store.Readmitted()}, glimpses: map[*file]*glimpse{},
 	}
+	if o.Store.Retention().Period > 0 { // until it is known what is connected, nothing may expire
+		ix.expiry.after = o.Listener.Ready()
+	}
+	return ix
 }
 
 func (ix *Index) connected() map[string]bool { return ix.listener.Connected() }
-
-// Nudge asks for a look at a session's transcript now. It does not block.
-func (ix *Index) Nudge(sessionID string) {
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	ix.nudgeLocked(sessionID)
-}
-
-func (ix *Index) nudgeLocked(sessionID string) {
-	if ix.understudy != nil {
-		ix.understudy.Nudge(sessionID)
-	}
-	if ix.nudged == nil {
-		ix.nudged = map[string]bool{}
-	}
-	ix.nudged[sessionID] = true
-	ix.wakeUp()
-}
 
 func (ix *Index) wakeUp() {
 	select {
@@ -115,38 +110,16 @@ func (ix *Index) wakeUp() {
 // Run indexes until ctx ends.
 func (ix *Index) Run(ctx context.Context) {
 	defer ix.unpark()
-	defer func() { _ = ix.awaitWords() }() // the next start finds what is left
+	defer func() { _ = ix.awaitWords(ctx) }() // the next start finds what is left
 	defer ix.expiry.report()
 	defer ix.tree.watches.close()
-	if ix.standby != nil {
-		var covering sync.WaitGroup
-		defer covering.Wait()
-		covering.Go(func() { ix.cover(ctx) })
-	}
-	ix.busySince.Store(new(time.Now()))
-	known, err := ix.store.Files(ctx)
-	for ; err != nil; known, err = ix.store.Files(ctx) {
-		if !ix.pause(ctx, err) {
-			return
-		}
-	}
-	ix.busySince.Store(nil) // an understudy would scan no faster
-	ix.tree.scan(ctx, known)
-
-	beat := session.NextTick(closeWatch)
+	tick, ticks := session.NextTick(closeWatch), 0
 	ready := make(chan struct{})
 	close(ready)
-	for ticks := 0; ; {
-		ix.busySince.Store(new(time.Now()))
-		if err := ix.store.Down(); err != nil && !ix.pause(ctx, err) {
-			return
-		}
-		ix.takeNudges(ctx)
-		ix.tree.takeEvents()
+	for {
 		if err := ix.pass(ctx); err != nil && !ix.pause(ctx, err) {
 			return
 		}
-		ix.busySince.Store(nil)
 		var busy <-chan struct{}
 		if ix.hasWork() {
 			busy = ready
@@ -156,14 +129,14 @@ func (ix *Index) Run(ctx context.Context) {
 			return
 		case <-busy:
 		case <-ix.wake:
+		case <-ix.listener.Wanting():
 		case event := <-ix.tree.watches.events:
 			ix.tree.touch(event.Name)
 		case <-ix.tree.watches.failures: // events were lost; the timers find what they were about
-		case <-beat:
-			beat = session.NextTick(closeWatch)
+		case <-tick:
+			tick, ticks = session.NextTick(closeWatch), ticks+1
 			ix.tree.checkSessions(ix.listener.Connected())
 			ix.tree.checkDatabases(ctx)
-			ticks++
 			if ticks%wideWatch == 0 {
 				ix.tree.patrol()
 			}
@@ -173,12 +146,17 @@ func (ix *Index) Run(ctx context.Context) {
 
 // pass does a round, and what is due between rounds.
 func (ix *Index) pass(ctx context.Context) error {
+	ix.lookAround(ctx)
+	ix.looked = time.Now()
+	if err := ix.reach(ctx); err != nil {
+		return err
+	}
 	err := ix.round(ctx)
 	ix.starve(err)
 	if ix.starved {
 		err = nil
 	}
-	if err == nil && !ix.cramped {
+	if err == nil && !ix.originalsOnly {
 		err = errors.Join(ix.expire(ctx), ix.prune(ctx))
 	}
 	if err != nil {
@@ -188,37 +166,73 @@ func (ix *Index) pass(ctx context.Context) error {
 		ix.report()
 	}
 	ix.releaseWaiters()
-	if !ix.cramped {
+	if !ix.originalsOnly {
 		err = ix.indexWords(ctx)
 	}
 	ix.report()
 	return err
 }
 
+// reach finds out whether the store is back, and finds the transcripts at the start. After a
+// write that got no answer, the cursors are true only once another has gone through.
+func (ix *Index) reach(ctx context.Context) error {
+	if ix.away || ix.store.Down() != nil {
+		ix.away = ix.await(ctx, func() error { return ix.store.Settle(ctx) }) != nil && ix.store.Room() == nil
+	}
+	if ix.compared || ix.away && ix.scanned {
+		return nil
+	}
+	var known []store.File
+	if !ix.away {
+		var err error
+		if known, err = ix.store.Files(ctx); err != nil {
+			return err
+		}
+	}
+	ix.tree.scan(ctx, known)
+	ix.scanned, ix.compared = true, !ix.away
+	ix.tree.checkSessions(ix.listener.Connected())
+	return nil
+}
+
 // hasWork reports whether the next pass should follow at once.
 func (ix *Index) hasWork() bool {
-	if ix.cramped || ix.starved {
+	if ix.originalsOnly || ix.starved {
 		return !ix.starved && ix.tree.queue.len() > 0
 	}
 	return ix.tree.hasWork() || len(ix.expiry.ids) > 0
 }
 
-func (ix *Index) takeNudges(ctx context.Context) {
+// lookAround looks at the files that events name, and at those of the sessions that are wanted.
+func (ix *Index) lookAround(ctx context.Context) {
+	if !ix.scanned {
+		return
+	}
+	ids := map[string]bool{}
+	maps.Copy(ids, ix.listener.TakeWanted())
 	ix.mu.Lock()
-	ids := ix.nudged
-	ix.waiting, ix.arrived, ix.nudged = append(ix.waiting, ix.arrived...), nil, nil
+	for _, w := range ix.arrived {
+		ids[w.sessionID] = true
+	}
+	ix.waiting, ix.arrived = append(ix.waiting, ix.arrived...), nil
 	ix.mu.Unlock()
 	ix.tree.checkSessions(ids)
 	if len(ids) > 0 {
 		ix.tree.checkDatabases(ctx)
 	}
+	ix.tree.takeEvents()
 }
 
 func (ix *Index) report() {
 	progress := ix.tree.progress()
-	progress.Complete = progress.Complete && !ix.expiry.owed() && !ix.unsurveyed
-	progress.DiskFull = ix.cramped || ix.starved
+	progress.Complete = progress.Complete && !ix.expiry.owed() && !ix.unsurveyed && !ix.away
+	progress.DiskFull = ix.originalsOnly && !ix.away || ix.starved
 	if progress != ix.progress {
+		// Go's collector is driven by allocation, so it would keep a backlog's memory for minutes.
+		if progress.Complete && !ix.progress.Complete && ix.arena.served {
+			ix.arena = arena{}
+			time.AfterFunc(5*time.Second, debug.FreeOSMemory)
+		}
 		ix.progress = progress
 		ix.listener.Indexing(progress)
 	}
@@ -229,14 +243,17 @@ func (ix *Index) pause(ctx context.Context, err error) bool {
 	if ctx.Err() != nil {
 		return false
 	}
+	wait := slowAfter
 	if errors.Is(err, session.ErrNoDatabase) {
-		return ix.sitOut(ctx)
+		ix.away = true
+	} else {
+		wait = retryAfter
+		slog.Error("cannot index; will try again", "error", err)
 	}
-	slog.Error("cannot index; will try again", "error", err)
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(retryAfter):
+	case <-time.After(wait):
 		return true
 	}
 }

@@ -13,6 +13,9 @@ import (
 // readNames is read for a file that names many sessions. It has no original, which would
 // outlast those that are deleted.
 func (ix *Index) readNames(ctx context.Context, r *reading, budget int64) error {
+	if ix.originalsOnly {
+		return errLater
+	}
 	f := r.file
 	src, err := openSource(f.path)
 	if err != nil {
@@ -20,9 +23,9 @@ func (ix *Index) readNames(ctx context.Context, r *reading, budget int64) error 
 	}
 	defer src.close()
 	ix.tree.assign(f, session.Clean(f.path))
-	was, err := ix.store.Cursor(ctx, f.stream)
-	if err != nil {
-		return errors.Join(errStore, err)
+	var was store.Cursor
+	if err := ix.ask(ctx, func() (err error) { was, err = ix.store.Cursor(ctx, f.stream); return err }); err != nil {
+		return err
 	}
 	p, at := f.log.newParsing(f.path, ""), readPosition{was.Position, was.Checksum, was.Skipping}
 	sum, n, err := originals.Sum(src, was.Position)

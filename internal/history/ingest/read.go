@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/store"
@@ -13,6 +14,7 @@ import (
 
 var (
 	errStore      = errors.New("the database failed")
+	errLater      = errors.New("it can be read only when the store takes writes")
 	errStreamBusy = errors.New("this round has read another file of the session")
 )
 
@@ -63,11 +65,22 @@ func (ix *Index) enter(ctx context.Context, r *reading, streams map[string]bool)
 		return errStreamBusy
 	}
 	streams[id] = true
-	if r.cursor, err = ix.store.Cursor(ctx, id); err != nil {
+	if r.kept, err = ix.originals.Session(id); err != nil {
+		return err
+	}
+	if !ix.away {
+		return ix.ask(ctx, func() (err error) { r.cursor, err = ix.store.Cursor(ctx, id); return err })
+	}
+	r.cursor.Deleted = ix.store.WasDeleted(id) || slices.ContainsFunc(r.kept.Originals, func(o *originals.Original) bool { return ix.store.Excludes(o.Directory) })
+	return nil
+}
+
+// ask is await for a reading, whose failure is then none of the file's.
+func (ix *Index) ask(ctx context.Context, call func() error) error {
+	if err := ix.await(ctx, call); err != nil && !errors.Is(err, session.ErrNotFound) {
 		return errors.Join(errStore, err)
 	}
-	r.kept, err = ix.originals.Session(id)
-	return err
+	return nil
 }
 
 // readFile copies what is new in a transcript to its original, and parses it from there.
@@ -138,8 +151,11 @@ func (ix *Index) identify(ctx context.Context, f *file, src *source) (string, er
 	}
 	id := session.Excerpt(cmp.Or(f.log.Identify(f.path, first), f.stream), session.TitleLength)
 	if id == "" { // an agent that appends by path makes a deleted file again, without its start
-		if id, err = ix.store.SessionReadFrom(ctx, f.path); err != nil {
-			return "", errors.Join(errStore, err)
+		if ix.away {
+			return "", errLater
+		}
+		if err := ix.ask(ctx, func() (err error) { id, err = ix.store.SessionReadFrom(ctx, f.path); return err }); err != nil {
+			return "", err
 		}
 	}
 	if id == "" {

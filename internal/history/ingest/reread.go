@@ -53,12 +53,9 @@ func (ix *Index) keepHosted(ctx context.Context, r *reading, b bookmark, current
 	return nil
 }
 
-func (ix *Index) conversation(ctx context.Context, id string, after int) (store.Whole, error) {
-	stored, err := ix.store.Conversation(ctx, id, after)
-	if err != nil && !errors.Is(err, session.ErrNotFound) {
-		return stored, errors.Join(errStore, err)
-	}
-	return stored, nil
+func (ix *Index) conversation(ctx context.Context, id string, after int) (stored store.Whole, err error) {
+	err = ix.ask(ctx, func() (err error) { stored, err = ix.store.Conversation(ctx, id, after); return err })
+	return stored, err
 }
 
 // reread has r store what all of a session's originals give. Stored messages that they are

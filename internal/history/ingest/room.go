@@ -16,14 +16,18 @@ var errNoRoom = errors.New("the disk has no room for originals")
 
 // checkRoom decides whether this round may add to the index, or only to the originals.
 func (ix *Index) checkRoom() error {
-	if ix.free == nil || !ix.cramped && !ix.tree.hasWork() {
+	if ix.away { // only what changes now; the rest is where it was
+		ix.originalsOnly, ix.tree.queue.lowest = true, urgent
+		return nil
+	}
+	if !ix.originalsOnly && !ix.tree.hasWork() {
 		return nil
 	}
 	const packing = 3 // transcripts pack better than this
 	free := ix.free()
-	ix.cramped = ix.store.Room() != nil || free < indexMargin+ix.tree.owed/packing
+	ix.originalsOnly = ix.store.Room() != nil || free < indexMargin+ix.tree.owed/packing
 	ix.tree.queue.lowest = later
-	if ix.cramped {
+	if ix.originalsOnly {
 		ix.tree.queue.lowest = backlog
 	}
 	if free < leastRoom && ix.tree.queue.len() > 0 {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"syscall"
+	"time"
 
 	"whowaits/internal/history/store"
 )
@@ -22,12 +23,20 @@ const (
 // round reads from the files that are next in line, and commits it all.
 func (ix *Index) round(ctx context.Context) error {
 	ix.takeRequests()
-	if ix.unsurveyed {
+	if ix.unsurveyed && !ix.away {
 		if err := ix.survey(ctx); err != nil {
 			return err
 		}
 	}
-	if err := ix.checkRoom(); err != nil {
+	ix.tree.thaw()
+	err := ix.checkRoom()
+	ix.inRound = nil
+	if ix.originalsOnly {
+		ix.glimpseAll(ctx)
+	} else if time.Since(ix.glimpsed) > glimpseFor {
+		clear(ix.glimpses)
+	}
+	if err != nil {
 		return err
 	}
 	ix.arena.reset(ix.tree.owed > roundBytes)
@@ -38,6 +47,9 @@ func (ix *Index) round(ctx context.Context) error {
 		f := ix.tree.queue.pop()
 		if f == nil {
 			break
+		}
+		if f.lastLane == urgent {
+			ix.inRound = append(ix.inRound, f)
 		}
 		r, err := ix.read(ctx, f, budget, streams)
 		if errors.Is(err, errStreamBusy) {
@@ -80,6 +92,9 @@ func (ix *Index) judge(f *file, r reading, err error) (reading, error) {
 	var ofOriginal *fs.PathError
 	ours := errors.As(err, &ofOriginal) && contains(string(ix.originals), ofOriginal.Path)
 	switch {
+	case errors.Is(err, errLater):
+		ix.tree.queue.push(f, later)
+		return reading{}, nil
 	case errors.Is(err, errNotNow):
 		return reading{}, nil
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
@@ -125,8 +140,8 @@ func (ix *Index) commit(ctx context.Context, readings []reading) error {
 		}
 	}
 	var err error
-	if !ix.cramped {
-		_, err = ix.store.Ingest(ctx, updates)
+	if !ix.originalsOnly {
+		err = ix.await(ctx, func() error { _, err := ix.store.Ingest(ctx, updates); return err })
 	}
 	for i := range readings {
 		r := &readings[i]
@@ -175,11 +190,11 @@ func (ix *Index) noteAhead(r *reading) {
 // forgetDeleted waits until no file is left unread, since one of those may be
 // where a deleted transcript was moved to.
 func (ix *Index) forgetDeleted(ctx context.Context) error {
-	if ix.tree.queue.len() > 0 || len(ix.tree.deleted) == 0 || ix.cramped {
+	if ix.tree.queue.len() > 0 || len(ix.tree.deleted) == 0 || ix.originalsOnly {
 		return nil
 	}
 	paths, orphans := ix.tree.losses()
-	err := ix.store.ForgetFiles(ctx, paths, orphans)
+	err := ix.await(ctx, func() error { return ix.store.ForgetFiles(ctx, paths, orphans) })
 	if err == nil {
 		clear(ix.tree.deleted)
 	}

@@ -75,8 +75,8 @@ func (ix *Index) readRows(ctx context.Context, r *reading, budget int64, streams
 		}
 	}
 	r.update.Found, r.bytes, r.done = true, got.Bytes, !got.More
-	if whole || ix.cramped {
-		if err := to.AppendLines(got.Lines); err != nil || ix.cramped {
+	if whole || ix.originalsOnly {
+		if err := to.AppendLines(got.Lines); err != nil || ix.originalsOnly {
 			return err
 		}
 		return ix.reread(ctx, r, to, got.reader)
@@ -90,12 +90,12 @@ func (ix *Index) readRows(ctx context.Context, r *reading, budget int64, streams
 func (ix *Index) nextRows(ctx context.Context, r *reading, budget int64) (got rowsRead, current *originals.Original, err error) {
 	c := &r.cursor
 	current = ix.resumable(r)
-	if current != nil && current.Kind == originals.Rows && current.Length == c.Position && len(c.Parser) > 0 && !ix.cramped {
+	if current != nil && current.Kind == originals.Rows && current.Length == c.Position && len(c.Parser) > 0 && !ix.originalsOnly {
 		if got, err = readRowsFrom(ctx, r.file, c.Parser, budget); err != nil || !got.Restart {
 			return got, current, err
 		}
 	}
-	if len(r.kept.Originals) > 0 || c.Path != "" || c.Stored > 0 || ix.cramped {
+	if len(r.kept.Originals) > 0 || c.Path != "" || c.Stored > 0 || ix.originalsOnly {
 		budget = math.MaxInt64
 	}
 	got, err = readRowsFrom(ctx, r.file, nil, budget)

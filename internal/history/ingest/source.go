@@ -141,6 +141,7 @@ func (s *source) edgesAt(position int64) edges {
 type arena struct {
 	memory []byte
 	used   int
+	served bool // it has served a backlog
 }
 
 func (a *arena) take(n int) []byte {
@@ -157,6 +158,6 @@ func (a *arena) reset(backlog bool) {
 	if !backlog {
 		a.memory = nil
 	} else if a.memory == nil {
-		a.memory = make([]byte, roundBytes+leastCopy)
+		a.memory, a.served = make([]byte, roundBytes+leastCopy), true
 	}
 }

@@ -54,6 +54,9 @@ type tree struct {
 	watches   watches
 	rounds    rounds
 	behind    behind
+	// While it is frozen, files that are gone are only noted as missed.
+	frozen bool
+	missed map[*file]bool
 
 	known          map[string]store.File // during scan, what the store has and scan has not met
 	total, pending int
@@ -64,7 +67,7 @@ func newTree(agents []agent.Agent) *tree {
 	t := &tree{
 		folders: map[string]*folder{}, files: map[string]*file{}, streams: map[string][]*file{},
 		recent: map[*file]bool{}, deleted: map[string]string{}, watches: watches{limit: watchLimit()},
-		behind: behind{sessions: map[string]*file{}},
+		missed: map[*file]bool{}, behind: behind{sessions: map[string]*file{}},
 	}
 	for _, a := range agents {
 		c := &client{Agent: a, problems: map[string]Problem{}}
@@ -106,6 +109,14 @@ func (t *tree) logOf(h *originals.Header) (found *log) {
 
 // scan finds every file, given those that were read before.
 func (t *tree) scan(ctx context.Context, known []store.File) {
+	// One that was made without the store's list is done again.
+	for _, root := range t.roots {
+		t.removeFolder(root)
+	}
+	for _, d := range t.databases {
+		t.loseDatabase(d, fs.ErrNotExist)
+	}
+	clear(t.deleted)
 	t.known = make(map[string]store.File, len(known))
 	for _, f := range known {
 		t.known[f.Path] = f
@@ -223,7 +234,24 @@ func (t *tree) finish(f *file, stamp store.Stamp) {
 	t.setPending(f, false)
 }
 
+// thaw removes the files that were found to be gone while the tree was frozen.
+func (t *tree) thaw() {
+	for f := range t.missed {
+		if f.database != nil {
+			t.remove(f)
+		} else {
+			t.check(f)
+		}
+	}
+	clear(t.missed)
+}
+
 func (t *tree) remove(f *file) {
+	if t.frozen {
+		t.missed[f] = true
+		return
+	}
+	delete(t.missed, f)
 	t.deleted[f.path] = f.stream
 	t.assign(f, "")
 	t.queue.drop(f)
@@ -273,7 +301,7 @@ func (t *tree) takeEvents() {
 	}
 }
 
-func (t *tree) hasWork() bool { return t.queue.len() > 0 || len(t.deleted) > 0 }
+func (t *tree) hasWork() bool { return t.queue.len() > 0 || len(t.deleted)+len(t.missed) > 0 }
 
 func (t *tree) progress() session.Progress {
 	p := session.Progress{Done: t.total - t.pending, Total: t.total, Complete: t.pending+len(t.deleted)+t.queue.waiting[later]+t.behind.left == 0}

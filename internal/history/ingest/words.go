@@ -13,14 +13,11 @@ const restingBacklog = 128 << 10
 // indexWords waits for a full batch while there is more to read, and indexes that beside
 // the next rounds. Those wait only if they get a whole batch ahead.
 func (ix *Index) indexWords(ctx context.Context) error {
-	if ix.tree.queue.lowest == urgent {
-		return nil
-	}
 	busy := ix.tree.hasWork()
 	if busy && len(ix.worded) == 0 && ix.worded != nil && ix.store.WordBacklog() < 2*store.WordBatch {
 		return nil
 	}
-	if err := ix.awaitWords(); err != nil {
+	if err := ix.awaitWords(ctx); err != nil {
 		return err
 	}
 	if busy && ix.store.WordBacklog() >= store.WordBatch {
@@ -29,16 +26,18 @@ func (ix *Index) indexWords(ctx context.Context) error {
 		go func() { worded <- ix.store.IndexWords(ctx) }()
 	}
 	for !busy && ix.store.WordBacklog() >= restingBacklog {
-		if err := ix.store.IndexWords(ctx); err != nil {
+		if err := ix.await(ctx, func() error { return ix.store.IndexWords(ctx) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (ix *Index) awaitWords() (err error) {
-	if ix.worded != nil {
-		err, ix.worded = <-ix.worded, nil
+func (ix *Index) awaitWords(ctx context.Context) error {
+	worded := ix.worded
+	if worded == nil {
+		return nil
 	}
-	return err
+	ix.worded = nil
+	return ix.await(ctx, func() error { return <-worded })
 }

@@ -52,7 +52,6 @@ func (p *pool) rest() {
 		default:
 		}
 	}
-	trimSQLite()
 }
 
 // transact runs do in a transaction. Cancelling ctx ends the wait for a connection,

@@ -65,6 +65,13 @@ func (s *Store) Search(ctx context.Context, f SearchFilter) (SearchPage, error) 
 	if f.Kinds == 0 {
 		f.Kinds = search.AnyKind
 	}
+	// A slow search must not take the last connection from the pages and the index.
+	select {
+	case s.searches <- struct{}{}:
+		defer func() { <-s.searches }()
+	case <-ctx.Done():
+		return SearchPage{}, ctx.Err()
+	}
 	h := searchRun{SearchFilter: f, stopped: ctx.Err}
 	err := s.read(ctx, func(t *tx) (err error) {
 		h.t = t

@@ -14,6 +14,9 @@ import (
 	"whowaits/internal/session"
 )
 
+// readers is how many reads run at once.
+const readers = 3
+
 // Store is an open database.
 type Store struct {
 	database       *database
@@ -24,6 +27,7 @@ type Store struct {
 	fresh          freshTexts
 	readmitted     []string
 	availability   *availability
+	searches       chan struct{} // holds a token for each that runs
 	damage         chan error
 	room           room
 	indexing       sync.Mutex // held through IndexWords, whose texts a Swap would renumber
@@ -63,7 +67,8 @@ func New(location string, machine session.Machine) (*Store, error) {
 	}
 	s := &Store{database: d, machine: machine, availability: newAvailability(d.name), damage: make(chan error, 1)}
 	s.forgotten, s.destructions = &Forgotten{}, make(chan struct{}, 1)
-	s.writer, s.reader = s.newPool(d.writer, 1), s.newPool(d.reader, 3)
+	s.writer, s.reader = s.newPool(d.writer, 1), s.newPool(d.reader, readers)
+	s.searches = make(chan struct{}, readers-1)
 	return s, nil
 }
 

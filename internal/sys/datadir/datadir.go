@@ -37,9 +37,6 @@ func (d Dir) Database() string { return d.file("whowaits.db") }
 // Spool returns the path of the file in which writes wait for a shared database.
 func (d Dir) Spool() string { return d.file("spool.db") }
 
-// Scratch returns the path of a folder that exists only while a shared database is away or slow.
-func (d Dir) Scratch() string { return d.file("scratch") }
-
 // Workspaces returns the path of the list of workspaces that were added while running.
 func (d Dir) Workspaces() string { return d.file("workspaces.json") }
 

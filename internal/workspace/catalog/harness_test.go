@@ -31,7 +31,7 @@ func newRig(t *testing.T) *rig {
 	t.Cleanup(func() { must(t, history.Close()) })
 	registry, err := workspace.Open([]session.Folder{{Dir: dir, Trusted: true}}, filepath.Join(dir, "workspaces.json"))
 	must(t, err)
-	hub := live.New(t.Context(), live.Options{Store: history, Nudge: func(string) {}})
+	hub := live.New(t.Context(), live.Options{Store: history})
 	r := &rig{Catalog: New(Options{Store: history, Hub: hub, Workspaces: registry, Committed: func(store.Commit) {}}), t: t, ws: registry.Primary(), hosted: map[string]bool{}}
 	r.Host = r
 	return r

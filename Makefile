@@ -1,7 +1,9 @@
-# A tool is the copy that .ci/run installed, or else is built from its source.
+# A tool is the copy that .ci/install fetched, or else is built from its source.
 tool = $(or $(wildcard .tools/conda/bin/$(1)),go run $(2))
 GOLANGCI := $(call tool,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
 GORELEASER := $(call tool,goreleaser,github.com/goreleaser/goreleaser/v2@v2.11.2)
+# It runs `go test`, and ends by naming each test that was skipped, with the reason.
+GO_TEST := .tools/gotestsum --format pkgname --format-hide-empty-pkg --
 WEB_TOOLS := web/node_modules/.package-lock.json
 AGENT_CLIS := e2e/node_modules/.package-lock.json
 
@@ -12,21 +14,35 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # The end-to-end and browser tests run this binary.
 export WHOWAITS_BIN := $(CURDIR)/whowaits
 
-# Opens a recipe line that needs npm. Without it the line is skipped, or fails in CI.
-with_npm = command -v npm >/dev/null || { echo "$@ needs npm: install Node.js 20 or later" >&2; [ -z "$$CI" ]; exit; };
-
-.PHONY: build test overlapped lint snapshot unit web-check script-check bundle-check browser e2e fuzz bench web openapi
+.PHONY: build test test-all overlapped lint snapshot race web-check script-check bundle-check browser e2e fuzz bench web openapi
 .NOTPARALLEL:
 
 build:
 	go build -o whowaits ./cmd/whowaits
 
-test: export FEW_TARGETS := 1
-test: web-check script-check bundle-check overlapped e2e
+# It needs only Go. A test that needs another program runs if that is installed.
+test: .tools/gotestsum
+	$(GO_TEST) ./...
+	@echo
+	@echo "Left out, besides any test named as skipped above. make test-all runs them all:"
+	@echo "  make race          these tests under the race detector (gcc)"
+	@echo "  make lint          golangci-lint"
+	@echo "  make web-check     the dashboard's linter, types and unit tests (Node.js)"
+	@echo "  make script-check  the linter of the other JavaScript (Node.js)"
+	@echo "  make bundle-check  whether web/dist is current (Node.js)"
+	@echo "  make browser       the dashboard in a browser (Node.js, Chromium)"
+	@echo "  make snapshot      the release archives (GoReleaser)"
+	@echo "  make e2e           the binary with the real agents (Node.js, Python, tmux, PostgreSQL, ntfy)"
+
+# With CI set, a test whose program is missing fails. The compiler and the linter are faster
+# with a larger heap, which the built binary does not inherit.
+test-all:
+	.ci/install
+	CI=true GOGC=400 FEW_TARGETS=1 $(MAKE) --keep-going web-check script-check bundle-check overlapped e2e
 
 # What only compiles or unpacks fills the time that the tests spend waiting.
 overlapped:
-	nice $(MAKE) $(AGENT_CLIS) lint snapshot & $(MAKE) unit browser; tested=$$?; wait $$! && exit $$tested
+	nice $(MAKE) $(AGENT_CLIS) lint snapshot & $(MAKE) race browser; tested=$$?; wait $$! && exit $$tested
 
 lint:
 	$(GOLANGCI) run
@@ -37,29 +53,29 @@ snapshot:
 
 # SQLite is C translated to Go, whose pointers and memory are not worth checking. The linter runs vet.
 unchecked = -gcflags='modernc.org/$(1)=-race=false -d=checkptr=0'
-unit:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -gcflags='modernc.org/...=-d=checkptr=0' \
+race: .tools/gotestsum
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -vet=off -gcflags='modernc.org/...=-d=checkptr=0' \
 		$(call unchecked,sqlite/lib) $(call unchecked,libc) ./...
 
 web-check: $(WEB_TOOLS)
-	@$(with_npm) cd web && npm run lint && npm run typecheck && npm test
+	cd web && npm run lint && npm run typecheck && npm test
 
 # The JavaScript outside web/, which has a Biome configuration of its own.
 script-check: $(WEB_TOOLS)
-	@$(with_npm) web/node_modules/.bin/biome ci --error-on-warnings
+	web/node_modules/.bin/biome ci --error-on-warnings
 
 # Sums, not git, tell whether the build changed anything, so edits that are not
 # committed yet pass as long as their bundle is current.
 web_sums = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum 2>/dev/null | sort
 bundle-check: $(WEB_TOOLS)
-	@$(with_npm) cd web && before=$$($(web_sums)) && npm run build && \
+	@cd web && before=$$($(web_sums)) && npm run build && \
 		{ [ "$$before" = "$$($(web_sums))" ] || { echo "web/ was out of date and has been rebuilt: commit it" >&2; exit 1; }; }
 
 browser: build $(WEB_TOOLS)
-	@$(with_npm) cd web && npm run test:browser
+	cd web && npm run test:browser
 
-e2e: build $(AGENT_CLIS) $(WEB_TOOLS)
-	go test -tags e2e -vet=off -parallel 4 -count=1 -timeout 15m $(ARGS) ./e2e/...
+e2e: build .tools/gotestsum $(AGENT_CLIS) $(WEB_TOOLS)
+	$(GO_TEST) -tags e2e -vet=off -parallel 4 -count=1 -timeout 15m $(ARGS) ./e2e/...
 
 fuzz:
 	.ci/fuzz $(or $(TIME),10s)
@@ -74,4 +90,8 @@ openapi:
 	go test ./internal/server/api -run TestOpenAPIDocument -update
 
 %/node_modules/.package-lock.json: %/package-lock.json
-	@$(with_npm) cd $* && npm ci --no-audit --no-fund
+	@command -v npm >/dev/null || { echo "npm is missing: install Node.js 20 or later" >&2; exit 1; }
+	cd $* && npm ci --no-audit --no-fund
+
+.tools/gotestsum:
+	GOBIN=$(CURDIR)/.tools go install gotest.tools/gotestsum@v1.13.0

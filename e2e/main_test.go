@@ -53,13 +53,9 @@ func need(t *testing.T, program, hint string) string {
 	return path
 }
 
-// missing skips the test, except in CI, where a skip would hide that nothing was tested.
 func missing(t *testing.T, what, hint string) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is missing: %s", what, hint)
-	}
-	t.Skipf("%s is missing: %s", what, hint)
+	t.Fatalf("%s is missing: %s", what, hint)
 }
 
 // needAgent returns the pinned copy of an agent CLI or of Node, never the user's own.

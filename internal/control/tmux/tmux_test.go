@@ -20,7 +20,7 @@ type server struct {
 
 func startServer(t *testing.T) server {
 	t.Helper()
-	if _, err := exec.LookPath("tmux"); err != nil {
+	if _, err := exec.LookPath("tmux"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("tmux is not installed")
 	}
 	dir, err := os.MkdirTemp("", "tmux, ") // t.TempDir is too long for a socket

@@ -19,18 +19,21 @@ func onBoth(m *testing.M) int {
 	if code := m.Run(); code != 0 {
 		return code
 	}
-	fmt.Println("Again, on PostgreSQL")
 	var err error
-	if postgres, err = pgtest.New(context.Background()); err != nil {
+	postgres, err = pgtest.New(context.Background())
+	if pgtest.Skippable(err) {
+		return 0
+	} else if err != nil {
 		fmt.Println(err)
-		if pgtest.Skippable(err) {
-			return 0
-		}
 		return 1
 	}
+	fmt.Println("Again, on PostgreSQL")
 	defer func() { _ = postgres.Close() }()
 	return m.Run()
 }
+
+// TestEveryTestRunsAgainOnPostgreSQL is skipped, and so named in the summary, when the second run is.
+func TestEveryTestRunsAgainOnPostgreSQL(t *testing.T) { pgtest.Require(t) }
 
 // newLocation returns where a new database of the present kind is.
 func newLocation(t testing.TB) string {

@@ -1,8 +1,6 @@
 package herdr
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,15 +12,12 @@ import (
 	"whowaits/internal/source/herdr/herdrtest"
 )
 
-// schemaFile is Herdr's own schema, which lies beside the repository, if anywhere.
-const schemaFile = "../../../../shared/reference/herdr-api.schema.json"
-
 func TestFramesFitHerdrsSchema(t *testing.T) {
-	file, err := filepath.Abs(schemaFile)
-	must(t, err)
-	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
-		t.Skip("Herdr's schema is not at " + schemaFile)
+	if os.Getenv("HERDR_SCHEMA") == "" {
+		t.Skip("HERDR_SCHEMA does not name a copy of Herdr's JSON Schema")
 	}
+	file, err := filepath.Abs(os.Getenv("HERDR_SCHEMA"))
+	must(t, err)
 	compiler, roots := jsonschema.NewCompiler(), map[string]*jsonschema.Schema{}
 	for _, root := range []string{"request", "success_response", "error_response", "event", "subscription_event"} {
 		roots[root], err = compiler.Compile(file + "#/schemas/" + root)

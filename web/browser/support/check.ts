@@ -1,8 +1,7 @@
 import { missing } from "./prerequisites";
 
-/** Runs once before all tests. CI must not pass by skipping them. */
+/** Runs once before all tests. */
 export default function check(): void {
   const problem = missing();
-  if (problem && process.env.CI) throw new Error(problem);
-  if (problem) console.warn(`Skipping the browser tests. ${problem}.`);
+  if (problem) throw new Error(problem);
 }

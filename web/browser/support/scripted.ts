@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { missing } from "./prerequisites";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const program = here("../../node_modules/.cache/scripted");
@@ -13,7 +12,6 @@ export const scripted = (name: string, flags = "") => [
 
 /** Runs once before all tests. */
 export default function build(): void {
-  if (missing()) return;
   const args = ["build", "-o", program, "./internal/control/host/hosttest/cmd/scripted"];
   execFileSync("go", args, { cwd: here("../../.."), stdio: "inherit" });
 }

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
 import { ClaudeSession } from "./claude";
 import { Daemon } from "./daemon";
-import { missing } from "./prerequisites";
 
 export const minutesAgo = (minutes: number) => Date.now() - minutes * 60_000;
 
@@ -62,16 +61,7 @@ export class World {
   }
 }
 
-export const test = base.extend<{ world: World; equipped: undefined }>({
-  equipped: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads dependencies from the pattern.
-    async ({}, use, info) => {
-      info.skip(missing() !== undefined, missing());
-      await use(undefined);
-    },
-    { auto: true },
-  ],
-
+export const test = base.extend<{ world: World }>({
   // Every test also holds that the page threw nothing and stayed within its security policy.
   world: async ({ page }, use) => {
     const problems: string[] = [];

@@ -9,13 +9,11 @@ import (
 )
 
 // ForTest returns a server that ends with the test, and the URL of a database on it.
-// Without PostgreSQL it skips the test, or fails it in CI.
 func ForTest(t testing.TB, settings ...string) (*Server, string) {
 	t.Helper()
+	Require(t)
 	s, err := New(t.Context(), settings...)
-	if Skippable(err) {
-		t.Skip(err)
-	} else if err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = s.Close() })
@@ -24,6 +22,16 @@ func ForTest(t testing.TB, settings ...string) (*Server, string) {
 		t.Fatal(err)
 	}
 	return s, url
+}
+
+// Require skips the test if PostgreSQL is not installed, or fails it in CI.
+func Require(t testing.TB) {
+	t.Helper()
+	if _, err := programs(); Skippable(err) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // Skippable reports whether err only says that PostgreSQL is missing, outside CI.

@@ -152,7 +152,7 @@ func (f field) setting() (literal, bool) {
 // quoted reads a value that must be a string literal.
 func (f field) quoted(at int) (literal, bool) {
 	value, ok := stringAt(f.text, at)
-	return value, ok && f.level.fits(value.value)
+	return value, ok && value.value != Mark && f.level.fits(value.value)
 }
 
 // value reads a value that may have no quotes, and so may be code or prose.

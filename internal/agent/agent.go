@@ -27,8 +27,19 @@ type Agent struct {
 	// run in that session's folder. It is nil if there are none.
 	Resume func(id string) []string
 	// ResumeCaution is what a user should know before that, if anything.
-	ResumeCaution string
+	ResumeCaution Caution
+
+	// Variables are those of the environment that move its files.
+	Variables []string
+	// PermissionsCommand is what a user types in it to allow a tool in advance, if anything.
+	PermissionsCommand string
+	Dialogs            []Dialog
+	ACP                ACP
+	MCP                MCP
 }
+
+// Caution is a warning. Its Text can stand alone.
+type Caution struct{ Title, Text string }
 
 // ResumeFlag is the Resume of a program that takes the id as the value of this long flag.
 func ResumeFlag(flag string) func(id string) []string {
@@ -105,7 +116,7 @@ type Parser interface {
 	Parse(line string, b *session.Batch)
 }
 
-// Feed reads live witnesses.
+// Feed reads live observations.
 type Feed interface {
 	// Name is unique among feeds, and tells a user what the feed reads.
 	Name() string

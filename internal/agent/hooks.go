@@ -30,9 +30,25 @@ type Hooks struct {
 	Plugin func(command []string) string
 	// PIDVariable names the variable in which the agent gives hooks its pid, if any.
 	PIDVariable string
+	// TrustStep, if set, is what the user must do before the agent runs a new hook.
+	TrustStep string
+	// Trust, set with TrustStep, reads what the agent has recorded of our hooks.
+	Trust func(ours []HookPlace) Trust
 
 	// Translate says what a payload means. An Event with no Kind means nothing.
 	Translate func(payload gjson.Result, caller *Caller) Event
+}
+
+// HookPlace is where a hook stands in Hooks.File.
+type HookPlace struct {
+	Event        string
+	Group, Index int
+}
+
+// Trust says whether an agent will run hooks that are installed. The zero Trust says that it will.
+type Trust struct {
+	Off, Missing bool // with neither, Detail says why it cannot be told
+	Detail, Fix  string
 }
 
 // Caller is the agent's process that ran a hook.

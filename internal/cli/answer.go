@@ -61,7 +61,7 @@ func (a *app) answerCommand() *cobra.Command {
 func (a *app) replyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "reply ID TEXT",
-		Short:   "Send a prompt to a hosted session, a Herdr pane or a session in Codex's daemon",
+		Short:   "Send a prompt to a hosted session, a Herdr pane or a session in its agent's own daemon",
 		Example: "  whowaits reply 21a2891a 'now run the tests'",
 		Args:    takes("ID", "TEXT"),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"whowaits/internal/agent/all"
 	"whowaits/internal/config"
 	"whowaits/internal/sys/version"
 )
@@ -53,7 +54,7 @@ type app struct {
 // Run runs the command in args, and returns the exit code.
 func Run(ctx context.Context, args []string, world World) int {
 	slog.SetDefault(slog.New(slog.NewTextHandler(world.Stderr, nil)))
-	a := &app{World: world, settings: config.New()}
+	a := &app{World: world, settings: config.New(all.Known().Hostable().Names()...)}
 	root := a.commands()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

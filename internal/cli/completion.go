@@ -12,9 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"whowaits/internal/agent"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/config"
-	"whowaits/internal/daemon"
 	"whowaits/internal/history/search"
 	"whowaits/internal/server/wire"
 )
@@ -50,7 +49,7 @@ func completionCommand(root *cobra.Command) *cobra.Command {
 // addCompletion adds the completion command, and says what every argument and flag under root takes.
 func (a *app) addCompletion(root *cobra.Command) {
 	root.AddCommand(completionCommand(root))
-	sessions, agents := a.fromDaemon(sessionIDs), a.agentNames
+	sessions, agents := a.fromDaemon(sessionIDs), among(all.Known().Names()...)
 	arguments := map[string]cobra.CompletionFunc{
 		"show": inOrder(sessions), "export": inOrder(sessions), "resume": inOrder(sessions), "reply": inOrder(sessions),
 		"answer": inOrder(sessions, among("allow", "deny")), "revoke": inOrder(a.fromDaemon(deviceIDs)),
@@ -117,13 +116,6 @@ func commandNames(cmd *cobra.Command, args []string, _ string) (names []string, 
 		if sub.IsAvailableCommand() {
 			names = append(names, cobra.CompletionWithDesc(sub.Name(), sub.Short))
 		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-func (a *app) agentNames(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-	for _, known := range daemon.Agents(agent.Env{Getenv: a.Getenv}) {
-		names = append(names, known.Name)
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -20,12 +20,12 @@ func (a *app) historyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "history",
 		Short:      "Print sessions, most recent first",
-		Example:    "  whowaits history\n  whowaits history --client codex -q billing\n  whowaits history --group Bugs --pinned",
+		Example:    "  whowaits history\n  whowaits history --client " + exampleAgent() + " -q billing\n  whowaits history --group Bugs --pinned",
 		Args:       takes(),
 		SuggestFor: []string{"ls", "list", "sessions"},
 	}
 	page.register(cmd)
-	cmd.Flags().StringVar(&agent, "client", "", "only the agent with this `NAME`, such as claude or codex")
+	cmd.Flags().StringVar(&agent, "client", "", clientUsage())
 	cmd.Flags().StringVarP(&text, "query", "q", "", "only sessions with this `TEXT` in their title or directory")
 	cmd.Flags().BoolVar(&pinned, "pinned", false, "only pinned sessions")
 	cmd.Flags().BoolVar(&archived, "archived", false, "the archived sessions, which are otherwise left out")

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/daemon"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/install/setup"
 	"whowaits/internal/source/hook"
 	"whowaits/internal/sys/datadir"
@@ -28,7 +28,7 @@ func (a *app) hookCommand() *cobra.Command {
 		Long: "Records the event on standard input, for the daemon to read. At a request for permission it\n" +
 			"may wait, and print your answer. Otherwise it prints nothing, and it exits 0 whatever happens,\n" +
 			"since the agent would show the one and may obey the other.",
-		Example:            "  whowaits hook claude < event.json",
+		Example:            "  whowaits hook " + exampleAgent() + " < event.json",
 		DisableFlagParsing: true,
 		PersistentPreRunE:  withoutSettings,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -57,7 +57,7 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 		return nil, false
 	}
 	home := cmp.Or(a.Getenv("HOME"), a.Getenv("USERPROFILE"))
-	for _, known := range daemon.Agents(agent.Env{Home: home, Getenv: a.Getenv}) {
+	for _, known := range all.Agents(agent.Env{Home: home, Getenv: a.Getenv}) {
 		if known.Name == flags.Arg(0) && known.Hooks != nil {
 			recorder, alive := hook.ForParent(known, data, a.Getenv)
 			recorder.MayHide = setup.MayHidePrompt(known, data)

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os/exec"
-	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/agent/claude"
-	"whowaits/internal/agent/qwen"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/session"
 	"whowaits/internal/source/hook"
 	"whowaits/internal/source/mcpproxy"
@@ -25,7 +23,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long: aboutServer + "\n\n" +
 			"With COMMAND, runs that stdio MCP server instead, and passes every byte through unchanged. Put it\n" +
 			"in front of a server's command in any MCP client's settings, and that client's calls show in History.",
-		Example: "  claude mcp add --scope user whowaits -- whowaits mcp\n  whowaits mcp -- npx -y @modelcontextprotocol/server-filesystem .",
+		Example: "  " + all.Known()[0].MCP.Add + "\n  whowaits mcp -- npx -y @modelcontextprotocol/server-filesystem .",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && cmd.ArgsLenAtDash() == 0 {
 				return usageError{cmd, errors.New("COMMAND is missing")}
@@ -42,7 +40,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			})
 			o := mcpproxy.Options{
 				Command: args, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Getenv: a.Getenv, HeldBy: a.sessionHeldBy,
-				Excluded: func(directory string) bool { return excluded(a.settings.Data, directory) },
+				Agents: all.Known(), Excluded: func(directory string) bool { return excluded(a.settings.Data, directory) },
 				Data: func() string {
 					if settle() != nil && a.settings.DataGuessed {
 						return ""
@@ -79,10 +77,14 @@ func (a *app) wrapServer(o mcpproxy.Options) error {
 func (a *app) sessionHeldBy(data string, pid int) (id string, ok bool) {
 	env := agent.Env{Home: a.settings.Home, Data: data, Getenv: a.Getenv}
 	var newest session.Observation // under ACP, a process holds several
-	for _, feed := range slices.Concat(claude.New(env).Feeds, qwen.New(env).Feeds) {
-		if folder, ok := feed.(*agent.FolderFeed); ok {
-			all, _ := folder.Read() // the hooks may still know
-			for _, o := range all {
+	for _, known := range all.Agents(env) {
+		for _, feed := range known.Feeds {
+			folder, ok := feed.(*agent.FolderFeed)
+			if !ok || !known.MCP.PIDFiles {
+				continue
+			}
+			held, _ := folder.Read() // the hooks may still know
+			for _, o := range held {
 				if o.PID == pid && o.HeldSince >= newest.HeldSince {
 					newest = o
 				}

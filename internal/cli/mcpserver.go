@@ -17,20 +17,16 @@ import (
 const aboutServer = "\"whowaits mcp\" is a read-only MCP server on standard input and output. Through it an agent can see\n" +
 	"who is waiting, search and read your sessions, and get a digest. It asks the running daemon."
 
-const addingServer = `An agent starts it, not you. Add it to one with:
-
-  claude mcp add --scope user whowaits -- whowaits mcp
-  codex mcp add whowaits -- whowaits mcp
-  gemini mcp add --scope user whowaits whowaits mcp
-  qwen mcp add --scope user whowaits whowaits mcp
-  opencode mcp add whowaits -- whowaits mcp
-
-To record the calls to another MCP server, see "whowaits mcp --help".`
-
 // serveTools runs our own MCP server. settle reads the settings.
 func (a *app) serveTools(ctx context.Context, o *mcpproxy.Options, settle func() error) error {
 	if file, ok := a.Stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		printf(a.Stderr, "%s\n\n%s\n", aboutServer, addingServer)
+		printf(a.Stderr, "%s\n\nAn agent starts it, not you. Add it to one with:\n\n", aboutServer)
+		for _, known := range o.Agents {
+			if known.MCP.Add != "" {
+				printf(a.Stderr, "  %s\n", known.MCP.Add)
+			}
+		}
+		printf(a.Stderr, "\nTo record the calls to another MCP server, see \"whowaits mcp --help\".\n")
 		return nil
 	}
 	tools := mcpserver.Options{Version: version.String(), Caller: o.Caller, Connect: func() (mcpserver.Daemon, error) {

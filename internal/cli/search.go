@@ -34,7 +34,7 @@ func (a *app) searchCommand() *cobra.Command {
 	page.register(cmd)
 	filters := map[string]*string{}
 	for name, usage := range map[string]string{
-		"client":  "only the agent with this `NAME`, such as claude or codex",
+		"client":  clientUsage(),
 		"project": "only sessions in or below this `FOLDER`: a path, a name, or . for this one",
 		"branch":  "only sessions on the branch with this `NAME`",
 		"kind":    "only these `KINDS` of text: title, prompt, reply, tool_input, tool_output",

@@ -13,15 +13,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/agent/all"
 	"whowaits/internal/install/service"
 	"whowaits/internal/install/setup"
 	"whowaits/internal/sys/datadir"
 )
 
-// serviceVariables say where the agents and their files are. A service manager has none of the shell's.
+// serviceVariables say, with the agents' own, where programs and files are. A service manager has none of the shell's.
 var serviceVariables = []string{
-	"HOME", "SHELL", "LANG", "LC_ALL", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "TMUX_TMPDIR",
-	"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "QWEN_HOME", "QWEN_RUNTIME_DIR", "OPENCODE_DB", "HERDR_SOCKET_PATH",
+	"HOME", "SHELL", "LANG", "LC_ALL", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "TMUX_TMPDIR", "HERDR_SOCKET_PATH",
 }
 
 func (a *app) serviceCommand() *cobra.Command {
@@ -103,7 +103,11 @@ func (a *app) serviceJob(cmd *cobra.Command, more []string) (job service.Job, er
 	}
 	path := slices.DeleteFunc(filepath.SplitList(a.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	env["PATH"] = strings.Join(path, string(filepath.ListSeparator))
-	for _, name := range slices.Concat(serviceVariables, more) {
+	names := slices.Concat(serviceVariables, more)
+	for _, known := range all.Known() {
+		names = append(names, known.Variables...)
+	}
+	for _, name := range names {
 		if value := a.Getenv(name); value != "" {
 			env[name] = value
 		} else if slices.Contains(more, name) {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/daemon"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/install/setup"
 	"whowaits/internal/sys/datadir"
 )
@@ -31,14 +31,15 @@ var errNoAnswer = errors.New("no answer, so nothing more was changed; run setup 
 func (a *app) setupCommand() *cobra.Command {
 	in := &installer{app: a}
 	var hide bool
+	hiders := promptHiders()
 	cmd := &cobra.Command{
 		Use:   "setup [AGENT...]",
 		Short: "Add hooks to your agents, so that they say when they wait",
 		Long: "Add hooks to your agents, so that they say when they wait and what they ask.\n\n" +
 			"With no AGENT, sets up each one that is on PATH. Shows each change and asks first.",
 		Example: "  whowaits setup\n" +
-			"  whowaits setup gemini qwen --yes\n" +
-			"  whowaits setup qwen --hide-prompt\n" +
+			"  whowaits setup " + exampleAgent() + " --yes\n" +
+			"  whowaits setup " + hiders[0] + " --hide-prompt\n" +
 			"  whowaits setup --remove",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			agents, err := in.choose(names)
@@ -54,7 +55,7 @@ func (a *app) setupCommand() *cobra.Command {
 	cmd.Flags().BoolVarP(&in.yes, "yes", "y", false, "make the changes without asking")
 	cmd.Flags().BoolVar(&in.remove, "remove", false, "take the hooks out again")
 	cmd.Flags().BoolVar(&hide, "hide-prompt", false,
-		"answer Qwen Code, and Codex outside its daemon, from whowaits instead of their terminal; =false undoes it")
+		"answer "+strings.Join(hiders, " and ")+" from whowaits instead of their terminal; =false undoes it")
 	return cmd
 }
 
@@ -62,24 +63,23 @@ func (a *app) agentEnv() agent.Env {
 	return agent.Env{Home: a.settings.Home, Data: a.settings.Data, Getenv: a.Getenv}
 }
 
+func takesHooks(a agent.Agent) bool { return a.Hooks != nil }
+
+// promptHiders names the agents that --hide-prompt is for.
+func promptHiders() []string {
+	return all.Known().Where(func(a agent.Agent) bool { return takesHooks(a) && a.Hooks.HidesPrompt }).Names()
+}
+
 // choose returns the agents named or, with no names, all that take hooks.
-func (in *installer) choose(names []string) (chosen []agent.Agent, err error) {
-	var known []string
-	for _, a := range daemon.Agents(in.agentEnv()) {
-		if a.Hooks == nil {
-			continue
-		}
-		known = append(known, a.Name)
-		if len(names) == 0 || slices.Contains(names, a.Name) {
-			chosen = append(chosen, a)
-		}
-	}
+func (in *installer) choose(names []string) (agent.Set, error) {
+	agents := all.Agents(in.agentEnv()).Where(takesHooks)
+	known := agents.Names()
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("unknown agent %q (choose from %s)", name, strings.Join(known, ", "))
 		}
 	}
-	return chosen, nil
+	return agents.Where(func(a agent.Agent) bool { return len(names) == 0 || slices.Contains(names, a.Name) }), nil
 }
 
 // checkHiding refuses --hide-prompt where it would do nothing.
@@ -88,7 +88,7 @@ func (in *installer) checkHiding(agents []agent.Agent) error {
 		return errors.New("give --remove or --hide-prompt, not both")
 	}
 	if !slices.ContainsFunc(agents, func(a agent.Agent) bool { return a.Hooks.HidesPrompt }) {
-		return errors.New("--hide-prompt is only for codex and qwen")
+		return errors.New("--hide-prompt is only for " + strings.Join(promptHiders(), " and "))
 	}
 	return nil
 }
@@ -134,7 +134,7 @@ func (in *installer) edit(ctx context.Context, a agent.Agent) error {
 	}
 	if !change.Empty() {
 		printf(in.Stdout, "\n%s\n%s", a.Label, plain(change.Diff()))
-		if change.Moves && setup.NeedsTrust(a) {
+		if change.Moves && a.Hooks.TrustStep != "" {
 			printf(in.Stdout, "This moves hooks that come after ours, so %s will ask you to trust them again.\n", a.Label)
 		}
 		if agreed, err := in.confirm(ctx, "Make this change?"); !agreed {
@@ -189,8 +189,8 @@ func (in *installer) advise(a agent.Agent, changed bool) {
 	switch found := setup.Inspect(a, in.settings.Data); {
 	case found.State == setup.SwitchedOff:
 		printf(in.Stdout, "  The hooks are %s: %s.\n", oneLine(found.Detail), found.Fix)
-	case found.State == setup.Untrusted, changed && setup.NeedsTrust(a):
-		printf(in.Stdout, "  One step is left: %s.\n  Until then %s skips them without a word.\n", setup.TrustStep, a.Label)
+	case found.State == setup.Untrusted, changed && a.Hooks.TrustStep != "":
+		printf(in.Stdout, "  One step is left: %s.\n  Until then %s skips them without a word.\n", a.Hooks.TrustStep, a.Label)
 	case changed:
 		printf(in.Stdout, "  Sessions that are already running may need a restart.\n")
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"whowaits/internal/agent/all"
 )
 
 // duration writes d in its two largest units, such as "50m 12s".
@@ -40,20 +42,17 @@ func place(directory, branch string) string {
 	return joinKnown(" · ", directory, branch)
 }
 
-// mcpClients are how the names start that the agents give an MCP server.
-var mcpClients = map[string]string{
-	"claude-code": "claude", "codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini", "qwen-cli-mcp-client": "qwen",
-}
-
 // clientLabel shortens an agent's name as an MCP client, and leaves any other.
 func clientLabel(client string) string {
-	for prefix, name := range mcpClients {
-		if strings.HasPrefix(client, prefix) {
-			return name + " (MCP)"
-		}
+	if name := all.Known().OfMCPClient(client).Name; name != "" && name != client {
+		return name + " (MCP)"
 	}
 	return client
 }
+
+func exampleAgent() string { return all.Known()[0].Name }
+
+func clientUsage() string { return "only the agent with this `NAME`, such as " + exampleAgent() }
 
 func joinKnown(separator string, parts ...string) string {
 	var known []string

@@ -56,8 +56,8 @@ type Settings struct {
 	lost    error // the first fault that leaves in doubt where the history is
 }
 
-// New returns the default settings.
-func New() *Settings {
+// New returns the default settings. presets name the agents that can be hosted with no definition.
+func New(presets ...string) *Settings {
 	s := &Settings{common: pflag.NewFlagSet("", pflag.ContinueOnError), serve: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	s.common.StringVar(&s.file, "config", "", "read the settings from this `FILE` (default ~/.config/whowaits/config.toml)")
 	s.common.StringVar(&s.Data, "data", "", "keep the history and the token in this `DIR` (default ~/.local/share/whowaits)")
@@ -72,6 +72,7 @@ func New() *Settings {
 	s.serve.BoolVar(&s.Timeline, "timeline", true, "record changes of status; --timeline=false turns that off")
 	wholeVar(s.serve, &s.TimelineDays, "timeline-days", 90, "keep timeline entries for this many `DAYS`")
 	s.Retention.addFlags(s.serve)
+	s.Hosting.presets = presets
 	s.Hosting.addFlags(s.serve)
 	s.Remote.addFlags(s.serve)
 	s.Notify.addFlags(s.serve)

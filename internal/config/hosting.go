@@ -28,6 +28,7 @@ type Hosting struct {
 	RateLimit                          bool
 	RatePrompts, RateWrites, RateReads int
 
+	presets              []string // the names that need no definition
 	folders, definitions []string // as the flags give them
 }
 
@@ -38,8 +39,6 @@ type Workspace struct {
 }
 
 var agentName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
-
-var presets = []string{"claude", "codex", "gemini", "qwen", "opencode"}
 
 // customAgent names a default agent that was given as a command.
 const customAgent = "custom"
@@ -104,7 +103,7 @@ func (h *Hosting) settle(programOf func(name string) func(string) (string, error
 			return invalid("define-agent", "%w; write --define-agent NAME=COMMAND", err)
 		}
 	}
-	if h.Agent != "" && h.Agents[h.Agent] == nil && !slices.Contains(presets, h.Agent) {
+	if h.Agent != "" && h.Agents[h.Agent] == nil && !slices.Contains(h.presets, h.Agent) {
 		if err := h.define(customAgent, keepBackslashes(h.Agent), programOf("agent")); err != nil {
 			return invalid("agent", "%w; give --agent a name or a command", err)
 		}

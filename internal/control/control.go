@@ -87,7 +87,7 @@ func (d *Controller) reply(ctx context.Context, by auth.Device, sessionID, text 
 	source, replies := d.Sources[observation.Route].(session.Replier)
 	if !ok || !replies {
 		return session.Act{}, session.Refuse(session.Conflict, "not_replyable",
-			"text can be sent only to a hosted session, a Herdr pane or a session in Codex's daemon")
+			"text can be sent only to a hosted session, a Herdr pane or a session in its agent's own daemon")
 	}
 	if row := d.Hub.Own().Row(sessionID); row == nil || row.Status == session.Blocked {
 		return session.Act{}, session.ErrDialogOpen

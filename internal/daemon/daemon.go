@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/auth"
 	"whowaits/internal/config"
 	"whowaits/internal/control/host"
@@ -79,7 +80,7 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 		return fmt.Errorf("cannot use the data folder: %w; choose another with --data", err)
 	}
 	o.Env.Excluded = settings.Retention.Excluded
-	storage, err := d.openStorage(ctx, settings, machine, Agents(o.Env))
+	storage, err := d.openStorage(ctx, settings, machine, all.Agents(o.Env))
 	if err != nil {
 		return err
 	}
@@ -148,7 +149,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	})
 	hosting := &o.Settings.Hosting
 	hosted := host.New(host.Options{
-		Agents: hosting.Agents, Default: hosting.Agent, Environ: childEnviron(o.Environ), Limits: limits(hosting),
+		Presets: all.Known().Hostable(), Agents: hosting.Agents, Default: hosting.Agent, Environ: childEnviron(o.Environ), Limits: limits(hosting),
 		Workspaces: registry, LiveView: d.Hub, Archive: stored, Resumable: kept.Resumable,
 	})
 	registry.Drain, stored.Host = hosted.Drain, catalogHost{hosted}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/source/mcpproxy"
 )
@@ -30,7 +31,7 @@ func (r *rig) startMCP(client string) mcpClient {
 	go func() {
 		_, err := mcpproxy.Wrap(mcpproxy.Options{
 			Command: []string{"cat"}, Stdin: stdin, Stdout: io.Discard, Stderr: io.Discard,
-			Getenv: func(string) string { return "s1" }, HeldBy: func(string, int) (string, bool) { return "", false },
+			Agents: all.Known(), Getenv: func(string) string { return "s1" }, HeldBy: func(string, int) (string, bool) { return "", false },
 			Data: func() string { return r.Path(".local/share/whowaits") },
 		})
 		_ = stdin.Close()

@@ -113,3 +113,21 @@ test("the demo is labelled, and no view is wider than a phone", async ({ page, w
   await page.getByRole("link", { name: "Sources", exact: true }).click();
   await fits(".check");
 });
+
+test("agents get their labels from the daemon, and show none before", async ({ page, world }) => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/api/clients", async (route) => {
+    await released;
+    await route.fulfill({ json: { clients: [{ name: "acme", label: "Acme Coder" }] } });
+  });
+  const sessions = ["acme", "my-editor"].map((client) => liveRow(client, { client }));
+  await showRows(page, () => sessions);
+  await world.open();
+  const labels = page.locator(".live-row .client");
+  await expect(labels).toHaveText(["", ""]);
+  release();
+  await expect(labels).toHaveText(["Acme Coder", "my-editor"]);
+});

@@ -7,12 +7,21 @@ import (
 	"strings"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/session"
 )
 
 // Name is the client name of Claude Code's sessions.
 const Name = "claude"
 
 const subagentPrefix = "agent-"
+
+var dialogs = []agent.Dialog{{
+	Kind: session.Permission, Top: `^─{20,}$`, Ruled: true, Footer: `^ Esc to cancel · Tab to amend`,
+	Heading: `^\s*(Tip: |Do you want to proceed\?$)`,
+}, {
+	Kind: session.Question, Top: `^─{20,}$`, Ruled: true, Footer: `^Enter to select · ↑/↓ to navigate · Esc to cancel$`,
+	Heading: `^ ☐ ([^☐☒]+)$`, TextOption: "Type something.",
+}}
 
 // New describes the Claude Code of env.
 func New(env agent.Env) agent.Agent {
@@ -29,6 +38,15 @@ func New(env agent.Env) agent.Agent {
 			Spills:    spillFolder,
 		}},
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
+
+		Variables: []string{"CLAUDE_CONFIG_DIR"}, PermissionsCommand: "/permissions", Dialogs: dialogs,
+		ACP: agent.ACP{
+			Command: []string{"claude-agent-acp"}, Install: "npm install -g @agentclientprotocol/claude-agent-acp",
+			Extensions: map[agent.Extension]string{agent.ToolName: "_meta.claudeCode.toolName"},
+		},
+		MCP: agent.MCP{
+			Add: "claude mcp add --scope user whowaits -- whowaits mcp", Client: "claude-code", PIDFiles: true, Variable: "CLAUDE_CODE_SESSION_ID",
+		},
 	}
 }
 

@@ -18,6 +18,15 @@ import (
 // Name is the client name of Codex's sessions.
 const Name = "codex"
 
+// dialogs leaves out the one for an edit, which does not hold the diff.
+var dialogs = []agent.Dialog{{
+	Kind: session.Permission, Top: `^  Would you like to run the following command\?$`, Footer: `^  Press enter to confirm or esc to cancel`,
+	Heading: `^\s*((Environment|Reason|Thread): |Would you like to run the following command\?$)`,
+}, {
+	Kind: session.Question, Top: `^  Question 1/1 `, Footer: `^  tab to add notes \| enter to submit answer \| esc to interrupt$`,
+	Heading: `^  Question 1/1 `, TextOption: "None of the above",
+}}
+
 // New describes the Codex of env.
 func New(env agent.Env) agent.Agent {
 	home := env.Dir("CODEX_HOME", ".codex")
@@ -34,6 +43,16 @@ func New(env agent.Env) agent.Agent {
 			NewParser: func(string, string) agent.Parser { return &nameParser{} },
 		}},
 		Feeds: []agent.Feed{newSocketFeed(home), newLockFeed(filepath.Join(home, "thread-writer-locks"))},
+
+		Variables: []string{"CODEX_HOME"}, Dialogs: dialogs,
+		ACP: agent.ACP{
+			Command: []string{"codex-acp"}, Install: "npm install -g @agentclientprotocol/codex-acp",
+			// codex-acp ignores the approval settings of Codex, and in the mode that it would
+			// start in, a model grants permissions in the user's stead. This mode is the narrowest.
+			Environ:    []string{"INITIAL_AGENT_MODE=read-only"},
+			Extensions: map[agent.Extension]string{agent.TurnFailed: `[_meta.codex.threadStatus.type].#(=="systemError")`},
+		},
+		MCP: agent.MCP{Add: "codex mcp add whowaits -- whowaits mcp", Client: "codex-mcp-client", Meta: "threadId"},
 	}
 }
 

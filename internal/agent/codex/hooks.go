@@ -9,15 +9,19 @@ import (
 	"whowaits/internal/session"
 )
 
+func hooksFile(home string) string { return filepath.Join(home, "hooks.json") }
+
 func hooks(home string) *agent.Hooks {
 	return &agent.Hooks{
-		File: filepath.Join(home, "hooks.json"),
+		File: hooksFile(home),
 		Events: []string{
 			"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse",
 			"Stop", "Interrupt", "SubagentStart", "SubagentStop", "SessionEnd",
 		},
 		Timeout: 3, Translate: translate,
 		AskTimeout: int(agent.AskTime.Seconds()), HidesPrompt: true,
+		TrustStep: `start "codex" in a terminal and, at "Hooks need review", trust them`,
+		Trust:     func(ours []agent.HookPlace) agent.Trust { return readTrust(home, ours) },
 	}
 }
 

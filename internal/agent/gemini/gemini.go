@@ -4,8 +4,10 @@ package gemini
 import (
 	"path/filepath"
 	"strings"
+	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/session"
 )
 
 // Name is the client name of Gemini CLI's sessions.
@@ -20,8 +22,22 @@ func New(env agent.Env) agent.Agent {
 	}
 	return agent.Agent{
 		Name: Name, Label: "Gemini CLI", Home: home, Logs: all, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 1,
-		ResumeCaution: "Gemini CLI may delete a resumed session's transcript when it next starts in that folder. The copy in whowaits stays.",
+		ResumeCaution: agent.Caution{
+			Title: "Gemini CLI may delete its own transcript",
+			Text:  "Gemini CLI may delete a resumed session's transcript when it next starts in that folder. The copy in whowaits stays.",
+		},
+		Variables: []string{"GEMINI_CLI_HOME"},
+		ACP:       agent.ACP{Command: []string{Name, "--acp"}, Install: "npm install -g @google/gemini-cli", LoadDelay: loadDelay},
+		MCP:       agent.MCP{Add: "gemini mcp add --scope user whowaits whowaits mcp", Client: "gemini-cli-mcp-client"},
 	}
+}
+
+// loadDelay waits out the minute in which a session began. A load starts a new file, named by
+// the minute. In that one it is the session's own file, and the conversation is lost for good.
+func loadDelay(began, now session.Time) time.Duration {
+	const margin = 3 * time.Second // the file may be a little younger than began
+	safe := time.UnixMilli(int64(min(began, now))).Add(margin).Truncate(time.Minute).Add(time.Minute)
+	return max(session.TimeOf(safe).Sub(now), 0)
 }
 
 func marker(rel string) string {

@@ -16,5 +16,9 @@ func New(env agent.Env) agent.Agent {
 	return agent.Agent{
 		Name: Name, Label: "OpenCode", Home: home, Databases: databases(env), Hooks: hooks(home), Resume: agent.ResumeFlag("--session"),
 		ParserVersion: 1,
+
+		Variables: []string{"OPENCODE_DB"},
+		ACP:       agent.ACP{Command: []string{Name, "acp"}, Install: "npm install -g opencode-ai"},
+		MCP:       agent.MCP{Add: "opencode mcp add whowaits -- whowaits mcp", Client: Name},
 	}
 }

@@ -16,5 +16,18 @@ func New(env agent.Env) agent.Agent {
 	return agent.Agent{
 		Name: Name, ParserVersion: 1, Label: "Qwen Code", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
+
+		Variables: []string{"QWEN_HOME", "QWEN_RUNTIME_DIR"},
+		ACP: agent.ACP{
+			Command: []string{Name, "--acp"}, Install: "npm install -g @qwen-code/qwen-code",
+			Extensions: map[agent.Extension]string{
+				agent.Questions:   `[_meta].#(qwenInteractionKind=="user_question").qwenQuestions`,
+				agent.BranchPoint: `_meta.qwen\.branchPoint`,
+			},
+		},
+		MCP: agent.MCP{
+			Add: "qwen mcp add --scope user whowaits whowaits mcp", Client: "qwen-cli-mcp-client", PerServer: true,
+			PIDFiles: true, Variable: "QWEN_CODE_SESSION_ID",
+		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
@@ -19,18 +20,10 @@ type Agent struct {
 	Default     bool
 }
 
-// recipe is an agent with its command.
+// recipe is an agent with the way to run it.
 type recipe struct {
 	Agent
-	command []string
-}
-
-var presets = []recipe{
-	{Agent{Name: "claude", Label: "Claude Code", Install: "npm install -g @agentclientprotocol/claude-agent-acp"}, []string{"claude-agent-acp"}},
-	{Agent{Name: "codex", Label: "Codex", Install: "npm install -g @agentclientprotocol/codex-acp"}, []string{"codex-acp"}},
-	{Agent{Name: "gemini", Label: "Gemini CLI", Install: "npm install -g @google/gemini-cli"}, []string{"gemini", "--acp"}},
-	{Agent{Name: "qwen", Label: "Qwen Code", Install: "npm install -g @qwen-code/qwen-code"}, []string{"qwen", "--acp"}},
-	{Agent{Name: "opencode", Label: "OpenCode", Install: "npm install -g opencode-ai"}, []string{"opencode", "acp"}},
+	acp agent.ACP
 }
 
 // Choices returns the agents that a request may name: the presets, then the user's own.
@@ -42,19 +35,22 @@ func (h *Host) Choices() (all []Agent) {
 }
 
 func (h *Host) recipes() []recipe {
-	all := slices.Clone(presets)
+	var all []recipe
+	for _, a := range h.Presets {
+		all = append(all, recipe{Agent{Name: a.Name, Label: a.Label, Install: a.ACP.Install}, a.ACP})
+	}
 	for _, name := range slices.Sorted(maps.Keys(h.Agents)) {
 		if i := slices.IndexFunc(all, func(a recipe) bool { return a.Name == name }); i >= 0 {
-			all[i].command, all[i].Install = h.Agents[name], ""
+			all[i].acp.Command, all[i].Install = h.Agents[name], ""
 		} else {
-			all = append(all, recipe{Agent{Name: name, Label: name}, h.Agents[name]})
+			all = append(all, recipe{Agent{Name: name, Label: name}, agent.ACP{Command: h.Agents[name]}})
 		}
 	}
 	chosen := h.Default
 	for i := range all {
 		a := &all[i]
-		if path := h.lookPath(a.command[0]); path != "" {
-			a.Installed, a.command = true, slices.Concat([]string{path}, a.command[1:])
+		if path := h.lookPath(a.acp.Command[0]); path != "" {
+			a.Installed, a.acp.Command = true, slices.Concat([]string{path}, a.acp.Command[1:])
 		}
 		if chosen == "" && a.Installed {
 			chosen = a.Name
@@ -69,8 +65,8 @@ func (h *Host) choose(name string) (recipe, error) {
 	all := h.recipes()
 	i := slices.IndexFunc(all, func(a recipe) bool { return a.Name == name || name == "" && a.Default })
 	switch {
-	case i < 0 && name == "":
-		return recipe{}, notInstalled("no agent that speaks ACP is installed; install one, such as with: %s", presets[0].Install)
+	case i < 0 && name == "" && len(h.Presets) > 0:
+		return recipe{}, notInstalled("no agent that speaks ACP is installed; install one, such as with: %s", h.Presets[0].ACP.Install)
 	case i < 0:
 		names := make([]string, len(all))
 		for i, a := range all {
@@ -81,9 +77,9 @@ func (h *Host) choose(name string) (recipe, error) {
 	case all[i].Installed:
 		return all[i], nil
 	case all[i].Install == "":
-		return recipe{}, notInstalled("the agent %s needs %s, which was not found", all[i].Name, all[i].command[0])
+		return recipe{}, notInstalled("the agent %s needs %s, which was not found", all[i].Name, all[i].acp.Command[0])
 	default:
-		return recipe{}, notInstalled("%s needs %s, which is not on the daemon's PATH; install it with: %s", all[i].Label, all[i].command[0], all[i].Install).
+		return recipe{}, notInstalled("%s needs %s, which is not on the daemon's PATH; install it with: %s", all[i].Label, all[i].acp.Command[0], all[i].Install).
 			With("install", all[i].Install)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/session"
 )
@@ -62,10 +64,7 @@ func parseAsk(m acp.Message) *Ask {
 			ask.Options = append(ask.Options, Option{id, cmp.Or(o.Get("name").Str, id), o.Get("kind").Str})
 		}
 	}
-	if call.Get("_meta.qwenInteractionKind").Str != "user_question" {
-		return ask
-	}
-	for i, q := range call.Get("_meta.qwenQuestions").Array() {
+	for i, q := range all.Extension(call, agent.Questions).Array() {
 		question := Question{strconv.Itoa(i), q.Get("header").Str, q.Get("question").Str, q.Get("multiSelect").Bool(), []Choice{}}
 		for _, c := range q.Get("options").Array() {
 			question.Choices = append(question.Choices, Choice{c.Get("label").Str, c.Get("description").Str})

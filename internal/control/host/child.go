@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/control/watchdog"
 	"whowaits/internal/session"
@@ -62,7 +63,7 @@ func (h *Host) hireLocked(dir string, a recipe) *child {
 		c.life, c.end = context.WithCancel(context.Background())
 		c.conn = acp.NewConn(c.end)
 		h.children[c.childKey] = c
-		h.tasks.Go(func() { c.run(a.command, previous) })
+		h.tasks.Go(func() { c.run(a.acp, previous) })
 	}
 	c.users++
 	return c
@@ -75,7 +76,7 @@ func (c *child) releaseLocked() {
 	}
 }
 
-func (c *child) run(command []string, previous *child) {
+func (c *child) run(how agent.ACP, previous *child) {
 	h := c.host
 	defer func() {
 		h.mu.Lock()
@@ -88,7 +89,7 @@ func (c *child) run(command []string, previous *child) {
 	if previous != nil {
 		<-previous.gone // it may still hold the agent's locks
 	}
-	cmd := &exec.Cmd{Path: command[0], Args: command, Dir: c.dir, Env: slices.Concat(defaultEnviron[c.agent], h.Environ, []string{"PWD=" + c.dir, "WHOWAITS_HOSTED=1"})}
+	cmd := &exec.Cmd{Path: how.Command[0], Args: how.Command, Dir: c.dir, Env: slices.Concat(how.Environ, h.Environ, []string{"PWD=" + c.dir, "WHOWAITS_HOSTED=1"})}
 	p, err := watchdog.New(cmd)
 	if err == nil {
 		h.processes.Store(p, true)

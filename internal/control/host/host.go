@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 )
@@ -23,6 +24,8 @@ const FeedName = "hosted sessions"
 
 // Options configures a Host.
 type Options struct {
+	// Presets are the agents that we know how to run.
+	Presets agent.Set
 	// Agents are the commands that the user defined, by name. One may replace a preset.
 	Agents map[string][]string
 	// Default names the agent of a request that names none. Empty means the first

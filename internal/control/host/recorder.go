@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/session"
 )
 
@@ -142,7 +143,7 @@ func (s *recorder) writeCall(c *toolCall) {
 }
 
 func (c *toolCall) merge(u gjson.Result) {
-	c.name = cmp.Or(c.name, u.Get("name").Str, u.Get("_meta.toolName").Str, u.Get("_meta.claudeCode.toolName").Str)
+	c.name = cmp.Or(c.name, u.Get("name").Str, u.Get("_meta.toolName").Str, all.Extension(u, agent.ToolName).Str)
 	c.kind, c.title = cmp.Or(u.Get("kind").Str, c.kind), cmp.Or(u.Get("title").Str, c.title)
 	if input := u.Get("rawInput"); input.IsObject() && input.Raw != "{}" {
 		c.input = input.Raw

@@ -30,8 +30,8 @@ func (h *Host) Restore(ctx context.Context, id string, r Request, history bool) 
 		return Attachment{}, cmp.Or(context.Cause(o.ctx), err)
 	}
 	agent, err := h.agentOf(&record, r.Agent)
-	if err == nil {
-		err = o.pause(restoreDelay(agent.Name, record.CreatedAt(), h.Now()))
+	if err == nil && agent.acp.LoadDelay != nil {
+		err = o.pause(agent.acp.LoadDelay(record.CreatedAt(), h.Now()))
 	}
 	if err == nil {
 		err = o.hire(agent)
@@ -111,7 +111,7 @@ func (h *Host) agentOf(record *session.Record, asked string) (recipe, error) {
 		return h.choose(asked)
 	}
 	for _, name := range []string{record.HostedBy, record.Client} {
-		if h.Agents[name] != nil || slices.ContainsFunc(presets, func(a recipe) bool { return a.Name == name }) {
+		if h.Agents[name] != nil || slices.Contains(h.Presets.Names(), name) {
 			return h.choose(name)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/session"
 )
@@ -82,7 +83,7 @@ func (s *hosted) answeredLocked(p *prompt, m acp.Message) {
 		s.announceStopLocked(p, "forward_failed", "")
 	default:
 		end.stopReason = cmp.Or(result.Get("stopReason").Str, "end_turn")
-		if point := result.Get(`_meta.qwen\.branchPoint`); point.IsObject() {
+		if point := all.Extension(result, agent.BranchPoint); point.IsObject() {
 			end.branchPoint = json.RawMessage(point.Raw)
 		}
 	}

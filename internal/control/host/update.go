@@ -9,6 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/session"
 )
@@ -80,8 +82,7 @@ func (s *hosted) updateLocked(u update, data json.RawMessage) {
 		s.settings.mode = u.Get("currentModeId").Str
 	case "session_info_update":
 		s.offerTitleLocked(u.Get("title").Str)
-		// Codex ends a turn that failed as if it had gone well, after saying this.
-		if s.running != nil && u.Get("_meta.codex.threadStatus.type").Str == "systemError" {
+		if s.running != nil && all.Extension(u.Result, agent.TurnFailed).Exists() {
 			s.running.doomed = true
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/daemon"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
 )
@@ -50,7 +50,7 @@ func TestCapturedTimelines(t *testing.T) {
 }
 
 func agentIn(env agent.Env, name string) agent.Agent {
-	all := daemon.Agents(env)
+	all := all.Agents(env)
 	return all[slices.IndexFunc(all, func(a agent.Agent) bool { return a.Name == name })]
 }
 

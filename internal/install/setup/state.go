@@ -48,7 +48,7 @@ func Inspect(a agent.Agent, data string) Finding {
 		return Finding{Outdated, "installed, but " + Program(data) + " is missing or cannot be run", run}
 	}
 	if a.Hooks.Plugin == nil {
-		if finding := s.obstacle(); finding.State != "" {
+		if finding := s.obstacle(); finding.Detail != "" {
 			return finding
 		}
 	}

@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/agent/codex"
 )
 
 func (b bench) expect(want State) {
@@ -42,6 +45,8 @@ func TestInspect(t *testing.T) {
 
 func TestInspectReadsCodexsTrust(t *testing.T) {
 	b := newBench(t, "codex")
+	b.agent = codex.New(agent.Env{Home: t.TempDir(), Getenv: func(string) string { return "" }})
+	b.agent.Hooks.Events = []string{"PreToolUse", "Stop"}
 	b.write(`{"hooks": {"Stop": [` + theirs + `]}}`)
 	b.apply(Install)
 	b.placeProgram()

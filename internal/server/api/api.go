@@ -73,6 +73,7 @@ func New(o Options) *API {
 	a.registerStats()
 	a.registerTimeline()
 	a.registerSources()
+	a.registerClients()
 	a.registerWorkspaces()
 	a.registerAsks()
 	a.registerDigest()

@@ -44,7 +44,7 @@ func (a *API) getResume(ctx context.Context, in *SessionPath) (*reply[wire.Resum
 	}
 	out := wire.Resume{
 		Argv: append([]string{owner.Name}, owner.Resume(s.ID)...), Directory: s.Directory,
-		SessionID: s.ID, Running: a.Hub.Connected()[s.ID], Note: owner.ResumeCaution,
+		SessionID: s.ID, Running: a.Hub.Connected()[s.ID], Note: owner.ResumeCaution.Text,
 	}
 	out.Command = shellLine("cd", out.Directory) + " && " + shellLine(out.Argv...)
 	if plan.State == takeout.Partial {

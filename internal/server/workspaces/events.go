@@ -51,7 +51,7 @@ func envelopes(events []*host.Event) []envelope {
 
 func watchOf(c call) (host.Watch, error) {
 	query := c.URL.Query()
-	watch := host.Watch{Epoch: c.Header.Get("X-Qwen-Event-Epoch"), Snapshot: query.Get("snapshot") == "1"}
+	watch := host.Watch{Epoch: c.Header.Get(epochHeader), Snapshot: query.Get("snapshot") == "1"}
 	if last := c.Header.Get("Last-Event-ID"); last != "" && strings.Trim(last, "0123456789") == "" {
 		// A number that is too large comes back as the largest, which is past any id.
 		watch.After, _ = strconv.ParseInt(last, 10, 64)
@@ -78,7 +78,7 @@ func (a *API) sessionEvents(w http.ResponseWriter, c call) error {
 	defer sub.Close()
 	for name, value := range map[string]string{
 		"Content-Type": "text/event-stream", "Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no",
-		"X-Qwen-Event-Epoch": sub.Epoch, "X-Qwen-SSE-Stream-Id": uuid.NewString(),
+		epochHeader: sub.Epoch, streamHeader: uuid.NewString(),
 	} {
 		w.Header().Set(name, value)
 	}

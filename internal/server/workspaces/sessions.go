@@ -27,9 +27,9 @@ type call struct {
 func (a *API) registerSessions() {
 	route := func(pattern string, t tier, handle func(http.ResponseWriter, call) error) {
 		a.route(pattern, t, func(w http.ResponseWriter, r *http.Request) error {
-			c := call{r, r.PathValue("id"), r.Header.Get("X-Qwen-Client-Id")}
+			c := call{r, r.PathValue("id"), r.Header.Get(clientHeader)}
 			if c.client != "" && !clientIDPattern.MatchString(c.client) {
-				return session.Refuse(session.Invalid, "invalid_client_id", "X-Qwen-Client-Id must be the clientId that a session gave")
+				return session.Refuse(session.Invalid, "invalid_client_id", "%s must be the clientId that a session gave", clientHeader)
 			}
 			return handle(w, c)
 		})

@@ -6,40 +6,30 @@ import (
 	"strconv"
 	"strings"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
-// layout is how one agent draws one kind of dialog. In each, an option's digit picks
-// it at once and Esc declines, so Enter is never needed.
+// layout is an agent.Dialog, compiled.
 type layout struct {
-	kind session.Reason
-	// top matches the dialog's first line, and footer the last line on the screen.
-	top, footer *regexp.Regexp
-	// ruled says that top is a rule, which the dialog's own text cannot imitate, so
-	// the nearest one counts. Otherwise the first on the screen does, lest text be hidden.
-	ruled bool
+	agent.Dialog
+	top, footer, heading *regexp.Regexp
+}
+
+// layouts are the dialogs that we know, by agent. Herdr's names for agents are ours.
+type layouts map[string][]layout
+
+func layoutsOf(agents agent.Set) layouts {
+	all := layouts{}
+	for _, a := range agents {
+		for _, d := range a.Dialogs {
+			all[a.Name] = append(all[a.Name], layout{d, regexp.MustCompile(d.Top), regexp.MustCompile(d.Footer), regexp.MustCompile(d.Heading)})
+		}
+	}
+	return all
 }
 
 var (
-	claudeRule = regexp.MustCompile(`^─{20,}$`)
-
-	layouts = map[string][]layout{
-		"claude": {
-			{session.Permission, claudeRule, regexp.MustCompile(`^ Esc to cancel · Tab to amend`), true},
-			{session.Question, claudeRule, regexp.MustCompile(`^Enter to select · ↑/↓ to navigate · Esc to cancel$`), true},
-		},
-		"codex": { // its dialog for an edit does not hold the diff
-			{
-				session.Permission, regexp.MustCompile(`^  Would you like to run the following command\?$`),
-				regexp.MustCompile(`^  Press enter to confirm or esc to cancel`), false,
-			},
-			{
-				session.Question, regexp.MustCompile(`^  Question 1/1 `),
-				regexp.MustCompile(`^  tab to add notes \| enter to submit answer \| esc to interrupt$`), false,
-			},
-		},
-	}
-
 	optionLine = regexp.MustCompile(`^ {0,4}([❯›] )?([1-9])\. (\S.*)$`)
 	// elision is how the agents say that a dialog holds more than it shows.
 	elision = regexp.MustCompile(`(…|\.\.\.) ?\+?\d+ (more )?lines?|(?i)ctrl ?\+ ?\w (to )?(view all|expand)`)
@@ -60,9 +50,9 @@ type option struct {
 
 // readAsk returns the ask, with no id, that an agent's screen shows in full. It reports
 // false for a screen that differs from the dialogs that we know.
-func readAsk(agent, screen string) (session.Ask, bool) {
+func (all layouts) readAsk(client, screen string) (session.Ask, bool) {
 	lines := screenLines(screen)
-	l, ok := layoutOf(agent, lines)
+	l, ok := all.match(client, lines)
 	if !ok {
 		return session.Ask{}, false
 	}
@@ -70,10 +60,10 @@ func readAsk(agent, screen string) (session.Ask, bool) {
 	switch {
 	case !ok || len(d.text) > session.MaxAskDetail || elision.MatchString(d.text):
 		return session.Ask{}, false
-	case l.kind == session.Question:
-		return d.question()
+	case l.Kind == session.Question:
+		return d.question(l)
 	default:
-		return d.permission()
+		return d.permission(l)
 	}
 }
 
@@ -85,9 +75,9 @@ func screenLines(screen string) []string {
 	return lines
 }
 
-// layoutOf returns the kind of dialog that a screen ends with.
-func layoutOf(agent string, lines []string) (layout, bool) {
-	for _, l := range layouts[agent] {
+// match returns the kind of dialog that a screen ends with.
+func (all layouts) match(client string, lines []string) (layout, bool) {
+	for _, l := range all[client] {
 		if l.footer.MatchString(lines[len(lines)-1]) {
 			return l, true
 		}
@@ -103,7 +93,7 @@ func (l layout) read(lines []string) (d dialog, ok bool) {
 	})
 	above := lines[:max(first, 0)]
 	top := slices.IndexFunc(above, l.top.MatchString)
-	if l.ruled {
+	if l.Ruled {
 		top = lastIndex(above, l.top.MatchString)
 	}
 	if top < 0 {

@@ -8,19 +8,13 @@ import (
 	"whowaits/internal/session"
 )
 
-var (
-	keyHint = regexp.MustCompile(` \((\w|esc|shift\+tab)\)$`)
-	// filler matches the lines of a dialog that say nothing of this one ask.
-	filler = regexp.MustCompile(`^(Tip|Environment|Reason|Thread): |^(Do you want to proceed|Would you like to run the following command)\?$`)
-	// questionTop matches the heading of a question that is the only one.
-	questionTop = regexp.MustCompile(`^ ☐ ([^☐☒]+)$|^  Question 1/1 `)
-)
+var keyHint = regexp.MustCompile(` \((\w|esc|shift\+tab)\)$`)
 
 // permission reads a dialog whose every option is a yes or a no. Each choice's id is
 // its digit. Any yes but the plain one counts as lasting.
-func (d dialog) permission() (session.Ask, bool) {
+func (d dialog) permission(l layout) (session.Ask, bool) {
 	subject := slices.DeleteFunc(slices.Clone(d.body), func(line string) bool {
-		return line == "" || filler.MatchString(strings.TrimSpace(line))
+		return line == "" || l.heading.MatchString(line)
 	})
 	ask := session.Ask{Kind: session.Permission, Detail: d.text, Summary: session.Excerpt(strings.Join(subject, " ·"), session.SummaryLength)}
 	var once, denials int
@@ -43,19 +37,17 @@ func (d dialog) permission() (session.Ask, bool) {
 
 // question reads a dialog that has one question, and takes one option. The options
 // keep their places, so the first has the digit 1.
-func (d dialog) question() (session.Ask, bool) {
+func (d dialog) question(l layout) (session.Ask, bool) {
 	// From this option on they lead to a text field, where a digit would be text.
-	end := slices.IndexFunc(d.options, func(o option) bool {
-		return o.label == "Type something." || strings.HasPrefix(o.label, "None of the above")
-	})
+	end := slices.IndexFunc(d.options, func(o option) bool { return strings.HasPrefix(o.label, l.TextOption) })
 	if end < 1 || len(d.body) < 2 || !slices.ContainsFunc(d.options[:end], func(o option) bool { return o.current }) {
 		return session.Ask{}, false
 	}
-	heading := questionTop.FindStringSubmatch(d.body[0])
+	heading := l.heading.FindStringSubmatch(d.body[0])
 	if heading == nil {
 		return session.Ask{}, false
 	}
-	q := session.Query{Header: heading[1], Text: strings.Join(strings.Fields(strings.Join(d.body[1:], " ")), " ")}
+	q := session.Query{Header: strings.Join(heading[1:], ""), Text: strings.Join(strings.Fields(strings.Join(d.body[1:], " ")), " ")}
 	for _, o := range d.options[:end] {
 		label, beside, _ := strings.Cut(o.label, "  ")
 		if strings.HasPrefix(label, "[") || slices.ContainsFunc(q.Options, func(o session.QueryOption) bool { return o.Label == label }) {

@@ -8,8 +8,11 @@ import (
 	"testing"
 	"unicode"
 
+	"whowaits/internal/agent/all"
 	"whowaits/internal/session"
 )
+
+var readAsk = layoutsOf(all.Known()).readAsk
 
 // captured returns a screen of Claude Code 2.1 or Codex 0.169, and which of them drew it.
 func captured(t testing.TB, name string) (agent, screen string) {

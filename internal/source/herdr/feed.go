@@ -16,6 +16,7 @@ type feed struct {
 	places    places
 	machineID string
 	pace      pace
+	layouts   layouts
 
 	mu       sync.Mutex
 	watchers map[string]*watcher // by socket
@@ -69,7 +70,7 @@ func (f *feed) scan(ctx context.Context, sink session.Sink, running *sync.WaitGr
 		}
 		first := make(chan struct{})
 		w := &watcher{
-			key: f.Name() + ": " + herdrSession, client: Client{socket, f.pace.call}, pace: f.pace, sink: sink,
+			key: f.Name() + ": " + herdrSession, client: Client{socket, f.pace.call}, pace: f.pace, sink: sink, layouts: f.layouts,
 			tried: sync.OnceFunc(func() { close(first) }), paneSet: paneSet{herdrSession: herdrSession, machineID: f.machineID},
 		}
 		w.condition.Store(&condition{herdrSession: herdrSession, socket: socket})

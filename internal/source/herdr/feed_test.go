@@ -71,7 +71,7 @@ func TestSocketsAreFoundOnceEach(t *testing.T) {
 		env := agent.Env{Home: "/nowhere", Getenv: func(name string) string {
 			return map[string]string{"XDG_CONFIG_HOME": filepath.Join(r.home, ".config"), "HERDR_SOCKET_PATH": variable}[name]
 		}}
-		found, err := New(env, "machine").Feeds[0].(*feed).places.sockets()
+		found, err := New(env, "machine", nil).Feeds[0].(*feed).places.sockets()
 		must(t, err)
 		equal(t, "sockets with HERDR_SOCKET_PATH="+variable, found, want)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/session"
 	"whowaits/internal/source/herdr/herdrtest"
 )
@@ -73,7 +74,7 @@ func newRig(t *testing.T) *rig {
 // renew replaces the feed with one that has yet to run.
 func (r *rig) renew(machineID string) {
 	r.stop()
-	r.feed = New(agenttest.Home{T: r.T, Dir: r.home}.Env(), machineID).Feeds[0].(*feed)
+	r.feed = New(agenttest.Home{T: r.T, Dir: r.home}.Env(), machineID, all.Known()).Feeds[0].(*feed)
 	r.feed.pace, r.reports = eventsOnly, map[string][]report{}
 }
 

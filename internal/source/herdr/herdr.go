@@ -16,11 +16,11 @@ import (
 
 const name = "herdr"
 
-// New describes Herdr as installed in env. machineID keeps the ids that we make
+// New describes Herdr as installed in env, with agents in its panes. machineID keeps the ids that we make
 // up for panes apart from those of other machines.
-func New(env agent.Env, machineID string) agent.Agent {
+func New(env agent.Env, machineID string, agents agent.Set) agent.Agent {
 	// Herdr uses ~/.config on macOS too.
 	home := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), name)
-	f := &feed{places: places{dir: home, extra: env.Getenv("HERDR_SOCKET_PATH")}, machineID: machineID, pace: usualPace}
+	f := &feed{places: places{dir: home, extra: env.Getenv("HERDR_SOCKET_PATH")}, machineID: machineID, pace: usualPace, layouts: layoutsOf(agents)}
 	return agent.Agent{Name: name, Label: "Herdr", Home: home, Feeds: []agent.Feed{f}}
 }

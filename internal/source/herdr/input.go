@@ -46,7 +46,7 @@ func (f *feed) Answer(ctx context.Context, observation session.Observation, a se
 	s := w.seats.at(pane)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.lookLocked(ctx, w.client, pane); err != nil {
+	if err := s.lookLocked(ctx, w, pane); err != nil {
 		return err
 	}
 	if s.ask == nil || s.ask.ID != a.Ask.ID || s.spent {
@@ -86,9 +86,9 @@ func (f *feed) Reply(ctx context.Context, observation session.Observation, text 
 	s := w.seats.at(pane)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err = checkPrompt(ctx, w.client, pane, &observation); err == nil {
+	if err = w.checkPrompt(ctx, pane, &observation); err == nil {
 		// The agents whose screens we know take a paste as text, line breaks included.
-		text = typeable(text, layouts[observation.Client] != nil)
+		text = typeable(text, w.layouts[observation.Client] != nil)
 		err = w.client.Call(ctx, "agent.prompt", map[string]any{"target": pane, "text": text}, nil)
 	}
 	switch {
@@ -104,9 +104,9 @@ func (f *feed) Reply(ctx context.Context, observation session.Observation, text 
 	return err
 }
 
-// checkPrompt returns nil if text and Enter would reach the witness's session as a prompt.
-func checkPrompt(ctx context.Context, c Client, pane string, observation *session.Observation) error {
-	record, err := c.agent(ctx, pane)
+// checkPrompt returns nil if text and Enter would reach the observation's session as a prompt.
+func (w *watcher) checkPrompt(ctx context.Context, pane string, observation *session.Observation) error {
+	record, err := w.client.agent(ctx, pane)
 	if err != nil {
 		return err
 	}
@@ -123,8 +123,8 @@ func checkPrompt(ctx context.Context, c Client, pane string, observation *sessio
 		return errWorking
 	}
 	// Herdr's status lags the screen.
-	screen, err := c.screen(ctx, pane)
-	if _, open := layoutOf(record.Kind, screenLines(screen)); open {
+	screen, err := w.client.screen(ctx, pane)
+	if _, open := w.layouts.match(record.Kind, screenLines(screen)); open {
 		return session.ErrDialogOpen
 	}
 	return err

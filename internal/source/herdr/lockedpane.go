@@ -25,11 +25,11 @@ type lockedPane struct {
 }
 
 // lookLocked reads the pane afresh, and sets ask. After an error ask is as it was.
-func (s *lockedPane) lookLocked(ctx context.Context, c Client, pane string) error {
-	record, err := c.agent(ctx, pane)
+func (s *lockedPane) lookLocked(ctx context.Context, w *watcher, pane string) error {
+	record, err := w.client.agent(ctx, pane)
 	var screen string
 	if err == nil && statusOf(record.Status) == session.Blocked {
-		screen, err = c.screen(ctx, pane)
+		screen, err = w.client.screen(ctx, pane)
 	}
 	if err != nil && !vacated(err) {
 		return err
@@ -37,14 +37,14 @@ func (s *lockedPane) lookLocked(ctx context.Context, c Client, pane string) erro
 	if wait := fmt.Sprint(record.Terminal, " ", record.Seq); wait != s.wait {
 		s.wait, s.seen, s.ask = wait, map[[sha256.Size]byte]int{}, nil
 	}
-	switch ask, ok := readAsk(record.Kind, screen); {
+	switch ask, ok := w.layouts.readAsk(record.Kind, screen); {
 	case !ok:
 		s.ask = nil
 	case s.ask == nil || s.ask.Detail != ask.Detail:
 		// Dialogs that follow each other closely share a stamp.
 		text := sha256.Sum256([]byte(ask.Detail))
 		s.seen[text]++
-		id := sha256.Sum256(fmt.Appendf(nil, "%q %q %x %d", c.Socket, s.wait, text, s.seen[text]))
+		id := sha256.Sum256(fmt.Appendf(nil, "%q %q %x %d", w.client.Socket, s.wait, text, s.seen[text]))
 		ask.ID, ask.At = fmt.Sprintf("herdr-%x", id[:12]), session.Now()
 		s.ask, s.spent = &ask, false
 	}
@@ -87,14 +87,14 @@ func (s *seats) keep(panes []*pane) {
 func (w *watcher) look(ctx context.Context) {
 	w.seats.keep(w.paneSet.panes)
 	for _, p := range w.paneSet.panes {
-		if !w.paneSet.takesInput || p.status != session.Blocked || layouts[p.record.Kind] == nil {
+		if !w.paneSet.takesInput || p.status != session.Blocked || w.layouts[p.record.Kind] == nil {
 			continue
 		}
 		s := w.seats.at(p.record.Pane)
 		if !s.mu.TryLock() {
 			continue
 		}
-		err := s.lookLocked(ctx, w.client, p.record.Pane)
+		err := s.lookLocked(ctx, w, p.record.Pane)
 		p.ask = s.ask
 		s.mu.Unlock()
 		if _, answered := errors.AsType[*Error](err); err != nil && !answered {

@@ -26,12 +26,13 @@ const inputProtocol = 17
 var errTooOld = errors.New("too old to watch")
 
 // watcher follows one Herdr session. While it runs, others may use only its
-// client, seats and condition.
+// client, layouts, seats and condition.
 type watcher struct {
-	key    string // the feed that it reports as
-	client Client
-	pace   pace
-	sink   session.Sink
+	key     string // the feed that it reports as
+	client  Client
+	pace    pace
+	sink    session.Sink
+	layouts layouts
 	// tried is called when a connection has had its first read, or has failed.
 	tried func()
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/session"
 )
 
@@ -23,7 +24,7 @@ func TestMain(m *testing.M) {
 	case len(os.Args) > 3 && os.Args[1] == "wrap":
 		code, err := Wrap(Options{
 			Command: os.Args[3:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv,
-			Data: func() string { return os.Args[2] }, HeldBy: func(string, int) (string, bool) { return "", false },
+			Agents: all.Known(), Data: func() string { return os.Args[2] }, HeldBy: func(string, int) (string, bool) { return "", false },
 		})
 		if err != nil {
 			panic(err)

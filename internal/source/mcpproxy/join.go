@@ -10,51 +10,23 @@ import (
 	"whowaits/internal/session"
 )
 
-// link says how to learn which of its own sessions an agent is calling for. The
-// first way that gives an id wins.
-type link struct {
-	meta    string // in the _meta of each call
-	program string // the ancestor process that holds the session
-	// variable is in the environment that it gives its servers. It comes last, since
-	// it still names the old session after /clear.
-	variable string
-}
-
-// linkOf goes by the client's name, since every program that an agent starts
-// inherits its variables.
-func linkOf(client string) (l link, isAgent bool) {
-	switch {
-	case client == "claude-code":
-		l = link{program: "claude", variable: "CLAUDE_CODE_SESSION_ID"}
-	case strings.HasPrefix(client, "qwen-cli-mcp-client"):
-		l = link{program: "qwen", variable: "QWEN_CODE_SESSION_ID"}
-	case client == "codex-mcp-client":
-		l.meta = "threadId"
-	case client == "gemini-cli-mcp-client":
-		l.program = "gemini"
-	case client == "opencode":
-		l.program = "opencode"
-	}
-	return l, l != link{}
-}
-
 // Caller returns the agent's session that a client's call serves, or "" if that is
 // not known. meta is the call's _meta, as JSON.
 func (o *Options) Caller(client, meta string) string {
-	data := o.Data()
-	return sessionOf(client, gjson.Parse(meta), o.Getenv, func(pid int) (string, bool) { return o.HeldBy(data, pid) })
+	return o.sessionOf(o.Data(), client, gjson.Parse(meta))
 }
 
-func sessionOf(client string, meta gjson.Result, getenv func(string) string, heldBy func(pid int) (string, bool)) (id string) {
-	l, _ := linkOf(client)
-	if l.meta != "" {
-		id = meta.Get(l.meta).Str
+// sessionOf goes by the client's name, since every program that an agent starts
+// inherits its variables.
+func (o *Options) sessionOf(data, client string, meta gjson.Result) (id string) {
+	a := o.Agents.OfMCPClient(client)
+	if a.MCP.Meta != "" {
+		id = meta.Get(a.MCP.Meta).Str
+	} else if a.Name != "" {
+		id = heldByAncestor(a.Name, func(pid int) (string, bool) { return o.HeldBy(data, pid) })
 	}
-	if id == "" && l.program != "" {
-		id = heldByAncestor(l.program, heldBy)
-	}
-	if id == "" && l.variable != "" {
-		id = getenv(l.variable)
+	if id == "" && a.MCP.Variable != "" {
+		id = o.Getenv(a.MCP.Variable)
 	}
 	return session.Excerpt(id, session.TitleLength)
 }

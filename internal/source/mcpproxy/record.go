@@ -32,9 +32,9 @@ type message struct {
 
 // recorder follows a conversation, and writes its tool calls to a journal.
 type recorder struct {
-	writer *logWriter
-	getenv func(string) string
-	heldBy func(pid int) (id string, ok bool)
+	writer  *logWriter
+	options *Options
+	data    string // the data folder
 
 	facts   facts
 	written facts // as the journal has them
@@ -75,7 +75,7 @@ func (r *recorder) request(at session.Time, method string, doc gjson.Result) {
 	case method == "notifications/cancelled":
 		r.finish(keyOf(params.Get("requestId")), record{At: at, Failed: true, Error: "cancelled by the client"})
 	case method == "tools/call" && id != 0 && !r.writer.paused:
-		r.facts.JoinedTo = cmp.Or(sessionOf(r.facts.Client, params.Get("_meta"), r.getenv, r.heldBy), r.facts.JoinedTo)
+		r.facts.JoinedTo = cmp.Or(r.options.sessionOf(r.data, r.facts.Client, params.Get("_meta")), r.facts.JoinedTo)
 		r.describe(at)
 		r.calls++
 		if len(r.pending) >= maxPending {
@@ -98,7 +98,7 @@ func (r *recorder) name(at session.Time, params gjson.Result) {
 	r.facts.Client = session.Excerpt(info.Get("name").Str, clientLength)
 	r.facts.Version = session.Excerpt(info.Get("version").Str, versionLength)
 	// An agent that we know has a row already, and its servers add nothing before a call.
-	if _, isAgent := linkOf(r.facts.Client); r.facts.Client != "" && !isAgent {
+	if r.facts.Client != "" && r.options.Agents.OfMCPClient(r.facts.Client).Name == "" {
 		r.describe(at)
 	}
 }

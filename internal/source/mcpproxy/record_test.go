@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent/all"
 	"whowaits/internal/session"
 	"whowaits/internal/sys/proc"
 )
@@ -25,11 +26,10 @@ type talk struct {
 func newTalk(t testing.TB) *talk {
 	t.Helper()
 	k := &talk{data: t.TempDir(), now: 1000}
-	k.recorder = &recorder{
-		writer: newLogWriter(k.data), pending: map[uint64]int{},
-		getenv: func(name string) string { return "from " + name },
-		heldBy: func(pid int) (string, bool) { return k.held, k.held != "" && pid == os.Getppid() },
-	}
+	k.recorder = &recorder{writer: newLogWriter(k.data), pending: map[uint64]int{}, options: &Options{
+		Agents: all.Known(), Getenv: func(name string) string { return "from " + name },
+		HeldBy: func(_ string, pid int) (string, bool) { return k.held, k.held != "" && pid == os.Getppid() },
+	}}
 	k.facts.Process, _ = proc.Identify(os.Getpid())
 	t.Cleanup(k.writer.close)
 	return k

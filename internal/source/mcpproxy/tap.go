@@ -33,10 +33,7 @@ func startTap(o *Options, server string) *tap {
 		if data == "" {
 			return
 		}
-		r := &recorder{
-			writer: newLogWriter(data), getenv: o.Getenv, pending: map[uint64]int{},
-			heldBy: func(pid int) (string, bool) { return o.HeldBy(data, pid) },
-		}
+		r := &recorder{writer: newLogWriter(data), options: o, data: data, pending: map[uint64]int{}}
 		r.facts.Server, r.facts.Directory = server, directory
 		r.facts.Process, _ = proc.Identify(os.Getpid())
 		t.feed(r, func() bool { return o.Excluded != nil && o.Excluded(directory) })

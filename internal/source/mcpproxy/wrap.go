@@ -10,6 +10,8 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"whowaits/internal/agent"
 )
 
 // Options says what to wrap.
@@ -18,6 +20,7 @@ type Options struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
+	Agents         agent.Set // the clients whose calls join their own sessions
 	// Data returns the data folder, or "" to record nothing. The server does not wait for it.
 	Data func() string
 	// Excluded, if set, reports whether nothing may be kept of the work in a directory. It

@@ -9,6 +9,7 @@ export type Ask = Schemas["Ask"];
 export type AskOption = Schemas["AskOption"];
 export type AskQuestion = Schemas["AskQuestion"];
 export type Check = Schemas["Check"];
+export type Client = Schemas["Client"];
 export type ClientTotal = Schemas["ClientTotal"];
 export type Digest = Schemas["Digest"];
 export type Ending = Schemas["Ending"];

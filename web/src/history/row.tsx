@@ -19,6 +19,7 @@ interface Props {
 
 export function HistoryRow({ row, showDay, organise }: Props) {
   const group = groupWith(row.group)?.name;
+  const client = clientLabel(row.client);
   const canAct = useCanAct();
   // Every live change renders the list, which may hold thousands of unchanged rows.
   return useMemo(
@@ -32,7 +33,7 @@ export function HistoryRow({ row, showDay, organise }: Props) {
           {group && <span class="tag group-tag clip">{plain(group)}</span>}
         </span>
         <Place machine={row.machine} directory={row.directory} branch={row.branch} />
-        <span class="client quiet clip">{clientLabel(row.client)}</span>
+        <span class="client quiet clip">{client}</span>
         <span class="figures quiet">
           {row.calls > 0 && plural(row.calls, "call")}
           {row.errors > 0 && ` · ${plural(row.errors, "error")}`}
@@ -69,6 +70,6 @@ export function HistoryRow({ row, showDay, organise }: Props) {
         )}
       </li>
     ),
-    [row, showDay, canAct, group],
+    [row, showDay, canAct, group, client],
   );
 }

@@ -1,7 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import { host } from "../api/host";
-import type { Session } from "../api/types";
+import type { Client, Session } from "../api/types";
 import { sessionApi, type Transcript } from "../session/api";
+import { readClients } from "../shell/clients";
 import { LaunchState, useLaunch } from "../start/launch";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
@@ -21,7 +22,8 @@ interface Props {
 export function Continue({ session, atOnce }: Props) {
   const agent = clientLabel(session.client);
   const [transcript, setTranscript] = useState<Transcript>();
-  const [question, setQuestion] = useState<Transcript["state"] | "gemini">();
+  const [question, setQuestion] = useState<Transcript["state"] | "caution">();
+  const [caution, setCaution] = useState<Client["resume_caution"]>();
   // The transcript could not be looked at. A press tries again, and shows why.
   const [unread, setUnread] = useState(false);
   const check = useAction();
@@ -32,11 +34,13 @@ export function Continue({ session, atOnce }: Props) {
     dismiss();
     launch.begin(session.directory);
   };
-  const proceed = () => (session.client === "gemini" ? setQuestion("gemini") : resume());
+  const proceed = (first: typeof caution) => (first ? setQuestion("caution") : resume());
   const decide = async () => {
-    const now = await sessionApi.transcript(session.id);
+    const [now, clients] = await Promise.all([sessionApi.transcript(session.id), readClients()]);
+    const warning = clients.find(({ name }) => name === session.client)?.resume_caution;
+    setCaution(warning);
     setTranscript(now);
-    if (now.state === "present") proceed();
+    if (now.state === "present") proceed(warning);
     else if (now.state !== "lost") setQuestion(now.state);
   };
   const begin = () => check.run("continue the session", decide);
@@ -72,21 +76,20 @@ export function Continue({ session, atOnce }: Props) {
         <Caution
           title="Part of the conversation is missing"
           accept="Continue with a part"
-          onAccept={proceed}
+          onAccept={() => proceed(caution)}
           onCancel={dismiss}
         >
           {sentence(transcript?.reason)}
         </Caution>
       )}
-      {question === "gemini" && (
+      {question === "caution" && caution && (
         <Caution
-          title="Gemini CLI may delete its own transcript"
+          title={caution.title}
           accept="Continue anyway"
           onAccept={resume}
           onCancel={dismiss}
         >
-          After a session is resumed, the next start of Gemini CLI in its folder can delete its
-          transcript. The copy that whowaits keeps stays, and can be put back.
+          {caution.text}
         </Caution>
       )}
       {lost && <p class="quiet">It cannot be continued: {plain(transcript.reason ?? "")}.</p>}

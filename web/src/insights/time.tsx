@@ -1,4 +1,5 @@
 import { count, plural } from "../text/format";
+import { clients } from "../text/names";
 import type { Spent, Stats } from "./api";
 import { DayChart, type Series } from "./chart";
 import { Headline, Panel, ToolName } from "./parts";
@@ -88,12 +89,16 @@ export function CommandPanel({ stats }: { stats: Stats }) {
           <p class="insight-note">
             If you always allow one of these, allow it in advance: choose the answer that does not
             ask again, or add it to the agent’s permission rules
-            {stats.commands.some((row) => row.client === "claude") && (
-              <>
-                {" "}
-                (<code>/permissions</code> in Claude Code)
-              </>
-            )}
+            {clients.value
+              ?.filter(
+                (c) => c.permissions_command && stats.commands.some((row) => row.client === c.name),
+              )
+              .map((c) => (
+                <span key={c.name}>
+                  {" "}
+                  (<code>{c.permissions_command}</code> in {c.label})
+                </span>
+              ))}
             . Such a rule covers every command that starts the same way.
           </p>
         </>

@@ -6,6 +6,7 @@ import { bearer } from "../api/bearer";
 import { attempt } from "../api/sign-in";
 import { HistoryPage } from "../history/page";
 import { InsightsPage } from "../insights/page";
+import { lostAt } from "../live/clock";
 import { followLive } from "../live/stream";
 import { NowPage } from "../now/page";
 import { SearchPage } from "../search/page";
@@ -15,6 +16,7 @@ import { renewPush } from "../settings/push";
 import { SourcesPage } from "../sources/page";
 import { StartPage } from "../start/page";
 import { Empty } from "../ui/states";
+import { loadClients } from "./clients";
 import { followDevice } from "./device";
 import { HiddenNotice } from "./hidden-notice";
 import { address } from "./router";
@@ -43,6 +45,8 @@ export function App() {
 function Dashboard() {
   useEffect(followLive, [bearer.value]);
   useEffect(followDevice, [bearer.value]);
+  // A daemon that is back may be a newer one.
+  useEffect(() => void loadClients(), [bearer.value, lostAt.value === null]);
   useEffect(showCountInTab, []);
   useEffect(closeStaleNotifications, []);
   // Settings shows push as off if this fails, and says why when it is turned on there.

@@ -1,21 +1,20 @@
+import { signal } from "@preact/signals";
+import type { Client } from "../api/types";
 import { plain } from "./plain";
 
-/** The agents by our own names for them, and by the names that they give an MCP server. */
-const CLIENTS = new Map([
-  ["claude", "Claude Code"],
-  ["codex", "Codex"],
-  ["gemini", "Gemini CLI"],
-  ["qwen", "Qwen Code"],
-  ["opencode", "OpenCode"],
-  ["claude-code", "Claude Code (MCP)"],
-  ["codex-mcp-client", "Codex (MCP)"],
-  ["gemini-cli-mcp-client", "Gemini CLI (MCP)"],
-]);
+/** The agents that the daemon knows. It is undefined until the daemon has been asked. */
+export const clients = signal<Client[]>();
 
-/** Names a client as its makers do. One that we do not know keeps its own name. */
+/** Names a client as its makers do. One that the daemon does not know keeps its own name. */
 export function clientLabel(client: string | null): string {
   if (!client) return "Unknown client";
-  return (
-    CLIENTS.get(client) ?? plain(client).replace(/^qwen-cli-mcp-client-(.+)/, "Qwen Code (MCP: $1)")
-  );
+  if (!clients.value) return "";
+  for (const { name, label, mcp_name } of clients.value) {
+    if (client === name) return label;
+    if (client === mcp_name) return `${label} (MCP)`;
+    if (mcp_name && client.startsWith(`${mcp_name}-`)) {
+      return `${label} (MCP: ${plain(client.slice(mcp_name.length + 1))})`;
+    }
+  }
+  return plain(client);
 }

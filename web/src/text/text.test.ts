@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { duration, project } from "./format";
-import { clientLabel } from "./names";
+import { clientLabel, clients } from "./names";
 import { plain, prose, revealed, safeLink } from "./plain";
 
 test.each([
@@ -30,7 +30,17 @@ test.each([
   ["\x1b[1mmy-editor", "my-editor"],
   [null, "Unknown client"],
 ])("the client %j is called %s", (client, label) => {
+  clients.value = [
+    { name: "gemini", label: "Gemini CLI" },
+    { name: "codex", label: "Codex", mcp_name: "codex-mcp-client" },
+    { name: "qwen", label: "Qwen Code", mcp_name: "qwen-cli-mcp-client" },
+  ];
   expect(clientLabel(client)).toBe(label);
+});
+
+test("a client has no label until the daemon has been asked", () => {
+  clients.value = undefined;
+  expect(clientLabel("gemini")).toBe("");
 });
 
 test("terminal escapes and control characters leave no debris", () => {

@@ -1,0 +1,49 @@
+// Package all lists the agents. Nothing else imports an agent's package.
+package all
+
+import (
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/agent/claude"
+	"whowaits/internal/agent/codex"
+	"whowaits/internal/agent/gemini"
+	"whowaits/internal/agent/opencode"
+	"whowaits/internal/agent/qwen"
+)
+
+// List has every agent, in the order in which users see them.
+var List = []func(agent.Env) agent.Agent{
+	claude.New,
+	codex.New,
+	gemini.New,
+	qwen.New,
+	opencode.New,
+}
+
+// Agents returns every agent, as installed in env.
+func Agents(env agent.Env) agent.Set {
+	agents := make(agent.Set, len(List))
+	for i, describe := range List {
+		agents[i] = describe(env)
+	}
+	return agents
+}
+
+// Known returns every agent, for a caller that needs none of their files.
+func Known() agent.Set { return Agents(agent.Env{Getenv: func(string) string { return "" }}) }
+
+var known = sync.OnceValue(Known)
+
+// Extension returns what an ACP message holds of an extension, in the form of any
+// agent: a user may run one under a name of their own.
+func Extension(message gjson.Result, e agent.Extension) (found gjson.Result) {
+	for _, a := range known() {
+		if path := a.ACP.Extensions[e]; path != "" && !found.Exists() {
+			found = message.Get(path)
+		}
+	}
+	return found
+}

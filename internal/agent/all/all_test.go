@@ -1,0 +1,80 @@
+package all
+
+import (
+	"go/scanner"
+	"go/token"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/agent/agenttest"
+)
+
+// mayName matches the files that may name any agent: tests, the demo, the list of
+// agents, and the header names that the workspace API's SDK fixes.
+var mayName = regexp.MustCompile(`_test\.go$|test/|/testdata/|\.test\.ts$|/fixtures\.ts$|\.png$|` +
+	`^internal/(demo/|cli/demo\.go|agent/all/all\.go|server/workspaces/headers\.go)|^web/src/hosted/(session|updates)\.ts`)
+
+var commentLine = regexp.MustCompile(`(?m)^\s*(//|/\*|\* |# |-- ).*`)
+
+// code returns a file's text with no comments.
+func code(path string, text []byte) string {
+	if !strings.HasSuffix(path, ".go") {
+		return commentLine.ReplaceAllString(string(text), "")
+	}
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile(path, -1, len(text)), text, nil, 0)
+	var words []string
+	for _, kind, word := s.Scan(); kind != token.EOF; _, kind, word = s.Scan() {
+		words = append(words, word)
+	}
+	return commentLine.ReplaceAllString(strings.Join(words, "\n"), "") // a script in a literal has comments too
+}
+
+func TestOnlyItsOwnFolderNamesAnAgent(t *testing.T) {
+	root, read := os.DirFS("../../.."), 0
+	for _, top := range []string{"cmd", "internal", "web/src"} {
+		agenttest.Must(t, fs.WalkDir(root, top, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || mayName.MatchString(path) {
+				return err
+			}
+			text, err := fs.ReadFile(root, path)
+			read++
+			for line := range strings.Lines(strings.ToLower(code(path, text))) {
+				for _, a := range known() {
+					named := strings.Contains(line, a.Name) || strings.Contains(line, strings.ToLower(a.Label))
+					if named && !strings.HasPrefix(path, "internal/agent/"+a.Name+"/") {
+						t.Errorf("%s names %s; put what it needs in agent.Agent: %s", path, a.Label, strings.TrimSpace(line))
+					}
+				}
+			}
+			return err
+		}))
+	}
+	if read < 100 {
+		t.Errorf("only %d files were read", read)
+	}
+}
+
+func TestExtensionsAreFoundInEachAgentsForm(t *testing.T) {
+	for _, c := range []struct {
+		extension  agent.Extension
+		meta, want string
+	}{
+		{agent.ToolName, `{"claudeCode":{"toolName":"Bash"}}`, `"Bash"`},
+		{agent.Questions, `{"qwenInteractionKind":"user_question","qwenQuestions":[1]}`, `[1]`},
+		{agent.Questions, `{"qwenInteractionKind":"other","qwenQuestions":[1]}`, ``},
+		{agent.TurnFailed, `{"codex":{"threadStatus":{"type":"systemError"}}}`, `"systemError"`},
+		{agent.TurnFailed, `{"codex":{"threadStatus":{"type":"idle"}}}`, ``},
+		{agent.TurnFailed, `{}`, ``},
+		{agent.BranchPoint, `{"qwen.branchPoint":{}}`, `{}`},
+	} {
+		found := Extension(gjson.Parse(`{"_meta":`+c.meta+`}`), c.extension)
+		agenttest.Equal(t, c.meta, []any{found.Raw, found.Exists()}, []any{c.want, c.want != ""})
+	}
+}

@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"strings"
+	"time"
+
+	"whowaits/internal/session"
+)
+
+// ACP says how an agent is run as our child. With no Command, it cannot be.
+type ACP struct {
+	Command []string
+	Install string   // the shell command that installs Command's program
+	Environ []string // what it gets unless the daemon has its own
+	// LoadDelay, if set, returns how long to wait before it may load a session.
+	LoadDelay func(began, now session.Time) time.Duration
+	// Extensions has the gjson path at which its messages hold each.
+	Extensions map[Extension]string
+}
+
+// Hostable returns those that can be run as our children.
+func (s Set) Hostable() Set { return s.Where(func(a Agent) bool { return a.ACP.Command != nil }) }
+
+// Extension is something that an agent tells beyond the protocol.
+type Extension int
+
+// The extensions.
+const (
+	ToolName    Extension = iota // in a tool call
+	Questions                    // in the tool call of an ask
+	TurnFailed                   // in a session_info_update, though the turn will seem to end well
+	BranchPoint                  // in a prompt's result
+)
+
+// MCP says how an agent behaves as the client of an MCP server.
+type MCP struct {
+	Add    string // the shell command that gives it our server
+	Client string // what it calls itself
+	// PerServer says that a dash and the server's name follow Client.
+	PerServer bool
+	// Meta is the key in each call's _meta that names the calling session. Without
+	// one, it is the session that the agent's process holds, as its hooks tell or, with
+	// PIDFiles, its FolderFeeds.
+	Meta     string
+	PIDFiles bool
+	// Variable names the session in a server's environment. It counts last, since it
+	// still names the old session after /clear.
+	Variable string
+}
+
+// OfMCPClient returns the agent that gives MCP servers this name, or the zero Agent.
+func (s Set) OfMCPClient(client string) Agent {
+	return s.Find(func(a Agent) bool {
+		return a.MCP.Client != "" && (client == a.MCP.Client || a.MCP.PerServer && strings.HasPrefix(client, a.MCP.Client))
+	})
+}
+
+// Dialog is how an agent draws one kind of ask in its terminal. An option's digit must
+// pick it at once and Esc decline, so that Enter is never needed.
+type Dialog struct {
+	Kind session.Reason
+	// Top is a regular expression for its first line, and Footer for the screen's last.
+	Top, Footer string
+	// Ruled says that Top is a rule, which the dialog's own text cannot imitate, so
+	// the nearest one counts. Otherwise the first on the screen does, lest text be hidden.
+	Ruled bool
+	// Heading matches the lines that say nothing of this one ask. A question must start
+	// with one, whose group, if any, is the question's header.
+	Heading string
+	// TextOption starts the label of a question's first option that leads to a text field.
+	TextOption string
+}

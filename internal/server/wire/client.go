@@ -1,0 +1,22 @@
+package wire
+
+// ClientList is the agents that this build knows. A session's client may be none of them.
+type ClientList struct {
+	Clients []Client `json:"clients" nullable:"false"`
+}
+
+// Client describes an agent.
+type Client struct {
+	Name               string  `json:"name" doc:"The client of its sessions"`
+	Label              string  `json:"label"`
+	MCPName            string  `json:"mcp_name,omitempty" doc:"The client of its calls to a wrapped MCP server, which a dash and the server's name may follow"`
+	Install            string  `json:"install,omitempty" doc:"The command that installs what hosting it needs"`
+	PermissionsCommand string  `json:"permissions_command,omitempty" doc:"What to type in it to allow a tool in advance"`
+	ResumeCaution      Caution `json:"resume_caution,omitzero" doc:"What to know before resuming one of its sessions"`
+}
+
+// Caution is a warning.
+type Caution struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"whowaits/internal/server/api"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/server/workspaces"
 )
 
@@ -105,7 +105,7 @@ func isLoopback(name string) bool {
 
 func refuse(w http.ResponseWriter, r *http.Request, code, message string) {
 	if strings.HasPrefix(r.URL.Path, "/api/") || workspaces.Serves(r) {
-		api.WriteError(w, http.StatusForbidden, code, message)
+		wire.WriteError(w, http.StatusForbidden, code, message)
 	} else {
 		http.Error(w, message, http.StatusForbidden)
 	}

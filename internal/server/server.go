@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"whowaits/internal/server/api"
+	"whowaits/internal/server/bearer"
 	"whowaits/internal/server/bridge"
 	"whowaits/internal/server/metrics"
 	"whowaits/internal/server/router"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/server/workspaces"
 )
 
@@ -42,11 +44,10 @@ type Handler struct {
 func New(o Options) (*Handler, error) {
 	mux, ours := &router.Mux{}, api.New(o.Options)
 	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write([]byte(`{"status":"ok"}` + "\n"))
+		wire.WriteJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
 	requests := metrics.NewRequests()
-	mux.Handle("GET /metrics", metrics.Page{Gate: o.Gate, Hub: o.Hub, Store: o.Store, Requests: requests})
+	mux.Handle("GET /metrics", bearer.Require(o.Gate, bearer.RefuseInText, metrics.Page{Hub: o.Hub, Store: o.Store, Requests: requests}.ServeHTTP))
 	mux.Handle("/api/", ours)
 	bridge.Register(mux, o.Hub, o.Gate)
 	if err := registerStatic(mux, o.Web); err != nil {

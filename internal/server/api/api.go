@@ -17,7 +17,9 @@ import (
 	"whowaits/internal/install/doctor"
 	"whowaits/internal/live"
 	"whowaits/internal/notify"
+	"whowaits/internal/server/bearer"
 	"whowaits/internal/server/router"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/workspace"
 	"whowaits/internal/workspace/catalog"
 )
@@ -79,7 +81,7 @@ func New(o Options) *API {
 	a.registerNotifications()
 	a.registerDevices()
 	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		WriteError(w, http.StatusNotFound, "no_route", "there is no "+r.Method+" route at this path")
+		wire.WriteError(w, http.StatusNotFound, "no_route", "there is no "+r.Method+" route at this path")
 	})
 	return a
 }
@@ -87,22 +89,13 @@ func New(o Options) *API {
 // Routes returns the pattern of every route.
 func (a *API) Routes() []string { return a.mux.Routes() }
 
-type deviceKey struct{}
-
-// ServeHTTP implements http.Handler. A request's context ends if its device is revoked.
+// ServeHTTP implements http.Handler.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	device, ok := a.Gate.Identify(r.Header.Get("Authorization"))
-	switch {
-	case !ok:
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		WriteError(w, http.StatusUnauthorized, "unauthorized", "this route needs a valid Authorization: Bearer header")
-	case r.Method != http.MethodGet && r.Method != http.MethodHead && !device.Role.Allows(auth.Operator):
-		WriteError(w, http.StatusForbidden, "read_only", "this device may only read")
-	default:
-		ctx, release := device.WhileActive(r.Context())
-		defer release()
-		a.mux.ServeHTTP(w, r.WithContext(context.WithValue(ctx, deviceKey{}, device)))
-	}
+	bearer.Require(a.Gate, unauthorized, a.mux.ServeHTTP)(w, r)
+}
+
+func unauthorized(w http.ResponseWriter, _ *http.Request) {
+	wire.WriteError(w, http.StatusUnauthorized, "unauthorized", "this route needs a valid Authorization: Bearer header")
 }
 
 // reply is a handler's JSON answer.
@@ -119,10 +112,7 @@ func route[In, Out any](a *API, method, path, id, summary string, handle func(co
 		})
 }
 
-func deviceOf(ctx context.Context) auth.Device {
-	device, _ := ctx.Value(deviceKey{}).(auth.Device)
-	return device
-}
+func deviceOf(ctx context.Context) auth.Device { return bearer.Device(ctx) }
 
 func needAdmin(ctx context.Context, to string) error {
 	if !deviceOf(ctx).Role.Allows(auth.Admin) {

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -55,11 +54,4 @@ func statusOf(ctx context.Context, err error) error {
 		slog.Error("cannot answer a request", "error", err)
 	}
 	return newError(http.StatusInternalServerError, "internal", "the history could not be read; the daemon's log says why")
-}
-
-// WriteError answers with an error in this dialect.
-func WriteError(w http.ResponseWriter, status int, code, message string) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(newError(status, code, message)) // it fails only if the client has left
 }

@@ -30,10 +30,9 @@ type SessionPath struct {
 // catchUp makes the store at least as fresh as any live view or version shown
 // so far. If the store cannot be written, what it has is still worth reading.
 func (a *API) catchUp(ctx context.Context) {
-	if err := a.Hub.Flush(ctx); err != nil {
+	if err := a.Catalog.Flush(ctx); err != nil {
 		slog.Debug("reading history that lacks the latest live changes", "error", err)
 	}
-	a.Hub.AwaitOthers(ctx)
 }
 
 type listInput struct {

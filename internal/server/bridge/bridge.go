@@ -12,7 +12,9 @@ import (
 
 	"whowaits/internal/auth"
 	"whowaits/internal/live"
+	"whowaits/internal/server/bearer"
 	"whowaits/internal/server/router"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -29,7 +31,7 @@ type bridge struct {
 // Register adds the dialect's routes to mux.
 func Register(mux *router.Mux, hub *live.Hub, gate *auth.Gate) {
 	b := &bridge{hub, gate}
-	mux.HandleFunc("GET /timeline", b.timeline)
+	mux.HandleFunc("GET /timeline", bearer.Require(gate, bearer.RefuseInText, b.timeline))
 	mux.HandleFunc("POST /pair", b.pair)
 }
 
@@ -48,11 +50,6 @@ type entry struct {
 }
 
 func (b *bridge) timeline(w http.ResponseWriter, r *http.Request) {
-	if _, ok := b.gate.Identify(r.Header.Get("Authorization")); !ok {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		http.Error(w, "unauthorized", http.StatusUnauthorized)
-		return
-	}
 	if !b.hub.Recording {
 		http.Error(w, "timeline not enabled", http.StatusServiceUnavailable)
 		return
@@ -79,7 +76,7 @@ func (b *bridge) timeline(w http.ResponseWriter, r *http.Request) {
 		}
 		entries = append(entries, e)
 	}
-	writeJSON(w, map[string]any{"entries": entries, "limit": limit})
+	wire.WriteJSON(w, http.StatusOK, map[string]any{"entries": entries, "limit": limit})
 }
 
 // inPane accepts the entries whose pane is this whole id, or all if it is empty.
@@ -105,7 +102,7 @@ func (b *bridge) pair(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	previous, _ := b.gate.Identify(r.Header.Get("Authorization"))
-	device, bearer, err := b.gate.Pair(r.Context(), request.Code, request.DeviceName, previous)
+	device, token, err := b.gate.Pair(r.Context(), request.Code, request.DeviceName, previous)
 	switch refusal, refused := errors.AsType[*session.Refusal](err); {
 	case refused && refusal.Kind == session.Unavailable:
 		http.Error(w, refusal.Message, http.StatusServiceUnavailable)
@@ -118,14 +115,9 @@ func (b *bridge) pair(w http.ResponseWriter, r *http.Request) {
 		slog.Error("cannot pair a device", "error", err)
 		http.Error(w, "the device could not be stored", http.StatusInternalServerError)
 	default:
-		writeJSON(w, map[string]string{
-			"id": device.ID, "bearer": bearer, "name": device.Name,
+		wire.WriteJSON(w, http.StatusOK, map[string]string{
+			"id": device.ID, "bearer": token, "name": device.Name,
 			"server_id": b.hub.Machine.ID, "server_name": b.hub.Machine.Name,
 		})
 	}
-}
-
-func writeJSON(w http.ResponseWriter, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(body) // it fails only if the client has left
 }

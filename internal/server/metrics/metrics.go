@@ -13,7 +13,6 @@ import (
 	vm "github.com/VictoriaMetrics/metrics"
 	"github.com/shirou/gopsutil/v4/process"
 
-	"whowaits/internal/auth"
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
@@ -22,19 +21,13 @@ import (
 
 // Page is the handler of /metrics. Any device may read it.
 type Page struct {
-	Gate     *auth.Gate
 	Hub      *live.Hub
 	Store    *store.Store
 	Requests *Requests
 }
 
 // ServeHTTP implements http.Handler.
-func (p Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if _, ok := p.Gate.Identify(r.Header.Get("Authorization")); !ok {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		http.Error(w, "unauthorized", http.StatusUnauthorized)
-		return
-	}
+func (p Page) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	var out bytes.Buffer
 	describe(&out, "whowaits_build_info", "gauge", "Always 1; the labels say which build runs.")
 	vm.WriteGaugeUint64(&out, fmt.Sprintf("whowaits_build_info{version=%q,goversion=%q}", version.String(), runtime.Version()), 1)

@@ -43,11 +43,7 @@ func readJSON(r *http.Request, v any, code string) error {
 	return nil
 }
 
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // it fails only if the client has left
-}
+var writeJSON = wire.WriteJSON
 
 // WriteError answers with an error in this dialect. The cause of an unexpected
 // one goes to the log instead.

@@ -12,6 +12,7 @@ import (
 	"whowaits/internal/auth"
 	"whowaits/internal/control/host"
 	"whowaits/internal/live"
+	"whowaits/internal/server/bearer"
 	"whowaits/internal/server/router"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
@@ -20,9 +21,6 @@ import (
 
 // MaxBody is the largest request. A prompt may carry images.
 const MaxBody = 10 << 20
-
-// polledRoute never waits, so it is spared the cost of watching for a revocation.
-const polledRoute = "GET /workspaces/{ws}/sessions/live-state"
 
 // roots are the first segments of this dialect's paths.
 var roots = []string{"workspaces", "workspace", "session", "sessions", "permission", "capabilities"}
@@ -56,7 +54,7 @@ type API struct {
 func New(o Options) *API {
 	a := &API{Options: o, mux: &router.Mux{}, limiter: newLimiter(o.Rates)}
 	a.route("GET /capabilities", reading, a.capabilities)
-	a.route(polledRoute, reading, a.liveState)
+	a.route("GET /workspaces/{ws}/sessions/live-state", reading, a.liveState)
 	a.registerSessions()
 	a.registerCatalog()
 	a.route("/", exempt, func(_ http.ResponseWriter, r *http.Request) error {
@@ -74,29 +72,19 @@ func (a *API) Routes() []string { return a.mux.Routes() }
 // route registers a handler behind the bearer, the device's role and the rate tier.
 // An error that it returns before writing is the answer. Its context ends if the device is revoked.
 func (a *API) route(pattern string, t tier, handle func(http.ResponseWriter, *http.Request) error) {
-	a.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		device, ok := a.Gate.Identify(r.Header.Get("Authorization"))
-		if !ok {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "Unauthorized"})
-			return
-		}
-		if pattern != polledRoute {
-			ctx, release := device.WhileActive(r.Context())
-			defer release()
-			r = r.WithContext(ctx)
-		}
-		err := a.limiter.admit(w.Header(), device, t)
-		if r.Method != http.MethodGet && r.Method != http.MethodHead && !device.Role.Allows(auth.Operator) {
-			err = session.Refuse(session.Forbidden, "read_only", "this device may only read")
-		}
+	a.mux.Handle(pattern, bearer.Require(a.Gate, unauthorized, func(w http.ResponseWriter, r *http.Request) {
+		err := a.limiter.admit(w.Header(), bearer.Device(r.Context()), t)
 		if err == nil {
 			err = a.explain(r.PathValue("id"), handle(w, r))
 		}
 		if err != nil {
 			WriteError(w, r, err)
 		}
-	})
+	}))
+}
+
+func unauthorized(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "Unauthorized"})
 }
 
 // explain says where a session is, if it was not found because it runs on another machine.

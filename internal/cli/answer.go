@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,12 +28,12 @@ func (a *app) answerCommand() *cobra.Command {
 			"  whowaits answer 21a2891a deny -m 'use the staging database'\n  whowaits answer 21a2891a Postgres",
 		Args: takesAtLeast("ID"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, path, err := a.sessionPath(cmd.Context(), args[0])
+			c, id, err := a.findSession(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			var open wire.AskList
-			if err := c.get(cmd.Context(), path+"/asks", nil, &open); err != nil {
+			open, err := c.Asks(cmd.Context(), id)
+			if err != nil {
 				return err
 			}
 			if len(args) == 1 && asJSON {
@@ -49,7 +47,11 @@ func (a *app) answerCommand() *cobra.Command {
 				return err
 			}
 			request.Message = message
-			return a.act(cmd.Context(), c, path+"/answer", request, asJSON)
+			act, err := c.Answer(cmd.Context(), id, request)
+			if err != nil {
+				return err
+			}
+			return a.printAct(act, asJSON)
 		},
 	}
 	cmd.Flags().StringVar(&askID, "ask", "", "answer only the ask with this `ID`")
@@ -65,35 +67,26 @@ func (a *app) replyCommand() *cobra.Command {
 		Example: "  whowaits reply 21a2891a 'now run the tests'",
 		Args:    takes("ID", "TEXT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, path, err := a.sessionPath(cmd.Context(), args[0])
+			c, id, err := a.findSession(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			return a.act(cmd.Context(), c, path+"/reply", wire.ReplyRequest{Text: args[1]}, false)
+			act, err := c.Reply(cmd.Context(), id, wire.ReplyRequest{Text: args[1]})
+			if err != nil {
+				return err
+			}
+			return a.printAct(act, false)
 		},
 	}
 }
 
-func (a *app) sessionPath(ctx context.Context, id string) (*client, string, error) {
-	c, err := a.connect()
-	if err != nil {
-		return nil, "", err
-	}
-	found, err := c.resolve(ctx, id)
-	return c, "/api/agents/" + url.PathEscape(found.ID), err
-}
+var decisionWords = map[string]string{"allow": "Allowed", "deny": "Denied", "reply": "Sent"}
 
-var deeds = map[string]string{"allow": "Allowed", "deny": "Denied", "reply": "Sent"}
-
-func (a *app) act(ctx context.Context, c *client, path string, request any, asJSON bool) error {
-	var act wire.Act
-	if err := c.post(ctx, path, request, &act); err != nil {
-		return err
-	}
+func (a *app) printAct(act wire.Act, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(act)
 	}
-	printf(a.Stdout, "%s: %s\n", deeds[act.Decision], oneLine(joinKnown(" → ", act.Summary, act.Text)))
+	printf(a.Stdout, "%s: %s\n", decisionWords[act.Decision], oneLine(joinKnown(" → ", act.Summary, act.Text)))
 	return nil
 }
 

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/client"
 	"whowaits/internal/config"
 	"whowaits/internal/daemon"
 	"whowaits/internal/history/search"
-	"whowaits/internal/server/wire"
 )
 
 func completionCommand(root *cobra.Command) *cobra.Command {
@@ -136,7 +136,7 @@ var plainID = regexp.MustCompile(`^\w[\w.:-]*$`)
 
 // fromDaemon completes ids, short unless the start of a whole one was typed. If the daemon
 // is away or slow it offers none, and says nothing.
-func (a *app) fromDaemon(list func(context.Context, *client, string) []candidate) cobra.CompletionFunc {
+func (a *app) fromDaemon(list func(context.Context, *client.Client, string) []candidate) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) (ids []string, _ cobra.ShellCompDirective) {
 		const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 		if _, err := a.settings.Resolve(a.Getenv); err != nil {
@@ -160,18 +160,16 @@ func (a *app) fromDaemon(list func(context.Context, *client, string) []candidate
 	}
 }
 
-func sessionIDs(ctx context.Context, c *client, typed string) (all []candidate) {
-	var page wire.SessionPage
-	_ = c.get(ctx, "/api/agents", url.Values{"id": {typed}, "limit": {"50"}}, &page) // failing, it leaves none
+func sessionIDs(ctx context.Context, c *client.Client, typed string) (all []candidate) {
+	page, _ := c.Sessions(ctx, url.Values{"id": {typed}, "limit": {"50"}}) // failing, it leaves none
 	for _, s := range slices.Concat(page.Running, page.Sessions) {
 		all = append(all, candidate{s.ID, joinKnown(": ", clientLabel(orEmpty(s.Client)), s.Title)})
 	}
 	return all
 }
 
-func deviceIDs(ctx context.Context, c *client, _ string) (all []candidate) {
-	var list wire.DeviceList
-	_ = c.get(ctx, "/api/devices", nil, &list) // failing, it leaves none
+func deviceIDs(ctx context.Context, c *client.Client, _ string) (all []candidate) {
+	list, _ := c.Devices(ctx) // failing, it leaves none
 	for _, d := range list.Devices {
 		all = append(all, candidate{d.ID, d.Name})
 	}

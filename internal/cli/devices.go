@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 )
 
@@ -27,9 +26,8 @@ func (a *app) devicesCommand() *cobra.Command {
 		Args:    takes("ID"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.revoke(cmd.Context(), args[0]) },
 	})
-	return reader(a, cmd, func(ctx context.Context, c *client, _ []string) (list wire.DeviceList, err error) {
-		err = c.get(ctx, "/api/devices", nil, &list)
-		return list, err
+	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (wire.DeviceList, error) {
+		return c.Devices(ctx)
 	}, a.printDevices)
 }
 
@@ -54,8 +52,8 @@ func (a *app) revoke(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	var list wire.DeviceList
-	if err := c.get(ctx, "/api/devices", nil, &list); err != nil {
+	list, err := c.Devices(ctx)
+	if err != nil {
 		return err
 	}
 	matches := slices.DeleteFunc(list.Devices, func(d wire.Device) bool {
@@ -67,7 +65,7 @@ func (a *app) revoke(ctx context.Context, id string) error {
 	case len(matches) > 1:
 		return fmt.Errorf("%q stands for both %s and %s; give the whole id", id, matches[0].ID, matches[1].ID)
 	}
-	if err := c.do(ctx, http.MethodDelete, "/api/devices/"+url.PathEscape(matches[0].ID), nil, nil); err != nil {
+	if err := c.Revoke(ctx, matches[0].ID); err != nil {
 		return err
 	}
 	printf(a.Stdout, "Revoked %s (%s).\n", oneLine(matches[0].Name), shortID(matches[0].ID))

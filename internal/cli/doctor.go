@@ -53,7 +53,7 @@ func (a *app) doctorCommand() *cobra.Command {
 func (a *app) examine(ctx context.Context) (report doctor.Report, err error) {
 	c, err := a.connect()
 	if err == nil {
-		if err = c.get(ctx, "/api/sources", nil, &report); err == nil {
+		if report, err = c.Sources(ctx); err == nil {
 			return report, nil
 		}
 	}

@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/natefinch/atomic"
@@ -48,22 +45,17 @@ func (a *app) exportCommand() *cobra.Command {
 		if format.Raw() && *redact {
 			return usageError{cmd, errors.New("an original is the agent's own bytes, and cannot be redacted; give --redact with md, json or html")}
 		}
-		c, err := a.connect()
+		c, id, err := a.findSession(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		s, err := c.resolve(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		query := url.Values{"format": {string(cmp.Or(format, export.Markdown))}, "redact": {strconv.FormatBool(*redact)}}
-		content, err := c.open(cmd.Context(), http.MethodGet, "/api/agents/"+url.PathEscape(s.ID)+"/export?"+query.Encode(), nil)
+		content, err := c.Export(cmd.Context(), id, string(cmp.Or(format, export.Markdown)), *redact)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = content.Close() }()
 		if *file == "" || *file == "-" {
-			err = pour(a.Stdout, content, format)
+			err = copyExport(a.Stdout, content, format)
 		} else if err = save(*file, content, format); err != nil {
 			return fmt.Errorf("cannot write %s: %w", *file, cause(err))
 		}
@@ -77,9 +69,9 @@ func (a *app) exportCommand() *cobra.Command {
 
 var errZipOnTerminal = errors.New("a zip file is not for a terminal; give -o FILE, or a pipe")
 
-// pour copies an export. For a terminal, an original's control characters become JSON
+// copyExport copies an export. For a terminal, an original's control characters become JSON
 // escapes. No other format holds any.
-func pour(w io.Writer, content io.Reader, format export.Format) error {
+func copyExport(w io.Writer, content io.Reader, format export.Format) error {
 	switch {
 	case !format.Raw() || !isTerminal(w):
 		_, err := io.Copy(w, content)
@@ -114,7 +106,7 @@ func save(name string, content io.Reader, format export.Format) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(pour(file, content, format), file.Close())
+		return cmp.Or(copyExport(file, content, format), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target

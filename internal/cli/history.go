@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 )
 
@@ -30,21 +31,20 @@ func (a *app) historyCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&pinned, "pinned", false, "only pinned sessions")
 	cmd.Flags().BoolVar(&archived, "archived", false, "the archived sessions, which are otherwise left out")
 	cmd.Flags().StringVar(&group, "group", "", "only the group with this `NAME` or id")
-	return reader(a, cmd, func(ctx context.Context, c *client, _ []string) (out wire.SessionPage, err error) {
+	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (out wire.SessionPage, err error) {
 		query := page.query()
 		query.Set("client", agent)
 		query.Set("q", text)
 		query.Set("pinned", strconv.FormatBool(pinned))
 		query.Set("archived", strconv.FormatBool(archived))
 		if group != "" {
-			id, err := c.resolveGroup(ctx, group)
+			id, err := resolveGroup(ctx, c, group)
 			if err != nil {
 				return out, err
 			}
 			query.Set("group", id)
 		}
-		err = c.get(ctx, "/api/agents", query, &out)
-		return out, err
+		return c.Sessions(ctx, query)
 	}, func(page wire.SessionPage) {
 		a.printHistory(page)
 		a.warnOfUnknownClient(agent, page.Clients)
@@ -65,24 +65,24 @@ func (a *app) warnOfUnknownClient(name string, totals []wire.ClientTotal) {
 }
 
 // resolveGroup returns the id of the only group with this name or id.
-func (c *client) resolveGroup(ctx context.Context, name string) (string, error) {
-	var list wire.GroupList
-	if err := c.get(ctx, "/api/groups", nil, &list); err != nil {
+func resolveGroup(ctx context.Context, c *client.Client, name string) (string, error) {
+	list, err := c.Groups(ctx)
+	if err != nil {
 		return "", err
 	}
 	var id string
-	var names, places []string
+	var names, matches []string
 	for _, g := range list.Groups {
 		names = append(names, strconv.Quote(g.Name))
 		if g.ID == name || strings.EqualFold(g.Name, name) {
-			id, places = g.ID, append(places, fmt.Sprintf("%s in %q", g.ID, g.Directory))
+			id, matches = g.ID, append(matches, fmt.Sprintf("%s in %q", g.ID, g.Directory))
 		}
 	}
 	switch {
-	case len(places) == 1:
+	case len(matches) == 1:
 		return id, nil
-	case len(places) > 1:
-		return "", fmt.Errorf("several folders have a group named %q; give the id of one: %s", name, strings.Join(places, ", "))
+	case len(matches) > 1:
+		return "", fmt.Errorf("several folders have a group named %q; give the id of one: %s", name, strings.Join(matches, ", "))
 	case len(names) == 0:
 		return "", fmt.Errorf("no group is named %q; create one in the dashboard, from a session's Organise button", name)
 	default:

@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"os"
 
 	"golang.org/x/term"
 
+	"whowaits/internal/client"
 	"whowaits/internal/client/mcpserver"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/source/mcpproxy"
 	"whowaits/internal/sys/version"
 )
@@ -27,18 +26,17 @@ const addingServer = `An agent starts it, not you. Add it to one with:
 
 To record the calls to another MCP server, see "whowaits mcp --help".`
 
-// serveTools runs our own MCP server. settle reads the settings.
-func (a *app) serveTools(ctx context.Context, o *mcpproxy.Options, settle func() error) error {
+// serveTools runs our own MCP server.
+func (a *app) serveTools(ctx context.Context, o *mcpproxy.Options, loadSettings func() error) error {
 	if file, ok := a.Stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		printf(a.Stderr, "%s\n\n%s\n", aboutServer, addingServer)
 		return nil
 	}
-	tools := mcpserver.Options{Version: version.String(), Caller: o.Caller, Connect: func() (mcpserver.Daemon, error) {
-		if err := settle(); err != nil {
+	tools := mcpserver.Options{Version: version.String(), Caller: o.Caller, Connect: func() (*client.Client, error) {
+		if err := loadSettings(); err != nil {
 			return nil, fmt.Errorf("%w; correct that, and restart this MCP server", err)
 		}
-		c, err := a.connect()
-		return toolClient{c}, err
+		return a.connect()
 	}}
 	in, out, done := mcpproxy.Observe(o, mcpserver.Name)
 	defer done()
@@ -47,16 +45,3 @@ func (a *app) serveTools(ctx context.Context, o *mcpproxy.Options, settle func()
 	}
 	return nil
 }
-
-// toolClient lends the tools the reading half of a client.
-type toolClient struct{ client *client }
-
-func (t toolClient) Get(ctx context.Context, path string, query url.Values, answer any) error {
-	return t.client.get(ctx, path, query, answer)
-}
-
-func (t toolClient) Resolve(ctx context.Context, id string) (wire.Session, error) {
-	return t.client.resolve(ctx, id)
-}
-
-func (t toolClient) Close() { t.client.http.CloseIdleConnections() }

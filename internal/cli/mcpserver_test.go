@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/client"
 	"whowaits/internal/client/mcpserver"
 	"whowaits/internal/config"
 	"whowaits/internal/daemon"
@@ -38,7 +40,7 @@ func (r *toolRig) getenv(name string) string {
 	return map[string]string{"HOME": r.Dir, "WHOWAITS_ADDR": "127.0.0.1:0", "CLAUDE_CODE_SESSION_ID": ownSession}[name]
 }
 
-func connectTools(t *testing.T, client string) *toolRig {
+func connectTools(t *testing.T, name string) *toolRig {
 	t.Helper()
 	r := &toolRig{Home: agenttest.NewHome(t)}
 	stdin, requests := io.Pipe()
@@ -49,7 +51,7 @@ func connectTools(t *testing.T, client string) *toolRig {
 		code <- Run(t.Context(), []string{"mcp"}, World{Getenv: r.getenv, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
 	}()
 	var err error
-	r.session, err = sdk.NewClient(&sdk.Implementation{Name: client, Version: "3.1"}, nil).
+	r.session, err = sdk.NewClient(&sdk.Implementation{Name: name, Version: "3.1"}, nil).
 		Connect(t.Context(), &sdk.IOTransport{Reader: answers, Writer: requests}, nil)
 	agenttest.Must(t, err)
 	t.Cleanup(func() {
@@ -82,19 +84,20 @@ func (r *toolRig) start() {
 	var err error
 	r.daemon, err = daemon.Start(r.T.Context(), daemon.Options{Settings: settings, Env: r.Env()})
 	agenttest.Must(r.T, err)
-	awaitAPI(r, "/api/live", func(view wire.LiveView) bool { return view.Index.Complete })
+	awaitAPI(r, (*client.Client).Live, func(view wire.LiveView) bool { return view.Index.Complete })
 }
 
-func awaitAPI[T any](r *toolRig, path string, holds func(T) bool) (answer T) {
+func awaitAPI[T any](r *toolRig, read func(*client.Client, context.Context) (T, error), holds func(T) bool) T {
 	r.T.Helper()
 	c, err := (&app{settings: r.settings()}).connect()
 	agenttest.Must(r.T, err)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		agenttest.Must(r.T, c.get(r.T.Context(), path, nil, &answer))
+		answer, err := read(c, r.T.Context())
+		agenttest.Must(r.T, err)
 		if holds(answer) {
 			return answer
 		} else if time.Now().After(deadline) {
-			r.T.Fatalf("%s stays at %+v", path, answer)
+			r.T.Fatalf("the answer stays at %+v", answer)
 		}
 	}
 }
@@ -176,7 +179,8 @@ func TestToolsFindTheDaemonAtEachCall(t *testing.T) {
 	}
 
 	r.start()
-	s := awaitAPI(r, "/api/agents", func(page wire.SessionPage) bool { return len(page.Running) == 1 && page.Running[0].Calls == 6 }).Running[0]
+	sessions := func(c *client.Client, ctx context.Context) (wire.SessionPage, error) { return c.Sessions(ctx, nil) }
+	s := awaitAPI(r, sessions, func(page wire.SessionPage) bool { return len(page.Running) == 1 && page.Running[0].Calls == 6 }).Running[0]
 	agenttest.Equal(t, "recorded", []any{*s.Client, s.Title, s.Errors}, []any{"editor", "MCP server whowaits", 4})
 	r.expect(r.ask("search_sessions", toolArgs{"query": "tea"}), "Nothing matches") // but for its own record
 }
@@ -311,14 +315,15 @@ func TestToolsListWhoWaitsAndWhatHappened(t *testing.T) {
 	}
 	says("busy", "busy", time.Now())
 	r.start()
-	awaitAPI(r, "/api/live", func(view wire.LiveView) bool { return len(view.Sessions) == 82 })
+	awaitAPI(r, (*client.Client).Live, func(view wire.LiveView) bool { return len(view.Sessions) == 82 })
 
 	pages := r.follow("who_is_waiting", toolArgs{}, "offset")
 	r.expectEach(pages, "session s%d ", 80)
 	r.expect(pages[0], "80 waiting on the user, 0 finished and unseen, 1 working, 0 idle, 0 unknown.\n\nsession s79 ", "waiting for 1h19m", ": permission")
 
 	agenttest.Must(t, os.Remove(r.Path(".claude/sessions/busy.json")))
-	awaitAPI(r, "/api/digest", func(d wire.Digest) bool { return len(d.Vanished) == 1 })
+	digest := func(c *client.Client, ctx context.Context) (wire.Digest, error) { return c.Digest(ctx, nil) }
+	awaitAPI(r, digest, func(d wire.Digest) bool { return len(d.Vanished) == 1 })
 	pages = r.follow("session_digest", toolArgs{"since": "2d"}, "offset")
 	r.expectEach(pages, "session s%d ", 80)
 	r.expect(pages[len(pages)-1], "80 waiting now, 0 failed, 1 ended in mid-turn, 0 finished", "session busy ", "ended in mid-turn at ")

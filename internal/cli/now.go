@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 )
 
@@ -20,9 +21,8 @@ func (a *app) nowCommand() *cobra.Command {
 			"  whowaits                # who waits, in another terminal\n" +
 			"  whowaits --json",
 		Args: takes(),
-	}, func(ctx context.Context, c *client, _ []string) (view wire.LiveView, err error) {
-		err = c.get(ctx, "/api/live", nil, &view)
-		return view, err
+	}, func(ctx context.Context, c *client.Client, _ []string) (wire.LiveView, error) {
+		return c.Live(ctx)
 	}, a.printNow)
 }
 

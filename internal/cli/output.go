@@ -14,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/datadir"
 )
 
 // printf writes to a terminal or a pipe, where a failure has no remedy.
@@ -22,9 +24,23 @@ func printf(w io.Writer, format string, args ...any) {
 	_, _ = fmt.Fprintf(w, format, args...)
 }
 
+func (a *app) connect() (*client.Client, error) {
+	return client.Connect(datadir.Dir(a.settings.Data), a.settings.Token)
+}
+
+// findSession connects to the daemon, and returns the whole id of the session that id names.
+func (a *app) findSession(ctx context.Context, id string) (*client.Client, string, error) {
+	c, err := a.connect()
+	if err != nil {
+		return nil, "", err
+	}
+	found, err := c.Resolve(ctx, id)
+	return c, found.ID, err
+}
+
 // reader makes cmd a read: it fetches a value from the daemon, and prints it as
 // JSON or through show.
-func reader[T any](a *app, cmd *cobra.Command, fetch func(context.Context, *client, []string) (T, error), show func(T)) *cobra.Command {
+func reader[T any](a *app, cmd *cobra.Command, fetch func(context.Context, *client.Client, []string) (T, error), show func(T)) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := a.connect()

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 )
 
@@ -19,13 +20,11 @@ func (a *app) pairCommand() *cobra.Command {
 		Args:    takes(),
 	}
 	cmd.Flags().BoolVar(&readOnly, "read-only", false, "let the device see everything, but not answer or change anything")
-	return reader(a, cmd, func(ctx context.Context, c *client, _ []string) (pairing wire.Pairing, err error) {
-		role := auth.Operator
+	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (wire.Pairing, error) {
 		if readOnly {
-			role = auth.ReadOnly
+			return c.NewPairing(ctx, auth.ReadOnly)
 		}
-		err = c.post(ctx, "/api/pairings", wire.PairingRequest{Role: string(role)}, &pairing)
-		return pairing, err
+		return c.NewPairing(ctx, auth.Operator)
 	}, func(pairing wire.Pairing) { a.printPairing(pairing, readOnly) })
 }
 

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
-
-const hiddenPath = "/api/keeping/hidden"
 
 func (a *app) pruneCommand() *cobra.Command {
 	var yes bool
@@ -27,24 +25,25 @@ func (a *app) pruneCommand() *cobra.Command {
 		Args:    takes(),
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "destroy them, with their originals; this cannot be undone")
-	return reader(a, cmd, func(ctx context.Context, c *client, _ []string) (list wire.HiddenList, err error) {
+	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (wire.HiddenList, error) {
 		if yes {
-			return c.prune(ctx)
+			return prune(ctx, c)
 		}
-		err = c.get(ctx, hiddenPath, nil, &list)
-		return list, err
+		return c.Hidden(ctx)
 	}, func(list wire.HiddenList) { a.printHidden(list.Sessions, yes) })
 }
 
 // prune returns once the originals are removed too.
-func (c *client) prune(ctx context.Context) (destroyed wire.HiddenList, err error) {
-	if err := c.do(ctx, http.MethodDelete, hiddenPath, nil, &destroyed); err != nil {
+func prune(ctx context.Context, c *client.Client) (wire.HiddenList, error) {
+	destroyed, err := c.PruneHidden(ctx)
+	if err != nil {
 		return destroyed, err
 	}
 	// The daemon records removals in batches, so a minute with none is a fault.
 	for moved := time.Now(); destroyed.Removing > 0; {
-		var now wire.HiddenList
-		if !nextStep(ctx) || time.Since(moved) > patience || c.get(ctx, hiddenPath, nil, &now) != nil {
+		nextStep(ctx) // if ctx ends, the next call fails
+		now, err := c.Hidden(ctx)
+		if err != nil || time.Since(moved) > client.Timeout {
 			return destroyed, fmt.Errorf("the hidden sessions are destroyed, but the daemon has yet to remove the originals of %d; "+
 				"it goes on trying, and its log names any fault", destroyed.Removing)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -31,16 +32,16 @@ func (a *app) reindex(ctx context.Context, ids []string) error {
 	}
 	var request wire.ReindexRequest
 	if len(ids) > 0 {
-		s, err := c.resolve(ctx, ids[0])
+		s, err := c.Resolve(ctx, ids[0])
 		if err != nil {
 			return err
 		}
 		request.SessionID = s.ID
 	}
 	began := time.Now()
-	var asked wire.Reindex
-	// Its answer is awaited even after Ctrl-C, so that what is said of the daemon is known.
-	if err := c.post(context.WithoutCancel(ctx), "/api/reindex", request, &asked); err != nil {
+	// Even after Ctrl-C, wait to learn whether the daemon has begun, so that we can say so.
+	asked, err := c.Reindex(context.WithoutCancel(ctx), request)
+	if err != nil {
 		return err
 	}
 	if asked.Sessions == 0 {
@@ -58,12 +59,11 @@ func (a *app) reindex(ctx context.Context, ids []string) error {
 	return nil
 }
 
-func (a *app) awaitReindex(ctx context.Context, c *client) error {
+func (a *app) awaitReindex(ctx context.Context, c *client.Client) error {
 	line := progressLine{to: a.Stdout}
 	defer line.erase()
 	for {
-		var view wire.LiveView
-		switch err := c.get(ctx, "/api/live", nil, &view); {
+		switch view, err := c.Live(ctx); {
 		case err != nil:
 			return err
 		case view.Fleet != nil && view.Fleet.Outage != "":

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"testing/synctest"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -57,7 +59,8 @@ func TestToolsTakeFormerMessageIDs(t *testing.T) {
 	r.start()
 	former, _ := strconv.Atoi(regexp.MustCompile(`#(\d+) .*\n> <110>`).FindStringSubmatch(r.ask("read_session", toolArgs{"session_id": "s1", "last": true}))[1])
 	r.Write(c.File(), turns...)
-	awaitAPI(r, "/api/agents/s1", func(s wire.Session) bool { return s.Prompts == len(turns) })
+	s1 := func(c *client.Client, ctx context.Context) (wire.Session, error) { return c.Session(ctx, "s1") }
+	awaitAPI(r, s1, func(s wire.Session) bool { return s.Prompts == len(turns) })
 
 	r.expect(r.ask("read_session", toolArgs{"session_id": "s1", "message": former}), "<110>", fmt.Sprintf("!#%d ", former))
 	r.expect(r.ask("read_session", toolArgs{"session_id": "s1", "from": former}), "<110>", "!<109>")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -16,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"whowaits/internal/server/wire"
+	"whowaits/internal/client"
 	"whowaits/internal/session"
 )
 
@@ -38,20 +37,14 @@ func (a *app) resumeCommand() *cobra.Command {
 		if *putBack && (*show || *asJSON) {
 			return usageError{cmd, errors.New("--print and --json write nothing, so they do not go with --put-back")}
 		}
-		c, err := a.connect()
+		c, id, err := a.findSession(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		s, err := c.resolve(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		var how wire.Resume
-		route := "/api/agents/" + url.PathEscape(s.ID)
-		err = c.get(cmd.Context(), route+"/resume", nil, &how)
+		how, err := c.Resume(cmd.Context(), id)
 		if err != nil && !*show && !*asJSON && (*putBack || isTerminal(a.Stdin)) {
-			if err = a.offerPutBack(cmd.Context(), c, route, *putBack, err); err == nil {
-				err = c.get(cmd.Context(), route+"/resume", nil, &how)
+			if err = a.offerPutBack(cmd.Context(), c, id, *putBack, err); err == nil {
+				how, err = c.Resume(cmd.Context(), id)
 			}
 		}
 		if err != nil {
@@ -78,9 +71,9 @@ func (a *app) resumeCommand() *cobra.Command {
 }
 
 // offerPutBack puts a session's files back if that would end the refusal to resume it, and the user agrees.
-func (a *app) offerPutBack(ctx context.Context, c *client, route string, agreed bool, refusal error) error {
-	var transcript wire.Transcript
-	if c.get(ctx, route+"/transcript", nil, &transcript) != nil || transcript.State != "restorable" {
+func (a *app) offerPutBack(ctx context.Context, c *client.Client, id string, agreed bool, refusal error) error {
+	transcript, err := c.Transcript(ctx, id)
+	if err != nil || transcript.State != "restorable" {
 		return refusal
 	}
 	if !agreed {
@@ -92,8 +85,7 @@ func (a *app) offerPutBack(ctx context.Context, c *client, route string, agreed 
 			return errors.New("nothing was put back")
 		}
 	}
-	var done wire.PutBack
-	err := c.post(ctx, route+"/put-back", nil, &done)
+	done, err := c.PutBack(ctx, id)
 	if len(done.Files) > 0 {
 		a.complain("put back " + describeFiles(done.Files))
 	}
@@ -131,7 +123,7 @@ func (a *app) become(argv []string, directory string) error {
 	return fmt.Errorf("cannot run %s: %w", program, syscall.Exec(program, argv, os.Environ()))
 }
 
-// runAttached stands in for exec where there is none.
+// runAttached runs the program as a child, on a system that has no exec.
 func (a *app) runAttached(program string, args []string) error {
 	// npm installs an agent as a batch file, whose arguments cmd.exe reads as its own.
 	if strings.ContainsAny(strings.Join(args, ""), `&|<>^%!"()`) {

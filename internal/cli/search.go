@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -44,7 +45,7 @@ func (a *app) searchCommand() *cobra.Command {
 		filters[name] = cmd.Flags().String(name, "", usage)
 	}
 	id := cmd.Flags().String("session", "", "every hit in the session with this `ID`")
-	return reader(a, cmd, func(ctx context.Context, c *client, args []string) (out wire.SearchPage, err error) {
+	return reader(a, cmd, func(ctx context.Context, c *client.Client, args []string) (out wire.SearchPage, err error) {
 		query := page.query()
 		for name, value := range filters {
 			query.Set(name, *value)
@@ -60,7 +61,7 @@ func (a *app) searchCommand() *cobra.Command {
 			query.Set("project", project)
 		}
 		if *id != "" {
-			found, err := c.resolve(ctx, *id)
+			found, err := c.Resolve(ctx, *id)
 			if err != nil {
 				return out, err
 			}
@@ -72,13 +73,13 @@ func (a *app) searchCommand() *cobra.Command {
 }
 
 // fetchHits goes on past short pages, until it has limit hits or all.
-func fetchHits(ctx context.Context, c *client, query url.Values, limit int) (wire.SearchPage, error) {
+func fetchHits(ctx context.Context, c *client.Client, query url.Values, limit int) (wire.SearchPage, error) {
 	out := wire.SearchPage{Results: []wire.Hit{}, Next: new(query.Get("before"))}
 	for out.Next != nil && len(out.Results) < limit {
 		query.Set("before", *out.Next)
 		query.Set("limit", strconv.Itoa(limit-len(out.Results)))
-		var page wire.SearchPage
-		if err := c.get(ctx, "/api/search", query, &page); err != nil {
+		page, err := c.Search(ctx, query)
+		if err != nil {
 			return out, err
 		}
 		out.Results, out.Next = append(out.Results, page.Results...), page.Next
@@ -86,9 +87,8 @@ func fetchHits(ctx context.Context, c *client, query url.Values, limit int) (wir
 	return out, nil
 }
 
-func (a *app) warnIfIndexing(ctx context.Context, c *client) {
-	var view wire.LiveView
-	if c.get(ctx, "/api/live", nil, &view) == nil && !view.Index.Complete {
+func (a *app) warnIfIndexing(ctx context.Context, c *client.Client) {
+	if view, err := c.Live(ctx); err == nil && !view.Index.Complete {
 		a.complain(fmt.Sprintf("%d of %d transcripts are read so far, so hits may be missing", view.Index.Done, view.Index.Total))
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"whowaits/internal/auth"
 	"whowaits/internal/daemon"
 	"whowaits/internal/install/setup"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -94,19 +93,19 @@ func (a *app) openCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var printed, opened wire.Pairing
-			request := wire.PairingRequest{Role: string(auth.Admin)}
-			if err := c.post(cmd.Context(), "/api/pairings", request, &printed); err != nil {
+			printed, err := c.NewPairing(cmd.Context(), auth.Admin)
+			if err != nil {
 				return err
 			}
-			a.printLink(c.at.BrowserURL(), printed.Code)
+			a.printLink(c.BrowserURL(), printed.Code)
 			if printOnly {
 				return nil
 			}
-			if err := c.post(cmd.Context(), "/api/pairings", request, &opened); err != nil {
+			opened, err := c.NewPairing(cmd.Context(), auth.Admin)
+			if err != nil {
 				return err
 			}
-			openBrowser(auth.Link(c.at.BrowserURL(), opened.Code))
+			openBrowser(auth.Link(c.BrowserURL(), opened.Code))
 			return nil
 		},
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -36,15 +37,14 @@ func (a *app) showCommand() *cobra.Command {
 	})
 }
 
-func fetchConversation(ctx context.Context, c *client, args []string) (out conversation, err error) {
-	if out.Session, err = c.resolve(ctx, args[0]); err != nil {
+func fetchConversation(ctx context.Context, c *client.Client, args []string) (out conversation, err error) {
+	if out.Session, err = c.Resolve(ctx, args[0]); err != nil {
 		return out, err
 	}
 	out.Messages = []wire.Message{}
 	for next := new(""); next != nil; {
-		var page wire.MessagePage
-		query := url.Values{"limit": {"1000"}, "before": {*next}}
-		if err := c.get(ctx, "/api/agents/"+url.PathEscape(out.Session.ID)+"/messages", query, &page); err != nil {
+		page, err := c.Messages(ctx, out.Session.ID, url.Values{"limit": {"1000"}, "before": {*next}})
+		if err != nil {
 			return out, err
 		}
 		out.Messages, next = append(out.Messages, page.Messages...), page.Next

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 )
 
@@ -21,17 +22,16 @@ func (a *app) timelineCommand() *cobra.Command {
 	}
 	page.register(cmd)
 	cmd.Flags().StringVar(&id, "session", "", "only the session with this `ID`, or part of one")
-	return reader(a, cmd, func(ctx context.Context, c *client, _ []string) (out wire.TimelinePage, err error) {
+	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (out wire.TimelinePage, err error) {
 		query := page.query()
 		if id != "" {
-			found, err := c.resolve(ctx, id)
+			found, err := c.Resolve(ctx, id)
 			if err != nil {
 				return out, err
 			}
 			query.Set("session_id", found.ID)
 		}
-		err = c.get(ctx, "/api/timeline", query, &out)
-		return out, err
+		return c.Timeline(ctx, query)
 	}, a.printTimeline)
 }
 

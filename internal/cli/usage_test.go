@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/client"
 )
 
 func TestMistakesInTheArgumentsAreNamed(t *testing.T) {
@@ -35,7 +36,7 @@ func TestMistakesThatOnlyTheHistoryShows(t *testing.T) {
 		t.Errorf("a known agent drew a warning:\n%s", out)
 	}
 	u.run(nil, "show .", 1, `no session has the id "."`)
-	if found, err := new(client).resolve(t.Context(), ""); err == nil {
+	if found, err := new(client.Client).Resolve(t.Context(), ""); err == nil {
 		t.Errorf("an empty id, as from a variable that is not set, named %s", found.ID)
 	}
 }

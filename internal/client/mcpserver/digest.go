@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"whowaits/internal/server/wire"
 )
 
 var digestTool = tool{
@@ -31,8 +29,8 @@ func (c *call) digest(ctx context.Context, in digestInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var d wire.Digest
-	if err := c.daemon.Get(ctx, "/api/digest", url.Values{"since": {strconv.FormatInt(max(since.Unix(), 0), 10)}}, &d); err != nil {
+	d, err := c.daemon.Digest(ctx, url.Values{"since": {strconv.FormatInt(max(since.Unix(), 0), 10)}})
+	if err != nil {
 		return "", err
 	}
 	head := fmt.Sprintf("From %s to %s: %d waiting now, %d failed, %d ended in mid-turn, %d finished. Agents waited on the user for %s",

@@ -9,32 +9,23 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"whowaits/internal/server/wire"
+	"whowaits/internal/client"
 )
 
 // Name is the server's name.
 const Name = "whowaits"
 
-// Daemon is a connection to the daemon's API.
-type Daemon interface {
-	Get(ctx context.Context, path string, query url.Values, answer any) error
-	// Resolve returns the session with this id, or the only one whose id contains it.
-	Resolve(ctx context.Context, id string) (wire.Session, error)
-	Close()
-}
-
 // Options says where the server gets its answers.
 type Options struct {
 	Version string
 	// Connect finds the daemon. Its error is what the agent is told.
-	Connect func() (Daemon, error)
+	Connect func() (*client.Client, error)
 	// Caller returns the session that a client calls for, or "". meta is the call's _meta, as JSON.
 	Caller func(client, meta string) string
 }
@@ -84,7 +75,7 @@ func isOurs(name string) bool {
 
 // call is one use of a tool.
 type call struct {
-	daemon Daemon
+	daemon *client.Client
 	caller string // the session that asks, if known
 }
 
@@ -99,9 +90,9 @@ func add[In any](server *mcp.Server, o Options, t tool, answer func(*call, conte
 		}
 		defer daemon.Close()
 		c := &call{daemon: daemon}
-		if client := request.ClientInfo(); client != nil {
+		if info := request.ClientInfo(); info != nil {
 			meta, _ := json.Marshal(request.Params.Meta) // it arrived as JSON
-			c.caller = o.Caller(client.Name, string(meta))
+			c.caller = o.Caller(info.Name, string(meta))
 		}
 		text, err := answer(c, ctx, in)
 		if err != nil {

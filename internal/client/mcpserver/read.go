@@ -221,8 +221,7 @@ func (c *call) messagesFrom(ctx context.Context, sessionID string, first, limit 
 	return c.messages(ctx, sessionID, url.Values{"from": {strconv.Itoa(first)}, "limit": {strconv.Itoa(limit)}})
 }
 
-func (c *call) messages(ctx context.Context, sessionID string, query url.Values) (found wire.MessagePage, err error) {
+func (c *call) messages(ctx context.Context, sessionID string, query url.Values) (wire.MessagePage, error) {
 	query.Set("inherited", "true") // a fork makes no sense without its opening
-	err = c.daemon.Get(ctx, "/api/agents/"+url.PathEscape(sessionID)+"/messages", query, &found)
-	return found, err
+	return c.daemon.Messages(ctx, sessionID, query)
 }

@@ -105,8 +105,7 @@ func (c *call) caveats(ctx context.Context, next *string, own bool) (out string)
 	if own {
 		out += "Your own session was left out; session_id=" + name(c.caller, idBytes) + " searches it.\n"
 	}
-	var view wire.LiveView
-	if c.daemon.Get(ctx, "/api/live", nil, &view) == nil && !view.Index.Complete {
+	if view, err := c.daemon.Live(ctx); err == nil && !view.Index.Complete {
 		out += "whowaits is still indexing, so a later search may find more.\n"
 	}
 	return out
@@ -116,7 +115,7 @@ func (c *call) hits(ctx context.Context, query url.Values, cursor string, limit 
 	query = maps.Clone(query)
 	query.Set("before", cursor)
 	query.Set("limit", strconv.Itoa(limit))
-	err = c.daemon.Get(ctx, "/api/search", query, &found)
+	found, err = c.daemon.Search(ctx, query)
 	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code == "invalid_cursor" {
 		err = errors.New("cursor must be the one that an earlier answer to this search gave")
 	}

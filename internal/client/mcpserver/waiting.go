@@ -22,8 +22,8 @@ type waitingInput struct {
 }
 
 func (c *call) waiting(ctx context.Context, in waitingInput) (string, error) {
-	var view wire.LiveView
-	if err := c.daemon.Get(ctx, "/api/live", nil, &view); err != nil {
+	view, err := c.daemon.Live(ctx)
+	if err != nil {
 		return "", err
 	}
 	// An MCP process, such as this one, has no status to tell.

@@ -17,7 +17,6 @@ import (
 	"whowaits/e2e/harness"
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/auth"
-	"whowaits/internal/server/wire"
 )
 
 // browser times an agent's changes until Chromium shows them, and weighs the first load.
@@ -32,8 +31,8 @@ func (b *bench) browser(ctx context.Context, d *harness.Daemon) error {
 		return err
 	}
 	defer agents.end()
-	var pairing wire.Pairing
-	if err := d.Post(ctx, "/api/pairings", `{"role":"admin"}`, &pairing); err != nil {
+	pairing, err := d.NewPairing(ctx, auth.Admin)
+	if err != nil {
 		return err
 	}
 	w, err := b.startWatcher(ctx, auth.Link(d.URL, pairing.Code), c.ID)

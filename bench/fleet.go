@@ -62,7 +62,7 @@ func (b *bench) fleet(ctx context.Context) error {
 		}
 	}
 	for view := (wire.LiveView{}); len(view.Sessions) < fleetMachines*fleetSessions; time.Sleep(100 * time.Millisecond) {
-		if err := d.Get(ctx, "/api/live", &view); err != nil {
+		if view, err = d.Live(ctx); err != nil {
 			return err
 		}
 	}

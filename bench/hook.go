@@ -107,8 +107,8 @@ func (b *bench) runHook(ctx context.Context, command, payload string) (time.Dura
 
 func awaitHookedSession(ctx context.Context, d *harness.Daemon, id string) error {
 	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		var view wire.LiveView
-		if err := d.Get(ctx, "/api/live", &view); err != nil {
+		view, err := d.Live(ctx)
+		if err != nil {
 			return err
 		}
 		if slices.ContainsFunc(view.Sessions, func(l wire.Live) bool { return l.ID == id && l.Source == "hook" }) {

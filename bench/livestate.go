@@ -101,7 +101,7 @@ func (b *bench) liveStateWhileIndexing(ctx context.Context, d *harness.Daemon, r
 	defer bare.Stop(os.Kill)
 	indexed := make(chan error, 1)
 	go func() { indexed <- d.AwaitIndex(ctx) }()
-	clients := []harness.Client{d.Client, {URL: "http://" + bare.addr}}
+	clients := []harness.Client{d.Client, harness.NewClient("http://"+bare.addr, "")}
 	var took [2]samples
 	for len(indexed) == 0 || len(took[0]) == 0 {
 		for i, client := range clients {

@@ -15,7 +15,6 @@ import (
 
 	"whowaits/e2e/harness"
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/workspace"
 )
 
@@ -114,14 +113,14 @@ func (b *bench) crowd(ctx context.Context, c crowd) ([]figure, error) {
 
 // crowdReads times requests, once it has seen that all is there to be read.
 func (b *bench) crowdReads(ctx context.Context, d *harness.Daemon, c crowd) (figures []figure, err error) {
-	var page wire.SessionPage
-	if err := d.Get(ctx, "/api/agents", &page); err != nil {
+	page, err := d.Sessions(ctx, nil)
+	if err != nil {
 		return nil, err
 	}
 	if len(page.Running) != c.live || page.Total != c.stored-c.live {
 		return nil, fmt.Errorf("%d sessions are listed as running, and %d as not", len(page.Running), page.Total)
 	}
-	if found, err := d.Search(ctx, rareWord); err != nil || len(found) != 1 {
+	if found, err := d.Found(ctx, rareWord); err != nil || len(found) != 1 {
 		return nil, errors.Join(err, fmt.Errorf("%s is found in %d sessions", rareWord, len(found)))
 	}
 	deep, err := deepCursor(ctx, d, page.Total)

@@ -37,7 +37,7 @@ func (b *bench) search(ctx context.Context, d *harness.Daemon) error {
 		b.report.spread("Search, "+s.name, took, s.limit)
 	}
 	began := time.Now()
-	_, err := d.Search(ctx, slowPhrase)
+	_, err := d.Found(ctx, slowPhrase)
 	b.report.add("Search to the end, for common words that never meet", seconds(time.Since(began).Seconds()))
 	return err
 }

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"time"
 
 	"whowaits/e2e/harness"
 	"whowaits/internal/history/store"
 	"whowaits/internal/history/store/pgtest"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/sys/datadir"
 )
@@ -67,7 +67,7 @@ func (b *bench) many(ctx context.Context, name, data, address string, n int) err
 	if err != nil {
 		return err
 	}
-	if found, err := d.Search(ctx, rareWord); err != nil || len(found) != 1 {
+	if found, err := d.Found(ctx, rareWord); err != nil || len(found) != 1 {
 		return errors.Join(err, fmt.Errorf("%s is found in %d sessions", rareWord, len(found)))
 	}
 	const page, scan = 10 * time.Millisecond, 100 * time.Millisecond
@@ -97,8 +97,8 @@ func (b *bench) many(ctx context.Context, name, data, address string, n int) err
 func deepCursor(ctx context.Context, d *harness.Daemon, n int) (cursor string, err error) {
 	limit := min(500, n/10)
 	for passed := 0; passed < n*9/10; passed += limit {
-		var page wire.SessionPage
-		if err := d.Get(ctx, fmt.Sprintf("/api/agents?limit=%d&before=%s", limit, url.QueryEscape(cursor)), &page); err != nil {
+		page, err := d.Sessions(ctx, url.Values{"limit": {strconv.Itoa(limit)}, "before": {cursor}})
+		if err != nil {
 			return "", err
 		}
 		if page.Next == nil {

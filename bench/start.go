@@ -124,8 +124,8 @@ func (b *bench) restart(ctx context.Context, d *harness.Daemon, began time.Time)
 func (b *bench) awaitNewest(ctx context.Context, d *harness.Daemon) error {
 	newest := b.truth.Sessions[:min(pageSize, len(b.truth.Sessions))]
 	for {
-		var page wire.SessionPage
-		if err := d.Get(ctx, "/api/agents", &page); err != nil {
+		page, err := d.Sessions(ctx, nil)
+		if err != nil {
 			return err
 		}
 		if slices.EqualFunc(page.Sessions, newest, func(s wire.Session, t harness.TrueSession) bool { return s.ID == t.ID }) {
@@ -140,8 +140,8 @@ func (b *bench) awaitNewest(ctx context.Context, d *harness.Daemon) error {
 
 // checkTotals makes sure that the work being timed was done, and done right.
 func (b *bench) checkTotals(ctx context.Context, d *harness.Daemon) error {
-	var page wire.SessionPage
-	if err := d.Get(ctx, "/api/agents", &page); err != nil {
+	page, err := d.Sessions(ctx, nil)
+	if err != nil {
 		return err
 	}
 	want := b.truth.Totals

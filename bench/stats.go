@@ -9,23 +9,22 @@ import (
 	"time"
 
 	"whowaits/e2e/harness"
-	"whowaits/internal/server/wire"
 )
 
 // stats times the figures of the corpus's last 400 days, in a zone whose days are not UTC's.
 func (b *bench) stats(ctx context.Context, d *harness.Daemon) error {
 	last := b.truth.Sessions[0].LastActivity
-	path := "/api/stats?" + url.Values{
+	query := url.Values{
 		"from": {last.AddDate(0, 0, -399).Format(time.DateOnly)}, "to": {last.Format(time.DateOnly)}, "tz": {"Asia/Kathmandu"},
-	}.Encode()
-	var stats wire.Stats
-	if err := d.Get(ctx, path, &stats); err != nil {
+	}
+	stats, err := d.Stats(ctx, query)
+	if err != nil {
 		return err
 	}
 	if len(stats.Days) != 400 || stats.Total.Tokens.Output == 0 {
 		return errors.New("the answer lacks days or tokens")
 	}
-	took, err := timeGets(ctx, d, path)
+	took, err := timeGets(ctx, d, "/api/stats?"+query.Encode())
 	if err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 	check(t, v.post("answer", wire.AnswerRequest{AskID: question.ID, Decision: "allow", OptionID: "1"}))
 	v.finish()
 	eventually(t, func() string {
-		messages := get[wire.MessagePage](v.d, "/api/agents/"+v.id+"/messages?limit=500").Messages
+		messages := v.d.api().Messages(v.id, "limit=500").Messages
 		if slices.ContainsFunc(messages, func(m wire.Message) bool { return strings.Contains(m.Text, `{"answers":["SQLite"]}`) }) {
 			return ""
 		}

@@ -45,7 +45,8 @@ func (v *absence) provoke(prompt string) wire.Ask {
 }
 
 func (v *absence) send(r wire.AnswerRequest) error {
-	return v.d.Post(v.t.Context(), "/api/agents/"+v.id+"/answer", dump(r), nil)
+	_, err := v.d.Answer(v.t.Context(), v.id, r)
+	return err
 }
 
 func (v *absence) expectStale(ask wire.Ask) {
@@ -64,7 +65,7 @@ func (v *absence) expectNotes(made bool) {
 func (v *absence) awaitResult(text string) {
 	v.t.Helper()
 	eventually(v.t, func() string {
-		if all := dump(get[wire.MessagePage](v.d, "/api/agents/"+v.id+"/messages")); !strings.Contains(all, text) {
+		if all := dump(v.d.api().Messages(v.id)); !strings.Contains(all, text) {
 			return "the conversation lacks " + text + ": " + all
 		}
 		return ""

@@ -21,7 +21,7 @@ import (
 func (d daemon) onlySession() (id string) {
 	d.t.Helper()
 	eventually(d.t, func() string {
-		page := get[wire.SessionPage](d, "/api/agents")
+		page := d.api().Sessions()
 		if len(page.Running) > 0 || len(page.Sessions) != 1 {
 			return "want one session that has ended, got " + dump(page)
 		}
@@ -39,8 +39,8 @@ func (d daemon) awaitTurns(id string, prompts ...string) {
 		want = append(want, plainTurn(prompt)...)
 	}
 	eventually(d.t, func() string {
-		var page wire.MessagePage
-		if err := d.Get(d.t.Context(), "/api/agents/"+id+"/messages", &page); err != nil {
+		page, err := d.Messages(d.t.Context(), id, nil)
+		if err != nil {
 			return err.Error()
 		}
 		var got []string
@@ -95,7 +95,7 @@ func TestClaudeTranscriptDeletedWhileItRuns(t *testing.T) {
 			}
 			term.submit("/exit")
 			term.await("Claude Code still runs", func(string) bool { return term.do("display-message", "-p", "#{pane_dead}") == "1\n" })
-			state := get[wire.Transcript](d, "/api/agents/"+id+"/transcript").State // it waits for the file to be read
+			state := d.api().Transcript(id).State // it waits for the file to be read
 			d.awaitTurns(id, prompts...)
 			if later == nil {
 				equal(t, "is the transcript taken for whole", false, state == "present")
@@ -122,9 +122,9 @@ func TestClaudeSpilledResultsOutliveTheirFiles(t *testing.T) {
 	c.remove(".claude/projects")
 
 	var subagents []bool
-	for _, hit := range get[wire.SearchPage](d, "/api/search?q=row19999end").Results {
+	for _, hit := range d.api().Search("q=row19999end").Results {
 		subagents = append(subagents, gjson.Get(dump(hit.Session), "parent_id").Str != "")
-		messages := get[wire.MessagePage](d, "/api/agents/"+hit.SessionID+"/messages").Messages
+		messages := d.api().Messages(hit.SessionID).Messages
 		result := messages[slices.IndexFunc(messages, func(m wire.Message) bool { return m.Kind == "result" })]
 		equal(t, "rows", 20000, strings.Count(result.Text, "end"))
 	}

@@ -207,7 +207,7 @@ func TestClaudeKilledAndResumed(t *testing.T) {
 
 	d.awaitTimeline(id, "idle", "blocked permission", "gone", "idle", "done completed", "gone")
 	equal(t, "stored prompts", []string{tool, plain}, d.prompts(id))
-	page := get[wire.SessionPage](d, "/api/agents")
+	page := d.api().Sessions()
 	if len(page.Running) != 0 || len(page.Sessions) != 1 {
 		t.Errorf("two processes should leave one finished session, got %s", dump(page))
 	}

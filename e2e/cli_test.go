@@ -116,7 +116,7 @@ func TestHistoryAndShowCommands(t *testing.T) {
 
 	mentions(t, w.cli("history"), "claude", "codex", "shop")
 	page := cliJSON[wire.SessionPage](w, "history")
-	equal(t, "total", get[wire.SessionPage](d, "/api/agents").Total, page.Total)
+	equal(t, "total", d.api().Sessions().Total, page.Total)
 	if len(page.Sessions) == 0 {
 		t.Error("history --json lists nothing")
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"whowaits/e2e/harness"
-	"whowaits/internal/server/wire"
 )
 
 func TestGeneratedHistory(t *testing.T) {
@@ -31,7 +30,7 @@ func TestGeneratedHistory(t *testing.T) {
 	d.stop(syscall.SIGTERM)
 	d = w.serve()
 	compareHistory(d, truth)
-	equal(t, "timeline entries", 0, len(get[wire.TimelinePage](d, "/api/timeline").Entries))
+	equal(t, "timeline entries", 0, len(d.api().Timeline().Entries))
 }
 
 // compareHistory checks every session and every total against the generator's.
@@ -70,7 +69,7 @@ func compareHistory(d daemon, truth harness.Truth) {
 	sessions, sum := harness.Sum(pages[0].Clients)
 	equal(t, "sessions of all clients", truth.Totals.Sessions, sessions)
 	equal(t, "totals of all clients", truth.Totals.Counts, sum)
-	stats := get[wire.Stats](d, "/api/stats?from=2018-01-01&to=2027-12-31")
+	stats := d.api().Stats("from=2018-01-01&to=2027-12-31")
 	summed := harness.Counts{Prompts: sum.Prompts, Tokens: stats.Total.Tokens}
 	for _, tool := range stats.Tools {
 		summed.Add(harness.Counts{Calls: int(tool.Calls), Errors: int(tool.Failures)})
@@ -78,6 +77,6 @@ func compareHistory(d daemon, truth harness.Truth) {
 	equal(t, "totals of the stats", truth.Totals.Counts, summed)
 	equal(t, "total", truth.Totals.Sessions, pages[0].Total)
 	for client, n := range perClient {
-		equal(t, "total for "+client, n, get[wire.SessionPage](d, "/api/agents?client="+client).Total)
+		equal(t, "total for "+client, n, d.api().Sessions("client="+client).Total)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"whowaits/e2e/harness"
+	"whowaits/internal/client/clienttest"
 	"whowaits/internal/server/wire"
 )
 
@@ -66,6 +67,9 @@ func (d daemon) stop(sig syscall.Signal) {
 	}
 }
 
+func (d daemon) api() clienttest.Reader { return clienttest.Reader{T: d.t, Client: d.Client.Client} }
+
+// get is for the other dialects, and for looking at an answer as JSON.
 func get[T any](d daemon, path string) T {
 	d.t.Helper()
 	var answer T
@@ -75,12 +79,12 @@ func get[T any](d daemon, path string) T {
 
 func (d daemon) live() []wire.Live {
 	d.t.Helper()
-	return get[wire.LiveView](d, "/api/live").Sessions
+	return d.api().Live().Sessions
 }
 
 func (d daemon) markSeen(id string) {
 	d.t.Helper()
-	check(d.t, d.Post(d.t.Context(), "/api/agents/"+id+"/seen", "", nil))
+	check(d.t, d.MarkSeen(d.t.Context(), id))
 }
 
 // label spells a status with its qualifiers, as in "blocked permission" or "done error".
@@ -143,7 +147,8 @@ func (d daemon) awaitAbsence(id string) {
 func (d daemon) awaitTotals(id string, want harness.Counts) (s wire.Session) {
 	d.t.Helper()
 	eventually(d.t, func() string {
-		err := d.Get(d.t.Context(), "/api/agents/"+id, &s)
+		var err error
+		s, err = d.Session(d.t.Context(), id)
 		if statusOf(err) == http.StatusNotFound {
 			return err.Error()
 		}
@@ -158,7 +163,7 @@ func (d daemon) awaitOnlyHistory(id string) {
 	d.t.Helper()
 	d.awaitAbsence(id)
 	eventually(d.t, func() string {
-		page := get[wire.SessionPage](d, "/api/agents")
+		page := d.api().Sessions()
 		if len(page.Running) != 0 || len(page.Sessions) != 1 || page.Sessions[0].ID != id {
 			return "want only the finished session " + id + ", got " + dump(page)
 		}
@@ -169,7 +174,7 @@ func (d daemon) awaitOnlyHistory(id string) {
 // prompts returns what the user typed in a session, from the daemon's own copy.
 func (d daemon) prompts(id string) (typed []string) {
 	d.t.Helper()
-	for _, m := range get[wire.MessagePage](d, "/api/agents/"+id+"/messages").Messages {
+	for _, m := range d.api().Messages(id).Messages {
 		if m.Kind == "prompt" {
 			typed = append(typed, m.Text)
 		}
@@ -180,7 +185,7 @@ func (d daemon) prompts(id string) (typed []string) {
 // entries returns a session's timeline, oldest first.
 func (d daemon) entries(id string) []wire.Entry {
 	d.t.Helper()
-	entries := get[wire.TimelinePage](d, "/api/timeline?limit=500&session_id="+id).Entries
+	entries := d.api().Timeline("limit=500&session_id=" + id).Entries
 	slices.Reverse(entries)
 	return entries
 }
@@ -224,8 +229,8 @@ func countsOf(s wire.Session) harness.Counts {
 
 // statusOf returns the HTTP status that err reports, or 0.
 func statusOf(err error) int {
-	if refusal, ok := errors.AsType[*harness.StatusError](err); ok {
-		return refusal.Code
+	if refusal, ok := errors.AsType[*wire.Error](err); ok {
+		return refusal.Status
 	}
 	return 0
 }

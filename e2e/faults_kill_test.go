@@ -28,7 +28,7 @@ func TestFaultKilledAtRandomPointsOfIndexing(t *testing.T) {
 		d := w.start("--data", w.data)
 		var index wire.Progress
 		eventually(t, func() string {
-			index = get[wire.LiveView](d, "/api/live").Index
+			index = d.api().Live().Index
 			if index.Total == 0 || index.Done < sessions*kill/(kills-1) {
 				return "the index stands at " + dump(index)
 			}

@@ -53,7 +53,7 @@ func TestFaultHugeTranscriptsStayUnderTheMemoryCap(t *testing.T) {
 
 	d := w.serve()
 	d.awaitPrompts(map[string]int{"long": 2, "deep": 2, "inner": 1, "bomb": 1})
-	found, err := d.Search(t.Context(), "nesting")
+	found, err := d.Found(t.Context(), "nesting")
 	check(t, err)
 	equal(t, "what follows is searchable", true, len(found) > 0)
 	for _, id := range []string{"deep", "inner"} {

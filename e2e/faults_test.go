@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/sys/proc"
 )
 
@@ -48,7 +47,7 @@ func (w *world) place(name string) string {
 func (d daemon) awaitPrompts(want map[string]int) {
 	d.t.Helper()
 	eventually(d.t, func() string {
-		page, got := get[wire.SessionPage](d, "/api/agents"), map[string]int{}
+		page, got := d.api().Sessions(), map[string]int{}
 		for _, s := range append(page.Sessions, page.Running...) {
 			if s.SourceMissing {
 				d.t.Fatalf("the source of %s is called missing", s.ID)

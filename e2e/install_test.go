@@ -16,7 +16,6 @@ import (
 	"testing"
 
 	"whowaits/e2e/harness"
-	"whowaits/internal/server/wire"
 )
 
 // snapshot returns the one file of the release snapshot whose name ends so.
@@ -97,7 +96,7 @@ func (w *world) doesTheMainJob(program, version string) {
 	w.wait(id, "", 0)
 	d.awaitTimeline(id, "blocked permission")
 	eventually(t, func() string {
-		running := get[wire.SessionPage](d, "/api/agents").Running
+		running := d.api().Sessions().Running
 		return difference("whether the history has its title", true, len(running) == 1 && running[0].Title == "Fix VAT rounding")
 	})
 	mentions(t, w.mustRun(program), "NEEDS YOU", "Fix VAT rounding")

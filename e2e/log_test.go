@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"whowaits/e2e/harness"
-	"whowaits/internal/server/wire"
+	"whowaits/internal/auth"
 )
 
 // prompt writes the transcript of a Claude Code session that has one prompt, and then more lines.
@@ -62,9 +62,9 @@ func TestTheLogHoldsNoSecretAndNoPoll(t *testing.T) {
 	d.awaitStatus("asker", "blocked permission")
 	eventually(t, func() string { return difference("whether both channels were tried", true, len(notified) >= 2) })
 
-	var pairing wire.Pairing
 	var device struct{ Bearer string }
-	check(t, d.Post(t.Context(), "/api/pairings", `{"role":"operator"}`, &pairing))
+	pairing, err := d.NewPairing(t.Context(), auth.Operator)
+	check(t, err)
 	check(t, d.Post(t.Context(), "/pair", fmt.Sprintf(`{"code":%q}`, pairing.Code), &device))
 	for _, path := range []string{"/pair", "/session", "/api/agents/asker/reply", "/api/agents/asker/answer"} {
 		for _, body := range []string{`{"code":"planted-code"}`, `{"text":"planted-reply"}`, `{"planted-syntax`} {
@@ -74,8 +74,8 @@ func TestTheLogHoldsNoSecretAndNoPoll(t *testing.T) {
 	const polls = 20
 	for range polls {
 		for _, path := range []string{"/api/live", "/metrics", "/timeline", "/api/search?q=planted", workspacePath(w.project) + "/sessions/live-state"} {
-			check(t, harness.Client{URL: d.URL, Token: device.Bearer}.Get(t.Context(), path, nil))
-			equal(t, "a stranger's status", http.StatusUnauthorized, statusOf(harness.Client{URL: d.URL, Token: "planted-guess"}.Get(t.Context(), path, nil)))
+			check(t, d.As(device.Bearer).Get(t.Context(), path, nil))
+			equal(t, "a stranger's status", http.StatusUnauthorized, statusOf(d.As("planted-guess").Get(t.Context(), path, nil)))
 		}
 	}
 	messages := logOf(d, pairing.Code, device.Bearer)

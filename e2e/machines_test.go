@@ -25,7 +25,7 @@ func (w *world) join(name, url string) *world {
 func (d daemon) awaitMachine(name string, reachable bool) {
 	d.t.Helper()
 	eventually(d.t, func() string {
-		fleet := get[wire.LiveView](d, "/api/live").Fleet
+		fleet := d.api().Live().Fleet
 		if fleet != nil && slices.ContainsFunc(fleet.Machines, func(m wire.Machine) bool { return m.Name == name && m.Reachable == reachable }) {
 			return ""
 		}
@@ -43,7 +43,8 @@ func TestThreeMachines(t *testing.T) {
 	laptop, tablet := newWorld(t).join("laptop", url).serve(), newWorld(t).join("tablet", url).serve()
 	server.term = launchWithHooks(server.installed)
 	answerFrom := func(d daemon, ask wire.Ask, decision string) error {
-		return d.Post(t.Context(), "/api/agents/"+server.id+"/answer", dump(wire.AnswerRequest{AskID: ask.ID, Decision: decision}), nil)
+		_, err := d.Answer(t.Context(), server.id, wire.AnswerRequest{AskID: ask.ID, Decision: decision})
+		return err
 	}
 	showsAsk := func(d daemon, ask wire.Ask) wire.Live {
 		return d.await("the server's ask", func(l wire.Live) bool { return l.Ask != nil && l.Ask.ID == ask.ID && l.Ask.Answerable })
@@ -95,7 +96,7 @@ func TestThreeMachines(t *testing.T) {
 	laptop.awaitTimeline(server.id, append(waited, "done completed")...)
 	laptop.awaitStatus(server.id, "done completed")
 	laptop.awaitTotals(server.id, harness.Counts{Prompts: 2, Calls: 2, Tokens: server.model.spent("Start a notes file [tool]", "Start another [tool]")})
-	equal(t, "answers on record", 2, len(get[wire.ActPage](laptop, "/api/agents/"+server.id+"/answers").Answers))
+	equal(t, "answers on record", 2, len(laptop.api().Acts(server.id).Answers))
 	if strings.Contains(printed, pgtest.Password) {
 		t.Errorf("the daemon printed the password:\n%s", printed)
 	}
@@ -104,7 +105,7 @@ func TestThreeMachines(t *testing.T) {
 func (d daemon) awaitDatabase() {
 	d.t.Helper()
 	eventually(d.t, func() string {
-		if err := d.Get(d.t.Context(), "/api/agents", nil); err != nil {
+		if _, err := d.Sessions(d.t.Context(), nil); err != nil {
 			return err.Error()
 		}
 		return ""
@@ -126,7 +127,7 @@ func TestPostgreSQLIsKilledDuringIndexing(t *testing.T) {
 
 	for done := 0; done < 100; {
 		eventually(t, func() string {
-			progress := get[wire.LiveView](indexers[0], "/api/live").Index
+			progress := indexers[0].api().Live().Index
 			if progress.Done <= done {
 				return "the index has not moved"
 			}

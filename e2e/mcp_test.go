@@ -83,7 +83,7 @@ func awaitOneCall(in installed, d daemon) string {
 		if err := d.Get(t.Context(), process+"/calls", &recorded); err != nil || len(recorded.Calls) != 1 || !recorded.Calls[0].Finished {
 			return fmt.Sprint("the server's own record: ", dump(recorded), err)
 		}
-		page := get[wire.SessionPage](d, "/api/agents")
+		page := d.api().Sessions()
 		all, calls := slices.Concat(page.Running, page.Sessions), 0
 		for _, c := range page.Clients {
 			calls += c.Calls
@@ -91,7 +91,7 @@ func awaitOneCall(in installed, d daemon) string {
 		if len(all) != 2 || calls != 1 || all[0].Calls != 1 || *all[0].Client != in.name {
 			return "want the planted session and the agent's, with one call in all: " + dump(page)
 		}
-		messages := get[wire.MessagePage](d, "/api/agents/"+all[0].ID+"/messages").Messages
+		messages := d.api().Messages(all[0].ID).Messages
 		for _, m := range messages {
 			if m.Kind == "result" && !m.IsError {
 				answer = m.Text

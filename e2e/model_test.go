@@ -45,7 +45,7 @@ func (w *world) startModel(node string) *model {
 func (m *model) release() {
 	m.t.Helper()
 	eventually(m.t, func() string {
-		if err := (harness.Client{URL: m.url}).Post(m.t.Context(), "/release", "", nil); err != nil {
+		if err := harness.NewClient(m.url, "").Post(m.t.Context(), "/release", "", nil); err != nil {
 			return err.Error()
 		}
 		return ""

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"whowaits/internal/auth"
 	"whowaits/internal/server/wire"
 )
 
@@ -89,8 +90,8 @@ func (p phone) tap(ask, button, record string) string {
 	id := p.d.await("an answerable ask about "+ask, func(l wire.Live) bool {
 		return l.Ask != nil && l.Ask.Answerable && strings.Contains(l.Ask.Summary, ask)
 	}).ID
-	var pairing struct{ Code string }
-	check(p.t, p.d.Post(p.t.Context(), "/api/pairings", `{"role":"operator"}`, &pairing))
+	pairing, err := p.d.NewPairing(p.t.Context(), auth.Operator)
+	check(p.t, err)
 
 	ctx, cancel := context.WithTimeout(p.t.Context(), scriptPatience)
 	defer cancel()
@@ -115,7 +116,7 @@ func (p phone) tap(ask, button, record string) string {
 func (p phone) awaitToolResult(id, text string) {
 	p.t.Helper()
 	eventually(p.t, func() string {
-		messages := get[wire.MessagePage](p.d, "/api/agents/"+id+"/messages").Messages
+		messages := p.d.api().Messages(id).Messages
 		if slices.ContainsFunc(messages, func(m wire.Message) bool { return m.Kind == "result" && strings.Contains(m.Text, text) }) {
 			return ""
 		}

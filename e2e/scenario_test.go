@@ -154,7 +154,7 @@ func (v *visit) checkRecord() {
 		"Take your time [held]", "Start a notes file [tool]", "Start another [tool]", "Try the probe [mcp]", "Start a last one [tool]",
 	}, v.d.prompts(v.id))
 
-	calls := get[wire.CallPage](v.d, "/api/agents/"+v.id+"/calls").Calls
+	calls := v.d.api().Calls(v.id).Calls
 	pings := slices.DeleteFunc(slices.Clone(calls), func(c wire.Call) bool { return !strings.HasSuffix(c.Tool, "ping") })
 	if len(pings) != 1 || !pings[0].OK || !pings[0].Finished {
 		v.t.Errorf("want one MCP call that succeeded, got %s", dump(calls))

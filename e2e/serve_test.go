@@ -15,7 +15,6 @@ import (
 	"syscall"
 	"testing"
 
-	"whowaits/e2e/harness"
 	"whowaits/internal/server/wire"
 )
 
@@ -142,7 +141,7 @@ func TestSignInLink(t *testing.T) {
 	_, code, _ := strings.Cut(strings.TrimSpace(link), "=")
 	request := fmt.Sprintf(`{"code":%q}`, code)
 
-	browser := harness.Client{URL: d.URL}
+	browser := d.As("")
 	check(t, browser.Get(ctx, "/", nil))
 	equal(t, "status with no bearer", http.StatusUnauthorized, statusOf(browser.Get(ctx, "/api/live", nil)))
 	var device struct{ Bearer string }
@@ -158,13 +157,13 @@ func TestDemo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	d := w.start("--demo").indexed()
-	if !get[wire.LiveView](d, "/api/live").Demo {
+	if !d.api().Live().Demo {
 		t.Error("the live view does not say that it is a demo")
 	}
 
 	first := d.await("the long wait", func(l wire.Live) bool { return l.Reason == "permission" && l.Title == "Fix VAT rounding" })
 	awaitAsk(d, first.ID, "npm run migrate")
-	view := get[wire.LiveView](d, "/api/live")
+	view := d.api().Live()
 	if view.Sessions[0].ID != first.ID || view.Now-first.Since < 52*60 {
 		t.Errorf("a wait of 52 minutes should lead %s", dump(view))
 	}
@@ -172,7 +171,7 @@ func TestDemo(t *testing.T) {
 		d.await(want, func(l wire.Live) bool { return label(l.Status, l.Reason, l.Outcome) == want })
 	}
 
-	page := get[wire.SessionPage](d, "/api/agents?limit=500")
+	page := d.api().Sessions("limit=500")
 	for _, s := range slices.Concat(page.Running, page.Sessions) {
 		if s.Directory == nil || !strings.HasPrefix(*s.Directory, "/demo/") || s.Title == "" || s.Calls == 0 || s.Tokens.Output == 0 {
 			t.Errorf("not a whole simulated session: %s", dump(s))

@@ -147,7 +147,7 @@ func (s stay) awaitRecord(want []string, prompts ...string) wire.Session {
 	record := s.d.awaitTotals(s.id, counts)
 	eventually(s.t, func() string {
 		var got []string
-		for _, m := range get[wire.MessagePage](s.d, "/api/agents/"+s.id+"/messages").Messages {
+		for _, m := range s.d.api().Messages(s.id).Messages {
 			switch {
 			case m.Inherited:
 			case m.Kind == "call" || m.Kind == "result":

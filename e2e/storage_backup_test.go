@@ -19,7 +19,6 @@ import (
 	"whowaits/e2e/harness"
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/history/store/pgtest"
-	"whowaits/internal/server/wire"
 )
 
 func TestBackUpAndRestore(t *testing.T) {
@@ -108,7 +107,7 @@ func TestRestoreMerges(t *testing.T) {
 		there.write(only.File(), workTurn(only, "alone"))
 		d = there.startProgram(program, "--data", there.data).indexed()
 		d.patch("/api/agents/only-there", `{"title": "Named there"}`)
-		check(t, d.Delete(t.Context(), "/api/agents/deleted-there"))
+		check(t, d.DeleteSession(t.Context(), "deleted-there"))
 		ids := get[*document](d, "/api/agents/only-there/messages").Get("messages.#.[id,text]").Raw
 		backup := filepath.Join(w.dir, "backup")
 		there.mustRun(program, "backup", backup, "--data", there.data)
@@ -116,9 +115,9 @@ func TestRestoreMerges(t *testing.T) {
 		w.files().Append(c.File(), workTurn(c, "third"))
 		d = w.startProgram(program, "--data", w.data).indexed()
 		d.patch("/api/agents/unpinned", `{"pinned": false, "title": "New name"}`)
-		check(t, d.Delete(t.Context(), "/api/agents/deleted-here"))
+		check(t, d.DeleteSession(t.Context(), "deleted-here"))
 		d.revoke("revoked")
-		before := get[wire.MessagePage](d, "/api/agents/both/messages").Messages
+		before := d.api().Messages("both").Messages
 		figures := get[*document](d, "/api/stats").Get("total.working_ms").Raw
 		d.stop(syscall.SIGTERM)
 		check(t, os.RemoveAll(w.place(".claude")))
@@ -134,11 +133,11 @@ func TestRestoreMerges(t *testing.T) {
 				mentions(t, get[*document](d, "/api/agents/both/messages").Raw, strings.TrimSpace(longOutput(word)))
 			}
 			for _, m := range before {
-				page := get[wire.MessagePage](d, fmt.Sprintf("/api/agents/both/messages?until=%d", m.ID)).Messages
+				page := d.api().Messages("both", fmt.Sprint("until=", m.ID)).Messages
 				equal(t, "where a former id leads", m.Text, page[len(page)-1].Text)
 			}
 			equal(t, "a session that only the backup had", ids, get[*document](d, "/api/agents/only-there/messages").Get("messages.#.[id,text]").Raw)
-			equal(t, "its name", "Named there", get[wire.Session](d, "/api/agents/only-there").Title)
+			equal(t, "its name", "Named there", d.api().Session("only-there").Title)
 			equal(t, "the present name and pin", `["New name",false]`, get[*document](d, "/api/agents/unpinned").Get("[title,pinned]").Raw)
 			equal(t, "entries", len(entries), len(d.entries("both")))
 			equal(t, "time spent", figures, get[*document](d, "/api/stats").Get("total.working_ms").Raw)

@@ -280,7 +280,7 @@ func TestDamagedFilesBesideASharedDatabase(t *testing.T) {
 		damaged[name] = spoil(t, filepath.Join(w.data, name), garbageHeader)
 	}
 	d = w.join("laptop", url).serve()
-	check(t, harness.Client{URL: d.URL, Token: bearer}.Get(t.Context(), "/api/me", nil))
+	equal(t, "whether the device is let in", true, d.admits(bearer))
 	for name, data := range damaged {
 		equal(t, name+" is set aside as it was", true, bytes.Equal(data, w.setAside(name)))
 		mentions(t, w.cli("doctor"), name+" was damaged")

@@ -19,7 +19,6 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/history/store/pgtest"
-	"whowaits/internal/server/wire"
 )
 
 // wordsIn returns a file for each word that fits a pattern anywhere in a folder, also within zstd frames.
@@ -97,7 +96,7 @@ func (c *crowd) speak(d daemon) {
 
 func (c *crowd) await(d daemon) {
 	eventually(c.t, func() string {
-		page, got := get[wire.SessionPage](d, "/api/agents?limit=100"), map[string]int{}
+		page, got := d.api().Sessions("limit=100"), map[string]int{}
 		for _, s := range append(page.Sessions, page.Running...) {
 			got[s.ID] = s.Prompts
 		}
@@ -116,7 +115,7 @@ func (c *crowd) live(d daemon) {
 
 func (c *crowd) deleteDoomed(d daemon) {
 	for i := 0; i < len(c.sessions); i += 3 {
-		check(c.t, d.Delete(c.t.Context(), "/api/agents/"+c.sessions[i].ID))
+		check(c.t, d.DeleteSession(c.t.Context(), c.sessions[i].ID))
 		delete(c.prompts, c.sessions[i].ID)
 	}
 }

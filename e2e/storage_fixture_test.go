@@ -61,7 +61,7 @@ func TestDataFoldersOfEveryFormat(t *testing.T) {
 				w.copyCaptures("codex")
 				d := w.start(append(fixtureFlags, "--data", w.data)...).indexed()
 				d.checkAnswers(was.Answers)
-				check(t, harness.Client{URL: d.URL, Token: was.Bearer}.Get(t.Context(), "/api/me", nil))
+				equal(t, "whether the device is let in", true, d.admits(was.Bearer))
 			})
 		}
 	}
@@ -103,9 +103,9 @@ func TestMakeDataFolder(t *testing.T) {
 
 	group := d.post("/api/groups", map[string]any{"directory": "/home/dev/src/shop", "name": "Invoices", "color": "green"}).Get("id").Str
 	d.patch("/api/agents/"+recordedID, `{"title": "The invoice model", "pinned": true, "group": "`+group+`"}`)
-	codex := get[wire.SessionPage](d, "/api/agents?client=codex").Sessions
+	codex := d.api().Sessions("client=codex").Sessions
 	d.patch("/api/agents/"+codex[0].ID, `{"archived": true}`)
-	check(t, d.Delete(t.Context(), "/api/agents/"+codex[1].ID))
+	check(t, d.DeleteSession(t.Context(), codex[1].ID))
 	was := recording{Bearer: d.pair("phone")}
 	d.stop(syscall.SIGTERM)
 

@@ -90,7 +90,7 @@ func TestFullDisk(t *testing.T) {
 	d.awaitLog(told)
 	free()
 	d.awaitPrompts(map[string]int{"one": 3, "two": 1})
-	_, sum := harness.Sum(get[wire.SessionPage](d, "/api/agents").Clients)
+	_, sum := harness.Sum(d.api().Sessions().Clients)
 	equal(t, "totals", harness.Counts{Prompts: 4, Tokens: wire.Tokens{Input: 40, Output: 20}}, sum)
 }
 

@@ -55,9 +55,9 @@ func (p *past) check(d daemon, prompts int) {
 	equal(t, "its prompts", []string{"go"}, d.prompts("gone"))
 	equal(t, "its timeline", len(p.entries), len(d.entries("gone")))
 	equal(t, "what a search finds", []string{"gone", "kept"}, get[*document](d, "/api/search?q=done").texts("results.#.session_id"))
-	sessions, sum := harness.Sum(get[wire.SessionPage](d, "/api/agents").Clients)
+	sessions, sum := harness.Sum(d.api().Sessions().Clients)
 	equal(t, "sessions and prompts in all", [2]int{2, prompts + 1}, [2]int{sessions, sum.Prompts})
-	check(t, harness.Client{URL: d.URL, Token: p.bearer}.Get(t.Context(), "/api/me", nil))
+	equal(t, "whether the device is let in", true, d.admits(p.bearer))
 }
 
 // copy returns p with a home and a data folder of its own.
@@ -82,7 +82,7 @@ func (d daemon) awaitEntries(id string, n int) (entries []wire.Entry) {
 func (d daemon) awaitMissing(id string) {
 	d.t.Helper()
 	eventually(d.t, func() string {
-		return difference("source_missing of "+id, true, get[wire.Session](d, "/api/agents/"+id).SourceMissing)
+		return difference("source_missing of "+id, true, d.api().Session(id).SourceMissing)
 	})
 }
 
@@ -98,13 +98,7 @@ func (d daemon) awaitLog(text string) {
 
 func (d daemon) patch(path, body string) {
 	d.t.Helper()
-	request, err := http.NewRequestWithContext(d.t.Context(), http.MethodPatch, d.URL+path, strings.NewReader(body))
-	check(d.t, err)
-	request.Header = http.Header{"Authorization": {"Bearer " + d.Token}, "Content-Type": {"application/json"}}
-	answer, err := http.DefaultClient.Do(request)
-	check(d.t, err)
-	check(d.t, answer.Body.Close())
-	equal(d.t, "the status of PATCH "+path, http.StatusOK, answer.StatusCode)
+	check(d.t, d.Send(d.t.Context(), http.MethodPatch, path, []byte(body), nil))
 }
 
 // pair returns the bearer of a new device.
@@ -117,14 +111,18 @@ func (d daemon) pair(name string) string {
 func (d daemon) revoke(name string) {
 	d.t.Helper()
 	id := get[*document](d, "/api/devices").Get(`devices.#(name=="` + name + `").id`).Str
-	check(d.t, d.Delete(d.t.Context(), "/api/devices/"+id))
+	check(d.t, d.Revoke(d.t.Context(), id))
 }
 
 func (d daemon) admits(bearer string) bool {
-	return harness.Client{URL: d.URL, Token: bearer}.Get(d.t.Context(), "/api/me", nil) == nil
+	_, err := d.As(bearer).Me(d.t.Context())
+	return err == nil
 }
 
-func (d daemon) has(id string) bool { return d.Get(d.t.Context(), "/api/agents/"+id, nil) == nil }
+func (d daemon) has(id string) bool {
+	_, err := d.Session(d.t.Context(), id)
+	return err == nil
+}
 
 // eachWriter runs a test with this program, and with the first release's.
 func eachWriter(t *testing.T, test func(t *testing.T, program string)) {

@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"whowaits/internal/server/wire"
 )
 
 // answers are what a daemon says, by route.
@@ -23,7 +21,7 @@ type answers map[string]any
 func (d daemon) settled() daemon {
 	d.t.Helper()
 	eventually(d.t, func() string {
-		if progress := get[wire.LiveView](d, "/api/live").Index; !progress.Complete || progress.ReindexTotal > 0 {
+		if progress := d.api().Live().Index; !progress.Complete || progress.ReindexTotal > 0 {
 			return "the index is at " + dump(progress)
 		}
 		return ""

@@ -178,10 +178,10 @@ func (l *legacy) useDashboard(d daemon) {
 	d.awaitEnd(recordedID)
 	group := d.post("/api/groups", map[string]any{"directory": "/home/dev/src/shop", "name": "Invoices", "color": "green"}).Get("id").Str
 	d.patch("/api/agents/"+recordedID, `{"title": "The first of all", "pinned": true, "group": "`+group+`"}`)
-	codex := get[wire.SessionPage](d, "/api/agents?client=codex").Sessions
+	codex := d.api().Sessions("client=codex").Sessions
 	d.patch("/api/agents/"+codex[0].ID, `{"archived": true}`)
 	l.deleted = codex[1].ID
-	check(l.t, d.Delete(l.t.Context(), "/api/agents/"+l.deleted))
+	check(l.t, d.DeleteSession(l.t.Context(), l.deleted))
 	l.bearer = d.pair("phone")
 }
 

@@ -42,7 +42,7 @@ func (l *legacy) checkWhole(s *site, ignored ...string) {
 	daemons := s.serve(binary)
 	l.awaitSpool(daemons[0])
 	daemons[0].checkSays(l.want, ignored...)
-	check(s.t, harness.Client{URL: daemons[0].URL, Token: l.bearer}.Get(s.t.Context(), "/api/me", nil))
+	equal(s.t, "whether the device is let in", true, daemons[0].admits(l.bearer))
 	stopAll(daemons)
 }
 
@@ -139,7 +139,7 @@ func (l *legacy) upgradeBesideAWait(t *testing.T) {
 		d := w.start(s.flags(0)...)
 		defer d.stop(syscall.SIGTERM)
 		for {
-			view := get[wire.LiveView](d, "/api/live")
+			view := d.api().Live()
 			if view.Index.Complete && view.Index.ReindexTotal == 0 {
 				return "the wait did not show during the upgrade"
 			}

@@ -6,91 +6,55 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 )
 
-// Client calls a daemon's HTTP API. An empty Token sends no bearer.
-type Client struct {
-	URL   string
-	Token string
-}
+// Client is the typed client, with a way to send what that has no method for:
+// the other dialects, and malformed input.
+type Client struct{ *client.Client }
 
-// StatusError is an answer other than 2xx.
-type StatusError struct {
-	Code int
-	Body string
-}
+// NewClient returns a Client of the server at a URL. An empty token sends no bearer.
+func NewClient(url, token string) Client { return Client{client.New(url, token)} }
 
-func (e *StatusError) Error() string { return fmt.Sprintf("status %d: %s", e.Code, e.Body) }
-
-func (c Client) open(ctx context.Context, method, path, body string) (io.ReadCloser, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.URL+path, strings.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	if c.Token != "" {
-		req.Header.Set("Authorization", "Bearer "+c.Token)
-	}
-	if body != "" {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	res, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	if res.StatusCode >= http.StatusMultipleChoices {
-		defer res.Body.Close()
-		text, _ := io.ReadAll(res.Body) // The status is the error; the text only helps.
-		return nil, fmt.Errorf("%s %s: %w", method, path, &StatusError{res.StatusCode, string(text)})
-	}
-	return res.Body, nil
-}
-
-func (c Client) do(ctx context.Context, method, path, body string, out any) error {
-	answer, err := c.open(ctx, method, path, body)
-	if err != nil {
-		return err
-	}
-	defer answer.Close()
-	text, err := io.ReadAll(answer)
-	if err != nil || out == nil {
-		return err
-	}
-	return json.Unmarshal(text, out)
-}
+// As returns a client of the same server with another token.
+func (c Client) As(token string) Client { return NewClient(c.URL, token) }
 
 // Get decodes the answer to a GET into out. A nil out reads and drops it.
 func (c Client) Get(ctx context.Context, path string, out any) error {
-	return c.do(ctx, http.MethodGet, path, "", out)
+	return c.Send(ctx, http.MethodGet, path, nil, out)
 }
 
-// Post sends body, which is JSON or empty, and treats the answer as Get does.
+// Post sends body as it is, and treats the answer as Get does.
 func (c Client) Post(ctx context.Context, path, body string, out any) error {
-	return c.do(ctx, http.MethodPost, path, body, out)
+	return c.Send(ctx, http.MethodPost, path, []byte(body), out)
 }
 
 // Delete sends a DELETE, and drops the answer.
 func (c Client) Delete(ctx context.Context, path string) error {
-	return c.do(ctx, http.MethodDelete, path, "", nil)
+	return c.Send(ctx, http.MethodDelete, path, nil, nil)
 }
 
 // Pages follows the cursor of /api/agents to the end.
 func (c Client) Pages(ctx context.Context, query url.Values) ([]wire.SessionPage, error) {
 	var pages []wire.SessionPage
-	for before := ""; ; {
-		var page wire.SessionPage
-		if err := c.Get(ctx, "/api/agents?"+query.Encode()+before, &page); err != nil {
+	next := url.Values{}
+	maps.Copy(next, query)
+	for {
+		page, err := c.Sessions(ctx, next)
+		if err != nil {
 			return nil, err
 		}
 		pages = append(pages, page)
 		if page.Next == nil {
 			return pages, nil
 		}
-		before = "&before=" + url.QueryEscape(*page.Next)
+		next.Set("before", *page.Next)
 	}
 }
 
@@ -102,7 +66,7 @@ type Events struct {
 
 // Events opens the stream, which lasts until Close or the end of ctx.
 func (c Client) Events(ctx context.Context) (*Events, error) {
-	body, err := c.open(ctx, http.MethodGet, "/api/events", "")
+	body, err := c.Client.Events(ctx)
 	if err != nil {
 		return nil, err
 	}

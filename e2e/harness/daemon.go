@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"whowaits/internal/server/wire"
 )
 
 // Token is the admin token that Env sets, and that a Daemon's client sends.
@@ -45,7 +43,7 @@ func ServeThrough(ctx context.Context, program, env []string, flags ...string) (
 		p.Stop(os.Kill)
 		return nil, err
 	}
-	return &Daemon{Process: p, Client: Client{URL: match[:len(match)-1], Token: Token}}, nil
+	return &Daemon{Process: p, Client: NewClient(match[:len(match)-1], Token)}, nil
 }
 
 // Addr returns the daemon's host and port.
@@ -54,8 +52,8 @@ func (d *Daemon) Addr() string { return strings.TrimPrefix(d.URL, "http://") }
 // AwaitIndex returns once everything that the daemon found is stored.
 func (d *Daemon) AwaitIndex(ctx context.Context) error {
 	for {
-		var view wire.LiveView
-		if err := d.Get(ctx, "/api/live", &view); err != nil {
+		view, err := d.Live(ctx)
+		if err != nil {
 			return fmt.Errorf("wait for the index: %w", err)
 		}
 		if view.Index.Complete {

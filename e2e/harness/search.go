@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-
-	"whowaits/internal/server/wire"
 )
 
-// Search returns the ids of the sessions on all the pages of a search.
-func (c Client) Search(ctx context.Context, text string) (ids []string, err error) {
+// Found returns the ids of the sessions on all the pages of a search.
+func (c Client) Found(ctx context.Context, text string) (ids []string, err error) {
 	for next := new(""); next != nil; {
-		var page wire.SearchPage
-		if err := c.Get(ctx, "/api/search?"+url.Values{"q": {text}, "before": {*next}}.Encode(), &page); err != nil {
+		page, err := c.Search(ctx, url.Values{"q": {text}, "before": {*next}})
+		if err != nil {
 			return nil, err
 		}
 		for _, hit := range page.Results {
@@ -31,7 +29,7 @@ func (c Client) FindPlanted(ctx context.Context, truth Truth) error {
 		return errors.New("the corpus has no planted words")
 	}
 	for _, plant := range truth.Planted {
-		got, err := c.Search(ctx, plant.Word)
+		got, err := c.Found(ctx, plant.Word)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func TestAHostedSessionIsAnsweredLikeAnyOther(t *testing.T) {
 	}
 
 	var record []string
-	for _, act := range get[wire.ActPage](r.rig, "/api/agents/"+s.id+"/answers").Answers {
+	for _, act := range r.rig.api().Acts(s.id).Answers {
 		record = append(record, act.Device+" "+act.Decision+" "+act.Text)
 	}
 	equal(t, "record", record, []string{

@@ -79,6 +79,6 @@ func TestEveryCapturedSession(t *testing.T) {
 		})
 	}
 	equal(t, "sessions checked", checked, 59)
-	equal(t, "listed", slices.Sorted(slices.Values(ids(get[wire.SessionPage](r, "/api/agents?limit=500").Sessions))), slices.Sorted(slices.Values(topLevel)))
+	equal(t, "listed", slices.Sorted(slices.Values(ids(r.api().Sessions("limit=500").Sessions))), slices.Sorted(slices.Values(topLevel)))
 	equal(t, "imported history is never live", r.live().Sessions, []wire.Live{})
 }

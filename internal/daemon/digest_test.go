@@ -36,7 +36,7 @@ func TestTheDigest(t *testing.T) {
 	equal(t, "seen", r.do("POST", "/api/agents/finished/seen", "").Status, 204)
 
 	for _, when := range []string{"at once", "after a restart"} {
-		d := get[wire.Digest](r, "/api/digest")
+		d := r.api().Digest()
 		told := []string{fmt.Sprint(len(d.Waiting), " waiting, ", d.Waited.Waits, " waits")}
 		for _, list := range [][]wire.Ending{d.Finished, d.Failed, d.Vanished} {
 			equal(t, "endings", len(list), 1)
@@ -48,6 +48,6 @@ func TestTheDigest(t *testing.T) {
 		}
 		r.start()
 	}
-	later := get[wire.Digest](r, fmt.Sprint("/api/digest?since=", time.Now().Add(time.Hour).Unix()))
+	later := r.api().Digest(fmt.Sprint("since=", time.Now().Add(time.Hour).Unix()))
 	equal(t, "later", []int{len(later.Waiting), len(later.Finished), len(later.Failed), int(later.Waited.Seconds)}, []int{1, 0, 0, 0})
 }

@@ -35,7 +35,7 @@ func TestExportRoute(t *testing.T) {
 			Messages []wire.Message
 		} `json:"subagent_conversations"`
 	}](r, "/api/agents/long/export?format=json")
-	equal(t, "session", file.Session, get[wire.Session](r, "/api/agents/long"))
+	equal(t, "session", file.Session, r.api().Session("long"))
 	equal(t, "subagents", ids(file.Subagents), []string{"child"})
 	var below []string
 	for _, c := range file.Below {
@@ -43,7 +43,7 @@ func TestExportRoute(t *testing.T) {
 	}
 	equal(t, "their conversations", below, []string{"child: Look around", "helper: helper has token=hunter2", "inner: inner has token=hunter2"})
 	equal(t, "messages", len(file.Messages), 1004)
-	equal(t, "the first messages", file.Messages[:4], get[wire.MessagePage](r, "/api/agents/long/messages?limit=4").Messages)
+	equal(t, "the first messages", file.Messages[:4], r.api().Messages("long", "limit=4").Messages)
 
 	for format, extension := range map[string]string{"md": "md", "markdown": "md", "json": "json", "html": "html"} {
 		a := r.do("GET", "/api/agents/long/export?redact=true&format="+format, "")
@@ -73,7 +73,7 @@ func TestResumeRoute(t *testing.T) {
 	r.start()
 
 	for _, id := range []string{"top", "child"} {
-		how := get[wire.Resume](r, "/api/agents/"+id+"/resume")
+		how := r.api().Resume(id)
 		equal(t, id, []any{how.Argv, how.Directory, how.Note != ""}, []any{[]string{"claude", "--resume", "top"}, folder, id == "child"})
 	}
 	for id, reason := range map[string]string{"gone": "is gone", "nowhere": "folder", "odd": "control character", "orphan": "subagent"} {

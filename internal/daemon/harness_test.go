@@ -13,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/client"
+	"whowaits/internal/client/clienttest"
 	"whowaits/internal/config"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/sys/proc"
@@ -74,6 +76,11 @@ func (r *rig) eventually(what string, holds func() bool) {
 	}
 }
 
+// api reads /api with the admin token.
+func (r *rig) api() clienttest.Reader {
+	return clienttest.Reader{T: r.T, Client: client.New(r.URL, token)}
+}
+
 // open sends a request with the admin token. headers are pairs of name and
 // value, and an empty value removes the header.
 func (r *rig) open(method, path, body string, headers ...string) *http.Response {
@@ -132,7 +139,7 @@ func (r *rig) expect(path string, status int, body string) {
 	equal(r.T, path, []any{a.Status, a.Body}, []any{status, body})
 }
 
-func (r *rig) live() wire.LiveView { return get[wire.LiveView](r, "/api/live") }
+func (r *rig) live() wire.LiveView { return r.api().Live() }
 
 func (r *rig) row(id string) wire.Live {
 	for _, row := range r.live().Sessions {

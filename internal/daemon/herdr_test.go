@@ -233,7 +233,7 @@ func TestAHerdrStandInIsFoldedInWhenItsLinkAppears(t *testing.T) {
 
 	equal(t, "timeline", r.story("w1:p1"), []string{"idle?>working", "working>blocked"})
 	equal(t, "the first entry's session", r.entries("w1:p1")[1].SessionID, "s")
-	page := get[wire.SessionPage](r.rig, "/api/agents")
+	page := r.rig.api().Sessions()
 	equal(t, "sessions", ids(append(page.Running, page.Sessions...)), []string{"s"})
 }
 

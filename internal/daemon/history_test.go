@@ -33,9 +33,9 @@ func TestListingAndFiltering(t *testing.T) {
 	r.claudeSays("fresh", "idle", time.Now())
 	r.start()
 
-	first := get[wire.SessionPage](r, "/api/agents?limit=2")
+	first := r.api().Sessions("limit=2")
 	equal(t, "first page", []any{ids(first.Running), ids(first.Sessions), first.Total}, []any{[]string{"fresh", "b"}, []string{"x", "d"}, 4})
-	last := get[wire.SessionPage](r, "/api/agents?limit=2&before="+url.QueryEscape(*first.Next))
+	last := r.api().Sessions("limit=2&before=" + url.QueryEscape(*first.Next))
 	equal(t, "a full last page", []any{ids(last.Running), ids(last.Sessions), last.Total, last.Next == nil}, []any{[]string{}, []string{"c", "a"}, 4, true})
 	claude := first.Clients[0]
 	equal(t, "clients", []any{len(first.Clients), claude.Client, claude.Sessions, claude.Connected}, []any{2, "claude", 5, 2})
@@ -45,7 +45,7 @@ func TestListingAndFiltering(t *testing.T) {
 		"client=codex": "x", "client=claude&q=100": "d a", "client=cla": "", "client=Unknown+client": "", "q=%00%27--": "",
 		"limit=99999999999999999999": "fresh b x d c a", "limit=0": "fresh b x",
 	} {
-		page := get[wire.SessionPage](r, "/api/agents?"+query)
+		page := r.api().Sessions(query)
 		equal(t, query, strings.Join(append(ids(page.Running), ids(page.Sessions)...), " "), want)
 		equal(t, query+": clients", page.Clients, first.Clients)
 		if page.Next == nil {
@@ -78,7 +78,7 @@ func TestPagingAConversationAndItsCalls(t *testing.T) {
 
 	walk := func(query string) (all []int) {
 		for next := new(""); next != nil; {
-			page := get[wire.MessagePage](r, "/api/agents/s/messages?limit=9&"+query+"&before="+*next)
+			page := r.api().Messages("s", "limit=9&"+query+"&before="+*next)
 			for _, m := range page.Messages {
 				all = append(all, m.ID)
 			}
@@ -92,7 +92,7 @@ func TestPagingAConversationAndItsCalls(t *testing.T) {
 
 	var calls []wire.Call
 	for next := new(""); next != nil; {
-		page := get[wire.CallPage](r, "/api/agents/s/calls?limit=7&before="+*next)
+		page := r.api().Calls("s", "limit=7&before="+*next)
 		calls, next = append(calls, page.Calls...), page.Next
 	}
 	open, failed := calls[0], calls[27]

@@ -40,12 +40,12 @@ func TestAWaitKeepsItsDurationAcrossARestart(t *testing.T) {
 
 	r.claudeSays("s", "busy", since.Add(52*time.Minute))
 	r.await("s", "working")
-	equal(t, "time blocked", *get[wire.TimelinePage](r, "/api/timeline").Entries[0].PrevMS, 52*60_000)
+	equal(t, "time blocked", *r.api().Timeline().Entries[0].PrevMS, 52*60_000)
 
 	r.Append(c.File(), c.Result("call", "ok", false), c.Reply("Migrated."))
 	r.claudeSays("s", "idle", time.Now())
 	done := r.await("s", "done")
-	equal(t, "result", []any{done.Outcome, done.LastWords, done.UpdatedAt}, []any{"completed", "Migrated.", get[wire.Session](r, "/api/agents/s").LastSeen})
+	equal(t, "result", []any{done.Outcome, done.LastWords, done.UpdatedAt}, []any{"completed", "Migrated.", r.api().Session("s").LastSeen})
 	equal(t, "seen", []any{r.do("POST", "/api/agents/s/seen", "").Status, r.row("s").Status}, []any{204, "idle"})
 }
 
@@ -68,16 +68,16 @@ func TestACodexSessionIsConnectedWhileItsLockIsHeld(t *testing.T) {
 	r.Write(c.File(), c.Meta(nil), c.Turn("go"))
 	r.Write(".codex/thread-writer-locks/x.lock")
 	r.start()
-	equal(t, "with only the lock's file", get[wire.Session](r, "/api/agents/x").Connected, false)
+	equal(t, "with only the lock's file", r.api().Session("x").Connected, false)
 
 	lock := flock.New(r.Path(".codex/thread-writer-locks/x.lock"))
 	must(t, lock.Lock())
 	r.await("x", "idle")
-	running := get[wire.SessionPage](r, "/api/agents").Running
+	running := r.api().Sessions().Running
 	equal(t, "running", []any{ids(running), *running[0].PID}, []any{[]string{"x"}, os.Getpid()})
 	must(t, lock.Unlock())
 	r.await("x", "gone")
-	ended := get[wire.Session](r, "/api/agents/x")
+	ended := r.api().Session("x")
 	equal(t, "ended", []any{ended.Connected, ended.EndedAt != nil, ended.LastSeen}, []any{false, true, running[0].LastSeen})
 }
 
@@ -103,7 +103,7 @@ func TestEvents(t *testing.T) {
 	next("change", &left)
 	equal(t, "events", []any{snapshot.Sessions, appeared.Sessions[0].ID, left.Removed, appeared.CatalogVersion != snapshot.CatalogVersion},
 		[]any{[]wire.Live{}, "s", []string{"s"}, true})
-	equal(t, "a session in which nothing was said is not history", get[wire.SessionPage](r, "/api/agents").Total, 0)
+	equal(t, "a session in which nothing was said is not history", r.api().Sessions().Total, 0)
 
 	r.stop()
 	for lines.Scan() {
@@ -151,7 +151,7 @@ func TestTimeline(t *testing.T) {
 	for query, want := range map[string]int{"": 600, "session_id=s2": 300, "machine=laptop": 600, "machine=other": 0, fmt.Sprint("since=", time.Now().Unix()+5): 0} {
 		met := map[int64]bool{}
 		for next := new(""); next != nil; {
-			page := get[wire.TimelinePage](r, "/api/timeline?limit=77&"+query+"&before="+url.QueryEscape(*next))
+			page := r.api().Timeline("limit=77&" + query + "&before=" + url.QueryEscape(*next))
 			for _, e := range page.Entries {
 				equal(t, "an entry came twice", met[e.ID], false)
 				met[e.ID] = true

@@ -61,7 +61,7 @@ func (c mcpClient) call(id int, tool, arguments, answer string) {
 func (r *rig) awaitClients(want string) (page wire.SessionPage) {
 	r.T.Helper()
 	r.eventually("the clients are "+want, func() bool {
-		page = get[wire.SessionPage](r, "/api/agents")
+		page = r.api().Sessions()
 		var got []string
 		for _, c := range page.Clients {
 			got = append(got, fmt.Sprintf("%s %d/%d/%d", c.Client, c.Sessions, c.Calls, c.Errors))
@@ -85,7 +85,7 @@ func TestAnyMCPClientShowsInHistory(t *testing.T) {
 	row := r.row(s.ID)
 	equal(t, "live row", []string{row.Client, row.Status, row.Source}, []string{"editor", "unknown", "mcp"})
 
-	calls := get[wire.CallPage](r, "/api/agents/"+s.ID+"/calls").Calls
+	calls := r.api().Calls(s.ID).Calls
 	failed, passed := calls[0], calls[1]
 	equal(t, "failed call", []any{failed.Tool, failed.OK, *failed.Error}, []any{"buy", false, "not for sale"})
 	equal(t, "passed call", []any{passed.OK, *passed.Arguments, *passed.ResultChars, *passed.DurationMS >= 0},

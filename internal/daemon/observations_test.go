@@ -11,7 +11,6 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/agent/claude"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/source/hook"
 	"whowaits/internal/sys/proc"
 )
@@ -76,7 +75,7 @@ func TestFourWitnessesMakeOneRowAndOneLine(t *testing.T) {
 			page := r.awaitClients("claude 1/1/0")
 			equal(t, "history", ids(append(page.Running, page.Sessions...)), []string{"s1"})
 			var line []string
-			for _, e := range slices.Backward(get[wire.TimelinePage](r.rig, "/api/timeline").Entries) {
+			for _, e := range slices.Backward(r.rig.api().Timeline().Entries) {
 				line = append(line, fmt.Sprint(e.SessionID, " ", e.To))
 			}
 			equal(t, "timeline", strings.Join(line, ", "), "s1 idle, s1 working, s1 blocked, s1 working, s1 done, s1 gone")

@@ -154,7 +154,7 @@ func aMachineGoesOnAloneAndCatchesUp(t *testing.T, postgres *pgtest.Server, url 
 	must(t, os.Remove(r.Path(c.File()))) // its original has the turn that the database lacks
 	must(t, postgres.Start(t.Context()))
 	r.awaitPrompts(c.ID, 2)
-	r.eventually("the answer is on record", func() bool { return len(get[wire.ActPage](r, "/api/agents/s1/answers").Answers) == 1 })
+	r.eventually("the answer is on record", func() bool { return len(r.api().Acts("s1").Answers) == 1 })
 	equal(t, "the record", r.statuses("/api/timeline?session_id=s2"), "working done working done")
 	equal(t, "the status", r.row(c.ID).Status, "done")
 }
@@ -204,7 +204,7 @@ func aHostedSessionOutlastsAnOutage(t *testing.T, postgres *pgtest.Server, url s
 	must(t, postgres.Start(t.Context()))
 	r.awaitPrompts(s.id, 1)
 	r.eventually("the vote is on record", func() bool {
-		return slices.ContainsFunc(get[wire.ActPage](r.rig, "/api/agents/"+s.id+"/answers").Answers, func(a wire.Act) bool { return a.Decision == "deny" })
+		return slices.ContainsFunc(r.rig.api().Acts(s.id).Answers, func(a wire.Act) bool { return a.Decision == "deny" })
 	})
 }
 

@@ -42,7 +42,7 @@ func TestAHostedSessionIsAnsweredFromAnotherMachine(t *testing.T) {
 
 	var acts []wire.Act
 	laptop.eventually("both are on record", func() bool {
-		acts = get[wire.ActPage](laptop, "/api/agents/"+s.id+"/answers").Answers
+		acts = laptop.api().Acts(s.id).Answers
 		return len(acts) == 2
 	})
 	equal(t, "who answered", []string{acts[0].Decision, acts[0].DeviceID, acts[0].Device}, []string{"allow", laptop.me(phone).ID, "device"})

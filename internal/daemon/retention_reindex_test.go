@@ -17,7 +17,7 @@ func TestFormerMessageIDsLeadToTheirMessages(t *testing.T) {
 	first, middle, last := c.Turn("first"), c.Turn("middle"), c.Turn("last")
 	r.Write(c.File(), first, last)
 	read := func(query string, args ...any) wire.MessagePage {
-		return get[wire.MessagePage](r, "/api/agents/s/messages?"+fmt.Sprintf(query, args...))
+		return r.api().Messages("s", fmt.Sprintf(query, args...))
 	}
 	r.start()
 	was := read("")

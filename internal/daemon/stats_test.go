@@ -23,7 +23,7 @@ func TestStats(t *testing.T) {
 	r.Write(past.File(), replies...)
 	r.start()
 	output := func(query string) (days []int64) {
-		for _, day := range get[wire.Stats](r, "/api/stats?"+query).Days {
+		for _, day := range r.api().Stats(query).Days {
 			days = append(days, day.Tokens.Output)
 		}
 		return days
@@ -31,7 +31,7 @@ func TestStats(t *testing.T) {
 	equal(t, "Nepal", output("from=2025-03-07&to=2025-03-08&tz=Asia/Kathmandu"), []int64{1, 2})
 	equal(t, "New York", output("from=2025-03-08&to=2025-03-10&tz=America/New_York"), []int64{4, 8 + 16, 32})
 	equal(t, "filters", output("from=2025-03-10&to=2025-03-10&tz=UTC&client=claude&project=/src/shop"), []int64{16 + 32})
-	other := get[wire.Stats](r, "/api/stats?to=2025-03-10&client=codex")
+	other := r.api().Stats("to=2025-03-10&client=codex")
 	equal(t, "another client", []any{other.Total, len(other.Days), other.AllClients, other.Tools}, []any{wire.Spent{}, 30, []string{"claude"}, []wire.ToolStats{}})
 	for query, code := range map[string]string{
 		"from=2025-03-02&to=2025-03-01": "invalid_range", "from=1999-01-01": "invalid_range", "to=March": "invalid_date", "tz=Mars": "invalid_zone",
@@ -48,7 +48,7 @@ func TestStats(t *testing.T) {
 	r.eventually("the ask shows", func() bool { return r.row("now").Ask != nil })
 	r.claudeSays("now", "busy", time.Now().Add(time.Millisecond))
 	r.await("now", "working")
-	s := get[wire.Stats](r, "/api/stats")
+	s := r.api().Stats()
 	equal(t, "commands", s.Commands, []wire.CommandStats{{Client: "claude", Tool: "Bash", Prefix: "git push", WaitingMS: s.Total.WaitingMS, Waits: 1}})
 	equal(t, "tools", s.Tools, []wire.ToolStats{{Client: "claude", Tool: "Bash", Calls: 2, Failures: 1, Rate: 0.5}})
 	equal(t, "time was counted", s.Total.WorkingMS > 0 && s.Total.WaitingMS > 0, true)

@@ -29,7 +29,7 @@ func (r *rig) original(id string) string { return r.exported(id, "original") }
 // transcriptIs checks the state of a session's transcript, and a part of the reason.
 func (r *rig) transcriptIs(id, state, reason string) {
 	r.T.Helper()
-	if got := get[wire.Transcript](r, "/api/agents/"+id+"/transcript"); got.State != state || !strings.Contains(got.Reason, reason) {
+	if got := r.api().Transcript(id); got.State != state || !strings.Contains(got.Reason, reason) {
 		r.T.Fatalf("the transcript of %s: got %+v, want %s for %q", id, got, state, reason)
 	}
 }
@@ -64,7 +64,7 @@ func TestOriginalsAreExportedAndPutBack(t *testing.T) {
 	r.start()
 	r.transcriptIs("a", "present", "")
 	equal(t, "with nothing missing", r.putBack("a"), map[string]string{})
-	before := get[wire.MessagePage](r, "/api/agents/a/messages").Messages
+	before := r.api().Messages("a").Messages
 	r.remove(".claude")
 
 	equal(t, "the original", r.original("a"), files[c.File()])
@@ -91,8 +91,8 @@ func TestOriginalsAreExportedAndPutBack(t *testing.T) {
 	equal(t, "resuming", r.do("GET", "/api/agents/a/resume", "").refusal(), "409 not_resumable")
 	equal(t, "what is put back", r.putBack("a"), files)
 	r.start()
-	equal(t, "the messages", get[wire.MessagePage](r, "/api/agents/a/messages").Messages, before)
-	equal(t, "missing", get[wire.Session](r, "/api/agents/a").SourceMissing, false)
+	equal(t, "the messages", r.api().Messages("a").Messages, before)
+	equal(t, "missing", r.api().Session("a").SourceMissing, false)
 }
 
 func TestARecreatedTranscriptIsLeftAlone(t *testing.T) {
@@ -106,7 +106,7 @@ func TestARecreatedTranscriptIsLeftAlone(t *testing.T) {
 	equal(t, "putting back", r.do("POST", "/api/agents/a/put-back", "").refusal(), "409 not_resumable")
 	r.Append(c.File(), later)
 	r.transcriptIs("a", "partial", "2 of the 4")
-	equal(t, "a note", strings.Contains(get[wire.Resume](r, "/api/agents/a/resume").Note, "only part"), true)
+	equal(t, "a note", strings.Contains(r.api().Resume("a").Note, "only part"), true)
 	equal(t, "what is put back", r.putBack("a"), map[string]string{})
 	equal(t, "the original", r.original("a"), first+mark+later)
 
@@ -114,7 +114,7 @@ func TestARecreatedTranscriptIsLeftAlone(t *testing.T) {
 	equal(t, "once it is out of the way", r.putBack("a"), map[string]string{c.File(): first + mark + later})
 	r.start()
 	r.transcriptIs("a", "present", "")
-	equal(t, "prompts", get[wire.Session](r, "/api/agents/a").Prompts, 2)
+	equal(t, "prompts", r.api().Session("a").Prompts, 2)
 	equal(t, "the original afterwards", r.original("a"), first+mark+later)
 }
 

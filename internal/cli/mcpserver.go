@@ -3,9 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
-
-	"golang.org/x/term"
 
 	"whowaits/internal/client"
 	"whowaits/internal/client/mcpserver"
@@ -28,7 +25,7 @@ To record the calls to another MCP server, see "whowaits mcp --help".`
 
 // serveTools runs our own MCP server.
 func (a *app) serveTools(ctx context.Context, o *mcpproxy.Options, loadSettings func() error) error {
-	if file, ok := a.Stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(a.Stdin) {
 		printf(a.Stderr, "%s\n\n%s\n", aboutServer, addingServer)
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // progressStep is how often progress is looked at.
@@ -45,16 +46,6 @@ func (p *progressLine) erase() {
 	}
 }
 
-// nextStep waits until progress is due to be looked at, and reports whether ctx goes on.
-func nextStep(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(progressStep):
-		return true
-	}
-}
-
 // progressWords says what the index is doing. New transcripts go before what is read again.
 func progressWords(p session.Progress) (words string) {
 	switch {
@@ -72,7 +63,7 @@ func progressWords(p session.Progress) (words string) {
 // reportProgress follows the index from a daemon's start until it is complete.
 func (a *app) reportProgress(ctx context.Context, read func() session.Progress) {
 	line, began, again := progressLine{to: a.Stdout}, time.Now(), 0
-	for nextStep(ctx) {
+	for sys.Sleep(ctx, progressStep) {
 		p := read()
 		again = max(again, p.ReindexTotal)
 		if !p.Complete {

@@ -11,6 +11,7 @@ import (
 	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 func (a *app) pruneCommand() *cobra.Command {
@@ -41,7 +42,7 @@ func prune(ctx context.Context, c *client.Client) (wire.HiddenList, error) {
 	}
 	// The daemon records removals in batches, so a minute with none is a fault.
 	for moved := time.Now(); destroyed.Removing > 0; {
-		nextStep(ctx) // if ctx ends, the next call fails
+		sys.Sleep(ctx, progressStep) // once ctx has ended, the next call fails
 		now, err := c.Hidden(ctx)
 		if err != nil || time.Since(moved) > client.Timeout {
 			return destroyed, fmt.Errorf("the hidden sessions are destroyed, but the daemon has yet to remove the originals of %d; "+

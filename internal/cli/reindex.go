@@ -10,6 +10,7 @@ import (
 	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 func (a *app) reindexCommand() *cobra.Command {
@@ -73,7 +74,7 @@ func (a *app) awaitReindex(ctx context.Context, c *client.Client) error {
 		default:
 			line.show(progressWords(session.Progress(view.Index)))
 		}
-		if !nextStep(ctx) {
+		if !sys.Sleep(ctx, progressStep) {
 			return ctx.Err()
 		}
 	}

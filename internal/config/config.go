@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/sys"
 )
 
 // Settings are all that a user can set.
@@ -183,7 +185,7 @@ func (s *Settings) settle() error {
 	if err := s.Remote.settle(s.AllowPlainHTTP); err != nil {
 		return err
 	}
-	if !isLoopback(host) && !s.Remote.TLS() && !s.AllowPlainHTTP {
+	if !sys.IsLoopback(host) && !s.Remote.TLS() && !s.AllowPlainHTTP {
 		return invalid("addr", "the address %s is open to the network, where tokens would travel unencrypted; "+
 			"use 127.0.0.1 behind an HTTPS proxy, give --tls-cert and --tls-key, or add --allow-plain-http", s.Addr)
 	}

@@ -3,13 +3,14 @@ package config
 import (
 	"errors"
 	"net"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/sys"
 )
 
 // Remote are the settings for reaching the daemon from other devices.
@@ -48,7 +49,7 @@ func (r *Remote) settle(allowPlainHTTP bool) error {
 		return invalid("public-url", "public_url %w; set it to an address such as https://laptop.example.ts.net", err)
 	case u.Scheme == "http" && r.TLS():
 		return invalid("public-url", "public_url is %s, but with --tls-cert only HTTPS is served; start it with https://", u)
-	case u.Scheme == "http" && !isLoopback(u.Hostname()) && !allowPlainHTTP:
+	case u.Scheme == "http" && !sys.IsLoopback(u.Hostname()) && !allowPlainHTTP:
 		return invalid("public-url", "public_url is %s, where tokens would travel unencrypted; use https, or add --allow-plain-http", u)
 	}
 	r.PublicURL = u.String()
@@ -76,9 +77,4 @@ func parseOrigin(text string) (*url.URL, error) {
 	}
 	host := strings.TrimSuffix(strings.ToLower(u.Host), ":")
 	return &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(host, ":"+defaultPorts[u.Scheme])}, nil
-}
-
-func isLoopback(host string) bool {
-	address, _ := netip.ParseAddr(host)
-	return address.IsLoopback() || strings.EqualFold(host, "localhost")
 }

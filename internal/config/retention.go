@@ -4,13 +4,14 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/sys"
 )
 
 const (
@@ -80,7 +81,7 @@ func (k *Retention) settle(home string) error {
 		resolved := followLinks(folder)
 		_, missing := os.Stat(folder)
 		switch {
-		case within(home, folder) || within(followLinks(home), resolved):
+		case sys.Within(home, folder) || sys.Within(followLinks(home), resolved):
 			return invalid("exclude", "exclude has %q, which holds your whole home folder; name the folders in it", folder)
 		case missing != nil && strings.ContainsAny(folder, "*?"):
 			return invalid("exclude", "exclude has %q, but takes no patterns; name a folder, and all that is in it is covered", folder)
@@ -106,7 +107,7 @@ func (k *Retention) Covering(directory string) string {
 	directory = filepath.Clean(directory)
 	resolved := followLinks(directory)
 	for i, folder := range k.Excluded {
-		if within(directory, folder) || within(resolved, k.resolved[i]) {
+		if sys.Within(directory, folder) || sys.Within(resolved, k.resolved[i]) {
 			return folder
 		}
 	}
@@ -130,12 +131,4 @@ func followLinks(path string) string {
 		return filepath.Join(followLinks(parent), filepath.Base(path))
 	}
 	return path
-}
-
-func within(path, folder string) bool {
-	if runtime.GOOS == "darwin" { // Rel ignores case only on Windows
-		path, folder = strings.ToLower(path), strings.ToLower(folder)
-	}
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"whowaits/internal/sys"
 )
 
 // maxTurns bounds the files of a demo that is left running. It lasts a few hours.
@@ -67,7 +69,7 @@ func (a *actor) ask(at time.Time, s step, waitingFor, reply string) play {
 		}
 		a.report(time.Now(), "busy", "")
 		fire("PostToolBatch")
-		if pause(ctx, 2*time.Second) {
+		if sys.Sleep(ctx, 2*time.Second) {
 			a.result(time.Now(), id, s)
 			a.finish(reply)
 			fire("Stop")
@@ -96,12 +98,12 @@ func (a *actor) perform(ctx context.Context, t turn, pace tempo) bool {
 		id := a.call(time.Now(), s)
 		if pace.approve > 0 && (s.tool == "Edit" || s.tool == "Bash") {
 			a.report(time.Now(), "waiting", "permission prompt")
-			if !pause(ctx, pace.approve) {
+			if !sys.Sleep(ctx, pace.approve) {
 				return false
 			}
 			a.report(time.Now(), "busy", "")
 		}
-		if !pause(ctx, pace.step) {
+		if !sys.Sleep(ctx, pace.step) {
 			return false
 		}
 		a.result(time.Now(), id, s)
@@ -113,18 +115,8 @@ func (a *actor) perform(ctx context.Context, t turn, pace tempo) bool {
 // carryOn plays follow-up turns until ctx ends or maxTurns is reached.
 func (a *actor) carryOn(ctx context.Context, pace tempo) {
 	for n := range maxTurns {
-		if !pause(ctx, pace.rest) || !a.perform(ctx, a.task.followUp(a.seat+n), pace) {
+		if !sys.Sleep(ctx, pace.rest) || !a.perform(ctx, a.task.followUp(a.seat+n), pace) {
 			return
 		}
-	}
-}
-
-// pause waits for d, and reports false if ctx ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

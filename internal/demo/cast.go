@@ -3,6 +3,8 @@ package demo
 import (
 	"context"
 	"time"
+
+	"whowaits/internal/sys"
 )
 
 // A play is what an actor does after Start. It returns when its context ends.
@@ -62,7 +64,7 @@ func hitsAPIError(a *actor) play {
 	t.steps = t.steps[:2]
 	a.begin(t, 0)
 	return func(ctx context.Context) {
-		if pause(ctx, 3*time.Second) {
+		if sys.Sleep(ctx, 3*time.Second) {
 			a.apiError(time.Now(), 500, "API Error: 500 Internal server error")
 			a.report(time.Now(), "idle", "")
 		}
@@ -86,7 +88,7 @@ func works(left time.Duration, pace tempo) func(*actor) play {
 		t.steps = t.steps[:len(t.steps)-1]
 		id := a.call(a.begin(t, 0), last)
 		return func(ctx context.Context) {
-			if pause(ctx, left) {
+			if sys.Sleep(ctx, left) {
 				a.result(time.Now(), id, last)
 				a.finish(t.reply)
 				a.carryOn(ctx, pace)

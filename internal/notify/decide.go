@@ -1,13 +1,12 @@
 package notify
 
 import (
-	"os"
 	"slices"
-	"strings"
 
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const isDialog = "it is a menu or a settings dialog"
@@ -55,19 +54,13 @@ func (w *watcher) objection(row *live.Row, mutes []string, reachable bool) strin
 		return isDialog
 	case !slices.Contains(w.Events, kind):
 		return "notify_events leaves out " + kind
-	case slices.ContainsFunc(mutes, func(muted string) bool { return within(row.Directory, muted) }):
+	case slices.ContainsFunc(mutes, func(muted string) bool { return muted != "" && sys.Within(row.Directory, muted) }):
 		return "the project is muted"
 	case !reachable:
 		return "no channel is set up"
 	default:
 		return ""
 	}
-}
-
-// within reports whether directory is root, or lies in it.
-func within(directory, root string) bool {
-	rest, ok := strings.CutPrefix(directory, root)
-	return ok && root != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))
 }
 
 // release clears the notification that told of a need, once no other need shares

@@ -18,6 +18,7 @@ import (
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/notify/push"
+	"whowaits/internal/sys"
 )
 
 // LiveView is the live view of this machine's sessions. live.Own is one.
@@ -116,7 +117,7 @@ func (n *Notifier) Run(ctx context.Context) {
 	for {
 		n.follow(ctx)
 		// We fell behind and were dropped, or the hub is stopping.
-		if !sleep(ctx, 100*time.Millisecond) {
+		if !sys.Sleep(ctx, 100*time.Millisecond) {
 			return
 		}
 	}
@@ -178,15 +179,4 @@ func (n *Notifier) step(ctx context.Context) {
 			o.put(ctx, p)
 		}
 	}
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
 }

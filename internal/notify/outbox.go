@@ -12,6 +12,7 @@ import (
 
 	"whowaits/internal/history/store"
 	"whowaits/internal/notify/channel"
+	"whowaits/internal/sys"
 )
 
 // maxQueue is how many messages wait for one target before the oldest is given up.
@@ -110,7 +111,7 @@ func (o *outbox) run(ctx context.Context, l *letter) {
 // would not know whether there is anything to clear.
 func (o *outbox) deliver(ctx context.Context, l *letter) {
 	var pause time.Duration
-	for tries := 0; sleep(l.ctx, max(pause, o.quiet())) && sleep(l.ctx, o.pace.Reserve().Delay()); tries++ {
+	for tries := 0; sys.Sleep(l.ctx, max(pause, o.quiet())) && sys.Sleep(l.ctx, o.pace.Reserve().Delay()); tries++ {
 		err := o.attempt(ctx, l.Message)
 		if ctx.Err() != nil && err != nil {
 			break

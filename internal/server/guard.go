@@ -10,6 +10,7 @@ import (
 
 	"whowaits/internal/server/wire"
 	"whowaits/internal/server/workspaces"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -74,7 +75,9 @@ func newNames(o Options) *names {
 	return n
 }
 
-func (n *names) hasHost(name string) bool { return isLoopback(name) || slices.Contains(n.hosts, name) }
+func (n *names) hasHost(name string) bool {
+	return sys.IsLoopback(name) || slices.Contains(n.hosts, name)
+}
 
 // hasOrigin reports whether a request to host came from our own pages. The port counts,
 // since other local servers are other origins. A proxy may have rewritten host.
@@ -84,7 +87,7 @@ func (n *names) hasOrigin(origin, host string) bool {
 		return false
 	}
 	name := hostname(u.Host)
-	return strings.EqualFold(u.Host, host) || strings.EqualFold(origin, n.publicURL) || !isLoopback(name) && slices.Contains(n.proxies, name)
+	return strings.EqualFold(u.Host, host) || strings.EqualFold(origin, n.publicURL) || !sys.IsLoopback(name) && slices.Contains(n.proxies, name)
 }
 
 // hostname reduces a host, with or without a port, or a whole URL, to its name.
@@ -96,11 +99,6 @@ func hostname(host string) string {
 		host = (&url.URL{Host: host}).Hostname()
 	}
 	return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(host)), ".")
-}
-
-func isLoopback(name string) bool {
-	address, err := netip.ParseAddr(name)
-	return name == "localhost" || err == nil && address.IsLoopback()
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, code, message string) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // The daemon announces a subagent by its id alone, and cannot describe it until
@@ -179,7 +180,7 @@ func (w *watch) describeSoon(ctx context.Context, id string, t *thread) error {
 		if err := w.describe(ctx, id, t); err != nil || t.described {
 			return err
 		}
-		pause(ctx, describePause)
+		sys.Sleep(ctx, describePause)
 	}
 	return nil
 }
@@ -216,12 +217,4 @@ func unlessRefused(err error) error {
 		return nil
 	}
 	return err
-}
-
-// pause waits for d, or until ctx ends.
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }

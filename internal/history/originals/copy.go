@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"whowaits/internal/sys"
 )
 
 // keys returns every session that has a file.
@@ -127,7 +129,7 @@ func (f Folder) Absorb(other Folder) error {
 		if err := errors.Join(err, makeFolder(f.subfolder(ours.key))); err != nil {
 			return err
 		}
-		defer syncFolder(f.subfolder(ours.key))
+		defer sys.SyncFolder(f.subfolder(ours.key))
 		for _, a := range attachments {
 			if _, missing := ours.Attached(a.Name); errors.Is(missing, fs.ErrNotExist) {
 				err = errors.Join(err, os.Rename(a.path, ours.attachmentPath(a.Name)))

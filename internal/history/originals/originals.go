@@ -20,6 +20,8 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"whowaits/internal/sys"
 )
 
 // Folder is the path of a folder of originals. It need not exist.
@@ -172,7 +174,7 @@ func (f Folder) Remove(sessionID string) error {
 			}
 		}
 	}
-	syncFolder(f.subfolder(key))
+	sys.SyncFolder(f.subfolder(key))
 	return err
 }
 

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"whowaits/internal/sys"
 )
 
 const (
@@ -130,7 +132,7 @@ func (o *Original) write(frames []byte, last mark) (err error) {
 		return err
 	}
 	if isNew {
-		syncFolder(filepath.Dir(o.path))
+		sys.SyncFolder(filepath.Dir(o.path))
 	}
 	o.Content, o.loose, o.begin, o.end = last.Content, int64(last.loose), begin, o.end+int64(len(frames))
 	o.size = o.end
@@ -182,7 +184,7 @@ func (o *Original) copyTo(path string, tighten bool) error {
 	if err := os.Rename(path+draftSuffix, path); err != nil {
 		return errors.Join(err, os.Remove(path+draftSuffix))
 	}
-	syncFolder(filepath.Dir(path))
+	sys.SyncFolder(filepath.Dir(path))
 	return nil
 }
 
@@ -231,14 +233,7 @@ func makeFolder(path string) error {
 		return nil
 	}
 	if err == nil {
-		syncFolder(filepath.Dir(path))
+		sys.SyncFolder(filepath.Dir(path))
 	}
 	return err
-}
-
-// syncFolder does its best, since not every system can sync a folder.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
 }

@@ -55,7 +55,8 @@ func removeStrayDrafts(dir datadir.Dir) {
 		if draft, _ := os.ReadFile(note); strings.HasSuffix(string(draft), draftMark+name) {
 			err = os.RemoveAll(string(draft))
 		}
-		if _ = lock.Unlock(); err != nil {
+		_ = lock.Unlock()
+		if err != nil {
 			slog.Warn("cannot remove an unfinished backup", "error", err)
 		} else {
 			_, _ = os.Remove(note), os.Remove(lock.Path())

@@ -15,6 +15,7 @@ import (
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/sys/datadir"
 )
 
@@ -91,7 +92,7 @@ func (a *Archive) WatchForDamage(ctx context.Context) {
 		if err := a.rebuild(ctx, sign); err != nil && ctx.Err() == nil {
 			slog.Error("going on with the damaged database", "error", err)
 		}
-		if !sleep(ctx, rebuildPause) {
+		if !sys.Sleep(ctx, rebuildPause) {
 			return
 		}
 	}
@@ -111,14 +112,4 @@ func (a *Archive) rebuild(ctx context.Context, sign error) error {
 		return fmt.Errorf("%s is damaged, and cannot be rebuilt: %w", remains.Damaged, err)
 	}
 	return nil
-}
-
-// sleep reports whether ctx has lasted.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

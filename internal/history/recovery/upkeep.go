@@ -11,6 +11,7 @@ import (
 
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/sys/datadir"
 )
 
@@ -66,7 +67,7 @@ func (u *Upkeep) Run(ctx context.Context) {
 		case <-u.History.Destructions():
 		case <-u.news:
 		}
-		if !sleep(ctx, rest) {
+		if !sys.Sleep(ctx, rest) {
 			return
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // Forgotten is a file that names the sessions which were deleted and the devices which were
@@ -86,7 +87,7 @@ func (f *Forgotten) add(facts ...fact) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	syncFolder(filepath.Dir(f.path))
+	sys.SyncFolder(filepath.Dir(f.path))
 	for _, one := range facts {
 		f.takeLocked(one)
 	}
@@ -139,11 +140,4 @@ func (f *Forgotten) missed(history, deviceID string, pairedAt session.Time) bool
 	return !f.facts[fact{Exempt: deviceID}] && slices.ContainsFunc(f.censuses, func(c fact) bool {
 		return c.CensusOf == history && pairedAt <= c.TakenAt && !slices.Contains(strings.Fields(c.Devices), deviceID)
 	})
-}
-
-// syncFolder does its best, since not every system can sync a folder.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
 }

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"whowaits/internal/sys"
 )
 
 // SaveSnapshot replaces the file at path with a small SQLite database of all that the originals
@@ -32,7 +34,7 @@ func (s *Store) SaveSnapshot(ctx context.Context, path string) error {
 	if err != nil {
 		return fmt.Errorf("take a snapshot: %w", err)
 	}
-	syncFolder(filepath.Dir(path))
+	sys.SyncFolder(filepath.Dir(path))
 	return nil
 }
 

@@ -4,9 +4,10 @@ import (
 	"crypto/ecdh"
 	"encoding/base64"
 	"errors"
-	"net/netip"
 	"net/url"
 	"strings"
+
+	"whowaits/internal/sys"
 )
 
 // Subscription is where a browser gets pushes, with the keys that they are encrypted to.
@@ -18,7 +19,7 @@ type Subscription struct {
 // send plain HTTP into the network.
 func (s Subscription) Check() error {
 	u, err := url.Parse(s.Endpoint)
-	if err != nil || u.Hostname() == "" || u.User != nil || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
+	if err != nil || u.Hostname() == "" || u.User != nil || u.Scheme != "https" && (u.Scheme != "http" || !sys.IsLoopback(u.Hostname())) {
 		return errors.New("endpoint must be an https URL with no user in it")
 	}
 	if _, err := ecdh.P256().NewPublicKey(decode(s.P256dh)); err != nil {
@@ -28,11 +29,6 @@ func (s Subscription) Check() error {
 		return errors.New("keys.auth must be 16 bytes in base64url")
 	}
 	return nil
-}
-
-func isLoopback(host string) bool {
-	address, _ := netip.ParseAddr(host)
-	return host == "localhost" || address.IsLoopback()
 }
 
 // decode returns nil for what is not base64url.

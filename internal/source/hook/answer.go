@@ -29,15 +29,11 @@ func (f *Feed) Answer(ctx context.Context, _ session.Observation, a session.Answ
 	defer f.answering.Delete(id)
 	s := folder(f.Dir).askFile(id)
 	var p postedAsk
-	if s.read(askSuffix, &p) != nil || !p.Waiter.Alive() || s.has(takenSuffix) || s.has(givenSuffix) {
+	if s.read(askSuffix, &p) != nil || p.Key == nil || !p.Waiter.Alive() || s.has(takenSuffix) || s.has(givenSuffix) {
 		return session.ErrStaleAsk
 	}
 	a.Ask = session.Ask{} // the hook has it
-	d := delivery{Answer: &a}
-	if p.Key != nil {
-		d = delivery{Sealed: p.Key.seal(a)}
-	}
-	if err := writeJSON(s.file(answerSuffix), d); err != nil {
+	if err := writeJSON(s.file(answerSuffix), delivery{p.Key.seal(a)}); err != nil {
 		return err
 	}
 	return awaitReceipt(ctx, s, p.Waiter)

@@ -52,11 +52,9 @@ func (p postedAsk) conceal(daemon publicKey) postedAsk {
 // reveal reports whether p has its ask, or key gives it back.
 func (p *postedAsk) reveal(key privateKey) bool { return !p.Concealed || key.open(p.Sealed, &p.Ask) }
 
-// delivery is the content of a slip's answer. That is sealed for the waiter, unless the
-// waiter or the daemon is of a version that has no keys.
+// delivery is the content of the answer file: the answer, sealed for the hook that waits.
 type delivery struct {
-	*session.Answer
-	Sealed []byte `json:"sealed,omitempty"`
+	Sealed []byte `json:"sealed"`
 }
 
 func (f folder) askFile(askID string) askFile {

@@ -97,13 +97,7 @@ func (w *waiter) reseal(ctx context.Context) {
 // readAnswer returns the answer that the waiter has taken.
 func (w *waiter) readAnswer() (answer session.Answer, ok bool) {
 	var d delivery
-	if w.askFile.read(takenSuffix, &d) != nil {
-		return answer, false
-	}
-	if d.Answer != nil {
-		return *d.Answer, true
-	}
-	ok = w.key.open(d.Sealed, &answer)
+	ok = w.askFile.read(takenSuffix, &d) == nil && w.key.open(d.Sealed, &answer)
 	return answer, ok
 }
 

@@ -1,10 +1,13 @@
 package mcpproxy
 
 import (
-	"crypto/rand"
-	"encoding/hex"
+	"bytes"
 	"encoding/json"
 	"os"
+
+	"github.com/natefinch/atomic"
+
+	"whowaits/internal/auth"
 )
 
 // logWriter writes one wrapper's files. What cannot be written is dropped: no
@@ -20,9 +23,7 @@ type logWriter struct {
 }
 
 func newLogWriter(data string) *logWriter {
-	var id [16]byte
-	_, _ = rand.Read(id[:])
-	return &logWriter{dir: folderIn(data), id: hex.EncodeToString(id[:])}
+	return &logWriter{dir: folderIn(data), id: auth.RandomHex(16)}
 }
 
 // open returns the log, or nil. It is not kept open, so that removing it leaves nothing behind.
@@ -61,10 +62,8 @@ func (j *logWriter) badge() string { return j.dir.badge(j.id) }
 // show puts up the badge, whole or not at all.
 func (j *logWriter) show(r record) {
 	_ = os.Mkdir(j.dir.running(), 0o700)
-	draft := j.badge() + ".tmp"
-	text, err := json.Marshal(r)
-	if err != nil || os.WriteFile(draft, text, 0o600) != nil || os.Rename(draft, j.badge()) != nil {
-		_ = os.Remove(draft)
+	if text, err := json.Marshal(r); err == nil {
+		_ = atomic.WriteFile(j.badge(), bytes.NewReader(text))
 	}
 	if _, err := os.Stat(j.dir.log(j.id)); err != nil { // it was removed meanwhile
 		j.hide()

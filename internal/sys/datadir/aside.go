@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"whowaits/internal/sys"
 )
 
 // Why files were set aside, which begins the name of their folder.
@@ -55,7 +57,7 @@ func (d Dir) Replace(why string, write func(folder string) (report string, err e
 	if err := os.Rename(draft, folder); err != nil {
 		return Aside{}, err
 	}
-	syncFolder(string(d))
+	sys.SyncFolder(string(d))
 	return asideIn(folder), d.swap(folder)
 }
 
@@ -69,7 +71,7 @@ func (d Dir) Draft() (Dir, error) {
 // Move renames a file or a folder, so that a crash does not undo that.
 func Move(from, to string) error {
 	err := os.Rename(from, to)
-	syncFolder(filepath.Dir(to))
+	sys.SyncFolder(filepath.Dir(to))
 	return err
 }
 
@@ -89,12 +91,12 @@ func (d Dir) swap(folder string) error {
 				return err
 			}
 		}
-		syncFolder(folder)
+		sys.SyncFolder(folder)
 		if err := os.Rename(filepath.Join(successors, file.Name()), d.file(file.Name())); err != nil {
 			return err
 		}
 	}
-	syncFolder(string(d))
+	sys.SyncFolder(string(d))
 	return os.Remove(successors)
 }
 
@@ -163,7 +165,7 @@ func Seal(folder string) error {
 			return err
 		}
 		if entry.IsDir() {
-			syncFolder(path)
+			sys.SyncFolder(path)
 			return nil
 		}
 		file, err := os.OpenFile(path, os.O_RDWR, 0)
@@ -172,13 +174,6 @@ func Seal(folder string) error {
 		}
 		return errors.Join(file.Chmod(0o600), file.Sync(), file.Close())
 	})
-}
-
-// syncFolder does its best, since not every system can sync a folder.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
 }
 
 func exists(path string) bool {

@@ -1,0 +1,45 @@
+// Package sys holds the small pieces of plumbing that several parts of the program need.
+package sys
+
+import (
+	"context"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+)
+
+// SyncFolder puts a folder's entries on the disk. It reports no failure, since not every system can do that.
+func SyncFolder(path string) {
+	if folder, err := os.Open(path); err == nil {
+		_, _ = folder.Sync(), folder.Close()
+	}
+}
+
+// Within reports whether path is folder or lies below it, by their names alone. Letter case does not count on macOS and Windows.
+func Within(path, folder string) bool {
+	if runtime.GOOS == "darwin" { // Rel ignores case only on Windows
+		path, folder = strings.ToLower(path), strings.ToLower(folder)
+	}
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+}
+
+// IsLoopback reports whether a host, given without its port, is this computer's loopback.
+func IsLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return address.IsLoopback() || strings.EqualFold(host, "localhost")
+}
+
+// Sleep reports whether d passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	if d > 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(d):
+		}
+	}
+	return ctx.Err() == nil
+}

@@ -65,7 +65,7 @@ func (g *Gate) adopt(devices []Device) {
 	}
 }
 
-// remember needs g.changing held.
+// remember saves the devices in the memo. The caller holds g.changing.
 func (g *Gate) remember() {
 	if g.memo == nil {
 		return

@@ -34,7 +34,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		Use:   "restore FOLDER",
 		Short: "Merge a backup into the history",
 		Long: "Merge a backup into the history. Stop the daemon first. All that is there stays, and so do your\n" +
-			"present names and filing. Deleted sessions and revoked devices do not come back.",
+			"present names, pins and groups. Deleted sessions and revoked devices do not come back.",
 		Example: "  whowaits restore ~/backups/whowaits-2026-03-01",
 		Args:    takes("FOLDER"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.restore(cmd.Context(), args[0]) },

@@ -110,7 +110,7 @@ func (a *app) complain(message string) {
 	printf(a.Stderr, "whowaits: %s\n", oneLine(message))
 }
 
-// exitError ends the program with its code. All that had to be said has been.
+// exitError ends the program with its code. Run prints no message for it.
 type exitError interface {
 	error
 	ExitCode() int

@@ -161,7 +161,7 @@ func (a *app) fromDaemon(list func(context.Context, *client.Client, string) []ca
 }
 
 func sessionIDs(ctx context.Context, c *client.Client, typed string) (all []candidate) {
-	page, _ := c.Sessions(ctx, url.Values{"id": {typed}, "limit": {"50"}}) // failing, it leaves none
+	page, _ := c.Sessions(ctx, url.Values{"id": {typed}, "limit": {"50"}}) // after a failure there is nothing to offer
 	for _, s := range slices.Concat(page.Running, page.Sessions) {
 		all = append(all, candidate{s.ID, joinKnown(": ", clientLabel(orEmpty(s.Client)), s.Title)})
 	}
@@ -169,7 +169,7 @@ func sessionIDs(ctx context.Context, c *client.Client, typed string) (all []cand
 }
 
 func deviceIDs(ctx context.Context, c *client.Client, _ string) (all []candidate) {
-	list, _ := c.Devices(ctx) // failing, it leaves none
+	list, _ := c.Devices(ctx) // after a failure there is nothing to offer
 	for _, d := range list.Devices {
 		all = append(all, candidate{d.ID, d.Name})
 	}

@@ -52,7 +52,7 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 		return nil, false
 	}
 	excluded := a.exclusion()
-	data := promptly("", a.hookData)
+	data := withinSettingsTime("", a.hookData)
 	if data == "" {
 		return nil, false
 	}
@@ -66,7 +66,7 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 				return err == nil
 			}
 			recorder.Excluded = func(directory string) bool {
-				return promptly(true, func() bool { return excluded(data, directory) })
+				return withinSettingsTime(true, func() bool { return excluded(data, directory) })
 			}
 			return recorder, alive
 		}
@@ -94,8 +94,8 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// promptly returns what read does, or fallback if it crashes or outlasts settingsTime.
-func promptly[T any](fallback T, read func() T) T {
+// withinSettingsTime returns what read does, or fallback if it crashes or outlasts settingsTime.
+func withinSettingsTime[T any](fallback T, read func() T) T {
 	done := make(chan T, 1)
 	go func() {
 		result := fallback

@@ -20,7 +20,7 @@ func (a *app) importCommand() *cobra.Command {
 		Use:   "import",
 		Short: "Copy this computer's history into the shared database",
 		Long: "Copy this computer's history into the shared PostgreSQL database: conversations, the timeline,\n" +
-			"filing and figures. Stop this computer's daemon first; the others may run. Its history is only read.\n" +
+			"pins, groups and figures. Stop this computer's daemon first; the others may run. Its history is only read.\n" +
 			"Run it again to go on after an interruption: nothing is copied twice.",
 		Example: "  WHOWAITS_DB=postgres://me:secret@db.example/whowaits whowaits import",
 		Args:    takes(),

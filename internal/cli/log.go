@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// unrepeated is a log that takes the same warning or error at most once a minute, so
+// unrepeated is a log handler that passes on the same warning or error at most once a minute, so
 // that a fault that is retried, or met by each poll, does not fill it.
 type unrepeated struct {
 	slog.Handler

@@ -40,7 +40,7 @@ func prune(ctx context.Context, c *client.Client) (wire.HiddenList, error) {
 	if err != nil {
 		return destroyed, err
 	}
-	// The daemon records removals in batches, so a minute with none is a fault.
+	// The daemon records removals in batches, so a minute without progress is a fault.
 	for moved := time.Now(); destroyed.Removing > 0; {
 		sys.Sleep(ctx, progressStep) // once ctx has ended, the next call fails
 		now, err := c.Hidden(ctx)

@@ -65,7 +65,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			printf(a.Stdout, "%s\n", plain(how.Command))
 			return nil
 		}
-		return a.become(how.Argv, how.Directory)
+		return a.execAgent(how.Argv, how.Directory)
 	}
 	return cmd
 }
@@ -99,10 +99,10 @@ func describeFiles(paths []string) string {
 	return plain(paths[0]) + " and " + session.Plural(len(paths)-1, "other file")
 }
 
-// become replaces this process with a program, so that the terminal, signals, job
+// execAgent replaces this process with a program, so that the terminal, signals, job
 // control and exit code are that program's own. ThisProcess has already taken our
 // secrets out of the environment.
-func (a *app) become(argv []string, directory string) error {
+func (a *app) execAgent(argv []string, directory string) error {
 	program, err := exec.LookPath(argv[0])
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("cannot resume: %s is not on your PATH", argv[0])

@@ -115,7 +115,7 @@ func (a *app) serviceJob(cmd *cobra.Command, more []string) (job service.Job, er
 	return service.Job{Command: slices.Concat([]string{program, "serve"}, flags, []string{"--no-open", "--no-link"}), Env: env}, err
 }
 
-// lastingProgram returns this program, by its link on PATH if it has one, since an upgrade may move its target.
+// lastingProgram returns the path of this program, by its link on PATH if it has one, since an upgrade may move its target.
 func (a *app) lastingProgram() (string, error) {
 	self, err := os.Executable()
 	if err != nil {

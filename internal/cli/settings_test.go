@@ -73,11 +73,11 @@ func TestSettingsNeitherBreakAHookNorFailOpen(t *testing.T) {
 			home.Write("ww/exclude.json", c.published)
 		}
 		code, said := runIn(home, c.variables, event, append([]string{"hook", "claude"}, c.args...)...)
-		ledgers, _ := filepath.Glob(home.Path("ww/hooks/claude/*.json"))
-		if stray, _ := os.ReadDir("."); code != 0 || said != "" || len(ledgers) != 1 || len(stray) > 0 {
-			t.Fatalf("%+v: exit code %d, said %q, wrote %q and %v", c, code, said, ledgers, stray)
+		files, _ := filepath.Glob(home.Path("ww/hooks/claude/*.json"))
+		if stray, _ := os.ReadDir("."); code != 0 || said != "" || len(files) != 1 || len(stray) > 0 {
+			t.Fatalf("%+v: exit code %d, said %q, wrote %q and %v", c, code, said, files, stray)
 		}
-		if text, _ := os.ReadFile(ledgers[0]); !strings.Contains(string(text), "blocked") || strings.Contains(string(text), "zebra") != c.text {
+		if text, _ := os.ReadFile(files[0]); !strings.Contains(string(text), "blocked") || strings.Contains(string(text), "zebra") != c.text {
 			t.Errorf("%+v recorded %s", c, text)
 		}
 	}

@@ -204,7 +204,7 @@ func (in *installer) confirm(ctx context.Context, question string) (bool, error)
 		return false, errNoAnswer
 	}
 	printf(in.Stdout, "%s [y/N] ", question)
-	// Read aside, because Ctrl-C ends ctx and not a read.
+	// Read in a goroutine, because Ctrl-C ends ctx but does not interrupt a read.
 	typed := make(chan string, 1)
 	go func() {
 		line, _ := in.answers.ReadString('\n') // at the end of input it is empty

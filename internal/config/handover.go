@@ -33,8 +33,8 @@ func (s *Settings) Handover(parsed *pflag.FlagSet, getenv func(string) string) (
 		case secret && typed[f.Name]:
 			variables[variable] = f.Value.String()
 		case !secret && (typed[f.Name] || getenv(variable) != ""):
-			for _, value := range spell(f) {
-				flags, err = append(flags, "--"+f.Name+"="+value), cmp.Or(err, checkAnchored(f, value))
+			for _, value := range flagValues(f) {
+				flags, err = append(flags, "--"+f.Name+"="+value), cmp.Or(err, checkIndependentOfFolder(f, value))
 			}
 		}
 	}
@@ -43,8 +43,8 @@ func (s *Settings) Handover(parsed *pflag.FlagSet, getenv func(string) string) (
 	return flags, variables, err
 }
 
-// spell returns the values that set f as it is, each to be given with the flag's name.
-func spell(f *pflag.Flag) []string {
+// flagValues returns the values that set f as it is, each to be given with the flag's name.
+func flagValues(f *pflag.Flag) []string {
 	switch text := f.Value.String(); f.Value.Type() {
 	case "stringArray":
 		return f.Value.(pflag.SliceValue).GetSlice()
@@ -55,9 +55,9 @@ func spell(f *pflag.Flag) []string {
 	}
 }
 
-// checkAnchored fails if a value of f would mean something else in another folder. Resolve
+// checkIndependentOfFolder fails if a value of f would mean something else in another folder. Resolve
 // has made paths absolute, but not those in commands.
-func checkAnchored(f *pflag.Flag, command string) error {
+func checkIndependentOfFolder(f *pflag.Flag, command string) error {
 	takes, _ := pflag.UnquoteUsage(f)
 	if !strings.HasSuffix(takes, "COMMAND") {
 		return nil

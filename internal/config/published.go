@@ -18,13 +18,13 @@ const publishedName = "exclude.json"
 
 // Publish tells the hooks and wrappers of a data folder what is excluded. It holds until
 // the next daemon starts.
-func (k *Retention) Publish(data string) error {
+func (r *Retention) Publish(data string) error {
 	path := filepath.Join(data, publishedName)
-	text, err := json.Marshal(k.Excluded)
+	text, err := json.Marshal(r.Excluded)
 	old, unread := readFile(path)
 	switch {
-	case err != nil, len(k.Excluded) == 0 && errors.Is(unread, fs.ErrNotExist):
-	case len(k.Excluded) == 0:
+	case err != nil, len(r.Excluded) == 0 && errors.Is(unread, fs.ErrNotExist):
+	case len(r.Excluded) == 0:
 		err = os.Remove(path)
 	case !bytes.Equal(old, text): // a start on a full disk must not need a write
 		err = atomic.WriteFile(path, bytes.NewReader(text))
@@ -36,20 +36,20 @@ func (k *Retention) Publish(data string) error {
 }
 
 func readPublished(data string) (*Retention, error) {
-	k := &Retention{}
+	r := &Retention{}
 	text, err := readFile(filepath.Join(data, publishedName))
 	if errors.Is(err, fs.ErrNotExist) {
-		return k, nil
+		return r, nil
 	} else if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(text, &k.Excluded); err != nil {
+	if err := json.Unmarshal(text, &r.Excluded); err != nil {
 		return nil, err
 	}
-	for _, folder := range k.Excluded {
-		k.resolved = append(k.resolved, followLinks(folder))
+	for _, folder := range r.Excluded {
+		r.resolved = append(r.resolved, followLinks(folder))
 	}
-	return k, nil
+	return r, nil
 }
 
 // Excludes reports whether a hook or wrapper must keep no text of the work in directory,

@@ -51,9 +51,9 @@ func (d *days) Set(text string) error {
 	return nil
 }
 
-func (k *Retention) addFlags(f *pflag.FlagSet) {
-	f.Var(&k.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity; a new period hides for 7 days first")
-	f.StringSliceVar(&k.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`; those that are stored are hidden for 7 days, then destroyed")
+func (r *Retention) addFlags(f *pflag.FlagSet) {
+	f.Var(&r.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity; a new period hides for 7 days first")
+	f.StringSliceVar(&r.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`; those that are stored are hidden for 7 days, then destroyed")
 	exclude := f.Lookup("exclude")
 	exclude.Value, exclude.DefValue = oneLine{exclude.Value, exclude.Value.(pflag.SliceValue)}, ""
 }
@@ -72,12 +72,12 @@ func (l oneLine) Set(text string) error {
 }
 
 // Period returns how long a session is kept after its last activity. Zero is forever.
-func (k *Retention) Period() time.Duration { return time.Duration(k.days) * 24 * time.Hour }
+func (r *Retention) Period() time.Duration { return time.Duration(r.days) * 24 * time.Hour }
 
 // settle checks the excluded folders, which Resolve has made absolute, and follows their links.
-func (k *Retention) settle(home string) error {
+func (r *Retention) settle(home string) error {
 	var folders, targets []string
-	for _, folder := range k.Excluded {
+	for _, folder := range r.Excluded {
 		resolved := followLinks(folder)
 		_, missing := os.Stat(folder)
 		switch {
@@ -92,7 +92,7 @@ func (k *Retention) settle(home string) error {
 		}
 		folders, targets = append(folders, folder), append(targets, resolved)
 	}
-	k.Excluded, k.resolved = folders, targets
+	r.Excluded, r.resolved = folders, targets
 	return nil
 }
 
@@ -103,11 +103,11 @@ func looksLikeMany(text string) bool {
 
 // Covering returns the excluded folder that is, or holds, directory, or else "". It
 // follows links, so it may wait on the disk.
-func (k *Retention) Covering(directory string) string {
+func (r *Retention) Covering(directory string) string {
 	directory = filepath.Clean(directory)
 	resolved := followLinks(directory)
-	for i, folder := range k.Excluded {
-		if sys.Within(directory, folder) || sys.Within(resolved, k.resolved[i]) {
+	for i, folder := range r.Excluded {
+		if sys.Within(directory, folder) || sys.Within(resolved, r.resolved[i]) {
 			return folder
 		}
 	}
@@ -115,8 +115,8 @@ func (k *Retention) Covering(directory string) string {
 }
 
 // MayCover is Covering for a directory that may be unknown, and so in any excluded folder.
-func (k *Retention) MayCover(directory string) bool {
-	return len(k.Excluded) > 0 && (!filepath.IsAbs(directory) || k.Covering(directory) != "")
+func (r *Retention) MayCover(directory string) bool {
+	return len(r.Excluded) > 0 && (!filepath.IsAbs(directory) || r.Covering(directory) != "")
 }
 
 // followLinks resolves as much of path as exists.

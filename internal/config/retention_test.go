@@ -19,7 +19,7 @@ func TestRetentionPeriod(t *testing.T) {
 	}
 }
 
-func TestKeepingRefusesWhatWouldLoseHistory(t *testing.T) {
+func TestRetentionRefusesWhatWouldLoseHistory(t *testing.T) {
 	for file, want := range map[string]string{
 		"retention_days = 0": "from 1 to 36500", "retention_days = 0.5": "from 1 to", "retention_days = -1": "from 1 to",
 		"retention_days = '12h'": "from 1 to", "retention_days = 99999": "from 1 to",

@@ -66,7 +66,7 @@ func (s *Settings) readAgents(agents entry) {
 		if words, isList := e.strings(); isList {
 			line = shellquote.Join(words...)
 		}
-		// Any key names an agent here, so a setting that slipped below the header would pass
+		// Any key names an agent here, so a setting that was put below the header would pass
 		// for one. Short names, such as agent2, are too easily near a setting's by chance.
 		const long = len("exclude")
 		switch name, near := likely(e.name(), s.keys()); {

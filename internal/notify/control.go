@@ -70,7 +70,7 @@ type Result struct {
 // Test sends a message to all targets at once, past their queues and with no second attempt.
 func (n *Notifier) Test(ctx context.Context) []Result {
 	notes := []note{{kind: channel.Test, title: "whowaits", body: "Notifications work."}}
-	p := &parcel{Message: compose(notes, n.PublicURL, 0), notes: notes}
+	p := &outgoing{Message: compose(notes, n.PublicURL, 0), notes: notes}
 	outboxes := n.outboxes(ctx)
 	results := make([]Result, len(outboxes))
 	var running sync.WaitGroup

@@ -36,7 +36,7 @@ func (w *watcher) decide(due, mutes []string, reachable bool) {
 	if len(notes) == 0 {
 		return
 	}
-	p := &parcel{Message: compose(notes, w.PublicURL, now), notes: notes}
+	p := &outgoing{Message: compose(notes, w.PublicURL, now), notes: notes}
 	for _, n := range notes {
 		s := w.watches[n.sessionID]
 		replaced := *s.told
@@ -44,7 +44,7 @@ func (w *watcher) decide(due, mutes []string, reachable bool) {
 		w.release(&replaced, n.sessionID, w.rows[n.sessionID], s.restored)
 		s.restored = false
 	}
-	w.sentAt, w.todo.parcels = now, append(w.todo.parcels, p)
+	w.sentAt, w.todo.messages = now, append(w.todo.messages, p)
 }
 
 // objection returns why a row's need is not to be sent, or nothing.
@@ -83,7 +83,7 @@ func (w *watcher) release(told *mark, id string, row *live.Row, restored bool) {
 	}
 	message := compose([]note{n}, w.PublicURL, 0)
 	message.Kind, message.Tag, message.Urgent = channel.Clear, told.Tag, false
-	w.todo.parcels = append(w.todo.parcels, &parcel{Message: message, notes: []note{n}, restored: restored})
+	w.todo.messages = append(w.todo.messages, &outgoing{Message: message, notes: []note{n}, restored: restored})
 }
 
 func (w *watcher) skip(n note, reason string) {

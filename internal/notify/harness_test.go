@@ -73,7 +73,7 @@ func (t *target) take() []channel.Message {
 	return taken
 }
 
-// rig is a notifier in fake time, with a board that the test writes.
+// rig is a notifier in fake time, with a live view that the test writes.
 type rig struct {
 	*testing.T
 	*Notifier

@@ -18,7 +18,7 @@ const (
 	needsClosing = "closing"
 )
 
-// slack is how far apart two witnesses may date the same ask.
+// slack is how far apart two sources may date the same ask.
 const slack = time.Second
 
 // needOf returns what a row, which may be nil, needs. It is empty for nothing.
@@ -38,7 +38,7 @@ func needOf(row *live.Row) string {
 }
 
 // mark is a session's need as it stood at one moment. An ask's id changes as better
-// witnesses speak, so a later ask is told by its date, and ids only rule one out.
+// sources report it, so a new ask is recognised by its date; a known id only shows that it is not new.
 type mark store.NotifyMark
 
 func markOf(row *live.Row, now session.Time) *mark {
@@ -72,7 +72,7 @@ func (m *mark) open(row *live.Row) bool {
 	return slices.ContainsFunc(askIDs(row), m.knows) || row.Since <= m.At.Add(slack) && m.newAsk(row) == nil
 }
 
-// newAsk returns the first ask that the same witness has raised since m, or nil.
+// newAsk returns the first ask that the same source has raised since m, or nil.
 func (m *mark) newAsk(row *live.Row) *session.Ask {
 	if len(row.Asks) == 1 && wordingOf(&row.Asks[0]) == m.Wording {
 		return nil // one that is read off a screen gets a new id and date when the pane is resized

@@ -142,7 +142,7 @@ func (n *Notifier) follow(ctx context.Context) {
 			w.apply(change.Rows, change.Removed)
 		case <-timer.C:
 		}
-		// Nothing is sent for an ask whose answer is next in line.
+		// Apply the changes that are waiting first: one of them may be the answer to an ask that is due.
 		for range len(sub.Changes) {
 			change := <-sub.Changes
 			w.apply(change.Rows, change.Removed)
@@ -157,7 +157,7 @@ func (n *Notifier) step(ctx context.Context) {
 	w := n.watcher
 	var outboxes []*outbox
 	due := w.due()
-	if len(due) > 0 || len(w.todo.parcels) > 0 {
+	if len(due) > 0 || len(w.todo.messages) > 0 {
 		outboxes = n.outboxes(ctx)
 	}
 	if len(due) > 0 {
@@ -171,10 +171,10 @@ func (n *Notifier) step(ctx context.Context) {
 		n.setMarks(lasting, todo.marks)
 	}
 	n.log(ctx, todo.skipped)
-	for _, f := range todo.folded {
+	for _, f := range todo.merges {
 		warn(lasting, n.Store.MoveNotifyLog(lasting, f.placeholder.ID, f.into, f.placeholder.ConnectedAt))
 	}
-	for _, p := range todo.parcels {
+	for _, p := range todo.messages {
 		for _, o := range outboxes {
 			o.put(ctx, p)
 		}

@@ -21,17 +21,17 @@ const maxQueue = 32
 // backoff has the pause before each further attempt, unless the service asks for a longer one.
 var backoff = []time.Duration{2 * time.Second, 10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute}
 
-// parcel is a message with what the log says of it. All outboxes share it.
-type parcel struct {
+// outgoing is a message with what the log says of it. All outboxes share it.
+type outgoing struct {
 	channel.Message
 	notes []note
 	// restored says that it clears a message from before our start, which any target may have.
 	restored bool
 }
 
-// letter is a parcel in one queue.
-type letter struct {
-	*parcel
+// queueItem is an outgoing message in one target's queue.
+type queueItem struct {
+	*outgoing
 	ctx    context.Context
 	cancel context.CancelCauseFunc // the cause is why it is not delivered
 }
@@ -42,7 +42,7 @@ var (
 	errOverflow = errors.New("too many messages were waiting for the service")
 )
 
-// outbox delivers to one target, in order. Its goroutine runs only while it has letters.
+// outbox delivers to one target, in order. Its goroutine runs only while its queue is not empty.
 type outbox struct {
 	channel.Traits
 	notifier     *Notifier
@@ -52,9 +52,9 @@ type outbox struct {
 	shown        map[string]bool // the tags that the target may be showing; used only by run
 
 	mu         sync.Mutex
-	queue      []*letter // the first is being delivered
-	quietUntil time.Time // the service wants no request before this
-	closed     error     // why the target takes nothing more
+	queue      []*queueItem // the first is being delivered
+	quietUntil time.Time    // the service wants no request before this
+	closed     error        // why the target takes nothing more
 }
 
 func newOutbox(n *Notifier, sender channel.Sender, subscription *store.PushSubscription) *outbox {
@@ -66,7 +66,7 @@ func newOutbox(n *Notifier, sender channel.Sender, subscription *store.PushSubsc
 }
 
 // put queues p in place of undelivered messages with its tag. It never waits.
-func (o *outbox) put(ctx context.Context, p *parcel) {
+func (o *outbox) put(ctx context.Context, p *outgoing) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for i, older := range o.queue {
@@ -79,7 +79,7 @@ func (o *outbox) put(ctx context.Context, p *parcel) {
 			older.cancel(errOverflow)
 		}
 	}
-	l := &letter{parcel: p}
+	l := &queueItem{outgoing: p}
 	l.ctx, l.cancel = context.WithCancelCause(ctx)
 	o.queue = append(o.queue, l)
 	if len(o.queue) == 1 {
@@ -88,7 +88,7 @@ func (o *outbox) put(ctx context.Context, p *parcel) {
 }
 
 // run delivers l, and then the rest of the queue.
-func (o *outbox) run(ctx context.Context, l *letter) {
+func (o *outbox) run(ctx context.Context, l *queueItem) {
 	for l != nil {
 		if l.Kind != channel.Clear || o.Clears && (l.restored || o.shown[l.Tag]) {
 			o.deliver(ctx, l)
@@ -107,9 +107,9 @@ func (o *outbox) run(ctx context.Context, l *letter) {
 }
 
 // deliver tries until l has arrived, is withdrawn or is given up, and logs which.
-// Only the end of ctx cuts an attempt short: of a request that we abandoned, we
-// would not know whether there is anything to clear.
-func (o *outbox) deliver(ctx context.Context, l *letter) {
+// Only the end of ctx cuts an attempt short: after abandoning a request, we
+// would not know whether it left a notification to clear.
+func (o *outbox) deliver(ctx context.Context, l *queueItem) {
 	var pause time.Duration
 	for tries := 0; sys.Sleep(l.ctx, max(pause, o.quiet())) && sys.Sleep(l.ctx, o.pace.Reserve().Delay()); tries++ {
 		err := o.attempt(ctx, l.Message)
@@ -121,21 +121,21 @@ func (o *outbox) deliver(ctx context.Context, l *letter) {
 			if err == nil {
 				o.shown[l.Tag] = true
 			}
-			o.logEnd(ctx, l.parcel, err)
+			o.logEnd(ctx, l.outgoing, err)
 			return
 		}
 		pause = backoff[tries]
 		if tries == 0 {
-			o.log(ctx, l.parcel, failed, err.Error()+"; it will be tried again")
+			o.log(ctx, l.outgoing, failed, err.Error()+"; it will be tried again")
 		}
 	}
 	switch cause := context.Cause(l.ctx); {
 	case ctx.Err() != nil:
-		o.log(ctx, l.parcel, failed, "the daemon stopped before it was delivered")
+		o.log(ctx, l.outgoing, failed, "the daemon stopped before it was delivered")
 	case errors.Is(cause, errOverflow):
-		o.log(ctx, l.parcel, failed, cause.Error())
+		o.log(ctx, l.outgoing, failed, cause.Error())
 	case l.Kind != channel.Clear:
-		o.log(ctx, l.parcel, skipped, cause.Error())
+		o.log(ctx, l.outgoing, skipped, cause.Error())
 	}
 }
 
@@ -183,7 +183,7 @@ func (o *outbox) close(why error) {
 }
 
 // logEnd logs the last attempt at p.
-func (o *outbox) logEnd(ctx context.Context, p *parcel, err error) {
+func (o *outbox) logEnd(ctx context.Context, p *outgoing, err error) {
 	switch {
 	case err != nil:
 		o.log(ctx, p, failed, err.Error())
@@ -197,7 +197,7 @@ func (o *outbox) logEnd(ctx context.Context, p *parcel, err error) {
 }
 
 // log writes an entry for each session in p, so that each can be deleted alone.
-func (o *outbox) log(ctx context.Context, p *parcel, result, reason string) {
+func (o *outbox) log(ctx context.Context, p *outgoing, result, reason string) {
 	if p.Kind == channel.Clear && result == failed {
 		reason = "it could not be cleared: " + reason
 	}

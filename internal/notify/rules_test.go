@@ -79,7 +79,7 @@ func TestAHerdrDialogCountsOnceThoughItsSessionIsNamedLater(t *testing.T) {
 	})
 }
 
-func TestABetterWitnessIsNoNewAsk(t *testing.T) {
+func TestABetterSourceIsNoNewAsk(t *testing.T) {
 	inFakeTime(t, func(r *rig) {
 		row := asking("s", "from the transcript")
 		r.show(row)
@@ -89,11 +89,11 @@ func TestABetterWitnessIsNoNewAsk(t *testing.T) {
 		r.show(in("s", session.Unknown))
 		r.expect(time.Hour)
 		r.show(nil, "s")
-		r.expect(patience - time.Second)
+		r.expect(reappearTime - time.Second)
 		r.show(offering(row, ask("from the hook")))
 		r.expect(time.Hour)
 		r.show(nil, "s")
-		r.expect(patience, answered)
+		r.expect(reappearTime, answered)
 	})
 }
 
@@ -200,8 +200,8 @@ func TestRestart(t *testing.T) {
 
 		undated := offering(row, ask("another id"))
 		undated.Since = 0
-		r.restart(in("s", session.Working)) // the better witness is late
-		r.expect(patience / 2)
+		r.restart(in("s", session.Working)) // the better source is late
+		r.expect(reappearTime / 2)
 		r.show(undated)
 		r.expect(time.Hour)
 

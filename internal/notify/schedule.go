@@ -9,8 +9,8 @@ import (
 	"whowaits/internal/session"
 )
 
-// gathering is how long a need that is due waits for others that nearly are.
-const gathering = 2 * time.Second
+// gatherTime is how long a need that is due waits for others that nearly are.
+const gatherTime = 2 * time.Second
 
 // dueAt returns when a session next has something to send, or zero.
 func (w *watcher) dueAt(id string) session.Time {
@@ -36,7 +36,7 @@ func (w *watcher) nextMessage() session.Time {
 		return 0
 	}
 	next := max(slices.Min(dues), w.sentAt.Add(w.Burst))
-	limit := next.Add(min(gathering, w.Burst))
+	limit := next.Add(min(gatherTime, w.Burst))
 	for _, at := range dues {
 		if at <= limit {
 			next = max(next, at)
@@ -57,13 +57,13 @@ func (w *watcher) pause() time.Duration {
 	return next.Sub(now)
 }
 
-// due gives up on the waits that have not returned, and returns the sessions to tell of now.
+// due forgets the waits that have been missing for too long, and returns the sessions to notify of now.
 func (w *watcher) due() []string {
 	now := session.Now()
-	// Nothing waits for a clock that was set back to catch up.
+	// If the clock was set back, stored times are pulled back too, so that nothing is delayed.
 	w.sentAt = min(w.sentAt, now)
 	for id, s := range w.watches {
-		s.keepUntil = min(s.keepUntil, now.Add(patience))
+		s.keepUntil = min(s.keepUntil, now.Add(reappearTime))
 		if s.pending != nil {
 			s.pending.At = min(s.pending.At, now)
 		}

@@ -95,7 +95,7 @@ func (n *Notifier) setMarks(ctx context.Context, marks map[string]*store.NotifyM
 		for id, m := range marks {
 			if m != nil {
 				e.Marks = append(e.Marks, *m)
-				e.Marks[len(e.Marks)-1].SessionID = id // a stand-in's mark passes to the real session
+				e.Marks[len(e.Marks)-1].SessionID = id // a placeholder's mark passes to the real session
 			}
 		}
 	})

@@ -8,9 +8,9 @@ import (
 	"whowaits/internal/session"
 )
 
-// patience is how long a wait may be missing, after our start or the loss of its
-// witness, and still be the same wait when it returns.
-const patience = 30 * time.Second
+// reappearTime is how long a wait may be missing, after our start or the loss of its
+// source, and still be the same wait when it returns.
+const reappearTime = 30 * time.Second
 
 // watcher follows what each session needs, and decides what to send. It does no
 // I/O: what is to be done piles up in todo.
@@ -34,14 +34,14 @@ type watch struct {
 
 // todo is what a watcher wants stored and sent.
 type todo struct {
-	marks   map[string]*store.NotifyMark
-	skipped []store.NotifyEntry
-	folded  []folding
-	parcels []*parcel
+	marks    map[string]*store.NotifyMark
+	skipped  []store.NotifyEntry
+	merges   []placeholderMerge
+	messages []*outgoing
 }
 
-// folding says that a stand-in turned out to be a real session.
-type folding struct {
+// placeholderMerge says that a placeholder turned out to be a real session.
+type placeholderMerge struct {
 	placeholder *live.Row
 	into        string
 }
@@ -49,7 +49,7 @@ type folding struct {
 func newWatcher(rules Rules, marks []store.NotifyMark) *watcher {
 	w := &watcher{Rules: rules, rows: map[string]*live.Row{}, watches: map[string]*watch{}}
 	for _, m := range marks {
-		w.watches[m.SessionID] = &watch{told: (*mark)(&m), restored: true, keepUntil: session.Now().Add(patience)}
+		w.watches[m.SessionID] = &watch{told: (*mark)(&m), restored: true, keepUntil: session.Now().Add(reappearTime)}
 	}
 	return w
 }
@@ -105,7 +105,7 @@ func (w *watcher) followPlaceholder(leaving *live.Row, changed []*live.Row) {
 		if row.Placeholder || row.Terminal != leaving.Terminal {
 			continue
 		}
-		w.todo.folded = append(w.todo.folded, folding{leaving, row.ID})
+		w.todo.merges = append(w.todo.merges, placeholderMerge{leaving, row.ID})
 		if from, to := w.watches[leaving.ID], w.watches[row.ID]; from != nil && (to == nil || to.told == nil) {
 			delete(w.watches, leaving.ID)
 			w.watches[row.ID] = from
@@ -148,7 +148,7 @@ func (w *watcher) update(id string, row *live.Row) {
 	}
 }
 
-// reviewTold ends the need that was told, unless it lasts or may yet return.
+// reviewTold forgets the need that the user was told of, unless it is still open or may reappear.
 func (w *watcher) reviewTold(id string, s *watch, row, before *live.Row) {
 	now := session.Now()
 	switch {
@@ -159,7 +159,7 @@ func (w *watcher) reviewTold(id string, s *watch, row, before *live.Row) {
 			s.keepUntil = 0
 		}
 	case row == nil && before != nil && s.told.Need == needsAnswer:
-		s.keepUntil = now.Add(patience)
+		s.keepUntil = now.Add(reappearTime)
 	case needOf(row) == "" && now < s.keepUntil:
 	default:
 		told := s.told

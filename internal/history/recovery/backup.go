@@ -71,11 +71,11 @@ type historyCopy struct {
 // copyHistory copies a history to an empty folder, less what is gone for good. If it is a
 // backup's, destination is what its next data folder has forgotten.
 func copyHistory(ctx context.Context, from, to datadir.Dir, destination *store.Forgotten) (c *historyCopy, err error) {
-	// The Forgotten comes first, so that the database knows of no less.
-	for i, path := range from.Keepsakes() {
+	// The record of deletions is copied first, so that the database, copied later, is at least as recent.
+	for i, path := range from.SmallFiles() {
 		data, err := os.ReadFile(path)
 		if err == nil {
-			err = os.WriteFile(to.Keepsakes()[i], data, 0o600)
+			err = os.WriteFile(to.SmallFiles()[i], data, 0o600)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -97,7 +97,7 @@ func copyHistory(ctx context.Context, from, to datadir.Dir, destination *store.F
 	return c, nil
 }
 
-// copyOriginals comes after the database is copied. They only grow, and so have all that it quotes.
+// copyOriginals comes after the database is copied. Originals only grow, so they hold all the text that it refers to.
 func (c *historyCopy) copyOriginals(ctx context.Context, from originals.Folder) error {
 	doomed, err := c.Doomed(ctx)
 	if err != nil {

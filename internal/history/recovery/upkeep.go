@@ -57,7 +57,7 @@ func (u *Upkeep) Run(ctx context.Context) {
 			err, outdated = errors.Join(err, failure), failure != nil
 		}
 		u.report(ctx, err)
-		// A long run of deletions leaves most of the time to other work.
+		// Pause, so that a long run of deletions leaves most of the time to other work.
 		rest := gatherFor + min(2*time.Since(began), lookEvery/2)
 		select {
 		case <-ctx.Done():
@@ -154,7 +154,7 @@ func (u *Upkeep) scrubAsides(ctx context.Context, ids []string) (err error) {
 	return err
 }
 
-// mayBeOnlyCopy goes by the report, which format 1 worded otherwise.
+// mayBeOnlyCopy reads that from the report, in today's wording or in that of format 1.
 func mayBeOnlyCopy(aside datadir.Aside) bool {
 	for _, words := range []string{store.OnlyCopy, "part of sessions", "no transcript", "hosted messages"} {
 		if strings.Contains(aside.Summary, words) {

@@ -20,12 +20,12 @@ type Download struct {
 }
 
 // exportable returns what is kept of a session, or a refusal if that is nothing.
-func (o *Takeout) exportable(ctx context.Context, id string) (holding, error) {
+func (o *Takeout) exportable(ctx context.Context, id string) (sessionCopy, error) {
 	s, err := o.current(ctx, id)
 	if err != nil {
-		return holding{}, err
+		return sessionCopy{}, err
 	}
-	h, err := o.holding(id)
+	h, err := o.sessionCopy(id)
 	switch {
 	case err != nil || len(h.kept.Originals) > 0:
 	case s.Machine.ID != o.MachineID:
@@ -78,7 +78,7 @@ func (o *Takeout) Zip(ctx context.Context, id string) (Download, error) {
 		return Download{}, err
 	}
 	var files []file
-	for _, h := range append([]holding{top}, subagents...) {
+	for _, h := range append([]sessionCopy{top}, subagents...) {
 		attachments, err := h.attachments()
 		if err != nil {
 			return Download{}, err
@@ -103,14 +103,14 @@ func (o *Takeout) Zip(ctx context.Context, id string) (Download, error) {
 	return Download{"zip", func(w io.Writer) error { return writeZip(w, files) }}, nil
 }
 
-func (o *Takeout) subagents(ctx context.Context, id string) ([]holding, error) {
+func (o *Takeout) subagents(ctx context.Context, id string) ([]sessionCopy, error) {
 	sessions, err := o.Store.Descendants(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	all := make([]holding, len(sessions))
+	all := make([]sessionCopy, len(sessions))
 	for i := range sessions {
-		if all[i], err = o.holding(sessions[i].ID); err != nil {
+		if all[i], err = o.sessionCopy(sessions[i].ID); err != nil {
 			return nil, err
 		}
 	}

@@ -59,11 +59,11 @@ func (o *Takeout) Plan(ctx context.Context, id string) (Plan, error) {
 	if s.Machine.ID != o.MachineID {
 		return lost("this session is on another machine, %s", s.Machine.Name), nil
 	}
-	h, err := o.holding(id)
+	h, err := o.sessionCopy(id)
 	if err != nil {
 		return Plan{}, err
 	}
-	p := planning{Takeout: o, session: &s, holding: h, label: "its agent"}
+	p := planning{Takeout: o, session: &s, sessionCopy: h, label: "its agent"}
 	i := slices.IndexFunc(o.Agents, func(a agent.Agent) bool { return a.Name == s.Client })
 	if i >= 0 {
 		p.label, p.logs = o.Agents[i].Label, o.Agents[i].Logs
@@ -84,7 +84,7 @@ func (o *Takeout) Plan(ctx context.Context, id string) (Plan, error) {
 // planning is the making of one Plan.
 type planning struct {
 	*Takeout
-	holding
+	sessionCopy
 	locator
 	session *session.Session
 	label   string // of its agent
@@ -103,7 +103,7 @@ func (p *planning) make(ctx context.Context) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	beyond, alone, err := p.beyond(head)
+	beyond, alone, err := p.messagesWithoutTranscript(head)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -114,7 +114,7 @@ func (p *planning) make(ctx context.Context) (Plan, error) {
 	case !whole:
 		return lost("this session goes on from an earlier transcript that is gone, and whowaits has no copy of that"), nil
 	case len(missing) == 0:
-		return p.judge(head, found, beyond)
+		return p.compareFile(head, found, beyond)
 	}
 	plan := Plan{State: Restorable, Reason: p.gone()}
 	if there {
@@ -178,16 +178,16 @@ func (p *planning) lineage(ctx context.Context, t *ingest.Transcript) (missing [
 		if ending == "" {
 			break
 		}
-		if t, err = p.ancestral(ctx, ending); t == nil {
+		if t, err = p.ancestorTranscript(ctx, ending); t == nil {
 			return missing, slices.ContainsFunc(slices.Collect(maps.Keys(p.all())), func(name string) bool { return strings.HasSuffix(name, ending) }), err
 		}
 	}
 	return missing, true, nil
 }
 
-// ancestral returns the transcript whose name has this ending, of the session or of one that it
+// ancestorTranscript returns the transcript whose name has this ending, of the session or of one that it
 // was forked from, or nil. What has left the history is not looked at, even if its files are still there.
-func (p *planning) ancestral(ctx context.Context, ending string) (*ingest.Transcript, error) {
+func (p *planning) ancestorTranscript(ctx context.Context, ending string) (*ingest.Transcript, error) {
 	for id, met := p.session.ID, map[string]bool{}; id != "" && !met[id]; {
 		record, err := p.Store.Record(ctx, id)
 		if errors.Is(err, session.ErrNotFound) {
@@ -195,7 +195,7 @@ func (p *planning) ancestral(ctx context.Context, ending string) (*ingest.Transc
 		} else if err != nil {
 			return nil, err
 		}
-		h, err := p.Takeout.holding(id)
+		h, err := p.Takeout.sessionCopy(id)
 		if err != nil {
 			return nil, err
 		}
@@ -209,9 +209,9 @@ func (p *planning) ancestral(ctx context.Context, ending string) (*ingest.Transc
 	return nil, nil
 }
 
-// beyond reports whether the session has prompts or replies that no kept transcript does,
+// messagesWithoutTranscript reports whether the session has prompts or replies that no kept transcript does,
 // and whether those are all that it has.
-func (p *planning) beyond(head *ingest.Transcript) (some, all bool, err error) {
+func (p *planning) messagesWithoutTranscript(head *ingest.Transcript) (some, all bool, err error) {
 	if p.own == nil {
 		return false, false, nil
 	}
@@ -222,8 +222,8 @@ func (p *planning) beyond(head *ingest.Transcript) (some, all bool, err error) {
 	return true, n == 0, err
 }
 
-// judge compares the agent's file with what is kept of it.
-func (p *planning) judge(head *ingest.Transcript, found string, beyond bool) (Plan, error) {
+// compareFile compares the agent's file with what is kept of it.
+func (p *planning) compareFile(head *ingest.Transcript, found string, beyond bool) (Plan, error) {
 	info, err := os.Stat(found)
 	if err != nil || !info.Mode().IsRegular() {
 		return lost("%s is not a file that %s can read, and whowaits replaces nothing", found, p.label), nil //nolint:nilerr // it is the answer

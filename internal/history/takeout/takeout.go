@@ -60,16 +60,16 @@ func fileOf(t *ingest.Transcript) file {
 
 // current returns a session once what its agent has written, or deleted, is known.
 func (o *Takeout) current(ctx context.Context, id string) (session.Session, error) {
-	const patience = 5 * time.Second
-	limited, cancel := context.WithTimeout(ctx, patience)
+	const catchUpTime = 5 * time.Second
+	limited, cancel := context.WithTimeout(ctx, catchUpTime)
 	defer cancel()
 	o.CatchUp(limited, id)
 	record, err := o.Store.Record(ctx, id)
 	return record.Session, err
 }
 
-// holding is what is kept of one session.
-type holding struct {
+// sessionCopy is what is kept of one session.
+type sessionCopy struct {
 	kept *originals.Session
 	// transcripts are the agent's, oldest first.
 	transcripts []*ingest.Transcript
@@ -77,7 +77,7 @@ type holding struct {
 	own *ingest.Transcript
 }
 
-func (o *Takeout) holding(id string) (h holding, err error) {
+func (o *Takeout) sessionCopy(id string) (h sessionCopy, err error) {
 	if h.kept, err = o.Originals.Session(id); err != nil {
 		return h, err
 	}
@@ -106,7 +106,7 @@ func (o *Takeout) holding(id string) (h holding, err error) {
 }
 
 // attachments returns the files that h's transcript refers to.
-func (h *holding) attachments() (files []file, err error) {
+func (h *sessionCopy) attachments() (files []file, err error) {
 	i := slices.IndexFunc(h.transcripts, func(t *ingest.Transcript) bool { return t.Log != nil && t.Log.Spills != nil })
 	if i < 0 {
 		return nil, nil

@@ -14,7 +14,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// Mark stands in for a secret.
+// Mark replaces a secret.
 const Mark = "[redacted]"
 
 // A span is the bytes of a text from start up to end.

@@ -31,7 +31,7 @@ func isAskSuffix(suffix string) bool {
 	return slices.Contains([]string{askSuffix, answerSuffix, takenSuffix, givenSuffix}, suffix)
 }
 
-// postedAsk is the content of a slip's ask.
+// postedAsk is the content of the file that holds the ask.
 type postedAsk struct {
 	Ask    session.Ask   `json:"ask"`
 	Waiter proc.Identity `json:"waiter"`

@@ -37,8 +37,8 @@ func (f *Feed) publishKey() error {
 	return writeJSON(folder(f.Dir).keyFile(), public)
 }
 
-// clear conceals the sessions that match, in every ledger and on every slip. mark, if
-// set, also changes each ledger that has one.
+// clear conceals the sessions that match, in every process file and ask file. mark, if
+// set, also changes each process file that has one.
 func (f folder) clear(ctx context.Context, match func(*session.Observation) bool, mark func(*processFile)) error {
 	entries, err := os.ReadDir(string(f))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -46,7 +46,7 @@ func (f folder) clear(ctx context.Context, match func(*session.Observation) bool
 	}
 	pids := map[int]bool{}
 	for _, entry := range entries {
-		// A lock counts too: the hook that holds it may be about to write a first ledger.
+		// A lock counts too: the hook that holds it may be about to write a first process file.
 		name, _, isProcessFile := strings.Cut(entry.Name(), processSuffix)
 		if pid, notPID := strconv.Atoi(name); isProcessFile && notPID == nil {
 			pids[pid] = true
@@ -87,7 +87,7 @@ func (f folder) clearProcessFile(path string, match func(*session.Observation) b
 	return errors.Join(err, writeJSON(path, l))
 }
 
-// dropAbandoned removes a file of a slip that nobody will read. It does not say whose it was.
+// dropAbandoned removes an ask or answer file that nobody will read. Such a file does not name its session.
 func (f folder) dropAbandoned(entry fs.DirEntry) {
 	name := strings.TrimSuffix(entry.Name(), newSuffix)
 	suffix := filepath.Ext(name)
@@ -95,7 +95,7 @@ func (f folder) dropAbandoned(entry fs.DirEntry) {
 	if err != nil || !isAskSuffix(suffix) {
 		return
 	}
-	// Any file but the ask has done its work by then, and must be left alone before.
+	// An answer is abandoned once it is too old to be taken, and an ask once its hook has died.
 	late, p := session.Now().Add(-2*takeTime) > session.TimeOf(info.ModTime()), postedAsk{}
 	if entry.Name() == name && suffix == askSuffix && f.askFile(strings.TrimSuffix(name, suffix)).read(askSuffix, &p) == nil {
 		late = !p.Waiter.Alive()

@@ -10,7 +10,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// request is an agent's request as a ledger holds it: in the clear, or concealed.
+// request is an agent's request as a process file holds it: in the clear, or concealed.
 type request struct {
 	agent.Request
 	Sealed []byte `json:"sealed,omitempty"` // its text, for the daemon
@@ -27,7 +27,7 @@ func digest(key string) string {
 }
 
 // conceal leaves r no text but what is sealed for a daemon. It names what stays, so
-// that a field which is added to a request cannot slip through.
+// that a field which is added to a request is left out by default.
 func (r *request) conceal(daemon publicKey) {
 	if r.Summary != "" || r.Command != "" || len(r.Options) > 0 {
 		r.Sealed = daemon.seal(agent.Request{Summary: r.Summary, Options: r.Options, Command: r.Command})

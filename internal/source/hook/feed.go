@@ -34,7 +34,7 @@ func NewFeed(data, agentName string) *Feed {
 	return &Feed{FolderFeed: agent.FolderFeed{Label: r.name, Dir: r.dir, Read: r.read}, reader: r}
 }
 
-// reader follows the ledgers in a folder.
+// reader follows the process files in a folder.
 type reader struct {
 	name, dir string
 	key       privateKey
@@ -42,15 +42,15 @@ type reader struct {
 	cursors   map[string]*cursor // by file name; nil before the first read
 }
 
-// cursor is how far one ledger has been passed on.
+// cursor is how far one process file has been passed on.
 type cursor struct {
-	file   fs.FileInfo
+	file    fs.FileInfo
 	content *processFile
-	steps  int
-	shown  map[string]step // by holder
+	steps   int
+	shown   map[string]step // by holder
 }
 
-// read passes on one more change of each ledger, so that a burst loses none. The
+// read passes on one more change of each process file, so that a burst loses none. The
 // first read goes straight to the present.
 func (r *reader) read() ([]session.Observation, error) {
 	entries, err := os.ReadDir(r.dir)
@@ -67,7 +67,7 @@ func (r *reader) read() ([]session.Observation, error) {
 		}
 		path := filepath.Join(r.dir, entry.Name())
 		c := cmp.Or(r.cursors[entry.Name()], &cursor{})
-		// Asked first, so that the last words of a process are read before it counts as dead.
+		// Checked before the file is read, so that a process's last change is not lost when it dies.
 		dead := c.content != nil && !c.content.Process.Alive()
 		switch fresh, err := c.load(path, r.key); {
 		case err != nil:
@@ -103,8 +103,8 @@ func (r *reader) read() ([]session.Observation, error) {
 	return all, nil
 }
 
-// load reads the ledger if it has changed, and reports whether it is another process's.
-// It fails only for a shortage of our own.
+// load reads the process file if it has changed, and reports whether it is another process's.
+// It fails only if we lack descriptors or memory.
 func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	info, err := os.Stat(path)
 	// Two writes can share a modification time, so a recent one proves nothing.

@@ -20,23 +20,23 @@ const (
 	processSuffix = ".json"
 	// lockWait bounds how long a hook waits for another hook of the same process.
 	lockWait = 500 * time.Millisecond
-	// keepDead is how long hooks leave a dead process's ledger for a daemon to finish reading.
+	// keepDead is how long hooks leave a dead process's process file for a daemon to finish reading.
 	keepDead = time.Hour
 )
 
-// folder holds a ledger for each process of one agent, named after its pid, and
-// the slips of their asks.
+// folder holds a process file for each process of one agent, named after its pid, and
+// the files of their asks.
 type folder string
 
 func folderOf(data, agentName string) folder {
 	return folder(filepath.Join(data, "hooks", agentName))
 }
 
-func (f folder) ledger(pid int) string {
+func (f folder) processPath(pid int) string {
 	return filepath.Join(string(f), strconv.Itoa(pid)+processSuffix)
 }
 
-// readProcessFile returns no ledger if the file cannot be read, and part of one if it cannot be decoded.
+// readProcessFile returns no process file if the file cannot be read, and part of one if it cannot be decoded.
 func readProcessFile(path string) (*processFile, error) {
 	data, err := agent.ReadFile(path, maxPayload)
 	if err != nil {
@@ -48,7 +48,7 @@ func readProcessFile(path string) (*processFile, error) {
 	return l, err
 }
 
-// edit changes the ledger of a pid in one step. It gives change an empty ledger
+// edit changes the process file of a pid in one step. It gives change an empty process file
 // in place of one that is missing or unreadable. A hook that waits on an ask which
 // change takes out is let go.
 func (f folder) edit(ctx context.Context, pid int, change func(*processFile)) error {
@@ -73,9 +73,9 @@ func (f folder) edit(ctx context.Context, pid int, change func(*processFile)) er
 	})
 }
 
-// locked runs work on the path of a pid's ledger, while nobody else writes that or its asks.
+// locked runs work on the path of a pid's process file, while nobody else writes that or its asks.
 func (f folder) locked(ctx context.Context, pid int, work func(path string) error) error {
-	path := f.ledger(pid)
+	path := f.processPath(pid)
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	lock := flock.New(path + ".lock")
@@ -111,7 +111,7 @@ func (f folder) sweep() {
 
 func removeProcessFile(path string) {
 	for _, suffix := range []string{newSuffix, ".lock", ""} {
-		_ = os.Remove(path + suffix) // what stays is only read again
+		_ = os.Remove(path + suffix) // a file that stays does no harm
 	}
 }
 
@@ -119,7 +119,7 @@ func removeProcessFile(path string) {
 func SessionHeldBy(dataDir string, pid int) (id string, ok bool) {
 	agents, _ := os.ReadDir(string(folderOf(dataDir, ""))) // with no hooks there is no answer
 	for _, a := range agents {
-		if l, err := readProcessFile(folderOf(dataDir, a.Name()).ledger(pid)); err == nil && len(l.Threads) > 0 && l.Process.Alive() {
+		if l, err := readProcessFile(folderOf(dataDir, a.Name()).processPath(pid)); err == nil && len(l.Threads) > 0 && l.Process.Alive() {
 			return l.Threads[len(l.Threads)-1].Says.SessionID, true
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"whowaits/internal/agent/claude"
 )
 
-// Whatever a ledger holds, it is read without a crash and the next event is recorded.
-func FuzzLedger(f *testing.F) {
+// Whatever a process file holds, it is read without a crash and the next event is recorded.
+func FuzzProcessFile(f *testing.F) {
 	f.Add(`{"steps":2,"threads":[null,{"says":{"SessionID":"s"}}],"trail":[{"offers":[{"id":"../a"}]}]}`)
 	f.Add(`{"steps":-1`)
 	f.Fuzz(func(t *testing.T, content string) {

@@ -1,11 +1,11 @@
 // Package hook carries what agents tell their hooks to the daemon.
 //
-// A hook never talks to the daemon. It folds its event into a small ledger in the
+// A hook never talks to the daemon. It folds its event into a small process file in the
 // data folder, one for each agent process, which only this user can write. The
 // daemon watches those files. So an agent never waits for the daemon, and a daemon
 // that starts later finds the present status with its real date.
 //
-// An answer comes back the same way: see slip. A hook prints only what the user
+// An answer comes back the same way: see askFile. A hook prints only what the user
 // answered, so no timeout, crash or restart allows or denies anything.
 //
 // Of a session in an excluded folder the files hold no readable text. What it asks is
@@ -28,8 +28,8 @@ import (
 const (
 	// maxPayload is far above any tool's output. A larger event is dropped.
 	maxPayload = 64 << 20
-	// patience is how long a hook may take to record its event, well within what agents give it.
-	patience = 2 * time.Second
+	// recordTime is how long a hook may take to record its event, well within what agents give it.
+	recordTime = 2 * time.Second
 )
 
 // Recorder records the events of one agent process.
@@ -54,19 +54,19 @@ type Recorder struct {
 // answer to out. Any other call of a hook returns within a short time whatever happens.
 func (r *Recorder) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	if r.Agent.Hooks.Plugin != nil {
-		attempt(ctx, func() *waiter { r.servePlugin(ctx, in, out); return nil })
+		guarded(ctx, func() *waiter { r.servePlugin(ctx, in, out); return nil })
 		return
 	}
-	brief, cancel := context.WithTimeout(ctx, patience)
+	brief, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
-	if w := attempt(brief, func() *waiter { return r.readOne(brief, in) }); w != nil {
-		defer func() { _ = recover() }() // as in attempt
+	if w := guarded(brief, func() *waiter { return r.readOne(brief, in) }); w != nil {
+		defer func() { _ = recover() }() // as in guarded
 		w.wait(ctx, func(reply any) bool { return json.NewEncoder(out).Encode(reply) == nil })
 	}
 }
 
-// attempt returns what read does, or nil if it crashes or ctx ends first.
-func attempt(ctx context.Context, read func() *waiter) *waiter {
+// guarded returns what read does, or nil if it crashes or ctx ends first.
+func guarded(ctx context.Context, read func() *waiter) *waiter {
 	done := make(chan *waiter, 1)
 	go func() {
 		defer close(done)
@@ -81,7 +81,7 @@ func attempt(ctx context.Context, read func() *waiter) *waiter {
 	}
 }
 
-// A failure has nobody to be told to. Doctor shows when the hooks last spoke.
+// readOne records one payload. A hook has nowhere to report a failure; doctor shows when the hooks last spoke.
 func (r *Recorder) readOne(ctx context.Context, in io.Reader) *waiter {
 	var payload json.RawMessage
 	if json.NewDecoder(io.LimitReader(in, maxPayload)).Decode(&payload) != nil {
@@ -112,7 +112,7 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		seed.Source = session.SourceAgent
 	}
 	dir, process := folderOf(r.Data, r.Agent.Name), r.Process
-	if l, err := readProcessFile(dir.ledger(r.Behind)); err == nil && l.find(e.SessionID) >= 0 && l.Process.Alive() {
+	if l, err := readProcessFile(dir.processPath(r.Behind)); err == nil && l.find(e.SessionID) >= 0 && l.Process.Alive() {
 		process = l.Process
 	}
 	var offerID string
@@ -128,7 +128,7 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		seed.PID, seed.HeldSince = process.PID, l.Since
 		concealed := false
 		l.record(event{e, offerID}, seed, now, func(t *thread) {
-			// Asked under the lock, so that a daemon which starts now clears what it did not forbid.
+			// Checked under the lock: a daemon that starts now has either published its exclusions, or will clear this text.
 			concealed = t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory)
 			if concealed {
 				t.conceal(dir.daemonKey())

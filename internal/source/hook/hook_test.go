@@ -179,7 +179,7 @@ func TestOnlyAProcessOfOneTerminalNamesItsPane(t *testing.T) {
 	}
 }
 
-func TestADeadProcessSaysNothingAndItsLedgerIsDeleted(t *testing.T) {
+func TestADeadProcessSaysNothingAndItsProcessFileIsDeleted(t *testing.T) {
 	r := newRig(t, gemini.New)
 	r.Process.PID = 1 << 30
 	r.fire("BeforeAgent", "")
@@ -189,7 +189,7 @@ func TestADeadProcessSaysNothingAndItsLedgerIsDeleted(t *testing.T) {
 	}
 }
 
-func TestAnUnreadableLedgerIsSkippedAndThenReplaced(t *testing.T) {
+func TestAnUnreadableProcessFileIsSkippedAndThenReplaced(t *testing.T) {
 	r := newRig(t, gemini.New)
 	must(t, os.MkdirAll(r.feed.Dir, 0o700))
 	must(t, os.WriteFile(filepath.Join(r.feed.Dir, fmt.Sprint(os.Getpid(), ".json")), []byte(`{"threads":[nu`), 0o600))
@@ -207,7 +207,7 @@ func TestConcurrentHooksLoseNoEvent(t *testing.T) {
 	for i := range 4 {
 		hooks.Go(func() {
 			for r.Record(t.Context(), payload("UserPromptSubmit", fmt.Sprintf(`"session_id":"%d",`, i)), r.now) != nil {
-				t.Log("the machine is too busy for a hook's patience")
+				t.Log("the machine is too busy for a hook's time limit")
 			}
 		})
 	}

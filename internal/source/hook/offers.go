@@ -7,7 +7,7 @@ import (
 	"whowaits/internal/sys/proc"
 )
 
-// offered is a ledger's note of an ask that a hook waits on. The rest is on its slip.
+// offered is a process file's note of an ask that a hook waits on. The rest is in its askFile.
 type offered struct {
 	ID      string `json:"id"`
 	Command string `json:"command,omitempty"` // what approving it would start
@@ -38,7 +38,7 @@ func (o offers) follow(dir folder, s *step, known offers, key privateKey) (open 
 		if !asked.has(askSuffix) {
 			continue
 		}
-		if !it.Waiter.Alive() {
+		if !it.Waiter.Alive() || it.Key == nil { // no answer could reach it, so the terminal decides
 			asked.remove(askSuffix)
 			continue
 		}

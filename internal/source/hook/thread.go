@@ -169,7 +169,7 @@ func (t *thread) followSubagent(e *event, now session.Time) {
 	case agent.Answered, agent.ToolEnded, agent.Refused:
 		t.withdraw(e.Subagent, &e.Request)
 	case agent.SubagentStopped, agent.Stopped, agent.Rested, agent.Exited:
-		// One that never started is the agent's own errand, such as a compaction.
+		// One that never started is work of the agent's own, such as a compaction.
 		if known && e.Wakes {
 			t.Woken, t.Reported = !t.InTurn, t.InTurn
 		}

@@ -31,7 +31,7 @@ type waiter struct {
 	id      string
 	askFile askFile
 	event   agent.Event
-	owner   proc.Identity // the process whose ledger has the ask
+	owner   proc.Identity // the process whose process file has the ask
 
 	posting postedAsk  // in the clear
 	key     privateKey // opens the answer
@@ -54,7 +54,7 @@ func (r *Recorder) offer(e *agent.Event, owner proc.Identity) *waiter {
 	return &waiter{Recorder: r, id: id, askFile: folderOf(r.Data, r.Agent.Name).askFile(id), event: *e, owner: owner}
 }
 
-// post writes the waiter's ask, as the ledger has it or, if that conceals it, would have.
+// post writes the waiter's ask, with the text that the process file has, or would have if it were not concealed.
 func (w *waiter) post(a *ask, concealed bool) error {
 	self, _ := proc.Identify(os.Getpid())
 	private, public, err := newKeys()

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	badgeSuffix = ".json"
+	markerSuffix = ".json"
 	// keepLogs is how long a log outlasts its last line. The history keeps its own copy.
 	keepLogs = 30 * 24 * time.Hour
 	// pruneEvery is also how long the index gets to read old logs after a start.
@@ -34,7 +34,7 @@ func newFeed(dir folder) agent.Feed {
 	}}
 }
 
-// observe reports the wrappers that wear a badge, and clears away those of the dead.
+// observe reports the wrappers that have a marker file, and removes the markers of dead ones.
 func (f folder) observe() ([]session.Observation, error) {
 	entries, err := os.ReadDir(f.running())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -42,8 +42,8 @@ func (f folder) observe() ([]session.Observation, error) {
 	}
 	var all []session.Observation
 	for _, entry := range entries {
-		id, isBadge := strings.CutSuffix(entry.Name(), badgeSuffix)
-		if !isBadge || !entry.Type().IsRegular() {
+		id, isMarker := strings.CutSuffix(entry.Name(), markerSuffix)
+		if !isMarker || !entry.Type().IsRegular() {
 			continue
 		}
 		path := filepath.Join(f.running(), entry.Name())

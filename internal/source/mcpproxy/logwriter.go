@@ -27,53 +27,53 @@ func newLogWriter(data string) *logWriter {
 }
 
 // open returns the log, or nil. It is not kept open, so that removing it leaves nothing behind.
-func (j *logWriter) open() *os.File {
+func (w *logWriter) open() *os.File {
 	flags := os.O_WRONLY | os.O_APPEND
-	if !j.begun {
-		_ = os.MkdirAll(string(j.dir), 0o700)
+	if !w.begun {
+		_ = os.MkdirAll(string(w.dir), 0o700)
 		flags |= os.O_CREATE
 	}
-	file, err := os.OpenFile(j.dir.log(j.id), flags, 0o600)
-	j.begun = j.begun || err == nil
+	file, err := os.OpenFile(w.dir.log(w.id), flags, 0o600)
+	w.begun = w.begun || err == nil
 	return file
 }
 
 // append reports whether r was written.
-func (j *logWriter) append(r record) bool {
+func (w *logWriter) append(r record) bool {
 	line, err := json.Marshal(r)
-	if err != nil || j.paused {
+	if err != nil || w.paused {
 		return false
 	}
-	file := j.open()
+	file := w.open()
 	if file == nil {
 		return false
 	}
 	defer file.Close()
-	if j.torn {
+	if w.torn {
 		line = append([]byte("\n"), line...)
 	}
 	_, err = file.Write(append(line, '\n'))
-	j.torn = err != nil
-	return !j.torn
+	w.torn = err != nil
+	return !w.torn
 }
 
-func (j *logWriter) badge() string { return j.dir.badge(j.id) }
+func (w *logWriter) marker() string { return w.dir.marker(w.id) }
 
-// show puts up the badge, whole or not at all.
-func (j *logWriter) show(r record) {
-	_ = os.Mkdir(j.dir.running(), 0o700)
+// show writes the marker, whole or not at all.
+func (w *logWriter) show(r record) {
+	_ = os.Mkdir(w.dir.running(), 0o700)
 	if text, err := json.Marshal(r); err == nil {
-		_ = atomic.WriteFile(j.badge(), bytes.NewReader(text))
+		_ = atomic.WriteFile(w.marker(), bytes.NewReader(text))
 	}
-	if _, err := os.Stat(j.dir.log(j.id)); err != nil { // it was removed meanwhile
-		j.hide()
+	if _, err := os.Stat(w.dir.log(w.id)); err != nil { // it was removed meanwhile
+		w.hide()
 	}
 }
 
-func (j *logWriter) hide() { _ = os.Remove(j.badge()) }
+func (w *logWriter) hide() { _ = os.Remove(w.marker()) }
 
-func (j *logWriter) close() {
-	if j.begun {
-		j.hide()
+func (w *logWriter) close() {
+	if w.begun {
+		w.hide()
 	}
 }

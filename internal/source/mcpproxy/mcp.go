@@ -25,10 +25,10 @@ func folderIn(data string) folder { return folder(filepath.Join(data, Name)) }
 
 func (f folder) log(id string) string { return filepath.Join(string(f), id+logSuffix) }
 
-// running holds a badge for each wrapper that is a live session in its own right.
+// running holds a marker file for each wrapper that is a live session in its own right.
 func (f folder) running() string { return filepath.Join(string(f), "running") }
 
-func (f folder) badge(id string) string { return filepath.Join(f.running(), id+badgeSuffix) }
+func (f folder) marker(id string) string { return filepath.Join(f.running(), id+markerSuffix) }
 
 // New describes the wrappers that record in env's data folder.
 func New(env agent.Env) agent.Agent {

@@ -30,14 +30,14 @@ type message struct {
 	omitted    int
 }
 
-// recorder follows a conversation, and writes its tool calls to a journal.
+// recorder follows a conversation, and writes its tool calls to a log.
 type recorder struct {
 	writer *logWriter
 	getenv func(string) string
 	heldBy func(pid int) (id string, ok bool)
 
 	facts   facts
-	written facts // as the journal has them
+	written facts // as the log has them
 	calls   int
 	lossy   bool           // some messages were missed
 	pending map[uint64]int // the numbers of the calls with no answer yet, by id
@@ -103,13 +103,13 @@ func (r *recorder) name(at session.Time, params gjson.Result) {
 	}
 }
 
-// describe brings the journal's facts up to date.
+// describe brings the log's facts up to date.
 func (r *recorder) describe(at session.Time) {
 	described := record{Type: typeProcess, At: at, facts: r.facts}
 	if r.facts == r.written || !r.writer.append(described) {
 		return
 	}
-	// A joined process is no witness of its session, which it outlives after /clear.
+	// A wrapper that is joined to an agent's session says nothing of its status, since it outlives it after /clear.
 	r.written = r.facts
 	if r.facts.JoinedTo == "" {
 		r.writer.show(described)

@@ -14,7 +14,7 @@ const lingerFor = 500 * time.Millisecond
 
 // relay copies one direction.
 type relay struct {
-	steps atomic.Int64 // odd while it has bytes in hand
+	steps atomic.Int64 // odd between a read and its write
 }
 
 // run copies until either side ends, and then closes both, so that the other learns of it.

@@ -45,8 +45,8 @@ func (f folder) removeIfNamed(id string, named map[string]bool) error {
 			return unlessGone(err)
 		}
 	}
-	// In this order, since a wrapper looks for its log after it has put up its badge.
-	return errors.Join(unlessGone(os.Remove(f.log(id))), unlessGone(os.Remove(f.badge(id))))
+	// In this order, since a wrapper looks for its log after it has written its marker.
+	return errors.Join(unlessGone(os.Remove(f.log(id))), unlessGone(os.Remove(f.marker(id))))
 }
 
 func joinedToAny(log string, named map[string]bool) (bool, error) {

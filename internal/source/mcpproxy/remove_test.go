@@ -9,13 +9,13 @@ import (
 	"testing/synctest"
 )
 
-// files counts the logs and badges in a data folder.
+// files counts the logs and markers in a data folder.
 func files(t *testing.T, data string) int {
 	t.Helper()
 	logs, err := filepath.Glob(folderIn(data).log("*"))
 	must(t, err)
-	badges, _ := os.ReadDir(folderIn(data).running())
-	return len(logs) + len(badges)
+	markers, _ := os.ReadDir(folderIn(data).running())
+	return len(logs) + len(markers)
 }
 
 func TestRemoveBesideAWrapperThatWrites(t *testing.T) {
@@ -23,7 +23,7 @@ func TestRemoveBesideAWrapperThatWrites(t *testing.T) {
 	must(t, Remove(k.data, k.writer.id))
 	k.say(hello("editor"), toolCall("1", `{}`))
 	must(t, Remove(k.data, "", "another", "../"+k.writer.id))
-	equal(t, "its log and badge", files(t, k.data), 2)
+	equal(t, "its log and marker", files(t, k.data), 2)
 	var wrapper sync.WaitGroup
 	wrapper.Go(func() {
 		for range 100 {
@@ -64,7 +64,7 @@ func TestAWrapperFollowsTheExclusionsWhileItRuns(t *testing.T) {
 		equal(t, "files", files(t, data), 0)
 		excluded.Store(false)
 		say(toolCall("2", `["open"]`))
-		equal(t, "its log and badge", files(t, data), 2)
+		equal(t, "its log and marker", files(t, data), 2)
 		excluded.Store(true)
 		say(toolCall("3", `["hidden"]`))
 		equal(t, "its log alone", files(t, data), 1)

@@ -44,7 +44,7 @@ func startTap(o *Options, server string) *tap {
 	return t
 }
 
-// feed asks excluded once for the messages that have queued up, all of which came before the answer.
+// feed checks for an exclusion once for each batch of queued messages, after all of them have arrived.
 func (t *tap) feed(r *recorder, excluded func() bool) {
 	for ended, cleared := false, 0; !ended; {
 		select {

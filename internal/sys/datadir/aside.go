@@ -158,7 +158,7 @@ func (d Dir) Asides(why string) (all []Aside) {
 	return all
 }
 
-// Seal closes all the files in a folder to other users, and puts them on the disk.
+// Seal makes all the files in a folder private to the user, and syncs them to the disk.
 func Seal(folder string) error {
 	return filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {

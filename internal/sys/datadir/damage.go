@@ -12,7 +12,7 @@ import (
 
 const markSuffix = "-damaged"
 
-// MarkDamaged leaves word that the database is damaged, and how that showed, until it is replaced.
+// MarkDamaged writes a file that says that the database is damaged, and how that showed. It stays until the database is replaced.
 func (d Dir) MarkDamaged(sign error) error {
 	return os.WriteFile(d.Database()+markSuffix, []byte(sign.Error()), 0o600)
 }

@@ -63,8 +63,8 @@ func (d Dir) StrayLogs() (paths []string) {
 	return paths
 }
 
-// Keepsakes returns the paths of the small files that a copy of the database is of little use without.
-func (d Dir) Keepsakes() []string { return []string{d.MachineFile(), d.Workspaces(), d.Forgotten()} }
+// SmallFiles returns the paths of the small files that a copy of the database is of little use without.
+func (d Dir) SmallFiles() []string { return []string{d.MachineFile(), d.Workspaces(), d.Forgotten()} }
 
 // Create makes the folder if need be, and closes it to other users.
 func (d Dir) Create() error {

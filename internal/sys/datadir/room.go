@@ -35,8 +35,8 @@ func (d Dir) Full() error {
 	return fmt.Errorf("the disk of %s is full: it has less than %d MiB free", d, margin>>20)
 }
 
-// Room is Full for the daemon. It gives up the reserve while the disk is full, and
-// otherwise sees that there is one.
+// Room returns what Full does. It also deletes the reserve file while the disk is full, and
+// otherwise makes sure that it exists.
 func (d Dir) Room() error {
 	if err := d.Full(); err != nil {
 		d.FreeReserve()
@@ -44,7 +44,7 @@ func (d Dir) Room() error {
 	}
 	if !exists(d.file(reserveName)) {
 		filler := make([]byte, reserveSize)
-		_, _ = rand.Read(filler) // a file system may compress anything else
+		_, _ = rand.Read(filler) // random, so that a file system cannot compress it
 		if os.WriteFile(d.file(reserveName), filler, 0o600) != nil {
 			d.FreeReserve()
 		}

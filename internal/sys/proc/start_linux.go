@@ -13,7 +13,7 @@ var space = []byte(" ")
 // startMark returns the start time of a running process in clock ticks since
 // boot, which is also what Claude Code and Qwen Code record as procStart.
 func startMark(pid int) (mark string, running bool) {
-	// This runs for every live session on every beat, and os.ReadFile makes ten system calls.
+	// This runs for every live session on every tick, and os.ReadFile makes ten system calls.
 	var buffer [1024]byte
 	var n int
 	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)

@@ -129,6 +129,21 @@ func TestAnAskOutlastsHoursAndARestart(t *testing.T) {
 	})
 }
 
+func TestAnAskWithNoKeyIsLeftToTheTerminal(t *testing.T) {
+	bubble(t, claude.New, func(r *rig) {
+		h := r.request(bash("make ship"))
+		ask := r.asks(1)[0]
+		file := filepath.Join(r.feed.Dir, ask.ID+".ask")
+		posted, err := os.ReadFile(file)
+		must(r.t, err)
+		must(r.t, os.WriteFile(file, []byte(strings.Replace(string(posted), `"key":`, `"unknown":`, 1)), 0o600))
+		r.expectStale(ask)
+		r.restart()
+		r.asks(0)
+		r.equal(h.printed(), "")
+	})
+}
+
 func TestAWaitThatEndsWithNoAnswerDecidesNothing(t *testing.T) {
 	for name, end := range map[string]func(*rig, *run){
 		"SIGTERM":          func(_ *rig, h *run) { h.terminate() },

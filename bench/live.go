@@ -73,7 +73,7 @@ func timeStatusesBeside(ctx context.Context, d *harness.Daemon, agents fakeAgent
 	for range searches {
 		go func() {
 			for searching.Err() == nil {
-				_, _ = d.Search(searching, slowPhrase)
+				_, _ = d.Found(searching, slowPhrase)
 			}
 		}()
 	}

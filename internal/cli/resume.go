@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -16,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"whowaits/internal/server/wire"
+	"whowaits/internal/client"
 	"whowaits/internal/session"
 )
 
@@ -38,20 +37,14 @@ func (a *app) resumeCommand() *cobra.Command {
 		if *putBack && (*show || *asJSON) {
 			return usageError{cmd, errors.New("--print and --json write nothing, so they do not go with --put-back")}
 		}
-		c, err := a.connect()
+		c, id, err := a.findSession(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		s, err := c.resolve(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		var how wire.Resume
-		route := "/api/agents/" + url.PathEscape(s.ID)
-		err = c.get(cmd.Context(), route+"/resume", nil, &how)
+		how, err := c.Resume(cmd.Context(), id)
 		if err != nil && !*show && !*asJSON && (*putBack || isTerminal(a.Stdin)) {
-			if err = a.offerPutBack(cmd.Context(), c, route, *putBack, err); err == nil {
-				err = c.get(cmd.Context(), route+"/resume", nil, &how)
+			if err = a.offerPutBack(cmd.Context(), c, id, *putBack, err); err == nil {
+				how, err = c.Resume(cmd.Context(), id)
 			}
 		}
 		if err != nil {
@@ -72,15 +65,15 @@ func (a *app) resumeCommand() *cobra.Command {
 			printf(a.Stdout, "%s\n", plain(how.Command))
 			return nil
 		}
-		return a.become(how.Argv, how.Directory)
+		return a.execAgent(how.Argv, how.Directory)
 	}
 	return cmd
 }
 
 // offerPutBack puts a session's files back if that would end the refusal to resume it, and the user agrees.
-func (a *app) offerPutBack(ctx context.Context, c *client, route string, agreed bool, refusal error) error {
-	var transcript wire.Transcript
-	if c.get(ctx, route+"/transcript", nil, &transcript) != nil || transcript.State != "restorable" {
+func (a *app) offerPutBack(ctx context.Context, c *client.Client, id string, agreed bool, refusal error) error {
+	transcript, err := c.Transcript(ctx, id)
+	if err != nil || transcript.State != "restorable" {
 		return refusal
 	}
 	if !agreed {
@@ -92,8 +85,7 @@ func (a *app) offerPutBack(ctx context.Context, c *client, route string, agreed 
 			return errors.New("nothing was put back")
 		}
 	}
-	var done wire.PutBack
-	err := c.post(ctx, route+"/put-back", nil, &done)
+	done, err := c.PutBack(ctx, id)
 	if len(done.Files) > 0 {
 		a.complain("put back " + describeFiles(done.Files))
 	}
@@ -107,10 +99,10 @@ func describeFiles(paths []string) string {
 	return plain(paths[0]) + " and " + session.Plural(len(paths)-1, "other file")
 }
 
-// become replaces this process with a program, so that the terminal, signals, job
+// execAgent replaces this process with a program, so that the terminal, signals, job
 // control and exit code are that program's own. ThisProcess has already taken our
 // secrets out of the environment.
-func (a *app) become(argv []string, directory string) error {
+func (a *app) execAgent(argv []string, directory string) error {
 	program, err := exec.LookPath(argv[0])
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("cannot resume: %s is not on your PATH", argv[0])
@@ -131,7 +123,7 @@ func (a *app) become(argv []string, directory string) error {
 	return fmt.Errorf("cannot run %s: %w", program, syscall.Exec(program, argv, os.Environ()))
 }
 
-// runAttached stands in for exec where there is none.
+// runAttached runs the program as a child, on a system that has no exec.
 func (a *app) runAttached(program string, args []string) error {
 	// npm installs an agent as a batch file, whose arguments cmd.exe reads as its own.
 	if strings.ContainsAny(strings.Join(args, ""), `&|<>^%!"()`) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,13 +56,7 @@ func exampleAgent() string { return all.Known()[0].Name }
 func clientUsage() string { return "only the agent with this `NAME`, such as " + exampleAgent() }
 
 func joinKnown(separator string, parts ...string) string {
-	var known []string
-	for _, part := range parts {
-		if part != "" {
-			known = append(known, part)
-		}
-	}
-	return strings.Join(known, separator)
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }
 
 // orEmpty reads a field that may be null.

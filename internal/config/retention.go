@@ -4,13 +4,14 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/sys"
 )
 
 const (
@@ -50,9 +51,9 @@ func (d *days) Set(text string) error {
 	return nil
 }
 
-func (k *Retention) addFlags(f *pflag.FlagSet) {
-	f.Var(&k.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity; a new period hides for 7 days first")
-	f.StringSliceVar(&k.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`; those that are stored are hidden for 7 days, then destroyed")
+func (r *Retention) addFlags(f *pflag.FlagSet) {
+	f.Var(&r.days, "retention-days", "remove our copy of a session this many `DAYS` after its last activity; a new period hides for 7 days first")
+	f.StringSliceVar(&r.Excluded, "exclude", nil, "never index the sessions of these `FOLDERS`; those that are stored are hidden for 7 days, then destroyed")
 	exclude := f.Lookup("exclude")
 	exclude.Value, exclude.DefValue = oneLine{exclude.Value, exclude.Value.(pflag.SliceValue)}, ""
 }
@@ -71,16 +72,16 @@ func (l oneLine) Set(text string) error {
 }
 
 // Period returns how long a session is kept after its last activity. Zero is forever.
-func (k *Retention) Period() time.Duration { return time.Duration(k.days) * 24 * time.Hour }
+func (r *Retention) Period() time.Duration { return time.Duration(r.days) * 24 * time.Hour }
 
 // settle checks the excluded folders, which Resolve has made absolute, and follows their links.
-func (k *Retention) settle(home string) error {
+func (r *Retention) settle(home string) error {
 	var folders, targets []string
-	for _, folder := range k.Excluded {
+	for _, folder := range r.Excluded {
 		resolved := followLinks(folder)
 		_, missing := os.Stat(folder)
 		switch {
-		case within(home, folder) || within(followLinks(home), resolved):
+		case sys.Within(home, folder) || sys.Within(followLinks(home), resolved):
 			return invalid("exclude", "exclude has %q, which holds your whole home folder; name the folders in it", folder)
 		case missing != nil && strings.ContainsAny(folder, "*?"):
 			return invalid("exclude", "exclude has %q, but takes no patterns; name a folder, and all that is in it is covered", folder)
@@ -91,7 +92,7 @@ func (k *Retention) settle(home string) error {
 		}
 		folders, targets = append(folders, folder), append(targets, resolved)
 	}
-	k.Excluded, k.resolved = folders, targets
+	r.Excluded, r.resolved = folders, targets
 	return nil
 }
 
@@ -102,11 +103,11 @@ func looksLikeMany(text string) bool {
 
 // Covering returns the excluded folder that is, or holds, directory, or else "". It
 // follows links, so it may wait on the disk.
-func (k *Retention) Covering(directory string) string {
+func (r *Retention) Covering(directory string) string {
 	directory = filepath.Clean(directory)
 	resolved := followLinks(directory)
-	for i, folder := range k.Excluded {
-		if within(directory, folder) || within(resolved, k.resolved[i]) {
+	for i, folder := range r.Excluded {
+		if sys.Within(directory, folder) || sys.Within(resolved, r.resolved[i]) {
 			return folder
 		}
 	}
@@ -114,8 +115,8 @@ func (k *Retention) Covering(directory string) string {
 }
 
 // MayCover is Covering for a directory that may be unknown, and so in any excluded folder.
-func (k *Retention) MayCover(directory string) bool {
-	return len(k.Excluded) > 0 && (!filepath.IsAbs(directory) || k.Covering(directory) != "")
+func (r *Retention) MayCover(directory string) bool {
+	return len(r.Excluded) > 0 && (!filepath.IsAbs(directory) || r.Covering(directory) != "")
 }
 
 // followLinks resolves as much of path as exists.
@@ -130,12 +131,4 @@ func followLinks(path string) string {
 		return filepath.Join(followLinks(parent), filepath.Base(path))
 	}
 	return path
-}
-
-func within(path, folder string) bool {
-	if runtime.GOOS == "darwin" { // Rel ignores case only on Windows
-		path, folder = strings.ToLower(path), strings.ToLower(folder)
-	}
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
 }

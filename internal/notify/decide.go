@@ -1,13 +1,12 @@
 package notify
 
 import (
-	"os"
 	"slices"
-	"strings"
 
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const isDialog = "it is a menu or a settings dialog"
@@ -37,7 +36,7 @@ func (w *watcher) decide(due, mutes []string, reachable bool) {
 	if len(notes) == 0 {
 		return
 	}
-	p := &parcel{Message: compose(notes, w.PublicURL, now), notes: notes}
+	p := &outgoing{Message: compose(notes, w.PublicURL, now), notes: notes}
 	for _, n := range notes {
 		s := w.watches[n.sessionID]
 		replaced := *s.told
@@ -45,7 +44,7 @@ func (w *watcher) decide(due, mutes []string, reachable bool) {
 		w.release(&replaced, n.sessionID, w.rows[n.sessionID], s.restored)
 		s.restored = false
 	}
-	w.sentAt, w.todo.parcels = now, append(w.todo.parcels, p)
+	w.sentAt, w.todo.messages = now, append(w.todo.messages, p)
 }
 
 // objection returns why a row's need is not to be sent, or nothing.
@@ -55,19 +54,13 @@ func (w *watcher) objection(row *live.Row, mutes []string, reachable bool) strin
 		return isDialog
 	case !slices.Contains(w.Events, kind):
 		return "notify_events leaves out " + kind
-	case slices.ContainsFunc(mutes, func(muted string) bool { return within(row.Directory, muted) }):
+	case slices.ContainsFunc(mutes, func(muted string) bool { return muted != "" && sys.Within(row.Directory, muted) }):
 		return "the project is muted"
 	case !reachable:
 		return "no channel is set up"
 	default:
 		return ""
 	}
-}
-
-// within reports whether directory is root, or lies in it.
-func within(directory, root string) bool {
-	rest, ok := strings.CutPrefix(directory, root)
-	return ok && root != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))
 }
 
 // release clears the notification that told of a need, once no other need shares
@@ -90,7 +83,7 @@ func (w *watcher) release(told *mark, id string, row *live.Row, restored bool) {
 	}
 	message := compose([]note{n}, w.PublicURL, 0)
 	message.Kind, message.Tag, message.Urgent = channel.Clear, told.Tag, false
-	w.todo.parcels = append(w.todo.parcels, &parcel{Message: message, notes: []note{n}, restored: restored})
+	w.todo.messages = append(w.todo.messages, &outgoing{Message: message, notes: []note{n}, restored: restored})
 }
 
 func (w *watcher) skip(n note, reason string) {

@@ -26,11 +26,9 @@ type Store interface {
 
 // Gate knows the admin token, the devices and the open pairing codes.
 type Gate struct {
-	// Codes, if set before the first request, makes the codes that devices ask for good at every daemon.
-	Codes Codes
-
 	store     Store
-	memo      Memo // nil unless the store is shared
+	memo      Memo  // nil unless the store is shared
+	shared    Codes // likewise; it makes the codes that devices ask for good at every daemon
 	adminHash string
 	// changing is held across each change of the devices in the store and each read
 	// of them, so that an older read cannot undo a change.

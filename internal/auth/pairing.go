@@ -44,8 +44,8 @@ func (g *Gate) NewCode(role Role) (text string, expires session.Time) {
 // NewCodeFrom is NewCode at a device's request. The code is good only while that device is active.
 func (g *Gate) NewCodeFrom(ctx context.Context, issuer Device, role Role) (text string, expires session.Time, err error) {
 	text, c := RandomHex(4), Code{role, session.Now().Add(CodeLifetime), issuer.ID}
-	if g.Codes != nil {
-		return text, c.Expires, g.Codes.Add(ctx, hash(text), c)
+	if g.shared != nil {
+		return text, c.Expires, g.shared.Add(ctx, hash(text), c)
 	}
 	g.hold(hash(text), c)
 	return text, c.Expires, nil
@@ -111,8 +111,8 @@ func (g *Gate) spend(ctx context.Context, key string) (c Code, err error) {
 	c, ours := g.codes[key]
 	delete(g.codes, key)
 	g.mu.Unlock()
-	if !ours && g.Codes != nil {
-		c, err = g.Codes.Take(ctx, key)
+	if !ours && g.shared != nil {
+		c, err = g.shared.Take(ctx, key)
 	}
 	if err != nil || c.Expires <= session.Now() || !g.Active(c.Issuer) {
 		g.misses.Allow()

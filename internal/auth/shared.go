@@ -20,9 +20,9 @@ type Codes interface {
 
 // NewSharedGate returns a gate for a store that other daemons write too. It keeps a
 // copy of the devices in memo, and starts from that if the store cannot be read.
-func NewSharedGate(ctx context.Context, store Store, adminToken string, memo Memo) *Gate {
+func NewSharedGate(ctx context.Context, store Store, adminToken string, memo Memo, codes Codes) *Gate {
 	g := newGate(store, adminToken)
-	g.memo = memo
+	g.memo, g.shared = memo, codes
 	if g.Reload(ctx) != nil {
 		var devices []Device
 		if err := memo.Load(&devices); err != nil {

@@ -1,5 +1,5 @@
-// Package control takes the user's answers and replies to the source that can deliver
-// them, and keeps a record of each.
+// Package control is the one way to act on a session. It checks the device's role, takes
+// the request to the source or the machine that can deliver it, and keeps a record.
 package control
 
 import (
@@ -11,7 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/auth"
+	"whowaits/internal/control/host"
+	"whowaits/internal/control/tmux"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
 )
@@ -30,21 +33,48 @@ type Store interface {
 	AddAct(ctx context.Context, act session.Act) error
 }
 
-// Controller routes answers and replies.
-type Controller struct {
+var errReadOnly = session.Refuse(session.Forbidden, "read_only", "this device may only read")
+
+// Options is what a Controller acts through.
+type Options struct {
 	Hub   *live.Hub
 	Store Store
-	// Sources are those that an Observation's Controller may name. Each may be a
-	// session.Answerer and a session.Replier.
-	Sources map[string]any
-	// Focusers are by kind of terminal.
-	Focusers map[string]session.Focuser
+	Host  *host.Host
+	// Feeds are the other sources. Each may be a session.Answerer, Replier or Focuser.
+	Feeds []agent.Feed
 	// Relay reaches the sessions of other machines. It is nil unless the database is shared.
 	Relay Relay
 }
 
-func (d *Controller) answer(ctx context.Context, by auth.Device, sessionID string, r AnswerRequest) (session.Act, error) {
-	row := d.Hub.Own().Row(sessionID)
+// Controller acts on sessions.
+type Controller struct {
+	hub      *live.Hub
+	store    Store
+	host     *host.Host
+	relay    Relay
+	sources  map[string]any             // by an Observation's Route
+	focusers map[string]session.Focuser // by kind of terminal
+	replies  results
+}
+
+// New returns a Controller.
+func New(o Options) *Controller {
+	c := &Controller{
+		hub: o.Hub, store: o.Store, host: o.Host, relay: o.Relay,
+		sources:  map[string]any{host.FeedName: host.Source{Host: o.Host}},
+		focusers: map[string]session.Focuser{session.Tmux: tmux.Focuser{}},
+	}
+	for _, feed := range o.Feeds {
+		c.sources[feed.Name()] = feed
+		if focuser, ok := feed.(session.Focuser); ok { // of the feeds, only Herdr's has panes
+			c.focusers[session.Herdr] = focuser
+		}
+	}
+	return c
+}
+
+func (c *Controller) answer(ctx context.Context, sessionID string, r AnswerRequest) (session.Act, error) {
+	row := c.hub.Own().Row(sessionID)
 	if row == nil || row.Ask == nil {
 		return session.Act{}, session.ErrStaleAsk
 	}
@@ -58,8 +88,8 @@ func (d *Controller) answer(ctx context.Context, by auth.Device, sessionID strin
 	if err != nil {
 		return session.Act{}, err
 	}
-	offer, giveBack, ok := d.Hub.Take(sessionID, r.AskID)
-	source, answers := d.Sources[offer.Source.Route].(session.Answerer)
+	offer, giveBack, ok := c.hub.Take(sessionID, r.AskID)
+	source, answers := c.sources[offer.Source.Route].(session.Answerer)
 	if !ok || !answers {
 		return session.Act{}, session.ErrStaleAsk
 	}
@@ -75,21 +105,22 @@ func (d *Controller) answer(ctx context.Context, by auth.Device, sessionID strin
 	if answer.Allow {
 		act.Decision = session.Allowed
 	}
-	return Record(ctx, d.Store, by, act), nil
+	return act, nil
 }
 
-func (d *Controller) reply(ctx context.Context, by auth.Device, sessionID, text string) (session.Act, error) {
-	text = session.Clean(text)
+func (c *Controller) reply(ctx context.Context, sessionID string, r ReplyRequest) (session.Act, error) {
+	text := session.Clean(r.Text)
 	if strings.TrimSpace(text) == "" {
 		return session.Act{}, session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
 	}
-	observation, ok := d.Hub.Replier(sessionID)
-	source, replies := d.Sources[observation.Route].(session.Replier)
+	observation, ok := c.hub.Replier(sessionID)
+	source, replies := c.sources[observation.Route].(session.Replier)
 	if !ok || !replies {
 		return session.Act{}, session.Refuse(session.Conflict, "not_replyable",
 			"text can be sent only to a hosted session, a Herdr pane or a session in Codex's daemon")
 	}
-	if row := d.Hub.Own().Row(sessionID); row == nil || row.Status == session.Blocked {
+	queues := r.Queue && observation.Route == host.FeedName
+	if row := c.hub.Own().Row(sessionID); row == nil || row.Status == session.Blocked && !queues {
 		return session.Act{}, session.ErrDialogOpen
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deliveryTime)
@@ -97,18 +128,18 @@ func (d *Controller) reply(ctx context.Context, by auth.Device, sessionID, text 
 	if err := source.Reply(ctx, observation, text); err != nil {
 		return session.Act{}, undelivered(err)
 	}
-	d.Hub.Seen(sessionID)
-	return Record(ctx, d.Store, by, session.Act{SessionID: sessionID, Decision: session.Replied, Text: text}), nil
+	c.hub.Seen(sessionID)
+	return session.Act{SessionID: sessionID, Decision: session.Replied, Text: text}, nil
 }
 
-func (d *Controller) focus(ctx context.Context, sessionID string) error {
-	row := d.Hub.Own().Row(sessionID)
-	if row == nil || d.Focusers[row.Terminal.Kind] == nil {
+func (c *Controller) focus(ctx context.Context, sessionID string) error {
+	row := c.hub.Own().Row(sessionID)
+	if row == nil || c.focusers[row.Terminal.Kind] == nil {
 		return session.Refuse(session.Conflict, "no_terminal", "the session is in no tmux or Herdr pane that we know of")
 	}
 	ctx, cancel := context.WithTimeout(ctx, deliveryTime)
 	defer cancel()
-	return undelivered(d.Focusers[row.Terminal.Kind].Focus(ctx, row.Terminal))
+	return undelivered(c.focusers[row.Terminal.Kind].Focus(ctx, row.Terminal))
 }
 
 func undelivered(err error) error {
@@ -118,22 +149,30 @@ func undelivered(err error) error {
 	return session.Refuse(session.AgentFailed, "undelivered", "it may not have arrived: %v", err)
 }
 
-// Record stores who did an act. It waits only briefly, and never fails the act, which has happened.
-func Record(ctx context.Context, store Store, by auth.Device, act session.Act) session.Act {
+// apply is the way of every act: it checks the role, calls do, and records what do
+// returns, unless that is nothing. It waits only briefly for the record, which never fails the act.
+func (c *Controller) apply(ctx context.Context, by auth.Device, do func() (session.Act, error)) (session.Act, error) {
 	const kept = 2000
+	if !by.Role.Allows(auth.Operator) {
+		return session.Act{}, errReadOnly
+	}
+	act, err := do()
+	if err != nil || act.Decision == "" {
+		return session.Act{}, err
+	}
 	act.At, act.DeviceID, act.DeviceName, act.Text = session.Now(), by.ID, by.Name, session.Cut(act.Text, kept)
 	stored := make(chan struct{})
 	go func() {
 		defer close(stored)
-		if err := store.AddAct(context.WithoutCancel(ctx), act); err != nil {
-			slog.Error("an answer was given, and is not on record", "session", act.SessionID, "device", by.Name, "error", err)
+		if err := c.store.AddAct(context.WithoutCancel(ctx), act); err != nil {
+			slog.Error("an act is not on record", "session", act.SessionID, "device", by.Name, "error", err)
 		}
 	}()
 	select {
 	case <-stored:
 	case <-time.After(recordTime):
 	}
-	return act
+	return act, nil
 }
 
 func describe(a *session.Answer) string {

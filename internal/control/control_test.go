@@ -20,12 +20,12 @@ import (
 
 var (
 	must  = agenttest.Must
-	phone = auth.Device{ID: "d1", Name: "phone"}
+	phone = auth.Device{ID: "d1", Name: "phone", Role: auth.Operator}
 )
 
-// rig is a desk with a real hub and store, and is itself the source of the session "s".
+// rig is a Controller with a real hub and store, and is itself the source of the session "s".
 type rig struct {
-	Controller
+	*Controller
 	t       *testing.T
 	history *store.Store
 	failure error
@@ -40,7 +40,8 @@ func newRig(t *testing.T) *rig {
 	must(t, err)
 	t.Cleanup(func() { must(t, history.Close()) })
 	r := &rig{t: t, history: history}
-	r.Controller = Controller{Hub: live.New(t.Context(), live.Options{Store: history}), Store: history, Sources: map[string]any{"rig": source{r}}}
+	r.Controller = New(Options{Hub: live.New(t.Context(), live.Options{Store: history}), Store: history})
+	r.sources["rig"] = source{r}
 	return r
 }
 
@@ -64,7 +65,7 @@ func (s source) Reply(_ context.Context, _ session.Observation, text string) err
 }
 
 func (r *rig) report(status session.Status, asks ...session.Ask) {
-	r.Hub.Update("rig", []session.Observation{{
+	r.hub.Update("rig", []session.Observation{{
 		SessionID: "s", Source: session.SourceAgent, Status: status, Reason: session.Permission, Asks: asks, Route: "rig", TakesReplies: true,
 	}})
 }
@@ -116,7 +117,7 @@ func TestAnAnswerNeverReachesAnotherAsk(t *testing.T) {
 	r.report(session.Blocked, session.Ask{ID: "new"}, session.Ask{ID: "parallel"})
 	r.equal(r.try(AnswerRequest{AskID: "old", Allow: true}), "stale_ask")
 	r.equal(r.try(AnswerRequest{AskID: "parallel"}), accepted)
-	r.equal(r.Hub.Row("s").Asks, []session.Ask{{ID: "new"}})
+	r.equal(r.hub.Row("s").Asks, []session.Ask{{ID: "new"}})
 	r.report(session.Working, session.Ask{ID: "new"}) // answered in the terminal, unknown to its source
 	r.equal(r.try(AnswerRequest{AskID: "new", Allow: true}), "stale_ask")
 	r.equal(r.delivered, []string{"parallel false []"})
@@ -130,7 +131,7 @@ func TestAFailedDeliveryLeavesTheAskOpenAndNoRecord(t *testing.T) {
 	r.failure = session.ErrStaleAsk
 	r.equal(r.try(AnswerRequest{AskID: "a"}), "stale_ask")
 	acts, _ := r.history.Acts(t.Context(), "s", 0, 1)
-	r.equal([]int{len(acts), len(r.Hub.Row("s").Asks)}, []int{0, 0})
+	r.equal([]int{len(acts), len(r.hub.Row("s").Asks)}, []int{0, 0})
 }
 
 func TestWhatARequestMeans(t *testing.T) {
@@ -170,11 +171,37 @@ func TestWhatARequestMeans(t *testing.T) {
 
 func TestAReplyIsRefusedWhileADialogIsOpen(t *testing.T) {
 	r := newRig(t)
-	reply := func(text string) string { _, err := r.Reply(t.Context(), phone, "s", text); return codeOf(err) }
+	reply := func(text string) string {
+		_, err := r.Reply(t.Context(), phone, "s", ReplyRequest{Text: text, Queue: true})
+		return codeOf(err)
+	}
 	r.equal(reply("hello"), "not_replyable")
 	r.report(session.Blocked)
 	r.equal(reply("hello"), "dialog_open")
 	r.report(session.Working)
 	r.equal([]string{reply(" \n"), reply("go on")}, []string{"empty_reply", accepted})
 	r.equal(r.delivered, []string{"go on"})
+}
+
+func TestARepeatedReplyIsSentOnce(t *testing.T) {
+	r := newRig(t)
+	r.report(session.Idle)
+	var taps sync.WaitGroup
+	for _, id := range []string{"a", "a", "b", "a"} {
+		taps.Go(func() {
+			if act, err := r.Reply(t.Context(), phone, "s", ReplyRequest{Text: id, ID: id}); err != nil || act.Text != id {
+				t.Errorf("got %v, %v", act, err)
+			}
+		})
+	}
+	taps.Wait()
+	slices.Sort(r.delivered)
+	r.equal(r.delivered, []string{"a", "b"})
+}
+
+func TestAReadOnlyDeviceDoesNothing(t *testing.T) {
+	r, reader := newRig(t), auth.Device{Role: auth.ReadOnly}
+	r.report(session.Blocked, session.Ask{ID: "a"})
+	_, err := r.Answer(t.Context(), reader, "s", AnswerRequest{AskID: "a"})
+	r.equal([]any{codeOf(err), codeOf(r.Close(t.Context(), reader, "s", "")), len(r.delivered)}, []any{"read_only", "read_only", 0})
 }

@@ -3,6 +3,8 @@ package control
 import (
 	"context"
 	"errors"
+	"slices"
+	"sync"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/session"
@@ -14,11 +16,20 @@ type Request struct {
 	SessionID  string        `json:"SessionID"`
 	DeviceID   string        `json:"DeviceID"`
 	DeviceName string        `json:"DeviceName"` // who wants it
-	Answer     AnswerRequest `json:"Request"`    // of an answer
-	Text       string        `json:"Text"`       // of a reply
+	Answer     AnswerRequest `json:"Request"`
+	ReplyRequest
 }
 
-// The verbs of an Request.
+// ReplyRequest is a reply as a caller gives it.
+type ReplyRequest struct {
+	Text string `json:"Text"`
+	// ID, unless empty, makes a repeat of the request get the first one's result.
+	ID string `json:"RequestID,omitempty"`
+	// Queue lets a hosted session take the text while it waits for an answer.
+	Queue bool `json:"Queue,omitempty"`
+}
+
+// The verbs of a Request.
 const (
 	answering = "answer"
 	replying  = "reply"
@@ -26,61 +37,98 @@ const (
 	seeing    = "seen"
 )
 
-// Relay has another machine's desk carry out an errand, at most once, and returns that desk's result.
+// Relay has another machine carry out a request, at most once, and returns its result.
 type Relay interface {
-	Send(ctx context.Context, to session.Machine, e Request) (session.Act, error)
+	Send(ctx context.Context, to session.Machine, r Request) (session.Act, error)
 }
 
 // Answer applies a request to exactly the ask that it names, once.
-func (d *Controller) Answer(ctx context.Context, by auth.Device, sessionID string, r AnswerRequest) (session.Act, error) {
-	return d.route(ctx, Request{Verb: answering, SessionID: sessionID, DeviceID: by.ID, DeviceName: by.Name, Answer: r})
+func (c *Controller) Answer(ctx context.Context, by auth.Device, sessionID string, r AnswerRequest) (session.Act, error) {
+	return c.route(ctx, by, Request{Verb: answering, SessionID: sessionID, Answer: r})
 }
 
 // Reply sends text to a session as its next prompt.
-func (d *Controller) Reply(ctx context.Context, by auth.Device, sessionID, text string) (session.Act, error) {
-	return d.route(ctx, Request{Verb: replying, SessionID: sessionID, DeviceID: by.ID, DeviceName: by.Name, Text: text})
+func (c *Controller) Reply(ctx context.Context, by auth.Device, sessionID string, r ReplyRequest) (session.Act, error) {
+	return c.route(ctx, by, Request{Verb: replying, SessionID: sessionID, ReplyRequest: r})
 }
 
 // Focus brings a session's terminal to the front, on the machine that it runs on.
-func (d *Controller) Focus(ctx context.Context, sessionID string) error {
-	_, err := d.route(ctx, Request{Verb: focusing, SessionID: sessionID})
+func (c *Controller) Focus(ctx context.Context, by auth.Device, sessionID string) error {
+	_, err := c.route(ctx, by, Request{Verb: focusing, SessionID: sessionID})
 	return err
 }
 
 // Seen marks a session's result as looked at, on every machine that shows it, and
 // reports whether any holds the session.
-func (d *Controller) Seen(ctx context.Context, sessionID string) (held bool, err error) {
-	row, machines := d.Hub.Row(sessionID), d.Hub.UnseenElsewhere(sessionID)
+func (c *Controller) Seen(ctx context.Context, sessionID string) (held bool, err error) {
+	row, machines := c.hub.Row(sessionID), c.hub.UnseenElsewhere(sessionID)
 	if row != nil && row.Remote && row.Status == session.Unknown { // its machine may be out of reach, with a result
 		machines = append(machines, row.Machine)
 	}
 	for _, machine := range machines {
-		_, failure := d.Relay.Send(ctx, machine, Request{Verb: seeing, SessionID: sessionID})
+		_, failure := c.relay.Send(ctx, machine, Request{Verb: seeing, SessionID: sessionID})
 		err = errors.Join(err, failure)
 	}
-	return d.Hub.Seen(sessionID) || row != nil, err
+	return c.hub.Seen(sessionID) || row != nil, err
 }
 
-func (d *Controller) route(ctx context.Context, e Request) (session.Act, error) {
-	if row := d.Hub.Row(e.SessionID); row != nil && row.Remote {
-		return d.Relay.Send(ctx, row.Machine, e)
+func (c *Controller) route(ctx context.Context, by auth.Device, r Request) (session.Act, error) {
+	if !by.Role.Allows(auth.Operator) {
+		return session.Act{}, errReadOnly
 	}
-	return d.Carry(ctx, e)
+	r.DeviceID, r.DeviceName = by.ID, by.Name
+	if row := c.hub.Row(r.SessionID); row != nil && row.Remote {
+		return c.relay.Send(ctx, row.Machine, r)
+	}
+	return c.Carry(ctx, r)
 }
 
-// Carry does an errand on this machine. It never passes one on.
-func (d *Controller) Carry(ctx context.Context, e Request) (session.Act, error) {
-	switch by := (auth.Device{ID: e.DeviceID, Name: e.DeviceName}); e.Verb {
+// Carry does a request on this machine, and never passes one on. The machine that
+// took it from the device has checked the role.
+func (c *Controller) Carry(ctx context.Context, r Request) (session.Act, error) {
+	switch by := (auth.Device{ID: r.DeviceID, Name: r.DeviceName, Role: auth.Operator}); r.Verb {
 	case answering:
-		return d.answer(ctx, by, e.SessionID, e.Answer)
+		return c.apply(ctx, by, func() (session.Act, error) { return c.answer(ctx, r.SessionID, r.Answer) })
 	case replying:
-		return d.reply(ctx, by, e.SessionID, e.Text)
+		return c.replies.once(r, func() (session.Act, error) {
+			return c.apply(ctx, by, func() (session.Act, error) { return c.reply(ctx, r.SessionID, r.ReplyRequest) })
+		})
 	case focusing:
-		return session.Act{}, d.focus(ctx, e.SessionID)
+		return session.Act{}, c.focus(ctx, r.SessionID)
 	case seeing:
-		d.Hub.Seen(e.SessionID)
+		c.hub.Seen(r.SessionID)
 		return session.Act{}, nil
 	default:
-		return session.Act{}, session.Refuse(session.Conflict, "older_machine", "whowaits on %s is too old to do this; upgrade it", d.Hub.Machine.Name)
+		return session.Act{}, session.Refuse(session.Conflict, "older_machine", "whowaits on %s is too old to do this; upgrade it", c.hub.Machine.Name)
 	}
+}
+
+// keptResults is how many replies are remembered by their request's id.
+const keptResults = 1024
+
+// results are those of the latest requests that had an id.
+type results struct {
+	mu  sync.Mutex
+	all []result
+}
+
+type result struct {
+	key [3]string
+	get func() (session.Act, error)
+}
+
+// once calls do, unless r has come before. Then it waits for the first one's result.
+func (rs *results) once(r Request, do func() (session.Act, error)) (session.Act, error) {
+	if r.ID == "" {
+		return do()
+	}
+	first := result{[3]string{r.DeviceID, r.SessionID, r.ID}, sync.OnceValues(do)}
+	rs.mu.Lock()
+	if i := slices.IndexFunc(rs.all, func(old result) bool { return old.key == first.key }); i >= 0 {
+		first = rs.all[i]
+	} else {
+		rs.all = append(rs.all[max(len(rs.all)+1-keptResults, 0):], first)
+	}
+	rs.mu.Unlock()
+	return first.get()
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +13,9 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/auth"
 	"whowaits/internal/config"
+	"whowaits/internal/control"
 	"whowaits/internal/control/host"
+	"whowaits/internal/fleet"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/takeout"
@@ -87,7 +88,11 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 		return err
 	}
 	history := storage.history
-	if d.Gate, err = newGate(ctx, settings, storage.archive, token); err != nil {
+	link, err := d.newLink(ctx, settings.DB, storage, machine)
+	if err != nil {
+		return err
+	}
+	if d.Gate, err = newGate(ctx, settings, storage.archive, token, link); err != nil {
 		return err
 	}
 	d.tasks.Go(func() { d.Gate.Run(ctx) })
@@ -95,21 +100,18 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	served := d.watch(ctx, o, storage, registry, machine)
-
-	if served.Notifier, err = d.startNotifier(ctx, settings, history); err != nil {
+	served, err := d.watch(ctx, o, storage, registry, machine, link)
+	if err != nil {
 		return err
 	}
-	if settings.DB != "" {
-		if err := d.join(ctx, settings.DB, storage, machine, &served); err != nil {
-			return err
-		}
+	if link != nil {
+		d.join(ctx, link, &served)
 	}
-	served.Web, served.Proxies = web.Files, slices.DeleteFunc(slices.Clone(settings.AllowedHosts), isWildcard)
-	if name, _, _ := net.SplitHostPort(settings.Addr); !isWildcard(name) {
-		served.Hosts = []string{name, address.URL}
-	}
-	if d.handler, err = server.New(served); err != nil {
+	d.handler, err = server.New(server.Options{
+		Options: served, Rates: rates(&settings.Hosting), Web: web.Files,
+		Hosts: ownHosts(settings.Addr, address), Proxies: slices.DeleteFunc(slices.Clone(settings.AllowedHosts), isWildcard),
+	})
+	if err != nil {
 		return err
 	}
 	d.tasks.Go(func() { d.failure <- server.Serve(ctx, listener, d.handler) })
@@ -118,8 +120,8 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 	return dir.Announce(address)
 }
 
-// watch starts the hub, and all that feeds it. It returns what the server needs of them.
-func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registry *workspace.Registry, machine session.Machine) server.Options {
+// watch starts the hub, and all that feeds it. It returns what the API serves.
+func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registry *workspace.Registry, machine session.Machine, link *fleet.Link) (api.Options, error) {
 	history := storage.history
 	o.Env.Data = o.Settings.Data
 	agents := Sources(o.Env, machine.ID)
@@ -139,19 +141,18 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	indexer := ingest.New(ingest.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, Listener: d.Hub, Free: datadir.Dir(o.Settings.Data).Free,
 	})
-	stored := catalog.New(catalog.Options{
-		Store: history, Writer: storage.writer, Hub: d.Hub, Workspaces: registry, CatchUp: indexer.CatchUp,
-		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
-	})
 	kept := takeout.New(takeout.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, MachineID: machine.ID, CatchUp: indexer.CatchUp,
 	})
 	hosting := &o.Settings.Hosting
 	hosted := host.New(host.Options{
 		Agents: hosting.Agents, Default: hosting.Agent, Environ: childEnviron(o.Environ), Limits: limits(hosting),
-		Workspaces: registry, LiveView: d.Hub, Archive: stored, Resumable: kept.Resumable,
+		Workspaces: registry, LiveView: d.Hub, Archive: hostArchive{history, storage.writer}, Resumable: kept.Resumable, Machine: sharedAs(link),
 	})
-	registry.Drain, stored.Host = hosted.Drain, catalogHost{hosted}
+	stored := catalog.New(catalog.Options{
+		Store: history, Hub: d.Hub, Host: hosted, Workspaces: registry, CatchUp: indexer.CatchUp,
+		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
+	})
 	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, History: history}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
@@ -164,7 +165,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	d.tasks.Go(func() { d.Hub.Run(hubCtx) })
 	d.tasks.Go(func() { defer stopHub(); hosted.Run(ctx) })
 	d.tasks.Go(func() { registry.Run(ctx) })
-	sink := &outsiders{Sink: d.Hub, host: hosted, ours: map[string]map[int]bool{}}
+	sink := hosted.WithoutChildren(d.Hub)
 	for _, feed := range feeds {
 		d.tasks.Go(func() { feed.Run(ctx, sink) })
 	}
@@ -175,22 +176,16 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	}
 	d.tasks.Go(func() { indexer.Run(ctx) })
 	d.startUpkeep(ctx, storage)
-	return server.Options{Rates: rates(hosting), Options: api.Options{
+	notifier, err := d.startNotifier(ctx, o.Settings, history)
+	return api.Options{
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,
 		Local:     api.Local{MachineID: machine.ID, Agents: agents},
-		Control:   newController(d.Hub, storage.writer, hosted, feeds),
+		Control:   control.New(control.Options{Hub: d.Hub, Store: storage.writer, Host: hosted, Feeds: feeds, Relay: relayOver(link, d.Hub)}),
 		Doctor:    examiner,
 		Takeout:   kept,
-	}}
-}
-
-// catalogHost is the host as the catalog sees it.
-type catalogHost struct{ *host.Host }
-
-func (h catalogHost) Hosts(id string) bool {
-	_, hosted := h.Find(id)
-	return hosted
+		Notifier:  notifier,
+	}, err
 }
 
 func identity(dir datadir.Dir, settings *config.Settings) (machine session.Machine, token string, err error) {

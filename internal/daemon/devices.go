@@ -7,12 +7,13 @@ import (
 
 	"whowaits/internal/auth"
 	"whowaits/internal/config"
+	"whowaits/internal/fleet"
 	"whowaits/internal/history/recovery"
 	"whowaits/internal/history/store"
 	"whowaits/internal/sys/datadir"
 )
 
-func newGate(ctx context.Context, settings *config.Settings, archive *recovery.Archive, token string) (*auth.Gate, error) {
+func newGate(ctx context.Context, settings *config.Settings, archive *recovery.Archive, token string, link *fleet.Link) (*auth.Gate, error) {
 	memo, err := memoOf(settings, "devices")
 	if err != nil {
 		return nil, err
@@ -20,7 +21,7 @@ func newGate(ctx context.Context, settings *config.Settings, archive *recovery.A
 	if memo == nil {
 		return auth.NewGate(ctx, archive.History, token)
 	}
-	return auth.NewSharedGate(ctx, archive.History, token, deviceMemo{memo, archive.Forgotten}), nil
+	return auth.NewSharedGate(ctx, archive.History, token, deviceMemo{memo, archive.Forgotten}, fleet.Codes{Link: link}), nil
 }
 
 // deviceMemo leaves out the devices that were revoked after it was saved.

@@ -5,23 +5,28 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"whowaits/internal/control"
 	"whowaits/internal/fleet"
 	"whowaits/internal/history/store"
-	"whowaits/internal/server"
+	"whowaits/internal/live"
+	"whowaits/internal/server/api"
 	"whowaits/internal/session"
 )
 
-// join has the daemon share its board with the others that use the database at url.
-func (d *Daemon) join(ctx context.Context, url string, storage *storage, machine session.Machine, served *server.Options) error {
+// newLink returns the line to the other machines that use the database at url, or nil if there is no url.
+func (d *Daemon) newLink(ctx context.Context, url string, storage *storage, machine session.Machine) (*fleet.Link, error) {
+	if url == "" {
+		return nil, nil
+	}
 	config, err := store.PostgresConfig(url)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// The line is up only once the tables are, and the store goes down with it.
 	config.AfterConnect = func(context.Context, *pgconn.PgConn) error { return storage.connect(ctx) }
 	link, err := fleet.NewLink(ctx, config, machine)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	d.cleanups = append(d.cleanups, func() error {
 		go link.Pool.Close() // it waits long for a server that is silent
@@ -32,29 +37,36 @@ func (d *Daemon) join(ctx context.Context, url string, storage *storage, machine
 			storage.history.Lose(down)
 		}
 	})
-	d.shareRows(ctx, link, served)
-	d.relay(ctx, link, served)
-	d.tasks.Go(func() { link.Run(ctx) })
-	return nil
+	return link, nil
 }
 
-// shareRows shows this machine's sessions on the others, and theirs here.
-func (d *Daemon) shareRows(ctx context.Context, link *fleet.Link, served *server.Options) {
-	board := fleet.NewSync(link, d.Hub, served.Store, served.Catalog.Learn)
-	served.Catalog.Follow(board.Committed)
-	d.tasks.Go(func() { board.Run(ctx) })
+// relayOver returns the relay to other machines' sessions, or nil with no link.
+func relayOver(link *fleet.Link, hub *live.Hub) control.Relay {
+	if link == nil {
+		return nil
+	}
+	return fleet.NewRelay(link, hub.Fleet)
 }
 
-// relay has answers reach the machine that holds their session, and has devices and
-// the set-up of notifications hold on every machine.
-func (d *Daemon) relay(ctx context.Context, link *fleet.Link, served *server.Options) {
-	served.Control.Relay = fleet.NewRelay(link, d.Hub.Fleet)
-	served.Host.Machine = link.Machine.ID
-	d.Gate.Codes = fleet.Codes{Link: link}
+// sharedAs returns this machine's id among the others, or "" with no link.
+func sharedAs(link *fleet.Link) string {
+	if link == nil {
+		return ""
+	}
+	return link.Machine.ID
+}
+
+// join shows this machine's sessions on the others and theirs here, takes their
+// requests, and has devices and the set-up of notifications hold on every machine.
+func (d *Daemon) join(ctx context.Context, link *fleet.Link, served *api.Options) {
+	rows := fleet.NewSync(link, d.Hub, served.Store, served.Catalog.Learn)
+	served.Catalog.Follow(rows.Committed)
 	for _, task := range []func(context.Context){
+		rows.Run,
 		fleet.NewReceiver(link, served.Control.Carry).Run,
 		link.Follow(fleet.DevicesTopic, d.Gate.Reload),
 		link.Follow(fleet.NotificationsTopic, served.Notifier.Refresh),
+		link.Run,
 	} {
 		d.tasks.Go(func() { task(ctx) })
 	}

@@ -1,12 +1,13 @@
 package daemon
 
 import (
+	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"whowaits/internal/config"
 	"whowaits/internal/control/host"
+	"whowaits/internal/history/store"
 	"whowaits/internal/server/workspaces"
 	"whowaits/internal/session"
 )
@@ -42,35 +43,12 @@ func childEnviron(environ []string) []string {
 	})
 }
 
-// outsiders is the sink of the feeds. It drops what our own children say through
-// their status files, locks and hooks: the host knows better, and an agent may
-// keep a session loaded after we have closed it.
-type outsiders struct {
-	session.Sink
-	host *host.Host
-
-	mu   sync.Mutex
-	ours map[string]map[int]bool // by feed: a process's last words may be read after its end
+// hostArchive is the history, but for the write that must outlast an outage.
+type hostArchive struct {
+	*store.Store
+	writer durableWriter
 }
 
-func (o *outsiders) Rebuild(feed string, all []session.Observation) {
-	o.Sink.Rebuild(feed, o.filter(feed, all))
-}
-
-func (o *outsiders) Update(feed string, all []session.Observation) {
-	o.Sink.Update(feed, o.filter(feed, all))
-}
-
-func (o *outsiders) filter(feed string, all []session.Observation) []session.Observation {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	ours := map[int]bool{}
-	kept := slices.DeleteFunc(slices.Clone(all), func(w session.Observation) bool {
-		if w.PID != 0 && (o.ours[feed][w.PID] || o.host.Owns(w.PID)) {
-			ours[w.PID] = true
-		}
-		return ours[w.PID]
-	})
-	o.ours[feed] = ours
-	return kept
+func (a hostArchive) Transcribe(ctx context.Context, id string, b session.Batch) error {
+	return a.writer.Transcribe(ctx, id, b)
 }

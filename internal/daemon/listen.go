@@ -58,3 +58,11 @@ func localHost(listener net.Listener) string {
 func isWildcard(name string) bool {
 	return name == "" || net.ParseIP(name).IsUnspecified()
 }
+
+// ownHosts returns the names under which a daemon that listens on addr is reached.
+func ownHosts(addr string, address datadir.Address) []string {
+	if name, _, _ := net.SplitHostPort(addr); !isWildcard(name) {
+		return []string{name, address.URL}
+	}
+	return nil
+}

@@ -9,6 +9,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/config"
+	"whowaits/internal/control"
 	"whowaits/internal/fleet/spool"
 	"whowaits/internal/history/recovery"
 	"whowaits/internal/history/store"
@@ -17,7 +18,6 @@ import (
 	"whowaits/internal/source/hook"
 	"whowaits/internal/source/mcpproxy"
 	"whowaits/internal/sys/datadir"
-	"whowaits/internal/workspace/catalog"
 )
 
 // lastWrites is how long a daemon that stops waits for a shared database.
@@ -26,7 +26,8 @@ const lastWrites = 5 * time.Second
 // durableWriter takes the writes that no transcript could repeat.
 type durableWriter interface {
 	live.Store
-	catalog.Writer
+	control.Store
+	Transcribe(ctx context.Context, id string, b session.Batch) error
 }
 
 // storage is where a daemon keeps things.

@@ -49,7 +49,7 @@ func (r *relayRig) exec(query string) {
 
 // outcome sends a reply, and returns the text of its act or the code of its refusal.
 func (r *relayRig) outcome(text string) string {
-	act, err := r.relay.Send(r.Context(), r.owner.Machine, control.Request{Text: text})
+	act, err := r.relay.Send(r.Context(), r.owner.Machine, control.Request{ReplyRequest: control.ReplyRequest{Text: text}})
 	if refusal, ok := errors.AsType[*session.Refusal](err); ok {
 		return refusal.Code
 	} else if err != nil {

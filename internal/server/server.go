@@ -52,7 +52,7 @@ func New(o Options) (*Handler, error) {
 	if err := registerStatic(mux, o.Web); err != nil {
 		return nil, err
 	}
-	sdk := workspaces.New(workspaces.Options{Gate: o.Gate, Workspaces: o.Workspaces, Host: o.Host, Catalog: o.Catalog, Hub: o.Hub, Rates: o.Rates})
+	sdk := workspaces.New(workspaces.Options{Gate: o.Gate, Workspaces: o.Workspaces, Host: o.Host, Control: o.Control, Catalog: o.Catalog, Hub: o.Hub, Rates: o.Rates})
 	return &Handler{requests.Measure(guard(mux, sdk, newNames(o))), slices.Concat(mux.Routes(), ours.Routes(), sdk.Routes())}, nil
 }
 

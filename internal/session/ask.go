@@ -78,7 +78,7 @@ type Focuser interface {
 	Focus(ctx context.Context, t Terminal) error
 }
 
-// Act is the record of an answer or a reply.
+// Act is the record of something that a device did to a session.
 type Act struct {
 	At         Time     `json:"At"`
 	SessionID  string   `json:"SessionID"`
@@ -98,4 +98,9 @@ const (
 	Allowed Decision = "allow"
 	Denied  Decision = "deny"
 	Replied Decision = "reply"
+
+	Started  Decision = "start" // or continued
+	Stopped  Decision = "stop"
+	Withdrew Decision = "withdraw" // a prompt
+	Closed   Decision = "close"
 )

@@ -27,12 +27,9 @@ const lookEvery = 2 * time.Second
 
 // Registry holds the workspaces.
 type Registry struct {
-	// Drain ends the hosted sessions of a runtime that is being replaced. It is set
-	// before the first change.
-	Drain func(ctx context.Context, dir string)
-
 	file     string
 	changing sync.Mutex
+	onRetire []func(ctx context.Context, dir string)
 	current  atomic.Pointer[table]
 }
 
@@ -65,6 +62,13 @@ func Open(configured []session.Folder, file string) (*Registry, error) {
 	r := &Registry{file: file}
 	r.publish(all)
 	return r, nil
+}
+
+// OnRetire has hear told of each workspace that is being replaced or removed. The change waits for it.
+func (r *Registry) OnRetire(hear func(ctx context.Context, dir string)) {
+	r.changing.Lock()
+	defer r.changing.Unlock()
+	r.onRetire = append(r.onRetire, hear)
 }
 
 func (r *Registry) publish(all []*Workspace) {
@@ -164,7 +168,9 @@ func (r *Registry) replace(ctx context.Context, old *Workspace, all []*Workspace
 	}
 	if old != nil {
 		old.retired.Store(true)
-		r.Drain(context.WithoutCancel(ctx), old.Dir)
+		for _, hear := range r.onRetire {
+			hear(context.WithoutCancel(ctx), old.Dir)
+		}
 	}
 	r.publish(all)
 	return nil

@@ -26,7 +26,6 @@ func open(t *testing.T, file string, configured ...session.Folder) *Registry {
 	t.Helper()
 	r, err := Open(configured, file)
 	must(t, err)
-	r.Drain = func(context.Context, string) {}
 	return r
 }
 
@@ -34,7 +33,7 @@ func TestSelectors(t *testing.T) {
 	dir, link := Canonical(t.TempDir()), filepath.Join(t.TempDir(), "link")
 	must(t, os.Symlink(dir, link))
 	must(t, os.Mkdir(filepath.Join(dir, "nested"), 0o700))
-	r := open(t, filepath.Join(dir, "added.json"), session.Folder{link, true}, session.Folder{dir, false}, session.Folder{"/a", false})
+	r := open(t, filepath.Join(dir, "added.json"), session.Folder{Dir: link, Trusted: true}, session.Folder{Dir: dir, Trusted: false}, session.Folder{Dir: "/a", Trusted: false})
 	if len(r.All()) != 2 || r.All()[1].ID != "6a50dc8584134c7d" {
 		t.Errorf("got %d workspaces, and %s for /a", len(r.All()), r.All()[1].ID)
 	}
@@ -53,15 +52,15 @@ func TestSelectors(t *testing.T) {
 func TestAChangeOfTrustReplacesTheRuntime(t *testing.T) {
 	dir, file := Canonical(t.TempDir()), filepath.Join(t.TempDir(), "added.json")
 	r := open(t, file)
-	first, err := r.Set(t.Context(), session.Folder{dir, true})
+	first, err := r.Set(t.Context(), session.Folder{Dir: dir, Trusted: true})
 	must(t, err)
 	r.Bump(dir)
-	if same, _ := r.Set(t.Context(), session.Folder{dir, true}); same != first || r.Primary() != nil || first.Version().Revision != 1 {
+	if same, _ := r.Set(t.Context(), session.Folder{Dir: dir, Trusted: true}); same != first || r.Primary() != nil || first.Version().Revision != 1 {
 		t.Error("an added workspace must not be the primary, nor be replaced by the same trust")
 	}
 	whileDraining := ""
-	r.Drain = func(_ context.Context, dir string) { w, _ := r.Find(dir); whileDraining = codeOf(w.Usable()) }
-	second, err := r.Set(t.Context(), session.Folder{dir, false})
+	r.OnRetire(func(_ context.Context, dir string) { w, _ := r.Find(dir); whileDraining = codeOf(w.Usable()) })
+	second, err := r.Set(t.Context(), session.Folder{Dir: dir, Trusted: false})
 	must(t, err)
 	if v := second.Version(); v.Generation == first.Version().Generation || v.Revision != 0 {
 		t.Errorf("the version went from %v to %v", first.Version(), v)
@@ -70,10 +69,10 @@ func TestAChangeOfTrustReplacesTheRuntime(t *testing.T) {
 		t.Errorf("while draining %q, and then %v", whileDraining, second.Usable())
 	}
 
-	if all := open(t, file).All(); len(all) != 1 || all[0].Folder != (session.Folder{dir, false}) {
+	if all := open(t, file).All(); len(all) != 1 || all[0].Folder != (session.Folder{Dir: dir, Trusted: false}) {
 		t.Errorf("after a restart: %v", all)
 	}
-	if err := open(t, file, session.Folder{dir, true}).Remove(t.Context(), dir); codeOf(err) != "workspace_configured" {
+	if err := open(t, file, session.Folder{Dir: dir, Trusted: true}).Remove(t.Context(), dir); codeOf(err) != "workspace_configured" {
 		t.Errorf("removing a configured workspace: %v", err)
 	}
 	must(t, r.Remove(t.Context(), second.ID))
@@ -85,9 +84,9 @@ func TestAChangeOfTrustReplacesTheRuntime(t *testing.T) {
 func TestAMissingFolderIsUnavailableUntilItReturns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "unmounted")
-		r := open(t, filepath.Join(t.TempDir(), "added.json"), session.Folder{dir, true})
+		r := open(t, filepath.Join(t.TempDir(), "added.json"), session.Folder{Dir: dir, Trusted: true})
 		go r.Run(t.Context())
-		if _, err := r.Set(t.Context(), session.Folder{dir + "2", true}); codeOf(err) != "invalid_path" || codeOf(r.Primary().Usable()) != "workspace_runtime_unavailable" {
+		if _, err := r.Set(t.Context(), session.Folder{Dir: dir + "2", Trusted: true}); codeOf(err) != "invalid_path" || codeOf(r.Primary().Usable()) != "workspace_runtime_unavailable" {
 			t.Errorf("adding one: %v; using one: %v", err, r.Primary().Usable())
 		}
 		must(t, os.Mkdir(dir, 0o700))

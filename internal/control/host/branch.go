@@ -45,11 +45,14 @@ func (h *Host) Branch(ctx context.Context, id, name string) (joined Attachment, 
 	parent.forks--
 	parent.advanceLocked()
 	h.mu.Unlock()
+	if err == nil {
+		err = h.Flush(o.ctx) // a branch inherits what is stored of its original
+	}
 	if err != nil {
 		return Attachment{}, "", err
 	}
 	if original == "" {
-		record, _ := h.Archive.Record(o.ctx, id) // without it the id will do
+		record, _ := h.record(o.ctx, id) // without it the id will do
 		original = cmp.Or(record.DisplayTitle(), id)
 	}
 	name = h.nameBranch(o.ws.Dir, cmp.Or(name, original))

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"time"
@@ -62,11 +63,6 @@ func (h *Host) Retire(ctx context.Context, id string) (release func()) {
 	}
 }
 
-// Drain closes the sessions in a workspace's folder, and ends their children.
-func (h *Host) Drain(ctx context.Context, dir string) {
-	h.drain(ctx, closedByDrain, func(p childKey) bool { return p.dir == dir })
-}
-
 func (h *Host) drain(ctx context.Context, reason string, within func(childKey) bool) {
 	var ends []chan struct{}
 	h.mu.Lock()
@@ -102,23 +98,27 @@ func (s *hosted) closeLocked(reason, client string) {
 	if client != "" {
 		farewell["closedBy"] = client
 	}
-	s.endLocked(ending{stopReason: cancelled}, &Event{Type: "session_closed", Originator: client, Data: encode(farewell)})
+	s.endLocked(ending{stopReason: cancelled}, Ending{Text: "This session was closed."}, &Event{Type: "session_closed", Originator: client, Data: encode(farewell)})
 }
 
 func (s *hosted) diedLocked(exit watchdog.Exit, why error) {
 	farewell := fields{"sessionId": s.id, "reason": "channel_closed", "exitCode": nil, "signalCode": orNull(exit.Signal)}
+	how := "exited"
 	if exit.Code >= 0 {
-		farewell["exitCode"] = exit.Code
+		farewell["exitCode"], how = exit.Code, fmt.Sprint("exited with code ", exit.Code)
 	}
-	s.endLocked(ending{failure: &Failure{Message: why.Error()}}, &Event{Type: "session_died", Data: encode(farewell)})
+	if exit.Signal != "" {
+		how = "was ended by " + exit.Signal
+	}
+	s.endLocked(ending{failure: &Failure{Message: why.Error()}}, Ending{true, "The agent’s process " + how + "."}, &Event{Type: "session_died", Data: encode(farewell)})
 }
 
 // endLocked gives each prompt its terminal now, and has s retired in the background.
-func (s *hosted) endLocked(end ending, farewell *Event) {
+func (s *hosted) endLocked(end ending, told Ending, farewell *Event) {
 	if s.closing {
 		return
 	}
-	s.closing = true
+	s.closing, s.ending = true, told
 	var stopped <-chan struct{}
 	if p := s.running; p != nil {
 		s.interruptLocked("")
@@ -137,7 +137,7 @@ func (s *hosted) retire(farewell *Event) {
 	h := s.host
 	ctx, cancel := context.WithTimeout(context.Background(), storeTime)
 	defer cancel()
-	// Board.Flush may wait for an earlier write, whatever its context says.
+	// LiveView.Flush may wait for an earlier write, whatever its context says.
 	stored := make(chan struct{})
 	h.tasks.Go(func() {
 		defer close(stored)

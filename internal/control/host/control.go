@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
@@ -71,13 +70,13 @@ func (s *hosted) offersLocked() (asks []session.Ask) {
 	return asks
 }
 
-// Desk takes answers and replies to hosted sessions, as to any other source.
-type Desk struct {
+// Source takes answers and replies to hosted sessions, as to any other source.
+type Source struct {
 	Host *Host
 }
 
 // Answer implements session.Answerer.
-func (d Desk) Answer(_ context.Context, w session.Observation, a session.Answer) error {
+func (d Source) Answer(_ context.Context, w session.Observation, a session.Answer) error {
 	vote := Vote{OptionID: a.Choice.ID, Answers: map[string]string{}}
 	for i, picks := range a.Picks {
 		vote.Answers[strconv.Itoa(i)] = strings.Join(picks, ", ")
@@ -93,17 +92,14 @@ func (d Desk) Answer(_ context.Context, w session.Observation, a session.Answer)
 }
 
 // Reply implements session.Replier. The text waits its turn, and answers no ask.
-func (d Desk) Reply(_ context.Context, w session.Observation, text string) error {
-	block, err := json.Marshal(fields{"type": "text", "text": text})
-	if err == nil {
-		_, err = d.Host.Prompt(w.SessionID, "", []json.RawMessage{block}, 0)
-	}
+func (d Source) Reply(_ context.Context, w session.Observation, text string) error {
+	_, err := d.Host.Prompt(w.SessionID, "", TextPrompt(text), 0)
 	return err
 }
 
 // act returns the record of a vote on a, less who gave it.
 func (a *Ask) act(sessionID string, v Vote) session.Act {
-	act := session.Act{At: session.Now(), SessionID: sessionID, Decision: session.Denied, AskID: a.ID, Summary: a.brief.Summary}
+	act := session.Act{SessionID: sessionID, Decision: session.Denied, AskID: a.ID, Summary: a.brief.Summary}
 	for _, c := range a.brief.Choices {
 		if c.ID == v.OptionID {
 			act.Text = c.Label

@@ -37,6 +37,8 @@ type Options struct {
 	Archive    Archive
 	// Resumable refuses a stored session of which its agent would remember nothing. Nil admits all.
 	Resumable func(ctx context.Context, id string) error
+	// Machine, unless empty, is the id of the only machine whose sessions may be restored.
+	Machine string
 	// Now is the wall clock, which may stand still or go back. Nil means session.Now.
 	Now func() session.Time
 }
@@ -61,7 +63,7 @@ type LiveView interface {
 	Flush(ctx context.Context) error
 }
 
-// Archive is the stored catalog. Each write moves the versions that it should.
+// Archive stores sessions.
 type Archive interface {
 	// Record returns what is stored of a session, or session.ErrNotFound.
 	Record(ctx context.Context, id string) (session.Record, error)
@@ -78,9 +80,7 @@ type Archive interface {
 // Host holds the hosted sessions.
 type Host struct {
 	Options
-	// Machine, if set before the first request, is the id of the only machine whose sessions may be restored.
-	Machine string
-	// The LiveView has a journal of its own, so that no status waits for the database.
+	// The LiveView has a queue of its own, so that no status waits for the database.
 	writes, reports *writeQueue
 	stamp           atomic.Uint64
 	processes       sync.Map       // a set of *tether.Process
@@ -102,11 +102,15 @@ func New(o Options) *Host {
 		o.Now = session.Now
 	}
 	o.Limits.CancelTimeout = cmp.Or(o.Limits.CancelTimeout, 10*time.Second)
-	return &Host{
+	h := &Host{
 		Options: o, writes: newWriteQueue(), reports: newWriteQueue(),
 		sessions: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},
 		children: map[childKey]*child{}, branches: map[branchName]int{},
 	}
+	o.Workspaces.OnRetire(func(ctx context.Context, dir string) {
+		h.drain(ctx, closedByDrain, func(key childKey) bool { return key.dir == dir })
+	})
+	return h
 }
 
 // Run does the Host's background work. When ctx ends it closes every session, and
@@ -126,7 +130,7 @@ func (h *Host) Run(ctx context.Context) {
 	h.drain(writing, closedByShutdown, func(childKey) bool { return true })
 	h.tasks.Wait()
 	defer time.AfterFunc(lastWrites, stopWriting).Stop()
-	_ = h.Flush(writing) // it fails only if the database is stuck, which the journal logs
+	_ = h.Flush(writing) // it fails only if the database is stuck, which the queue logs
 	stopWriting()
 	writer.Wait()
 }
@@ -134,6 +138,14 @@ func (h *Host) Run(ctx context.Context) {
 // Flush returns once the LiveView and the Archive have all that has happened so far.
 func (h *Host) Flush(ctx context.Context) error {
 	return errors.Join(h.reports.flush(ctx), h.writes.flush(ctx))
+}
+
+// record returns what is stored of a session, with all that has been transcribed so far.
+func (h *Host) record(ctx context.Context, id string) (session.Record, error) {
+	if err := h.Flush(ctx); err != nil {
+		return session.Record{}, err
+	}
+	return h.Archive.Record(ctx, id)
 }
 
 // await waits for done to be closed, or returns why ctx ended.

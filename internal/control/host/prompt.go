@@ -37,6 +37,7 @@ type prompt struct {
 type Receipt struct {
 	PromptID, Epoch string
 	LastEventID     int64
+	Text            string // what the prompt says
 }
 
 // Prompt queues ACP content blocks for a turn, which starts at once if none is running.
@@ -54,7 +55,7 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 			return session.Refuse(session.Unavailable, "prompt_queue_full", "the session has %d prompts pending already", limit).
 				With("sessionId", id).With("limit", limit).With("pendingCount", len(s.pending)).Retry(retryLater)
 		}
-		r = Receipt{p.ID, s.epoch, s.ring.lastID}
+		r = Receipt{p.ID, s.epoch, s.ring.lastID, p.Text}
 		p.QueuedAt, s.pending = h.Now(), append(s.pending, p)
 		s.changedLocked()
 		if deadline > 0 {
@@ -77,6 +78,11 @@ func (h *Host) after(d time.Duration, f func()) *time.Timer {
 		defer h.mu.Unlock()
 		f()
 	})
+}
+
+// TextPrompt returns the content blocks of a prompt that is only text.
+func TextPrompt(text string) []json.RawMessage {
+	return []json.RawMessage{encode(fields{"type": "text", "text": text})}
 }
 
 // textOf returns what content blocks say. An attachment leaves a placeholder.
@@ -119,12 +125,14 @@ func (h *Host) RemovePrompt(id, promptID, client string) (removed bool, err erro
 	return removed, err
 }
 
-// Cancel stops the running turn, if there is one. The queue goes on.
-func (h *Host) Cancel(id, client string) error {
-	return h.with(id, func(s *hosted) error {
+// Cancel stops the running turn, and reports whether there was one to stop. The queue goes on.
+func (h *Host) Cancel(id, client string) (stopped bool, err error) {
+	err = h.with(id, func(s *hosted) error {
+		stopped = s.running != nil && !s.running.interrupted
 		s.cancelLocked(client)
 		return nil
 	})
+	return stopped, err
 }
 
 func (s *hosted) cancelLocked(client string) {

@@ -22,6 +22,7 @@ const (
 type recorder struct {
 	turn  session.Turn
 	whole []session.Message
+	shown shownTurns
 
 	voice   string // of the message that is being streamed
 	message session.Message
@@ -45,6 +46,7 @@ func (s *recorder) take() (messages []session.Message) {
 func (s *recorder) write(m session.Message) {
 	s.turn.Follow(&m)
 	s.whole = append(s.whole, m)
+	s.shown.add(m, false)
 }
 
 func (s *recorder) begin(prompt string, now session.Time) {
@@ -99,6 +101,7 @@ func (s *recorder) followCall(u gjson.Result, now session.Time) {
 	switch status := u.Get("status").Str; status {
 	case "completed", "failed":
 		s.writeCall(c)
+		s.shown.add(c.message(), true) // with what was said of it since it began
 		s.write(session.Message{Kind: session.Result, At: now, CallID: c.id, Tool: c.tool(), Text: c.output, Failed: status == "failed"})
 		s.calls = slices.DeleteFunc(s.calls, func(other *toolCall) bool { return other == c })
 	case "in_progress":

@@ -85,7 +85,7 @@ func (h *Host) restoringLocked(id string) *opening {
 }
 
 func (h *Host) restorable(ctx context.Context, id string, ws *workspace.Workspace) (session.Record, error) {
-	record, err := h.Archive.Record(ctx, id)
+	record, err := h.record(ctx, id)
 	switch {
 	case err != nil:
 	case h.Machine != "" && record.Machine.ID != h.Machine:

@@ -21,6 +21,7 @@ type hosted struct {
 	sourceType, sourceID string
 	shared               bool // it is the one that a create without a thread attaches to
 	live, closing        bool
+	ending               Ending // set as it begins to close
 	name, offeredTitle   string
 	namedByUser          bool
 	createdAt, heldSince session.Time
@@ -79,7 +80,7 @@ func (s *hosted) usableLocked() error {
 // changedLocked must accompany each change to what stateLocked returns.
 func (s *hosted) changedLocked() { s.host.stamp.Add(1) }
 
-// reportLocked tells the Board of s's status, which it has had since at.
+// reportLocked tells the LiveView of s's status, which it has had since at.
 func (s *hosted) reportLocked(at session.Time) {
 	s.changedLocked()
 	turn := &s.recorder.turn

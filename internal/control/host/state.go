@@ -53,6 +53,12 @@ func (h *Host) Find(id string) (State, bool) {
 	return State{}, false
 }
 
+// Hosts reports, from memory, whether a session is hosted now.
+func (h *Host) Hosts(id string) bool {
+	_, hosted := h.Find(id)
+	return hosted
+}
+
 // Status is Find for a client, who is refused a session that is closing or whose
 // workspace may not be used.
 func (h *Host) Status(id string) (state State, err error) {

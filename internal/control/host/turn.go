@@ -48,6 +48,7 @@ func (s *hosted) advanceLocked() {
 	}
 	p, now := s.pending[0], s.host.Now()
 	p.Running, s.running = true, p
+	s.recorder.shown.begin(p.ID, now)
 	s.recorder.begin(p.Text, now)
 	s.transcribeLocked()
 	s.reportLocked(now)
@@ -146,6 +147,9 @@ func (s *hosted) finishLocked(p *prompt, end ending) {
 		s.endTurnLocked(end)
 	} else {
 		s.emitLocked(p, "pending_prompt_completed", dequeued)
+		if end.failure != nil { // the conversation has no other trace of it
+			s.recorder.shown.add(session.Message{Kind: session.APIError, At: s.host.Now(), Text: "A queued prompt was not sent:\n\n" + p.Text}, false)
+		}
 	}
 	kind, data := "turn_complete", fields{"sessionId": s.id, "promptId": p.ID}
 	if end.failure != nil {
@@ -186,6 +190,9 @@ func (s *hosted) endTurnLocked(end ending) {
 		s.turnError = end.failure
 	}
 	s.recorder.end(last, end.failure)
+	if notice := stopNotices[end.stopReason]; notice != "" {
+		s.recorder.shown.add(session.Message{Kind: session.Notice, At: last.At, Text: notice}, false)
+	}
 	s.transcribeLocked()
 	s.reportLocked(s.watermark)
 }

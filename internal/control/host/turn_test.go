@@ -48,7 +48,8 @@ func TestAnAgentThatIgnoresACancelIsGivenUpOn(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, &ledger{})
 	stuck, expiring, next := b.say("[stuck]", 0), b.say("[stuck]", 200*time.Millisecond), b.say("hello", 0)
-	must(t, b.Cancel(b.id, ""))
+	_, err := b.Cancel(b.id, "")
+	must(t, err)
 	for id, want := range map[string]string{stuck: `["cancelled"]`, expiring: `["prompt_deadline_exceeded"]`, next: `["end_turn"]`} {
 		if got := gjson.GetBytes(b.terminal(id).Data, "[stopReason,code]").Raw; got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -86,7 +87,8 @@ func TestEveryPromptGetsOneTerminalWhateverRaces(t *testing.T) {
 		}
 		_, err := b.RemovePrompt(b.id, ids[round%4], "")
 		must(t, err)
-		must(t, b.Cancel(b.id, ""))
+		_, err = b.Cancel(b.id, "")
+		must(t, err)
 		for _, id := range ids {
 			b.terminal(id)
 		}

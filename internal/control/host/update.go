@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -107,7 +108,9 @@ func (s *hosted) storeTitleLocked() {
 	h, id, title := s.host, s.id, s.offeredTitle
 	h.writes.do(func(ctx context.Context) {
 		changed, err := h.Archive.Retitle(ctx, id, title)
-		if err != nil {
+		if errors.Is(err, session.ErrNotFound) { // it is hosted in an excluded folder
+			changed = true
+		} else if err != nil {
 			slog.Error("cannot store a session's title", "session", id, "error", err)
 		}
 		h.mu.Lock()

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"whowaits/internal/session"
 )
@@ -27,11 +28,19 @@ func (s *Store) AddAct(ctx context.Context, a session.Act) error {
 	return nil
 }
 
-// Acts returns a session's answers and replies, newest first, from before a moment unless that is zero.
-func (s *Store) Acts(ctx context.Context, sessionID string, before session.Time, limit int) (acts []session.Act, err error) {
+// Acts returns a session's acts, newest first, from before a moment unless that is zero.
+// If any decisions are given, it returns only those.
+func (s *Store) Acts(ctx context.Context, sessionID string, before session.Time, limit int, only ...session.Decision) (acts []session.Act, err error) {
 	matching := conditions{}.and(`session_id = ?`, sessionID)
 	if before != 0 {
 		matching = matching.and(`ts < ?`, before)
+	}
+	if len(only) > 0 {
+		args := make([]any, len(only))
+		for i, decision := range only {
+			args[i] = decision
+		}
+		matching = matching.and(`decision IN (?`+strings.Repeat(", ?", len(only)-1)+`)`, args...)
 	}
 	err = s.read(ctx, func(t *tx) error {
 		var a session.Act

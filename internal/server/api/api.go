@@ -75,6 +75,7 @@ func New(o Options) *API {
 	a.registerSources()
 	a.registerWorkspaces()
 	a.registerAsks()
+	a.registerHosted()
 	a.registerDigest()
 	a.registerNotifications()
 	a.registerDevices()

@@ -20,7 +20,7 @@ func (a *API) registerAsks() {
 	route(a, http.MethodGet, "/api/agents/{id}/answers", "listAnswers", "Page through who answered or replied what", a.listActs)
 	route(a, http.MethodPost, "/api/agents/{id}/focus", "focus", "Bring the session's tmux or Herdr pane to the front",
 		func(ctx context.Context, in *SessionPath) (*struct{}, error) {
-			return &struct{}{}, a.Control.Focus(ctx, in.ID)
+			return &struct{}{}, a.Control.Focus(ctx, deviceOf(ctx), in.ID)
 		})
 }
 
@@ -90,7 +90,7 @@ type replyInput struct {
 }
 
 func (a *API) sendReply(ctx context.Context, in *replyInput) (*reply[wire.Act], error) {
-	act, err := a.Control.Reply(ctx, deviceOf(ctx), in.ID, in.Body.Text)
+	act, err := a.Control.Reply(ctx, deviceOf(ctx), in.ID, control.ReplyRequest{Text: in.Body.Text, ID: in.Body.RequestID, Queue: in.Body.Queue})
 	return &reply[wire.Act]{actOf(&act)}, err
 }
 
@@ -104,6 +104,7 @@ func actOf(act *session.Act) wire.Act {
 type actsInput struct {
 	SessionPath
 	Paging
+	All bool `query:"all" doc:"Also who started, stopped or closed it, or withdrew a prompt"`
 }
 
 func (a *API) listActs(ctx context.Context, in *actsInput) (*reply[wire.ActPage], error) {
@@ -115,7 +116,11 @@ func (a *API) listActs(ctx context.Context, in *actsInput) (*reply[wire.ActPage]
 	if !ok && in.Before != "" {
 		return nil, errBadCursor
 	}
-	acts, err := a.Store.Acts(ctx, session.Clean(in.ID), before, limit+1)
+	only := []session.Decision{session.Allowed, session.Denied, session.Replied}
+	if in.All {
+		only = nil
+	}
+	acts, err := a.Store.Acts(ctx, session.Clean(in.ID), before, limit+1, only...)
 	out := wire.ActPage{Answers: make([]wire.Act, min(len(acts), limit))}
 	for i := range out.Answers {
 		out.Answers[i] = actOf(&acts[i])

@@ -74,13 +74,15 @@ func (Picks) Schema(huma.Registry) *huma.Schema {
 
 // ReplyRequest sends text to a session.
 type ReplyRequest struct {
-	Text string `json:"text" maxLength:"100000"`
+	Text      string `json:"text"`
+	RequestID string `json:"request_id,omitempty" maxLength:"128" doc:"A repeat from the same device sends nothing, and gets the first result"`
+	Queue     bool   `json:"queue,omitempty" doc:"A hosted session then takes the text even while it waits for an answer, for after the turn"`
 }
 
 // Act is the record of an answer or a reply.
 type Act struct {
 	TS       float64 `json:"ts"`
-	Decision string  `json:"decision" enum:"allow,deny,reply"`
+	Decision string  `json:"decision" enum:"allow,deny,reply,start,stop,withdraw,close" doc:"The last four only with all=true"`
 	Device   string  `json:"device" doc:"Its name at the time"`
 	DeviceID string  `json:"device_id,omitempty" doc:"Absent for the admin token"`
 	AskID    string  `json:"ask_id,omitempty"`

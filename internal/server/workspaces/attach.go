@@ -101,7 +101,7 @@ func (a *API) createSession(w http.ResponseWriter, c call) error {
 		return err
 	}
 	done := outwait(w)
-	joined, err := a.Host.Create(c.Context(), host.Creation{Request: request, Thread: in.Scope == "thread", SourceType: sourceType, SourceID: sourceID})
+	joined, err := a.Control.Start(c.Context(), c.device, host.Creation{Request: request, Thread: in.Scope == "thread", SourceType: sourceType, SourceID: sourceID})
 	done()
 	if err == nil {
 		writeJSON(w, http.StatusOK, attachedOf(&joined))
@@ -134,7 +134,7 @@ func (a *API) restoreSession(history bool) func(http.ResponseWriter, call) error
 			return err
 		}
 		done := outwait(w)
-		joined, err := a.Host.Restore(c.Context(), c.id, request, history)
+		joined, err := a.Control.Continue(c.Context(), c.device, c.id, request, history)
 		done()
 		if err == nil && history {
 			writeJSON(w, http.StatusOK, loadedOf(&joined, limit))
@@ -157,7 +157,7 @@ func (a *API) branchSession(w http.ResponseWriter, c call) error {
 		return session.Refuse(session.Conflict, "branch_point_invalid", "a session can be branched only at its end; leave atRecordId out")
 	}
 	done := outwait(w)
-	joined, original, err := a.Host.Branch(c.Context(), c.id, session.Excerpt(in.Name, session.TitleLength))
+	joined, original, err := a.Control.Branch(c.Context(), c.device, c.id, session.Excerpt(in.Name, session.TitleLength))
 	done()
 	if err == nil {
 		writeJSON(w, http.StatusCreated, struct {

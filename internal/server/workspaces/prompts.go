@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"whowaits/internal/control"
 	"whowaits/internal/control/host"
 	"whowaits/internal/session"
 )
@@ -32,7 +31,7 @@ func (a *API) prompt(w http.ResponseWriter, c call) error {
 	if in.DeadlineMS != nil && (ms < 1 || ms != math.Trunc(ms)) {
 		return session.Refuse(session.Invalid, "invalid_deadline_ms", "deadlineMs must be a whole number of milliseconds, from 1")
 	}
-	receipt, err := a.Host.Prompt(c.id, c.client, in.Prompt, time.Duration(min(ms*float64(time.Millisecond), float64(longestDeadline))))
+	receipt, err := a.Control.Prompt(c.Context(), c.device, c.id, c.client, in.Prompt, time.Duration(min(ms*float64(time.Millisecond), float64(longestDeadline))))
 	if err == nil {
 		writeJSON(w, http.StatusAccepted, map[string]any{"promptId": receipt.PromptID, "lastEventId": receipt.LastEventID, "eventEpoch": receipt.Epoch})
 	}
@@ -63,7 +62,7 @@ func (a *API) pendingPrompts(w http.ResponseWriter, c call) error {
 }
 
 func (a *API) removePrompt(w http.ResponseWriter, c call) error {
-	removed, err := a.Host.RemovePrompt(c.id, c.PathValue("prompt"), c.client)
+	removed, err := a.Control.Withdraw(c.Context(), c.device, c.id, c.PathValue("prompt"), c.client)
 	if err == nil {
 		writeJSON(w, http.StatusOK, map[string]bool{"removed": removed})
 	}
@@ -71,7 +70,7 @@ func (a *API) removePrompt(w http.ResponseWriter, c call) error {
 }
 
 func (a *API) cancelTurn(w http.ResponseWriter, c call) error {
-	return noContent(w, a.Host.Cancel(c.id, c.client))
+	return noContent(w, a.Control.Stop(c.Context(), c.device, c.id, c.client))
 }
 
 func (a *API) vote(w http.ResponseWriter, c call) error {
@@ -91,10 +90,8 @@ func (a *API) vote(w http.ResponseWriter, c call) error {
 	} else if in.Outcome.Outcome != "cancelled" {
 		return session.Refuse(session.Invalid, "", `outcome must be {"outcome":"selected","optionId":…} or {"outcome":"cancelled"}`)
 	}
-	act, err := a.Host.Answer(c.id, c.PathValue("request"), vote)
+	err := a.Control.Vote(c.Context(), c.device, c.id, c.PathValue("request"), vote)
 	if err == nil {
-		device, _ := a.Gate.Identify(c.Header.Get("Authorization"))
-		control.Record(c.Context(), a.Catalog.Writer, device, act)
 		writeJSON(w, http.StatusOK, struct{}{})
 	}
 	return err

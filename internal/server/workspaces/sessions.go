@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 
+	"whowaits/internal/auth"
 	"whowaits/internal/session"
 )
 
@@ -22,12 +23,14 @@ type call struct {
 	*http.Request
 	id     string // the session's, where the path has one
 	client string // empty if the caller gave none
+	device auth.Device
 }
 
 func (a *API) registerSessions() {
 	route := func(pattern string, t tier, handle func(http.ResponseWriter, call) error) {
 		a.route(pattern, t, func(w http.ResponseWriter, r *http.Request) error {
-			c := call{r, r.PathValue("id"), r.Header.Get("X-Qwen-Client-Id")}
+			device, _ := a.Gate.Identify(r.Header.Get("Authorization"))
+			c := call{r, r.PathValue("id"), r.Header.Get("X-Qwen-Client-Id"), device}
 			if c.client != "" && !clientIDPattern.MatchString(c.client) {
 				return session.Refuse(session.Invalid, "invalid_client_id", "X-Qwen-Client-Id must be the clientId that a session gave")
 			}
@@ -77,7 +80,7 @@ func (a *API) detach(w http.ResponseWriter, c call) error {
 }
 
 func (a *API) closeSession(w http.ResponseWriter, c call) error {
-	return noContent(w, a.Host.Close(c.Context(), c.id, c.client))
+	return noContent(w, a.Control.Close(c.Context(), c.device, c.id, c.client))
 }
 
 // noContent answers 204 unless there is an error, which it returns.

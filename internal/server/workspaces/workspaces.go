@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/control"
 	"whowaits/internal/control/host"
 	"whowaits/internal/live"
 	"whowaits/internal/server/router"
@@ -38,7 +39,8 @@ func Serves(r *http.Request) bool {
 type Options struct {
 	Gate       *auth.Gate
 	Workspaces *workspace.Registry
-	Host       *host.Host
+	Host       *host.Host // to read; Control acts
+	Control    *control.Controller
 	Catalog    *catalog.Catalog
 	Hub        *live.Hub
 	Rates      Rates

@@ -31,16 +31,10 @@ type Host interface {
 	Retire(ctx context.Context, id string) (release func())
 }
 
-// Writer takes what hosted sessions add to the store, and nothing could repeat.
-type Writer interface {
-	Transcribe(ctx context.Context, id string, b session.Batch) error
-	AddAct(ctx context.Context, act session.Act) error
-}
-
 // Options configures a Catalog.
 type Options struct {
 	Store      *store.Store
-	Writer     Writer // nil for the Store itself
+	Host       Host
 	Hub        *live.Hub
 	Workspaces *workspace.Registry
 	// CatchUp returns once what a session's transcript holds is stored, or ctx ends.
@@ -51,11 +45,9 @@ type Options struct {
 	Sweep     func()
 }
 
-// Catalog implements host.Archive.
+// Catalog lists and edits stored sessions.
 type Catalog struct {
 	Options
-	// Host is set before the first write, since a host is made from its archive.
-	Host Host
 
 	renaming sync.Mutex // so that clients hear of names in the order in which they were stored
 	edits    atomic.Int64
@@ -64,20 +56,9 @@ type Catalog struct {
 
 // New returns a Catalog that follows every commit from now on.
 func New(o Options) *Catalog {
-	if o.Writer == nil {
-		o.Writer = o.Store
-	}
 	c := &Catalog{Options: o}
 	o.Store.OnCommit(c.announce)
 	return c
-}
-
-// Record implements host.Archive. It has all that the host has transcribed so far.
-func (c *Catalog) Record(ctx context.Context, id string) (session.Record, error) {
-	if err := c.Host.Flush(ctx); err != nil {
-		return session.Record{}, err
-	}
-	return c.Store.Record(ctx, id)
 }
 
 // Find returns what is stored of a session, even of one that the live view has shown
@@ -91,30 +72,6 @@ func (c *Catalog) Find(ctx context.Context, id string) (session.Record, error) {
 		return record, err
 	}
 	return c.Store.Record(ctx, id)
-}
-
-// NoteHosting implements host.Archive.
-func (c *Catalog) NoteHosting(ctx context.Context, h session.Hosting) error {
-	if h.ForkedFrom != "" { // a branch inherits what is stored of its original
-		if err := c.Host.Flush(ctx); err != nil {
-			return err
-		}
-	}
-	return c.Store.NoteHosting(ctx, h)
-}
-
-// Transcribe implements host.Archive.
-func (c *Catalog) Transcribe(ctx context.Context, id string, b session.Batch) error {
-	return c.Writer.Transcribe(ctx, id, b)
-}
-
-// Retitle implements host.Archive.
-func (c *Catalog) Retitle(ctx context.Context, id, title string) (changed bool, err error) {
-	changed, err = c.Store.Retitle(ctx, id, title)
-	if errors.Is(err, session.ErrNotFound) { // it is hosted in an excluded folder
-		return true, nil
-	}
-	return changed, err
 }
 
 // Flush returns once all that the live view has shown is stored.

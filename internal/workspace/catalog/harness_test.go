@@ -32,8 +32,8 @@ func newRig(t *testing.T) *rig {
 	registry, err := workspace.Open([]session.Folder{{Dir: dir, Trusted: true}}, filepath.Join(dir, "workspaces.json"))
 	must(t, err)
 	hub := live.New(t.Context(), live.Options{Store: history})
-	r := &rig{Catalog: New(Options{Store: history, Hub: hub, Workspaces: registry, Committed: func(store.Commit) {}}), t: t, ws: registry.Primary(), hosted: map[string]bool{}}
-	r.Host = r
+	r := &rig{t: t, ws: registry.Primary(), hosted: map[string]bool{}}
+	r.Catalog = New(Options{Store: history, Hub: hub, Host: r, Workspaces: registry, Committed: func(store.Commit) {}})
 	return r
 }
 
@@ -49,7 +49,7 @@ func (r *rig) Retire(_ context.Context, id string) func() {
 
 func (r *rig) host(id string, createdAt session.Time) {
 	r.t.Helper()
-	must(r.t, r.NoteHosting(r.t.Context(), session.Hosting{SessionID: id, Agent: "mine", Directory: r.ws.Dir, CreatedAt: createdAt}))
+	must(r.t, r.Store.NoteHosting(r.t.Context(), session.Hosting{SessionID: id, Agent: "mine", Directory: r.ws.Dir, CreatedAt: createdAt}))
 	r.hosted[id] = true
 }
 

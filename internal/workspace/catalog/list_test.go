@@ -23,7 +23,7 @@ func TestAPassOverChangingSessions(t *testing.T) {
 		untouched := map[string]bool{}
 		act := func() string {
 			id, at := fmt.Sprint(run, "-", rapid.IntRange(0, 7).Draw(rt, "id")), session.Time(rapid.IntRange(1, 6).Draw(rt, "at"))
-			must(t, r.NoteHosting(t.Context(), session.Hosting{SessionID: id, Directory: r.ws.Dir, SourceType: list.SourceType, CreatedAt: at}))
+			must(t, r.Store.NoteHosting(t.Context(), session.Hosting{SessionID: id, Directory: r.ws.Dir, SourceType: list.SourceType, CreatedAt: at}))
 			r.hosted[id] = true
 			switch rapid.SampledFrom([]string{"start", "start", "speak", "finish", "end", "pin"}).Draw(rt, "action") {
 			case "speak":

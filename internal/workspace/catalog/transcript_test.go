@@ -11,7 +11,7 @@ func TestACursorIntoOurCopyEndsWithIt(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	r.host("s", 1000)
 	for range 2 {
-		must(t, r.Transcribe(ctx, "s", r.say("ours", 2000)))
+		must(t, r.Store.Transcribe(ctx, "s", r.say("ours", 2000)))
 	}
 	page, err := r.Transcript(ctx, TranscriptQuery{SessionID: "s", Limit: 1})
 	must(t, err)

@@ -1,0 +1,102 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"whowaits/internal/control/host"
+	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
+)
+
+func (a *API) registerHosted() {
+	route(a, http.MethodPost, "/api/agents", "startSession", "Start a hosted session", a.startSession)
+	route(a, http.MethodPost, "/api/agents/{id}/continue", "continueSession", "Host a stored session again, in its folder", a.continueSession)
+	route(a, http.MethodPost, "/api/agents/{id}/stop", "stopTurn", "End a hosted session's turn; its queue goes on",
+		func(ctx context.Context, in *SessionPath) (*struct{}, error) {
+			return &struct{}{}, a.whyNotHosted(in.ID, a.Control.Stop(ctx, deviceOf(ctx), in.ID, ""))
+		})
+	route(a, http.MethodPost, "/api/agents/{id}/close", "closeSession", "End a hosted session",
+		func(ctx context.Context, in *SessionPath) (*struct{}, error) {
+			return &struct{}{}, a.whyNotHosted(in.ID, a.Control.Close(ctx, deviceOf(ctx), in.ID, ""))
+		})
+	route(a, http.MethodDelete, "/api/agents/{id}/queue/{item}", "removeQueued", "Cancel a prompt of a hosted session, if it has not ended", a.removeQueued)
+	a.registerTurns()
+}
+
+// whyNotHosted explains an error that says only that the host has no such session.
+func (a *API) whyNotHosted(id string, err error) error {
+	switch row := a.Hub.Row(id); {
+	case !errors.Is(err, session.ErrNotFound) || row == nil:
+		return err
+	case row.Remote:
+		return session.OnOtherMachine(id, row.Machine)
+	default:
+		return session.Refuse(session.Conflict, "not_hosted", "this works only while whowaits hosts the session")
+	}
+}
+
+// Unhurried, in an input, lifts the server's time limit from an answer that waits
+// for an agent to start, which has a limit of its own.
+type Unhurried struct{}
+
+// Resolve implements huma.Resolver.
+func (Unhurried) Resolve(ctx huma.Context) []error {
+	_, w := humago.Unwrap(ctx)
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // it fails only where there is no limit
+	return nil
+}
+
+type startInput struct {
+	Unhurried
+	Body wire.StartRequest
+}
+
+func (a *API) startSession(ctx context.Context, in *startInput) (*reply[wire.Started], error) {
+	if !filepath.IsAbs(in.Body.Directory) {
+		return nil, session.Refuse(session.Invalid, "invalid_path", "the folder must be an absolute path")
+	}
+	ws, err := a.Workspaces.Find(in.Body.Directory)
+	if err != nil {
+		return nil, err
+	}
+	joined, err := a.Control.Start(ctx, deviceOf(ctx), host.Creation{Request: host.Request{Workspace: ws, Agent: in.Body.Client}, Thread: true})
+	if err == nil && strings.TrimSpace(in.Body.Prompt) != "" {
+		_, err = a.Control.Prompt(ctx, deviceOf(ctx), joined.ID, "", host.TextPrompt(in.Body.Prompt), 0)
+	}
+	return &reply[wire.Started]{wire.Started{ID: joined.ID}}, err
+}
+
+type continueInput struct {
+	Unhurried
+	SessionPath
+}
+
+func (a *API) continueSession(ctx context.Context, in *continueInput) (*reply[wire.Started], error) {
+	record, err := a.Catalog.Find(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	ws, err := a.Workspaces.Find(record.Directory)
+	if err == nil {
+		_, err = a.Control.Continue(ctx, deviceOf(ctx), in.ID, host.Request{Workspace: ws}, false)
+	}
+	return &reply[wire.Started]{wire.Started{ID: in.ID}}, err
+}
+
+type queuedInput struct {
+	SessionPath
+	Item string `path:"item"`
+}
+
+func (a *API) removeQueued(ctx context.Context, in *queuedInput) (*struct{}, error) {
+	_, err := a.Control.Withdraw(ctx, deviceOf(ctx), in.ID, in.Item, "")
+	return &struct{}{}, a.whyNotHosted(in.ID, err)
+}

@@ -62,6 +62,7 @@ test("permissions and questions are answered on Now and on the page, and recorde
     /^Allowed from .+Blue/,
     /^Allowed from .+npm test/,
     /^Denied from .+npm test.*Not yet/,
+    /^Replied from .+permission/,
   ]);
 });
 
@@ -112,7 +113,7 @@ test("the agent's own transcript replaces ours with nothing doubled", async ({ p
   await expect(said(page)).toHaveText(["[think] [tool] [tool]", "Shorter.", "[hang]", "Waiting."]);
 });
 
-test("a turn longer than the event ring still shows, with its ask", async ({ page, world }) => {
+test("a turn of thousands of chunks still shows, with its ask", async ({ page, world }) => {
   await begin(page, world, "[flood 9000] [permission]");
   await expect(button(page, "Allow")).toBeVisible();
   await page.reload();
@@ -141,7 +142,7 @@ test("continuing a Gemini session warns first", async ({ page, world }) => {
   expect((await world.daemon.live()).sessions).toEqual([]);
 
   // The load itself waits for the minute in which the session began to end.
-  const asked = page.waitForRequest("**/session/*/resume");
+  const asked = page.waitForRequest("**/api/agents/*/continue");
   await button(page, "Continue anyway").click();
   await asked;
 });

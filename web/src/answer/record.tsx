@@ -13,7 +13,11 @@ import { useReread } from "../ui/use-reread";
 const FIRST = 3;
 const PAGE = 100;
 
-const VERBS = { allow: "Allowed", deny: "Denied", reply: "Replied" };
+const VERBS: Partial<Record<Act["decision"], string>> = {
+  allow: "Allowed",
+  deny: "Denied",
+  reply: "Replied",
+};
 
 /** Rises with each answer or reply from this page. */
 export const acted = signal(0);

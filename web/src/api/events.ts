@@ -12,8 +12,6 @@ export const backoff = (failures: number) =>
 
 interface Reader {
   aborted: AbortSignal;
-  headers?: Record<string, string>;
-  onOpen?: (headers: Headers) => void;
   /** Takes the events that arrived together; none for a heartbeat. */
   onEvents: (events: EventSourceMessage[]) => void;
 }
@@ -28,8 +26,7 @@ export async function readEvents(path: string, to: Reader): Promise<void> {
   const events: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (event) => events.push(event) });
   try {
-    const { body, headers } = await request(path, { signal: reading.signal, headers: to.headers });
-    to.onOpen?.(headers);
+    const { body } = await request(path, { signal: reading.signal });
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
     while (reader) {
       const { done, value } = await reader.read();

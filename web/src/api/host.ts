@@ -1,39 +1,22 @@
-// The routes of the workspace API that drive a hosted session. The OpenAPI document has none of them.
-import { get, post, request } from "./client";
+// The routes that only a hosted session has.
+import { agent, post, request } from "./client";
+import type { Started } from "./types";
 
 /** Long enough for the daemon to give up first, on both an agent's start and a restore. */
 const START_TIMEOUT_MS = 300_000;
 
-export interface PendingPrompt {
-  promptId: string;
-  text: string;
-  state: "running" | "queued";
-}
-
-export const hostPath = (id: string, ...rest: string[]) =>
-  `/session/${[id, ...rest].map(encodeURIComponent).join("/")}`;
-
-// Nothing here detaches: the last detach would close the session.
 export const host = {
-  create: (cwd: string, agent: string) =>
-    post<{ sessionId: string }>(
-      "/session",
-      { cwd, agent, sessionScope: "thread" },
-      START_TIMEOUT_MS,
-    ),
+  start: (directory: string, client: string, prompt: string) =>
+    post<Started>("/api/agents", { directory, client, prompt, place: "hosted" }, START_TIMEOUT_MS),
 
-  resume: (id: string, cwd: string) => post(hostPath(id, "resume"), { cwd }, START_TIMEOUT_MS),
+  resume: (id: string) => post<Started>(`${agent(id)}/continue`, {}, START_TIMEOUT_MS),
 
-  prompt: (id: string, text: string) =>
-    post(hostPath(id, "prompt"), { prompt: [{ type: "text", text }] }),
+  prompt: (id: string, text: string) => post(`${agent(id)}/reply`, { text, queue: true }),
 
-  pending: (id: string) =>
-    get<{ pendingPrompts: PendingPrompt[] }>(hostPath(id, "pending-prompts")),
+  unqueue: (id: string, item: string) =>
+    request(`${agent(id)}/queue/${item}`, { method: "DELETE" }),
 
-  unqueue: (id: string, promptId: string) =>
-    request(hostPath(id, "pending-prompts", promptId), { method: "DELETE" }),
+  stop: (id: string) => request(`${agent(id)}/stop`, { method: "POST" }),
 
-  cancel: (id: string) => request(hostPath(id, "cancel"), { method: "POST" }),
-
-  close: (id: string) => request(hostPath(id), { method: "DELETE" }),
+  close: (id: string) => request(`${agent(id)}/close`, { method: "POST" }),
 };

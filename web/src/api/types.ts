@@ -20,12 +20,15 @@ export type LiveChange = Schemas["LiveChange"];
 export type LiveView = Schemas["LiveView"];
 export type Message = Schemas["Message"];
 export type MessagePage = Schemas["MessagePage"];
+export type QueuedPrompt = Schemas["QueuedPrompt"];
 export type Report = Schemas["Report"];
 export type Session = Schemas["Session"];
 export type SessionPage = Schemas["SessionPage"];
 export type Source = Schemas["Source"];
+export type Started = Schemas["Started"];
 export type TimelinePage = Schemas["TimelinePage"];
 export type Tokens = Schemas["Tokens"];
+export type TurnChange = Schemas["TurnChange"];
 export type Version = Schemas["Version"];
 export type Workspace = Schemas["Workspace"];
 

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
+import { acted } from "../answer/record";
 import { host } from "../api/host";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
@@ -23,6 +24,7 @@ export function Composer({ id, running }: { id: string; running: boolean }) {
     void run("send the prompt", async () => {
       await host.prompt(id, text);
       draft.sent(text);
+      acted.value++;
     });
   };
   const close = () => {
@@ -47,7 +49,7 @@ export function Composer({ id, running }: { id: string; running: boolean }) {
           <button
             type="button"
             class="button"
-            onClick={() => run("cancel the turn", () => host.cancel(id))}
+            onClick={() => run("cancel the turn", () => host.stop(id))}
           >
             Cancel turn
           </button>

@@ -25,7 +25,7 @@ export function Continue({ session, atOnce }: Props) {
   // The transcript could not be looked at. A press tries again, and shows why.
   const [unread, setUnread] = useState(false);
   const check = useAction();
-  const launch = useLaunch("continue the session", (cwd) => host.resume(session.id, cwd));
+  const launch = useLaunch("continue the session", () => host.resume(session.id));
 
   const dismiss = () => setQuestion(undefined);
   const resume = () => {

@@ -27,23 +27,20 @@ export function Controls({ session, row }: { session: HostedSession; row: Live }
 
 function Queue({ session, canAct }: { session: HostedSession; canAct: boolean }) {
   const { failed, run } = useAction();
-  const started = session.stream.value.turns.at(-1)?.promptId;
-  const queued = session.pending.value.filter(
-    ({ state, promptId }) => state === "queued" && promptId !== started,
-  );
+  const queued = session.queue.value;
   if (queued.length === 0) return null;
   return (
     <>
       <ol class="card rows queue" aria-label="Queued prompts">
-        {queued.map(({ promptId, text }) => (
-          <li key={promptId}>
+        {queued.map(({ id, text }) => (
+          <li key={id}>
             <span class="tag">queued</span>
             <p class="verbatim">{plain(text)}</p>
             {canAct && (
               <button
                 type="button"
                 class="text-button"
-                onClick={() => run("remove the prompt", () => host.unqueue(session.id, promptId))}
+                onClick={() => run("remove the prompt", () => host.unqueue(session.id, id))}
               >
                 Remove
               </button>

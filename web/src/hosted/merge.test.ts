@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { message } from "../api/fixtures";
 import type { Message } from "../api/types";
-import { complete, echo, lines, play, says, update } from "./fixtures";
 import { merge, mergeKeeping } from "./merge";
+import type { Turn } from "./turns";
 
 const stored = (at: number, kind: Message["kind"], text: string, callId?: string): Message => ({
   ...message(at, kind, callId),
@@ -10,14 +10,17 @@ const stored = (at: number, kind: Message["kind"], text: string, callId?: string
   text,
 });
 
-// The first turn runs from 10 to 30, and the second from 40.
-const { turns } = play([
-  echo("a", "Go"),
-  says("a", "Done."),
-  complete("a"),
-  echo("b", "Go"),
-  says("b", "Aga"),
-]);
+const lines = (messages: Message[]) => messages.map(({ kind, text }) => `${kind}: ${text}`);
+
+function turn(start: number, end: number | undefined, ...messages: Message[]): Turn {
+  const renumbered = messages.map((m) => ({ ...m, id: -m.id }));
+  return { id: String(start), start, end, base: 0, messages: renumbered };
+}
+
+const turns = [
+  turn(10, 30, stored(10, "prompt", "Go"), stored(20, "reply", "Done.")),
+  turn(40, undefined, stored(40, "prompt", "Go"), stored(50, "reply", "Aga")),
+];
 
 test("the same is shown however much of the streamed turns has been stored", () => {
   const earlier = [stored(1, "prompt", "Go"), stored(2, "reply", "Before.")];
@@ -63,9 +66,9 @@ test("a turn that was not streamed keeps its place between those that were", () 
 });
 
 test("output that the agent did not stream comes from its transcript", () => {
-  const call = { sessionUpdate: "tool_call", toolCallId: "c", title: "ls", status: "completed" };
-  const stream = play([echo("a", "List"), update("a", call)]);
-  expect(lines(merge([stored(20, "result", "a.txt", "c")], stream.turns))).toEqual([
+  const call = [stored(11, "call", "ls", "c"), stored(12, "result", "", "c")];
+  const streamed = turn(10, undefined, stored(10, "prompt", "List"), ...call);
+  expect(lines(merge([stored(20, "result", "a.txt", "c")], [streamed]))).toEqual([
     "prompt: List",
     "call: ls",
     "result: a.txt",
@@ -75,7 +78,7 @@ test("output that the agent did not stream comes from its transcript", () => {
 test("a stored message can be linked to, whether or not its turn streamed it", () => {
   const copies = [stored(20, "reply", "Done."), stored(21, "thinking", "Never streamed")];
   expect(mergeKeeping(20, copies, turns)).toContainEqual(
-    expect.objectContaining({ id: -2, storedId: 20 }),
+    expect.objectContaining({ id: -20, storedId: 20 }),
   );
   expect(mergeKeeping(21, copies, turns).slice(0, 2)).toEqual(copies);
 });

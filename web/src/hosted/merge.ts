@@ -1,6 +1,6 @@
 import type { Message } from "../api/types";
 import { linkId, type Shown } from "../session/steps";
-import type { Turn } from "./stream";
+import type { Turn } from "./turns";
 
 /** How long before its echo a prompt may have been stored, in seconds. */
 const ECHO_DELAY = 1;

@@ -1,28 +1,24 @@
 import { batch, computed, signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
+import { agent } from "../api/client";
 import { refusedWith } from "../api/error";
 import { backoff, readEvents } from "../api/events";
-import { host, hostPath, type PendingPrompt } from "../api/host";
-import type { Live } from "../api/types";
+import type { Live, QueuedPrompt, TurnChange } from "../api/types";
 import { isHosted } from "../live/fleet";
 import { liveRows } from "../live/view";
-import { singleFlight } from "../ui/single-flight";
-import { afterGap, type HostEvent, newEpoch, reduce, SILENT } from "./stream";
+import { applyChange, type Turn } from "./turns";
 
-const EPOCH = "X-Qwen-Event-Epoch";
-
-/** Watches a hosted session without attaching to it, so that leaving never closes it. */
+/** Follows a hosted session's turns. Leaving never closes it. */
 export class HostedSession {
-  readonly stream = signal(SILENT);
-  /** Read, not derived from events: the ring may have dropped the ones that began these. */
-  readonly pending = signal<PendingPrompt[]>([]);
+  readonly turns = signal<Turn[]>([]);
+  readonly queue = signal<QueuedPrompt[]>([]);
+  readonly ending = signal<TurnChange["ending"]>(undefined);
   /** Why the session cannot be followed at the moment. */
   readonly error = signal<unknown>(undefined);
 
   private readonly listed = computed(() =>
     isHosted(liveRows.value.find((row) => row.id === this.id)),
   );
-  private epoch = "";
   private connection?: AbortController;
   private timer?: ReturnType<typeof setTimeout>;
   private failures = 0;
@@ -31,7 +27,7 @@ export class HostedSession {
 
   constructor(readonly id: string) {}
 
-  /** Connects anew, from the last event heard. A hidden tab gives its connection up. */
+  /** Connects anew. A hidden tab gives its connection up. */
   readonly connect = async (): Promise<void> => {
     this.hangUp();
     if (document.hidden || !(this.open || this.listed.peek())) return;
@@ -41,7 +37,7 @@ export class HostedSession {
       await this.read(mine.signal);
     } catch (error) {
       if (mine.signal.aborted) return;
-      if (refusedWith(error, 404)) this.markGone();
+      if (refusedWith(error, 404) || refusedWith(error, 409)) this.markGone();
       else if (this.failures > 0) this.error.value = error;
     }
     if (!mine.signal.aborted) this.timer = setTimeout(this.connect, backoff(this.failures++));
@@ -52,53 +48,29 @@ export class HostedSession {
     this.connection?.abort();
   }
 
-  private readonly readPending = singleFlight(async () => {
-    try {
-      const { pendingPrompts } = await host.pending(this.id);
-      if (!this.open) return;
-      this.pending.value = pendingPrompts;
-      this.error.value = undefined;
-    } catch (error) {
-      if (!refusedWith(error, 404)) this.error.value = error;
-    }
-  });
-
   private read(aborted: AbortSignal): Promise<void> {
-    const { lastId } = this.stream.peek();
-    // A replay is shown whole or not at all: half a turn would take the place of its stored copy.
-    const heard: HostEvent[] = [];
-    let replayed = false;
-    return readEvents(hostPath(this.id, "events"), {
+    const since = this.turns.peek().findLast(({ end }) => end)?.end ?? 0;
+    return readEvents(`${agent(this.id)}/turns?since=${since}`, {
       aborted,
-      headers: { "Last-Event-ID": String(lastId), ...(this.epoch && { [EPOCH]: this.epoch }) },
-      onOpen: (headers) => {
-        const epoch = headers.get(EPOCH) ?? "";
-        if (epoch !== this.epoch) this.stream.value = newEpoch(this.stream.peek());
-        this.epoch = epoch;
-        this.open = true;
-        this.failures = 0;
-      },
-      onEvents: (frames) => {
-        for (const frame of frames) heard.push(JSON.parse(frame.data));
-        replayed ||= frames.some((frame) => frame.event === "replay_complete");
-        if (replayed) batch(() => this.take(heard.splice(0)));
-      },
+      onEvents: (events) =>
+        batch(() => {
+          this.failures = 0;
+          for (const { data } of events) this.take(JSON.parse(data));
+        }),
     });
   }
 
-  private take(events: HostEvent[]): void {
-    this.stream.value = events.reduce(reduce, this.stream.peek());
-    if (this.stream.peek().ending) this.markGone();
-    else if (this.error.peek() || events.some((event) => event.type !== "session_update")) {
-      this.readPending();
-    }
+  private take(change: TurnChange): void {
+    this.open = !change.ending;
+    this.turns.value = applyChange(this.turns.peek(), change);
+    if (change.queue) this.queue.value = change.queue;
+    this.ending.value = change.ending;
+    this.error.value = undefined;
   }
 
   private markGone(): void {
+    this.take({ turns: [], queue: [], ending: this.ending.peek() });
     this.open = false;
-    this.stream.value = afterGap(this.stream.peek());
-    this.pending.value = [];
-    this.error.value = undefined;
   }
 }
 

@@ -35,7 +35,8 @@ interface Props {
 export function Chat({ conversation, loaded, row, hosted, children }: Props) {
   const { earlier, later, session, subagents } = loaded;
   const canAct = useCanAct();
-  const { turns, ending } = hosted.stream.value;
+  const turns = hosted.turns.value;
+  const ending = hosted.ending.value;
   const linked = linkedMessage();
   const messages = useMemo(
     () => (later ? loaded.messages : mergeKeeping(linked, loaded.messages, turns)),
@@ -58,7 +59,7 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
   if (toContinue && row?.connected) setToContinue(false);
   useScroll(loaded, linked === undefined && (Boolean(row) || earlier || toContinue), [
     messages,
-    hosted.pending.value,
+    hosted.queue.value,
     row?.status,
     row?.ask?.id,
     canAct,
@@ -111,7 +112,7 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
         {row?.can_reply && !isHosted(row) && canAct && <Reply row={row} />}
         {ending && !row?.connected && (
           <p class={ending.died ? "failure" : "quiet"} role={ending.died ? "alert" : "status"}>
-            {ending.words}
+            {ending.text}
           </p>
         )}
         {canAct && !row?.connected && canContinue(session) && (

@@ -1,5 +1,4 @@
 import { structuredPatch } from "diff";
-import { fields, text } from "../hosted/acp";
 import { inputFields, type Rewrite, type Shown } from "./steps";
 
 /** A line of a diff. "@" heads a hunk. */
@@ -21,6 +20,10 @@ export interface Input {
   edits: Edit[];
   rest: [name: string, value: string][];
 }
+
+const fields = (value: unknown): Record<string, unknown> =>
+  typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
+const text = (value: unknown): string => (typeof value === "string" ? value : "");
 
 const PATH = ["file_path", "filePath", "path", "notebook_path"];
 const BEFORE = ["old_string", "oldString", "old_str", "oldText"];

@@ -1,5 +1,4 @@
 import { useRef, useState } from "preact/hooks";
-import { refusedWith } from "../api/error";
 import { host } from "../api/host";
 import type { HostedAgent } from "../api/types";
 import { navigate, sessionPath } from "../shell/router";
@@ -20,22 +19,11 @@ export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders:
     installed[0];
   const draft = Draft.of("new");
   const form = useRef<HTMLFormElement>(null);
-  // A session whose first prompt failed, for the next try to use.
-  const made = useRef<{ key: string; id: string } | undefined>(undefined);
 
   const launch = useLaunch("start the session", async (cwd) => {
     if (!agent) return;
-    const key = JSON.stringify([cwd, agent.name]);
-    if (made.current?.key !== key)
-      made.current = { key, id: (await host.create(cwd, agent.name)).sessionId };
-    const { id } = made.current;
     const text = draft.value;
-    try {
-      if (text.trim()) await host.prompt(id, text);
-    } catch (error) {
-      if (refusedWith(error, 404)) made.current = undefined;
-      throw error;
-    }
+    const { id } = await host.start(cwd, agent.name, text);
     draft.sent(text);
     // Whoever went elsewhere meanwhile stays there.
     if (form.current?.isConnected) navigate(sessionPath(id));

@@ -60,7 +60,7 @@ func sharedAs(link *fleet.Link) string {
 // requests, and has devices and the set-up of notifications hold on every machine.
 func (d *Daemon) join(ctx context.Context, link *fleet.Link, served *api.Options) {
 	rows := fleet.NewSync(link, d.Hub, served.Store, served.Catalog.Learn)
-	served.Catalog.Follow(rows.Committed)
+	served.Catalog.OnCommit(rows.Committed)
 	for _, task := range []func(context.Context){
 		rows.Run,
 		fleet.NewReceiver(link, served.Control.Carry).Run,

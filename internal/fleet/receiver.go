@@ -14,7 +14,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// sweepEvery is how often the errands that no sender collected are deleted, and how long after their expiry.
+// sweepEvery is how often the requests that no sender collected are deleted, and how long after their expiry.
 const sweepEvery = time.Minute
 
 // Receiver does on this machine what the others' relays ask of it.
@@ -24,7 +24,7 @@ type Receiver struct {
 	bell  signal
 }
 
-// NewReceiver returns a taker of errands, which has carry do each.
+// NewReceiver returns a taker of requests, which has carry do each.
 func NewReceiver(link *Link, carry func(context.Context, control.Request) (session.Act, error)) *Receiver {
 	e := &Receiver{link: link, carry: carry, bell: newSignal()}
 	link.On(requestTopic, func(machine string) {
@@ -35,7 +35,7 @@ func NewReceiver(link *Link, carry func(context.Context, control.Request) (sessi
 	return e
 }
 
-// Run takes errands until ctx ends, and returns once those that were begun are over.
+// Run takes requests until ctx ends, and returns once those that were begun are over.
 func (e *Receiver) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -62,7 +62,7 @@ func (e *Receiver) sweep(ctx context.Context) error {
 	return err
 }
 
-// take begins every errand that waits for us.
+// take begins every request that waits for us.
 func (e *Receiver) take(ctx context.Context, running *sync.WaitGroup) error {
 	soon, cancel := context.WithTimeout(ctx, requestLife)
 	defer cancel()

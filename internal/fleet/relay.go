@@ -18,8 +18,8 @@ import (
 
 const (
 	requestTopic = "errand" // its note is the machine that has one to take
-	resultTopic  = "result" // its note is the errand's id
-	// requestLife is how long an errand may wait to be taken.
+	resultTopic  = "result" // its note is the request's id
+	// requestLife is how long a request may wait to be taken.
 	requestLife = 3 * time.Second
 	// resultTime is how long its sender waits in all.
 	resultTime = requestLife + control.LongestRequest + time.Second
@@ -27,19 +27,19 @@ const (
 	lookEvery = 250 * time.Millisecond
 )
 
-// Relay takes errands to the machines that they are for, through a table.
+// Relay takes requests to the machines that they are for, through a table.
 //
-// An errand is marked as taken before it is begun, and is never sent or taken again.
+// A request is marked as taken before it is begun, and is never sent or taken again.
 // So a crash can lose one, which its sender then says, and cannot repeat it.
 type Relay struct {
 	link  *Link
 	fleet func() *live.Fleet
 
 	mu      sync.Mutex
-	waiting map[string]signal // the bell of each errand that we have sent
+	waiting map[string]signal // the bell of each request that we have sent
 }
 
-// result is how an errand ended.
+// result is how a request ended.
 type result struct {
 	Act     session.Act      `json:"Act"`
 	Refusal *session.Refusal `json:"Refusal"`
@@ -119,7 +119,7 @@ func (r *Relay) post(ctx context.Context, id string, to session.Machine, request
 	}
 }
 
-// await returns an errand's result, or withdraws the errand once it has expired untaken.
+// await returns a request's result, or withdraws the request once it has expired untaken.
 func (r *Relay) await(ctx context.Context, id string, to session.Machine, bell signal) (session.Act, error) {
 	for heard := time.Now(); time.Since(heard) < requestLife && bell.await(ctx, time.After(lookEvery)); {
 		var ended []byte

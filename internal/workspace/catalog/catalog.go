@@ -51,7 +51,9 @@ type Catalog struct {
 
 	renaming sync.Mutex // so that clients hear of names in the order in which they were stored
 	edits    atomic.Int64
-	follower atomic.Pointer[func(store.Commit)]
+
+	hearing sync.Mutex
+	hearers []func(store.Commit)
 }
 
 // New returns a Catalog that follows every commit from now on.

@@ -34,13 +34,19 @@ func (c *Catalog) announce(commit store.Commit) {
 	for dir := range moved {
 		c.Workspaces.Bump(dir)
 	}
-	if hear := c.follower.Load(); hear != nil {
-		(*hear)(commit)
+	c.hearing.Lock()
+	defer c.hearing.Unlock()
+	for _, hear := range c.hearers {
+		hear(commit)
 	}
 }
 
-// Follow has hear told of every later commit too. It must not block.
-func (c *Catalog) Follow(hear func(store.Commit)) { c.follower.Store(&hear) }
+// OnCommit has hear told of each later commit, once the hub and the versions have it. It must not block.
+func (c *Catalog) OnCommit(hear func(store.Commit)) {
+	c.hearing.Lock()
+	defer c.hearing.Unlock()
+	c.hearers = append(c.hearers, hear)
+}
 
 // Learn moves the versions for what another machine has committed.
 func (c *Catalog) Learn(news store.News) {

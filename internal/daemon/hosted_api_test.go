@@ -21,7 +21,7 @@ type turnReader struct {
 }
 
 func (r *hostRig) followTurns(path string) *turnReader {
-	response := r.open("GET", path+"/turns", "") //nolint:bodyclose // in the cleanup
+	response := r.open("GET", path+"/turns", "")
 	r.T.Cleanup(func() { _ = response.Body.Close() })
 	equal(r.T, "turns", response.StatusCode, 200)
 	return &turnReader{feed: feed{t: r.T, lines: bufio.NewReader(response.Body)}, turns: map[string][]wire.Message{}}

@@ -19,7 +19,7 @@ import (
 // that hands it what the child might print.
 func inTurn(t testing.TB) (s *hosted, hear func(output string)) {
 	t.Helper()
-	h := New(Options{Limits: Limits{PendingPrompts: 1, EventRing: 1000}})
+	h := New(Options{Workspaces: &workspace.Registry{}, Limits: Limits{PendingPrompts: 1, EventRing: 1000}})
 	o := &opening{host: h, ws: &workspace.Workspace{Folder: session.Folder{Trusted: true}}}
 	o.child = &child{host: h, conn: acp.NewConn(func() {}), sessions: map[string]*hosted{}}
 	s = o.bindLocked("s")

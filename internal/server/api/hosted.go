@@ -43,7 +43,7 @@ func (a *API) whyNotHosted(id string, err error) error {
 	}
 }
 
-// Unhurried, in an input, lifts the server's time limit from an answer that waits
+// Unhurried is part of an input. It lifts the server's time limit from an answer that waits
 // for an agent to start, which has a limit of its own.
 type Unhurried struct{}
 

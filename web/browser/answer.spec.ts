@@ -30,7 +30,7 @@ test("an answer that comes second is refused, and the next ask stays open", asyn
   await expect(page.getByRole("alert")).toContainText(/not used.*npm test.*already answered/);
   await expect(page.getByText("Given reject.")).toBeVisible();
   await expect(button(page, "Allow")).toBeEnabled();
-  await expect(section(page, "Answers").getByRole("listitem")).toHaveText([/^Denied/]);
+  await expect(section(page, "Answers").getByRole("listitem")).toHaveText([/^Denied/, /^Replied/]);
 });
 
 for (const [name, after] of [

@@ -14,7 +14,8 @@ export interface paths {
         /** Page through the sessions, most recent first */
         get: operations["listSessions"];
         put?: never;
-        post?: never;
+        /** Start a hosted session */
+        post: operations["startSession"];
         delete?: never;
         options?: never;
         head?: never;
@@ -108,6 +109,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a hosted session */
+        post: operations["closeSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{id}/continue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Host a stored session again, in its folder */
+        post: operations["continueSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/export": {
         parameters: {
             query?: never;
@@ -193,6 +228,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/queue/{item}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Cancel a prompt of a hosted session, if it has not ended */
+        delete: operations["removeQueued"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/reply": {
         parameters: {
             query?: never;
@@ -244,6 +296,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a hosted session's turn; its queue goes on */
+        post: operations["stopTurn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/transcript": {
         parameters: {
             query?: never;
@@ -253,6 +322,23 @@ export interface paths {
         };
         /** Tell whether a session's agent still has its transcript */
         get: operations["getTranscript"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{id}/turns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Follow a hosted session's turns, as messages */
+        get: operations["streamTurns"];
         put?: never;
         post?: never;
         delete?: never;
@@ -680,8 +766,11 @@ export interface components {
     schemas: {
         Act: {
             ask_id?: string;
-            /** @enum {string} */
-            decision: "allow" | "deny" | "reply";
+            /**
+             * @description The last four only with all=true
+             * @enum {string}
+             */
+            decision: "allow" | "deny" | "reply" | "start" | "stop" | "withdraw" | "close";
             /** @description Its name at the time */
             device: string;
             /** @description Absent for the admin token */
@@ -1410,6 +1499,10 @@ export interface components {
             description?: string;
             label: string;
         };
+        QueuedPrompt: {
+            id: string;
+            text: string;
+        };
         Reindex: {
             /**
              * Format: int64
@@ -1422,6 +1515,10 @@ export interface components {
             session_id?: string;
         };
         ReplyRequest: {
+            /** @description A hosted session then takes the text even while it waits for an answer, for after the turn */
+            queue?: boolean;
+            /** @description A repeat from the same device sends nothing, and gets the first result */
+            request_id?: string;
             text: string;
         };
         Report: {
@@ -1514,6 +1611,11 @@ export interface components {
             /** @description Cut to 256 characters. Empty goes back to the agent's own title */
             title?: string;
         };
+        SessionEnding: {
+            /** @description The agent's process ended by itself */
+            died: boolean;
+            text: string;
+        };
         SessionPage: {
             /** @description Totals over everything, whatever the filters */
             clients: components["schemas"]["ClientTotal"][];
@@ -1580,6 +1682,18 @@ export interface components {
             waits: number;
             /** Format: int64 */
             working_ms: number;
+        };
+        StartRequest: {
+            /** @description An agent's name from /api/workspaces, or else the default */
+            client?: string;
+            /** @description A trusted workspace */
+            directory: string;
+            /** @enum {string} */
+            place?: "hosted";
+            prompt?: string;
+        };
+        Started: {
+            id: string;
         };
         Stats: {
             /** @description The values that client could take in these days */
@@ -1651,6 +1765,27 @@ export interface components {
              * @enum {string}
              */
             state: "present" | "partial" | "restorable" | "lost";
+        };
+        Turn: {
+            /** @description More text for the turn's last message, once messages are applied */
+            appended?: string;
+            /** Format: double */
+            end?: number;
+            id: string;
+            /** @description Those that changed. An id is a place in this turn, from 1, and a message replaces the one in its place */
+            messages: components["schemas"]["Message"][];
+            /** Format: double */
+            start: number;
+        };
+        TurnChange: {
+            /** @description On the last event */
+            ending?: components["schemas"]["SessionEnding"];
+            /** @description All that waits. Absent if it has not changed */
+            queue?: components["schemas"]["QueuedPrompt"][];
+            /** @description The id of the running turn. Drop any other that has not ended: the stored messages have it */
+            running?: string;
+            /** @description Those that changed, oldest first */
+            turns: components["schemas"]["Turn"][];
         };
         Version: {
             generation: string;
@@ -1728,6 +1863,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SessionPage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
                 };
             };
             /** @description Error */
@@ -1878,6 +2046,8 @@ export interface operations {
                 limit?: string;
                 /** @description The next of an earlier page */
                 before?: string;
+                /** @description Also who started, stopped or closed it, or withdrew a prompt */
+                all?: boolean;
             };
             header?: never;
             path: {
@@ -1961,6 +2131,66 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CallPage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    closeSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    continueSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
                 };
             };
             /** @description Error */
@@ -2151,6 +2381,36 @@ export interface operations {
             };
         };
     };
+    removeQueued: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                item: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     reply: {
         parameters: {
             query?: never;
@@ -2246,6 +2506,35 @@ export interface operations {
             };
         };
     };
+    stopTurn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getTranscript: {
         parameters: {
             query?: never;
@@ -2264,6 +2553,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Transcript"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    streamTurns: {
+        parameters: {
+            query?: {
+                /** @description Leave out the turns that had ended by this time */
+                since?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent change events, of which the first has the latest turns whole, and a comment every 15 s. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["TurnChange"];
                 };
             };
             /** @description Error */

@@ -78,6 +78,7 @@ func New(o Options) *API {
 	a.registerClients()
 	a.registerWorkspaces()
 	a.registerAsks()
+	a.registerHosted()
 	a.registerDigest()
 	a.registerNotifications()
 	a.registerDevices()

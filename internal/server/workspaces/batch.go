@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -55,7 +56,7 @@ func (a *API) batch(changed, unchanged string, do func(ctx context.Context, id s
 			// A session has one row, so it is never both active and archived.
 			body[unchanged], body["resolvedConflicts"] = already, []string{}
 		}
-		writeJSON(w, http.StatusOK, body)
+		wire.WriteJSON(w, http.StatusOK, body)
 		return nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	"whowaits/internal/server/wire"
 	"whowaits/internal/workspace"
 )
 
@@ -44,6 +45,6 @@ func (a *API) capabilities(w http.ResponseWriter, _ *http.Request) error {
 	if primary := a.Workspaces.Primary(); primary != nil {
 		body["workspaceCwd"] = primary.Dir
 	}
-	writeJSON(w, http.StatusOK, body)
+	wire.WriteJSON(w, http.StatusOK, body)
 	return nil
 }

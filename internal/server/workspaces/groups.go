@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace/catalog"
 )
@@ -34,7 +35,7 @@ func (a *API) listGroups(w http.ResponseWriter, r *http.Request) error {
 	for i, g := range stored {
 		groups[i] = wireGroupOf(g)
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"groups": groups, "colorOptions": catalog.Colors})
+	wire.WriteJSON(w, http.StatusOK, map[string]any{"groups": groups, "colorOptions": catalog.Colors})
 	return nil
 }
 
@@ -54,7 +55,7 @@ func (a *API) createGroup(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusCreated, map[string]any{"group": wireGroupOf(g)})
+	wire.WriteJSON(w, http.StatusCreated, map[string]any{"group": wireGroupOf(g)})
 	return nil
 }
 
@@ -75,7 +76,7 @@ func (a *API) editGroup(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"group": wireGroupOf(g)})
+	wire.WriteJSON(w, http.StatusOK, map[string]any{"group": wireGroupOf(g)})
 	return nil
 }
 
@@ -88,7 +89,7 @@ func (a *API) deleteGroup(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusOK, map[string]bool{"deleted": deleted})
+	wire.WriteJSON(w, http.StatusOK, map[string]bool{"deleted": deleted})
 	return nil
 }
 

@@ -1,6 +1,10 @@
 package workspaces
 
-import "net/http"
+import (
+	"net/http"
+
+	"whowaits/internal/server/wire"
+)
 
 func (a *API) sessionInfo(w http.ResponseWriter, r *http.Request) error {
 	ws, err := a.readable(r)
@@ -20,6 +24,6 @@ func (a *API) sessionInfo(w http.ResponseWriter, r *http.Request) error {
 	if ws.Trusted {
 		body["live"] = len(live)
 	}
-	writeJSON(w, http.StatusOK, body)
+	wire.WriteJSON(w, http.StatusOK, body)
 	return nil
 }

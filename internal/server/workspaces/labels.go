@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 	"whowaits/internal/workspace/catalog"
@@ -48,7 +49,7 @@ func (a *API) renameSession(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusOK, map[string]string{"sessionId": s.ID, "displayName": name})
+	wire.WriteJSON(w, http.StatusOK, map[string]string{"sessionId": s.ID, "displayName": name})
 	return nil
 }
 
@@ -80,7 +81,7 @@ func (a *API) organizeSession(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusOK, struct {
+	wire.WriteJSON(w, http.StatusOK, struct {
 		SessionID string `json:"sessionId"`
 		*organization
 		UpdatedAt isoTime `json:"updatedAt"`

@@ -14,6 +14,7 @@ import (
 
 	"whowaits/internal/control/host"
 	"whowaits/internal/history/store"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 	"whowaits/internal/workspace/catalog"
@@ -61,7 +62,7 @@ func (a *API) listSessions(w http.ResponseWriter, r *http.Request) error {
 			rows[i].organization = organizationOf(&page.Sessions[i].Labels)
 		}
 	}
-	writeJSON(w, http.StatusOK, struct {
+	wire.WriteJSON(w, http.StatusOK, struct {
 		Sessions   []listRow `json:"sessions"`
 		NextCursor string    `json:"nextCursor,omitempty"`
 	}{rows, page.Next})

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"whowaits/internal/control"
 	"whowaits/internal/control/host"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -32,9 +32,9 @@ func (a *API) prompt(w http.ResponseWriter, c call) error {
 	if in.DeadlineMS != nil && (ms < 1 || ms != math.Trunc(ms)) {
 		return session.Refuse(session.Invalid, "invalid_deadline_ms", "deadlineMs must be a whole number of milliseconds, from 1")
 	}
-	receipt, err := a.Host.Prompt(c.id, c.client, in.Prompt, time.Duration(min(ms*float64(time.Millisecond), float64(longestDeadline))))
+	receipt, err := a.Control.Prompt(c.Context(), c.device, c.id, c.client, in.Prompt, time.Duration(min(ms*float64(time.Millisecond), float64(longestDeadline))))
 	if err == nil {
-		writeJSON(w, http.StatusAccepted, map[string]any{"promptId": receipt.PromptID, "lastEventId": receipt.LastEventID, "eventEpoch": receipt.Epoch})
+		wire.WriteJSON(w, http.StatusAccepted, map[string]any{"promptId": receipt.PromptID, "lastEventId": receipt.LastEventID, "eventEpoch": receipt.Epoch})
 	}
 	return err
 }
@@ -58,20 +58,20 @@ func (a *API) pendingPrompts(w http.ResponseWriter, c call) error {
 			rows[i].State = "running"
 		}
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"pendingPrompts": rows})
+	wire.WriteJSON(w, http.StatusOK, map[string]any{"pendingPrompts": rows})
 	return nil
 }
 
 func (a *API) removePrompt(w http.ResponseWriter, c call) error {
-	removed, err := a.Host.RemovePrompt(c.id, c.PathValue("prompt"), c.client)
+	removed, err := a.Control.Withdraw(c.Context(), c.device, c.id, c.PathValue("prompt"), c.client)
 	if err == nil {
-		writeJSON(w, http.StatusOK, map[string]bool{"removed": removed})
+		wire.WriteJSON(w, http.StatusOK, map[string]bool{"removed": removed})
 	}
 	return err
 }
 
 func (a *API) cancelTurn(w http.ResponseWriter, c call) error {
-	return noContent(w, a.Host.Cancel(c.id, c.client))
+	return noContent(w, a.Control.Stop(c.Context(), c.device, c.id, c.client))
 }
 
 func (a *API) vote(w http.ResponseWriter, c call) error {
@@ -91,11 +91,9 @@ func (a *API) vote(w http.ResponseWriter, c call) error {
 	} else if in.Outcome.Outcome != "cancelled" {
 		return session.Refuse(session.Invalid, "", `outcome must be {"outcome":"selected","optionId":…} or {"outcome":"cancelled"}`)
 	}
-	act, err := a.Host.Answer(c.id, c.PathValue("request"), vote)
+	err := a.Control.Vote(c.Context(), c.device, c.id, c.PathValue("request"), vote)
 	if err == nil {
-		device, _ := a.Gate.Identify(c.Header.Get("Authorization"))
-		control.Record(c.Context(), a.Catalog.Writer, device, act)
-		writeJSON(w, http.StatusOK, struct{}{})
+		wire.WriteJSON(w, http.StatusOK, struct{}{})
 	}
 	return err
 }

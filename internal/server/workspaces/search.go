@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -43,7 +44,7 @@ func (a *API) searchSessions(w http.ResponseWriter, r *http.Request) error {
 	for i := range matches {
 		results[i] = searchResult{a.listRowOf(&matches[i].Session, live), matches[i].Text}
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"results": results})
+	wire.WriteJSON(w, http.StatusOK, map[string]any{"results": results})
 	return nil
 }
 

@@ -4,6 +4,9 @@ import (
 	"net/http"
 	"regexp"
 
+	"whowaits/internal/auth"
+	"whowaits/internal/server/bearer"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -22,12 +25,13 @@ type call struct {
 	*http.Request
 	id     string // the session's, where the path has one
 	client string // empty if the caller gave none
+	device auth.Device
 }
 
 func (a *API) registerSessions() {
 	route := func(pattern string, t tier, handle func(http.ResponseWriter, call) error) {
 		a.route(pattern, t, func(w http.ResponseWriter, r *http.Request) error {
-			c := call{r, r.PathValue("id"), r.Header.Get(clientHeader)}
+			c := call{r, r.PathValue("id"), r.Header.Get(clientHeader), bearer.Device(r.Context())}
 			if c.client != "" && !clientIDPattern.MatchString(c.client) {
 				return session.Refuse(session.Invalid, "invalid_client_id", "%s must be the clientId that a session gave", clientHeader)
 			}
@@ -54,7 +58,7 @@ func (a *API) registerSessions() {
 func (a *API) sessionStatus(w http.ResponseWriter, c call) error {
 	state, err := a.Host.Status(c.id)
 	if err == nil {
-		writeJSON(w, http.StatusOK, a.hostedSummary(state))
+		wire.WriteJSON(w, http.StatusOK, a.hostedSummary(state))
 	}
 	return err
 }
@@ -62,7 +66,7 @@ func (a *API) sessionStatus(w http.ResponseWriter, c call) error {
 func (a *API) heartbeat(w http.ResponseWriter, c call) error {
 	at, err := a.Host.Heartbeat(c.id, c.client)
 	if err == nil {
-		writeJSON(w, http.StatusOK, struct {
+		wire.WriteJSON(w, http.StatusOK, struct {
 			SessionID  string       `json:"sessionId"`
 			ClientID   string       `json:"clientId,omitempty"`
 			LastSeenAt session.Time `json:"lastSeenAt"`
@@ -77,7 +81,7 @@ func (a *API) detach(w http.ResponseWriter, c call) error {
 }
 
 func (a *API) closeSession(w http.ResponseWriter, c call) error {
-	return noContent(w, a.Host.Close(c.Context(), c.id, c.client))
+	return noContent(w, a.Control.Close(c.Context(), c.device, c.id, c.client))
 }
 
 // noContent answers 204 unless there is an error, which it returns.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace/catalog"
 )
@@ -55,7 +56,7 @@ func (a *API) transcript(w http.ResponseWriter, r *http.Request) error {
 	for i := range page.Messages {
 		out.Events[i] = transcriptEvent{1, "session_update", storedUpdate(&page.Messages[i].Message)}
 	}
-	writeJSON(w, http.StatusOK, out)
+	wire.WriteJSON(w, http.StatusOK, out)
 	return nil
 }
 

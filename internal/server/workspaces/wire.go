@@ -43,8 +43,6 @@ func readJSON(r *http.Request, v any, code string) error {
 	return nil
 }
 
-var writeJSON = wire.WriteJSON
-
 // WriteError answers with an error in this dialect. The cause of an unexpected
 // one goes to the log instead.
 func WriteError(w http.ResponseWriter, r *http.Request, err error) {
@@ -56,7 +54,7 @@ func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 		if r.Context().Err() == nil {
 			slog.Error("cannot answer a request", "route", r.Pattern, "error", err)
 		}
-		writeJSON(w, http.StatusInternalServerError, map[string]string{"error": "the request failed; the daemon's log says why"})
+		wire.WriteJSON(w, http.StatusInternalServerError, map[string]string{"error": "the request failed; the daemon's log says why"})
 		return
 	}
 	body := map[string]any{"error": refusal.Message}
@@ -67,7 +65,7 @@ func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	if refusal.RetryAfter > 0 {
 		w.Header().Set("Retry-After", seconds(refusal.RetryAfter))
 	}
-	writeJSON(w, wire.StatusOf(refusal.Kind), body)
+	wire.WriteJSON(w, wire.StatusOf(refusal.Kind), body)
 }
 
 func notFound(sessionID string) *session.Refusal {

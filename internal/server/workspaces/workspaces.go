@@ -10,10 +10,12 @@ import (
 	"sync"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/control"
 	"whowaits/internal/control/host"
 	"whowaits/internal/live"
 	"whowaits/internal/server/bearer"
 	"whowaits/internal/server/router"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 	"whowaits/internal/workspace/catalog"
@@ -36,7 +38,8 @@ func Serves(r *http.Request) bool {
 type Options struct {
 	Gate       *auth.Gate
 	Workspaces *workspace.Registry
-	Host       *host.Host
+	Host       *host.Host // to read; Control acts
+	Control    *control.Controller
 	Catalog    *catalog.Catalog
 	Hub        *live.Hub
 	Rates      Rates
@@ -84,7 +87,7 @@ func (a *API) route(pattern string, t tier, handle func(http.ResponseWriter, *ht
 }
 
 func unauthorized(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "Unauthorized"})
+	wire.WriteJSON(w, http.StatusUnauthorized, map[string]string{"error": "Unauthorized"})
 }
 
 // explain says where a session is, if it was not found because it runs on another machine.

@@ -21,8 +21,10 @@ type Agent struct {
 	// ParserVersion must rise whenever the same transcript would give other messages or
 	// details, or a parser's state changes its form. Stored sessions are then read again.
 	ParserVersion int
-	Feeds         []Feed
-	Hooks         *Hooks // nil if it has none
+	// Call makes the message for one of its tool calls, as its parser would.
+	Call  func(id, tool, input string) session.Message
+	Feeds []Feed
+	Hooks *Hooks // nil if it has none
 	// Resume returns the arguments that make its program go on with a session, when
 	// run in that session's folder. It is nil if there are none.
 	Resume func(id string) []string

@@ -7,47 +7,62 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/session"
 )
 
-// ToolDetail returns all that allowing a call would allow: a command, a diff or, for
-// a tool that we do not know, its input. Of the input it omits only a command's description.
-func ToolDetail(tool string, input gjson.Result) string {
-	path := input.Get("file_path").Str
-	switch tool {
-	case "Bash", "PowerShell", "run_shell_command", "apply_patch":
-		if hasTexts(input, "command") {
-			return OtherFields(input, "command", "description") + input.Get("command").Str
+// Detail returns all that a call would do: the other fields of its input and then its command, plan or
+// diff, or else its input, indented. It omits only a command's description. The action may be nil.
+func Detail(a *session.Action, input string) string {
+	if a == nil || len(a.Fields) == 0 && len(a.Edits) == 0 {
+		return indent(input)
+	}
+	var object gjson.Result
+	if HasPrefix(input, "{") {
+		object = gjson.Parse(input)
+	} else if len(a.Fields) == 0 && input != "" {
+		return input
+	}
+	switch command := object.Get("command"); {
+	case command.Type == gjson.String && slices.Contains(a.Fields, "command"):
+		return OtherFields(object, "command", "description") + command.Str
+	case a.Command != "":
+		return OtherFields(object, slices.Concat(a.Fields, []string{"description"})...) + a.Command
+	default:
+		return OtherFields(object, a.Fields...) + a.Plan + unified(a.Edits)
+	}
+}
+
+// unified returns edits as a unified diff, with line numbers only where they are known.
+func unified(edits []session.FileEdit) string {
+	var out strings.Builder
+	for _, e := range edits {
+		fmt.Fprintf(&out, "--- %s\n+++ %[1]s\n", e.Path)
+		if e.Note != "" && e.Note != writtenWhole {
+			fmt.Fprintf(&out, "@@ %s @@\n", e.Note)
 		}
-	case "ExitPlanMode":
-		if hasTexts(input, "plan") {
-			return OtherFields(input, "plan") + input.Get("plan").Str
-		}
-	case "Write", "write_file":
-		if hasTexts(input, "file_path", "content") {
-			return OtherFields(input, "file_path", "content") + diffHeader(path) + "@@ the whole file @@\n" + marked("+", input.Get("content").Str)
-		}
-	case "Edit", "edit":
-		if hasTexts(input, "file_path", "old_string", "new_string") {
-			return OtherFields(input, "file_path", "old_string", "new_string") + diffHeader(path) + replacement(input)
-		}
-	case "MultiEdit":
-		edits := input.Get("edits").Array()
-		odd := func(edit gjson.Result) bool { return !hasTexts(edit, "old_string", "new_string") }
-		if hasTexts(input, "file_path") && len(edits) > 0 && !slices.ContainsFunc(edits, odd) {
-			parts := []string{OtherFields(input, "file_path", "edits"), diffHeader(path)}
-			for _, edit := range edits {
-				parts = append(parts, OtherFields(edit, "old_string", "new_string"), replacement(edit))
+		for _, h := range e.Hunks {
+			header := "@@"
+			if e.Note == writtenWhole {
+				header = "@@ the whole file @@"
+			} else if h.Old > 0 {
+				count := func(mark string) int { return strings.Count("\n"+h.Lines, "\n"+mark) }
+				header = fmt.Sprintf("@@ -%d,%d +%d,%d @@", h.Old, count(" ")+count("-"), h.New, count(" ")+count("+"))
 			}
-			return strings.Join(parts, "")
+			if h.Options != "" {
+				out.WriteString(h.Options + "\n\n")
+			}
+			out.WriteString(strings.TrimSpace(header+" "+h.Heading) + "\n" + h.Lines)
 		}
 	}
+	return out.String()
+}
+
+func indent(input string) string {
 	var indented bytes.Buffer
-	if !worthIndenting(input.Raw) || json.Indent(&indented, []byte(input.Raw), "", "  ") != nil {
-		return input.Raw
+	if !worthIndenting(input) || json.Indent(&indented, []byte(input), "", "  ") != nil {
+		return input
 	}
 	return indented.String()
 }
@@ -72,29 +87,4 @@ func OtherFields(object gjson.Result, shown ...string) string {
 		lines.WriteByte('\n')
 	}
 	return lines.String()
-}
-
-func hasTexts(object gjson.Result, names ...string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return object.Get(name).Type != gjson.String })
-}
-
-func diffHeader(path string) string { return "--- " + path + "\n+++ " + path + "\n" }
-
-// replacement returns an edit as one hunk, with every line of both texts. It has no
-// line numbers, since the input does not say where in the file they are.
-func replacement(edit gjson.Result) string {
-	before, after := edit.Get("old_string").Str+"\n", edit.Get("new_string").Str+"\n"
-	diff, err := udiff.ToUnified("", "", before, udiff.Lines(before, after), strings.Count(before, "\n"))
-	const headerLines = 3
-	if lines := strings.SplitAfterN(diff, "\n", headerLines+1); err == nil && len(lines) > headerLines {
-		return "@@\n" + lines[headerLines]
-	}
-	return "@@\n" + marked("-", before) + marked("+", after)
-}
-
-func marked(mark, text string) string {
-	if text == "" {
-		return ""
-	}
-	return mark + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+mark) + "\n"
 }

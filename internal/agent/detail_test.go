@@ -4,9 +4,12 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"whowaits/internal/session"
 )
 
 func TestADetailOmitsNothingThatChangesACall(t *testing.T) {
+	tools := ToolsOf(map[session.ActionKind]string{session.ActionCommand: "Bash", session.ActionEdit: "Write Edit MultiEdit"})
 	const header = "--- f\n+++ f\n"
 	for _, c := range []struct{ tool, input, want string }{
 		{"Bash", `{"command":"a\nb","description":"Harmless"}`, "a\nb"},
@@ -23,7 +26,7 @@ func TestADetailOmitsNothingThatChangesACall(t *testing.T) {
 			header + "@@\n-a\n+b\nreplace_all: true\n\n@@\n-c\n+d\n",
 		},
 	} {
-		if got := ToolDetail(c.tool, gjson.Parse(c.input)); got != c.want {
+		if got := tools.Offer(c.tool, gjson.Parse(c.input)).Detail; got != c.want {
 			t.Errorf("%s %s:\ngot  %q\nwant %q", c.tool, c.input, got, c.want)
 		}
 	}

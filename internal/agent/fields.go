@@ -27,45 +27,6 @@ func Text(content gjson.Result) string {
 	return strings.Join(parts, "\n")
 }
 
-// subjects are the input fields that say what a tool call is about, best first.
-var subjects = []string{
-	"command", "cmd", "pattern", "file_path", "filePath", "notebook_path", "absolute_path", "path", "dir_path",
-	"url", "query", "description", "skill", "message", "prompt", "plan",
-}
-
-// Call makes the message for a tool call whose input is a JSON object. The
-// agents name their tools differently, but agree on the fields.
-func Call(id, tool, input string) session.Message {
-	m := session.Message{Kind: session.Call, CallID: id, Tool: tool, Input: input}
-	best := len(subjects)
-	for key, value := range gjson.Parse(input).ForEach {
-		if key.Str == "questions" && value.Get("0.question").Str != "" {
-			m.Purpose, m.Text = session.Asking, value.Get("0.question").Str
-			for _, label := range value.Get("0.options.#.label").ForEach {
-				m.Options = append(m.Options, label.Str)
-			}
-			break
-		}
-		if rank := slices.Index(subjects[:best], key.Str); rank >= 0 {
-			best, m.Text = rank, words(value)
-		}
-	}
-	m.Text = session.Cut(m.Text, 2000)
-	return m
-}
-
-// words returns a string, or a list of strings as one command line.
-func words(value gjson.Result) string {
-	if !value.IsArray() {
-		return value.Str
-	}
-	var all []string
-	for _, word := range value.ForEach {
-		all = append(all, word.Str)
-	}
-	return strings.Join(all, " ")
-}
-
 // Count returns a token count, or zero for a value that no model could report.
 func Count(value gjson.Result) int64 {
 	if n := value.Float(); n > 0 && n < 1e12 {

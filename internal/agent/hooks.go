@@ -78,12 +78,13 @@ type Event struct {
 
 // Request is something that an agent asks of the user.
 type Request struct {
-	Key     string         `json:"key,omitempty"` // the same in the event that ends it
-	Reason  session.Reason `json:"reason,omitempty"`
-	Summary string         `json:"summary,omitempty"`
-	Options []string       `json:"options,omitempty"`
-	Command string         `json:"command,omitempty"` // the shell command that approval would start
-	Input   string         `json:"input,omitempty"`   // a digest that tells apart calls with one Key
+	Key     string          `json:"key,omitempty"` // the same in the event that ends it
+	Reason  session.Reason  `json:"reason,omitempty"`
+	Summary string          `json:"summary,omitempty"`
+	Options []string        `json:"options,omitempty"`
+	Command string          `json:"command,omitempty"` // the shell command that approval would start
+	Input   string          `json:"input,omitempty"`   // a digest that tells apart calls with one Key
+	Action  *session.Action `json:"action,omitempty"`  // in brief
 }
 
 // EventKind is what happened.

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,18 +22,30 @@ const (
 // Offer is an ask that a hook or plugin can answer.
 type Offer struct {
 	Detail    string
+	Action    *session.Action
 	Choices   []session.Choice
 	Questions []session.Query
 	// Reply returns what to write to the agent, as JSON, for an answer.
 	Reply func(session.Answer) any
 }
 
-// ToolOffer returns the offer for an AskEvent in the form that Claude Code set.
-func ToolOffer(payload gjson.Result) *Offer {
-	return &Offer{
-		Detail: ToolDetail(payload.Get("tool_name").Str, payload.Get("tool_input")),
-		Reply:  func(a session.Answer) any { return Decision(a, nil) },
+// HookOffer returns the offer for an AskEvent in the form that Claude Code set.
+func (t Tools) HookOffer(payload gjson.Result) *Offer {
+	o := t.Offer(payload.Get("tool_name").Str, payload.Get("tool_input"))
+	o.Reply = func(a session.Answer) any { return Decision(a, nil) }
+	return o
+}
+
+// Offer returns the Detail and Action for a call. Only an input in the form that its
+// tool is known to take is put in other words: any other is shown as it is.
+func (t Tools) Offer(tool string, input gjson.Result) *Offer {
+	a := t.Call("", tool, input.Raw).Action
+	o := &Offer{Action: a, Detail: indent(input.Raw)}
+	known := func(name string) bool { return slices.Contains(a.Fields, name) && input.Get(name).Type == gjson.String }
+	if t[tool] != "" && slices.ContainsFunc([]string{"command", "plan", "file_path"}, known) {
+		o.Detail = Detail(a, input.Raw)
 	}
+	return o
 }
 
 // Decision returns what an AskEvent's hook prints. An allowed call runs with input,

@@ -11,14 +11,14 @@ import (
 
 // CommonEvent reads a payload in the form that Claude Code set and that Codex,
 // Gemini CLI and Qwen Code follow. Each agent then corrects what it means otherwise.
-func CommonEvent(payload gjson.Result) (name string, e Event) {
+func (t Tools) CommonEvent(payload gjson.Result) (name string, e Event) {
 	name = payload.Get("hook_event_name").Str
 	e = Event{
 		SessionID: payload.Get("session_id").Str, Subagent: payload.Get("agent_id").Str, Directory: payload.Get("cwd").Str,
 		Words: payload.Get("last_assistant_message").Str,
 	}
 	if tool := payload.Get("tool_name").Str; tool != "" {
-		e.Request = ToolRequest(tool, payload.Get("tool_input"))
+		e.Request = t.Request(tool, payload.Get("tool_input"))
 	}
 	switch name {
 	case "SessionStart":
@@ -60,10 +60,10 @@ func CommonEvent(payload gjson.Result) (name string, e Event) {
 	return name, e
 }
 
-// ToolRequest describes the permission, or the answer, that a call needs.
-func ToolRequest(tool string, input gjson.Result) Request {
-	call := Call("", tool, input.Raw)
-	r := Request{Reason: session.Permission, Summary: session.Summarize(&call)}
+// Request describes the permission, or the answer, that a call needs.
+func (t Tools) Request(tool string, input gjson.Result) Request {
+	call := t.Call("", tool, input.Raw)
+	r := Request{Reason: session.Permission, Summary: session.Summarize(&call), Action: call.Action.Brief()}
 	// A request for permission does not carry the call's id.
 	r.Key, r.Input = r.Summary, fmt.Sprintf("%.8x", sha256.Sum256([]byte(input.Raw)))
 	if call.Purpose == session.Asking {

@@ -87,7 +87,7 @@ func (e *entry) view(machine session.Machine) *Row {
 	case r.Status == session.Working:
 		r.Doing = call.Summary
 	case r.Status == session.Blocked && r.Reason != session.Dialog:
-		r.Ask = &session.Ask{ID: cmp.Or(call.ID, fmt.Sprint(call.At)), Kind: r.Reason, Summary: call.Summary, Options: call.Options}
+		r.Ask = &session.Ask{ID: cmp.Or(call.ID, fmt.Sprint(call.At)), Kind: r.Reason, Summary: call.Summary, Options: call.Options, Action: call.Action}
 	}
 	return r
 }

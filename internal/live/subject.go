@@ -19,6 +19,9 @@ func (s *subjects) note(row *Row, now session.Time) {
 	next := session.Subject{Reason: row.Reason}
 	if row.Ask != nil {
 		next.Summary = row.Ask.Summary
+		if a := row.Ask.Action; a != nil {
+			next.Tool, next.Command = a.Tool, session.Excerpt(a.Command, session.SummaryLength)
+		}
 	}
 	if next == s.shown || next.Summary == "" && s.shown.Summary != "" {
 		return

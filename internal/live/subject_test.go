@@ -1,6 +1,7 @@
 package live
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -12,7 +13,8 @@ func TestAWaitGoesToTheAskThatShowedLongest(t *testing.T) {
 	inRig(t, func(r *rig) {
 		began := session.Now()
 		ask := func(o session.Observation, summary string, d time.Duration) {
-			o.Ask = &session.Ask{ID: summary, Kind: session.Permission, Summary: summary}
+			tool, command, _ := strings.Cut(summary, ": ")
+			o.Ask = &session.Ask{ID: summary, Kind: session.Permission, Summary: summary, Action: &session.Action{Tool: tool, Command: command}}
 			r.report(o)
 			r.pass(d)
 		}
@@ -29,7 +31,7 @@ func TestAWaitGoesToTheAskThatShowedLongest(t *testing.T) {
 		r.stop()
 		r.pass(time.Minute)
 		found := says(session.Blocked)
-		found.Ask = &session.Ask{ID: "1", Kind: session.Permission, Summary: "Bash: npm run migrate"}
+		found.Ask = &session.Ask{ID: "1", Kind: session.Permission, Summary: "Bash: npm run migrate", Action: &session.Action{Tool: "Bash", Command: "npm run migrate"}}
 		r.restart(found)
 		r.after(0, session.Working)
 

@@ -14,6 +14,8 @@ type Ask struct {
 	Kind    Reason   `json:"Kind"`
 	Summary string   `json:"Summary"` // one line
 	Options []string `json:"Options"` // the answers to the first question, for an ask that is only shown
+	// Action is what is asked for, or nil if that is not known.
+	Action *Action `json:"Action,omitempty"`
 
 	// The rest is given where the ask can be answered from outside.
 	At        Time     `json:"At"`

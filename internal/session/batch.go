@@ -32,6 +32,7 @@ type Spill struct {
 func (b *Batch) Add(m Message) {
 	m.Text, m.Input, m.Tool, m.CallID = Clean(m.Text), Clean(m.Input), Clean(m.Tool), Clean(m.CallID)
 	m.Model, m.Origin = Clean(m.Model), Clean(m.Origin)
+	m.Action.Clean()
 	for i, option := range m.Options {
 		m.Options[i] = Excerpt(option, TitleLength)
 	}

@@ -69,6 +69,9 @@ type Message struct {
 
 	// Quote says where an original has the text, which the store then need not keep.
 	Quote *Quote `cbor:"18,keyasint,omitempty" json:"-"`
+
+	// Action is what a Call means. On a Result it has the edits as they were made, if the agent says.
+	Action *Action `cbor:"19,keyasint,omitempty" json:"Action,omitempty"`
 }
 
 // Quote is a JSON string in one of a session's originals. It is a stored format.

@@ -59,7 +59,9 @@ type Transition struct {
 // Subject is what a wait is about.
 type Subject struct {
 	Reason  Reason `json:"Reason"`
-	Summary string `json:"Summary"` // of the ask; empty if nobody saw it
+	Summary string `json:"Summary"`        // of the ask; empty if nobody saw it
+	Tool    string `json:"Tool,omitempty"` // of its Action, as is Command
+	Command string `json:"Command,omitempty"`
 }
 
 // TimelineFilter selects entries, newest first.

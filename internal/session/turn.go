@@ -31,6 +31,7 @@ type OpenCall struct {
 	Summary string   `json:"summary"`
 	Purpose Purpose  `json:"purpose,omitempty"`
 	Options []string `json:"options,omitempty"`
+	Action  *Action  `json:"action,omitempty"` // in brief
 }
 
 // Follow advances t by one message. Only a prompt or a TurnStart opens a turn,
@@ -54,7 +55,7 @@ func (t *Turn) Follow(m *Message) {
 		t.Answered = true
 		if t.Running && len(t.Open) < maxOpenCalls {
 			t.Open = append(slices.Clip(t.Open), OpenCall{
-				ID: m.CallID, At: m.At, Summary: Summarize(m), Purpose: m.Purpose, Options: m.Options,
+				ID: m.CallID, At: m.At, Summary: Summarize(m), Purpose: m.Purpose, Options: m.Options, Action: m.Action.Brief(),
 			})
 		}
 	case Result:

@@ -88,6 +88,7 @@ test("edits are diffs, code is highlighted and progress settles", async ({ page,
   const session = world
     .claude("Edit")
     .call("Edit", edit, { content: "Updated" })
+    .call("Write", { file_path: "/src/a.txt", content: "one\ntwo\n" }, { content: "Written" })
     .call(
       "Bash",
       { command: "make" },
@@ -102,6 +103,9 @@ test("edits are diffs, code is highlighted and progress settles", async ({ page,
   await page.locator("summary", { hasText: "+1 −1" }).click();
   await expect(page.locator(".diff del")).toHaveText("let a = 1;");
   await expect(page.locator(".diff ins .hljs-keyword")).toHaveText("const");
+  await expect(page.locator(".diff [data-line]")).toHaveCount(0);
+  await page.locator("summary", { hasText: "a.txt" }).click();
+  await expect(page.locator(".diff [data-line='2']")).toHaveText("two");
   await page.locator("summary", { hasText: "failed" }).click();
   await expect(page.locator(".output.failed pre")).toHaveText("100%\nok");
   await page.getByRole("button", { name: "Show what was written over" }).click();

@@ -25,7 +25,7 @@ func hooks(home string) *agent.Hooks {
 }
 
 func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
-	_, e := agent.CommonEvent(payload)
+	_, e := tools.CommonEvent(payload)
 	e.Sole, e.Wakes = true, true
 	switch {
 	case e.Kind == agent.Exited && agent.Cleared(payload):
@@ -46,7 +46,7 @@ func inTerminal(caller *agent.Caller) bool {
 }
 
 func offer(payload gjson.Result) *agent.Offer {
-	o, input := agent.ToolOffer(payload), payload.Get("tool_input")
+	o, input := tools.HookOffer(payload), payload.Get("tool_input")
 	switch payload.Get("tool_name").Str {
 	case "AskUserQuestion":
 		if len(input.Raw) > session.MaxAskDetail {

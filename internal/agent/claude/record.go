@@ -22,6 +22,7 @@ type record struct {
 	apiError              bool
 	resetAt               session.Time
 	message, attachment   gjson.Result
+	toolResult            gjson.Result
 }
 
 // readRecord takes the line apart in one pass; looking fields up one by one
@@ -73,6 +74,8 @@ func readRecord(line string) record {
 			r.apiError = value.Bool()
 		case "message":
 			r.message = value
+		case "toolUseResult":
+			r.toolResult = value
 		case "attachment":
 			r.attachment = value
 		}

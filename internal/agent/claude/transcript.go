@@ -163,6 +163,9 @@ func (p *parser) results(r *record, b *session.Batch, content gjson.Result) (fou
 			}
 		}
 		if kind == "tool_result" {
+			if !found && !m.Failed { // a record with such details has only one result
+				m.Action = applied(r.toolResult)
+			}
 			found, m.Text = true, agent.Text(output)
 			if name := spillName(m.Text); name != "" {
 				b.Spills = append(b.Spills, session.Spill{Message: len(b.Messages), Name: name})
@@ -252,17 +255,9 @@ func (p *parser) blocks(r *record, b *session.Batch, id string, content gjson.Re
 		case "thinking":
 			say(session.Thinking, block.Get("thinking").Str)
 		case "tool_use":
-			p.add(r, b, id, call(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw))
+			p.add(r, b, id, tools.Call(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw))
 		}
 	}
-}
-
-func call(id, tool, input string) session.Message {
-	m := agent.Call(id, tool, input)
-	if tool == "Agent" || tool == "Task" {
-		m.Purpose = session.Delegating
-	}
-	return m
 }
 
 func readUsage(usage gjson.Result) (t session.Tokens) {

@@ -26,7 +26,7 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	if path := payload.Get("transcript_path"); path.Exists() && path.Type == gjson.Null {
 		return agent.Event{}
 	}
-	name, e := agent.CommonEvent(payload)
+	name, e := tools.CommonEvent(payload)
 	e.Detached = caller.Given(sharedServer)
 	switch {
 	case name == "SessionStart":
@@ -36,7 +36,7 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	case name == "PreToolUse" && e.Request.Reason == session.Question:
 		e.Kind = agent.Asked
 	case name == agent.AskEvent && !e.Detached && !caller.Given("exec", "e", "review", "mcp-server", "exec-server"):
-		e.Offer = agent.ToolOffer(payload)
+		e.Offer = tools.HookOffer(payload)
 	}
 	return e
 }

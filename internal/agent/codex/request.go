@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -67,10 +68,14 @@ func (r *request) showCommand() {
 	if kind := p.Get("kind").Str; kind != "" && kind != "command" || command == "" && host == "" {
 		return
 	}
-	summary := "Run: " + shellWrapper.ReplaceAllString(command, "$1")
+	script := shellWrapper.ReplaceAllString(command, "$1")
+	summary := "Run: " + script
+	r.ask.Action = &session.Action{Kind: session.ActionCommand, Tool: shell, Command: session.Clean(command)}
 	if host != "" {
-		summary = "Connect to " + host
+		summary, r.ask.Action = "Connect to "+host, &session.Action{Kind: session.ActionFetch}
 	}
+	r.ask.Action.Summary = session.Excerpt(cmp.Or(host, script), session.SummaryLength)
+	r.ask.Action = r.ask.Action.Bounded()
 	r.show(summary, command, [][2]string{
 		{"Folder", p.Get("cwd").Str}, {"Network access to", host},
 		{"Added permissions", p.Get("additionalPermissions").String()}, {"Reason", p.Get("reason").Str},
@@ -87,34 +92,27 @@ func (r *request) showCommand() {
 // showChanges takes the changes of the item that a file change's request names.
 func (r *request) showChanges(changes gjson.Result) {
 	var paths, diffs []string
+	var edits []session.FileEdit
 	for _, change := range changes.Array() {
 		path, diff, kind := change.Get("path").Str, change.Get("diff").Str, change.Get("kind.type").Str
 		heading := kind + " " + path
 		if to := change.Get("kind.move_path").Str; to != "" {
 			heading += ", and move it to " + to
 		}
-		// For a whole file, Codex gives the bare content.
-		switch kind {
-		case "add":
-			diff = markLines("+", diff)
-		case "delete":
-			diff = markLines("-", diff)
+		edit := fileEdit(path, kind, change.Get("kind.move_path").Str, diff)
+		if kind == "add" || kind == "delete" {
+			diff = edit.Hunks[0].Lines
 		}
+		edits = append(edits, edit)
 		paths, diffs = append(paths, path), append(diffs, heading+"\n"+strings.TrimSuffix(diff, "\n"))
 	}
-	if len(paths) > 0 {
+	if action := session.EditAction(edits...); action != nil {
+		action.Tool = "Edit"
+		r.ask.Action = action.Bounded()
 		r.show("Edit: "+strings.Join(paths, ", "), strings.Join(diffs, "\n\n"), [][2]string{
 			{"Also allows writes under", r.params.Get("grantRoot").Str}, {"Reason", r.params.Get("reason").Str},
 		})
 	}
-}
-
-func markLines(mark, text string) string {
-	var marked strings.Builder
-	for line := range strings.Lines(text) {
-		marked.WriteString(mark + line)
-	}
-	return marked.String()
 }
 
 // show makes r a request for permission. Notes are pairs of a name and a value, and
@@ -148,6 +146,7 @@ func (r *request) showQuestions() {
 	if len(queries) > 0 && len(r.params.Raw) <= session.MaxAskDetail {
 		r.ask.Kind, r.ask.Questions = session.Question, queries
 		r.ask.Summary = session.Excerpt(queries[0].Text, session.SummaryLength)
+		r.ask.Action = &session.Action{Kind: session.ActionQuestion, Summary: r.ask.Summary}
 	}
 }
 

@@ -24,9 +24,10 @@ func (p *parser) response(r *record) {
 		p.add(r, call(item.Get("call_id").Str, tool, item.Get("arguments").Str))
 	case "custom_tool_call":
 		input := item.Get("input").Str
-		p.add(r, session.Message{
-			Kind: session.Call, CallID: item.Get("call_id").Str, Tool: item.Get("name").Str, Input: input, Text: subject(input),
-		})
+		m := call(item.Get("call_id").Str, item.Get("name").Str, input)
+		m.Text = subject(input)
+		m.Action.Summary = cmp.Or(m.Action.Summary, session.Excerpt(m.Text, session.SummaryLength))
+		p.add(r, m)
 	case "local_shell_call":
 		p.add(r, call(item.Get("call_id").Str, "shell", item.Get("action").Raw))
 	case "function_call_output", "custom_tool_call_output":
@@ -38,12 +39,56 @@ func (p *parser) response(r *record) {
 	}
 }
 
+// shell is the name that Codex gives its shell in hooks, and ours for all its names.
+const shell = "Bash"
+
+var tools = agent.ToolsOf(map[session.ActionKind]string{
+	session.ActionCommand:  "Bash exec_command shell_command shell",
+	session.ActionEdit:     "apply_patch",
+	session.ActionRead:     "view_image read_file",
+	session.ActionSearch:   "grep_files list_dir web_search",
+	session.ActionQuestion: "request_user_input",
+	session.ActionSubagent: "spawn_agent wait_agent",
+	session.ActionTodo:     "update_plan",
+})
+
 func call(id, tool, input string) session.Message {
-	m := agent.Call(id, tool, input)
-	if tool == "spawn_agent" || tool == "wait_agent" {
-		m.Purpose = session.Delegating
+	m := tools.Call(id, tool, input)
+	if tools[tool] == session.ActionCommand {
+		m.Action.Tool = shell
 	}
 	return m
+}
+
+// fileEdit reads one change to a file. For a whole file, Codex gives the bare content.
+func fileEdit(path, kind, movedTo, text string) session.FileEdit {
+	switch kind {
+	case "add":
+		return session.FileEdit{Path: path, Note: "new", Hunks: []session.Hunk{{New: 1, Lines: agent.Marked("+", text)}}}
+	case "delete":
+		return session.FileEdit{Path: path, Note: "deleted", Hunks: []session.Hunk{{Old: 1, Lines: agent.Marked("-", text)}}}
+	}
+	edit := session.FileEdit{Path: path}
+	if movedTo != "" {
+		edit.Note, text = "moved to "+movedTo, strings.TrimSuffix(text, "\n\nMoved to: "+movedTo)
+	}
+	edit.Hunks = agent.Hunks(text)
+	return edit
+}
+
+// patched remembers where a patch was applied, for the call's output, which follows. A parser's
+// state must stay small, so a long patch goes without line numbers.
+func (p *parser) patched(callID string, changes gjson.Result) {
+	const longest = 32 << 10
+	if len(changes.Raw) > longest || !changes.IsObject() {
+		return
+	}
+	var edits []session.FileEdit
+	for path, c := range changes.ForEach {
+		edits = append(edits, fileEdit(path.Str, c.Get("type").Str, c.Get("move_path").Str, cmp.Or(c.Get("unified_diff").Str, c.Get("content").Str)))
+	}
+	p.PatchCall, p.Patch = session.KeyOf(callID), session.EditAction(edits...)
+	p.Patch.Clean()
 }
 
 var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
@@ -74,7 +119,11 @@ func (p *parser) output(r *record, id, text string) {
 	state, _ := p.Calls.At(id)
 	counted := state.HasResult && state.Failed
 	state.HasResult, state.Failed = true, state.Failed || failed
-	p.add(r, session.Message{Kind: session.Result, CallID: id, Text: text, Failed: state.Failed && !counted})
+	m := session.Message{Kind: session.Result, CallID: id, Text: text, Failed: state.Failed && !counted}
+	if p.PatchCall == session.KeyOf(id) {
+		m.Action, p.Patch = p.Patch, nil
+	}
+	p.add(r, m)
 }
 
 // itemFailed notes a failure that an event reports. It usually comes before the

@@ -27,6 +27,9 @@ type parser struct {
 	// rollout may hold each in two forms.
 	Echo, EchoForm uint64
 	Calls          agent.Recent[callState]
+	// Patch is what the call with the key PatchCall has changed, until its output comes.
+	Patch     *session.Action
+	PatchCall uint64
 
 	Total    int64 // the thread's cumulative tokens, as last counted
 	Itemized bool  // this turn has token_usage_record lines, which token_count repeats
@@ -156,6 +159,8 @@ func (p *parser) item(r *record, form string, item gjson.Result) {
 	default:
 		if status := item.Get("status").Str; status == "failed" || status == "declined" {
 			p.itemFailed(r, item)
+		} else if item.Get("type").Str == "FileChange" {
+			p.patched(item.Get("id").Str, item.Get("changes"))
 		}
 	}
 }

@@ -19,7 +19,7 @@ func hooks(home string) *agent.Hooks {
 }
 
 func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
-	name, e := agent.CommonEvent(payload)
+	name, e := tools.CommonEvent(payload)
 	e.Sole = !caller.Given("--acp", "--experimental-acp")
 	switch name {
 	case "BeforeAgent":
@@ -63,8 +63,11 @@ func confirmation(details gjson.Result) agent.Request {
 		r.Reason = session.Question
 	case r.Command != "":
 		r.Summary = "run_shell_command: " + r.Command
+		r.Action = tools.Call("", "run_shell_command", details.Raw).Action.Brief()
 	case file != "":
 		r.Summary = "edit: " + file
+		r.Action = session.EditAction(session.FileEdit{Path: file}).Brief()
+		r.Action.Tool = "edit"
 	}
 	return r
 }

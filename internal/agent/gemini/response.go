@@ -60,6 +60,7 @@ func readUsage(tokens gjson.Result) session.Tokens {
 func (p *parser) call(r *record, b *session.Batch, entry gjson.Result) {
 	var tool, input, status string
 	var delegated bool
+	var display gjson.Result
 	result := session.Message{Kind: session.Result}
 	for key, value := range entry.ForEach {
 		switch key.Str {
@@ -75,15 +76,21 @@ func (p *parser) call(r *record, b *session.Batch, entry gjson.Result) {
 			result.At = session.ParseTime(value.Str)
 		case "agentId":
 			delegated = value.Str != ""
+		case "resultDisplay":
+			display = value
 		case "result":
 			result.Text = output(value, result.CallID)
 		}
 	}
-	m := agent.Call(result.CallID, tool, input)
-	if delegated || tool == "invoke_agent" || tool == "delegate_to_agent" {
-		m.Purpose = session.Delegating
+	known := tools
+	if delegated { // each subagent may be a tool of its own
+		known = agent.Tools{tool: session.ActionSubagent}
 	}
+	m := known.Call(result.CallID, tool, input)
 	result.Failed = status == "error" || status == "cancelled" || tool == "run_shell_command" && commandFailed(result.Text)
+	if !result.Failed {
+		result.Action = agent.Displayed(display)
+	}
 	p.add(r, b, m)
 	p.add(r, b, result)
 	if tool == "complete_task" && p.parentID != "" && !result.Failed {

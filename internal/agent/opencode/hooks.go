@@ -63,9 +63,10 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 		subject := cmp.Or(p.Get("metadata.command").Str, p.Get("metadata.filepath").Str, p.Get("patterns.0").Str)
 		e.Kind, e.Request = agent.Asked, agent.Request{
 			Key: p.Get("id").Str, Reason: session.Permission, Summary: p.Get("permission").Str + ": " + subject,
+			Action: actionOf(p).Brief(),
 		}
 	case "question.asked":
-		e.Kind, e.Request = agent.Asked, agent.ToolRequest("question", p)
+		e.Kind, e.Request = agent.Asked, tools.Request("question", p)
 		e.Request.Key = p.Get("id").Str
 	case "permission.replied", "question.replied":
 		e.Kind, e.Request.Key = agent.Answered, p.Get("requestID").Str
@@ -107,7 +108,7 @@ func offer(payload gjson.Result) *agent.Offer {
 		choices = append(choices, session.Choice{ID: "always", Label: "Always allow " + strings.Join(patterns, ", "), Allows: true, Lasting: true})
 	}
 	choices = append(choices, session.Choice{ID: "reject", Label: "Reject"})
-	return &agent.Offer{Detail: detail(p, payload.Get("call")), Choices: choices, Reply: func(a session.Answer) any {
+	return &agent.Offer{Action: actionOf(p), Detail: detail(p, payload.Get("call")), Choices: choices, Reply: func(a session.Answer) any {
 		body := map[string]any{"reply": "reject"}
 		if a.Allow {
 			body["reply"] = cmp.Or(a.Choice.ID, "once")
@@ -116,6 +117,25 @@ func offer(payload gjson.Result) *agent.Offer {
 		}
 		return reply{id, "/permission/" + url.PathEscape(id) + "/reply", body}
 	}}
+}
+
+// actionOf reads a request for permission. Its diff is that of one file, unless it lists several.
+func actionOf(request gjson.Result) *session.Action {
+	metadata := request.Get("metadata")
+	a := tools.Call("", request.Get("permission").Str, metadata.Raw).Action
+	a.Fields = nil
+	if a.Kind == session.ActionEdit {
+		var edits []session.FileEdit
+		for _, file := range metadata.Get("files").Array() {
+			edits = append(edits, session.FileEdit{Path: file.Get("filePath").Str, Hunks: agent.Hunks(file.Get("patch").Str)})
+		}
+		if len(edits) == 0 {
+			edits = []session.FileEdit{{Path: metadata.Get("filepath").Str, Hunks: agent.Hunks(metadata.Get("diff").Str)}}
+		}
+		a = session.EditAction(edits...)
+		a.Tool = request.Get("permission").Str
+	}
+	return a
 }
 
 // detail describes a request for permission. That leaves out much of its call's
@@ -129,9 +149,9 @@ func detail(request, call gjson.Result) string {
 		args = metadata
 	}
 	if permission == "bash" && args.Get("command").Exists() {
-		return agent.ToolDetail("Bash", args)
+		return tools.Offer(permission, args).Detail
 	}
-	return permission + ": " + strings.Join(texts(request.Get("patterns")), ", ") + "\n\n" + agent.ToolDetail("", args)
+	return permission + ": " + strings.Join(texts(request.Get("patterns")), ", ") + "\n\n" + agent.Detail(nil, args.Raw)
 }
 
 func texts(list gjson.Result) (all []string) {

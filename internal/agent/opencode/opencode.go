@@ -15,6 +15,6 @@ func New(env agent.Env) agent.Agent {
 	home := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
 	return agent.Agent{
 		Name: Name, Label: "OpenCode", Home: home, Databases: databases(env), Hooks: hooks(home), Resume: agent.ResumeFlag("--session"),
-		ParserVersion: 1,
+		ParserVersion: 2, Call: tools.Call,
 	}
 }

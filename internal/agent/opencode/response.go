@@ -99,11 +99,8 @@ func (p *pass) tool(id string, part gjson.Result, over bool) bool {
 		return false
 	}
 	if !p.awaits(id) {
-		m := agent.Call(callID, part.Get("tool").Str, state.Get("input").Raw)
+		m := tools.Call(callID, part.Get("tool").Str, state.Get("input").Raw)
 		m.At = moment(state.Get("time.start"))
-		if m.Tool == "task" {
-			m.Purpose = session.Delegating
-		}
 		p.add(m)
 		p.Taken.Open = append(p.Taken.Open, id)
 		p.Taken.Called = p.Taken.Called || !part.Get("metadata.providerExecuted").Bool()
@@ -114,6 +111,9 @@ func (p *pass) tool(id string, part gjson.Result, over bool) bool {
 		// A command that fails has completed too. One that was stopped has a null exit.
 		exit := state.Get("metadata.exit")
 		result.Text, result.Failed = state.Get("output").Str, exit.Exists() && exit.Raw != "0"
+		if diff := state.Get("metadata.filediff"); diff.IsObject() {
+			result.Action = agent.Applied(diff.Get("file").Str, diff.Get("patch").Str)
+		}
 	case "error":
 		result.Text, result.Failed = state.Get("error").Str, true
 		// A refusal that comes with advice has more words, and the turn goes on.

@@ -24,7 +24,7 @@ func hooks(home string) *agent.Hooks {
 			// It shows a tool that is itself a dialog whatever a hook says.
 			dialog := e.Request.Reason == session.Question || payload.Get("tool_name").Str == "exit_plan_mode"
 			if e.Kind == agent.Asked && !dialog && inTerminal(home, caller.PID) {
-				e.Offer = agent.ToolOffer(payload)
+				e.Offer = tools.HookOffer(payload)
 			}
 			return e
 		},
@@ -39,7 +39,7 @@ func inTerminal(home string, pid int) bool {
 }
 
 func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
-	name, e := agent.CommonEvent(payload)
+	name, e := tools.CommonEvent(payload)
 	e.Sole, e.Wakes = !caller.Given("--acp", "--experimental-acp"), true
 	switch {
 	case name == "UserPromptSubmit" && payload.Get("prompt").Str == "":

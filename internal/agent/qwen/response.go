@@ -32,12 +32,8 @@ func (p *parser) assistant(r *record, b *session.Batch) {
 	p.say(r, b, session.Reply, said)
 	p.Calls = calls{}
 	for _, function := range r.parts.Get("#.functionCall").ForEach {
-		m := agent.Call(function.Get("id").Str, function.Get("name").Str, function.Get("args").Raw)
-		if m.Tool == "agent" || m.Tool == "task" {
-			m.Purpose = session.Delegating
-		}
 		p.Calls.Open++
-		p.add(r, b, m)
+		p.add(r, b, tools.Call(function.Get("id").Str, function.Get("name").Str, function.Get("args").Raw))
 	}
 	if tokens := readUsage(r.usage); tokens != (session.Tokens{}) {
 		p.add(r, b, session.Message{Kind: session.Usage, Tokens: &tokens, Model: r.model})
@@ -70,10 +66,14 @@ func (p *parser) results(r *record, b *session.Batch) {
 	status := r.result.Get("status").Str
 	for _, function := range r.parts.Get("#.functionResponse").ForEach {
 		text := agent.Response(function)
-		p.add(r, b, session.Message{
+		m := session.Message{
 			Kind: session.Result, CallID: cmp.Or(function.Get("id").Str, r.result.Get("callId").Str), Text: text,
 			Failed: status == "error" || status == "cancelled" || status == "" && function.Get("response.error").Str != "",
-		})
+		}
+		if !m.Failed {
+			m.Action = agent.Displayed(r.result.Get("resultDisplay"))
+		}
+		p.add(r, b, m)
 		p.Calls.Open--
 		p.Calls.Ran = p.Calls.Ran || status != "cancelled"
 		p.Calls.Interrupted = p.Calls.Interrupted || status == "cancelled" && strings.Contains(text, "User intentionally cancelled")

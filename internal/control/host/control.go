@@ -15,7 +15,7 @@ import (
 
 // describe says what a asks, for the Board. call is the one that it is about.
 func (a *Ask) describe(call *session.Message) {
-	a.brief = session.Ask{ID: a.ID, Kind: session.Permission, Summary: session.Summarize(call), At: a.CreatedAt}
+	a.brief = session.Ask{ID: a.ID, Kind: session.Permission, Summary: session.Summarize(call), At: a.CreatedAt, Action: call.Action.Bounded()}
 	for _, o := range a.Options {
 		a.brief.Choices = append(a.brief.Choices, session.Choice{
 			ID: o.ID, Label: session.Excerpt(o.Name, session.TitleLength),
@@ -31,6 +31,7 @@ func (a *Ask) describe(call *session.Message) {
 	}
 	if len(a.Questions) > 0 {
 		a.brief.Kind, a.brief.Summary = session.Question, session.Excerpt(a.Questions[0].Text, session.SummaryLength)
+		a.brief.Action = &session.Action{Kind: session.ActionQuestion, Summary: a.brief.Summary}
 	} else {
 		a.brief.Detail = detailOf(gjson.ParseBytes(a.ToolCall), gjson.Parse(call.Input))
 	}

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -34,6 +35,9 @@ type toolCall struct {
 	id, name, kind, title, input, output string
 	at                                   session.Time
 	written                              bool
+	paths                                []string
+	edits                                []session.FileEdit
+	late                                 bool // its edits came after it was written
 }
 
 // take returns the messages that have become whole since the last call.
@@ -99,7 +103,12 @@ func (s *recorder) followCall(u gjson.Result, now session.Time) {
 	switch status := u.Get("status").Str; status {
 	case "completed", "failed":
 		s.writeCall(c)
-		s.write(session.Message{Kind: session.Result, At: now, CallID: c.id, Tool: c.tool(), Text: c.output, Failed: status == "failed"})
+		result := session.Message{Kind: session.Result, At: now, CallID: c.id, Tool: c.tool(), Text: c.output, Failed: status == "failed"}
+		if c.late {
+			result.Action = session.EditAction(c.edits...)
+			result.Action.Clean()
+		}
+		s.write(result)
 		s.calls = slices.DeleteFunc(s.calls, func(other *toolCall) bool { return other == c })
 	case "in_progress":
 		s.writeCall(c)
@@ -147,6 +156,15 @@ func (c *toolCall) merge(u gjson.Result) {
 	if input := u.Get("rawInput"); input.IsObject() && input.Raw != "{}" {
 		c.input = input.Raw
 	}
+	if edits := editsOf(u); len(edits) > 0 && !reflect.DeepEqual(edits, c.edits) {
+		c.edits, c.late = edits, c.written
+	}
+	if paths := u.Get("locations.#.path").Array(); len(paths) > 0 {
+		c.paths = nil
+		for _, path := range paths {
+			c.paths = append(c.paths, path.Str)
+		}
+	}
 	// Until a call runs, its content describes it.
 	if status := u.Get("status").Str; c.written && status != "pending" || status == "completed" || status == "failed" {
 		output := cmp.Or(agent.Text(u.Get("content.#.content")), u.Get("rawOutput").Str, u.Get("rawOutput.output").Str)
@@ -161,8 +179,39 @@ var toolNames = map[string]string{
 
 func (c *toolCall) tool() string { return cmp.Or(c.name, toolNames[c.kind], "Tool") }
 
+// actionKinds translates ACP's kinds.
+var actionKinds = map[string]session.ActionKind{
+	"execute": session.ActionCommand, "read": session.ActionRead, "search": session.ActionSearch, "fetch": session.ActionFetch,
+	"edit": session.ActionEdit, "delete": session.ActionEdit, "move": session.ActionEdit,
+}
+
 func (c *toolCall) message() session.Message {
-	m := agent.Call(c.id, c.tool(), c.input)
+	kind := actionKinds[c.kind]
+	if c.kind == "switch_mode" && gjson.Get(c.input, "plan").Exists() {
+		kind = session.ActionPlan
+	}
+	m := agent.Tools{c.tool(): kind}.Call(c.id, c.tool(), c.input)
 	m.At, m.Text = c.at, cmp.Or(m.Text, session.Cut(c.title, maxReason))
+	a := m.Action
+	if edit := session.EditAction(c.edits...); edit != nil {
+		a.Kind, a.Summary, a.Paths, a.Edits = edit.Kind, edit.Summary, edit.Paths, edit.Edits
+	} else if len(a.Paths) == 0 && (kind == session.ActionRead || kind == session.ActionEdit) {
+		a.Paths = c.paths
+	}
+	a.Summary = cmp.Or(a.Summary, session.Excerpt(m.Text, session.SummaryLength))
+	a.Clean()
 	return m
+}
+
+// editsOf reads the diffs among a call's content.
+func editsOf(u gjson.Result) (edits []session.FileEdit) {
+	for _, c := range u.Get(`content.#(type=="diff")#`).Array() {
+		const context = 3
+		before, after := session.Clean(c.Get("oldText").Str), session.Clean(c.Get("newText").Str)
+		if before != "" && after != "" && !strings.HasSuffix(before, "\n") && !strings.HasSuffix(after, "\n") {
+			before, after = before+"\n", after+"\n" // a last line is not changed by having lines put after it
+		}
+		edits = append(edits, session.FileEdit{Path: session.Clean(c.Get("path").Str), Hunks: agent.Compare(before, after, context)})
+	}
+	return edits
 }

@@ -14,6 +14,7 @@ import (
 	ghtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
@@ -23,6 +24,9 @@ func document(messages ...session.Message) *Document {
 	return &Document{
 		Conversation: Conversation{session.Session{ID: "0000-5d0a1960"}, func(yield func(session.Numbered, error) bool) {
 			for i, m := range messages {
+				if m.Kind == session.Call {
+					m.Action = agent.Tools{"Bash": session.ActionCommand}.Call("", m.Tool, m.Input).Action
+				}
 				if !yield(session.Numbered{Seq: i + 1, ID: i + 1, Message: m}, nil) {
 					return
 				}
@@ -137,12 +141,12 @@ func TestResultsJoinTheirCalls(t *testing.T) {
 		session.Message{Kind: session.Prompt, Text: "copied"},
 		session.Message{Kind: session.Call, CallID: "a", Tool: "Bash", Input: `{"command":"make"}`},
 		session.Message{Kind: session.Call, CallID: "b", Tool: "edit", Input: `{"filePath":"a.go","oldString":"one","newString":"two"}`},
-		session.Message{Kind: session.Result, CallID: "b", Text: "edited"},
+		session.Message{Kind: session.Result, CallID: "b", Text: "edited", Action: agent.Applied("a.go", "@@ -7 +7 @@\n-one\n+two\n")},
 		session.Message{Kind: session.Result, CallID: "a", Text: "\x1b[31mno rule\x1b[0m", Failed: true},
 		session.Message{Kind: session.Result, CallID: "c", Text: "stray"},
 	)
 	d.Session.Inherited = 1
-	inOrder(t, written(t, d, Markdown), inheritedNote, "copied", ownNote, "**Bash** (failed)", "\nmake\n", "\nno rule\n", "```diff", "-one\n+two", "edited", "stray")
+	inOrder(t, written(t, d, Markdown), inheritedNote, "copied", ownNote, "**Bash** (failed)", "\nmake\n", "\nno rule\n", "```diff", "@@ -7,1 +7,1 @@\n-one\n+two", "edited", "stray")
 	inOrder(t, written(t, d, HTML), `<details class="failed">`, ">make<", `id="m5">no rule<`, "<del>-one\n</del><ins>+two</ins>", "edited", "stray")
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 	"whowaits/internal/session/redact"
 )
@@ -27,6 +28,13 @@ func (c *Conversation) withoutSecrets() Conversation {
 				m.Text = redact.Text(m.Text)
 			}
 			m.Tool, m.Input = redact.Text(m.Tool), redact.JSON(m.Input)
+			// An action is made anew of the redacted input, since the marks of a diff would hide a secret from the rules.
+			if a := m.Action; a != nil && m.Kind == session.Call {
+				m.Action = agent.Tools{m.Tool: a.Kind}.Call("", m.Tool, m.Input).Action
+				m.Action.Tool = redact.Text(a.Tool)
+			} else {
+				m.Action = nil
+			}
 			if !yield(m, err) {
 				return
 			}

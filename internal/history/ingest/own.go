@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
@@ -82,7 +83,7 @@ type combined struct {
 }
 
 // withOwn weaves a session's originals in our own lines into what its transcripts gave.
-func withOwn(kept *originals.Session, parsed *session.Batch) (combined, error) {
+func (ix *Index) withOwn(kept *originals.Session, parsed *session.Batch) (combined, error) {
 	c := combined{batch: *parsed}
 	var replaced []session.Message
 	// Hosted turns come last, since they count only where nothing else has them.
@@ -96,6 +97,7 @@ func withOwn(kept *originals.Session, parsed *session.Batch) (combined, error) {
 			if err != nil {
 				return c, err
 			}
+			ix.addActions(&own)
 			if lost {
 				c.lost = append(c.lost, o)
 			}
@@ -111,6 +113,20 @@ func withOwn(kept *originals.Session, parsed *session.Batch) (combined, error) {
 	}
 	c.provisional, c.everything = c.provisional && c.hosted, slices.Concat(c.batch.Messages, replaced)
 	return c, nil
+}
+
+// addActions gives its Action to each call that was written down without one.
+func (ix *Index) addActions(own *session.Batch) {
+	call := agent.Tools{}.Call
+	if c := ix.tree.client(own.Details.Client); c != nil && c.Call != nil {
+		call = c.Call
+	}
+	for i, m := range own.Messages {
+		if m.Kind == session.Call && m.Action == nil {
+			own.Messages[i].Action = call("", m.Tool, m.Input).Action
+			own.Messages[i].Action.Clean()
+		}
+	}
 }
 
 // weave adds what only own has, and reports whether that is anything.

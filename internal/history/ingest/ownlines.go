@@ -51,6 +51,7 @@ type messageLine struct {
 	Firsthand   bool            `json:"firsthand,omitempty"`
 	ResetAt     session.Time    `json:"reset_at,omitempty"`
 	ResultChars int             `json:"result_chars,omitempty"`
+	Action      *session.Action `json:"action,omitempty"`
 }
 
 type tokens struct {
@@ -76,7 +77,7 @@ func messageLineOf(m *session.Numbered, ids session.IDs) ownLine {
 	line := &messageLine{
 		Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 		Options: m.Options, Failed: m.Failed, Tokens: (*tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
-		Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars,
+		Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
 	}
 	if !m.Kind.Hidden() {
 		line.ID = ids.Of(m.Seq)
@@ -111,7 +112,7 @@ func readOwn(o *originals.Original) (b session.Batch, lost bool, err error) {
 			b.Add(session.Message{
 				Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 				Options: m.Options, Failed: m.Failed, Tokens: (*session.Tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
-				Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars,
+				Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
 			})
 		}
 		return true

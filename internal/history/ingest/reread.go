@@ -70,7 +70,7 @@ func (ix *Index) reread(ctx context.Context, r *reading, grown *originals.Origin
 	if err != nil {
 		return err
 	}
-	whole, err := withOwn(r.kept, &read.batch)
+	whole, err := ix.withOwn(r.kept, &read.batch)
 	if err := errors.Join(err, ix.noteDamage(append(read.lost, whole.lost...))); err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (ix *Index) reread(ctx context.Context, r *reading, grown *originals.Origin
 	if added, err := keepStrays(r.kept, &stored, &c, held, whole.everything); err != nil {
 		return err
 	} else if added {
-		if whole, err = withOwn(r.kept, &read.batch); err != nil {
+		if whole, err = ix.withOwn(r.kept, &read.batch); err != nil {
 			return err
 		}
 	}

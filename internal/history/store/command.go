@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
+	"whowaits/internal/session"
 )
 
 // A command's name outlives the timeline, so it is made only of words that have the
@@ -19,43 +21,22 @@ var (
 	preamble    = regexp.MustCompile(`^(\S*sh -l?c ['"]?)?(cd ("[^"]*"|'[^']*'|[^\s;&]+) ?(&&|;) ?)?`)
 	separators  = strings.NewReplacer(";", " ; ", "&", " & ", "|", " | ")
 
-	// shellTools gives the name under which each shell counts. Codex's goes by several.
-	shellTools = map[string]string{
-		"Bash": "Bash", "Run": "Bash", "exec_command": "Bash", "shell_command": "Bash", "shell": "Bash",
-		"bash": "bash", "Shell": "Shell", "PowerShell": "PowerShell", "run_shell_command": "run_shell_command",
-	}
 	// suites are the programs whose first argument says what they do.
 	suites = strings.Fields(`apt apt-get aws az brew bun bundle cargo composer deno docker docker-compose dotnet flutter gcloud
 		gem gh git glab go gradle gradlew helm just kubectl make mix mvn npm npx pip pip3 pnpm podman poetry rails rake
 		swift systemctl terraform uv yarn`)
 )
 
-// commandOf names an ask's summary as a user would allow it in advance: the tool,
-// and for a shell the start of the command, such as "Bash: npm run". It returns ""
-// if the summary names no one tool.
-func commandOf(summary string) string {
-	if strings.Contains(summary, " — or — ") {
+// commandOf names what a wait was about as a user would allow it in advance: the tool, and
+// for a shell the start of the command, such as "Bash: npm run". It returns "" if no tool is known.
+func commandOf(about session.Subject) string {
+	if !toolName.MatchString(about.Tool) {
 		return ""
 	}
-	// These two were read off a screen. The first does not say which of its lines is the command.
-	if strings.HasPrefix(summary, "Bash command · ") {
-		return "Bash"
+	if prefix := commandPrefix(about.Command); prefix != "" {
+		return about.Tool + ": " + prefix
 	}
-	if rest, ok := strings.CutPrefix(summary, "$ "); ok {
-		summary = "Bash: " + rest
-	}
-	tool, line, _ := strings.Cut(summary, ": ")
-	if !toolName.MatchString(tool) {
-		return ""
-	}
-	shell, ok := shellTools[tool]
-	if !ok {
-		return tool
-	}
-	if prefix := commandPrefix(line); prefix != "" {
-		return shell + ": " + prefix
-	}
-	return shell
+	return about.Tool
 }
 
 // commandPrefix returns the program that a shell line runs first, past a wrapping

@@ -3,6 +3,8 @@ package store
 import (
 	"strings"
 	"testing"
+
+	"whowaits/internal/session"
 )
 
 func TestAnAskIsNamedAsItWouldBeAllowed(t *testing.T) {
@@ -14,15 +16,10 @@ func TestAnAskIsNamedAsItWouldBeAllowed(t *testing.T) {
 		"Bash: CI=1 /usr/bin/python3.12 x.py":         "Bash: python3.12",
 		"Bash: ./gradlew test|tail":                   "Bash: ./gradlew test",
 		`Bash: git commit -m "cut in the mid…`:        "Bash: git commit",
-		`Run: /bin/bash -lc "cargo build --release"`:  "Bash: cargo build",
-		"$ cargo build":                               "Bash: cargo build",
+		`Bash: /bin/bash -lc "cargo build --release"`: "Bash: cargo build",
 		"run_shell_command: rm -rf build":             "run_shell_command: rm",
-		"Bash command · Run a command · touch a":      "Bash",
-		"Edit: /src/shop/cart.ts":                     "Edit",
 		"mcp__db__query":                              "mcp__db__query",
-		"Bash: ls — or — Bash: rm x":                  "",
-		"Overwrite file · a.txt · Do you want to: do": "",
-		"": "",
+		"":                                            "",
 
 		"Bash: echo hunter":                          "Bash: echo",
 		`Bash: PASS="correct horse" make deploy`:     "Bash: make deploy",
@@ -31,9 +28,9 @@ func TestAnAskIsNamedAsItWouldBeAllowed(t *testing.T) {
 		"Bash: https://example.com/hunter":           "Bash",
 		"Bash: npm npm_a1b2c3d4e5f6a7b8c9d0e1f2a3b4": "Bash: npm",
 		"Bash: sk-a1b2c3d4e5f6a7b8c9d0":              "Bash",
-		"WebFetch: https://example.com/?key=hunter":  "WebFetch",
 	} {
-		equal(t, summary, commandOf(summary), want)
+		tool, command, _ := strings.Cut(summary, ": ")
+		equal(t, summary, commandOf(session.Subject{Tool: tool, Command: command}), want)
 	}
 }
 
@@ -41,10 +38,10 @@ func FuzzACommandKeepsNoArgument(f *testing.F) {
 	f.Add(`'a b' "c`)
 	f.Add("x; cd y && z")
 	f.Fuzz(func(t *testing.T, text string) {
-		if got := commandOf("Bash: curl " + text); got != "Bash: curl" && got != "" {
+		if got := commandOf(session.Subject{Tool: "Bash", Command: "curl " + text}); got != "Bash: curl" && got != "" {
 			t.Fatalf("an argument got into %q", got)
 		}
-		if got := commandOf(text); len(strings.Fields(got)) > 3 || len(got) > 100 {
+		if got := commandOf(session.Subject{Tool: text}); len(strings.Fields(got)) > 3 || len(got) > 100 {
 			t.Fatalf("%q is too long for a name", got)
 		}
 	})

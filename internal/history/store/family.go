@@ -97,7 +97,7 @@ func (t *tx) outline(r *row) ([]session.Message, error) {
 			return nil, err
 		}
 		outline[i] = m.Message
-		outline[i].Input, outline[i].Text = "", ""
+		outline[i].Input, outline[i].Text, outline[i].Action = "", "", nil
 		if m.Kind == session.Prompt || m.Kind == session.Brief {
 			outline[i].Text = session.Excerpt(m.Text, 2*session.TitleLength)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
@@ -93,7 +94,11 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 			if m, err = messages.whole(seq); err != nil {
 				return err
 			}
-			page.Messages = append(page.Messages, *m)
+			shown := *m
+			if m.Kind == session.Call && m.Action == nil { // stored before there were actions, and not read again yet
+				shown.Action = agent.Tools{}.Call("", m.Tool, m.Input).Action
+			}
+			page.Messages = append(page.Messages, shown)
 			size += len(m.Text) + len(m.Input)
 		}
 		return nil

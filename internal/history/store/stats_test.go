@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"whowaits/internal/session"
@@ -114,7 +115,7 @@ func (s *story) step() {
 			SessionID: pick(s, id, "pane"), At: s.clock, Machine: s.machine, To: session.Idle,
 			From:      pick(s, session.Working, session.Blocked, session.Blocked, session.Unknown, session.Done, ""),
 			PrevMS:    pick(s, nil, new(int64(0)), new(s.Int64N(quarterMS)), new(s.Int64N(2*dayMS))),
-			PrevAbout: session.Subject{Reason: pick(s, session.Permission, session.Question), Summary: pick(s, "", "Edit", "Bash: git push")},
+			PrevAbout: about(pick(s, session.Permission, session.Question), pick(s, "", "Edit", "Bash: git push")),
 		}
 		must(s.t, s.AppendTimeline(ctx, []session.Transition{e}))
 		s.spans = append(s.spans, e)
@@ -269,7 +270,7 @@ func BenchmarkStatsOfAHeavyTimeline(b *testing.B) {
 			SessionID: fmt.Sprint(day, "-", project), Client: "claude", Directory: fmt.Sprint("/src/", project),
 			At: firstBorder + session.Time(day*dayMS+(turn+1)*turnMS), PrevMS: new(int64(turnMS)),
 			From:      []session.Status{session.Working, session.Blocked}[turn%2],
-			PrevAbout: session.Subject{Reason: session.Permission, Summary: fmt.Sprint("Tool", turn%16)},
+			PrevAbout: about(session.Permission, fmt.Sprint("Tool", turn%16)),
 		}
 	}
 	for day := range days {
@@ -290,4 +291,9 @@ func BenchmarkStatsOfAHeavyTimeline(b *testing.B) {
 			must(b, s.AppendTimeline(b.Context(), []session.Transition{entry(days-1, 0, 21)}))
 		}
 	})
+}
+
+func about(reason session.Reason, summary string) session.Subject {
+	tool, command, _ := strings.Cut(summary, ": ")
+	return session.Subject{Reason: reason, Summary: summary, Tool: tool, Command: command}
 }

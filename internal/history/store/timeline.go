@@ -22,7 +22,7 @@ func (s *Store) AppendTimeline(ctx context.Context, entries []session.Transition
 			}
 			end := spanEnd{e.SessionID, scope{e.Client, e.Directory}, e.At, e.From, e.PrevMS, e.PrevAbout.Reason, ""}
 			if end.reason == session.Permission {
-				end.command = commandOf(e.PrevAbout.Summary)
+				end.command = commandOf(e.PrevAbout)
 			}
 			if err := t.countSpan(&end); err != nil {
 				return err

@@ -28,7 +28,10 @@ func (a *API) registerAsks() {
 func askOf(ask *session.Ask, answerable bool, detail int) wire.Ask {
 	out := wire.Ask{
 		ID: ask.ID, Kind: string(ask.Kind), Summary: ask.Summary, Options: []wire.AskOption{}, Answerable: answerable,
-		Subagent: ask.Subagent, Detail: session.Cut(ask.Detail, detail),
+		Subagent: ask.Subagent, Detail: session.Cut(ask.Detail, detail), Action: ask.Action,
+	}
+	if detail == liveDetail {
+		out.Action = ask.Action.Brief()
 	}
 	out.DetailCut = out.Detail != ask.Detail
 	labels := ask.Options

@@ -62,7 +62,7 @@ func messageOf(m *session.Numbered, inherited int) wire.Message {
 	return wire.Message{
 		ID: m.ID, Role: roles[m.Kind], Kind: string(m.Kind), Text: m.Text, At: m.At.Seconds(),
 		Tool: m.Tool, CallID: m.CallID, Input: m.Input, Delegates: m.Purpose == session.Delegating,
-		IsError: m.Failed, Inherited: m.Seq <= inherited,
+		Action: m.Action, IsError: m.Failed, Inherited: m.Seq <= inherited,
 	}
 }
 

@@ -4,19 +4,22 @@ import (
 	"encoding/json"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"whowaits/internal/session"
 )
 
 // Ask is what a blocked session wants to know.
 type Ask struct {
-	ID         string        `json:"id"`
-	Kind       string        `json:"kind" enum:"permission,question,dialog"`
-	Summary    string        `json:"summary"`
-	Options    []AskOption   `json:"options" doc:"The choices, or the options of the only question. With none, allow or deny"`
-	Answerable bool          `json:"answerable"`
-	Subagent   string        `json:"subagent,omitempty" doc:"Who asks, if not the session itself"`
-	Detail     string        `json:"detail,omitempty" doc:"The whole command, diff or dialog"`
-	DetailCut  bool          `json:"detail_cut,omitempty" doc:"detail is only the start; the session's /asks has all of it"`
-	Questions  []AskQuestion `json:"questions,omitempty"`
+	ID         string          `json:"id"`
+	Kind       string          `json:"kind" enum:"permission,question,dialog"`
+	Summary    string          `json:"summary"`
+	Options    []AskOption     `json:"options" doc:"The choices, or the options of the only question. With none, allow or deny"`
+	Answerable bool            `json:"answerable"`
+	Subagent   string          `json:"subagent,omitempty" doc:"Who asks, if not the session itself"`
+	Detail     string          `json:"detail,omitempty" doc:"The whole command, diff or dialog"`
+	DetailCut  bool            `json:"detail_cut,omitempty" doc:"detail is only the start; the session's /asks has all of it"`
+	Action     *session.Action `json:"action,omitempty" doc:"What is asked for, if that is known. A live row has it without edits and plan"`
+	Questions  []AskQuestion   `json:"questions,omitempty"`
 }
 
 // AskOption is one answer that the agent offers.

@@ -23,6 +23,12 @@ func (d dialog) permission() (session.Ask, bool) {
 		return line == "" || filler.MatchString(strings.TrimSpace(line))
 	})
 	ask := session.Ask{Kind: session.Permission, Detail: d.text, Summary: session.Excerpt(strings.Join(subject, " ·"), session.SummaryLength)}
+	// The first of these does not say which of its lines is the command.
+	if strings.HasPrefix(ask.Summary, "Bash command · ") {
+		ask.Action = &session.Action{Kind: session.ActionCommand, Tool: "Bash"}
+	} else if command, ok := strings.CutPrefix(ask.Summary, "$ "); ok {
+		ask.Action = &session.Action{Kind: session.ActionCommand, Tool: "Bash", Summary: command, Command: command, Cut: true}
+	}
 	var once, denials int
 	for _, o := range d.options {
 		c := session.Choice{ID: o.key, Label: keyHint.ReplaceAllString(strings.TrimSpace(o.label+" "+o.more), "")}

@@ -29,8 +29,8 @@ func digest(key string) string {
 // conceal leaves r no text but what is sealed for a daemon. It names what stays, so
 // that a field which is added to a request cannot slip through.
 func (r *request) conceal(daemon publicKey) {
-	if r.Summary != "" || r.Command != "" || len(r.Options) > 0 {
-		r.Sealed = daemon.seal(agent.Request{Summary: r.Summary, Options: r.Options, Command: r.Command})
+	if r.Summary != "" || r.Command != "" || len(r.Options) > 0 || r.Action != nil {
+		r.Sealed = daemon.seal(agent.Request{Summary: r.Summary, Options: r.Options, Command: r.Command, Action: r.Action})
 	}
 	r.Request = agent.Request{Key: digest(r.Key), Reason: r.Reason, Input: r.Input}
 }

@@ -44,10 +44,10 @@ type reader struct {
 
 // cursor is how far one ledger has been passed on.
 type cursor struct {
-	file   fs.FileInfo
+	file    fs.FileInfo
 	content *processFile
-	steps  int
-	shown  map[string]step // by holder
+	steps   int
+	shown   map[string]step // by holder
 }
 
 // read passes on one more change of each ledger, so that a burst loses none. The

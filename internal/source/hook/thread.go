@@ -91,9 +91,9 @@ func (t *thread) follow(e *event, now session.Time) {
 // the screen, so it names them all.
 func (t *thread) asking() *session.Ask {
 	first := &t.Asks[0]
-	shown := &session.Ask{ID: cmp.Or(first.Offer, fmt.Sprint(t.Says.PID, "-", first.At)), Kind: first.Reason, Summary: first.Summary, Options: first.Options}
+	shown := &session.Ask{ID: cmp.Or(first.Offer, fmt.Sprint(t.Says.PID, "-", first.At)), Kind: first.Reason, Summary: first.Summary, Options: first.Options, Action: first.Action}
 	for _, other := range t.Asks[1:] {
-		shown.Summary, shown.Options = session.Excerpt(shown.Summary+" — or — "+other.Summary, session.SummaryLength), nil
+		shown.Summary, shown.Options, shown.Action = session.Excerpt(shown.Summary+" — or — "+other.Summary, session.SummaryLength), nil, nil
 	}
 	if first.Summary == "" {
 		return nil

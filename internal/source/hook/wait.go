@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"os"
@@ -68,7 +69,7 @@ func (w *waiter) post(a *ask, concealed bool) error {
 	w.key, w.daemon = private, w.folder().daemonKey()
 	w.posting = postedAsk{Waiter: self, Key: public, Hidden: w.Agent.Hooks.HidesPrompt, Ask: session.Ask{
 		ID: w.id, Kind: a.Reason, Summary: asked.Summary, Options: asked.Options, At: a.At, Subagent: a.Asker,
-		Detail: o.Detail, Choices: o.Choices, Questions: o.Questions,
+		Action: cmp.Or(o.Action.Bounded(), asked.Action), Detail: o.Detail, Choices: o.Choices, Questions: o.Questions,
 	}}
 	if concealed {
 		return writeJSON(w.askFile.file(askSuffix), w.posting.conceal(w.daemon))

@@ -64,10 +64,9 @@ func (p *parser) Parse(line string, b *session.Batch) {
 		b.PID = r.Process.PID
 		b.Touch(r.At)
 	case typeCall:
-		b.Add(session.Message{
-			Kind: session.Call, At: r.At, CallID: id, Tool: r.Tool, Input: r.Arguments,
-			Text: agent.Call(id, r.Tool, r.Arguments).Text,
-		})
+		m := agent.Tools{}.Call(id, r.Tool, r.Arguments)
+		m.At, m.Purpose, m.Options = r.At, "", nil // a server's tool says nothing of status
+		b.Add(m)
 	case typeResult:
 		b.Add(session.Message{Kind: session.Result, At: r.At, CallID: id, Failed: r.Failed, Text: r.Error, ResultChars: max(r.Chars, 0)})
 	case typeGap:

@@ -34,7 +34,7 @@ func (f folder) badge(id string) string { return filepath.Join(f.running(), id+b
 func New(env agent.Env) agent.Agent {
 	dir := folderIn(env.Data)
 	return agent.Agent{
-		Name: Name, Label: "MCP clients", Home: string(dir), ParserVersion: 1,
+		Name: Name, Label: "MCP clients", Home: string(dir), ParserVersion: 2,
 		Logs: []agent.Log{{
 			Root:      string(dir),
 			Match:     func(rel string) bool { return strings.HasSuffix(rel, logSuffix) },

@@ -41,7 +41,12 @@ export function Detail({ ask, reading }: { ask: Ask; reading: Reading }) {
   const text = reading.text.replace(/\n$/, "");
   // "Bash: npm test" says all that "npm test" does.
   const repeats = reading.whole && ask.summary.endsWith(text);
-  const lines = useMemo(() => <Lines text={text} />, [text]);
+  // A dialog that was read off a screen has no action, and may show a diff.
+  const diff = !ask.action || ask.action.kind === "edit";
+  const lines = useMemo(
+    () => (diff ? <Lines text={text} /> : <Revealed text={text} />),
+    [text, diff],
+  );
   return (
     <>
       {ask.summary && (

@@ -3,6 +3,7 @@ import type { components } from "./schema";
 type Schemas = components["schemas"];
 
 export type Act = Schemas["Act"];
+export type Action = Schemas["Action"];
 export type ActPage = Schemas["ActPage"];
 export type AnswerRequest = Schemas["AnswerRequest"];
 export type Ask = Schemas["Ask"];
@@ -13,6 +14,7 @@ export type ClientTotal = Schemas["ClientTotal"];
 export type Digest = Schemas["Digest"];
 export type Ending = Schemas["Ending"];
 export type Entry = Schemas["Entry"];
+export type FileEdit = Schemas["FileEdit"];
 export type HostedAgent = Schemas["HostedAgent"];
 export type Hosting = Schemas["Hosting"];
 export type Live = Schemas["Live"];

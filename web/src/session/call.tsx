@@ -1,16 +1,13 @@
-import { useMemo } from "preact/hooks";
-import type { Session } from "../api/types";
+import { useContext, useMemo } from "preact/hooks";
+import type { FileEdit, Session } from "../api/types";
 import { Link, sessionPath } from "../shell/router";
 import { duration, titleOf } from "../text/format";
+import { Sought } from "../text/marks";
 import { Diff, Tally } from "./diff";
-import { readInput } from "./edits";
 import { Fold } from "./fold";
 import { Block, Output } from "./long";
 import { anchorOf, Permalink } from "./permalink";
-import { type Step, subagentsOf } from "./steps";
-
-/** The fields of a call's input that hold a shell command. */
-const COMMANDS = ["command", "cmd"];
+import { inputFields, type Step, subagentsOf } from "./steps";
 
 interface Props {
   step: Step;
@@ -23,10 +20,23 @@ interface Props {
 /** A call and its results, folded, above links to the subagents that it ran. */
 export function ToolCall({ step, subagents, linked, partial }: Props) {
   const { message, results } = step;
-  const { edits, rest } = useMemo(
-    () => (message.kind === "call" ? readInput(message) : { edits: [], rest: [] }),
-    [message.input, message.text, message.diffs],
+  const action = message.kind === "call" ? message.action : undefined;
+  const rest = useMemo(
+    () =>
+      message.kind === "call"
+        ? inputFields(message.input || message.text).filter(
+            ([name]) => !action?.fields?.includes(name),
+          )
+        : [],
+    [message.input, message.text, action],
   );
+  const sought = useContext(Sought);
+  const matches = (edits: FileEdit[]) =>
+    sought && edits.some(({ hunks }) => hunks?.some(({ lines }) => lines.search(sought) >= 0));
+  // The edits as they were made have line numbers, but may lack a line that a search found in the call.
+  const asked = action?.edits ?? [];
+  const made = results.find((result) => result.action?.edits)?.action?.edits;
+  const edits = !made || (matches(asked) && !matches(made)) ? asked : made;
   const last = results.at(-1);
   const took = last?.at !== undefined && message.at !== undefined ? last.at - message.at : 0;
   const failed = results.some((result) => result.is_error);
@@ -38,7 +48,7 @@ export function ToolCall({ step, subagents, linked, partial }: Props) {
       {took >= 1 && <span class="quiet">{duration(took)}</span>}
     </>
   );
-  const preview = [...new Set(edits.map((edit) => edit.path))].join(", ") || message.text;
+  const preview = action?.summary || message.text;
   return (
     <>
       <Fold name={message.tool ?? "Result"} preview={preview} note={note} linked={linked}>
@@ -46,13 +56,10 @@ export function ToolCall({ step, subagents, linked, partial }: Props) {
           <Diff key={i} edit={edit} />
         ))}
         <dl>
-          {rest.map(([name, value]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>
-                <Block text={value} language={COMMANDS.includes(name) ? "bash" : undefined} />
-              </dd>
-            </div>
+          {action?.command && <Field name="command" text={action.command} language="bash" />}
+          {action?.plan && <Field name="plan" text={action.plan} language="markdown" />}
+          {rest.map(([name, text]) => (
+            <Field key={name} name={name} text={text} />
           ))}
           {results.map((result) => (
             <div
@@ -77,5 +84,16 @@ export function ToolCall({ step, subagents, linked, partial }: Props) {
         </p>
       ))}
     </>
+  );
+}
+
+function Field({ name, ...block }: { name: string; text: string; language?: string }) {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>
+        <Block {...block} />
+      </dd>
+    </div>
   );
 }

@@ -1,19 +1,43 @@
 import "./diff.css";
-import { useContext, useState } from "preact/hooks";
+import { useContext, useMemo, useState } from "preact/hooks";
+import type { FileEdit } from "../api/types";
 import { useSyntax } from "../text/code";
 import { count } from "../text/format";
 import { Marked, Runs, Sought } from "../text/marks";
 import { plain } from "../text/plain";
 import { byLine } from "../text/runs";
-import type { Edit, Line } from "./edits";
 
 /** Lines shown until the reader asks for more. */
 const FIRST_LINES = 400;
 
 const TAGS = { "+": "ins", "-": "del", " ": "span", "@": "i" } as const;
 
-/** One file's changes. It has no line numbers, because a call does not say where it applies. */
-export function Diff({ edit: { path, note, lines } }: { edit: Edit }) {
+/** A line of a diff. "@" heads a hunk. A removed line has its old number, and any other its new one. */
+interface Line {
+  sign: keyof typeof TAGS;
+  text: string;
+  number?: number;
+}
+
+function linesOf({ hunks }: FileEdit): Line[] {
+  return (hunks ?? []).flatMap((hunk, i) => {
+    const heading = hunk.heading ?? hunk.options ?? "";
+    const lines: Line[] = i > 0 || heading ? [{ sign: "@", text: heading }] : [];
+    let [before, after] = [hunk.old, hunk.new];
+    for (const line of hunk.lines.split(/\r?\n/).slice(0, -1)) {
+      const sign = line[0] === "+" || line[0] === "-" ? line[0] : " ";
+      lines.push({ sign, text: line.slice(1), number: sign === "-" ? before : after });
+      if (before && sign !== "+") before++;
+      if (after && sign !== "-") after++;
+    }
+    return lines;
+  });
+}
+
+/** One file's changes, with line numbers where they are known. */
+export function Diff({ edit }: { edit: FileEdit }) {
+  const { path, note } = edit;
+  const lines = useMemo(() => linesOf(edit), [edit]);
   const [asked, setAsked] = useState(FIRST_LINES);
   const sought = useContext(Sought);
   const found = sought ? lines.findIndex((line) => line.text.search(sought) >= 0) : 0;
@@ -36,11 +60,11 @@ export function Diff({ edit: { path, note, lines } }: { edit: Edit }) {
       </figcaption>
       {shown.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard.
-        <pre tabIndex={0}>
-          {shown.map(({ sign }, i) => {
+        <pre tabIndex={0} class={shown.some((line) => line.number) ? "numbered" : undefined}>
+          {shown.map(({ sign, number }, i) => {
             const Tag = TAGS[sign];
             return (
-              <Tag key={i}>
+              <Tag key={i} data-line={number}>
                 <Runs runs={(sign === "-" ? before : after)[i] ?? []} />
               </Tag>
             );
@@ -57,8 +81,8 @@ export function Diff({ edit: { path, note, lines } }: { edit: Edit }) {
 }
 
 /** How many lines some edits add and remove. */
-export function Tally({ edits }: { edits: Edit[] }) {
-  const lines = edits.flatMap((edit) => edit.lines);
+export function Tally({ edits }: { edits: FileEdit[] }) {
+  const lines = useMemo(() => edits.flatMap(linesOf), [edits]);
   const [added = 0, removed = 0] = ["+", "-"].map(
     (sign) => lines.filter((line) => line.sign === sign).length,
   );

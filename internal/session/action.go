@@ -80,12 +80,17 @@ func (a *Action) Brief() *Action {
 
 // Bounded returns a if it is small enough to go with an ask, whose detail has it all anyway, or else its Brief.
 func (a *Action) Bounded() *Action {
-	size := 0
-	a.eachText(func(text *string) { size += len(*text) + 32 })
-	if size > 64<<10 {
+	if a.Size() > 64<<10 {
 		return a.Brief()
 	}
 	return a
+}
+
+// Size returns about how many bytes a takes. It may be nil.
+func (a *Action) Size() (size int) {
+	const overhead = 16
+	a.eachText(func(text *string) { size += len(*text) + overhead })
+	return size
 }
 
 // Clean cleans the texts of a, which may be nil. It writes only those that need it, as a clean action may be shared.

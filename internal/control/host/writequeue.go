@@ -90,7 +90,7 @@ func (j *writeQueue) transcribe(id string, details session.Details, messages []s
 	}
 	for _, m := range messages {
 		const overhead = 256
-		size := overhead + len(m.Text) + len(m.Input)
+		size := overhead + len(m.Text) + len(m.Input) + m.Action.Size()
 		m.Options = slices.Clone(m.Options) // which Add edits
 		c.batch.Add(m)
 		c.bytes, j.textBytes = c.bytes+size, j.textBytes+size

@@ -99,7 +99,7 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 				shown.Action = agent.Tools{}.Call("", m.Tool, m.Input).Action
 			}
 			page.Messages = append(page.Messages, shown)
-			size += len(m.Text) + len(m.Input)
+			size += len(m.Text) + len(m.Input) + shown.Action.Size()
 		}
 		return nil
 	})

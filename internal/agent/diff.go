@@ -80,7 +80,7 @@ func readHunks(text string) (hunks []session.Hunk) {
 			hunk.Heading = strings.TrimSpace(strings.TrimPrefix(line, "@@"))
 		case line[0] == '\\' || strings.HasPrefix(line, "*** "): // remarks, such as on the end of the file
 		default:
-			if !strings.Contains("+- ", line[:1]) {
+			if !strings.ContainsAny(line[:1], "+- ") {
 				lines.WriteByte(' ')
 			}
 			lines.WriteString(strings.TrimSuffix(line, "\n"))

@@ -65,7 +65,7 @@ func FuzzAction(f *testing.F) {
 		for _, e := range append(a.Edits, session.FileEdit{Hunks: Hunks(input)}) {
 			for _, h := range e.Hunks {
 				for line := range strings.Lines(h.Lines) {
-					if !strings.Contains("+- ", line[:1]) || !strings.HasSuffix(line, "\n") {
+					if !strings.ContainsAny(line[:1], "+- ") || !strings.HasSuffix(line, "\n") {
 						t.Errorf("the line %q is not marked, or has no end", line)
 					}
 				}

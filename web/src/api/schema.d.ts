@@ -698,6 +698,25 @@ export interface components {
             answers: components["schemas"]["Act"][];
             next: string | null;
         };
+        Action: {
+            /** @description For a shell */
+            command?: string;
+            /** @description On an ask: edits, plan, or the end of command or paths was left out */
+            cut?: boolean;
+            edits?: components["schemas"]["FileEdit"][];
+            /** @description The fields of the input that command, edits and plan stand for. An input that is no JSON object is the field input */
+            fields?: string[];
+            /** @enum {string} */
+            kind: "command" | "edit" | "read" | "search" | "fetch" | "plan" | "question" | "subagent" | "todo" | "other";
+            /** @description The files that it reads or changes */
+            paths?: string[];
+            /** @description In Markdown */
+            plan?: string;
+            /** @description What it is about, on one line */
+            summary?: string;
+            /** @description One name for a tool that goes by several */
+            tool?: string;
+        };
         AnswerRequest: {
             /** @description By a question's place from 0, or by its text: a label or the user's own words */
             answers?: {
@@ -711,6 +730,8 @@ export interface components {
             option_id?: string;
         };
         Ask: {
+            /** @description What is asked for, if that is known. A live row has it without edits and plan */
+            action?: components["schemas"]["Action"];
             answerable: boolean;
             /** @description The whole command, diff or dialog */
             detail?: string;
@@ -956,6 +977,12 @@ export interface components {
             /** @description Directories, the most recently active first */
             projects: string[];
         };
+        FileEdit: {
+            hunks?: components["schemas"]["Hunk"][];
+            /** @description What the hunks do not say, such as deleted */
+            note?: string;
+            path: string;
+        };
         Fleet: {
             /** @description By name */
             machines: components["schemas"]["Machine"][];
@@ -1074,6 +1101,24 @@ export interface components {
             agents: components["schemas"]["HostedAgent"][];
             workspaces: components["schemas"]["Workspace"][];
         };
+        Hunk: {
+            /** @description Code that it lies under */
+            heading?: string;
+            /** @description Each begins with +, - or a space, and ends with a line feed */
+            lines: string;
+            /**
+             * Format: int64
+             * @description The same after the change
+             */
+            new?: number;
+            /**
+             * Format: int64
+             * @description The number of its first line before the change; absent unless known
+             */
+            old?: number;
+            /** @description How this one replacement is made, such as replace_all: true */
+            options?: string;
+        };
         Keeping: {
             /** @description The folders that are never indexed */
             exclude: string[];
@@ -1188,6 +1233,8 @@ export interface components {
             reachable: boolean;
         };
         Message: {
+            /** @description What a call means. On a result, the edits as they were made, if the agent says */
+            action?: components["schemas"]["Action"];
             /** Format: double */
             at?: number;
             /** @description Joins a result to its call */

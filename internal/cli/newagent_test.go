@@ -33,7 +33,7 @@ func acme(env agent.Env) agent.Agent {
 		Hooks: &agent.Hooks{
 			File: filepath.Join(home, "settings.json"), Events: []string{"UserPromptSubmit", "Stop"}, Timeout: 5,
 			Translate: func(payload gjson.Result, _ *agent.Caller) agent.Event {
-				_, event := agent.CommonEvent(payload)
+				_, event := agent.Tools{}.CommonEvent(payload)
 				return event
 			},
 		},

@@ -18,7 +18,7 @@ import (
 // mayName matches the files that may name any agent: tests, the demo, the list of
 // agents, and the header names that the workspace API's SDK fixes.
 var mayName = regexp.MustCompile(`_test\.go$|test/|/testdata/|\.test\.ts$|/fixtures\.ts$|\.png$|` +
-	`^internal/(demo/|cli/demo\.go|agent/all/all\.go|server/workspaces/headers\.go)|^web/src/hosted/(session|updates)\.ts`)
+	`^internal/(demo/|cli/demo\.go|agent/all/all\.go|server/workspaces/headers\.go)`)
 
 var commentLine = regexp.MustCompile(`(?m)^\s*(//|/\*|\* |# |-- ).*`)
 

@@ -110,7 +110,7 @@ func (b *rebuilding) tidy(t *tx) error {
 
 func (b *rebuilding) noteKinds(lostLog bool) {
 	damaged := b.damaged.from
-	for _, table := range append([]plainTable{{name: "sessions", holds: "names and filing"}, {name: "session_stats", holds: "the figures of time spent"}}, plainTables...) {
+	for _, table := range append([]plainTable{{name: "sessions", holds: "names and labels"}, {name: "session_stats", holds: "the figures of time spent"}}, plainTables...) {
 		if table.holds != "" && (lostLog || !damaged.Whole(table.name)) {
 			b.Kinds = append(b.Kinds, table.holds)
 		}

@@ -206,7 +206,7 @@ func TestRebuildKeepsConversationsThatLostTheirRows(t *testing.T) {
 		equal(t, "sessions", r.count("sessions"), wreckSessions+1)
 		equal(t, "messages", len(r.texts("s03")), 3)
 		equal(t, "it has its name", r.session("s03").UserName == "Mine", snapshot)
-		equal(t, "what may be lost", losses.Kinds, []string{"names and filing"})
+		equal(t, "what may be lost", losses.Kinds, []string{"names and labels"})
 	}
 }
 

@@ -1,18 +1,9 @@
 import type { Message, Session } from "../api/types";
 
-/** A file's text, or a part of it, before and after a change. */
-export interface Rewrite {
-  path: string;
-  before: string;
-  after: string;
-}
-
 /** A stored message, or a streamed one, whose id is negative. */
 export interface Shown extends Message {
   /** The id of a streamed message's stored copy. */
   storedId?: number;
-  /** What a hosted agent said that a call changes. */
-  diffs?: Rewrite[];
 }
 
 /** The id by which a message is linked, once it is stored. */

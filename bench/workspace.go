@@ -59,7 +59,7 @@ func (b *bench) sessionsRoute() string {
 func numbered(i int) string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", i) }
 
 // fill stores n sessions in one folder, and a tenth as many subagents of the first.
-// Sources and filing cannot come from transcripts, so it writes to the store.
+// Sources and labels cannot come from transcripts, so it writes to the store.
 func fill(ctx context.Context, database, dir string, n int) (err error) {
 	s, err := store.Open(ctx, database, session.Machine{ID: "bench"})
 	if err != nil {

@@ -60,7 +60,7 @@ func (s stay) close() {
 	check(s.t, s.d.Delete(s.t.Context(), "/session/"+s.id))
 }
 
-// awaitOnlyRow waits for a status, and checks that no other witness has made a row of its own.
+// awaitOnlyRow waits for a status, and checks that no other source has made a row of its own.
 func (s stay) awaitOnlyRow(status string) {
 	s.t.Helper()
 	s.d.awaitStatus(s.id, status)

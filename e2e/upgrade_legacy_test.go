@@ -172,7 +172,7 @@ func (w *world) callThroughWrapper(program string) {
 	check(w.t, wrapper.Run())
 }
 
-// useDashboard makes what no transcript holds: a timeline, filing, a deletion and a device.
+// useDashboard makes what no transcript holds: a timeline, labels, a deletion and a device.
 func (l *legacy) useDashboard(d daemon) {
 	l.machines[0].waitAndEnd(d, recordedID)
 	d.awaitEnd(recordedID)

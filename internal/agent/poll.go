@@ -20,7 +20,7 @@ import (
 // how many it must have been at rest for.
 const calmTicks = 4
 
-// FolderFeed is a Feed whose witnesses are the files in one folder. It reads
+// FolderFeed is a Feed whose sources are the files in one folder. It reads
 // them when the folder changes, and on a timer, since death raises no file event.
 type FolderFeed struct {
 	Label string

@@ -18,7 +18,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// relayRig is a sender, and a machine that takes errands only when the test says so.
+// relayRig is a sender, and a machine that takes requests only when the test says so.
 type relayRig struct {
 	*testing.T
 	relay    *Relay

@@ -18,14 +18,14 @@ const (
 	// hurryTopic asks everyone to store what they have shown.
 	hurryTopic = "hurry"
 
-	// boardTime bounds one write or read of the board, and syncRest is the pause after
+	// boardTime bounds one write or read of the shared view, and syncRest is the pause after
 	// each, in which a burst of changes becomes one.
 	boardTime, syncRest = 5 * time.Second, 20 * time.Millisecond
 
 	// databaseNow is the database's clock, as a session.Time.
 	databaseNow = `(extract(epoch FROM clock_timestamp()) * 1000)::bigint`
 
-	// A daemon reports every beatEvery. Silence makes it unreachable, and in the end takes it off the board.
+	// A daemon reports every beatEvery. Silence makes it unreachable, and in the end takes it off the shared view.
 	beatEvery, unreachableAfter, forgottenAfter = 2 * time.Second, 10 * time.Second, 24 * time.Hour
 )
 
@@ -51,7 +51,7 @@ type Sync struct {
 	outbound, inbound mailbox
 }
 
-// NewSync returns a board that tells learn what the others have committed. Call it before link.Run.
+// NewSync returns a shared view that tells learn what the others have committed. Call it before link.Run.
 func NewSync(link *Link, hub *live.Hub, history *store.Store, learn func(store.News)) *Sync {
 	b := &Sync{
 		link: link, hub: hub, store: history, learn: learn, run: uuid.NewString(), beat: beatEvery, clock: time.Now,
@@ -94,7 +94,7 @@ func (b *Sync) Committed(commit store.Commit) {
 	}
 }
 
-// Run keeps the board until ctx ends. It then waits for the hub to stop, and tells the others.
+// Run keeps the shared view until ctx ends. It then waits for the hub to stop, and tells the others.
 func (b *Sync) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()

@@ -59,7 +59,7 @@ type reader struct {
 	hasTwin bool
 }
 
-// watch reads the board after each notice, and at each beat, since silence sends none.
+// watch reads the shared view after each notice, and at each heartbeat, since silence sends none.
 func (b *Sync) watch(ctx context.Context) {
 	r := &reader{Sync: b, peers: map[string]*peer{}}
 	for pause := b.beat; b.toRead.await(ctx, time.After(pause)); rest(ctx, syncRest) {
@@ -165,7 +165,7 @@ func (r *reader) measure(asked, answered time.Time, now session.Time) {
 	r.measured.raise()
 }
 
-// take gives the hub what has changed. It returns the runs that are to leave the board:
+// take gives the hub what has changed. It returns the runs that are to leave the shared view:
 // those silent for long, and those whose machine has another daemon now.
 func (r *reader) take(readings []reading, now session.Time, afresh bool) (stale []string) {
 	reachable := func(x *reading) bool { return !x.stopped && now.Sub(x.beatAt) < unreachableAfter }

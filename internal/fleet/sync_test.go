@@ -17,7 +17,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// member is a hub on a board, with a quick beat.
+// member is a hub on a shared view, with a quick heartbeat.
 type member struct {
 	*Sync
 	t    *testing.T

@@ -34,7 +34,7 @@ type writer struct {
 	toldStored    int64
 }
 
-// publish writes after each change and at each beat, and once more when the hub has stopped.
+// publish writes after each change and at each heartbeat, and once more when the hub has stopped.
 func (b *Sync) publish(ctx context.Context) {
 	var hearing sync.WaitGroup
 	hearing.Go(func() { b.hearHub(ctx) })
@@ -103,7 +103,7 @@ func (w *writer) write(ctx context.Context, stopped bool) error {
 		}
 		return nil
 	})
-	// A mere beat is read when the others next look.
+	// A mere heartbeat is read when the others next look.
 	if changed || stopped || stored != w.toldStored {
 		batch.Queue(`SELECT pg_notify($1, $2)`, channel, syncTopic+" "+w.run)
 	}

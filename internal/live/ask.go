@@ -12,7 +12,7 @@ import (
 // asks to count as answered. Between two queued asks it is free for an instant.
 const settleTime = time.Second
 
-// Offer is an ask that can be answered, with the witness that takes the answer.
+// Offer is an ask that can be answered, with the source that takes the answer.
 type Offer struct {
 	Ask    session.Ask
 	Source session.Observation
@@ -41,13 +41,13 @@ func (a *asks) follow(s *state, now session.Time) {
 	}
 }
 
-// offers returns the open asks of the one witness that knows them best, oldest
+// offers returns the open asks of the one source that knows them best, oldest
 // first. reported says that it has any, be they answered already.
 func (e *entry) offers() (open []Offer, reported bool) {
 	if e.status != session.Blocked {
 		return nil, false
 	}
-	// Herdr only reads the screen, so any other witness is the better one here.
+	// Herdr only reads the screen, so any other source is the better one here.
 	var best session.Observation
 	for _, w := range e.evidence().observations {
 		if len(w.Asks) > 0 && (best.Asks == nil || best.Source == session.SourceHerdr) {
@@ -66,7 +66,7 @@ func (e *entry) offers() (open []Offer, reported bool) {
 	return open, reported
 }
 
-// forgetAnswered drops the marks of asks that no witness reports any more.
+// forgetAnswered drops the marks of asks that no source reports any more.
 func (e *entry) forgetAnswered() {
 	for id := range e.asks.taken {
 		reports := func(w session.Observation) bool {
@@ -78,7 +78,7 @@ func (e *entry) forgetAnswered() {
 	}
 }
 
-// replier returns the witness that takes text for e.
+// replier returns the source that takes text for e.
 func (e *entry) replier() (session.Observation, bool) {
 	for _, w := range e.evidence().observations {
 		if w.TakesReplies {
@@ -99,7 +99,7 @@ func (h *Hub) Row(id string) *Row {
 	return h.ownRowLocked(id)
 }
 
-// Replier returns the witness that takes text for a session.
+// Replier returns the source that takes text for a session.
 func (h *Hub) Replier(id string) (session.Observation, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

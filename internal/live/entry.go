@@ -9,7 +9,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// observationKey names one witness.
+// observationKey names one source.
 type observationKey struct {
 	feed, holder string
 }
@@ -24,7 +24,7 @@ type entry struct {
 	asks         asks
 	subagents    subagents
 	placeholder  bool // its id is made up
-	// sighted keeps the details that witnesses gave, for after they are gone.
+	// sighted keeps the details that sources gave, for after they are gone.
 	sighted session.Observation
 	pane    string // the Herdr pane that it was last seen in
 
@@ -81,7 +81,7 @@ func (e *entry) hosted() (session.Observation, bool) {
 // subordinate reports whether e is shown as part of another session.
 func (e *entry) subordinate() bool { return e.record.ParentID != "" || e.record.JoinedTo != "" }
 
-// noteDetails keeps what the witnesses know, the strongest having the last word.
+// noteDetails keeps what the sources know, the strongest having the last word.
 func (e *entry) noteDetails(observations []session.Observation) {
 	s := &e.sighted
 	s.Terminal, s.HeldSince = session.Terminal{}, heldSince(observations)

@@ -11,7 +11,7 @@ import (
 type evidence struct {
 	observations []session.Observation // none once the session is gone
 	turn         session.Turn          // the latest in its transcript
-	parting      session.Observation   // the last word of a witness that saw a turn end, and left
+	parting      session.Observation   // the last word of a source that saw a turn end, and left
 	subagents    subagents
 	placeholder  bool // the session is a pane's, under an id that we made up
 }
@@ -21,7 +21,7 @@ var strength = []session.Source{
 	session.SourceHost, session.SourceAgent, session.SourceHerdr, session.SourceHook, session.SourceTranscript, session.SourceProcess, session.SourceMCP,
 }
 
-// urgency ranks what two equal witnesses say, such as two processes that
+// urgency ranks what two equal sources say, such as two processes that
 // resumed one session.
 var urgency = []session.Status{session.Blocked, session.Working, session.Idle, session.Unknown}
 
@@ -74,14 +74,14 @@ func heldSince(observations []session.Observation) (since session.Time) {
 	return since
 }
 
-// ending is a witness's record of a turn that is over.
+// ending is a source's record of a turn that is over.
 type ending struct {
 	started, at session.Time
 	outcome     session.Outcome
 	unsure      bool // see session.Observation
 }
 
-// gravity ranks outcomes. Where witnesses differ, the one that saw a failure
+// gravity ranks outcomes. Where sources differ, the one that saw a failure
 // saw more.
 var gravity = []session.Outcome{session.Completed, session.Cancelled, session.Failed, session.RateLimited}
 

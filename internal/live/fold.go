@@ -22,7 +22,7 @@ type state struct {
 	status session.Status // empty before the first fold
 	reason session.Reason
 	source session.Source
-	ask    *session.Ask // what a witness says is being asked
+	ask    *session.Ask // what a source says is being asked
 	// dated is the source's own date for status; zero if it gave none.
 	dated session.Time
 	// holdUntil, unless zero, is when the wait for a turn's end runs out. The
@@ -58,7 +58,7 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 		next.begin(v.At, now)
 	case v.Status == session.Idle || v.Status == session.Gone:
 		if started := ev.missedTurn(&next.Attention, now); !prev.InTurn && started != 0 {
-			// An idle witness that dates from before the turn may be about to report it,
+			// An idle source that dates from before the turn may be about to report it,
 			// and to say that it goes on.
 			if v.Status == session.Idle && v.At < started && prev.status != "" && wait(idleGrace) {
 				return prev
@@ -70,7 +70,7 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 		if v.Status == session.Gone {
 			grace = exitGrace
 		}
-		// A stand-in has no transcript to wait for, and a record can follow an unseen result.
+		// A placeholder has no transcript to wait for, and a record can follow an unseen result.
 		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && !ev.placeholder && !v.Unseen && wait(grace) {
 			return prev
 		}

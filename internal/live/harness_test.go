@@ -61,7 +61,7 @@ func (r *rig) start() {
 	r.stop = func() { cancel(); <-stopped }
 }
 
-// restart stops the hub for an hour, and has a new one find these witnesses.
+// restart stops the hub for an hour, and has a new one find these sources.
 func (r *rig) restart(found ...session.Observation) {
 	r.stop()
 	r.pass(time.Hour)

@@ -7,9 +7,9 @@ import (
 	"whowaits/internal/session"
 )
 
-// A Herdr pane is a witness of the session that runs in it. Herdr may name that
+// A Herdr pane is a source of the session that runs in it. Herdr may name that
 // session, or the session's process may name the pane. Until one does, the pane
-// is a session of its own: a stand-in.
+// is a session of its own: a placeholder.
 
 // notePaneLocked returns o under the session that its pane was linked to, unless
 // Herdr has since named another, or the pane has another agent.
@@ -71,7 +71,7 @@ func (h *Hub) tenantsLocked() map[terminalKey][]session.Observation {
 	return tenants
 }
 
-// mergePlaceholderLocked hands a stand-in's past to the real session, and ends it with
+// mergePlaceholderLocked hands a placeholder's past to the real session, and ends it with
 // no entry, since nothing has gone.
 func (h *Hub) mergePlaceholderLocked(placeholder, to *entry) {
 	if !placeholder.connected {

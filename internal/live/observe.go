@@ -54,7 +54,7 @@ func (h *Hub) observe(feed string, all []session.Observation, why cause) {
 	h.publishLocked()
 }
 
-// replaceLocked makes all the witnesses of a feed, and returns the entries that this touches.
+// replaceLocked makes all the sources of a feed, and returns the entries that this touches.
 func (h *Hub) replaceLocked(feed string, all []session.Observation, why cause, now session.Time) (touched []*entry) {
 	before, after := h.feeds[feed], make(map[string]string, len(all))
 	latest := make(map[string]session.Observation, len(all))

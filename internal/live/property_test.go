@@ -13,7 +13,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// delivery is something that a witness said at one time, and that arrives at another.
+// delivery is something that a source said at one time, and that arrives at another.
 type delivery struct {
 	due     time.Duration
 	feed    string // empty for the transcript
@@ -30,7 +30,7 @@ type script struct {
 // epoch is where fake time starts.
 var epoch = session.TimeOf(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC))
 
-// scripts draws some turns, and what each witness says of them: late, twice or out of order.
+// scripts draws some turns, and what each source says of them: late, twice or out of order.
 var scripts = rapid.Custom(func(t *rapid.T) (s script) {
 	sources := rapid.SampledFrom([][]session.Source{
 		{session.SourceAgent}, {session.SourceHook}, {session.SourceAgent, session.SourceHook},

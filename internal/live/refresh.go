@@ -12,7 +12,7 @@ import (
 type cause int
 
 const (
-	observed cause = iota // a witness reported, or a wait ran out
+	observed cause = iota // a source reported, or a wait ran out
 	rebuilt               // a feed read afresh
 	caughtUp              // more of the transcript was stored
 	looked                // the user saw the result

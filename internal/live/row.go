@@ -92,7 +92,7 @@ func (e *entry) view(machine session.Machine) *Row {
 	return r
 }
 
-// lastWords returns how the latest turn closed. A witness may tell before the transcript does.
+// lastWords returns how the latest turn closed. A source may tell before the transcript does.
 func (e *entry) lastWords() (words string, resetAt session.Time) {
 	t, s := &e.record.Turn, &e.sighted
 	switch {

@@ -8,7 +8,7 @@ import (
 )
 
 // verdict returns the observation that the status rests on: that of the strongest
-// witness who knows, with its gaps closed by the others. a is what is known of
+// source who knows, with its gaps closed by the others. a is what is known of
 // the turns so far.
 func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Observation {
 	if len(ev.observations) == 0 {
@@ -69,7 +69,7 @@ func (ev *evidence) closeGaps(w session.Observation) session.Observation {
 	return w
 }
 
-// unrevived keeps a witness that is late, or missed the end of a turn, from reviving it.
+// unrevived keeps a source that is late, or missed the end of a turn, from reviving it.
 func unrevived(w session.Observation, a *session.Attention) session.Observation {
 	switch {
 	case !w.Running():
@@ -102,7 +102,7 @@ func (ev *evidence) inFlux(prev *state, v *session.Observation) bool {
 		slices.ContainsFunc(ev.observations, func(w session.Observation) bool {
 			return w.Source == session.SourceHook && w.Status == session.Idle
 		})
-	// The witnesses of a process that ends fall silent one by one, and what the
+	// The sources of a process that ends fall silent one by one, and what the
 	// weaker ones last said may be out of date.
 	return unprompted || !ev.hears(prev.source)
 }
@@ -117,7 +117,7 @@ func (ev *evidence) doubts(end ending, floor session.Time) bool {
 		slices.ContainsFunc(ev.observations, func(w session.Observation) bool { return w.Unsure })
 }
 
-// hears reports whether a witness as strong as source is still there. The
+// hears reports whether a source as strong as source is still there. The
 // transcript always is.
 func (ev *evidence) hears(source session.Source) bool {
 	rank := slices.Index(strength, cmp.Or(source, session.SourceTranscript))

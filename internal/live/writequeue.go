@@ -105,7 +105,7 @@ func (h *Hub) tidy() {
 func (h *Hub) Flush(ctx context.Context) error {
 	h.saving.Lock()
 	defer h.saving.Unlock()
-	// A stand-in is folded only once all that was said of it is in the store.
+	// A placeholder is folded only once all that was said of it is in the store.
 	h.mu.Lock()
 	foldings := len(h.toFold)
 	h.mu.Unlock()

@@ -1,6 +1,6 @@
 package session
 
-// Source is a kind of witness to a session's status.
+// Source is a kind of source to a session's status.
 type Source string
 
 // The sources, strongest first.
@@ -14,18 +14,18 @@ const (
 	SourceMCP        Source = "mcp"     // knows only that a client runs an MCP server
 )
 
-// Observation is what one witness says of one session at present. While any
-// witness has something to say, the session is connected.
+// Observation is what one source says of one session at present. While any
+// source has something to say, the session is connected.
 type Observation struct {
 	SessionID string `json:"SessionID"`
-	// Placeholder says that the witness knows no session's id, and made this one up.
+	// Placeholder says that the source knows no session's id, and made this one up.
 	// Its row is folded into the real one when a link appears.
 	Placeholder bool `json:"StandIn"`
 	// Tentative says that the id may be a subagent's, or may never be used, so
 	// it gets no row until something else shows that it should.
 	Tentative bool   `json:"Tentative"`
 	Source    Source `json:"Source"`
-	// Holder tells apart the witnesses of one feed, such as two processes that
+	// Holder tells apart the sources of one feed, such as two processes that
 	// resumed the same session. It stays the same when a holder changes session.
 	Holder    string `json:"Holder"`
 	HeldSince Time   `json:"HeldSince"` // zero if unknown
@@ -33,28 +33,28 @@ type Observation struct {
 	// Status is Working, Blocked, Idle (no turn is running) or Unknown.
 	Status Status `json:"Status"`
 	Reason Reason `json:"Reason"`
-	Ask    *Ask   `json:"Ask"` // what a blocked session asks, if the witness knows
+	Ask    *Ask   `json:"Ask"` // what a blocked session asks, if the source knows
 	// AsksInOrder says that of several open calls, the oldest is the one asked about.
 	AsksInOrder bool `json:"AsksInOrder"`
-	At          Time `json:"At"` // the witness's own date for Status; zero if it has none
+	At          Time `json:"At"` // the source's own date for Status; zero if it has none
 
-	// Heard is the latest sign that a running turn goes on, from a witness that
-	// can miss a turn's end. An end that another witness saw later overrules it.
+	// Heard is the latest sign that a running turn goes on, from a source that
+	// can miss a turn's end. An end that another source saw later overrules it.
 	Heard Time `json:"Heard"`
 
-	// Started, Ended and Outcome describe the latest turn, where the witness
+	// Started, Ended and Outcome describe the latest turn, where the source
 	// knows of it. Ended is zero while that turn runs.
 	Started Time    `json:"Started"`
 	Ended   Time    `json:"Ended"`
-	Outcome Outcome `json:"Outcome"` // empty if the witness cannot tell
-	// Unsure says that the witness reports a failed or cancelled turn as
+	Outcome Outcome `json:"Outcome"` // empty if the source cannot tell
+	// Unsure says that the source reports a failed or cancelled turn as
 	// completed too, so the transcript gets a moment to correct it.
 	Unsure bool `json:"Unsure"`
 	// Background says that subagents are at work, so the transcript's record of
 	// a finished turn does not end it.
 	Background bool `json:"Background"`
-	// Unseen says that the witness itself counts the result as not looked at.
-	// When an idle witness stops saying so, the user has looked.
+	// Unseen says that the source itself counts the result as not looked at.
+	// When an idle source stops saying so, the user has looked.
 	Unseen    bool   `json:"Unseen"`
 	LastWords string `json:"LastWords"`
 	// Watermark is given by the host, which has shown it already.
@@ -80,7 +80,7 @@ func (o *Observation) Running() bool {
 	return o.Status == Working || o.Status == Blocked && o.Reason != Dialog
 }
 
-// Sink takes what witnesses see. A feed is one reader of witnesses, and each
+// Sink takes what sources see. A feed is one reader of sources, and each
 // call gives all that the feed sees: what it leaves out has ended.
 type Sink interface {
 	// Rebuild gives a feed's first read, or its first after an outage. What

@@ -108,7 +108,7 @@ type Presence struct {
 	Attention Attention `json:"Attention"`
 }
 
-// Merge says that a stand-in turned out to be a real session. Its entries since
+// Merge says that a placeholder turned out to be a real session. Its entries since
 // it was last gone become that session's, except those from Overlap on, when the
 // session had entries of its own.
 type Merge struct {

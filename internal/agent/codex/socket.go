@@ -85,7 +85,7 @@ func (f *socketFeed) Run(ctx context.Context, sink session.Sink) {
 			failures++
 			if failures == 1 {
 				slog.Warn("cannot read live status", "feed", f.Name(), "error", err)
-				sink.Rebuild(f.Name(), nil) // weaker witnesses are better than a status that is stuck
+				sink.Rebuild(f.Name(), nil) // weaker sources are better than a status that is stuck
 			}
 			f.shown, send, again = nil, sink.Rebuild, time.After(min(session.Tick*time.Duration(failures), retryEvery))
 		}

@@ -9,7 +9,7 @@ type Commit struct {
 	Regrouped []string
 	// Observed says that the write only stored what the live view had shown.
 	Observed bool
-	// Removed holds the listed sessions that the Keeping took out, and Readmitted the
+	// Removed holds the listed sessions that the Retention took out, and Readmitted the
 	// ids of those that it let back in, whose transcripts must be read again.
 	Removed    []Removal
 	Readmitted []string

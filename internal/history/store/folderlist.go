@@ -26,9 +26,9 @@ type FolderList struct {
 	Ungrouped               bool // only sessions with no group and no colour
 }
 
-// ListPosition is a place on a shelf.
+// ListPosition is a place on a list.
 type ListPosition struct {
-	Pinned bool // never set on a shelf that does not put pinned sessions first
+	Pinned bool // never set on a list that does not put pinned sessions first
 	At     session.Time
 	ID     string
 }
@@ -50,7 +50,7 @@ func (p ListPosition) Compare(q ListPosition) int {
 	}
 }
 
-// FolderFilter selects the sessions that follow a place on a shelf.
+// FolderFilter selects the sessions that follow a place on a list.
 type FolderFilter struct {
 	FolderList
 	After *ListPosition // nil for the start
@@ -62,7 +62,7 @@ type FolderFilter struct {
 	limitHalves bool
 }
 
-// The columns that a shelf reads, in the order of listFields. Reading a column
+// The columns that a list reads, in the order of listFields. Reading a column
 // costs more than finding its row.
 const listColumns = `id, last_seen, pinned, directory, parent_id, first_seen, started_at, messages, inherited,
 	user_name, name, title, first_prompt, hosted_by, source_type, source_id, pinned_at, group_id, color, archived`
@@ -77,7 +77,7 @@ func listFields(s *session.Session) []any {
 }
 
 // FolderPage returns up to f.Limit sessions, in order. They have their names, times,
-// source and filing, and no tally. A group that the folder lacks gives ErrNoGroup.
+// source and labels, and no tally. A group that the folder lacks gives ErrNoGroup.
 func (s *Store) FolderPage(ctx context.Context, f FolderFilter) (sessions []session.Session, err error) {
 	f.limitHalves = s.database.remote
 	err = s.read(ctx, func(t *tx) error {
@@ -104,7 +104,7 @@ func (s *Store) FolderPage(ctx context.Context, f FolderFilter) (sessions []sess
 	return sessions[:min(len(sessions), f.Limit)], nil
 }
 
-// query merges the shelf's pinned sessions with the rest. Each half is a range of
+// query merges the list's pinned sessions with the rest. Each half is a range of
 // one index, so that a page costs the same wherever it lies.
 func (f *FolderFilter) query() (query string, args []any) {
 	var halves []string

@@ -11,7 +11,7 @@ import (
 )
 
 func (im *importer) sessions() error {
-	// The timeline and the figures outlive some sessions, such as a stand-in.
+	// The timeline and the figures outlive some sessions, such as a placeholder.
 	var id string
 	ids, err := collect(im.from, `
 		SELECT id FROM sessions UNION SELECT session_id FROM session_stats

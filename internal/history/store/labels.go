@@ -30,7 +30,7 @@ func (s *Store) edit(ctx context.Context, id string, do func(*tx, *row) error) (
 	return change, nil
 }
 
-// Label changes a session's filing by do. It returns session.ErrNotFound, or
+// Label changes a session's labels by do. It returns session.ErrNotFound, or
 // ErrNoGroup if do names a group that the session's folder does not have.
 func (s *Store) Label(ctx context.Context, id string, do func(*session.Labels)) (Change, error) {
 	return s.edit(ctx, id, func(t *tx, r *row) error {

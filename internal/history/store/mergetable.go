@@ -19,7 +19,7 @@ type plainTable struct {
 
 const (
 	notKeptOut = `r.session_id NOT IN (SELECT id FROM tombstones)`
-	// An entry may have been handed from a stand-in to its session since.
+	// An entry may have been handed from a placeholder to its session since.
 	newEntry = `NOT EXISTS (SELECT 1 FROM timeline e WHERE e.ts = r.ts AND e.from_status = r.from_status AND e.to_status = r.to_status
 		AND e.reason = r.reason AND (e.session_id = r.session_id OR e.pane = r.pane AND e.pane <> ''))`
 )

@@ -61,7 +61,7 @@ func (s *Store) NotifyLog(ctx context.Context, before int64, limit int) (entries
 	return entries, nil
 }
 
-// MoveNotifyLog gives a stand-in's entries from a moment on to the real session.
+// MoveNotifyLog gives a placeholder's entries from a moment on to the real session.
 func (s *Store) MoveNotifyLog(ctx context.Context, placeholder, sessionID string, since session.Time) error {
 	err := s.write(ctx, func(t *tx) error {
 		return t.exec(`UPDATE notify_log SET session_id = ? WHERE session_id = ? AND ts >= ?`, sessionID, placeholder, since)

@@ -10,7 +10,7 @@ import (
 
 const stretch = ` WHERE session_id = ? AND ts > ? AND ts <= ?`
 
-// MergePlaceholder gives a stand-in's timeline to the real session, and takes the
+// MergePlaceholder gives a placeholder's timeline to the real session, and takes the
 // stand-in out of the history.
 func (s *Store) MergePlaceholder(ctx context.Context, f session.Merge) error {
 	err := s.write(ctx, func(t *tx) error {
@@ -50,7 +50,7 @@ func (s *Store) MergePlaceholder(ctx context.Context, f session.Merge) error {
 	return nil
 }
 
-// handOverSpans takes the spans that ended since a moment out of a stand-in's figures,
+// handOverSpans takes the spans that ended since a moment out of a placeholder's figures,
 // and gives the real session those that it has not seen for itself.
 func (t *tx) handOverSpans(f session.Merge, since session.Time) error {
 	ends, err := t.spanEnds(f.Placeholder, since, f.At)

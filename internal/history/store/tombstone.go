@@ -44,7 +44,7 @@ func (t *tx) tombstone(id string) (ts tombstone, err error) {
 	return ts, err
 }
 
-// setTombstone keeps r out. Only a session that expired keeps the user's filing.
+// setTombstone keeps r out. Only a session that expired keeps the user's labels.
 func (t *tx) setTombstone(r *row, ts tombstone) (err error) {
 	var labels []byte
 	if ts.cause == causeExpired && r.Labels != (session.Labels{}) {
@@ -105,7 +105,7 @@ func (t *tx) lift(condition string, args ...any) error {
 	return nil
 }
 
-// relabel gives a session that is coming back its filing, less a group that is gone.
+// relabel gives a session that is coming back its labels, less a group that is gone.
 func (t *tx) relabel(id, labels string) error {
 	r, err := t.rowOrNew(id)
 	if errors.Is(err, errDeleted) || err == nil && r.key != 0 { // it was only hidden, or another machine has had it since

@@ -13,7 +13,7 @@ const pathLength = 4096
 type pane struct {
 	record      Agent  // as last read; its status may be older or newer than ours
 	sessionID   string // the agent's own; empty if the pane names none
-	placeholder string // also the witness's name, since it survives a move
+	placeholder string // also the source's name, since it survives a move
 
 	status session.Status // in Herdr's sense, so Done is one
 	at     session.Time   // when we saw status begin; zero if we found it so

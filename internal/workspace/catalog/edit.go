@@ -50,7 +50,7 @@ func (c *Catalog) unname(ctx context.Context, id string) error {
 	return err
 }
 
-// Edit is a change to any of a session's filing. A nil field stays as it is, and an
+// Edit is a change to any of a session's labels. A nil field stays as it is, and an
 // empty Name goes back to the agent's own title.
 type Edit struct {
 	Organization
@@ -93,7 +93,7 @@ type Organization struct {
 	GroupID, Color *string
 }
 
-// Organize changes a session's pin, group or colour, and returns its filing.
+// Organize changes a session's pin, group or colour, and returns its labels.
 func (c *Catalog) Organize(ctx context.Context, id string, o Organization) (session.Labels, error) {
 	if o.Color != nil && *o.Color != "" && !slices.Contains(Colors, *o.Color) {
 		return session.Labels{}, invalid("invalid_session_organization", "color", "a session's color is one of %s", strings.Join(Colors, ", "))

@@ -27,7 +27,7 @@ type Page struct {
 
 // listCursor is how far a pass over a list has got.
 type listCursor struct {
-	List  uint64 // a digest of the shelf
+	List  uint64 // a digest of the list
 	Place store.ListPosition
 	// Early holds digests of the sessions that were listed before they had a sort
 	// key. It alone may move back, from when we met them to when they last spoke.

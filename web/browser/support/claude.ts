@@ -46,7 +46,7 @@ export class ClaudeSession {
     return this;
   }
 
-  /** Writes the status file, for a stand-in process that lives until exit. */
+  /** Writes the status file, for a placeholder process that lives until exit. */
   status(status: "busy" | "idle" | "waiting", waitingFor?: string): this {
     this.process ??= spawn("cat");
     const { pid } = this.process;

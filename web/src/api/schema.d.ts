@@ -347,6 +347,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/clients": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the agents that whowaits knows */
+        get: operations["listClients"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/devices": {
         parameters: {
             query?: never;
@@ -889,6 +906,10 @@ export interface components {
             next: string | null;
             session: components["schemas"]["Session"];
         };
+        Caution: {
+            text: string;
+            title: string;
+        };
         Check: {
             detail: string;
             fix?: string;
@@ -900,6 +921,22 @@ export interface components {
             spoke_at?: number;
             /** @enum {string} */
             state: "ok" | "absent" | "attention" | "broken" | "unchecked";
+        };
+        Client: {
+            /** @description The command that installs what hosting it needs */
+            install?: string;
+            label: string;
+            /** @description The client of its calls to a wrapped MCP server, which a dash and the server's name may follow */
+            mcp_name?: string;
+            /** @description The client of its sessions */
+            name: string;
+            /** @description What to type in it to allow a tool in advance */
+            permissions_command?: string;
+            /** @description What to know before resuming one of its sessions */
+            resume_caution?: components["schemas"]["Caution"];
+        };
+        ClientList: {
+            clients: components["schemas"]["Client"][];
         };
         ClientStats: {
             client: string;
@@ -2634,6 +2671,35 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["TurnChange"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listClients: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientList"];
                 };
             };
             /** @description Error */

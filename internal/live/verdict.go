@@ -117,7 +117,7 @@ func (ev *evidence) doubts(end ending, floor session.Time) bool {
 		slices.ContainsFunc(ev.observations, func(w session.Observation) bool { return w.Unsure })
 }
 
-// hears reports whether a source as strong as source is still there. The
+// hears reports whether a source at least this strong is still there. The
 // transcript always is.
 func (ev *evidence) hears(source session.Source) bool {
 	rank := slices.Index(strength, cmp.Or(source, session.SourceTranscript))

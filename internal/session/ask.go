@@ -64,13 +64,13 @@ var ErrStaleAsk error = Refuse(Conflict, "stale_ask", "that ask is no longer ope
 // ErrDialogOpen says that text was not sent, because Enter would answer a dialog.
 var ErrDialogOpen error = Refuse(Conflict, "dialog_open", "a dialog is open, and text would answer it; answer that first")
 
-// Answerer is a source that takes answers to the Asks of its source w. It applies
+// Answerer is a source that takes answers to the Asks of its observation w. It applies
 // an answer to exactly that ask or returns ErrStaleAsk, and never applies two to one.
 type Answerer interface {
 	Answer(ctx context.Context, w Observation, a Answer) error
 }
 
-// Replier is a source that sends text to the session of its source w, as a prompt.
+// Replier is a source that sends text to the session of its observation w, as a prompt.
 type Replier interface {
 	Reply(ctx context.Context, w Observation, text string) error
 }

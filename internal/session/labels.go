@@ -1,6 +1,6 @@
 package session
 
-// Labels is what the user has done with a session. No transcript changes it.
+// Labels is what the user has set on a session. No transcript changes it.
 type Labels struct {
 	// UserName is the name that the user gave, which outranks the agent's names.
 	UserName   string `json:"UserName"`

@@ -1,6 +1,6 @@
 package session
 
-// Source is a kind of source to a session's status.
+// Source is one way to learn a session's status.
 type Source string
 
 // The sources, strongest first.

@@ -1,4 +1,4 @@
-// Package fleet joins the daemons that share a PostgreSQL database into one shared view.
+// Package fleet joins the daemons that share a PostgreSQL database into one view.
 //
 // A notice only says that something is worth reading: what counts is in the tables,
 // and is read afresh after every reconnect. Nothing here takes the store's turn to

@@ -26,7 +26,7 @@ func hooks(home string) *agent.Hooks {
 }
 
 func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
-	// A thread with no transcript is Codex's own request, such as making a title.
+	// A thread with no transcript is a job of Codex's own, such as making a title.
 	if path := payload.Get("transcript_path"); path.Exists() && path.Type == gjson.Null {
 		return agent.Event{}
 	}

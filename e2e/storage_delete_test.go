@@ -105,9 +105,9 @@ func (c *crowd) await(d daemon) {
 }
 
 // live has doomed-0 named, ask for a permission and be answered.
-func (c *crowd) live(d daemon) {
+func (c *crowd) live(program string, d daemon) {
 	d.patch("/api/agents/doomed-0", `{"title": "qzdoomedtitle"}`)
-	c.allowThroughHook(d, "doomed-0", "qzdoomedtimeline --now")
+	c.allowThroughHook(program, d, "doomed-0", "qzdoomedtimeline --now")
 	eventually(c.t, func() string {
 		return difference("the timeline has the command", true, strings.Contains(dump(d.entries("doomed-0")), "qzdoomedtimeline"))
 	})
@@ -128,7 +128,7 @@ func TestDeletedWordsAreGone(t *testing.T) {
 		for range 3 {
 			c.speak(d)
 		}
-		c.live(d)
+		c.live(program, d)
 		d.stop(syscall.SIGTERM)
 		if program != binary { // its restore sets the database aside
 			c.mustRun(program, "backup", filepath.Join(c.dir, "earlier"), "--data", c.data)
@@ -170,7 +170,7 @@ func TestDeletedWordsAreGoneFromEveryMachine(t *testing.T) {
 	c.join("laptop", url).cli("import")
 	d = c.serve()
 	c.speak(d)
-	c.live(d)
+	c.live(binary, d)
 	c.deleteDoomed(newWorld(t).join("desk", url).serve())
 	awaitNoDoomedWords(t, c.data)
 	mentions(t, string(readFile(t, filepath.Join(c.data, "forgotten.jsonl"))), "doomed-0")

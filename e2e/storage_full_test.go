@@ -29,9 +29,9 @@ func (w *world) fill() (free func()) {
 }
 
 // allowThroughHook has Claude Code's hook ask for a permission, and allows it.
-func (w *world) allowThroughHook(d daemon, id, command string) {
+func (w *world) allowThroughHook(program string, d daemon, id, command string) {
 	w.t.Helper()
-	cmd := w.command(w.t.Context(), binary, "hook", "claude", "--data", w.data)
+	cmd := w.command(w.t.Context(), program, "hook", "claude", "--data", w.data)
 	cmd.Env = append(cmd.Env, "CLAUDE_CODE_ENTRYPOINT=cli")
 	cmd.Stdin = strings.NewReader(dump(map[string]any{
 		"hook_event_name": "PermissionRequest", "session_id": id, "cwd": w.project,
@@ -61,7 +61,7 @@ func TestFullDisk(t *testing.T) {
 	d.awaitStatus("one", "working")
 
 	free := w.fill()
-	w.allowThroughHook(d, "asks", "make clean")
+	w.allowThroughHook(binary, d, "asks", "make clean")
 	w.files().Append(c.File(), c.Turn("more"))
 	w.transcript("two")
 	for _, step := range [][2]string{{"waiting", "blocked permission"}, {"busy", "working"}, {"waiting", "blocked permission"}} {

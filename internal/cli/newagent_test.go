@@ -81,6 +81,7 @@ func TestAnAgentIsAddedInOnePlace(t *testing.T) {
 	agenttest.Equal(t, "another agent's filter", strings.Contains(u.run(nil, "history --client codex", 0), "anvil"), false)
 	u.run(strings.NewReader(`{"hook_event_name":"UserPromptSubmit","session_id":"a1"}`), "hook acme", 0)
 	await("--json", `"working"`)
+	await("", "Polish the anvil") // the stored title follows the status
 	u.run(nil, "", 0, "acme", "Polish the anvil")
 	u.run(nil, "doctor", 0, "Acme Coder: ", "Transcripts: 1 file", "Hooks: installed")
 

@@ -23,7 +23,7 @@ var must = agenttest.Must
 
 const ownerRole = "be-an-owner"
 
-// TestMain can also be an owner: a process that tethers a command and relays its streams.
+// TestMain can also be an owner: a process that runs a command under a watchdog and relays its streams.
 func TestMain(m *testing.M) {
 	hosttest.Intercept()
 	if len(os.Args) < 3 || os.Args[1] != ownerRole {

@@ -28,10 +28,10 @@ type group struct {
 	gone     chan struct{}
 }
 
-func newGroup(input *os.File) (*group, error) {
+func newGroup(input, output *os.File) (*group, error) {
 	watchdog := &exec.Cmd{
 		Path: "/bin/sh", Args: []string{"sh", "-c", watchdogScript}, Dir: "/", Env: []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")},
-		ExtraFiles: []*os.File{input}, SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+		ExtraFiles: []*os.File{input, output}, SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
 	lifeline, err := watchdog.StdinPipe()
 	if err == nil {
@@ -40,6 +40,8 @@ func newGroup(input *os.File) (*group, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start a watchdog: %w", err)
 	}
+	// Passing a file on makes it blocking, and then no deadline or Close could end a read.
+	_ = syscall.SetNonblock(int(output.Fd()), true) // it cannot fail on an open pipe
 	g := &group{id: watchdog.Process.Pid, lifeline: lifeline, gone: make(chan struct{})}
 	go func() {
 		_ = watchdog.Wait() // it ends by killing itself

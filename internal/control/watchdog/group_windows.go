@@ -23,7 +23,7 @@ type group struct {
 	gone chan struct{}
 }
 
-func newGroup(*os.File) (*group, error) {
+func newGroup(_, _ *os.File) (*group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, fmt.Errorf("create a job: %w", err)

@@ -48,7 +48,7 @@ func New(cmd *exec.Cmd) (*Process, error) {
 	p.ours[1], p.theirs[1], errs[1] = os.Pipe()
 	p.ours[2], p.theirs[2], errs[2] = os.Pipe()
 	if errors.Join(errs[:]...) == nil {
-		p.group, errs[3] = newGroup(p.ours[0])
+		p.group, errs[3] = newGroup(p.ours[0], p.ours[1])
 	}
 	if err := errors.Join(errs[:]...); err != nil {
 		closeAll(p.ours)

@@ -1,5 +1,5 @@
 # Leads an agent's process group, and ends it when standard input does: when whowaits
-# says so, or has died. Descriptor 3 holds the agent's own input open until its family
+# says so, or has died. Descriptors 3 and 4 hold the agent's input and output open until its family
 # has been listed, since commands that it runs in groups of their own can be found
 # only while it lives.
 trap '' HUP INT TERM
@@ -14,7 +14,7 @@ family=$(ps -A -o pid= -o ppid= -o pgid= | awk -v leader=$$ '
 		} while (more)
 		for (pid in found) print pid
 	}')
-exec 3>&-
+exec 3>&- 4<&-
 
 # Waits up to two seconds for the given processes to end.
 await() {

@@ -239,6 +239,7 @@ func testOutage(t *testing.T, postgres *pgtest.Server, url string) {
 	a, b := newMember(t, url, "a", 0), newMember(t, url, "b", 0)
 	since := session.Now()
 	a.waits(since, "ours")
+	time.Sleep(2 * time.Millisecond) // a date in the future would count as now, and tie with the first
 	b.waits(since+1, "ended")
 	a.shows("a b ours@a=blocked ended@b=blocked")
 

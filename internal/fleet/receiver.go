@@ -12,6 +12,7 @@ import (
 
 	"whowaits/internal/control"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // sweepEvery is how often the requests that no sender collected are deleted, and how long after their expiry.
@@ -114,6 +115,6 @@ func (e *Receiver) report(ctx context.Context, id string, out result) error {
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		rest(ctx, lookEvery)
+		sys.Sleep(ctx, lookEvery)
 	}
 }

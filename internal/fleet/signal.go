@@ -26,6 +26,3 @@ func (s signal) await(ctx context.Context, timer <-chan time.Time) bool {
 	}
 	return ctx.Err() == nil
 }
-
-// rest waits for d, or until ctx ends.
-func rest(ctx context.Context, d time.Duration) { signal(nil).await(ctx, time.After(d)) }

@@ -10,6 +10,7 @@ import (
 
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -106,7 +107,7 @@ func (b *Sync) Run(ctx context.Context) {
 			bounded, cancel := context.WithTimeout(ctx, boardTime)
 			_ = b.link.Notify(bounded, hurryTopic, "") // without it they store a moment later
 			cancel()
-			rest(ctx, syncRest)
+			sys.Sleep(ctx, syncRest)
 		}
 	})
 	b.watch(ctx)
@@ -119,7 +120,7 @@ func (b *Sync) keepStoring(ctx context.Context) {
 	for b.toStore.await(ctx, nil) && b.hurried.await(ctx, time.After(detailTime)) {
 		shown := b.shown.Load()
 		if b.hub.Flush(ctx) != nil { // the hub logs its failures
-			rest(ctx, b.beat)
+			sys.Sleep(ctx, b.beat)
 			b.toStore.raise()
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 func (b *Sync) follow(ctx context.Context) {
 	var taken int64 // the timeline is in memory up to this id
 	var owed store.News
-	for ; b.toFollow.await(ctx, nil); rest(ctx, followRest) {
+	for ; b.toFollow.await(ctx, nil); sys.Sleep(ctx, followRest) {
 		news := b.inbound.take()
 		b.learn(news)
 		owed.Add(news)

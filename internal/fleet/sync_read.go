@@ -13,6 +13,7 @@ import (
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -62,7 +63,7 @@ type reader struct {
 // watch reads the shared view after each notice, and at each heartbeat, since silence sends none.
 func (b *Sync) watch(ctx context.Context) {
 	r := &reader{Sync: b, peers: map[string]*peer{}}
-	for pause := b.beat; b.toRead.await(ctx, time.After(pause)); rest(ctx, syncRest) {
+	for pause := b.beat; b.toRead.await(ctx, time.After(pause)); sys.Sleep(ctx, syncRest) {
 		var err error
 		if down := b.down.Load(); down != nil {
 			err = *down

@@ -15,6 +15,7 @@ import (
 
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -45,7 +46,7 @@ func (b *Sync) publish(ctx context.Context) {
 	case <-ctx.Done():
 	}
 	w, failures := &writer{Sync: b}, 0
-	for pause := b.beat; b.toWrite.await(ctx, time.After(pause)); rest(ctx, syncRest) {
+	for pause := b.beat; b.toWrite.await(ctx, time.After(pause)); sys.Sleep(ctx, syncRest) {
 		if b.down.Load() != nil {
 			continue
 		}
@@ -70,7 +71,7 @@ func (b *Sync) publish(ctx context.Context) {
 
 // hearHub asks for a write after each change to our rows, until ctx and the hub have both ended.
 func (b *Sync) hearHub(ctx context.Context) {
-	for ; ctx.Err() == nil; rest(ctx, syncRest) {
+	for ; ctx.Err() == nil; sys.Sleep(ctx, syncRest) {
 		_, sub := b.hub.Own().Subscribe()
 		b.toWrite.raise()
 		for change := range sub.Changes {

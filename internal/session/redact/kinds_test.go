@@ -105,6 +105,7 @@ func TestNames(t *testing.T) {
 func TestSettingsFiles(t *testing.T) {
 	check(t,
 		"POSTGRES_PASSWORD: «password»", "password: «correct horse battery» # staple", "password: «a&b;c,d»", "password = «swordfish»", "password: «john.doe»",
+		"password: «Summer(2024»)", "{password: «swordfish», user: x}", "db: { user: app, password: «swordfish» }",
 		"DB_PASS=«$uper$ecret1»", "DB_PASS=«;a&b=c»", "DB_PASS=${DB_PASS:-«hunter2»}", "DB_PASS ?= «hunter2»", "ENV DB_PASS «hunter2»",
 		"db:\n  password: |\n    «one\n    two»\n  user: app",
 		"- name: DB_PASS\n  value: «hunter2»", "  7\t- name: MAIL_KEY\n  8\t  value: «\"x\"»", `{"name": "DB_PASS", "value": «"hunter2"»}`,

@@ -50,6 +50,14 @@ var (
 	receiver  = pattern(`\b(?:(?:self|this|[a-z])\.|(?:const|let|var|val) )$`)
 )
 
+// Passwords that read as code.
+var (
+	// bracketedPassword is spelled as a call, but has a number for its argument and ends no statement.
+	bracketedPassword = pattern(`^\w+\(\d+\)(?:$|[^,;).])`)
+	// inlineYAML is a plain word in braces, as in {password: swordfish, user: app}.
+	inlineYAML = pattern(`\{.*:[a-z]+$`)
+)
+
 func (f field) name() string  { return f.text[f.start:f.end] }
 func (f field) before() byte  { return byteAt(f.text, f.start-1) }
 func (f field) after() string { return upTo(f.text[f.end:], reach) }
@@ -186,10 +194,13 @@ func (f field) value(at int, operator string) (literal, bool) {
 // isBareSecret tells a value without quotes from the code and prose that follow such names.
 func (f field) isBareSecret(value literal, tight bool) bool {
 	word := upTo(value.value, reach)
-	if word[0] == ':' || isKeyword(word) || isProse(word) || isCode(word) {
-		return false
-	}
 	rest := upTo(f.text[value.end:], reach)
+	switch {
+	case word[0] == ':' || isKeyword(word) || isProse(word):
+		return false
+	case isCode(word):
+		return f.level == certain && bracketedPassword().MatchString(word+upTo(rest, 2))
+	}
 	dotted := isMember(word) && !looksGenerated(word)
 	switch {
 	case dotted && secrecyOf(word) != harmless:
@@ -202,6 +213,9 @@ func (f field) isBareSecret(value literal, tight bool) bool {
 	line := f.line()
 	if f.level < certain && !lineStart().MatchString(line) { // as in "Second pass: tidy"
 		return false
+	}
+	if f.level == certain && inlineYAML().MatchString(line+":"+word) && byteAt(f.text, f.end) == ':' && secrecyOf(word) == harmless {
+		return true
 	}
 	isStatement := continued().MatchString(rest) || f.before() == '.' && endsIn(f.name(), word) || receiver().MatchString(line)
 	return !isStatement || !isSpelledAsName(word)

@@ -30,6 +30,10 @@ type Hooks struct {
 	Plugin func(command []string) string
 	// PIDVariable names the variable in which the agent gives hooks its pid, if any.
 	PIDVariable string
+	// OffSwitch, if set, is the setting in File that stops all hooks, and OffList the one that lists commands
+	// which are not to run. Dots part the names of nested settings.
+	OffSwitch Setting
+	OffList   string
 	// TrustStep, if set, is what the user must do before the agent runs a new hook.
 	TrustStep string
 	// Trust, set with TrustStep, reads what the agent has recorded of our hooks.
@@ -38,6 +42,9 @@ type Hooks struct {
 	// Translate says what a payload means. An Event with no Kind means nothing.
 	Translate func(payload gjson.Result, caller *Caller) Event
 }
+
+// Setting is a name in a settings file, with a value in JSON.
+type Setting struct{ Name, Value string }
 
 // HookPlace is where a hook stands in Hooks.File.
 type HookPlace struct {

@@ -16,7 +16,7 @@ import (
 	"whowaits/internal/sys/proc"
 )
 
-// calmTicks is how many beats may pass between reads of a folder that is at rest, and
+// calmTicks is how many ticks may pass between reads of a folder that is at rest, and
 // how many it must have been at rest for.
 const calmTicks = 4
 

@@ -19,6 +19,7 @@ func hooks(home string) *agent.Hooks {
 			"Notification", "Stop", "StopFailure", "SubagentStart", "SubagentStop", "SessionEnd",
 		},
 		Timeout: 5, PIDVariable: "CLAUDE_PID", Translate: translate,
+		OffSwitch:  agent.Setting{Name: "disableAllHooks", Value: "true"},
 		AskTimeout: int(agent.AskTime.Seconds()),
 		Prompting:  func(pid int) (bool, bool) { return prompting(filepath.Join(home, "sessions"), pid) },
 	}

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/agent/claude"
 	"whowaits/internal/agent/codex"
+	"whowaits/internal/agent/gemini"
 )
 
 func (b bench) expect(want State) {
@@ -33,8 +35,11 @@ func TestInspect(t *testing.T) {
 	b.expect(Installed)
 
 	installed := b.read()
-	for _, setting := range []string{`"disableAllHooks": true`, `"hooksConfig": {"enabled": false}`} {
+	env := agent.Env{Home: t.TempDir(), Getenv: func(string) string { return "" }}
+	for setting, of := range map[string]agent.Agent{`"disableAllHooks": true`: claude.New(env), `"hooksConfig": {"enabled": false}`: gemini.New(env)} {
 		b.write(strings.Replace(installed, "{", "{"+setting+",", 1))
+		b.expect(Installed) // it is another agent's setting
+		b.agent.Hooks.OffSwitch = of.Hooks.OffSwitch
 		b.expect(SwitchedOff)
 	}
 	b.write(strings.Replace(installed, "Stop", "Other", 1))

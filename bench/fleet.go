@@ -30,7 +30,7 @@ const (
 
 // fleet times a change of status on one of many machines, until it is in the event stream
 // of a real daemon. The machines are hubs in this process, each with its own store, line and
-// board, so that each also reads every change and records its own.
+// shared live view, so that each also reads every change and records its own.
 func (b *bench) fleet(ctx context.Context) error {
 	postgres, err := pgtest.New(ctx, fmt.Sprint("max_connections=", 10*fleetMachines))
 	if err != nil {
@@ -111,8 +111,8 @@ func simulate(ctx context.Context, tasks *sync.WaitGroup, url, name string) (*ma
 		return nil, err
 	}
 	m := &machine{hub: live.New(ctx, live.Options{Store: history, Machine: self, Recording: true, Retention: time.Hour})}
-	board := fleet.NewSync(link, m.hub, history, func(news store.News) { m.hub.Stored(nil, news.Catalog) })
-	history.OnCommit(board.Committed)
+	sharing := fleet.NewSync(link, m.hub, history, func(news store.News) { m.hub.Stored(nil, news.Catalog) })
+	history.OnCommit(sharing.Committed)
 	for i := range fleetSessions {
 		id := fmt.Sprint(name, "-", i)
 		m.sessions = append(m.sessions, session.Observation{
@@ -122,7 +122,7 @@ func simulate(ctx context.Context, tasks *sync.WaitGroup, url, name string) (*ma
 	m.hub.Update("agent", m.sessions)
 	tasks.Go(func() {
 		var parts sync.WaitGroup
-		for _, run := range []func(context.Context){m.hub.Run, link.Run, board.Run} {
+		for _, run := range []func(context.Context){m.hub.Run, link.Run, sharing.Run} {
 			parts.Go(func() { run(ctx) })
 		}
 		parts.Wait()

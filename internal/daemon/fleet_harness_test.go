@@ -19,7 +19,7 @@ func newMember(t *testing.T, name, url string) *rig {
 
 func (r *rig) awaitMachine(name string, reachable bool) {
 	r.T.Helper()
-	r.eventually("the board has "+name, func() bool {
+	r.eventually("the shared view has "+name, func() bool {
 		fleet := r.live().Fleet
 		return fleet != nil && slices.ContainsFunc(fleet.Machines, func(m wire.Machine) bool { return m.Name == name && m.Reachable == reachable })
 	})

@@ -16,7 +16,7 @@ import (
 	"whowaits/internal/source/herdr/herdrtest"
 )
 
-func TestTheBoard(t *testing.T) {
+func TestMachinesShareTheirLiveRows(t *testing.T) {
 	t.Parallel()
 	postgres, _ := pgtest.ForTest(t)
 	for name, test := range map[string]func(t *testing.T, database string){

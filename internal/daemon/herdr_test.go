@@ -201,7 +201,7 @@ func TestAHerdrReconnectFollowsTheRebuildTable(t *testing.T) {
 		since := time.Now().Add(-time.Hour).Truncate(time.Second)
 		r.claudeSays("s", "idle", since)
 		r.start()
-		r.eventually("both witnesses are heard", func() bool { return r.inPane(dated).Source == "agent" })
+		r.eventually("both sources are heard", func() bool { return r.inPane(dated).Source == "agent" })
 		equal(t, "start, and entries", []any{r.row("s").Since, len(r.entries(""))}, []any{float64(since.Unix()), 0})
 	})
 }
@@ -219,7 +219,7 @@ func TestAHerdrPaneJoinsItsAgentsOwnRow(t *testing.T) {
 	equal(t, "the entry's session", r.entries("acme/w1:p1")[0].SessionID, "s")
 }
 
-func TestAHerdrStandInIsFoldedInWhenItsLinkAppears(t *testing.T) {
+func TestAHerdrPlaceholderIsFoldedInWhenItsLinkAppears(t *testing.T) {
 	r := newHerdrRig(t)
 	h := r.herdr("default", "w1:p1")
 	r.start()

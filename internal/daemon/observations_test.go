@@ -24,7 +24,7 @@ func (r *rig) fireHook(name, fields string) {
 	recorder.Serve(r.T.Context(), strings.NewReader(fmt.Sprintf(`{%s"session_id":"s1","hook_event_name":%q}`, fields, name)), io.Discard)
 }
 
-func TestFourWitnessesMakeOneRowAndOneLine(t *testing.T) {
+func TestFourSourcesMakeOneRowAndOneLine(t *testing.T) {
 	for _, first := range []string{"herdr", "hook"} {
 		t.Run(first+" first", func(t *testing.T) {
 			r := newHerdrRig(t)

@@ -175,8 +175,8 @@ func (z *zoo) expectNoZebra(when string) {
 func TestUndoingASettingBringsEverythingBack(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db string) {
 		z := newZoo(t, db)
-		for _, slip := range [][2]string{{"RETENTION_DAYS", "18"}, {"EXCLUDE", z.dir}} {
-			setting, value := slip[0], slip[1]
+		for _, mistake := range [][2]string{{"RETENTION_DAYS", "18"}, {"EXCLUDE", z.dir}} {
+			setting, value := mistake[0], mistake[1]
 			z.start()
 			if setting == "EXCLUDE" { // a pinned session would not have expired
 				z.edit(z.zebras[0], `{"pinned":true}`)

@@ -105,7 +105,7 @@ func hasAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// expected returns what the board must show at the moment of an action, or "" if
+// expected returns what Now must show at the moment of an action, or "" if
 // the action does not tell.
 func (u *user) expected(action string) string {
 	switch {

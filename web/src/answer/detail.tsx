@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { desk } from "../api/desk";
+import { control } from "../api/control";
 import { ApiError } from "../api/error";
 import type { Ask } from "../api/types";
 import { type Action, useAction } from "../ui/use-action";
@@ -26,7 +26,7 @@ export function useReading(sessionId: string, ask: Ask): Reading {
   const showAll = () =>
     run("read all of it", async () => {
       if (!ask.detail_cut) return setAll(detail);
-      const found = (await desk.asks(sessionId)).find(({ id }) => id === ask.id);
+      const found = (await control.asks(sessionId)).find(({ id }) => id === ask.id);
       if (!found) throw new ApiError("It is no longer open.", 409);
       if (found.detail_cut) throw new ApiError("It is too long: read it in the terminal.", 413);
       setAll(found.detail ?? "");

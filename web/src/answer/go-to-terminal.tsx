@@ -1,4 +1,4 @@
-import { desk } from "../api/desk";
+import { control } from "../api/control";
 import { explain } from "../api/error";
 import type { Live } from "../api/types";
 import { useCanAct } from "../ui/can-act";
@@ -11,7 +11,7 @@ export function GoToTerminal({ row }: { row: Live }) {
   if (!canAct || !row.connected || (kind !== "tmux" && kind !== "herdr")) return null;
   const go = () => {
     notice.value = null;
-    desk.focus(row.id).catch((error) => {
+    control.focus(row.id).catch((error) => {
       notice.value = { title: "Could not go to the terminal:", text: explain(error) };
     });
   };

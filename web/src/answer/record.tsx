@@ -1,7 +1,7 @@
 import "./record.css";
 import { signal } from "@preact/signals";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { desk } from "../api/desk";
+import { control } from "../api/control";
 import type { Act, Live } from "../api/types";
 import { lostAt } from "../live/clock";
 import { useStayAtEnd } from "../session/use-scroll";
@@ -26,7 +26,7 @@ async function readActs(id: string, wanted: number): Promise<{ acts: Act[]; more
   const acts: Act[] = [];
   let before: string | undefined;
   do {
-    const page = await desk.acts(id, { limit: Math.min(PAGE, wanted - acts.length), before });
+    const page = await control.acts(id, { limit: Math.min(PAGE, wanted - acts.length), before });
     acts.push(...page.answers);
     before = page.next ?? undefined;
   } while (before && acts.length < wanted);

@@ -1,6 +1,6 @@
 import "./reply.css";
 import { useEffect, useRef } from "preact/hooks";
-import { desk } from "../api/desk";
+import { control } from "../api/control";
 import type { Live } from "../api/types";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
@@ -24,7 +24,7 @@ export function Reply({ row, autofocus }: { row: Live; autofocus?: boolean }) {
     if (!ready) return;
     const text = draft.value;
     void run("send the reply", async () => {
-      await desk.reply(row.id, text);
+      await control.reply(row.id, text);
       draft.sent(text);
       acted.value++;
     });

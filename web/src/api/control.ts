@@ -2,7 +2,7 @@
 import { agent, get, post, request } from "./client";
 import type { Act, ActPage, AnswerRequest, Ask } from "./types";
 
-export const desk = {
+export const control = {
   asks: async (id: string) => (await get<{ asks: Ask[] }>(`${agent(id)}/asks`)).asks,
 
   answer: (id: string, answer: AnswerRequest) => post<Act>(`${agent(id)}/answer`, answer),

@@ -7,27 +7,27 @@ import { plain } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
 import { MachineFilter } from "../ui/filter";
 
-const SHELVES = [
+const VIEWS = [
   ["", "Current"],
   ["pinned", "Pinned"],
   ["archived", "Archived"],
 ] as const;
 
 /** Chooses among current, pinned and archived sessions, and among the groups. */
-export function Shelves() {
+export function LabelFilters() {
   const canAct = useCanAct();
   const [editing, setEditing] = useState(false);
-  const [shelf, id] = [param("show"), param("group")];
+  const [view, id] = [param("show"), param("group")];
   const [all, chosen] = [groups.value ?? [], groupWith(id)];
   return (
-    <div class="actions shelves">
+    <div class="actions label-filters">
       <fieldset aria-label="Show">
-        {SHELVES.map(([value, label]) => (
+        {VIEWS.map(([value, label]) => (
           <button
             key={value}
             type="button"
             class="button"
-            aria-pressed={value === shelf}
+            aria-pressed={value === view}
             onClick={() => setParams({ show: value })}
           >
             {label}

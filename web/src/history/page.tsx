@@ -9,10 +9,10 @@ import { useViewName } from "../shell/tab";
 import { count, locale, plural } from "../text/format";
 import { Empty, Failure, Loading } from "../ui/states";
 import { ClientFilter, TextFilter } from "./filters";
+import { LabelFilters } from "./label-filters";
 import { type List, type Row, reached } from "./list";
 import { More } from "./more";
 import { HistoryRow } from "./row";
-import { Shelves } from "./shelves";
 import { groupRows, timeGroups } from "./time-groups";
 import { type Filters, useList } from "./use-list";
 
@@ -37,7 +37,7 @@ export function HistoryPage() {
         <TextFilter />
       </div>
       <ClientFilter clients={clients.current} />
-      <Shelves />
+      <LabelFilters />
       {filters.q && (
         <p class="search-instead">
           <Link href={`/search?${new URLSearchParams({ q: filters.q })}`}>

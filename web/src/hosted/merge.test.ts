@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { message } from "../api/fixtures";
 import type { Message } from "../api/types";
-import { merge, mergeKeeping } from "./merge";
+import { merge, mergeWithLinked } from "./merge";
 import type { Turn } from "./turns";
 
 const stored = (at: number, kind: Message["kind"], text: string, callId?: string): Message => ({
@@ -77,8 +77,8 @@ test("output that the agent did not stream comes from its transcript", () => {
 
 test("a stored message can be linked to, whether or not its turn streamed it", () => {
   const copies = [stored(20, "reply", "Done."), stored(21, "thinking", "Never streamed")];
-  expect(mergeKeeping(20, copies, turns)).toContainEqual(
+  expect(mergeWithLinked(20, copies, turns)).toContainEqual(
     expect.objectContaining({ id: -20, storedId: 20 }),
   );
-  expect(mergeKeeping(21, copies, turns).slice(0, 2)).toEqual(copies);
+  expect(mergeWithLinked(21, copies, turns).slice(0, 2)).toEqual(copies);
 });

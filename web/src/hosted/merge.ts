@@ -36,7 +36,7 @@ export function merge(stored: Message[], turns: Turn[]): Shown[] {
 }
 
 /** Merges, but shows the stored copy of a turn if its stream lacks the message with this id. */
-export function mergeKeeping(id: number | undefined, stored: Message[], turns: Turn[]): Shown[] {
+export function mergeWithLinked(id: number | undefined, stored: Message[], turns: Turn[]): Shown[] {
   const merged = merge(stored, turns);
   const kept = stored.find((message) => message.id === id);
   if (!kept || merged.some((message) => linkId(message) === id)) return merged;

@@ -5,7 +5,7 @@ import type { Live } from "../api/types";
 import { Continue } from "../hosted/continue";
 import { canContinue, openedToContinue } from "../hosted/continuing";
 import { Controls } from "../hosted/controls";
-import { mergeKeeping } from "../hosted/merge";
+import { mergeWithLinked } from "../hosted/merge";
 import type { HostedSession } from "../hosted/session";
 import { isHosted } from "../live/fleet";
 import { address, param } from "../shell/router";
@@ -39,7 +39,7 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
   const ending = hosted.ending.value;
   const linked = linkedMessage();
   const messages = useMemo(
-    () => (later ? loaded.messages : mergeKeeping(linked, loaded.messages, turns)),
+    () => (later ? loaded.messages : mergeWithLinked(linked, loaded.messages, turns)),
     [loaded.messages, later, turns, linked],
   );
   const steps = useMemo(() => toSteps(messages), [messages]);

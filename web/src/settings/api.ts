@@ -6,7 +6,7 @@ type Schemas = components["schemas"];
 export type Channel = Schemas["NotifyChannel"];
 export type Device = Schemas["Device"];
 export type Hiding = Schemas["Hiding"];
-export type Keeping = Schemas["Keeping"];
+export type Retention = Schemas["Keeping"];
 export type LogEntry = Schemas["NotifyLogEntry"];
 export type LogPage = Schemas["NotifyLogPage"];
 export type Notifications = Schemas["Notifications"];
@@ -30,7 +30,7 @@ export const settingsApi = {
 
   pair: (role: Role) => post<Pairing>("/api/pairings", { role }),
 
-  keeping: () => get<Keeping>("/api/keeping"),
+  retention: () => get<Retention>("/api/keeping"),
 
   notifications: () => get<Notifications>("/api/notifications"),
 

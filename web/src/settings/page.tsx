@@ -4,10 +4,10 @@ import { useViewName } from "../shell/tab";
 import { plain } from "../text/plain";
 import { Loading } from "../ui/states";
 import { DeviceSettings } from "./devices";
-import { KeepingSettings } from "./keeping";
 import { Log } from "./log";
 import { ROLES } from "./names";
 import { NotificationSettings } from "./notifications";
+import { RetentionSettings } from "./retention";
 import { Section } from "./section";
 
 export function SettingsPage() {
@@ -24,7 +24,7 @@ export function SettingsPage() {
       </div>
       {device.role === "admin" && <DeviceSettings />}
       <NotificationSettings readOnly={device.role === "read_only"} />
-      <KeepingSettings />
+      <RetentionSettings />
       <Log />
       {device.role !== "admin" && (
         <Section title="Devices">

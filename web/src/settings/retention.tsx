@@ -2,13 +2,13 @@ import { dateAndTime, plural } from "../text/format";
 import { plain } from "../text/plain";
 import { Failure, Loading } from "../ui/states";
 import { useReread } from "../ui/use-reread";
-import { type Hiding, type Keeping, settingsApi } from "./api";
+import { type Hiding, type Retention, settingsApi } from "./api";
 import { onlyCopies } from "./hiding";
 import { Section } from "./section";
 
 /** Shows the retention period and the excluded folders that are in force, and what they hide. */
-export function KeepingSettings() {
-  const { value, error, refresh } = useReread(settingsApi.keeping);
+export function RetentionSettings() {
+  const { value, error, refresh } = useReread(settingsApi.retention);
   return (
     <Section title="What History keeps">
       {value && <InForce {...value} />}
@@ -20,7 +20,7 @@ export function KeepingSettings() {
   );
 }
 
-function InForce({ retention_days: days, exclude, settings_file: file, hidden }: Keeping) {
+function InForce({ retention_days: days, exclude, settings_file: file, hidden }: Retention) {
   return (
     <ul class="card rows">
       <li class="setting">

@@ -2,7 +2,7 @@ import { useComputed } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { toDaemonTime } from "../live/clock";
 import { live, snapshots } from "../live/view";
-import { type Keeping, settingsApi } from "../settings/api";
+import { type Retention, settingsApi } from "../settings/api";
 import { onlyCopies } from "../settings/hiding";
 import { dateAndTime, plural } from "../text/format";
 import { plain } from "../text/plain";
@@ -15,9 +15,9 @@ const REREAD_MS = 30_000;
 
 /** Heads every page while a setting hides sessions, until this browser dismisses it. */
 export function HiddenNotice() {
-  const keeping = useKeeping();
+  const retention = useRetention();
   const [dismissed, setDismissed] = useState(() => recall(DISMISSED) ?? "");
-  const hidden = keeping?.hidden;
+  const hidden = retention?.hidden;
   const cleared = hidden?.destroy_at === null;
   const dismiss = (value: string) => {
     remember(DISMISSED, value || null);
@@ -26,10 +26,10 @@ export function HiddenNotice() {
   useEffect(() => {
     if (cleared) dismiss("");
   }, [cleared]);
-  if (!keeping || !hidden || hidden.destroy_at === null) return null;
+  if (!retention || !hidden || hidden.destroy_at === null) return null;
 
   const settings = hidden.by.map(({ folder }) =>
-    folder ? `exclude = "${plain(folder)}"` : `retention_days = ${keeping.retention_days}`,
+    folder ? `exclude = "${plain(folder)}"` : `retention_days = ${retention.retention_days}`,
   );
   // A dismissal holds for the same settings, while something that they hid by then is still hidden.
   const [at, ...known] = dismissed.split("\n");
@@ -74,15 +74,15 @@ export function HiddenNotice() {
 }
 
 /** Folders are hidden before a daemon answers, and old sessions before its index is complete. */
-function useKeeping(): Keeping | undefined {
-  const [keeping, setKeeping] = useState<Keeping>();
+function useRetention(): Retention | undefined {
+  const [retention, setRetention] = useState<Retention>();
   const indexed = useComputed(() => live.value?.index.complete).value;
   useEffect(() => {
     if (indexed === undefined) return;
     let wanted = true;
     const read = async () => {
-      const found = await settingsApi.keeping().catch(() => undefined);
-      if (wanted && found) setKeeping(found);
+      const found = await settingsApi.retention().catch(() => undefined);
+      if (wanted && found) setRetention(found);
     };
     void read();
     const timer = setInterval(() => document.hidden || read(), REREAD_MS);
@@ -91,5 +91,5 @@ function useKeeping(): Keeping | undefined {
       clearInterval(timer);
     };
   }, [indexed, snapshots.value]);
-  return keeping;
+  return retention;
 }

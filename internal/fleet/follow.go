@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"whowaits/internal/sys"
 )
 
 // The topics on which the database's triggers tell of changes to its tables.
@@ -15,11 +17,11 @@ const (
 // Follow returns a task that calls read after each connect and each notice on a topic,
 // and again until it succeeds. Call Follow before Run.
 func (l *Link) Follow(topic string, read func(context.Context) error) (task func(context.Context)) {
-	bell := newSignal()
-	l.On(topic, func(string) { bell.raise() })
+	wake := sys.NewSignal()
+	l.On(topic, func(string) { wake.Raise() })
 	return func(ctx context.Context) {
 		var retry <-chan time.Time
-		for bell.await(ctx, retry) {
+		for wake.Await(ctx, retry) {
 			err := read(ctx)
 			if err != nil && retry == nil && ctx.Err() == nil {
 				slog.Warn("cannot read what other machines have changed; will keep trying", "topic", topic, "error", err)

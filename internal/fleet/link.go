@@ -20,25 +20,28 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const (
 	channel = "whowaits"
-	// probeEvery is how long the line may be silent before it is tested, and probeTime how long a test may take.
+	// notifySQL takes the channel, and a topic with a short note after a space.
+	notifySQL = `SELECT pg_notify($1, $2)`
+	// probeEvery is how long the connection may be silent before it is tested, and probeTime how long a test may take.
 	probeEvery, probeTime = 2 * time.Second, 3 * time.Second
 	redialEvery           = 500 * time.Millisecond
 )
 
 var numbers = regexp.MustCompile(`\d+`)
 
-// Link is one daemon's line to the others.
+// Link is one daemon's connection to the others.
 type Link struct {
 	Pool    *pgxpool.Pool
 	Machine session.Machine
 
-	mu       sync.Mutex
-	hearers  map[string][]func(note string)
-	watchers []func(down error)
+	mu        sync.Mutex
+	listeners map[string][]func(note string)
+	watchers  []func(down error)
 }
 
 // NewLink returns a link that has not connected yet.
@@ -49,38 +52,28 @@ func NewLink(ctx context.Context, config *pgx.ConnConfig, machine session.Machin
 	}
 	poolConfig.ConnConfig, poolConfig.MaxConns = config, 2
 	pool, err := pgxpool.NewWithConfig(ctx, poolConfig)
-	return &Link{Pool: pool, Machine: machine, hearers: map[string][]func(string){}}, err
+	return &Link{Pool: pool, Machine: machine, listeners: map[string][]func(string){}}, err
 }
 
-// On has hear told of each notice on a topic, our own included, and with an empty note
-// after each connect, since some may have been missed. hear must not block. Call On before Run.
-func (l *Link) On(topic string, hear func(note string)) {
+// On has listener told of each notice on a topic, our own included, and with an empty note
+// after each connect, since some may have been missed. listener must not block. Call On before Run.
+func (l *Link) On(topic string, listener func(note string)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.hearers[topic] = append(l.hearers[topic], hear)
+	l.listeners[topic] = append(l.listeners[topic], listener)
 }
 
-// Watch has watch told why the line is down, again if the reason changes, and nil once it is up. It must not block.
+// Watch has watch told why the connection is down, again if the reason changes, and nil once it is up. It must not block.
 func (l *Link) Watch(watch func(down error)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.watchers = append(l.watchers, watch)
 }
 
-// executor is a pool or a transaction.
-type executor interface {
-	Exec(ctx context.Context, query string, args ...any) (pgconn.CommandTag, error)
-}
-
-// notify tells every daemon a short note, such as an id. In a transaction it goes with the commit.
-func notify(ctx context.Context, db executor, topic, note string) error {
-	_, err := db.Exec(ctx, `SELECT pg_notify($1, $2)`, channel, topic+" "+note)
-	return err
-}
-
 // Notify tells every daemon a short note on a topic.
 func (l *Link) Notify(ctx context.Context, topic, note string) error {
-	return notify(ctx, l.Pool, topic, note)
+	_, err := l.Pool.Exec(ctx, notifySQL, channel, topic+" "+note)
+	return err
 }
 
 // Run listens, and connects again as often as it takes, until ctx ends.
@@ -105,10 +98,8 @@ func (l *Link) Run(ctx context.Context) {
 			l.tell(err)
 			l.Pool.Reset()
 		}
-		select {
-		case <-ctx.Done():
+		if !sys.Sleep(ctx, redialEvery) {
 			return
-		case <-time.After(redialEvery):
 		}
 	}
 }
@@ -148,8 +139,8 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 func (l *Link) pass(topic, note string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, hear := range l.hearers[topic] {
-		hear(note)
+	for _, listener := range l.listeners[topic] {
+		listener(note)
 	}
 }
 
@@ -159,9 +150,19 @@ func (l *Link) tell(down error) {
 	for _, watch := range l.watchers {
 		watch(down)
 	}
-	for _, hearers := range l.hearers {
-		for i := 0; i < len(hearers) && down == nil; i++ {
-			hearers[i]("")
+	for _, listeners := range l.listeners {
+		for i := 0; i < len(listeners) && down == nil; i++ {
+			listeners[i]("")
 		}
 	}
+}
+
+// Refresh has every daemon read afresh, after a write that none of them made.
+func Refresh(ctx context.Context, config *pgx.ConnConfig) error {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, notifySQL, channel, syncTopic+" ")
+	return errors.Join(err, conn.Close(ctx))
 }

@@ -20,24 +20,24 @@ const sweepEvery = time.Minute
 
 // Receiver does on this machine what the others' relays ask of it.
 type Receiver struct {
-	link  *Link
-	carry func(context.Context, control.Request) (session.Act, error)
-	bell  signal
+	link    *Link
+	perform func(context.Context, control.Request) (session.Act, error)
+	wake    sys.Signal
 }
 
-// NewReceiver returns a taker of requests, which has carry do each.
-func NewReceiver(link *Link, carry func(context.Context, control.Request) (session.Act, error)) *Receiver {
-	e := &Receiver{link: link, carry: carry, bell: newSignal()}
+// NewReceiver returns a receiver that gives each request to perform.
+func NewReceiver(link *Link, perform func(context.Context, control.Request) (session.Act, error)) *Receiver {
+	r := &Receiver{link: link, perform: perform, wake: sys.NewSignal()}
 	link.On(requestTopic, func(machine string) {
 		if machine == "" || machine == link.Machine.ID {
-			e.bell.raise()
+			r.wake.Raise()
 		}
 	})
-	return e
+	return r
 }
 
 // Run takes requests until ctx ends, and returns once those that were begun are over.
-func (e *Receiver) Run(ctx context.Context) {
+func (r *Receiver) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	sweep := time.NewTicker(sweepEvery)
@@ -47,29 +47,29 @@ func (e *Receiver) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-sweep.C:
-			_ = e.sweep(ctx) // the next sweep, or another daemon's, makes up for it
-		case <-e.bell:
-			if err := e.take(ctx, &running); err != nil && ctx.Err() == nil {
+			_ = r.sweep(ctx) // the next sweep, or another daemon's, makes up for it
+		case <-r.wake:
+			if err := r.take(ctx, &running); err != nil && ctx.Err() == nil {
 				slog.Warn("cannot take answers from other machines", "error", err)
 			}
 		}
 	}
 }
 
-func (e *Receiver) sweep(ctx context.Context) error {
+func (r *Receiver) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestLife)
 	defer cancel()
-	_, err := e.link.Pool.Exec(ctx, `DELETE FROM errands WHERE expires_at < clock_timestamp() - $1::interval`, sweepEvery)
+	_, err := r.link.Pool.Exec(ctx, `DELETE FROM errands WHERE expires_at < clock_timestamp() - $1::interval`, sweepEvery)
 	return err
 }
 
 // take begins every request that waits for us.
-func (e *Receiver) take(ctx context.Context, running *sync.WaitGroup) error {
+func (r *Receiver) take(ctx context.Context, running *sync.WaitGroup) error {
 	soon, cancel := context.WithTimeout(ctx, requestLife)
 	defer cancel()
 	asked := session.Now() // by the wall clock, which goes on while a laptop sleeps
-	rows, _ := e.link.Pool.Query(soon, `UPDATE errands SET taken = TRUE
-		WHERE machine = $1 AND NOT taken AND expires_at > clock_timestamp() RETURNING id, request`, e.link.Machine.ID)
+	rows, _ := r.link.Pool.Query(soon, `UPDATE errands SET taken = TRUE
+		WHERE machine = $1 AND NOT taken AND expires_at > clock_timestamp() RETURNING id, request`, r.link.Machine.ID)
 	// None is begun before all are read, since only then has the statement been committed.
 	taken, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct {
 		ID      string
@@ -77,11 +77,11 @@ func (e *Receiver) take(ctx context.Context, running *sync.WaitGroup) error {
 	}])
 	for _, request := range taken {
 		running.Go(func() {
-			out := result{Refusal: unreachable(e.link.Machine)}
+			out := result{Refusal: unreachable(r.link.Machine)}
 			if session.Now().Sub(asked) < requestLife {
-				out = e.do(ctx, request.Request)
+				out = r.do(ctx, request.Request)
 			}
-			if err := e.report(ctx, request.ID, out); err != nil {
+			if err := r.report(ctx, request.ID, out); err != nil {
 				slog.Warn("cannot tell another machine what became of its answer", "error", err)
 			}
 		})
@@ -89,20 +89,20 @@ func (e *Receiver) take(ctx context.Context, running *sync.WaitGroup) error {
 	return err
 }
 
-func (e *Receiver) do(ctx context.Context, encoded []byte) (out result) {
+func (r *Receiver) do(ctx context.Context, encoded []byte) (out result) {
 	var request control.Request
 	err := json.Unmarshal(encoded, &request)
 	if err == nil {
-		out.Act, err = e.carry(ctx, request)
+		out.Act, err = r.perform(ctx, request)
 	}
 	if err != nil && !errors.As(err, &out.Refusal) {
-		out.Refusal = session.Refuse(session.AgentFailed, "undelivered", "%s could not do it: %v", e.link.Machine.Name, err)
+		out.Refusal = session.Refuse(session.AgentFailed, "undelivered", "%s could not do it: %v", r.link.Machine.Name, err)
 	}
 	return out
 }
 
 // report stores a result, also while the daemon stops, and keeps trying for as long as a sender waits in silence.
-func (e *Receiver) report(ctx context.Context, id string, out result) error {
+func (r *Receiver) report(ctx context.Context, id string, out result) error {
 	encoded, err := json.Marshal(out)
 	if err != nil {
 		return err
@@ -110,7 +110,7 @@ func (e *Receiver) report(ctx context.Context, id string, out result) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestLife)
 	defer cancel()
 	for {
-		_, err := e.link.Pool.Exec(ctx, `WITH ended AS (UPDATE errands SET result = $2 WHERE id = $1) SELECT pg_notify($3, $4)`,
+		_, err := r.link.Pool.Exec(ctx, `WITH ended AS (UPDATE errands SET result = $2 WHERE id = $1) SELECT pg_notify($3, $4)`,
 			id, encoded, channel, resultTopic+" "+id)
 		if err == nil || ctx.Err() != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"whowaits/internal/control"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -35,8 +36,7 @@ type Relay struct {
 	link  *Link
 	fleet func() *live.Fleet
 
-	mu      sync.Mutex
-	waiting map[string]signal // the bell of each request that we have sent
+	waiting sync.Map // a sys.Signal for each request that we have sent, by id
 }
 
 // result is how a request ended.
@@ -47,11 +47,11 @@ type result struct {
 
 // NewRelay returns a relay to the machines that fleet lists.
 func NewRelay(link *Link, fleet func() *live.Fleet) *Relay {
-	r := &Relay{link: link, fleet: fleet, waiting: map[string]signal{}}
+	r := &Relay{link: link, fleet: fleet}
 	link.On(resultTopic, func(id string) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.waiting[id].raise()
+		if wake, ours := r.waiting.Load(id); ours {
+			wake.(sys.Signal).Raise()
+		}
 	})
 	return r
 }
@@ -65,28 +65,22 @@ func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request)
 	if err != nil {
 		return session.Act{}, err
 	}
-	id, bell := uuid.NewString(), newSignal()
-	r.mu.Lock()
-	r.waiting[id] = bell
-	r.mu.Unlock()
-	defer func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.waiting, id)
-	}()
+	id, wake := uuid.NewString(), sys.NewSignal()
+	r.waiting.Store(id, wake)
+	defer r.waiting.Delete(id)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), resultTime)
 	defer cancel()
 	if err := r.post(ctx, id, to, request); err != nil {
 		return session.Act{}, err
 	}
-	return r.await(ctx, id, to, bell)
+	return r.await(ctx, id, to, wake)
 }
 
 // obstacle says why a machine cannot be asked, if it cannot.
 func (r *Relay) obstacle(to session.Machine) error {
 	fleet := r.fleet()
 	if fleet.Outage != "" {
-		return noLine(to)
+		return noDatabase(to)
 	}
 	for _, member := range fleet.Machines {
 		if member.ID == to.ID && member.Twin {
@@ -103,7 +97,7 @@ func (r *Relay) post(ctx context.Context, id string, to session.Machine, request
 	defer cancel()
 	conn, err := r.link.Pool.Acquire(ctx)
 	if err != nil {
-		return noLine(to)
+		return noDatabase(to)
 	}
 	defer conn.Release()
 	_, err = conn.Exec(ctx, `WITH posted AS (
@@ -113,15 +107,15 @@ func (r *Relay) post(ctx context.Context, id string, to session.Machine, request
 	case err == nil:
 		return nil
 	case pgconn.SafeToRetry(err):
-		return noLine(to)
+		return noDatabase(to)
 	default:
 		return outcomeUnknown(to)
 	}
 }
 
 // await returns a request's result, or withdraws the request once it has expired untaken.
-func (r *Relay) await(ctx context.Context, id string, to session.Machine, bell signal) (session.Act, error) {
-	for heard := time.Now(); time.Since(heard) < requestLife && bell.await(ctx, time.After(lookEvery)); {
+func (r *Relay) await(ctx context.Context, id string, to session.Machine, wake sys.Signal) (session.Act, error) {
+	for heard := time.Now(); time.Since(heard) < requestLife && wake.Await(ctx, time.After(lookEvery)); {
 		var ended []byte
 		var open bool
 		soon, cancel := context.WithTimeout(ctx, requestLife)
@@ -150,7 +144,7 @@ func (r *Relay) await(ctx context.Context, id string, to session.Machine, bell s
 	return session.Act{}, outcomeUnknown(to)
 }
 
-func noLine(to session.Machine) error {
+func noDatabase(to session.Machine) error {
 	return session.Refuse(session.Unavailable, "machine_unreachable", "nothing was done: the session is on %s, and the database that leads there is out of reach", to.Name)
 }
 

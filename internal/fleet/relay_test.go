@@ -91,7 +91,7 @@ func (r *relayRig) expect(what string, got, want any) {
 	}
 }
 
-func TestAnErrandIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
+func TestARequestIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 	t.Parallel()
 	postgres, url := pgtest.ForTest(t)
 	r := &relayRig{T: t, owner: live.Member{Machine: session.Machine{ID: "s", Name: "server"}, Reachable: true}}

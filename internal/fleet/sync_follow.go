@@ -22,18 +22,18 @@ const (
 
 // follow brings the versions, our rows and the timeline in memory up to what the others
 // have committed. It reads the store, and so runs apart from the reading of statuses.
-func (b *Sync) follow(ctx context.Context) {
+func (s *Sync) follow(ctx context.Context) {
 	var taken int64 // the timeline is in memory up to this id
 	var owed store.News
-	for ; b.toFollow.await(ctx, nil); sys.Sleep(ctx, followRest) {
-		news := b.inbound.take()
-		b.learn(news)
+	for ; s.toFollow.Await(ctx, nil); sys.Sleep(ctx, followRest) {
+		news := s.inbound.take()
+		s.learn(news)
 		owed.Add(news)
-		upTo := b.lastEntry.Load()
-		err := b.takeEntries(ctx, taken, upTo, owed.Removed)
+		upTo := s.lastEntry.Load()
+		err := s.takeEntries(ctx, taken, upTo, owed.Removed)
 		if err == nil {
 			taken = upTo
-			err = b.revisit(ctx, &owed)
+			err = s.revisit(ctx, &owed)
 		}
 		if err == nil {
 			owed = store.News{}
@@ -43,33 +43,33 @@ func (b *Sync) follow(ctx context.Context) {
 	}
 }
 
-func (b *Sync) takeEntries(ctx context.Context, after, upTo int64, afresh bool) error {
-	if !b.hub.Recording || upTo == after && !afresh {
+func (s *Sync) takeEntries(ctx context.Context, after, upTo int64, afresh bool) error {
+	if !s.hub.Recording || upTo == after && !afresh {
 		return nil
 	}
 	afresh = afresh || upTo < after
 	if afresh {
 		after = 0
 	}
-	entries, err := b.store.OthersTimeline(ctx, live.RingFilter(), after, upTo)
+	entries, err := s.store.OthersTimeline(ctx, live.RingFilter(), after, upTo)
 	if err == nil {
-		b.hub.Recorded(entries, afresh)
+		s.hub.Recorded(entries, afresh)
 	}
 	return err
 }
 
 // revisit gives the hub what the others have changed of its own sessions, such as a name.
-func (b *Sync) revisit(ctx context.Context, news *store.News) error {
+func (s *Sync) revisit(ctx context.Context, news *store.News) error {
 	if news.Empty() {
 		return nil
 	}
-	known := b.hub.Known()
+	known := s.hub.Known()
 	maps.DeleteFunc(known, func(id string, _ bool) bool { return !news.Many && !news.Sessions[id] })
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(known)), revisitBatch) {
-		if err := b.store.Revisit(ctx, ids, func(records []session.Record, deleted []string) {
-			b.hub.Stored(records, false)
+		if err := s.store.Revisit(ctx, ids, func(records []session.Record, deleted []string) {
+			s.hub.Stored(records, false)
 			for _, id := range deleted {
-				b.hub.Forget(id)
+				s.hub.Forget(id)
 			}
 		}); err != nil {
 			return err

@@ -51,7 +51,7 @@ func (p *peer) show(reachable, twin bool, shift time.Duration) *live.Report {
 		Current: reachable, LastEnd: p.lastEnd, Shown: p.shown, Stored: p.stored,
 	}
 	if !reachable {
-		next.LastSeen = p.beatAt
+		next.LastSeen = p.heartbeatAt
 	}
 	redo := last == nil || last.Current != reachable || shift != p.shift
 	if !redo && !p.dirty && last.Member == next.Member && last.LastEnd == next.LastEnd && last.Shown == next.Shown && last.Stored == next.Stored {
@@ -60,7 +60,7 @@ func (p *peer) show(reachable, twin bool, shift time.Duration) *live.Report {
 	next.Rows = make(map[string]*live.Row, len(p.rows))
 	for _, row := range p.rows {
 		if redo || row.shown == nil {
-			row.shown = fromAfar(*row.sent, reachable, shift)
+			row.shown = remoteRow(*row.sent, reachable, shift)
 		}
 		next.Rows[row.sent.ID] = row.shown
 	}
@@ -68,9 +68,9 @@ func (p *peer) show(reachable, twin bool, shift time.Duration) *live.Report {
 	return next
 }
 
-// fromAfar returns another machine's row as we show it: timed by our clock, and with no
+// remoteRow returns another machine's row as we show it: timed by our clock, and with no
 // claim about the present unless the machine is reachable.
-func fromAfar(row live.Row, reachable bool, shift time.Duration) *live.Row {
+func remoteRow(row live.Row, reachable bool, shift time.Duration) *live.Row {
 	row.Remote = true
 	if row.Terminal.Kind == session.Herdr {
 		row.Terminal.Target = row.Machine.Mark(row.Terminal.Target)

@@ -28,7 +28,7 @@ var errConnecting = errors.New("connecting")
 type reading struct {
 	run           string
 	machine       session.Machine
-	beatAt        session.Time
+	heartbeatAt   session.Time
 	stopped       bool
 	skew          time.Duration
 	edition, told int64
@@ -61,35 +61,35 @@ type reader struct {
 }
 
 // watch reads the shared view after each notice, and at each heartbeat, since silence sends none.
-func (b *Sync) watch(ctx context.Context) {
-	r := &reader{Sync: b, peers: map[string]*peer{}}
-	for pause := b.beat; b.toRead.await(ctx, time.After(pause)); sys.Sleep(ctx, syncRest) {
+func (s *Sync) watch(ctx context.Context) {
+	r := &reader{Sync: s, peers: map[string]*peer{}}
+	for pause := s.heartbeat; s.toRead.Await(ctx, time.After(pause)); sys.Sleep(ctx, syncRest) {
 		var err error
-		if down := b.down.Load(); down != nil {
+		if down := s.down.Load(); down != nil {
 			err = *down
 		} else {
 			err = r.read(ctx)
 		}
 		outage := ""
-		pause = b.beat
+		pause = s.heartbeat
 		if ctx.Err() != nil || errors.Is(err, errConnecting) {
 			continue
 		} else if err != nil {
 			outage, pause = session.Excerpt(err.Error(), outageLength), redialEvery
-			r.loseSight()
+			r.markAllUnreachable()
 		}
 		if outage != r.outage {
 			r.outage = outage
-			b.hub.SetOutage(outage)
-			if err != nil && b.down.Load() == nil { // the link logs its own failures
+			s.hub.SetOutage(outage)
+			if err != nil && s.down.Load() == nil { // the link logs its own failures
 				slog.Warn("cannot read the other machines' status; will keep trying", "error", err)
 			}
 		}
 	}
 }
 
-// loseSight shows every other machine as unreachable, since we cannot know better.
-func (r *reader) loseSight() {
+// markAllUnreachable shows every other machine as unreachable, since we cannot know better.
+func (r *reader) markAllUnreachable() {
 	r.reread.Store(true)
 	reports := map[string]*live.Report{}
 	for run, p := range r.peers {
@@ -103,7 +103,7 @@ func (r *reader) loseSight() {
 }
 
 func (r *reader) read(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, boardTime)
+	ctx, cancel := context.WithTimeout(ctx, syncTime)
 	defer cancel()
 	afresh, arrived := r.reread.Swap(false), r.arrived.Load()
 	var runs []string
@@ -121,7 +121,7 @@ func (r *reader) read(ctx context.Context) error {
 	batch := &pgx.Batch{}
 	batch.Queue(readRows, runs, editions, told, r.run).Query(func(rows pgx.Rows) (err error) {
 		readings, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (x reading, err error) {
-			err = row.Scan(&x.run, &x.machine.ID, &x.machine.Name, &x.beatAt, &x.stopped, (*int64)(&x.skew), &x.edition, &x.told,
+			err = row.Scan(&x.run, &x.machine.ID, &x.machine.Name, &x.heartbeatAt, &x.stopped, (*int64)(&x.skew), &x.edition, &x.told,
 				&x.lastEnd, &x.shown, &x.stored, &x.keys, &x.bodies, &x.news)
 			return x, err
 		})
@@ -142,7 +142,7 @@ func (r *reader) read(ctx context.Context) error {
 	readings = slices.DeleteFunc(readings, func(x reading) bool { return !arrived && x.machine.ID == r.link.Machine.ID })
 	stale := r.take(readings, now, afresh)
 	r.lastEntry.Store(lastEntry)
-	r.toFollow.raise()
+	r.toFollow.Raise()
 	if len(stale) > 0 {
 		// If this fails, the next read tries again. A run that has just come back stays.
 		_, _ = r.link.Pool.Exec(ctx, `DELETE FROM board_runs WHERE run = ANY($1) AND (stopped OR beat_at <= $2)`, stale, now.Add(-unreachableAfter))
@@ -161,15 +161,15 @@ func (r *reader) measure(asked, answered time.Time, now session.Time) {
 		}
 		r.skew.Store(int64(skew))
 		r.hub.SetSkew(skew)
-		r.toWrite.raise()
+		r.toWrite.Raise()
 	}
-	r.measured.raise()
+	r.measured.Raise()
 }
 
 // take gives the hub what has changed. It returns the runs that are to leave the shared view:
 // those silent for long, and those whose machine has another daemon now.
 func (r *reader) take(readings []reading, now session.Time, afresh bool) (stale []string) {
-	reachable := func(x *reading) bool { return !x.stopped && now.Sub(x.beatAt) < unreachableAfter }
+	reachable := func(x *reading) bool { return !x.stopped && now.Sub(x.heartbeatAt) < unreachableAfter }
 	daemons := map[string]int{r.link.Machine.ID: 1}
 	for i := range readings {
 		if x := &readings[i]; reachable(x) {
@@ -181,7 +181,7 @@ func (r *reader) take(readings []reading, now session.Time, afresh bool) (stale 
 	for i := range readings {
 		x := &readings[i]
 		alive := reachable(x)
-		if !alive && (daemons[x.machine.ID] > 0 || now.Sub(x.beatAt) > forgottenAfter) {
+		if !alive && (daemons[x.machine.ID] > 0 || now.Sub(x.heartbeatAt) > forgottenAfter) {
 			stale = append(stale, x.run)
 			continue
 		}

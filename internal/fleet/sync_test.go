@@ -45,7 +45,7 @@ func newMember(t *testing.T, url, id string, ahead time.Duration) *member {
 	hub := live.New(ctx, live.Options{Store: history, Machine: machine, Recording: true, Retention: time.Hour})
 	m := &member{t: t}
 	m.Sync = NewSync(link, hub, history, m.told.put)
-	m.beat, m.clock = 50*time.Millisecond, func() time.Time { return time.Now().Add(ahead) }
+	m.heartbeat, m.clock = 50*time.Millisecond, func() time.Time { return time.Now().Add(ahead) }
 	history.OnCommit(m.Committed)
 	var tasks sync.WaitGroup
 	for _, run := range []func(context.Context){hub.Run, link.Run, m.Run} {
@@ -105,26 +105,26 @@ func (m *member) await(what string, holds func() bool) {
 	m.t.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			m.t.Fatalf("waited in vain until %s; the board is %q", what, m.picture())
+			m.t.Fatalf("waited in vain until %s; the view is %q", what, m.picture())
 		}
 	}
 }
 
 func (m *member) shows(want string) {
 	m.t.Helper()
-	m.await("the board is "+want, func() bool { return m.picture() == want })
+	m.await("the view is "+want, func() bool { return m.picture() == want })
 }
 
 // showsAfter is shows, once a frozen machine has been silent for some time.
 func (m *member) showsAfter(frozen *member, silence time.Duration, want string) {
 	m.t.Helper()
-	m.await("the board is "+want, func() bool {
+	m.await("the view is "+want, func() bool {
 		m.exec(`UPDATE board_runs SET beat_at = `+databaseNow+` - $2 WHERE run = $1`, frozen.run, silence.Milliseconds())
 		return m.picture() == want
 	})
 }
 
-func TestBoard(t *testing.T) {
+func TestSync(t *testing.T) {
 	t.Parallel()
 	postgres, url := pgtest.ForTest(t)
 	t.Run("outage", func(t *testing.T) { testOutage(t, postgres, url) }) // before the others, which run together

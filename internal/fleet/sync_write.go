@@ -25,7 +25,7 @@ const (
 	startTime = 3 * time.Second
 )
 
-var errReplaced = errors.New("this daemon's place on the board was removed")
+var errReplaced = errors.New("this daemon's entry in the shared view was removed")
 
 // writer is what we have published.
 type writer struct {
@@ -36,33 +36,33 @@ type writer struct {
 }
 
 // publish writes after each change and at each heartbeat, and once more when the hub has stopped.
-func (b *Sync) publish(ctx context.Context) {
+func (s *Sync) publish(ctx context.Context) {
 	var hearing sync.WaitGroup
-	hearing.Go(func() { b.hearHub(ctx) })
-	b.measured.await(ctx, nil)
+	hearing.Go(func() { s.hearHub(ctx) })
+	s.measured.Await(ctx, nil)
 	select {
-	case <-b.hub.Ready():
+	case <-s.hub.Ready():
 	case <-time.After(startTime):
 	case <-ctx.Done():
 	}
-	w, failures := &writer{Sync: b}, 0
-	for pause := b.beat; b.toWrite.await(ctx, time.After(pause)); sys.Sleep(ctx, syncRest) {
-		if b.down.Load() != nil {
+	w, failures := &writer{Sync: s}, 0
+	for pause := s.heartbeat; s.toWrite.Await(ctx, time.After(pause)); sys.Sleep(ctx, syncRest) {
+		if s.down.Load() != nil {
 			continue
 		}
 		err := w.write(ctx, false)
 		if err == nil {
-			failures, pause = 0, b.beat
+			failures, pause = 0, s.heartbeat
 			continue
 		}
-		pause = min(redialEvery, b.beat)
+		pause = min(redialEvery, s.heartbeat)
 		failures++
 		if failures == 3 {
 			slog.Warn("cannot show this machine to the others; will keep trying", "error", err)
 		}
 	}
 	hearing.Wait()
-	if b.arrived.Load() && b.down.Load() == nil {
+	if s.arrived.Load() && s.down.Load() == nil {
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
 		_ = w.write(last, true) // without it they go by our silence
@@ -70,13 +70,13 @@ func (b *Sync) publish(ctx context.Context) {
 }
 
 // hearHub asks for a write after each change to our rows, until ctx and the hub have both ended.
-func (b *Sync) hearHub(ctx context.Context) {
+func (s *Sync) hearHub(ctx context.Context) {
 	for ; ctx.Err() == nil; sys.Sleep(ctx, syncRest) {
-		_, sub := b.hub.Own().Subscribe()
-		b.toWrite.raise()
+		_, sub := s.hub.Own().Subscribe()
+		s.toWrite.Raise()
 		for change := range sub.Changes {
 			if len(change.Rows)+len(change.Removed) > 0 {
-				b.toWrite.raise()
+				s.toWrite.Raise()
 			}
 		}
 	}
@@ -106,11 +106,11 @@ func (w *writer) write(ctx context.Context, stopped bool) error {
 	})
 	// A mere heartbeat is read when the others next look.
 	if changed || stopped || stored != w.toldStored {
-		batch.Queue(`SELECT pg_notify($1, $2)`, channel, syncTopic+" "+w.run)
+		batch.Queue(notifySQL, channel, syncTopic+" "+w.run)
 	}
 	w.toldStored = stored
 
-	ctx, cancel := context.WithTimeout(ctx, boardTime)
+	ctx, cancel := context.WithTimeout(ctx, syncTime)
 	defer cancel()
 	if err := w.link.Pool.SendBatch(ctx, batch).Close(); err != nil {
 		w.rewrite.Store(true)
@@ -120,7 +120,7 @@ func (w *writer) write(ctx context.Context, stopped bool) error {
 	return nil
 }
 
-// queueArrival gives this run an empty place. The first time, it takes that of the machine's
+// queueArrival registers this run, with no rows. The first time, it removes the machine's
 // earlier runs. One of those that is alive arrives again, and the two then show as twins.
 func (w *writer) queueArrival(batch *pgx.Batch) {
 	machine := w.link.Machine
@@ -160,7 +160,7 @@ func (w *writer) queueRows(batch *pgx.Batch, rows []*live.Row, whole bool) bool 
 	}
 	if historic {
 		w.shown.Add(1)
-		w.toStore.raise()
+		w.toStore.Raise()
 	}
 	if batch.Len() == queued && !whole {
 		return false

@@ -49,9 +49,9 @@ func (e *entry) offers() (open []Offer, reported bool) {
 	}
 	// Herdr only reads the screen, so any other source is the better one here.
 	var best session.Observation
-	for _, w := range e.evidence().observations {
-		if len(w.Asks) > 0 && (best.Asks == nil || best.Source == session.SourceHerdr) {
-			best = w
+	for _, o := range e.evidence().observations {
+		if len(o.Asks) > 0 && (best.Asks == nil || best.Source == session.SourceHerdr) {
+			best = o
 		}
 	}
 	for _, ask := range best.Asks {
@@ -69,8 +69,8 @@ func (e *entry) offers() (open []Offer, reported bool) {
 // forgetAnswered drops the marks of asks that no source reports any more.
 func (e *entry) forgetAnswered() {
 	for id := range e.asks.taken {
-		reports := func(w session.Observation) bool {
-			return slices.ContainsFunc(w.Asks, func(ask session.Ask) bool { return ask.ID == id })
+		reports := func(o session.Observation) bool {
+			return slices.ContainsFunc(o.Asks, func(ask session.Ask) bool { return ask.ID == id })
 		}
 		if !slices.ContainsFunc(e.evidence().observations, reports) {
 			delete(e.asks.taken, id)
@@ -80,9 +80,9 @@ func (e *entry) forgetAnswered() {
 
 // replier returns the source that takes text for e.
 func (e *entry) replier() (session.Observation, bool) {
-	for _, w := range e.evidence().observations {
-		if w.TakesReplies {
-			return w, true
+	for _, o := range e.evidence().observations {
+		if o.TakesReplies {
+			return o, true
 		}
 	}
 	return session.Observation{}, false

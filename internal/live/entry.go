@@ -20,13 +20,13 @@ type entry struct {
 	record       session.Record // as last stored
 	hasRecord    bool
 	observations map[observationKey]session.Observation
-	parting      session.Observation
+	departed     session.Observation
 	asks         asks
 	subagents    subagents
 	placeholder  bool // its id is made up
-	// sighted keeps the details that sources gave, for after they are gone.
-	sighted session.Observation
-	pane    string // the Herdr pane that it was last seen in
+	// reported keeps the details that sources gave, for after they are gone.
+	reported session.Observation
+	pane     string // the Herdr pane that it was last seen in
 
 	state
 	span        span
@@ -48,7 +48,7 @@ type entry struct {
 func (e *entry) evidence() *evidence {
 	return &evidence{
 		observations: slices.SortedFunc(maps.Values(e.observations), compareObservations), turn: e.record.Turn,
-		parting: e.parting, subagents: e.subagents, placeholder: e.placeholder,
+		departed: e.departed, subagents: e.subagents, placeholder: e.placeholder,
 	}
 }
 
@@ -60,8 +60,8 @@ func (e *entry) topLevel() bool {
 	if e.record.StartedAt != 0 || e.status != "" {
 		return true
 	}
-	for _, w := range e.observations {
-		if !w.Tentative {
+	for _, o := range e.observations {
+		if !o.Tentative {
 			return true
 		}
 	}
@@ -70,9 +70,9 @@ func (e *entry) topLevel() bool {
 
 // hosted returns what our own child says of e, if it is one of ours.
 func (e *entry) hosted() (session.Observation, bool) {
-	for _, w := range e.observations {
-		if w.Source == session.SourceHost {
-			return w, true
+	for _, o := range e.observations {
+		if o.Source == session.SourceHost {
+			return o, true
 		}
 	}
 	return session.Observation{}, false
@@ -83,17 +83,17 @@ func (e *entry) subordinate() bool { return e.record.ParentID != "" || e.record.
 
 // noteDetails keeps what the sources know, the strongest having the last word.
 func (e *entry) noteDetails(observations []session.Observation) {
-	s := &e.sighted
+	s := &e.reported
 	s.Terminal, s.HeldSince = session.Terminal{}, heldSince(observations)
-	for _, w := range slices.Backward(observations) {
-		s.Client, s.Directory = cmp.Or(w.Client, s.Client), cmp.Or(w.Directory, s.Directory)
-		s.Title, s.PID, s.Terminal = cmp.Or(w.Title, s.Title), cmp.Or(w.PID, s.PID), cmp.Or(w.Terminal, s.Terminal)
-		if w.Source == session.SourceHerdr {
-			e.pane, s.Workspace = w.Terminal.Target, w.Workspace
+	for _, o := range slices.Backward(observations) {
+		s.Client, s.Directory = cmp.Or(o.Client, s.Client), cmp.Or(o.Directory, s.Directory)
+		s.Title, s.PID, s.Terminal = cmp.Or(o.Title, s.Title), cmp.Or(o.PID, s.PID), cmp.Or(o.Terminal, s.Terminal)
+		if o.Source == session.SourceHerdr {
+			e.pane, s.Workspace = o.Terminal.Target, o.Workspace
 		}
-		s.AsksInOrder = s.AsksInOrder || w.AsksInOrder
-		if w.Outcome != "" {
-			s.Ended, s.LastWords, s.ResetAt = w.Ended, w.LastWords, w.ResetAt
+		s.AsksInOrder = s.AsksInOrder || o.AsksInOrder
+		if o.Outcome != "" {
+			s.Ended, s.LastWords, s.ResetAt = o.Ended, o.LastWords, o.ResetAt
 		}
 	}
 	// Herdr knows where a pane is now, and a process only where it began.
@@ -102,13 +102,13 @@ func (e *entry) noteDetails(observations []session.Observation) {
 	}
 }
 
-func (e *entry) client() string    { return cmp.Or(e.record.Client, e.sighted.Client) }
-func (e *entry) directory() string { return cmp.Or(e.record.Directory, e.sighted.Directory) }
-func (e *entry) title() string     { return cmp.Or(e.record.DisplayTitle(), e.sighted.Title) }
+func (e *entry) client() string    { return cmp.Or(e.record.Client, e.reported.Client) }
+func (e *entry) directory() string { return cmp.Or(e.record.Directory, e.reported.Directory) }
+func (e *entry) title() string     { return cmp.Or(e.record.DisplayTitle(), e.reported.Title) }
 
 func (e *entry) presence() session.Presence {
 	return session.Presence{
-		SessionID: e.id, Client: e.sighted.Client, Directory: e.sighted.Directory, PID: e.sighted.PID,
-		Workspace: e.sighted.Workspace, EndedAt: e.endedAt, Attention: e.Attention,
+		SessionID: e.id, Client: e.reported.Client, Directory: e.reported.Directory, PID: e.reported.PID,
+		Workspace: e.reported.Workspace, EndedAt: e.endedAt, Attention: e.Attention,
 	}
 }

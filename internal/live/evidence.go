@@ -11,7 +11,7 @@ import (
 type evidence struct {
 	observations []session.Observation // none once the session is gone
 	turn         session.Turn          // the latest in its transcript
-	parting      session.Observation   // the last word of a source that saw a turn end, and left
+	departed     session.Observation   // the last word of a source that saw a turn end, and left
 	subagents    subagents
 	placeholder  bool // the session is a pane's, under an id that we made up
 }
@@ -66,9 +66,9 @@ func (ev *evidence) unanswered(after session.Time) bool {
 
 // heldSince returns since when a session has been held, or zero if nobody knows.
 func heldSince(observations []session.Observation) (since session.Time) {
-	for _, w := range observations {
-		if w.HeldSince != 0 {
-			since = min(cmp.Or(since, w.HeldSince), w.HeldSince)
+	for _, o := range observations {
+		if o.HeldSince != 0 {
+			since = min(cmp.Or(since, o.HeldSince), o.HeldSince)
 		}
 	}
 	return since
@@ -92,10 +92,10 @@ func (ev *evidence) endings(now session.Time) []ending {
 		t = &session.Turn{} // the host sees every end, and a late record would count one twice
 	}
 	told := session.Observation{Started: t.Started, Ended: t.Ended, Outcome: t.Outcome}
-	for _, w := range append(slices.Clip(ev.observations), told, ev.parting) {
+	for _, o := range append(slices.Clip(ev.observations), told, ev.departed) {
 		// Going quiet is no ending: it also follows a command such as /compact.
-		if w.Ended != 0 && w.Outcome != "" && !isAhead(w.Ended, now) {
-			all = append(all, ending{w.Started, w.Ended, w.Outcome, w.Unsure})
+		if o.Ended != 0 && o.Outcome != "" && !isAhead(o.Ended, now) {
+			all = append(all, ending{o.Started, o.Ended, o.Outcome, o.Unsure})
 		}
 	}
 	return all

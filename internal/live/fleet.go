@@ -44,7 +44,7 @@ func (h *Hub) SetOutage(reason string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.othersLocked()
-	h.musterLocked(reason)
+	h.listMachinesLocked(reason)
 	h.publishLocked()
 }
 
@@ -57,12 +57,12 @@ func (h *Hub) SetSkew(skew time.Duration) {
 	if h.lastEnd == h.startedAt {
 		h.lastEnd = session.Now().Add(-skew)
 	}
-	h.musterLocked(h.othersLocked().fleet.Outage)
+	h.listMachinesLocked(h.othersLocked().fleet.Outage)
 	h.publishLocked()
 }
 
-// musterLocked lists the machines. The list keeps its address while it stays the same.
-func (h *Hub) musterLocked(outage string) {
+// listMachinesLocked lists the machines. The list keeps its address while it stays the same.
+func (h *Hub) listMachinesLocked(outage string) {
 	o := h.others
 	fleet := &Fleet{Outage: outage, Machines: []Member{{Machine: h.Machine, Local: true, Reachable: true, Skew: h.skew}}}
 	for _, key := range slices.Sorted(maps.Keys(o.reports)) {

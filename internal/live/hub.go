@@ -22,6 +22,7 @@ import (
 	"github.com/google/uuid"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // Store is where the hub keeps what must outlast a restart.
@@ -59,8 +60,8 @@ type Hub struct {
 	Options
 	startedAt session.Time
 	ready     chan struct{} // closed once every feed has reported
-	unsaved   chan struct{} // holds a token while there is something to store
-	wanting   chan struct{} // holds a token while wanted has something
+	unsaved   sys.Signal    // raised when there is something to store
+	wanting   sys.Signal    // raised when wanted has something
 	stamp     atomic.Uint64
 	saving    sync.Mutex // held across the store's writes, never by a read
 
@@ -76,7 +77,7 @@ type Hub struct {
 	ring        []*session.Transition
 	toSave      map[*entry]bool
 	toAppend    []*session.Transition
-	toFold      []session.Merge
+	toMerge     []session.Merge
 	change      Change // what the present operation has altered
 	subscribers map[*Subscription]bool
 	closed      bool
@@ -88,10 +89,10 @@ type Hub struct {
 // It starts without whatever cannot be read.
 func New(ctx context.Context, o Options) *Hub {
 	h := &Hub{
-		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: make(chan struct{}, 1),
+		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: sys.NewSignal(),
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
-		wanted: map[string]bool{}, wanting: make(chan struct{}, 1),
+		wanted: map[string]bool{}, wanting: sys.NewSignal(),
 		version: session.Version{Generation: uuid.NewString()},
 	}
 	h.lastEnd = h.startedAt
@@ -240,7 +241,7 @@ func (h *Hub) HeldElsewhere(id string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	e := h.entries[id]
-	return e != nil && slices.ContainsFunc(e.evidence().observations, func(w session.Observation) bool { return w.Source != session.SourceHost })
+	return e != nil && slices.ContainsFunc(e.evidence().observations, func(o session.Observation) bool { return o.Source != session.SourceHost })
 }
 
 // Stamp differs whenever a row of this machine has. It takes no lock.

@@ -29,21 +29,21 @@ func (h *Hub) linkLocked() (touched []*entry) {
 	if len(h.panes) == 0 {
 		return nil
 	}
-	tenants := h.tenantsLocked()
+	inPanes := h.processesInPanesLocked()
 	for key, pane := range h.panes {
 		from := h.entries[h.feeds[key.feed][key.holder]]
-		there := tenants[terminalKey{pane.Terminal, pane.Client}]
-		if len(there) == 0 || slices.ContainsFunc(there, func(w session.Observation) bool { return w.SessionID == from.id }) {
+		there := inPanes[terminalKey{pane.Terminal, pane.Client}]
+		if len(there) == 0 || slices.ContainsFunc(there, func(o session.Observation) bool { return o.SessionID == from.id }) {
 			continue
 		}
 		// An agent that another one started inherits its pane, and is the younger.
 		to := h.entries[slices.MinFunc(there, func(a, b session.Observation) int {
 			return cmp.Or(cmp.Compare(a.HeldSince, b.HeldSince), cmp.Compare(b.At, a.At), cmp.Compare(a.SessionID, b.SessionID))
 		}).SessionID]
-		w := from.observations[key]
-		w.SessionID, w.Placeholder = to.id, false
+		o := from.observations[key]
+		o.SessionID, o.Placeholder = to.id, false
 		delete(from.observations, key)
-		to.observations[key], h.feeds[key.feed][key.holder] = w, to.id
+		to.observations[key], h.feeds[key.feed][key.holder] = o, to.id
 		if from.placeholder {
 			h.mergePlaceholderLocked(from, to)
 		}
@@ -58,17 +58,17 @@ type terminalKey struct {
 	client   string
 }
 
-func (h *Hub) tenantsLocked() map[terminalKey][]session.Observation {
-	tenants := map[terminalKey][]session.Observation{}
+func (h *Hub) processesInPanesLocked() map[terminalKey][]session.Observation {
+	inPanes := map[terminalKey][]session.Observation{}
 	for _, e := range h.entries {
-		for _, w := range e.observations {
-			if w.Source != session.SourceHerdr && w.Terminal.Kind == session.Herdr && e.topLevel() {
-				at := terminalKey{w.Terminal, w.Client}
-				tenants[at] = append(tenants[at], w)
+		for _, o := range e.observations {
+			if o.Source != session.SourceHerdr && o.Terminal.Kind == session.Herdr && e.topLevel() {
+				at := terminalKey{o.Terminal, o.Client}
+				inPanes[at] = append(inPanes[at], o)
 			}
 		}
 	}
-	return tenants
+	return inPanes
 }
 
 // mergePlaceholderLocked hands a placeholder's past to the real session, and ends it with
@@ -104,7 +104,7 @@ func (h *Hub) mergePlaceholderLocked(placeholder, to *entry) {
 	}
 	placeholder.state, placeholder.span, placeholder.newest, placeholder.connected = state{}, span{}, nil, false
 	delete(h.toSave, placeholder)
-	h.toFold = append(h.toFold, f)
+	h.toMerge = append(h.toMerge, f)
 	h.bumpLocked()
-	h.wakeWriter()
+	h.unsaved.Raise()
 }

@@ -42,7 +42,7 @@ func (h *Hub) observe(feed string, all []session.Observation, why cause) {
 		h.wanted[e.id] = true
 	}
 	if len(touched) > 0 {
-		signal(h.wanting)
+		h.wanting.Raise()
 	}
 	if h.awaited[feed] {
 		delete(h.awaited, feed)
@@ -79,8 +79,8 @@ func (h *Hub) replaceLocked(feed string, all []session.Observation, why cause, n
 		case why == observed:
 			e.SeenAt = max(e.SeenAt, e.ResultAt) // the user left it for another, in the same terminal
 		}
-		if e.observations[key].Ended > e.parting.Ended {
-			e.parting = e.observations[key]
+		if e.observations[key].Ended > e.departed.Ended {
+			e.departed = e.observations[key]
 		}
 		delete(e.observations, key)
 		touched = append(touched, e)

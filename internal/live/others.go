@@ -41,7 +41,7 @@ func (h *Hub) othersLocked() *others {
 			o.shown[row.ID] = row
 		}
 		h.others = o
-		h.musterLocked("")
+		h.listMachinesLocked("")
 	}
 	return h.others
 }
@@ -83,7 +83,7 @@ func (h *Hub) Reported(reports map[string]*Report) {
 			h.bumpLocked()
 		}
 	}
-	h.musterLocked(o.fleet.Outage)
+	h.listMachinesLocked(o.fleet.Outage)
 	close(o.reported)
 	o.reported = make(chan struct{})
 	h.publishLocked()

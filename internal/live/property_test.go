@@ -85,7 +85,7 @@ var scripts = rapid.Custom(func(t *rapid.T) (s script) {
 	return s
 })
 
-func TestDisorderlyWitnessesLeaveAnOrderlyTimeline(t *testing.T) {
+func TestDisorderlySourcesLeaveAnOrderlyTimeline(t *testing.T) {
 	for seed := range 100 {
 		s := scripts.Example(seed)
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

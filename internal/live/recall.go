@@ -44,20 +44,20 @@ func (h *Hub) recallFirst(feed string, all []session.Observation) {
 	if h.awaited[feed] {
 		limit = startLimit
 	}
-	var strangers []*entry
+	var unknown []*entry
 	for _, o := range all {
 		if e := h.entries[o.SessionID]; e == nil || !e.recalled {
 			e = h.entryLocked(o.SessionID)
-			e.awaited, strangers = true, append(strangers, e) // from here on it gets every commit
+			e.awaited, unknown = true, append(unknown, e) // from here on it gets every commit
 		}
 	}
 	h.mu.Unlock()
-	if len(strangers) == 0 {
+	if len(unknown) == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	for _, e := range strangers {
+	for _, e := range unknown {
 		p := h.readPast(ctx, e.id)
 		if ctx.Err() != nil { // the rest get theirs later
 			return

@@ -35,7 +35,7 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 	}
 	if (e.status != "" || e.ResultAt != 0) && !e.subordinate() && e.presence() != e.saved {
 		h.toSave[e] = true
-		h.wakeWriter()
+		h.unsaved.Raise()
 	}
 	h.retireLocked(e)
 }
@@ -121,7 +121,7 @@ func (h *Hub) moveLocked(e *entry, to *state, now session.Time) {
 // connect prepares e for the first fold of a new stretch of being connected.
 // found says that it was running before we looked, not launched as we watched.
 func (e *entry) connect(ev *evidence, now session.Time, found bool) {
-	e.connectedAt, e.pane, e.sighted.Workspace, e.source = now, "", "", ""
+	e.connectedAt, e.pane, e.reported.Workspace, e.source = now, "", "", ""
 	stillOurs := found && e.endedAt == 0 && e.Floor != 0
 	e.endedAt = 0
 	if stillOurs {

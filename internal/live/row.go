@@ -60,7 +60,7 @@ func (e *entry) view(machine session.Machine) *Row {
 	r := &Row{
 		ID: e.id, Client: e.client(), Title: e.title(), Directory: e.directory(), Branch: e.record.Branch, Machine: machine,
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
-		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.sighted.Terminal,
+		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.reported.Terminal,
 		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool,
 	}
 	if !e.connected {
@@ -94,7 +94,7 @@ func (e *entry) view(machine session.Machine) *Row {
 
 // lastWords returns how the latest turn closed. A source may tell before the transcript does.
 func (e *entry) lastWords() (words string, resetAt session.Time) {
-	t, s := &e.record.Turn, &e.sighted
+	t, s := &e.record.Turn, &e.reported
 	switch {
 	case s.Ended <= e.Floor:
 		return t.LastWords, t.ResetAt
@@ -112,12 +112,12 @@ func (e *entry) openCall() *session.OpenCall {
 	for _, turn := range append(slices.Collect(maps.Values(e.subagents.running)), e.record.Turn) {
 		for i, c := range turn.Open {
 			// An older call was left open by a process that died.
-			if c.At < e.sighted.HeldSince.Add(-startSlack) || c.Purpose == session.Delegating ||
+			if c.At < e.reported.HeldSince.Add(-startSlack) || c.Purpose == session.Delegating ||
 				e.reason == session.Question && c.Purpose != session.Asking {
 				continue
 			}
 			found = append(found, &turn.Open[i])
-			if e.sighted.AsksInOrder {
+			if e.reported.AsksInOrder {
 				break
 			}
 		}

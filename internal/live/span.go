@@ -46,7 +46,7 @@ func (s *span) move(to *state, now, floor session.Time) *session.Transition {
 	at := max(cmp.Or(to.dated, now), since, floor)
 	entry := &session.Transition{At: at, From: s.status, To: to.status, Reason: to.reason}
 	if s.status == session.Blocked {
-		entry.PrevAbout = s.about.chief(at)
+		entry.PrevAbout = s.about.dominant(at)
 	}
 	if since != 0 {
 		entry.PrevMS = new(int64(at - since))

@@ -32,8 +32,8 @@ func (s *subjects) note(row *Row, now session.Time) {
 	s.shown, s.shownAt = next, now
 }
 
-// chief returns what the wait was about, if it ends now.
-func (s *subjects) chief(now session.Time) session.Subject {
+// dominant returns what the wait was about, if it ends now.
+func (s *subjects) dominant(now session.Time) session.Subject {
 	if s.longestFor > max(now.Sub(s.shownAt), 0) {
 		return s.longest
 	}

@@ -35,7 +35,7 @@ func (h *Hub) loadRing(ctx context.Context) {
 func (h *Hub) recordLocked(e *entry, entry *session.Transition) {
 	entry.SessionID, entry.Machine = e.id, h.Machine
 	entry.Client, entry.Title, entry.Directory = e.client(), e.title(), e.directory()
-	entry.Pane, entry.Workspace = e.pane, e.sighted.Workspace
+	entry.Pane, entry.Workspace = e.pane, e.reported.Workspace
 	e.newest = entry
 	if entry.To == session.Done {
 		e.result = entry
@@ -46,7 +46,7 @@ func (h *Hub) recordLocked(e *entry, entry *session.Transition) {
 	h.ring = inserted(h.ring, entry)
 	h.shedLocked()
 	h.toAppend = append(h.toAppend, entry)
-	h.wakeWriter()
+	h.unsaved.Raise()
 }
 
 // describeLocked adds what was asked to the entry for a wait, and the last words to

@@ -18,15 +18,15 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 		return ev.observations[0] // it leaves no gap
 	}
 	var known []session.Observation
-	for _, w := range append(slices.Clip(ev.observations), ev.transcript()) {
-		if w.Source == session.SourceHook {
-			w = ev.closeGaps(w)
+	for _, o := range append(slices.Clip(ev.observations), ev.transcript()) {
+		if o.Source == session.SourceHook {
+			o = ev.closeGaps(o)
 		}
 		if a.Closed <= now { // else the clock was set back, and dates cannot be compared
-			w = unrevived(w, a)
+			o = unrevived(o, a)
 		}
-		if w.Status != session.Unknown {
-			known = append(known, w)
+		if o.Status != session.Unknown {
+			known = append(known, o)
 		}
 	}
 	if len(known) == 0 {
@@ -34,18 +34,18 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 	}
 	slices.SortStableFunc(known, compareObservations)
 	v := known[0]
-	for _, w := range known[1:] {
+	for _, o := range known[1:] {
 		switch {
-		case v.Status == session.Blocked && w.Status == session.Blocked && v.Ask == nil:
+		case v.Status == session.Blocked && o.Status == session.Blocked && v.Ask == nil:
 			// Herdr sees that a dialog is open, and not what it is for.
 			if v.Source == session.SourceHerdr && v.Reason == session.Dialog {
-				v.Reason = w.Reason
+				v.Reason = o.Reason
 			}
-			if v.Reason == w.Reason {
-				v.Ask = w.Ask
+			if v.Reason == o.Reason {
+				v.Ask = o.Ask
 			}
-		case v.Source == session.SourceHerdr && v.Status == session.Idle && w.Running() && w.Background:
-			v = w // the screen shows a prompt while subagents work behind it
+		case v.Source == session.SourceHerdr && v.Status == session.Idle && o.Running() && o.Background:
+			v = o // the screen shows a prompt while subagents work behind it
 		}
 	}
 	return v
@@ -53,42 +53,42 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 
 // closeGaps corrects a hook by what the transcript saw later. No hook reports
 // every denial, interruption or API error.
-func (ev *evidence) closeGaps(w session.Observation) session.Observation {
+func (ev *evidence) closeGaps(o session.Observation) session.Observation {
 	t := &ev.turn
-	background := w.Background && !ev.subagents.abortedSince(w.Started)
-	stillOpen := func(c session.OpenCall) bool { return w.Ask == nil || c.Summary == w.Ask.Summary }
+	background := o.Background && !ev.subagents.abortedSince(o.Started)
+	stillOpen := func(c session.OpenCall) bool { return o.Ask == nil || c.Summary == o.Ask.Summary }
 	switch {
-	case !w.Running():
-	case !t.Running && t.Ended >= w.Heard && (!background || t.Outcome != session.Completed):
-		return idle(w, t.Ended)
-	case !t.Running && t.Ended >= w.Started && w.Background && !background:
-		return idle(w, max(t.Ended, ev.subagents.ended))
-	case w.Status == session.Blocked && !background && t.Resumed > w.At && !slices.ContainsFunc(t.Open, stillOpen):
-		w.Status, w.Reason, w.Ask, w.At = session.Working, "", nil, t.Resumed
+	case !o.Running():
+	case !t.Running && t.Ended >= o.Heard && (!background || t.Outcome != session.Completed):
+		return idle(o, t.Ended)
+	case !t.Running && t.Ended >= o.Started && o.Background && !background:
+		return idle(o, max(t.Ended, ev.subagents.ended))
+	case o.Status == session.Blocked && !background && t.Resumed > o.At && !slices.ContainsFunc(t.Open, stillOpen):
+		o.Status, o.Reason, o.Ask, o.At = session.Working, "", nil, t.Resumed
 	}
-	return w
+	return o
 }
 
 // unrevived keeps a source that is late, or missed the end of a turn, from reviving it.
-func unrevived(w session.Observation, a *session.Attention) session.Observation {
+func unrevived(o session.Observation, a *session.Attention) session.Observation {
 	switch {
-	case !w.Running():
-	case w.Heard == 0:
-		if !a.InTurn && w.At != 0 && w.At < a.Closed {
-			return idle(w, a.Closed)
+	case !o.Running():
+	case o.Heard == 0:
+		if !a.InTurn && o.At != 0 && o.At < a.Closed {
+			return idle(o, a.Closed)
 		}
-	case w.Source == session.SourceAgent && a.InTurn:
-	case w.Heard <= a.Closed:
-		return idle(w, a.Closed)
-	case w.At <= a.Closed:
-		w.At = w.Heard // it has been heard from since, so this is new work
+	case o.Source == session.SourceAgent && a.InTurn:
+	case o.Heard <= a.Closed:
+		return idle(o, a.Closed)
+	case o.At <= a.Closed:
+		o.At = o.Heard // it has been heard from since, so this is new work
 	}
-	return w
+	return o
 }
 
-func idle(w session.Observation, at session.Time) session.Observation {
-	w.Status, w.Reason, w.Ask, w.At, w.Background = session.Idle, "", nil, at, false
-	return w
+func idle(o session.Observation, at session.Time) session.Observation {
+	o.Status, o.Reason, o.Ask, o.At, o.Background = session.Idle, "", nil, at, false
+	return o
 }
 
 // inFlux reports whether the verdict v may be about to change, with nothing
@@ -99,8 +99,8 @@ func (ev *evidence) inFlux(prev *state, v *session.Observation) bool {
 	}
 	// An agent also calls itself busy for a moment when it runs a command such as /clear.
 	unprompted := v.Source == session.SourceAgent && v.Status == session.Working && !prev.InTurn && ev.turn.Started <= prev.Closed &&
-		slices.ContainsFunc(ev.observations, func(w session.Observation) bool {
-			return w.Source == session.SourceHook && w.Status == session.Idle
+		slices.ContainsFunc(ev.observations, func(o session.Observation) bool {
+			return o.Source == session.SourceHook && o.Status == session.Idle
 		})
 	// The sources of a process that ends fall silent one by one, and what the
 	// weaker ones last said may be out of date.
@@ -114,7 +114,7 @@ func (ev *evidence) doubts(end ending, floor session.Time) bool {
 		return end.unsure
 	}
 	return end.unsure || ev.subagents.ended > floor || ev.subagents.runningSince(floor) ||
-		slices.ContainsFunc(ev.observations, func(w session.Observation) bool { return w.Unsure })
+		slices.ContainsFunc(ev.observations, func(o session.Observation) bool { return o.Unsure })
 }
 
 // hears reports whether a source at least this strong is still there. The

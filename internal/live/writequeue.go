@@ -20,16 +20,6 @@ const (
 	maxUnsaved = 50_000
 )
 
-func (h *Hub) wakeWriter() { signal(h.unsaved) }
-
-// signal leaves a token in a channel that holds one, unless it has one.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 // Run stores changes and sheds what is old, until ctx ends. It then ends every
 // subscription and stores what is left. Stopping is no event of any session, so
 // it writes no entry.
@@ -105,22 +95,22 @@ func (h *Hub) tidy() {
 func (h *Hub) Flush(ctx context.Context) error {
 	h.saving.Lock()
 	defer h.saving.Unlock()
-	// A placeholder is folded only once all that was said of it is in the store.
+	// A placeholder is merged only once all that was said of it is in the store.
 	h.mu.Lock()
-	foldings := len(h.toFold)
+	merges := len(h.toMerge)
 	h.mu.Unlock()
 	if err := errors.Join(h.savePresence(ctx), h.saveTimeline(ctx)); err != nil {
 		return err
 	}
-	for range foldings {
+	for range merges {
 		h.mu.Lock()
-		next := h.toFold[0]
+		next := h.toMerge[0]
 		h.mu.Unlock()
 		if err := h.Store.MergePlaceholder(ctx, next); err != nil {
 			return err
 		}
 		h.mu.Lock()
-		h.toFold = h.toFold[1:]
+		h.toMerge = h.toMerge[1:]
 		h.bumpLocked()
 		h.publishLocked()
 		h.mu.Unlock()
@@ -150,7 +140,7 @@ func (h *Hub) savePresence(ctx context.Context) error {
 			delete(h.toSave, e)
 			h.retireLocked(e)
 		} else {
-			h.wakeWriter()
+			h.unsaved.Raise()
 		}
 	}
 	return nil

@@ -1,5 +1,5 @@
 // Package spool stands between a daemon and a shared database, for the writes that
-// no transcript could repeat: timeline entries, presence, foldings, the record of
+// no transcript could repeat: timeline entries, presence, merges of placeholders, the record of
 // answers and our own copy of hosted conversations.
 //
 // Each goes to a local file first, and from there to the database, in order and exactly
@@ -21,6 +21,7 @@ import (
 
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -46,13 +47,13 @@ type LiveView interface {
 	Stored(records []session.Record, catalog bool)
 }
 
-// Spool implements live.Store and desk.Store.
+// Spool implements live.Store and control.Store.
 type Spool struct {
 	file    *sql.DB
 	history *store.Store
 	run     string // tells this start's tickets from those of any other
 	limit   int64
-	wake    chan struct{}
+	wake    sys.Signal
 	view    LiveView
 	stop    func()
 
@@ -86,9 +87,10 @@ func Open(ctx context.Context, path string, history *store.Store) (*Spool, error
 	file.SetMaxOpenConns(1)
 	s := &Spool{
 		file: file, history: history, run: uuid.NewString(), limit: MaxBytes,
-		wake: make(chan struct{}, 1), moved: make(chan struct{}), stop: func() {},
+		wake: sys.NewSignal(), moved: make(chan struct{}), stop: func() {},
 	}
-	if _, err = file.ExecContext(ctx, schema); err == nil {
+	_, err = file.ExecContext(ctx, schema)
+	if err == nil {
 		err = store.Check(ctx, file)
 	}
 	if err == nil {
@@ -171,10 +173,7 @@ func (s *Spool) write(ctx context.Context, it *item) error {
 	if err != nil {
 		return fmt.Errorf("spool a write: %w", err)
 	}
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
+	s.wake.Raise()
 	s.await(ctx, seq)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // globalKinds are the events after which the list of agents may differ. Herdr
@@ -26,9 +27,9 @@ type subscription struct {
 type streams struct {
 	client Client
 
-	changes chan change   // status events, in order; none is dropped
-	wake    chan struct{} // there has been some other event
-	failed  chan error    // a stream has ended by itself
+	changes chan change // status events, in order; none is dropped
+	wake    sys.Signal  // there has been some other event
+	failed  chan error  // a stream has ended by itself
 
 	stopGlobal, stopStatus func()
 	covered                []subscription // by the status stream
@@ -37,7 +38,7 @@ type streams struct {
 func newStreams(client Client) *streams {
 	return &streams{
 		client: client, stopGlobal: func() {}, stopStatus: func() {},
-		changes: make(chan change, 256), wake: make(chan struct{}, 1), failed: make(chan error, 1),
+		changes: make(chan change, 256), wake: sys.NewSignal(), failed: make(chan error, 1),
 	}
 }
 
@@ -75,7 +76,7 @@ func (s *streams) cover(ctx context.Context, agents []Agent) (opened bool, err e
 	return true, nil
 }
 
-// replace opens a stream, and only then stops the one that it stands in for.
+// replace opens a stream, and only then stops the one that it replaces.
 func (s *streams) replace(ctx context.Context, stop *func(), wanted []subscription) error {
 	conn, err := s.client.open(ctx, "events.subscribe", map[string]any{"subscriptions": wanted}, nil)
 	if err != nil {
@@ -86,7 +87,10 @@ func (s *streams) replace(ctx context.Context, stop *func(), wanted []subscripti
 	var reader sync.WaitGroup
 	reader.Go(func() {
 		if err := s.relay(ctx, conn); ctx.Err() == nil {
-			offer(s.failed, fmt.Errorf("event stream: %w", err))
+			select {
+			case s.failed <- fmt.Errorf("event stream: %w", err):
+			default: // the other stream failed first
+			}
 		}
 	})
 	*stop = func() {
@@ -105,7 +109,7 @@ func (s *streams) relay(ctx context.Context, conn *connection) error {
 		}
 		c, ok := f.change()
 		if !ok {
-			offer(s.wake, struct{}{})
+			s.wake.Raise()
 			continue
 		}
 		c.at = session.Now()
@@ -128,12 +132,4 @@ func (s *streams) drain() (waiting []change) {
 func (s *streams) close() {
 	s.stopGlobal()
 	s.stopStatus()
-}
-
-// offer sends v unless the channel is full.
-func offer[T any](to chan<- T, v T) {
-	select {
-	case to <- v:
-	default:
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // minProtocol is the first that has session.snapshot. There is no upper limit.
@@ -62,13 +63,8 @@ func (w *watcher) run(ctx context.Context) {
 		}
 		w.note(func(c *condition) { c.failure = err })
 		w.tried()
-		if w.fade() {
+		if w.fade() || !sys.Sleep(ctx, delay) {
 			return
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(delay):
 		}
 	}
 }

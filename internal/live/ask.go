@@ -93,10 +93,7 @@ func (e *entry) replier() (session.Observation, bool) {
 func (h *Hub) Row(id string) *Row {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.others != nil {
-		return h.others.shown[id]
-	}
-	return h.ownRowLocked(id)
+	return h.shown[id]
 }
 
 // Replier returns the source that takes text for a session.

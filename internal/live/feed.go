@@ -81,21 +81,18 @@ func (h *Hub) headerLocked() View {
 
 func (h *Hub) viewLocked(own bool) View {
 	view := h.headerLocked()
-	if own || h.others == nil {
+	if own {
 		view.Rows = h.ownRowsLocked()
 	} else {
-		view.Rows, view.Fleet = slices.Collect(maps.Values(h.others.shown)), h.others.fleet
+		view.Rows, view.Fleet = slices.Collect(maps.Values(h.shown)), h.others.fleet
 	}
 	return view
 }
 
 // publishLocked sends what the present operation altered.
 func (h *Hub) publishLocked() {
-	own, all := h.change, h.change
+	own, all := h.change, h.mergeLocked(h.change)
 	h.change = Change{}
-	if h.others != nil {
-		all = h.mergeLocked(own)
-	}
 	header := h.headerLocked()
 	for sub := range h.subscribers {
 		change := all

@@ -33,9 +33,6 @@ const TwinAdvice = "Two daemons have the same machine id, as after copying a dat
 func (h *Hub) Fleet() *Fleet {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.others == nil {
-		return nil
-	}
 	return h.others.fleet
 }
 
@@ -43,8 +40,8 @@ func (h *Hub) Fleet() *Fleet {
 func (h *Hub) SetOutage(reason string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.othersLocked()
-	h.listMachinesLocked(reason)
+	h.others.outage = reason
+	h.listMachinesLocked()
 	h.publishLocked()
 }
 
@@ -57,21 +54,21 @@ func (h *Hub) SetSkew(skew time.Duration) {
 	if h.lastEnd == h.startedAt {
 		h.lastEnd = session.Now().Add(-skew)
 	}
-	h.listMachinesLocked(h.othersLocked().fleet.Outage)
+	h.listMachinesLocked()
 	h.publishLocked()
 }
 
 // listMachinesLocked lists the machines. The list keeps its address while it stays the same.
-func (h *Hub) listMachinesLocked(outage string) {
-	o := h.others
-	fleet := &Fleet{Outage: outage, Machines: []Member{{Machine: h.Machine, Local: true, Reachable: true, Skew: h.skew}}}
+func (h *Hub) listMachinesLocked() {
+	o := &h.others
+	fleet := &Fleet{Outage: o.outage, Machines: []Member{{Machine: h.Machine, Local: true, Reachable: true, Skew: h.skew}}}
 	for _, key := range slices.Sorted(maps.Keys(o.reports)) {
 		member := o.reports[key].Member
 		fleet.Machines[0].Twin = fleet.Machines[0].Twin || member.Twin && member.ID == h.Machine.ID
 		fleet.Machines = append(fleet.Machines, member)
 	}
 	slices.SortStableFunc(fleet.Machines, func(a, b Member) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
-	if o.fleet == nil || outage != o.fleet.Outage || !slices.Equal(fleet.Machines, o.fleet.Machines) {
+	if o.fleet == nil || o.outage != o.fleet.Outage || !slices.Equal(fleet.Machines, o.fleet.Machines) {
 		o.fleet = fleet
 	}
 }

@@ -13,11 +13,7 @@ const patience = time.Second
 // they have.
 func (h *Hub) AwaitOthers(ctx context.Context) {
 	h.mu.Lock()
-	o := h.others
-	if o == nil {
-		h.mu.Unlock()
-		return
-	}
+	o := &h.others
 	owed := map[string]int64{}
 	for key, r := range o.reports {
 		if r.owes(r.Shown) {

@@ -11,9 +11,7 @@ package live
 
 import (
 	"context"
-	"iter"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -81,8 +79,9 @@ type Hub struct {
 	change      Change // what the present operation has altered
 	subscribers map[*Subscription]bool
 	closed      bool
-	others      *others       // nil unless the database is shared
-	skew        time.Duration // see SetSkew
+	shown       map[string]*Row // the one row of each session, whichever machine has it
+	others      others          // empty unless the database is shared
+	skew        time.Duration   // see SetSkew
 }
 
 // New returns a hub with the timeline and the unseen results that were stored.
@@ -93,7 +92,8 @@ func New(ctx context.Context, o Options) *Hub {
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
 		wanted: map[string]bool{}, wanting: sys.NewSignal(),
-		version: session.Version{Generation: uuid.NewString()},
+		version: session.Version{Generation: uuid.NewString()}, shown: map[string]*Row{},
+		others: others{reports: map[string]*Report{}, late: map[string]int64{}, reported: make(chan struct{})},
 	}
 	h.lastEnd = h.startedAt
 	for _, feed := range o.Feeds {
@@ -111,6 +111,9 @@ func New(ctx context.Context, o Options) *Hub {
 		e := h.entryLocked(record.ID)
 		e.record, e.hasRecord, e.Attention, e.endedAt = record, true, record.Attention, record.EndedAt
 		e.saved, e.row = e.presence(), e.view(o.Machine)
+	}
+	for _, row := range h.ownRowsLocked() {
+		h.shown[row.ID] = row
 	}
 	return h
 }
@@ -208,20 +211,13 @@ func (h *Hub) Connected() map[string]bool {
 func (h *Hub) Membership() (connected map[string]bool, mark session.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.others != nil {
-		return connectedOf(maps.Values(h.others.shown)), h.lastEnd
-	}
-	return connectedOf(slices.Values(h.ownRowsLocked())), h.lastEnd
-}
-
-func connectedOf(rows iter.Seq[*Row]) map[string]bool {
-	connected := map[string]bool{}
-	for row := range rows {
+	connected = map[string]bool{}
+	for id, row := range h.shown {
 		if row.Connected {
-			connected[row.ID] = true
+			connected[id] = true
 		}
 	}
-	return connected
+	return connected, h.lastEnd
 }
 
 // HeldIn returns the rows of the sessions in a folder that other processes on this machine hold.

@@ -22,10 +22,10 @@ type Report struct {
 // others is what the hub holds of the other machines.
 type others struct {
 	reports map[string]*Report // by the key of each daemon
-	shown   map[string]*Row    // the one row of each session, ours included
 	touched []string           // the sessions whose rows the present operation has altered
-	fleet   *Fleet
-	told    *Fleet // as last published
+	outage  string             // see SetOutage
+	fleet   *Fleet             // nil until Join
+	told    *Fleet             // as last published
 	ring    []*session.Transition
 	// reported is closed, and replaced, at each report.
 	reported chan struct{}
@@ -34,24 +34,13 @@ type others struct {
 	hurry func()
 }
 
-func (h *Hub) othersLocked() *others {
-	if h.others == nil {
-		o := &others{reports: map[string]*Report{}, shown: map[string]*Row{}, late: map[string]int64{}, reported: make(chan struct{})}
-		for _, row := range h.ownRowsLocked() {
-			o.shown[row.ID] = row
-		}
-		h.others = o
-		h.listMachinesLocked("")
-	}
-	return h.others
-}
-
 // Join makes the hub one of a fleet. hurry asks the others to store at once what they have
 // shown, and must not block.
 func (h *Hub) Join(hurry func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.othersLocked().hurry = hurry
+	h.others.hurry = hurry
+	h.listMachinesLocked()
 	h.publishLocked()
 }
 
@@ -59,7 +48,7 @@ func (h *Hub) Join(hurry func()) {
 func (h *Hub) Reported(reports map[string]*Report) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	o := h.othersLocked()
+	o := &h.others
 	for key, next := range reports {
 		last := cmp.Or(o.reports[key], &Report{})
 		o.reports[key] = next
@@ -83,7 +72,7 @@ func (h *Hub) Reported(reports map[string]*Report) {
 			h.bumpLocked()
 		}
 	}
-	h.listMachinesLocked(o.fleet.Outage)
+	h.listMachinesLocked()
 	close(o.reported)
 	o.reported = make(chan struct{})
 	h.publishLocked()
@@ -92,7 +81,7 @@ func (h *Hub) Reported(reports map[string]*Report) {
 // mergeLocked returns what the present operation altered of the whole fleet's view,
 // given what it altered of ours.
 func (h *Hub) mergeLocked(own Change) Change {
-	o, merged := h.others, Change{header: own.header}
+	o, merged := &h.others, Change{header: own.header}
 	touched := append(o.touched, own.Removed...) //nolint:gocritic // o.touched is emptied below
 	for _, row := range own.Rows {
 		touched = append(touched, row.ID)
@@ -100,15 +89,15 @@ func (h *Hub) mergeLocked(own Change) Change {
 	o.touched = nil
 	joinedOrLeft := false
 	for _, id := range touched {
-		was, is := o.shown[id], h.bestRowLocked(id)
+		was, is := h.shown[id], h.bestRowLocked(id)
 		switch {
 		case reflect.DeepEqual(was, is):
 			continue
 		case is == nil:
-			delete(o.shown, id)
+			delete(h.shown, id)
 			merged.Removed = append(merged.Removed, id)
 		default:
-			o.shown[id] = is
+			h.shown[id] = is
 			merged.Rows = append(merged.Rows, is)
 		}
 		joinedOrLeft = joinedOrLeft || was.runsElsewhere() != is.runsElsewhere()
@@ -155,9 +144,6 @@ func (h *Hub) bestRowLocked(id string) *Row {
 func (h *Hub) UnseenElsewhere(id string) (machines []session.Machine) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.others == nil {
-		return nil
-	}
 	for _, report := range h.others.reports {
 		if row := report.Rows[id]; row != nil && row.Status == session.Done {
 			machines = append(machines, report.Machine)

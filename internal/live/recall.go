@@ -24,7 +24,8 @@ type past struct {
 func (h *Hub) readPast(ctx context.Context, id string) (p past) {
 	const subagentLimit = 64
 	var err error
-	if p.record, err = h.Store.Record(ctx, id); err == nil {
+	p.record, err = h.Store.Record(ctx, id)
+	if err == nil {
 		p.subagents, err = h.Store.Subagents(ctx, id, subagentLimit)
 	}
 	if err == nil && h.Recording {

@@ -68,9 +68,7 @@ func (h *Hub) describeLocked(e *entry, row *Row) {
 
 func (h *Hub) shedLocked() {
 	h.ring = shed(h.ring)
-	if h.others != nil {
-		h.others.ring = shed(h.others.ring)
-	}
+	h.others.ring = shed(h.others.ring)
 }
 
 func shed(ring []*session.Transition) []*session.Transition {
@@ -89,7 +87,7 @@ func RingFilter() session.TimelineFilter {
 func (h *Hub) Recorded(entries []session.Transition, afresh bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	o := h.othersLocked()
+	o := &h.others
 	if afresh {
 		o.ring = nil
 	}
@@ -111,9 +109,7 @@ func (h *Hub) Forget(id string) {
 	defer h.mu.Unlock()
 	its := func(entry *session.Transition) bool { return entry.SessionID == id }
 	h.ring = slices.DeleteFunc(h.ring, its)
-	if h.others != nil {
-		h.others.ring = slices.DeleteFunc(h.others.ring, its)
-	}
+	h.others.ring = slices.DeleteFunc(h.others.ring, its)
 }
 
 // Recent returns up to limit of the entries in memory that keep accepts, newest first,
@@ -122,11 +118,8 @@ func (h *Hub) Recent(limit int, keep func(*session.Transition) bool) []session.T
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var entries []session.Transition
-	var theirs []*session.Transition
-	if h.others != nil {
-		theirs = h.others.ring
-	}
-	for ours := h.ring; len(entries) != limit && len(ours)+len(theirs) > 0; {
+	ours, theirs := h.ring, h.others.ring
+	for len(entries) != limit && len(ours)+len(theirs) > 0 {
 		from := &ours
 		if len(ours) == 0 || len(theirs) > 0 && theirs[len(theirs)-1].At > ours[len(ours)-1].At {
 			from = &theirs

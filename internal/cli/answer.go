@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -86,7 +87,7 @@ func (a *app) printAct(act wire.Act, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(act)
 	}
-	printf(a.Stdout, "%s: %s\n", decisionWords[act.Decision], oneLine(joinKnown(" → ", act.Summary, act.Text)))
+	printf(a.Stdout, "%s: %s\n", decisionWords[act.Decision], oneLine(client.JoinKnown(" → ", act.Summary, act.Text)))
 	return nil
 }
 
@@ -137,7 +138,7 @@ func (a *app) printAsks(id string, open []wire.Ask) {
 			if len(ask.Questions) > 1 {
 				lines = append(lines, q.Text)
 				for _, o := range q.Options {
-					lines = append(lines, "  "+joinKnown(": ", o.Label, o.Description))
+					lines = append(lines, "  "+client.JoinKnown(": ", o.Label, o.Description))
 				}
 			}
 		}

@@ -116,3 +116,9 @@ type exitError interface {
 	error
 	ExitCode() int
 }
+
+// exitCodeError is the exitError that is only a code.
+type exitCodeError int
+
+func (e exitCodeError) Error() string { return fmt.Sprint("exit code ", int(e)) }
+func (e exitCodeError) ExitCode() int { return int(e) }

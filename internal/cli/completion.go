@@ -155,7 +155,7 @@ func (a *app) fromDaemon(list func(context.Context, *client.Client, string) []ca
 func sessionIDs(ctx context.Context, c *client.Client, typed string) (all []candidate) {
 	page, _ := c.Sessions(ctx, url.Values{"id": {typed}, "limit": {"50"}}) // after a failure there is nothing to offer
 	for _, s := range slices.Concat(page.Running, page.Sessions) {
-		all = append(all, candidate{s.ID, joinKnown(": ", clientLabel(orEmpty(s.Client)), s.Title)})
+		all = append(all, candidate{s.ID, client.JoinKnown(": ", clientLabel(client.OrEmpty(s.Client)), s.Title)})
 	}
 	return all
 }

@@ -36,11 +36,10 @@ func (a *app) printDevices(list wire.DeviceList) {
 		printf(a.Stdout, "No device is paired. Add one with \"whowaits pair\".\n")
 		return
 	}
-	const minute = "2006-01-02 15:04"
 	rows := [][]string{{"ID", "ROLE", "PAIRED", "LAST USED", "NAME"}}
 	for _, d := range list.Devices {
 		rows = append(rows, []string{
-			shortID(d.ID), strings.ReplaceAll(d.Role, "_", "-"), moment(d.CreatedAt).Format(minute), moment(d.LastUsedAt).Format(minute), d.Name,
+			shortID(d.ID), strings.ReplaceAll(d.Role, "_", "-"), moment(d.CreatedAt).Format(client.MinuteLayout), moment(d.LastUsedAt).Format(client.MinuteLayout), d.Name,
 		})
 	}
 	a.table(rows)

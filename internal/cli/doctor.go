@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/client"
 	"whowaits/internal/daemon"
 	"whowaits/internal/history/store"
 	"whowaits/internal/install/doctor"
@@ -53,7 +54,8 @@ func (a *app) doctorCommand() *cobra.Command {
 func (a *app) examine(ctx context.Context) (report doctor.Report, err error) {
 	c, err := a.connect()
 	if err == nil {
-		if report, err = c.Sources(ctx); err == nil {
+		report, err = c.Sources(ctx)
+		if err == nil {
 			return report, nil
 		}
 	}
@@ -92,13 +94,13 @@ func (a *app) printReport(report doctor.Report) {
 			}
 			continue
 		}
-		printf(a.Stdout, "\n%s\n", oneLine(s.Label+": "+joinKnown(", ", s.Program, s.Home)))
+		printf(a.Stdout, "\n%s\n", oneLine(s.Label+": "+client.JoinKnown(", ", s.Program, s.Home)))
 		for _, check := range s.Checks {
 			spoke := ""
 			if check.SpokeAt != 0 {
 				spoke = "(last spoke " + duration(moment(report.Now).Sub(moment(check.SpokeAt))) + " ago)"
 			}
-			a.printFinding(stateWords[check.State], joinKnown(" ", joinKnown(": ", check.Name, check.Detail), spoke))
+			a.printFinding(stateWords[check.State], client.JoinKnown(" ", client.JoinKnown(": ", check.Name, check.Detail), spoke))
 			a.printFix(check.Fix)
 		}
 		for _, skip := range s.Skipped {

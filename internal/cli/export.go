@@ -54,11 +54,13 @@ func (a *app) exportCommand() *cobra.Command {
 			return err
 		}
 		defer func() { _ = content.Close() }()
-		if *file == "" || *file == "-" {
-			err = copyExport(a.Stdout, content, format)
-		} else if err = save(*file, content, format); err != nil {
-			return fmt.Errorf("cannot write %s: %w", *file, cause(err))
+		if *file != "" && *file != "-" {
+			if err := save(*file, content, format); err != nil {
+				return fmt.Errorf("cannot write %s: %w", *file, cause(err))
+			}
+			return nil
 		}
+		err = copyExport(a.Stdout, content, format)
 		if err != nil && !errors.Is(err, errZipOnTerminal) {
 			return fmt.Errorf("the export is incomplete: %w", cause(err))
 		}

@@ -103,7 +103,7 @@ func (a *app) printHistory(page wire.SessionPage) {
 	}
 	rows := [][]string{{"ID", "LAST ACTIVE", heading, "AGENT", "PROJECT", "TITLE"}}
 	for _, s := range all {
-		when := moment(s.LastSeen).Format("2006-01-02 15:04")
+		when := moment(s.LastSeen).Format(client.MinuteLayout)
 		if s.Connected {
 			when = "running"
 		}
@@ -112,7 +112,7 @@ func (a *app) printHistory(page wire.SessionPage) {
 			title = "[pinned] " + title
 		}
 		rows = append(rows, []string{
-			shortID(s.ID), when, machine(s), clientLabel(orEmpty(s.Client)), place(orEmpty(s.Directory), orEmpty(s.Branch)), title,
+			shortID(s.ID), when, machine(s), clientLabel(client.OrEmpty(s.Client)), projectLabel(client.OrEmpty(s.Directory), client.OrEmpty(s.Branch)), title,
 		})
 	}
 	a.table(rows)

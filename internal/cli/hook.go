@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"whowaits/internal/agent/all"
 	"whowaits/internal/install/setup"
 	"whowaits/internal/source/hook"
+	"whowaits/internal/sys"
 	"whowaits/internal/sys/datadir"
 )
 
@@ -96,16 +98,7 @@ func isFolder(path string) bool {
 
 // withinSettingsTime returns what read does, or fallback if it crashes or outlasts settingsTime.
 func withinSettingsTime[T any](fallback T, read func() T) T {
-	done := make(chan T, 1)
-	go func() {
-		result := fallback
-		defer func() { _ = recover(); done <- result }() // an agent may take a crash for a refusal
-		result = read()
-	}()
-	select {
-	case result := <-done:
-		return result
-	case <-time.After(settingsTime):
-		return fallback
-	}
+	ctx, cancel := context.WithTimeout(context.Background(), settingsTime)
+	defer cancel()
+	return sys.Guarded(ctx, fallback, read)
 }

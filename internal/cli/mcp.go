@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os/exec"
 	"sync"
@@ -68,7 +67,7 @@ func (a *app) wrapServer(o mcpproxy.Options) error {
 		}
 	}
 	if code != 0 {
-		return serverExit(code)
+		return exitCodeError(code)
 	}
 	return nil
 }
@@ -96,11 +95,3 @@ func (a *app) sessionHeldBy(data string, pid int) (id string, ok bool) {
 	}
 	return hook.SessionHeldBy(data, pid)
 }
-
-// serverExit is the exit code of a wrapped server.
-type serverExit int //nolint:errname // it is an outcome that travels as an error
-
-func (e serverExit) Error() string { return fmt.Sprint("the MCP server exited with ", int(e)) }
-
-// ExitCode makes Run exit with it, and print nothing.
-func (e serverExit) ExitCode() int { return int(e) }

@@ -53,12 +53,12 @@ func (a *app) printNow(view wire.LiveView) {
 		if s.Since != 0 {
 			waited = duration(moment(view.Now).Sub(moment(s.Since)))
 		}
-		where := place(s.Directory, s.Branch)
+		where := projectLabel(s.Directory, s.Branch)
 		if view.Fleet != nil {
-			where = joinKnown(": ", s.Machine, where)
+			where = client.JoinKnown(": ", s.Machine, where)
 		}
 		rows = append(rows, []string{shortID(s.ID), waited, clientLabel(s.Client), where, cmp.Or(s.Title, untitled)})
-		if detail := joinKnown(" ", nowDetail(&s, view.Now), whereToAnswer(&s)); detail != "" {
+		if detail := client.JoinKnown(" ", nowDetail(&s, view.Now), whereToAnswer(&s)); detail != "" {
 			rows = append(rows, []string{"", "", "", "", "↳ " + detail})
 		}
 	}
@@ -91,15 +91,11 @@ var reasons = map[string]string{
 func nowDetail(s *wire.Live, now float64) string {
 	switch {
 	case s.Ask != nil:
-		var labels []string
-		for _, option := range s.Ask.Options {
-			labels = append(labels, "["+option.Label+"]")
-		}
-		return joinKnown(" ", s.Ask.Summary, strings.Join(labels, " "))
+		return client.AskLine(s.Ask)
 	case s.Status == "blocked":
 		return reasons[s.Reason]
 	case s.Status == "done":
-		return joinKnown(": ", failure(s, now), s.LastWords)
+		return client.JoinKnown(": ", failure(s, now), s.LastWords)
 	case s.Status == "idle" && s.ResetAt > now:
 		return failure(s, now)
 	default:

@@ -43,6 +43,9 @@ func (a *app) printPairing(p wire.Pairing, readOnly bool) {
 	printf(a.Stdout, "It works once, within %d minutes. The device can %s.\n", int(auth.CodeLifetime.Minutes()), may)
 }
 
+// blocks has the character for two modules, by whether the upper and the lower one are light.
+var blocks = map[[2]bool]rune{{true, true}: '█', {true, false}: '▀', {false, true}: '▄', {false, false}: ' '}
+
 // drawQR draws two rows of modules per line, which makes them about square.
 func drawQR(rows []string) string {
 	// Themes recolour the first 16 colours, but not this white and this black.
@@ -51,16 +54,8 @@ func drawQR(rows []string) string {
 	for y := 0; y < len(rows); y += 2 {
 		out.WriteString(whiteOnBlack)
 		for x := range len(rows[y]) {
-			switch upperLight, lowerLight := rows[y][x] == '0', y+1 == len(rows) || rows[y+1][x] == '0'; {
-			case upperLight && lowerLight:
-				out.WriteRune('█')
-			case upperLight:
-				out.WriteRune('▀')
-			case lowerLight:
-				out.WriteRune('▄')
-			default:
-				out.WriteRune(' ')
-			}
+			upperLight, lowerLight := rows[y][x] == '0', y+1 == len(rows) || rows[y+1][x] == '0'
+			out.WriteRune(blocks[[2]bool{upperLight, lowerLight}])
 		}
 		out.WriteString(reset + "\n")
 	}

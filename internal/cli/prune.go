@@ -61,7 +61,7 @@ func (a *app) printHidden(hidden []wire.HiddenSession, destroyed bool) {
 		printf(a.Stdout, "No session is hidden.\n")
 		return
 	}
-	const day, minute = "2006-01-02", "2006-01-02 15:04"
+
 	rows := [][]string{{"ID", "LAST ACTIVE", "HIDDEN BY", "UNTIL", "TRANSCRIPT", "AGENT", "PROJECT", "TITLE"}}
 	onlyCopies, first := 0, hidden[0].DestroyAt
 	for _, h := range hidden {
@@ -72,8 +72,8 @@ func (a *app) printHidden(hidden []wire.HiddenSession, destroyed bool) {
 			onlyCopies++
 		}
 		rows = append(rows, []string{
-			shortID(h.ID), moment(h.LastSeen).Format(day), joinKnown(" ", h.Setting, h.Folder), moment(h.DestroyAt).Format(day), transcript,
-			clientLabel(h.Client), place(h.Directory, ""), cmp.Or(h.Title, untitled),
+			shortID(h.ID), moment(h.LastSeen).Format(time.DateOnly), client.JoinKnown(" ", h.Setting, h.Folder), moment(h.DestroyAt).Format(time.DateOnly), transcript,
+			clientLabel(h.Client), projectLabel(h.Directory, ""), cmp.Or(h.Title, untitled),
 		})
 	}
 	sum := session.Plural(len(hidden), "hidden session")
@@ -85,6 +85,6 @@ func (a *app) printHidden(hidden []wire.HiddenSession, destroyed bool) {
 		return
 	}
 	a.table(rows)
-	printf(a.Stdout, "\n%s, to be destroyed from %s.\n", sum, moment(first).Format(minute))
+	printf(a.Stdout, "\n%s, to be destroyed from %s.\n", sum, moment(first).Format(client.MinuteLayout))
 	printf(a.Stdout, "To bring them back, undo the setting and restart whowaits. To destroy them now: whowaits prune --yes\n")
 }

@@ -52,7 +52,7 @@ func (a *app) reindex(ctx context.Context, ids []string) error {
 	switch err := a.awaitReindex(ctx, c); {
 	case ctx.Err() != nil:
 		printf(a.Stdout, "The daemon goes on reading; the dashboard shows how far it is.\n")
-		return interruptedError{}
+		return exitCodeError(130) // as a shell expects after Ctrl-C
 	case err != nil:
 		return fmt.Errorf("%w; the reindex goes on when it runs again", err)
 	}
@@ -79,9 +79,3 @@ func (a *app) awaitReindex(ctx context.Context, c *client.Client) error {
 		}
 	}
 }
-
-// interruptedError ends a command as a shell expects after Ctrl-C.
-type interruptedError struct{}
-
-func (interruptedError) Error() string { return "interrupted" }
-func (interruptedError) ExitCode() int { return 130 }

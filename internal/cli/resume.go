@@ -43,7 +43,8 @@ func (a *app) resumeCommand() *cobra.Command {
 		}
 		how, err := c.Resume(cmd.Context(), id)
 		if err != nil && !*show && !*asJSON && (*putBack || isTerminal(a.Stdin)) {
-			if err = a.offerPutBack(cmd.Context(), c, id, *putBack, err); err == nil {
+			err = a.offerPutBack(cmd.Context(), c, id, *putBack, err)
+			if err == nil {
 				how, err = c.Resume(cmd.Context(), id)
 			}
 		}

@@ -55,7 +55,8 @@ func (a *app) searchCommand() *cobra.Command {
 			query.Set("tz", zone.String())
 		}
 		if project := query.Get("project"); slices.Contains([]string{".", ".."}, strings.Split(filepath.ToSlash(project), "/")[0]) {
-			if project, err = filepath.Abs(project); err != nil {
+			project, err = filepath.Abs(project)
+			if err != nil {
 				return out, err
 			}
 			query.Set("project", project)
@@ -104,8 +105,8 @@ func (a *app) printHits(page wire.SearchPage) {
 			if i > 0 {
 				printf(a.Stdout, "\n")
 			}
-			printf(a.Stdout, "%s\n", oneLine(joinKnown(" · ", shortID(s.ID), moment(s.LastSeen).Format("2006-01-02 15:04"),
-				machine(hit), clientLabel(orEmpty(s.Client)), place(orEmpty(s.Directory), orEmpty(s.Branch)), session.Excerpt(cmp.Or(s.Title, untitled), 60))))
+			printf(a.Stdout, "%s\n", oneLine(client.JoinKnown(" · ", shortID(s.ID), moment(s.LastSeen).Format(client.MinuteLayout),
+				machine(hit), clientLabel(client.OrEmpty(s.Client)), projectLabel(client.OrEmpty(s.Directory), client.OrEmpty(s.Branch)), session.Excerpt(cmp.Or(s.Title, untitled), 60))))
 		}
 		var line strings.Builder
 		for _, part := range hit.Parts {
@@ -115,7 +116,7 @@ func (a *app) printHits(page wire.SearchPage) {
 				line.WriteString(text)
 			}
 		}
-		printf(a.Stdout, "  %s: %s\n", oneLine(joinKnown(" of ", strings.TrimPrefix(hit.Kind, "tool_"), hit.Tool)), &line)
+		printf(a.Stdout, "  %s: %s\n", oneLine(client.JoinKnown(" of ", strings.TrimPrefix(hit.Kind, "tool_"), hit.Tool)), &line)
 	}
 	a.printNext(page.Next)
 }

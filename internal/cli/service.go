@@ -148,7 +148,8 @@ func (a *app) installService(ctx context.Context, s service.Service, state servi
 	url := ""
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(100 * time.Millisecond) {
 		var err error
-		if state, err = s.State(ctx); err != nil {
+		state, err = s.State(ctx)
+		if err != nil {
 			return err
 		}
 		if daemon, err := dir.Daemon(); err == nil && daemon.Process.PID == state.PID {

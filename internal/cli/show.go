@@ -38,7 +38,8 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func fetchConversation(ctx context.Context, c *client.Client, args []string) (out conversation, err error) {
-	if out.Session, err = c.Resolve(ctx, args[0]); err != nil {
+	out.Session, err = c.Resolve(ctx, args[0])
+	if err != nil {
 		return out, err
 	}
 	out.Messages = []wire.Message{}
@@ -55,7 +56,7 @@ func fetchConversation(ctx context.Context, c *client.Client, args []string) (ou
 func (a *app) printSession(s *wire.Session) {
 	lines := []string{
 		cmp.Or(s.Title, untitled),
-		joinKnown(" · ", clientLabel(orEmpty(s.Client)), orEmpty(s.Model), orEmpty(s.Directory), orEmpty(s.Branch), s.ID),
+		client.JoinKnown(" · ", clientLabel(client.OrEmpty(s.Client)), client.OrEmpty(s.Model), client.OrEmpty(s.Directory), client.OrEmpty(s.Branch), s.ID),
 		fmt.Sprintf("%s, %s, %s; %d tokens in, %d out, %d from cache", session.Plural(s.Prompts, "prompt"), session.Plural(s.Calls, "tool call"),
 			session.Plural(s.Errors, "error"), s.Tokens.Input+s.Tokens.CacheWrite, s.Tokens.Output, s.Tokens.CacheRead),
 	}
@@ -97,7 +98,7 @@ func (a *app) printMessage(m *wire.Message, full bool) {
 	case "reply":
 		heading("Agent")
 	case "call":
-		brief("▸", joinKnown(": ", m.Tool, m.Text))
+		brief("▸", client.JoinKnown(": ", m.Tool, m.Text))
 	case "notice":
 		brief("·", m.Text)
 	case "error":

@@ -60,7 +60,7 @@ func (a *app) printTimeline(page wire.TimelinePage) {
 		}
 		rows = append(rows, []string{
 			at.Format(time.TimeOnly), shortID(e.SessionID), machine(e), clientLabel(e.Client), status, was,
-			joinKnown(": ", place(e.Directory, ""), cmp.Or(e.Title, untitled)),
+			client.JoinKnown(": ", projectLabel(e.Directory, ""), cmp.Or(e.Title, untitled)),
 		})
 	}
 	a.table(rows)

@@ -3,11 +3,11 @@ package cli
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
 	"whowaits/internal/agent/all"
+	"whowaits/internal/client"
 )
 
 // duration writes d in its two largest units, such as "50m 12s".
@@ -35,12 +35,12 @@ func shortID(id string) string {
 	return string(runes[max(len(runes)-8, 0):])
 }
 
-// place names where a session works, such as "shop · main".
-func place(directory, branch string) string {
+// projectLabel names where a session works, such as "shop · main".
+func projectLabel(directory, branch string) string {
 	if directory != "" {
 		directory = path.Base(strings.ReplaceAll(directory, `\`, "/"))
 	}
-	return joinKnown(" · ", directory, branch)
+	return client.JoinKnown(" · ", directory, branch)
 }
 
 // clientLabel shortens an agent's name as an MCP client, and leaves any other.
@@ -54,17 +54,5 @@ func clientLabel(client string) string {
 func exampleAgent() string { return all.Known()[0].Name }
 
 func clientUsage() string { return "only the agent with this `NAME`, such as " + exampleAgent() }
-
-func joinKnown(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
-}
-
-// orEmpty reads a field that may be null.
-func orEmpty(field *string) string {
-	if field == nil {
-		return ""
-	}
-	return *field
-}
 
 const untitled = "(no prompt yet)"

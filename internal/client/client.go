@@ -46,12 +46,14 @@ func Connect(dir datadir.Dir, token string) (*Client, error) {
 	}
 	direct := &http.Transport{ResponseHeaderTimeout: Timeout} // with no proxy, which would be sent the token
 	if daemon.Certificate != nil {
-		if direct.TLSClientConfig, err = https.Client(daemon.Certificate); err != nil {
+		direct.TLSClientConfig, err = https.Client(daemon.Certificate)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if token == "" {
-		if token, err = dir.Token(); err != nil {
+		token, err = dir.Token()
+		if err != nil {
 			return nil, errors.New(wrongToken)
 		}
 	}
@@ -114,7 +116,8 @@ func get[T any](ctx context.Context, c *Client, path string, query url.Values) (
 func call[T any](ctx context.Context, c *Client, method, path string, request any) (answer T, err error) {
 	var body []byte
 	if request != nil {
-		if body, err = json.Marshal(request); err != nil {
+		body, err = json.Marshal(request)
+		if err != nil {
 			return answer, err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // origin is where a setting's value came from. The zero origin is a flag or the default.
 type origin struct {
-	place  string // a variable, or the file and its line
+	where  string // a variable, or the file and its line
 	inFile bool
 }
 
@@ -24,8 +24,8 @@ func invalid(name, format string, args ...any) error {
 
 // located adds to an error about a setting where that was set.
 func (s *Settings) located(err error) error {
-	if about, ok := errors.AsType[settingError](err); ok && s.origins[about.name].place != "" {
-		return fmt.Errorf("%s: %w", s.origins[about.name].place, err)
+	if about, ok := errors.AsType[settingError](err); ok && s.origins[about.name].where != "" {
+		return fmt.Errorf("%s: %w", s.origins[about.name].where, err)
 	}
 	return err
 }

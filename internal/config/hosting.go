@@ -78,7 +78,8 @@ func (h *Hosting) define(name, line string, program func(string) (string, error)
 	case err != nil || len(words) == 0 || words[0] == "":
 		return fmt.Errorf("the agent %s has no command, or an open quote in it", name)
 	}
-	if words[0], err = program(words[0]); err != nil {
+	words[0], err = program(words[0])
+	if err != nil {
 		return fmt.Errorf("the agent %s runs %w", name, err)
 	}
 	h.Agents[name] = words

@@ -21,7 +21,7 @@ func (s *Settings) fillFromFile() {
 	}
 	keys, line, err := parse(text)
 	if err != nil {
-		s.fault("config", fmt.Errorf(`%s: %w; fix it, writing each setting as name = "value"`, s.place(line), err))
+		s.fault("config", fmt.Errorf(`%s: %w; fix it, writing each setting as name = "value"`, s.where(line), err))
 		if data := salvageData(text); data != "" {
 			s.readSetting(s.all.Lookup("data"), entry{key: "data", value: data})
 		}
@@ -47,8 +47,8 @@ func (s *Settings) fillFromFile() {
 	}
 }
 
-// place names a line of the settings file, or the file if line is 0.
-func (s *Settings) place(line int) string {
+// where names a line of the settings file, or the file if line is 0.
+func (s *Settings) where(line int) string {
 	if line == 0 {
 		return s.File
 	}
@@ -57,7 +57,7 @@ func (s *Settings) place(line int) string {
 
 // faultAt notes a fault of an entry, which was probably meant for the setting with this name.
 func (s *Settings) faultAt(e entry, name, format string, args ...any) {
-	s.fault(name, fmt.Errorf("%s: %w", s.place(e.line), fmt.Errorf(format, args...)))
+	s.fault(name, fmt.Errorf("%s: %w", s.where(e.line), fmt.Errorf(format, args...)))
 }
 
 // readSetting sets f from the file. If something stronger has set it, the entry is only checked.
@@ -65,7 +65,7 @@ func (s *Settings) readSetting(f *pflag.Flag, e entry) {
 	if f.Changed {
 		f = New().all.Lookup(f.Name)
 	} else {
-		s.origins[f.Name] = origin{place: s.place(e.line), inFile: true}
+		s.origins[f.Name] = origin{where: s.where(e.line), inFile: true}
 	}
 	f.Changed = true
 	if err := setFromEntry(f, e); err != nil {

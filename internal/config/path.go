@@ -76,7 +76,7 @@ func (s *Settings) program(mayBeRelative bool) func(string) (string, error) {
 func (s *Settings) expand(name string) {
 	// Hooks and wrappers inherit the variables, in whatever folder their agent works.
 	from := s.origins[name]
-	mayBeRelative := !from.inFile && name != "exclude" && (name != "data" || from.place == "")
+	mayBeRelative := !from.inFile && name != "exclude" && (name != "data" || from.where == "")
 
 	value := s.all.Lookup(name).Value
 	texts, verb := []string{value.String()}, "is"

@@ -35,7 +35,8 @@ func (s *Settings) readWorkspace(item entry) {
 			s.faultAt(e, "", "the workspace has %s twice; remove one", name)
 		case name == "path" && isString && path != "":
 			var err error
-			if w.Path, err = s.fullPath(path, false); err != nil {
+			w.Path, err = s.fullPath(path, false)
+			if err != nil {
 				s.faultAt(e, "", "path is %w", err)
 			}
 		case name == "trusted" && isBool:

@@ -20,7 +20,7 @@ func (s *Settings) fillFromVariables(getenv func(string) string) {
 		if value == "" || f.Changed {
 			return
 		}
-		f.Changed, s.origins[f.Name] = true, origin{place: variable}
+		f.Changed, s.origins[f.Name] = true, origin{where: variable}
 		if err := set(f, variable, value); err != nil {
 			s.fault(f.Name, err)
 		}

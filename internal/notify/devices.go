@@ -44,7 +44,8 @@ func (n *Notifier) readOutboxes(ctx context.Context) (all []*outbox, err error) 
 	n.browsersMu.Lock()
 	defer n.browsersMu.Unlock()
 	var stored []store.PushSubscription
-	if err = n.agreeOnKeyLocked(ctx); err == nil {
+	err = n.agreeOnKeyLocked(ctx)
+	if err == nil {
 		stored, err = n.Store.PushSubscriptions(ctx)
 	}
 	if err == nil {

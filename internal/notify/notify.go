@@ -85,8 +85,7 @@ func New(ctx context.Context, o Options) (*Notifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.watcher = newWatcher(o.Rules, marks)
-	n.watcher.several = o.Several
+	n.watcher = newWatcher(o.Rules, o.Several, marks)
 	for _, sender := range o.Senders {
 		n.fixed = append(n.fixed, newOutbox(n, sender, nil))
 	}
@@ -114,12 +113,10 @@ func (n *Notifier) restore(ctx context.Context) ([]store.NotifyMark, error) {
 // Run notifies until ctx ends, and returns once every delivery has stopped.
 func (n *Notifier) Run(ctx context.Context) {
 	defer n.workers.Wait()
-	for {
+	// A subscription ends when we fall behind and are dropped, or the hub stops.
+	n.follow(ctx)
+	for sys.Sleep(ctx, 100*time.Millisecond) {
 		n.follow(ctx)
-		// We fell behind and were dropped, or the hub is stopping.
-		if !sys.Sleep(ctx, 100*time.Millisecond) {
-			return
-		}
 	}
 }
 

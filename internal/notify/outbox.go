@@ -79,63 +79,63 @@ func (o *outbox) put(ctx context.Context, p *outgoing) {
 			older.cancel(errOverflow)
 		}
 	}
-	l := &queueItem{outgoing: p}
-	l.ctx, l.cancel = context.WithCancelCause(ctx)
-	o.queue = append(o.queue, l)
+	item := &queueItem{outgoing: p}
+	item.ctx, item.cancel = context.WithCancelCause(ctx)
+	o.queue = append(o.queue, item)
 	if len(o.queue) == 1 {
-		o.notifier.workers.Go(func() { o.run(ctx, l) })
+		o.notifier.workers.Go(func() { o.run(ctx, item) })
 	}
 }
 
-// run delivers l, and then the rest of the queue.
-func (o *outbox) run(ctx context.Context, l *queueItem) {
-	for l != nil {
-		if l.Kind != channel.Clear || o.Clears && (l.restored || o.shown[l.Tag]) {
-			o.deliver(ctx, l)
+// run delivers item, and then the rest of the queue.
+func (o *outbox) run(ctx context.Context, item *queueItem) {
+	for item != nil {
+		if item.Kind != channel.Clear || o.Clears && (item.restored || o.shown[item.Tag]) {
+			o.deliver(ctx, item)
 		}
-		l.cancel(nil)
-		if l.Kind == channel.Clear {
-			delete(o.shown, l.Tag)
+		item.cancel(nil)
+		if item.Kind == channel.Clear {
+			delete(o.shown, item.Tag)
 		}
 		o.mu.Lock()
-		o.queue, l = slices.Delete(o.queue, 0, 1), nil
+		o.queue, item = slices.Delete(o.queue, 0, 1), nil
 		if len(o.queue) > 0 {
-			l = o.queue[0]
+			item = o.queue[0]
 		}
 		o.mu.Unlock()
 	}
 }
 
-// deliver tries until l has arrived, is withdrawn or is given up, and logs which.
+// deliver tries until item has arrived, is withdrawn or is given up, and logs which.
 // Only the end of ctx cuts an attempt short: after abandoning a request, we
 // would not know whether it left a notification to clear.
-func (o *outbox) deliver(ctx context.Context, l *queueItem) {
+func (o *outbox) deliver(ctx context.Context, item *queueItem) {
 	var pause time.Duration
-	for tries := 0; sys.Sleep(l.ctx, max(pause, o.quiet())) && sys.Sleep(l.ctx, o.pace.Reserve().Delay()); tries++ {
-		err := o.attempt(ctx, l.Message)
+	for tries := 0; sys.Sleep(item.ctx, max(pause, o.quiet())) && sys.Sleep(item.ctx, o.pace.Reserve().Delay()); tries++ {
+		err := o.attempt(ctx, item.Message)
 		if ctx.Err() != nil && err != nil {
 			break
 		}
 		refusal, _ := errors.AsType[*channel.Error](err)
 		if err == nil || refusal == nil || !refusal.Retry || tries == len(backoff) {
 			if err == nil {
-				o.shown[l.Tag] = true
+				o.shown[item.Tag] = true
 			}
-			o.logEnd(ctx, l.outgoing, err)
+			o.logEnd(ctx, item.outgoing, err)
 			return
 		}
 		pause = backoff[tries]
 		if tries == 0 {
-			o.log(ctx, l.outgoing, failed, err.Error()+"; it will be tried again")
+			o.log(ctx, item.outgoing, failed, err.Error()+"; it will be tried again")
 		}
 	}
-	switch cause := context.Cause(l.ctx); {
+	switch cause := context.Cause(item.ctx); {
 	case ctx.Err() != nil:
-		o.log(ctx, l.outgoing, failed, "the daemon stopped before it was delivered")
+		o.log(ctx, item.outgoing, failed, "the daemon stopped before it was delivered")
 	case errors.Is(cause, errOverflow):
-		o.log(ctx, l.outgoing, failed, cause.Error())
-	case l.Kind != channel.Clear:
-		o.log(ctx, l.outgoing, skipped, cause.Error())
+		o.log(ctx, item.outgoing, failed, cause.Error())
+	case item.Kind != channel.Clear:
+		o.log(ctx, item.outgoing, skipped, cause.Error())
 	}
 }
 

@@ -46,8 +46,8 @@ type placeholderMerge struct {
 	into        string
 }
 
-func newWatcher(rules Rules, marks []store.NotifyMark) *watcher {
-	w := &watcher{Rules: rules, rows: map[string]*live.Row{}, watches: map[string]*watch{}}
+func newWatcher(rules Rules, several func() bool, marks []store.NotifyMark) *watcher {
+	w := &watcher{Rules: rules, several: several, rows: map[string]*live.Row{}, watches: map[string]*watch{}}
 	for _, m := range marks {
 		w.watches[m.SessionID] = &watch{told: (*mark)(&m), restored: true, keepUntil: session.Now().Add(reappearTime)}
 	}

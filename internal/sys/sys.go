@@ -43,3 +43,20 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 	return ctx.Err() == nil
 }
+
+// Guarded returns what work does, or fallback if it panics or ctx ends first. Work that
+// is late goes on in the background.
+func Guarded[T any](ctx context.Context, fallback T, work func() T) T {
+	done := make(chan T, 1)
+	go func() {
+		result := fallback
+		defer func() { _ = recover(); done <- result }()
+		result = work()
+	}()
+	select {
+	case result := <-done:
+		return result
+	case <-ctx.Done():
+		return fallback
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 )
 
@@ -39,10 +40,10 @@ const (
 )
 
 func (in *readInput) check() error {
-	places := 0
+	anchors := 0
 	for _, given := range []bool{in.Around != 0, in.From != 0, in.Before != 0, in.Last, in.Message != 0} {
 		if given {
-			places++
+			anchors++
 		}
 	}
 	switch {
@@ -50,7 +51,7 @@ func (in *readInput) check() error {
 		return errors.New("session_id must be a session's id; the other tools give them")
 	case min(in.Around, in.From, in.Before, in.Message, in.Offset) < 0:
 		return errors.New("a message number or an offset cannot be negative")
-	case places > 1:
+	case anchors > 1:
 		return errors.New("give only one of around, from, before, last and message")
 	case in.Offset != 0 && in.Message == 0:
 		return errors.New("offset goes with message; to page through a session, use from")
@@ -71,17 +72,19 @@ func (c *call) read(ctx context.Context, in readInput) (string, error) {
 		return c.readMessage(ctx, head, s.ID, in.Message, in.Offset)
 	}
 
-	var earlier, later wire.MessagePage // each leads away from the place asked for
+	var earlier, later wire.MessagePage // each leads away from the message asked for
 	var focus, beyond int
 	if !in.Last && in.Before == 0 {
 		first := max(in.Around, in.From, 1)
-		if later, err = c.messagesFrom(ctx, s.ID, first, pageLength); err != nil {
+		later, err = c.messages(ctx, s.ID, url.Values{"from": {strconv.Itoa(first)}, "limit": {strconv.Itoa(pageLength)}})
+		if err != nil {
 			return "", err
 		}
 		if len(later.Messages) == 0 && first > 1 {
 			return "", fmt.Errorf("the session ends before message %d; last=true shows its end", first)
 		}
-		if beyond, err = c.idAfter(ctx, s.ID, later); err != nil {
+		beyond, err = c.idAfter(ctx, s.ID, later)
+		if err != nil {
 			return "", err
 		}
 		if in.Around != 0 && len(later.Messages) > 0 {
@@ -93,7 +96,8 @@ func (c *call) read(ctx context.Context, in readInput) (string, error) {
 		if !in.Last {
 			query.Set("before", strconv.Itoa(max(in.Before, in.Around)))
 		}
-		if earlier, err = c.messages(ctx, s.ID, query); err != nil {
+		earlier, err = c.messages(ctx, s.ID, query)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -174,7 +178,7 @@ func label(m *wire.Message) string {
 	if m.Kind == "prompt" || m.Kind == "brief" {
 		parts = append(parts, stamp(m.At))
 	}
-	return join(" ", parts...)
+	return client.JoinKnown(" ", parts...)
 }
 
 // whole is all the text of a message.
@@ -197,7 +201,7 @@ func (c *call) readMessage(ctx context.Context, head, sessionID string, id, offs
 }
 
 func (c *call) sessionHeading(s *wire.Session) string {
-	out := c.heading(s.ID, orEmpty(s.Client), orEmpty(s.Directory), orEmpty(s.Branch), s.Title)
+	out := c.headingOf(s)
 	if s.ParentID != nil {
 		return out + "a subagent of session " + name(*s.ParentID, idBytes) + "\n"
 	}
@@ -215,10 +219,6 @@ func (c *call) message(ctx context.Context, sessionID string, id int) (*wire.Mes
 		return nil, fmt.Errorf("%w: %d; the numbers have gaps", errNoMessage, id)
 	}
 	return &found.Messages[0], nil
-}
-
-func (c *call) messagesFrom(ctx context.Context, sessionID string, first, limit int) (wire.MessagePage, error) {
-	return c.messages(ctx, sessionID, url.Values{"from": {strconv.Itoa(first)}, "limit": {strconv.Itoa(limit)}})
 }
 
 func (c *call) messages(ctx context.Context, sessionID string, query url.Values) (wire.MessagePage, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session/redact"
 )
@@ -73,7 +74,8 @@ func (c *call) search(ctx context.Context, in searchInput) (string, error) {
 				own = true
 				continue
 			}
-			if hit, err = c.firstHand(ctx, query, hit); err != nil {
+			hit, err = c.firstHand(ctx, query, hit)
+			if err != nil {
 				return "", err
 			} else if hit == nil {
 				continue
@@ -83,8 +85,7 @@ func (c *call) search(ctx context.Context, in searchInput) (string, error) {
 				return "", err
 			}
 			if in.SessionID == "" {
-				s := &hit.Session
-				text = c.heading(s.ID, orEmpty(s.Client), orEmpty(s.Directory), orEmpty(s.Branch), s.Title) + text
+				text = c.headingOf(&hit.Session) + text
 			}
 			out, found = out+"\n"+text, found+1
 		}
@@ -124,7 +125,7 @@ func (c *call) hits(ctx context.Context, query url.Values, cursor string, limit 
 
 // owns reports whether s is the caller's session or one of its subagents, which share its server.
 func (c *call) owns(s *wire.Session) bool {
-	return c.caller != "" && (s.ID == c.caller || orEmpty(s.ParentID) == c.caller)
+	return c.caller != "" && (s.ID == c.caller || client.OrEmpty(s.ParentID) == c.caller)
 }
 
 // firstHand returns hit, unless it is only a use of these tools. Then it returns another
@@ -152,9 +153,9 @@ func (c *call) firstHand(ctx context.Context, query url.Values, hit *wire.Hit) (
 // can start or end inside a secret, which redaction would then not know.
 func (c *call) describe(ctx context.Context, hit *wire.Hit) (string, error) {
 	if hit.Kind == "title" || hit.MessageID == nil {
-		return join(", ", "the title matches", stamp(hit.Session.LastSeen)) + "\n", nil
+		return client.JoinKnown(", ", "the title matches", stamp(hit.Session.LastSeen)) + "\n", nil
 	}
-	where := join(" ", "#"+strconv.Itoa(*hit.MessageID), hit.Kind, name(hit.Tool, nameBytes), stamp(hit.At))
+	where := client.JoinKnown(" ", "#"+strconv.Itoa(*hit.MessageID), hit.Kind, name(hit.Tool, nameBytes), stamp(hit.At))
 	m, err := c.message(ctx, hit.SessionID, *hit.MessageID)
 	if errors.Is(err, errNoMessage) { // the session has been rewritten since
 		return where + "\n", nil

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"whowaits/internal/client"
+	"whowaits/internal/server/wire"
 	"whowaits/internal/session/redact"
 )
 
@@ -129,7 +130,7 @@ func block(text string, offset, n int) (out string, next int) {
 }
 
 // heading names a session on one line.
-func (c *call) heading(id, client, directory, branch, title string) string {
+func (c *call) heading(id, agent, directory, branch, title string) string {
 	if branch != "" {
 		branch = "on " + quoted(branch, nameBytes)
 	}
@@ -140,7 +141,11 @@ func (c *call) heading(id, client, directory, branch, title string) string {
 	if id == c.caller {
 		own = "(your own)"
 	}
-	return join(" ", "session", name(id, idBytes), own, name(client, nameBytes), quoted(title, titleBytes), directory, branch) + "\n"
+	return client.JoinKnown(" ", "session", name(id, idBytes), own, name(agent, nameBytes), quoted(title, titleBytes), directory, branch) + "\n"
+}
+
+func (c *call) headingOf(s *wire.Session) string {
+	return c.heading(s.ID, client.OrEmpty(s.Client), client.OrEmpty(s.Directory), client.OrEmpty(s.Branch), s.Title)
 }
 
 // list writes the entries from offset on, as many as fit after head.
@@ -162,23 +167,12 @@ func list(head string, count, offset int, entry func(i int) string) (string, err
 	return out, nil
 }
 
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
-}
-
 // stamp writes epoch seconds in the local zone, and zero as "".
 func stamp(seconds float64) string {
 	if seconds == 0 {
 		return ""
 	}
-	return time.Unix(int64(seconds), 0).Format("2006-01-02 15:04")
+	return time.Unix(int64(seconds), 0).Format(client.MinuteLayout)
 }
 
 func span(seconds float64) string { return (time.Duration(max(seconds, 0)) * time.Second).String() }
-
-func orEmpty(field *string) string {
-	if field == nil {
-		return ""
-	}
-	return *field
-}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
+	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -41,7 +41,7 @@ func (c *call) liveEntry(s *wire.Live, now float64) string {
 	status, note, detail := s.Status, "", s.Doing
 	switch s.Status {
 	case "blocked":
-		status, note, detail = "waiting", s.Reason, askOf(s)
+		status, note, detail = "waiting", s.Reason, client.AskLine(s.Ask)
 		if len(s.MoreAsks) > 0 {
 			note += fmt.Sprintf(", and %d more asks", len(s.MoreAsks))
 		}
@@ -51,16 +51,5 @@ func (c *call) liveEntry(s *wire.Live, now float64) string {
 	if s.Since != 0 {
 		status += " for " + span(now-s.Since)
 	}
-	return c.heading(s.ID, s.Client, s.Directory, s.Branch, s.Title) + join(": ", status, note) + "\n" + excerpt(detail)
-}
-
-func askOf(s *wire.Live) string {
-	if s.Ask == nil {
-		return ""
-	}
-	parts := []string{s.Ask.Summary}
-	for _, option := range s.Ask.Options {
-		parts = append(parts, "["+option.Label+"]")
-	}
-	return strings.Join(parts, " ")
+	return c.heading(s.ID, s.Client, s.Directory, s.Branch, s.Title) + client.JoinKnown(": ", status, note) + "\n" + excerpt(detail)
 }

@@ -42,7 +42,7 @@ func (d dialog) permission(l layout) (session.Ask, bool) {
 }
 
 // question reads a dialog that has one question, and takes one option. The options
-// keep their places, so the first has the digit 1.
+// keep their positions, so the first has the digit 1.
 func (d dialog) question(l layout) (session.Ask, bool) {
 	// From this option on they lead to a text field, where a digit would be text.
 	end := slices.IndexFunc(d.options, func(o option) bool { return strings.HasPrefix(o.label, l.TextOption) })

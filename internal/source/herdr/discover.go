@@ -15,15 +15,15 @@ const socketName = "herdr.sock"
 
 var sessionName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)
 
-// places is where Herdr's sockets may be.
-type places struct {
+// socketPaths is where Herdr's sockets may be.
+type socketPaths struct {
 	dir   string // Herdr's config folder
 	extra string // HERDR_SOCKET_PATH, which may be empty
 }
 
 // sockets returns the socket file of each Herdr session, by the session's name.
 // A file may have outlived its server. With an error it returns what it did find.
-func (p places) sockets() (map[string]string, error) {
+func (p socketPaths) sockets() (map[string]string, error) {
 	found := map[string]string{}
 	var files []fs.FileInfo
 	var failure error

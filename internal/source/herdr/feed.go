@@ -13,10 +13,10 @@ const feedName = "Herdr sockets"
 
 // feed keeps one watcher running for each Herdr session, and takes input to their panes.
 type feed struct {
-	places    places
-	machineID string
-	pace      pace
-	layouts   layouts
+	socketPaths socketPaths
+	machineID   string
+	pace        pace
+	layouts     layouts
 
 	mu       sync.Mutex
 	watchers map[string]*watcher // by socket
@@ -54,7 +54,7 @@ func (f *feed) Run(ctx context.Context, sink session.Sink) {
 // scan starts a watcher for each socket that has none. For each it returns a
 // channel that closes when the watcher has had its first read or has failed.
 func (f *feed) scan(ctx context.Context, sink session.Sink, running *sync.WaitGroup) (firsts []chan struct{}) {
-	found, _ := f.places.sockets() // Health tells of a failure
+	found, _ := f.socketPaths.sockets() // Health tells of a failure
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.watchers == nil {

@@ -71,7 +71,7 @@ func TestSocketsAreFoundOnceEach(t *testing.T) {
 		env := agent.Env{Home: "/nowhere", Getenv: func(name string) string {
 			return map[string]string{"XDG_CONFIG_HOME": filepath.Join(r.home, ".config"), "HERDR_SOCKET_PATH": variable}[name]
 		}}
-		found, err := New(env, "machine", nil).Feeds[0].(*feed).places.sockets()
+		found, err := New(env, "machine", nil).Feeds[0].(*feed).socketPaths.sockets()
 		must(t, err)
 		equal(t, "sockets with HERDR_SOCKET_PATH="+variable, found, want)
 	}
@@ -82,7 +82,7 @@ func TestAStandInIsStableAndItsOwn(t *testing.T) {
 	r.herdr("acme", "idle")
 	h, first := r.watching("idle")
 	id := first.SessionID
-	equal(t, "stand-in, and its id in a path", []any{first.Placeholder, url.PathEscape(id)}, []any{true, id})
+	equal(t, "placeholder, and its id in a path", []any{first.Placeholder, url.PathEscape(id)}, []any{true, id})
 	equal(t, "shared with another session", r.expectOf("Herdr sockets: acme", "rebuild acme/w1:p1=idle")[0].SessionID == id, false)
 
 	h.Restart()

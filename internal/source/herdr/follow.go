@@ -50,7 +50,7 @@ func (w *watcher) follow(ctx context.Context, s *streams) error {
 	}
 }
 
-// read refreshes the board, and then records the events that were held or have
+// read refreshes the panes, and then records the events that were held or have
 // come meanwhile, also if it fails. It returns how long the next read may wait.
 func (w *watcher) read(ctx context.Context, s *streams, held []change) (next time.Duration, err error) {
 	began := session.Now()
@@ -76,7 +76,7 @@ func (w *watcher) read(ctx context.Context, s *streams, held []change) (next tim
 	return w.pace.poll, err
 }
 
-// record reports the board, and then again after each event, so that a status
+// record reports the panes, and then again after each event, so that a status
 // is seen however short it was.
 func (w *watcher) record(changes ...change) {
 	w.update()

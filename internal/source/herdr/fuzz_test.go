@@ -10,7 +10,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// FuzzFrames plays any lines to a board, as reads and events.
+// FuzzFrames plays any lines to a paneSet, as reads and events.
 func FuzzFrames(f *testing.F) {
 	const (
 		linked = `{"terminal_id":"t1","pane_id":"w1:p2","agent":"pi","agent_status":"working","cwd":"/a\u0000",` +

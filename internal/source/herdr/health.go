@@ -32,7 +32,7 @@ func (f *feed) Health() agent.Health {
 	sum := agent.Health{State: agent.Absent}
 	var details, fixes []string
 	if err != nil {
-		sum.State, details, fixes = agent.Broken, []string{err.Error()}, []string{"let this user read " + f.places.dir}
+		sum.State, details, fixes = agent.Broken, []string{err.Error()}, []string{"let this user read " + f.socketPaths.dir}
 	}
 	for _, c := range all {
 		h := c.health()
@@ -50,14 +50,14 @@ func (f *feed) Health() agent.Health {
 	case runtime.GOOS == "windows":
 		sum.Detail = "Herdr's named pipes are not read on Windows"
 	default:
-		sum.Detail = "no Herdr session in " + f.places.dir
+		sum.Detail = "no Herdr session in " + f.socketPaths.dir
 	}
 	return sum
 }
 
 // conditions covers the sessions that are watched, and those that are yet to be.
 func (f *feed) conditions() ([]condition, error) {
-	found, err := f.places.sockets()
+	found, err := f.socketPaths.sockets()
 	bySocket := map[string]condition{}
 	for herdrSession, socket := range found {
 		bySocket[socket] = condition{herdrSession: herdrSession, socket: socket}

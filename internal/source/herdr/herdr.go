@@ -21,6 +21,6 @@ const name = "herdr"
 func New(env agent.Env, machineID string, agents agent.Set) agent.Agent {
 	// Herdr uses ~/.config on macOS too.
 	home := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), name)
-	f := &feed{places: places{dir: home, extra: env.Getenv("HERDR_SOCKET_PATH")}, machineID: machineID, pace: usualPace, layouts: layoutsOf(agents)}
+	f := &feed{socketPaths: socketPaths{dir: home, extra: env.Getenv("HERDR_SOCKET_PATH")}, machineID: machineID, pace: usualPace, layouts: layoutsOf(agents)}
 	return agent.Agent{Name: name, Label: "Herdr", Home: home, Feeds: []agent.Feed{f}}
 }

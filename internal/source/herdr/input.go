@@ -43,7 +43,7 @@ func (f *feed) Answer(ctx context.Context, observation session.Observation, a se
 	if err != nil {
 		return err
 	}
-	s := w.seats.at(pane)
+	s := w.locks.at(pane)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.lookLocked(ctx, w, pane); err != nil {
@@ -83,10 +83,11 @@ func (f *feed) Reply(ctx context.Context, observation session.Observation, text 
 	if err != nil {
 		return err
 	}
-	s := w.seats.at(pane)
+	s := w.locks.at(pane)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err = w.checkPrompt(ctx, pane, &observation); err == nil {
+	err = w.checkPrompt(ctx, pane, &observation)
+	if err == nil {
 		// The agents whose screens we know take a paste as text, line breaks included.
 		text = typeable(text, w.layouts[observation.Client] != nil)
 		err = w.client.Call(ctx, "agent.prompt", map[string]any{"target": pane, "text": text}, nil)

@@ -12,8 +12,8 @@ import (
 	"whowaits/internal/session"
 )
 
-// lockedPane is the place in front of one pane. Whoever reads its dialog or types there
-// holds it, so that nothing of ours comes between a check and the keys.
+// lockedPane is one pane's lock and its latest dialog. Whoever reads the dialog or types there
+// holds the lock, so that nothing of ours comes between a check and the keys.
 type lockedPane struct {
 	mu sync.Mutex
 	// wait names the pane's present wait: the terminal, which is new after a restart
@@ -56,13 +56,13 @@ func vacated(err error) bool {
 	return refused(err, "agent_not_found") || refused(err, "pane_not_found") || refused(err, "agent_not_ready")
 }
 
-// seats are those of one Herdr session, by pane id.
-type seats struct {
+// paneLocks has the lockedPanes of one Herdr session, by pane id.
+type paneLocks struct {
 	mu  sync.Mutex
 	all map[string]*lockedPane
 }
 
-func (s *seats) at(pane string) *lockedPane {
+func (s *paneLocks) at(pane string) *lockedPane {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.all == nil {
@@ -74,8 +74,8 @@ func (s *seats) at(pane string) *lockedPane {
 	return s.all[pane]
 }
 
-// keep forgets the seats of all other panes.
-func (s *seats) keep(panes []*pane) {
+// keep forgets the locks of all other panes.
+func (s *paneLocks) keep(panes []*pane) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.all, func(id string, _ *lockedPane) bool {
@@ -85,12 +85,12 @@ func (s *seats) keep(panes []*pane) {
 
 // look reads the dialog of each blocked pane whose agent we know.
 func (w *watcher) look(ctx context.Context) {
-	w.seats.keep(w.paneSet.panes)
+	w.locks.keep(w.paneSet.panes)
 	for _, p := range w.paneSet.panes {
 		if !w.paneSet.takesInput || p.status != session.Blocked || w.layouts[p.record.Kind] == nil {
 			continue
 		}
-		s := w.seats.at(p.record.Pane)
+		s := w.locks.at(p.record.Pane)
 		if !s.mu.TryLock() {
 			continue
 		}

@@ -20,23 +20,23 @@ type paneSet struct {
 }
 
 // rebuild takes the first read of a connection. Of the past it keeps only ids.
-func (b *paneSet) rebuild(records []Agent) {
-	b.read(records, 0)
-	for _, p := range b.panes {
+func (s *paneSet) rebuild(records []Agent) {
+	s.read(records, 0)
+	for _, p := range s.panes {
 		p.restart(statusOf(p.record.Status), 0)
 		p.seq = p.record.Seq
 	}
 }
 
 // read takes a successful read, which ends the agents that it lacks.
-func (b *paneSet) read(records []Agent, now session.Time) {
-	known := b.match(records)
-	b.panes = known
+func (s *paneSet) read(records []Agent, now session.Time) {
+	known := s.match(records)
+	s.panes = known
 	for i, record := range records {
 		p, fresh := known[i], known[i] == nil
 		if fresh {
-			p = &pane{placeholder: placeholderID(b.machineID, session.Qualify(b.herdrSession, record.Pane), record.Kind, b.taken)}
-			b.panes[i] = p
+			p = &pane{placeholder: placeholderID(s.machineID, session.Qualify(s.herdrSession, record.Pane), record.Kind, s.taken)}
+			s.panes[i] = p
 		}
 		switch switched := p.describe(record); {
 		case fresh || switched && p.inTurn:
@@ -55,8 +55,8 @@ func (b *paneSet) read(records []Agent, now session.Time) {
 
 // match returns the pane that each record continues, or nil. It follows the
 // terminal across a move, and failing that the pane's id across a restart.
-func (b *paneSet) match(records []Agent) []*pane {
-	found, left := make([]*pane, len(records)), slices.Clone(b.panes)
+func (s *paneSet) match(records []Agent) []*pane {
+	found, left := make([]*pane, len(records)), slices.Clone(s.panes)
 	for _, key := range []func(Agent) string{
 		func(a Agent) string { return a.Terminal },
 		func(a Agent) string { return a.Pane },
@@ -72,14 +72,14 @@ func (b *paneSet) match(records []Agent) []*pane {
 	return found
 }
 
-func (b *paneSet) taken(placeholder string) bool {
-	return slices.ContainsFunc(b.panes, func(p *pane) bool { return p != nil && p.placeholder == placeholder })
+func (s *paneSet) taken(placeholder string) bool {
+	return slices.ContainsFunc(s.panes, func(p *pane) bool { return p != nil && p.placeholder == placeholder })
 }
 
 // overrule takes the last read's word for each pane that has been in doubt since
 // the given time or longer, and reports whether any had: events were missed.
-func (b *paneSet) overrule(since session.Time) (missed bool) {
-	for _, p := range b.panes {
+func (s *paneSet) overrule(since session.Time) (missed bool) {
+	for _, p := range s.panes {
 		if p.doubted != 0 && p.doubted <= since {
 			p.enter(statusOf(p.record.Status), p.doubted)
 			p.seq, missed = p.record.Seq, true
@@ -88,14 +88,14 @@ func (b *paneSet) overrule(since session.Time) (missed bool) {
 	return missed
 }
 
-func (b *paneSet) inDoubt() bool {
-	return slices.ContainsFunc(b.panes, func(p *pane) bool { return p.doubted != 0 })
+func (s *paneSet) inDoubt() bool {
+	return slices.ContainsFunc(s.panes, func(p *pane) bool { return p.doubted != 0 })
 }
 
 // subject returns the pane that an event is about. It returns nil if we know no
 // such agent there, as when one has just quit to its shell.
-func (b *paneSet) subject(c change) *pane {
-	for _, p := range b.panes {
+func (s *paneSet) subject(c change) *pane {
+	for _, p := range s.panes {
 		if p.record.Pane == c.Pane && (c.Agent == p.record.Kind || c.Agent == "" && statusOf(c.Status) != session.Unknown) {
 			return p
 		}
@@ -104,23 +104,23 @@ func (b *paneSet) subject(c change) *pane {
 }
 
 // hear takes a status event. One that repeats the status says nothing.
-func (b *paneSet) hear(c change) {
-	if p := b.subject(c); p != nil && p.status != statusOf(c.Status) {
+func (s *paneSet) hear(c change) {
+	if p := s.subject(c); p != nil && p.status != statusOf(c.Status) {
 		p.enter(statusOf(c.Status), max(c.at, p.at))
 	}
 }
 
 // blur keeps the panes, but forgets their status.
-func (b *paneSet) blur() {
-	for _, p := range b.panes {
+func (s *paneSet) blur() {
+	for _, p := range s.panes {
 		p.restart(session.Unknown, 0)
 	}
 }
 
-func (b *paneSet) observations() (all []session.Observation) {
-	for _, p := range b.panes {
-		o := p.observation(b.herdrSession)
-		o.Route, o.TakesReplies = feedName, b.takesInput && p.status != session.Unknown
+func (s *paneSet) observations() (all []session.Observation) {
+	for _, p := range s.panes {
+		o := p.observation(s.herdrSession)
+		o.Route, o.TakesReplies = feedName, s.takesInput && p.status != session.Unknown
 		all = append(all, o)
 	}
 	return all

@@ -42,7 +42,7 @@ func TestTheLinkToAnAgentsOwnSession(t *testing.T) {
 		var b paneSet
 		b.rebuild(claudeIs("idle", &link))
 		if o := b.observations()[0]; o.Placeholder != (want == "") || !o.Placeholder && o.SessionID != want {
-			t.Errorf("%v gave %q (stand-in: %t), want %q", link, o.SessionID, o.Placeholder, want)
+			t.Errorf("%v gave %q (placeholder: %t), want %q", link, o.SessionID, o.Placeholder, want)
 		}
 	}
 }

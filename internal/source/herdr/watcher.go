@@ -27,7 +27,7 @@ const inputProtocol = 17
 var errTooOld = errors.New("too old to watch")
 
 // watcher follows one Herdr session. While it runs, others may use only its
-// client, layouts, seats and condition.
+// client, layouts, locks and condition.
 type watcher struct {
 	key     string // the feed that it reports as
 	client  Client
@@ -41,7 +41,7 @@ type watcher struct {
 	reported  []session.Observation
 	downSince time.Time // zero while connected
 
-	seats     seats
+	locks     paneLocks
 	condition atomic.Pointer[condition]
 }
 

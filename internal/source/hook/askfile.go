@@ -8,6 +8,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/datadir"
 	"whowaits/internal/sys/proc"
 )
 
@@ -89,8 +90,13 @@ func writeJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	if err := writeFile(path+newSuffix, data); err != nil {
-		return err
+	draft := path + newSuffix
+	if os.WriteFile(draft, data, 0o600) != nil {
+		// The disk may be full, so take the data folder's reserve and try again.
+		datadir.Dir(filepath.Join(filepath.Dir(path), "..", "..")).FreeReserve()
+		if err := os.WriteFile(draft, data, 0o600); err != nil {
+			return err
+		}
 	}
-	return os.Rename(path+newSuffix, path)
+	return os.Rename(draft, path)
 }

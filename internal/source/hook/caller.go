@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"whowaits/internal/agent"
 	"whowaits/internal/sys/proc"
 )
@@ -18,24 +16,24 @@ var shells = []string{"sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "nu", "
 // ForParent returns a Recorder for the agent process that started this one. It
 // reports false if that process has ended.
 func ForParent(a agent.Agent, data string, getenv func(string) string) (*Recorder, bool) {
-	pid := int32(os.Getppid())
+	pid := os.Getppid()
 	if given, err := strconv.ParseInt(getenv(a.Hooks.PIDVariable), 10, 32); err == nil {
-		pid = int32(given)
+		pid = int(given)
 	}
 	r := &Recorder{Agent: a, Data: data, Caller: agent.Caller{Getenv: getenv}}
 	const generations = 4
 	for range generations {
-		r.Caller.Args = proc.Args(int(pid))
-		parent, err := (&process.Process{Pid: pid}).Ppid()
-		r.Behind = int(parent)
+		r.Caller.Args = proc.Args(pid)
+		parent, err := proc.Parent(pid)
+		r.Behind = parent
 		if err != nil || !runsCommand(r.Caller.Args) {
 			break
 		}
 		pid = parent
 	}
 	var alive bool
-	r.Caller.PID = int(pid)
-	r.Process, alive = proc.Identify(int(pid))
+	r.Caller.PID = pid
+	r.Process, alive = proc.Identify(pid)
 	return r, alive
 }
 

@@ -30,7 +30,7 @@ func (f *Feed) publishKey() error {
 	if err != nil {
 		return err
 	}
-	f.reader.key = private
+	f.key = private
 	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
 		return err
 	}
@@ -62,29 +62,29 @@ func (f folder) clear(ctx context.Context, match func(*session.Observation) bool
 
 func (f folder) clearProcessFile(path string, match func(*session.Observation) bool, mark func(*processFile)) error {
 	_ = os.Remove(path + newSuffix) // only a hook that was killed leaves one
-	l, err := readProcessFile(path)
+	pf, err := readProcessFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, agent.ErrNotRegular):
 		return nil
-	case err != nil && l != nil: // it is torn, and could be any session's
+	case err != nil && pf != nil: // it is torn, and could be any session's
 		return os.Remove(path)
 	case err != nil:
 		return err
 	}
 	daemon := f.daemonKey()
-	offers, found := l.conceal(daemon, match)
+	offers, found := pf.conceal(daemon, match)
 	if !found {
 		return nil
 	}
 	if mark != nil {
-		mark(l)
+		mark(pf)
 	}
 	for _, id := range offers {
 		if s, p := f.askFile(id), (postedAsk{}); s.read(askSuffix, &p) == nil && !p.Concealed {
 			err = errors.Join(err, writeJSON(s.file(askSuffix), p.conceal(daemon)))
 		}
 	}
-	return errors.Join(err, writeJSON(path, l))
+	return errors.Join(err, writeJSON(path, pf))
 }
 
 // dropAbandoned removes an ask or answer file that nobody will read. Such a file does not name its session.

@@ -55,10 +55,10 @@ func (s *step) conceal(daemon publicKey) {
 	}
 }
 
-// conceal takes the text of the sessions that match out of l, and reports whether it has any
+// conceal takes the text of the sessions that match out of pf, and reports whether it has any
 // such session. It returns the ids of their asks that hooks wait on.
-func (l *processFile) conceal(daemon publicKey, match func(*session.Observation) bool) (offers []string, found bool) {
-	for _, t := range l.Threads {
+func (pf *processFile) conceal(daemon publicKey, match func(*session.Observation) bool) (offers []string, found bool) {
+	for _, t := range pf.Threads {
 		if match(&t.Says) {
 			t.conceal(daemon)
 			found = true
@@ -67,8 +67,8 @@ func (l *processFile) conceal(daemon publicKey, match func(*session.Observation)
 			}
 		}
 	}
-	for i := range l.Trail {
-		if s := &l.Trail[i]; s.Says.SessionID != "" && match(&s.Says) {
+	for i := range pf.Trail {
+		if s := &pf.Trail[i]; s.Says.SessionID != "" && match(&s.Says) {
 			s.conceal(daemon)
 			found = true
 		}
@@ -76,16 +76,16 @@ func (l *processFile) conceal(daemon publicKey, match func(*session.Observation)
 	return offers, found
 }
 
-// reveal gives a reader's copy of l the text that was sealed for it.
-func (l *processFile) reveal(key privateKey) {
-	for _, t := range l.Threads {
+// reveal gives a reader's copy of pf the text that was sealed for it.
+func (pf *processFile) reveal(key privateKey) {
+	for _, t := range pf.Threads {
 		t.reveal(key)
 	}
-	for i, s := range l.Trail {
+	for i, s := range pf.Trail {
 		if len(s.Asks) > 0 {
 			t := thread{Says: s.Says, Asks: s.Asks}
 			t.reveal(key)
-			l.Trail[i] = t.step()
+			pf.Trail[i] = t.step()
 		}
 	}
 }

@@ -24,22 +24,18 @@ func FeedName(agentName string) string { return agentName + " hooks" }
 // Feed reads what an agent's hooks record, and answers the asks that they wait on.
 type Feed struct {
 	agent.FolderFeed
-	reader    *reader
 	answering sync.Map // the ids of the asks whose answers are on their way
+
+	key     privateKey         // see Exclude
+	offers  offers             // as of the last read
+	cursors map[string]*cursor // by file name; nil before the first read
 }
 
 // NewFeed returns the feed that reads what an agent's hooks record in the data folder.
 func NewFeed(data, agentName string) *Feed {
-	r := &reader{name: FeedName(agentName), dir: string(folderOf(data, agentName))}
-	return &Feed{FolderFeed: agent.FolderFeed{Label: r.name, Dir: r.dir, Read: r.read}, reader: r}
-}
-
-// reader follows the process files in a folder.
-type reader struct {
-	name, dir string
-	key       privateKey
-	offers    offers
-	cursors   map[string]*cursor // by file name; nil before the first read
+	f := &Feed{}
+	f.Label, f.Dir, f.Read = FeedName(agentName), string(folderOf(data, agentName)), f.read
+	return f
 }
 
 // cursor is how far one process file has been passed on.
@@ -52,33 +48,33 @@ type cursor struct {
 
 // read passes on one more change of each process file, so that a burst loses none. The
 // first read goes straight to the present.
-func (r *reader) read() ([]session.Observation, error) {
-	entries, err := os.ReadDir(r.dir)
+func (f *Feed) read() ([]session.Observation, error) {
+	entries, err := os.ReadDir(f.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.cursors = nil
+		f.cursors = nil
 		return nil, err
 	}
 	var all []session.Observation
-	cursors := make(map[string]*cursor, len(r.cursors))
+	cursors := make(map[string]*cursor, len(f.cursors))
 	met := offers{}
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), processSuffix) || !entry.Type().IsRegular() {
 			continue
 		}
-		path := filepath.Join(r.dir, entry.Name())
-		c := cmp.Or(r.cursors[entry.Name()], &cursor{})
+		path := filepath.Join(f.Dir, entry.Name())
+		c := cmp.Or(f.cursors[entry.Name()], &cursor{})
 		// Checked before the file is read, so that a process's last change is not lost when it dies.
 		dead := c.content != nil && !c.content.Process.Alive()
-		switch fresh, err := c.load(path, r.key); {
+		switch fresh, err := c.load(path, f.key); {
 		case err != nil:
-			r.cursors = nil
+			f.cursors = nil
 			return nil, err
 		case c.content == nil:
 			continue
 		case fresh:
-			dead = r.cursors == nil && !c.content.Process.Alive()
+			dead = f.cursors == nil && !c.content.Process.Alive()
 		}
-		if r.cursors == nil {
+		if f.cursors == nil {
 			c.jump()
 		}
 		if moved := c.advance(); dead && !moved {
@@ -88,18 +84,18 @@ func (r *reader) read() ([]session.Observation, error) {
 		cursors[entry.Name()] = c
 		for _, holder := range slices.Sorted(maps.Keys(c.shown)) {
 			s := c.shown[holder]
-			open, hidden := met.follow(folder(r.dir), &s, r.offers, r.key)
+			open, hidden := met.follow(folder(f.Dir), &s, f.offers, f.key)
 			says := s.Says
 			if !hidden { // or else nothing can be approved in the terminal
 				says = c.observe(holder)
 			}
 			if len(open) > 0 {
-				says.Asks, says.Route = open, r.name
+				says.Asks, says.Route = open, f.Label
 			}
 			all = append(all, says)
 		}
 	}
-	r.cursors, r.offers = cursors, met
+	f.cursors, f.offers = cursors, met
 	return all, nil
 }
 
@@ -111,7 +107,7 @@ func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	if err != nil || c.file != nil && info.ModTime().Equal(c.file.ModTime()) && time.Since(info.ModTime()).Abs() > 2*time.Second {
 		return false, nil
 	}
-	l, err := readProcessFile(path)
+	pf, err := readProcessFile(path)
 	if proc.Shortage(err) {
 		return false, err
 	}
@@ -119,12 +115,12 @@ func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	if err != nil {
 		return false, nil
 	}
-	fresh = c.content == nil || !l.Process.AliveAt.Equal(c.content.Process.AliveAt)
+	fresh = c.content == nil || !pf.Process.AliveAt.Equal(c.content.Process.AliveAt)
 	if fresh {
 		c.steps, c.shown = 0, map[string]step{}
 	}
-	l.reveal(key)
-	c.content = l
+	pf.reveal(key)
+	c.content = pf
 	return fresh, nil
 }
 

@@ -42,10 +42,10 @@ func readProcessFile(path string) (*processFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &processFile{}
-	err = json.Unmarshal(data, l)
-	l.Threads = slices.DeleteFunc(l.Threads, func(t *thread) bool { return t == nil })
-	return l, err
+	pf := &processFile{}
+	err = json.Unmarshal(data, pf)
+	pf.Threads = slices.DeleteFunc(pf.Threads, func(t *thread) bool { return t == nil })
+	return pf, err
 }
 
 // edit changes the process file of a pid in one step. It gives change an empty process file
@@ -56,20 +56,20 @@ func (f folder) edit(ctx context.Context, pid int, change func(*processFile)) er
 		return err
 	}
 	return f.locked(ctx, pid, func(path string) error {
-		l, err := readProcessFile(path)
+		pf, err := readProcessFile(path)
 		if err != nil {
-			l = &processFile{}
+			pf = &processFile{}
 			f.sweep()
 		}
-		before := l.offers()
-		change(l)
-		after := l.offers()
+		before := pf.offers()
+		change(pf)
+		after := pf.offers()
 		for _, id := range before {
 			if !slices.Contains(after, id) {
 				f.askFile(id).remove(askSuffix)
 			}
 		}
-		return writeJSON(path, l)
+		return writeJSON(path, pf)
 	})
 }
 
@@ -97,7 +97,7 @@ func (f folder) sweep() {
 		path := filepath.Join(string(f), entry.Name())
 		switch suffix := filepath.Ext(path); {
 		case suffix == processSuffix:
-			if l, err := readProcessFile(path); err != nil || !l.Process.Alive() {
+			if pf, err := readProcessFile(path); err != nil || !pf.Process.Alive() {
 				removeProcessFile(path)
 			}
 		case isAskSuffix(suffix):
@@ -119,8 +119,8 @@ func removeProcessFile(path string) {
 func SessionHeldBy(dataDir string, pid int) (id string, ok bool) {
 	agents, _ := os.ReadDir(string(folderOf(dataDir, ""))) // with no hooks there is no answer
 	for _, a := range agents {
-		if l, err := readProcessFile(folderOf(dataDir, a.Name()).processPath(pid)); err == nil && len(l.Threads) > 0 && l.Process.Alive() {
-			return l.Threads[len(l.Threads)-1].Says.SessionID, true
+		if pf, err := readProcessFile(folderOf(dataDir, a.Name()).processPath(pid)); err == nil && len(pf.Threads) > 0 && pf.Process.Alive() {
+			return pf.Threads[len(pf.Threads)-1].Says.SessionID, true
 		}
 	}
 	return "", false

@@ -22,6 +22,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/sys/proc"
 )
 
@@ -54,30 +55,14 @@ type Recorder struct {
 // answer to out. Any other call of a hook returns within a short time whatever happens.
 func (r *Recorder) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	if r.Agent.Hooks.Plugin != nil {
-		guarded(ctx, func() *waiter { r.servePlugin(ctx, in, out); return nil })
+		sys.Guarded(ctx, nil, func() any { r.servePlugin(ctx, in, out); return nil })
 		return
 	}
 	brief, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
-	if w := guarded(brief, func() *waiter { return r.readOne(brief, in) }); w != nil {
-		defer func() { _ = recover() }() // as in guarded
-		w.wait(ctx, func(reply any) bool { return json.NewEncoder(out).Encode(reply) == nil })
-	}
-}
-
-// guarded returns what read does, or nil if it crashes or ctx ends first.
-func guarded(ctx context.Context, read func() *waiter) *waiter {
-	done := make(chan *waiter, 1)
-	go func() {
-		defer close(done)
+	if w := sys.Guarded(brief, nil, func() *waiter { return r.readOne(brief, in) }); w != nil {
 		defer func() { _ = recover() }() // an agent may take a crash for a refusal
-		done <- read()
-	}()
-	select {
-	case w := <-done:
-		return w
-	case <-ctx.Done():
-		return nil
+		w.wait(ctx, func(reply any) bool { return json.NewEncoder(out).Encode(reply) == nil })
 	}
 }
 
@@ -112,8 +97,8 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		seed.Source = session.SourceAgent
 	}
 	dir, process := folderOf(r.Data, r.Agent.Name), r.Process
-	if l, err := readProcessFile(dir.processPath(r.Behind)); err == nil && l.find(e.SessionID) >= 0 && l.Process.Alive() {
-		process = l.Process
+	if pf, err := readProcessFile(dir.processPath(r.Behind)); err == nil && pf.find(e.SessionID) >= 0 && pf.Process.Alive() {
+		process = pf.Process
 	}
 	var offerID string
 	w = r.offer(&e, process)
@@ -121,13 +106,13 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		offerID = w.id
 	}
 	posted := false
-	err = dir.edit(ctx, process.PID, func(l *processFile) {
-		if l.Process.PID != process.PID || l.Process.Start != process.Start || process.Start == "" && !l.Process.Alive() {
-			*l = processFile{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
+	err = dir.edit(ctx, process.PID, func(pf *processFile) {
+		if pf.Process.PID != process.PID || pf.Process.Start != process.Start || process.Start == "" && !pf.Process.Alive() {
+			*pf = processFile{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
 		}
-		seed.PID, seed.HeldSince = process.PID, l.Since
+		seed.PID, seed.HeldSince = process.PID, pf.Since
 		concealed := false
-		l.record(event{e, offerID}, seed, now, func(t *thread) {
+		pf.record(event{e, offerID}, seed, now, func(t *thread) {
 			// Checked under the lock: a daemon that starts now has either published its exclusions, or will clear this text.
 			concealed = t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory)
 			if concealed {
@@ -135,7 +120,7 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 			}
 		})
 		if w != nil {
-			_, a := l.offered(offerID)
+			_, a := pf.offered(offerID)
 			posted = a != nil && w.post(a, concealed) == nil
 		}
 	})

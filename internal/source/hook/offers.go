@@ -29,7 +29,7 @@ func (o offers) follow(dir folder, s *step, known offers, key privateKey) (open 
 	for _, note := range s.Offers {
 		asked, it := dir.askFile(note.ID), known[note.ID]
 		if it == nil {
-			it = (&offer{})
+			it = &offer{}
 			if asked.read(askSuffix, &it.postedAsk) != nil || !it.reveal(key) {
 				continue
 			}

@@ -70,8 +70,8 @@ func (t *thread) step() step {
 }
 
 // offers returns the ids of the asks that hooks have waited on, and that are not over.
-func (l *processFile) offers() (ids []string) {
-	for _, t := range l.Threads {
+func (pf *processFile) offers() (ids []string) {
+	for _, t := range pf.Threads {
 		for _, o := range t.step().Offers {
 			ids = append(ids, o.ID)
 		}
@@ -80,8 +80,8 @@ func (l *processFile) offers() (ids []string) {
 }
 
 // offered returns the ask with this offer, and its thread, or nil.
-func (l *processFile) offered(id string) (*thread, *ask) {
-	for _, t := range l.Threads {
+func (pf *processFile) offered(id string) (*thread, *ask) {
+	for _, t := range pf.Threads {
 		if i := slices.IndexFunc(t.Asks, func(a ask) bool { return a.Offer == id }); i >= 0 {
 			return t, &t.Asks[i]
 		}
@@ -90,46 +90,46 @@ func (l *processFile) offered(id string) (*thread, *ask) {
 }
 
 // settle ends the ask with this offer, which has been answered.
-func (l *processFile) settle(id string, now session.Time) {
-	if t, _ := l.offered(id); t != nil {
+func (pf *processFile) settle(id string, now session.Time) {
+	if t, _ := pf.offered(id); t != nil {
 		t.Asks = slices.DeleteFunc(t.Asks, func(a ask) bool { return a.Offer == id })
 		t.follow(&event{}, now)
-		l.note(t.step())
+		pf.note(t.step())
 	}
 }
 
-// record advances l by an event. seed is what is known of the process. screen gets
+// record advances pf by an event. seed is what is known of the process. screen gets
 // the event's thread before anything is copied from it.
-func (l *processFile) record(e event, seed session.Observation, now session.Time, screen func(*thread)) {
+func (pf *processFile) record(e event, seed session.Observation, now session.Time, screen func(*thread)) {
 	if e.Parent != "" {
-		if c := (child{e.SessionID, e.Parent}); !slices.Contains(l.Children, c) {
-			l.Children = append(l.Children[max(len(l.Children)-maxChildren, 0):], c)
+		if c := (child{e.SessionID, e.Parent}); !slices.Contains(pf.Children, c) {
+			pf.Children = append(pf.Children[max(len(pf.Children)-maxChildren, 0):], c)
 		}
 		return
 	}
 	// Parents are listed before their children, so one pass back finds the root.
-	for _, c := range slices.Backward(l.Children) {
+	for _, c := range slices.Backward(pf.Children) {
 		if c.ID == e.SessionID {
 			e.Subagent, e.SessionID = cmp.Or(e.Subagent, c.ID), c.Parent
 		}
 	}
-	at := l.find(e.SessionID)
+	at := pf.find(e.SessionID)
 	var t *thread
 	switch {
 	case e.Kind == agent.Exited && e.Subagent == "":
 		if at >= 0 {
-			l.drop(at)
+			pf.drop(at)
 		}
 		return
 	case at >= 0:
-		t = l.Threads[at]
-		l.Threads = slices.Delete(l.Threads, at, at+1)
-	case !opens(e.Kind) && l.Steps > 0:
+		t = pf.Threads[at]
+		pf.Threads = slices.Delete(pf.Threads, at, at+1)
+	case !opens(e.Kind) && pf.Steps > 0:
 		return // it trails a session that has ended
 	default:
-		t = l.open(&e.Event, seed, now)
+		t = pf.open(&e.Event, seed, now)
 	}
-	l.Threads = append(l.Threads, t)
+	pf.Threads = append(pf.Threads, t)
 	before := t.step()
 	t.follow(&e, now)
 	if t.Says.Directory == "" {
@@ -137,13 +137,13 @@ func (l *processFile) record(e event, seed session.Observation, now session.Time
 	}
 	screen(t)
 	if at < 0 || !reflect.DeepEqual(before, t.step()) {
-		l.note(t.step())
+		pf.note(t.step())
 	}
 }
 
 // find returns the index of a session's thread, or -1.
-func (l *processFile) find(sessionID string) int {
-	return slices.IndexFunc(l.Threads, func(t *thread) bool { return t.Says.SessionID == sessionID })
+func (pf *processFile) find(sessionID string) int {
+	return slices.IndexFunc(pf.Threads, func(t *thread) bool { return t.Says.SessionID == sessionID })
 }
 
 func opens(kind agent.EventKind) bool {
@@ -152,38 +152,38 @@ func opens(kind agent.EventKind) bool {
 
 // open returns a new thread. In a process that shows one session at a time it
 // takes the place of the one before, unless that one may still be at work.
-func (l *processFile) open(e *agent.Event, seed session.Observation, now session.Time) *thread {
+func (pf *processFile) open(e *agent.Event, seed session.Observation, now session.Time) *thread {
 	t := &thread{Says: seed}
 	t.Says.SessionID, t.Says.Status, t.Says.HeldSince = e.SessionID, session.Unknown, now
-	t.Says.Holder = fmt.Sprint(l.Process.PID, " ", l.Process.Start, " ", l.Steps)
+	t.Says.Holder = fmt.Sprint(pf.Process.PID, " ", pf.Process.Start, " ", pf.Steps)
 	if e.Kind != agent.Launched {
 		t.Says.HeldSince = seed.HeldSince // it may have been open for as long as the process
 	}
 	if e.Detached {
 		t.Says.Terminal = session.Terminal{}
 	}
-	latest := len(l.Threads) - 1
-	for i, old := range slices.Backward(l.Threads) {
+	latest := len(pf.Threads) - 1
+	for i, old := range slices.Backward(pf.Threads) {
 		switch {
 		case !e.Sole || old.busy() && e.Kind != agent.Launched:
 		case i == latest:
-			t.Says.Holder, l.Threads = old.Says.Holder, l.Threads[:i]
+			t.Says.Holder, pf.Threads = old.Says.Holder, pf.Threads[:i]
 		default:
-			l.drop(i)
+			pf.drop(i)
 		}
 	}
-	if len(l.Threads) >= maxThreads {
-		l.drop(0)
+	if len(pf.Threads) >= maxThreads {
+		pf.drop(0)
 	}
 	return t
 }
 
-func (l *processFile) drop(i int) {
-	l.note(step{Says: session.Observation{Holder: l.Threads[i].Says.Holder}})
-	l.Threads = slices.Delete(l.Threads, i, i+1)
+func (pf *processFile) drop(i int) {
+	pf.note(step{Says: session.Observation{Holder: pf.Threads[i].Says.Holder}})
+	pf.Threads = slices.Delete(pf.Threads, i, i+1)
 }
 
-func (l *processFile) note(s step) {
-	l.Steps++
-	l.Trail = append(l.Trail[max(len(l.Trail)+1-trailLength, 0):], s)
+func (pf *processFile) note(s step) {
+	pf.Steps++
+	pf.Trail = append(pf.Trail[max(len(pf.Trail)+1-trailLength, 0):], s)
 }

@@ -24,8 +24,8 @@ func Remove(dataDir string, sessionIDs ...string) error {
 		if a.Type().IsRegular() {
 			continue
 		}
-		err = errors.Join(err, folderOf(dataDir, a.Name()).clear(context.Background(), named, func(l *processFile) {
-			for _, t := range l.Threads {
+		err = errors.Join(err, folderOf(dataDir, a.Name()).clear(context.Background(), named, func(pf *processFile) {
+			for _, t := range pf.Threads {
 				t.Removed = t.Removed || named(&t.Says)
 			}
 		}))

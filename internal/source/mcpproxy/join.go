@@ -4,10 +4,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/shirou/gopsutil/v4/process"
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 // Caller returns the agent's session that a client's call serves, or "" if that is
@@ -35,19 +35,19 @@ func (o *Options) sessionOf(data, client string, meta gjson.Result) (id string) 
 // lies beyond may be another agent that started this one.
 func heldByAncestor(program string, heldBy func(pid int) (string, bool)) string {
 	const generations = 6
-	pid := int32(os.Getppid())
+	pid := os.Getppid()
 	for range generations {
-		if id, ok := heldBy(int(pid)); ok {
+		if id, ok := heldBy(pid); ok {
 			return id
 		}
-		p := &process.Process{Pid: pid}
-		line, _ := p.Cmdline()
+		line := strings.Join(proc.Args(pid), " ")
 		// A shell that runs us has our command in its own, whatever that names.
 		line, _, _ = strings.Cut(line+" ", " "+Name+" ")
-		var err error
-		if pid, err = p.Ppid(); err != nil || pid <= 1 || strings.Contains(line, program) {
+		parent, err := proc.Parent(pid)
+		if err != nil || parent <= 1 || strings.Contains(line, program) {
 			break
 		}
+		pid = parent
 	}
 	return ""
 }

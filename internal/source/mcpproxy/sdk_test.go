@@ -44,7 +44,8 @@ func TestRealClientAndServer(t *testing.T) {
 	result, err = client.CallTool(t.Context(), &sdk.CallToolParams{Name: "buy", Arguments: order{Item: "moon"}})
 	must(t, err)
 	equal(t, "the tool's failure", result.IsError, true)
-	if _, err = client.CallTool(t.Context(), &sdk.CallToolParams{Name: "steal"}); err == nil {
+	_, err = client.CallTool(t.Context(), &sdk.CallToolParams{Name: "steal"})
+	if err == nil {
 		t.Error("the server's error did not reach the client")
 	}
 	must(t, client.Close())

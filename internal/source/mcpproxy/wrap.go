@@ -88,7 +88,8 @@ func start(o *Options) (cmd *exec.Cmd, input io.WriteCloser, output io.ReadClose
 	}
 	defer serverEnd.Close()
 	cmd.Stdout = serverEnd
-	if input, err = cmd.StdinPipe(); err == nil {
+	input, err = cmd.StdinPipe()
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {

@@ -53,7 +53,8 @@ func (m *Memo) Save(v any) error {
 	if err != nil {
 		return err
 	}
-	if err = atomic.WriteFile(m.path, bytes.NewReader(data)); err == nil {
+	err = atomic.WriteFile(m.path, bytes.NewReader(data))
+	if err == nil {
 		m.saved = content
 	}
 	return err

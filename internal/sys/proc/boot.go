@@ -6,10 +6,8 @@ import (
 	"sync"
 )
 
-var bootID = sync.OnceValue(func() string {
+// BootID names this boot of the machine. It is empty except on Linux.
+var BootID = sync.OnceValue(func() string {
 	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	return strings.TrimSpace(string(id))
 })
-
-// BootID names this boot of the machine. It is empty except on Linux.
-func BootID() string { return bootID() }

@@ -35,7 +35,7 @@ func (l *Lookout) Running() bool {
 			continue
 		}
 		line, _ := (&process.Process{Pid: pid}).Cmdline() // one that has ended runs nothing
-		if strings.Contains(wordsOf(line), want) && l.descends(pid) && StartedAt(int(pid)).After(l.Since.Add(-slack)) {
+		if strings.Contains(wordsOf(line), want) && l.descends(int(pid)) && StartedAt(int(pid)).After(l.Since.Add(-slack)) {
 			return true
 		}
 	}
@@ -43,13 +43,14 @@ func (l *Lookout) Running() bool {
 	return false
 }
 
-func (l *Lookout) descends(pid int32) bool {
+func (l *Lookout) descends(pid int) bool {
 	const generations = 8
 	for range generations {
-		var err error
-		if pid, err = (&process.Process{Pid: pid}).Ppid(); err != nil || int(pid) == l.PID {
+		parent, err := Parent(pid)
+		if err != nil || parent == l.PID {
 			return err == nil
 		}
+		pid = parent
 	}
 	return false
 }

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"math"
 	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -11,10 +10,7 @@ import (
 // finds nothing where the system does not tell. That environment may hold
 // secrets, so callers keep only the values that they need.
 func Getenv(pid int) func(name string) string {
-	var entries []string
-	if pid > 0 && pid <= math.MaxInt32 {
-		entries, _ = (&process.Process{Pid: int32(pid)}).Environ()
-	}
+	entries, _ := query(pid, (*process.Process).Environ)
 	return func(name string) string {
 		for _, entry := range entries {
 			if value, found := strings.CutPrefix(entry, name+"="); found {
@@ -26,9 +22,7 @@ func Getenv(pid int) func(name string) string {
 }
 
 // Args returns the arguments of a process, or none where the system does not tell.
-func Args(pid int) (args []string) {
-	if pid > 0 && pid <= math.MaxInt32 {
-		args, _ = (&process.Process{Pid: int32(pid)}).CmdlineSlice()
-	}
+func Args(pid int) []string {
+	args, _ := query(pid, (*process.Process).CmdlineSlice)
 	return args
 }

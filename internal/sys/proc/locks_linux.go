@@ -47,7 +47,8 @@ func LockHolders(paths []string) (map[string]int, error) {
 			// On btrfs and overlayfs, stat and the table name different devices.
 			held := l.device == device
 			if !held {
-				if held, err = hasOpen(l.pid, &st); err != nil {
+				held, err = hasOpen(l.pid, &st)
+				if err != nil {
 					return nil, fmt.Errorf("find who holds %s: %w", path, err)
 				}
 			}

@@ -43,12 +43,23 @@ func (id Identity) Alive() bool {
 
 // StartedAt returns when the process that has pid began, or the zero time.
 func StartedAt(pid int) time.Time {
-	if pid <= 0 || pid > math.MaxInt32 {
-		return time.Time{}
-	}
-	ms, err := (&process.Process{Pid: int32(pid)}).CreateTime()
+	ms, err := query(pid, (*process.Process).CreateTime)
 	if err != nil {
 		return time.Time{}
 	}
 	return time.UnixMilli(ms)
+}
+
+// Parent returns the pid of a process's parent.
+func Parent(pid int) (int, error) {
+	parent, err := query(pid, (*process.Process).Ppid)
+	return int(parent), err
+}
+
+// query reads one fact of a process. A pid may come from a file, and be out of range.
+func query[T any](pid int, read func(*process.Process) (T, error)) (fact T, err error) {
+	if pid <= 0 || pid > math.MaxInt32 {
+		return fact, process.ErrorProcessNotRunning
+	}
+	return read(&process.Process{Pid: int32(pid)})
 }

@@ -127,7 +127,8 @@ func (r *Receiver) verify(authorization string) (contact string, err error) {
 	}
 	var parts [4][]byte
 	for i := range parts {
-		if parts[i], err = b64.DecodeString(match[i+1]); err != nil {
+		parts[i], err = b64.DecodeString(match[i+1])
+		if err != nil {
 			return "", err
 		}
 	}

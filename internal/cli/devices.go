@@ -24,7 +24,7 @@ func (a *app) devicesCommand() *cobra.Command {
 		Short:   "Sign a device out, at once and for good",
 		Example: "  whowaits devices revoke 5c1f09ab",
 		Args:    takes("ID"),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.revoke(cmd.Context(), args[0]) },
+		RunE:    a.withDaemon(a.revoke),
 	})
 	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (wire.DeviceList, error) {
 		return c.Devices(ctx)
@@ -46,11 +46,8 @@ func (a *app) printDevices(list wire.DeviceList) {
 }
 
 // revoke takes an id whole or as the list prints it, and no smaller part, which might hit by chance.
-func (a *app) revoke(ctx context.Context, id string) error {
-	c, err := a.connect()
-	if err != nil {
-		return err
-	}
+func (a *app) revoke(ctx context.Context, c *client.Client, args []string) error {
+	id := args[0]
 	list, err := c.Devices(ctx)
 	if err != nil {
 		return err

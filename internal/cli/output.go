@@ -28,6 +28,17 @@ func (a *app) connect() (*client.Client, error) {
 	return client.Connect(datadir.Dir(a.settings.Data), a.settings.Token)
 }
 
+// withDaemon runs a command once the daemon is found.
+func (a *app) withDaemon(run func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c, err := a.connect()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), c, args)
+	}
+}
+
 // findSession connects to the daemon, and returns the whole id of the session that id names.
 func (a *app) findSession(ctx context.Context, id string) (*client.Client, string, error) {
 	c, err := a.connect()
@@ -42,12 +53,8 @@ func (a *app) findSession(ctx context.Context, id string) (*client.Client, strin
 // JSON or through show.
 func reader[T any](a *app, cmd *cobra.Command, fetch func(context.Context, *client.Client, []string) (T, error), show func(T)) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := a.connect()
-		if err != nil {
-			return err
-		}
-		value, err := fetch(cmd.Context(), c, args)
+	cmd.RunE = a.withDaemon(func(ctx context.Context, c *client.Client, args []string) error {
+		value, err := fetch(ctx, c, args)
 		if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code == "invalid_cursor" {
 			return usageError{cmd, errors.New("--before takes the CURSOR that an earlier page printed, in quotes")}
 		} else if err != nil {
@@ -58,7 +65,7 @@ func reader[T any](a *app, cmd *cobra.Command, fetch func(context.Context, *clie
 			return nil
 		}
 		return a.printJSON(value)
-	}
+	})
 	return cmd
 }
 

@@ -22,15 +22,11 @@ func (a *app) reindexCommand() *cobra.Command {
 			"Ctrl-C ends only the wait: the daemon goes on.",
 		Example: "  whowaits reindex\n  whowaits reindex 5c1f09ab",
 		Args:    func(cmd *cobra.Command, args []string) error { return takes()(cmd, args[min(len(args), 1):]) },
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.reindex(cmd.Context(), args) },
+		RunE:    a.withDaemon(a.reindex),
 	}
 }
 
-func (a *app) reindex(ctx context.Context, ids []string) error {
-	c, err := a.connect()
-	if err != nil {
-		return err
-	}
+func (a *app) reindex(ctx context.Context, c *client.Client, ids []string) error {
 	var request wire.ReindexRequest
 	if len(ids) > 0 {
 		s, err := c.Resolve(ctx, ids[0])

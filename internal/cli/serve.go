@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/client"
 	"whowaits/internal/daemon"
 	"whowaits/internal/install/setup"
 	"whowaits/internal/session"
@@ -88,12 +89,8 @@ func (a *app) openCommand() *cobra.Command {
 		Short:   "Open the dashboard of the running daemon, signed in",
 		Example: "  whowaits open\n  whowaits open --no-open",
 		Args:    takes(),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := a.connect()
-			if err != nil {
-				return err
-			}
-			printed, err := c.NewPairing(cmd.Context(), auth.Admin)
+		RunE: a.withDaemon(func(ctx context.Context, c *client.Client, _ []string) error {
+			printed, err := c.NewPairing(ctx, auth.Admin)
 			if err != nil {
 				return err
 			}
@@ -101,13 +98,13 @@ func (a *app) openCommand() *cobra.Command {
 			if printOnly {
 				return nil
 			}
-			opened, err := c.NewPairing(cmd.Context(), auth.Admin)
+			opened, err := c.NewPairing(ctx, auth.Admin)
 			if err != nil {
 				return err
 			}
 			openBrowser(auth.Link(c.BrowserURL(), opened.Code))
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&printOnly, "no-open", false, "only print the link")
 	return cmd

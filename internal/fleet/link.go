@@ -12,7 +12,6 @@ import (
 	"net"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -39,7 +38,7 @@ type Link struct {
 	Pool    *pgxpool.Pool
 	Machine session.Machine
 
-	mu        sync.Mutex
+	// These do not change once Run has begun.
 	listeners map[string][]func(note string)
 	watchers  []func(down error)
 }
@@ -55,18 +54,15 @@ func NewLink(ctx context.Context, config *pgx.ConnConfig, machine session.Machin
 	return &Link{Pool: pool, Machine: machine, listeners: map[string][]func(string){}}, err
 }
 
-// On has listener told of each notice on a topic, our own included, and with an empty note
+// On calls listener for each notice on a topic, our own included, and with an empty note
 // after each connect, since some may have been missed. listener must not block. Call On before Run.
 func (l *Link) On(topic string, listener func(note string)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	l.listeners[topic] = append(l.listeners[topic], listener)
 }
 
-// Watch has watch told why the connection is down, again if the reason changes, and nil once it is up. It must not block.
+// Watch calls watch with why the connection is down, again if the reason changes, and with nil once it is up.
+// It must not block. Call Watch before Run.
 func (l *Link) Watch(watch func(down error)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	l.watchers = append(l.watchers, watch)
 }
 
@@ -121,6 +117,11 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 	}
 	connected()
 	l.tell(nil)
+	for _, listeners := range l.listeners {
+		for _, listener := range listeners {
+			listener("")
+		}
+	}
 	for err == nil {
 		silence, cancel := context.WithTimeout(ctx, probeEvery)
 		var notice *pgconn.Notification
@@ -128,7 +129,9 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 		cancel()
 		if err == nil {
 			topic, note, _ := strings.Cut(notice.Payload, " ")
-			l.pass(topic, note)
+			for _, listener := range l.listeners[topic] {
+				listener(note)
+			}
 		} else if pgconn.Timeout(err) {
 			err = probe()
 		}
@@ -136,24 +139,9 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 	return err
 }
 
-func (l *Link) pass(topic, note string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, listener := range l.listeners[topic] {
-		listener(note)
-	}
-}
-
 func (l *Link) tell(down error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	for _, watch := range l.watchers {
 		watch(down)
-	}
-	for _, listeners := range l.listeners {
-		for i := 0; i < len(listeners) && down == nil; i++ {
-			listeners[i]("")
-		}
 	}
 }
 

@@ -31,7 +31,7 @@ type Store interface {
 	SavePresence(ctx context.Context, all []session.Presence) error
 	Timeline(ctx context.Context, f session.TimelineFilter) ([]session.Transition, error)
 	AppendTimeline(ctx context.Context, entries []session.Transition) error
-	MergePlaceholder(ctx context.Context, f session.Merge) error
+	MergePlaceholder(ctx context.Context, merge session.Merge) error
 	PruneTimeline(ctx context.Context, before session.Time) error
 }
 

@@ -78,10 +78,10 @@ func (h *Hub) mergePlaceholderLocked(placeholder, to *entry) {
 		return
 	}
 	now := session.Now()
-	f := session.Merge{Placeholder: placeholder.id, SessionID: to.id, Overlap: now + 1, At: now}
+	merge := session.Merge{Placeholder: placeholder.id, SessionID: to.id, Overlap: now + 1, At: now}
 	switch {
 	case to.span.status != "":
-		f.Overlap = to.connectedAt
+		merge.Overlap = to.connectedAt
 	case len(h.awaited) > 0 && to.Floor != 0:
 		// Herdr merely reported first, and the session is rebuilt from its own past.
 	default:
@@ -96,7 +96,7 @@ func (h *Hub) mergePlaceholderLocked(placeholder, to *entry) {
 		if entry.To == session.Gone {
 			break
 		}
-		if entry.At >= f.Overlap {
+		if entry.At >= merge.Overlap {
 			h.ring = slices.Delete(h.ring, i, i+1)
 		} else {
 			entry.SessionID = to.id
@@ -104,7 +104,7 @@ func (h *Hub) mergePlaceholderLocked(placeholder, to *entry) {
 	}
 	placeholder.state, placeholder.span, placeholder.newest, placeholder.connected = state{}, span{}, nil, false
 	delete(h.toSave, placeholder)
-	h.toMerge = append(h.toMerge, f)
+	h.toMerge = append(h.toMerge, merge)
 	h.bumpLocked()
 	h.unsaved.Raise()
 }

@@ -23,8 +23,8 @@ type past struct {
 
 func (h *Hub) readPast(ctx context.Context, id string) (p past) {
 	const subagentLimit = 64
-	var err error
-	p.record, err = h.Store.Record(ctx, id)
+	record, err := h.Store.Record(ctx, id)
+	p.record = record
 	if err == nil {
 		p.subagents, err = h.Store.Subagents(ctx, id, subagentLimit)
 	}

@@ -97,15 +97,12 @@ func (h *Hub) Flush(ctx context.Context) error {
 	defer h.saving.Unlock()
 	// A placeholder is merged only once all that was said of it is in the store.
 	h.mu.Lock()
-	merges := len(h.toMerge)
+	merges := slices.Clone(h.toMerge)
 	h.mu.Unlock()
 	if err := errors.Join(h.savePresence(ctx), h.saveTimeline(ctx)); err != nil {
 		return err
 	}
-	for range merges {
-		h.mu.Lock()
-		next := h.toMerge[0]
-		h.mu.Unlock()
+	for _, next := range merges {
 		if err := h.Store.MergePlaceholder(ctx, next); err != nil {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -95,16 +94,10 @@ func (f folder) sweep() {
 			continue
 		}
 		path := filepath.Join(string(f), entry.Name())
-		switch suffix := filepath.Ext(path); {
-		case suffix == processSuffix:
-			if pf, err := readProcessFile(path); err != nil || !pf.Process.Alive() {
-				removeProcessFile(path)
-			}
-		case isAskSuffix(suffix):
-			s := askFile(strings.TrimSuffix(path, suffix))
-			if p := (postedAsk{}); s.read(askSuffix, &p) != nil || !p.Waiter.Alive() {
-				s.remove(suffix)
-			}
+		if filepath.Ext(path) != processSuffix {
+			f.dropAbandoned(entry)
+		} else if pf, err := readProcessFile(path); err != nil || !pf.Process.Alive() {
+			removeProcessFile(path)
 		}
 	}
 }

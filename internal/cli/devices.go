@@ -24,7 +24,7 @@ func (a *app) devicesCommand() *cobra.Command {
 		Short:   "Sign a device out, at once and for good",
 		Example: "  whowaits devices revoke 5c1f09ab",
 		Args:    takes("ID"),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.revoke(cmd.Context(), args[0]) },
+		RunE:    a.withDaemon(a.revoke),
 	})
 	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (wire.DeviceList, error) {
 		return c.Devices(ctx)
@@ -36,22 +36,18 @@ func (a *app) printDevices(list wire.DeviceList) {
 		printf(a.Stdout, "No device is paired. Add one with \"whowaits pair\".\n")
 		return
 	}
-	const minute = "2006-01-02 15:04"
 	rows := [][]string{{"ID", "ROLE", "PAIRED", "LAST USED", "NAME"}}
 	for _, d := range list.Devices {
 		rows = append(rows, []string{
-			shortID(d.ID), strings.ReplaceAll(d.Role, "_", "-"), moment(d.CreatedAt).Format(minute), moment(d.LastUsedAt).Format(minute), d.Name,
+			shortID(d.ID), strings.ReplaceAll(d.Role, "_", "-"), moment(d.CreatedAt).Format(client.MinuteLayout), moment(d.LastUsedAt).Format(client.MinuteLayout), d.Name,
 		})
 	}
 	a.table(rows)
 }
 
 // revoke takes an id whole or as the list prints it, and no smaller part, which might hit by chance.
-func (a *app) revoke(ctx context.Context, id string) error {
-	c, err := a.connect()
-	if err != nil {
-		return err
-	}
+func (a *app) revoke(ctx context.Context, c *client.Client, args []string) error {
+	id := args[0]
 	list, err := c.Devices(ctx)
 	if err != nil {
 		return err

@@ -22,15 +22,11 @@ func (a *app) reindexCommand() *cobra.Command {
 			"Ctrl-C ends only the wait: the daemon goes on.",
 		Example: "  whowaits reindex\n  whowaits reindex 5c1f09ab",
 		Args:    func(cmd *cobra.Command, args []string) error { return takes()(cmd, args[min(len(args), 1):]) },
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.reindex(cmd.Context(), args) },
+		RunE:    a.withDaemon(a.reindex),
 	}
 }
 
-func (a *app) reindex(ctx context.Context, ids []string) error {
-	c, err := a.connect()
-	if err != nil {
-		return err
-	}
+func (a *app) reindex(ctx context.Context, c *client.Client, ids []string) error {
 	var request wire.ReindexRequest
 	if len(ids) > 0 {
 		s, err := c.Resolve(ctx, ids[0])
@@ -52,7 +48,7 @@ func (a *app) reindex(ctx context.Context, ids []string) error {
 	switch err := a.awaitReindex(ctx, c); {
 	case ctx.Err() != nil:
 		printf(a.Stdout, "The daemon goes on reading; the dashboard shows how far it is.\n")
-		return interruptedError{}
+		return exitCodeError(130) // as a shell expects after Ctrl-C
 	case err != nil:
 		return fmt.Errorf("%w; the reindex goes on when it runs again", err)
 	}
@@ -79,9 +75,3 @@ func (a *app) awaitReindex(ctx context.Context, c *client.Client) error {
 		}
 	}
 }
-
-// interruptedError ends a command as a shell expects after Ctrl-C.
-type interruptedError struct{}
-
-func (interruptedError) Error() string { return "interrupted" }
-func (interruptedError) ExitCode() int { return 130 }

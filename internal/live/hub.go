@@ -11,9 +11,7 @@ package live
 
 import (
 	"context"
-	"iter"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,6 +20,7 @@ import (
 	"github.com/google/uuid"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // Store is where the hub keeps what must outlast a restart.
@@ -32,7 +31,7 @@ type Store interface {
 	SavePresence(ctx context.Context, all []session.Presence) error
 	Timeline(ctx context.Context, f session.TimelineFilter) ([]session.Transition, error)
 	AppendTimeline(ctx context.Context, entries []session.Transition) error
-	MergePlaceholder(ctx context.Context, f session.Merge) error
+	MergePlaceholder(ctx context.Context, merge session.Merge) error
 	PruneTimeline(ctx context.Context, before session.Time) error
 }
 
@@ -59,8 +58,8 @@ type Hub struct {
 	Options
 	startedAt session.Time
 	ready     chan struct{} // closed once every feed has reported
-	unsaved   chan struct{} // holds a token while there is something to store
-	wanting   chan struct{} // holds a token while wanted has something
+	unsaved   sys.Signal    // raised when there is something to store
+	wanting   sys.Signal    // raised when wanted has something
 	stamp     atomic.Uint64
 	saving    sync.Mutex // held across the store's writes, never by a read
 
@@ -76,23 +75,25 @@ type Hub struct {
 	ring        []*session.Transition
 	toSave      map[*entry]bool
 	toAppend    []*session.Transition
-	toFold      []session.Merge
+	toMerge     []session.Merge
 	change      Change // what the present operation has altered
 	subscribers map[*Subscription]bool
 	closed      bool
-	others      *others       // nil unless the database is shared
-	skew        time.Duration // see SetSkew
+	shown       map[string]*Row // the one row of each session, whichever machine has it
+	others      others          // empty unless the database is shared
+	skew        time.Duration   // see SetSkew
 }
 
 // New returns a hub with the timeline and the unseen results that were stored.
 // It starts without whatever cannot be read.
 func New(ctx context.Context, o Options) *Hub {
 	h := &Hub{
-		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: make(chan struct{}, 1),
+		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: sys.NewSignal(),
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
-		wanted: map[string]bool{}, wanting: make(chan struct{}, 1),
-		version: session.Version{Generation: uuid.NewString()},
+		wanted: map[string]bool{}, wanting: sys.NewSignal(),
+		version: session.Version{Generation: uuid.NewString()}, shown: map[string]*Row{},
+		others: others{reports: map[string]*Report{}, late: map[string]int64{}, reported: make(chan struct{})},
 	}
 	h.lastEnd = h.startedAt
 	for _, feed := range o.Feeds {
@@ -110,6 +111,9 @@ func New(ctx context.Context, o Options) *Hub {
 		e := h.entryLocked(record.ID)
 		e.record, e.hasRecord, e.Attention, e.endedAt = record, true, record.Attention, record.EndedAt
 		e.saved, e.row = e.presence(), e.view(o.Machine)
+	}
+	for _, row := range h.ownRowsLocked() {
+		h.shown[row.ID] = row
 	}
 	return h
 }
@@ -207,20 +211,13 @@ func (h *Hub) Connected() map[string]bool {
 func (h *Hub) Membership() (connected map[string]bool, mark session.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.others != nil {
-		return connectedOf(maps.Values(h.others.shown)), h.lastEnd
-	}
-	return connectedOf(slices.Values(h.ownRowsLocked())), h.lastEnd
-}
-
-func connectedOf(rows iter.Seq[*Row]) map[string]bool {
-	connected := map[string]bool{}
-	for row := range rows {
+	connected = map[string]bool{}
+	for id, row := range h.shown {
 		if row.Connected {
-			connected[row.ID] = true
+			connected[id] = true
 		}
 	}
-	return connected
+	return connected, h.lastEnd
 }
 
 // HeldIn returns the rows of the sessions in a folder that other processes on this machine hold.
@@ -240,7 +237,7 @@ func (h *Hub) HeldElsewhere(id string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	e := h.entries[id]
-	return e != nil && slices.ContainsFunc(e.evidence().observations, func(w session.Observation) bool { return w.Source != session.SourceHost })
+	return e != nil && slices.ContainsFunc(e.evidence().observations, func(o session.Observation) bool { return o.Source != session.SourceHost })
 }
 
 // Stamp differs whenever a row of this machine has. It takes no lock.

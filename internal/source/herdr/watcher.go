@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // minProtocol is the first that has session.snapshot. There is no upper limit.
@@ -26,7 +27,7 @@ const inputProtocol = 17
 var errTooOld = errors.New("too old to watch")
 
 // watcher follows one Herdr session. While it runs, others may use only its
-// client, layouts, seats and condition.
+// client, layouts, locks and condition.
 type watcher struct {
 	key     string // the feed that it reports as
 	client  Client
@@ -40,7 +41,7 @@ type watcher struct {
 	reported  []session.Observation
 	downSince time.Time // zero while connected
 
-	seats     seats
+	locks     paneLocks
 	condition atomic.Pointer[condition]
 }
 
@@ -62,13 +63,8 @@ func (w *watcher) run(ctx context.Context) {
 		}
 		w.note(func(c *condition) { c.failure = err })
 		w.tried()
-		if w.fade() {
+		if w.fade() || !sys.Sleep(ctx, delay) {
 			return
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(delay):
 		}
 	}
 }

@@ -87,14 +87,7 @@ func Response(function gjson.Result) string {
 
 // KeyByUUID is the Log.Key of an agent that gives each record a uuid and a timestamp.
 func KeyByUUID(line string) (id string, at session.Time) {
-	for key, value := range gjson.Parse(line).ForEach {
-		switch key.Str {
-		case "uuid":
-			id = value.Str
-		case "timestamp":
-			at = session.ParseTime(value.Str)
-		}
-	}
+	Pick(gjson.Parse(line), "uuid", &id, "timestamp", &at)
 	return id, at
 }
 

@@ -25,60 +25,21 @@ type record struct {
 	toolResult            gjson.Result
 }
 
-// readRecord takes the line apart in one pass; looking fields up one by one
-// would scan megabytes of tool output again for each.
 func readRecord(line string) record {
 	var r record
-	var fork gjson.Result
-	for key, value := range gjson.Parse(line).ForEach {
-		switch key.Str {
-		case "type":
-			r.kind = value.Str
-		case "subtype":
-			r.subtype = value.Str
-		case "uuid":
-			r.uuid = value.Str
-		case "timestamp":
-			r.at = session.ParseTime(value.Str)
-		case "sessionId":
-			r.sessionID = value.Str
-		case "requestSessionId":
-			r.copiedFrom = value.Str
-		case "forkedFrom":
-			fork = value
-		case "cwd":
-			r.cwd = value.Str
-		case "gitBranch":
-			r.branch = value.Str
-		case "version":
-			r.version = value.Str
-		case "content", "customTitle", "aiTitle":
-			r.text = value.Str
-		case "promptSource":
-			r.promptSource = value.Str
-		case "error":
-			r.errorKind = value.Str
-		case "apiErrorStatus":
-			r.errorStatus = value.Int()
-		case "quotaLimits":
-			r.resetAt = max(r.resetAt, 1000*session.Time(agent.Count(value.Get("resetsAt"))))
-		case "apiErrorParams":
-			r.resetAt = max(r.resetAt, 1000*session.Time(agent.Count(value.Get("rate_limit_info.resetsAt"))))
-		case "isMeta":
-			r.meta = value.Bool()
-		case "isSidechain":
-			r.sidechain = value.Bool()
-		case "isCompactSummary":
-			r.compactSummary = value.Bool()
-		case "isApiErrorMessage":
-			r.apiError = value.Bool()
-		case "message":
-			r.message = value
-		case "toolUseResult":
-			r.toolResult = value
-		case "attachment":
-			r.attachment = value
-		}
+	var fork, quota, params gjson.Result
+	agent.Pick(gjson.Parse(line),
+		"type", &r.kind, "subtype", &r.subtype, "uuid", &r.uuid, "timestamp", &r.at,
+		"message", &r.message, "toolUseResult", &r.toolResult, "attachment", &r.attachment,
+		"sessionId", &r.sessionID, "requestSessionId", &r.copiedFrom, "forkedFrom", &fork,
+		"cwd", &r.cwd, "gitBranch", &r.branch, "version", &r.version,
+		"isSidechain", &r.sidechain, "isMeta", &r.meta, "isCompactSummary", &r.compactSummary, "promptSource", &r.promptSource,
+		"content", &r.text, "customTitle", &r.text, "aiTitle", &r.text,
+		"isApiErrorMessage", &r.apiError, "error", &r.errorKind, "apiErrorStatus", &r.errorStatus,
+		"quotaLimits", &quota, "apiErrorParams", &params,
+	)
+	if quota.Exists() || params.Exists() {
+		r.resetAt = 1000 * session.Time(max(agent.Count(quota.Get("resetsAt")), agent.Count(params.Get("rate_limit_info.resetsAt"))))
 	}
 	// A fork made over ACP renews every uuid, and says what each one was.
 	if from := fork.Get("sessionId").Str; from != "" && r.copiedFrom == "" {

@@ -150,18 +150,7 @@ func (p *parser) results(r *record, b *session.Batch, content gjson.Result) (fou
 		var kind string
 		var output gjson.Result
 		m := session.Message{Kind: session.Result}
-		for key, value := range block.ForEach {
-			switch key.Str {
-			case "type":
-				kind = value.Str
-			case "tool_use_id":
-				m.CallID = value.Str
-			case "is_error":
-				m.Failed = value.Bool()
-			case "content":
-				output = value
-			}
-		}
+		agent.Pick(block, "type", &kind, "tool_use_id", &m.CallID, "is_error", &m.Failed, "content", &output)
 		if kind == "tool_result" {
 			if !found && !m.Failed { // a record with such details has only one result
 				m.Action = applied(r.toolResult)
@@ -192,20 +181,7 @@ func (p *parser) assistant(r *record, b *session.Batch) {
 	b.Touch(r.at)
 	var id, model, stop string
 	var content, usage gjson.Result
-	for key, value := range r.message.ForEach {
-		switch key.Str {
-		case "id":
-			id = value.Str
-		case "model":
-			model = value.Str
-		case "stop_reason":
-			stop = value.Str
-		case "content":
-			content = value
-		case "usage":
-			usage = value
-		}
-	}
+	agent.Pick(r.message, "id", &id, "model", &model, "stop_reason", &stop, "content", &content, "usage", &usage)
 	id = cmp.Or(id, r.uuid)
 	if r.apiError {
 		p.failure(r, b, agent.Text(content))
@@ -261,18 +237,8 @@ func (p *parser) blocks(r *record, b *session.Batch, id string, content gjson.Re
 }
 
 func readUsage(usage gjson.Result) (t session.Tokens) {
-	for key, value := range usage.ForEach {
-		switch key.Str {
-		case "input_tokens":
-			t.Input = agent.Count(value)
-		case "output_tokens":
-			t.Output = agent.Count(value)
-		case "cache_read_input_tokens":
-			t.CacheRead = agent.Count(value)
-		case "cache_creation_input_tokens":
-			t.CacheWrite = agent.Count(value)
-		}
-	}
+	agent.Pick(usage, "input_tokens", &t.Input, "output_tokens", &t.Output,
+		"cache_read_input_tokens", &t.CacheRead, "cache_creation_input_tokens", &t.CacheWrite)
 	return t
 }
 

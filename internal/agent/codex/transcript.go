@@ -50,16 +50,7 @@ type record struct {
 func (p *parser) Parse(line string, b *session.Batch) {
 	r := record{batch: b}
 	var kind string
-	for key, value := range gjson.Parse(line).ForEach {
-		switch key.Str {
-		case "timestamp":
-			r.at = session.ParseTime(value.Str)
-		case "type":
-			kind = value.Str
-		case "payload":
-			r.payload = value
-		}
-	}
+	agent.Pick(gjson.Parse(line), "timestamp", &r.at, "type", &kind, "payload", &r.payload)
 	switch kind {
 	case "session_meta":
 		p.describe(&r)

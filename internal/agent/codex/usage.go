@@ -57,18 +57,8 @@ func (p *parser) spend(r *record, tokens session.Tokens) {
 
 // readUsage takes the cached tokens out of the input, where Codex includes them.
 func readUsage(usage gjson.Result) (t session.Tokens) {
-	for key, value := range usage.ForEach {
-		switch key.Str {
-		case "input_tokens":
-			t.Input = agent.Count(value)
-		case "cached_input_tokens":
-			t.CacheRead = agent.Count(value)
-		case "cache_write_input_tokens":
-			t.CacheWrite = agent.Count(value)
-		case "output_tokens":
-			t.Output = agent.Count(value)
-		}
-	}
+	agent.Pick(usage, "input_tokens", &t.Input, "output_tokens", &t.Output,
+		"cached_input_tokens", &t.CacheRead, "cache_write_input_tokens", &t.CacheWrite)
 	t.Input = max(t.Input-t.CacheRead-t.CacheWrite, 0)
 	return t
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
@@ -51,45 +52,15 @@ type record struct {
 	content, typed              gjson.Result
 	thoughts, tokens, toolCalls gjson.Result
 
-	set    gjson.Result
-	rewind bool
+	set, rewind gjson.Result
 }
 
 func readRecord(object gjson.Result) record {
 	var r record
-	for key, value := range object.ForEach {
-		switch key.Str {
-		case "sessionId":
-			r.sessionID = value.Str
-		case "summary":
-			r.summary = value.Str
-		case "directories":
-			r.directories = value
-		case "messages":
-			r.messages = value
-		case "id":
-			r.id = value.Str
-		case "type":
-			r.kind = value.Str
-		case "model":
-			r.model = value.Str
-		case "timestamp":
-			r.at = session.ParseTime(value.Str)
-		case "content":
-			r.content = value
-		case "displayContent":
-			r.typed = value
-		case "thoughts":
-			r.thoughts = value
-		case "tokens":
-			r.tokens = value
-		case "toolCalls":
-			r.toolCalls = value
-		case "$set":
-			r.set = value
-		case "$rewindTo":
-			r.rewind = true
-		}
-	}
+	agent.Pick(object,
+		"sessionId", &r.sessionID, "summary", &r.summary, "directories", &r.directories, "messages", &r.messages,
+		"id", &r.id, "type", &r.kind, "model", &r.model, "timestamp", &r.at, "content", &r.content, "displayContent", &r.typed,
+		"thoughts", &r.thoughts, "tokens", &r.tokens, "toolCalls", &r.toolCalls, "$set", &r.set, "$rewindTo", &r.rewind,
+	)
 	return r
 }

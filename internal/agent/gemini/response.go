@@ -58,35 +58,17 @@ func readUsage(tokens gjson.Result) session.Tokens {
 
 // call adds a tool call and its result, which are written together.
 func (p *parser) call(r *record, b *session.Batch, entry gjson.Result) {
-	var tool, input, status string
-	var delegated bool
-	var display gjson.Result
+	var tool, status, subagent string
+	var input, display, parts gjson.Result
 	result := session.Message{Kind: session.Result}
-	for key, value := range entry.ForEach {
-		switch key.Str {
-		case "id":
-			result.CallID = value.Str
-		case "name":
-			tool = value.Str
-		case "args":
-			input = value.Raw
-		case "status":
-			status = value.Str
-		case "timestamp":
-			result.At = session.ParseTime(value.Str)
-		case "agentId":
-			delegated = value.Str != ""
-		case "resultDisplay":
-			display = value
-		case "result":
-			result.Text = output(value, result.CallID)
-		}
-	}
+	agent.Pick(entry, "id", &result.CallID, "name", &tool, "args", &input, "status", &status, "timestamp", &result.At,
+		"agentId", &subagent, "resultDisplay", &display, "result", &parts)
+	result.Text = output(parts, result.CallID)
 	known := tools
-	if delegated { // each subagent may be a tool of its own
+	if subagent != "" { // each subagent may be a tool of its own
 		known = agent.Tools{tool: session.ActionSubagent}
 	}
-	m := known.Call(result.CallID, tool, input)
+	m := known.Call(result.CallID, tool, input.Raw)
 	result.Failed = status == "error" || status == "cancelled" || tool == "run_shell_command" && commandFailed(result.Text)
 	if !result.Failed {
 		result.Action = agent.Displayed(display)

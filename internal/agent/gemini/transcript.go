@@ -52,7 +52,7 @@ func (p *parser) Parse(line string, b *session.Batch) {
 		b.Details.Merge(session.Details{Title: patch.summary})
 		// The list that it sets is the model's context, which drops cancelled turns.
 		p.Replaying = p.Replaying && !patch.messages.Exists()
-	case r.rewind:
+	case r.rewind.Exists():
 		p.notice(&r, b, "Conversation rewound")
 	case r.kind == "" && r.sessionID != "":
 		p.header(&r, b)

@@ -3,6 +3,7 @@ package qwen
 import (
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
@@ -19,39 +20,13 @@ type record struct {
 
 func readRecord(line string) record {
 	var r record
-	for key, value := range gjson.Parse(line).ForEach {
-		switch key.Str {
-		case "type":
-			r.kind = value.Str
-		case "subtype":
-			r.subtype = value.Str
-		case "uuid":
-			r.uuid = value.Str
-		case "timestamp":
-			r.at = session.ParseTime(value.Str)
-		case "sessionId":
-			r.sessionID = value.Str
-		case "forkedFrom":
-			r.copiedFrom = value.Get("sessionId").Str
-		case "provenance":
-			r.provenance = value.Str
-		case "model":
-			r.model = value.Str
-		case "cwd":
-			r.details.Directory = value.Str
-		case "gitBranch":
-			r.details.Branch = value.Str
-		case "version":
-			r.details.ClientVersion = value.Str
-		case "message":
-			r.parts = value.Get("parts")
-		case "usageMetadata":
-			r.usage = value
-		case "toolCallResult":
-			r.result = value
-		case "systemPayload":
-			r.payload = value
-		}
-	}
+	var fork, message gjson.Result
+	agent.Pick(gjson.Parse(line),
+		"type", &r.kind, "subtype", &r.subtype, "uuid", &r.uuid, "timestamp", &r.at,
+		"sessionId", &r.sessionID, "forkedFrom", &fork, "provenance", &r.provenance, "model", &r.model,
+		"cwd", &r.details.Directory, "gitBranch", &r.details.Branch, "version", &r.details.ClientVersion,
+		"message", &message, "usageMetadata", &r.usage, "toolCallResult", &r.result, "systemPayload", &r.payload,
+	)
+	r.copiedFrom, r.parts = fork.Get("sessionId").Str, message.Get("parts")
 	return r
 }

@@ -59,7 +59,7 @@ func (g *Gate) hold(key string, c Code) {
 }
 
 // Pair trades a code, as a person typed it, for a new device and its bearer. The new
-// device takes the place of previous, which is the one that the same browser had, or none.
+// device replaces previous, which is the one that the same browser had, or none.
 func (g *Gate) Pair(ctx context.Context, typed, name string, previous Device) (d Device, bearer string, err error) {
 	key := hash(strings.Map(asIssued, typed))
 	c, err := g.spend(ctx, key)

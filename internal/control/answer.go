@@ -12,9 +12,9 @@ import (
 type AnswerRequest struct {
 	AskID string `json:"AskID"`
 	Allow bool   `json:"Allow"`
-	// OptionID names one of the ask's choices or, by its place from 0, an option of its only question.
+	// OptionID names one of the ask's choices or, by its index from 0, an option of its only question.
 	OptionID string `json:"OptionID"`
-	// Answers are by a question's place from 0, or by its text.
+	// Answers are by a question's index from 0, or by its text.
 	Answers map[string][]string `json:"Answers"`
 	Message string              `json:"Message"`
 }
@@ -60,8 +60,8 @@ func (r *AnswerRequest) picks(questions []session.Query) ([][]string, error) {
 	}
 	picks := make([][]string, len(questions))
 	for i, q := range questions {
-		given, byPlace := r.Answers[strconv.Itoa(i)]
-		if !byPlace {
+		given, byIndex := r.Answers[strconv.Itoa(i)]
+		if !byIndex {
 			given = r.Answers[q.Text]
 		}
 		for _, text := range given {

@@ -61,7 +61,7 @@ type Controller struct {
 func New(o Options) *Controller {
 	c := &Controller{
 		hub: o.Hub, store: o.Store, host: o.Host, relay: o.Relay,
-		sources:  map[string]any{host.FeedName: host.Source{Host: o.Host}},
+		sources:  map[string]any{host.FeedName: o.Host},
 		focusers: map[string]session.Focuser{session.Tmux: tmux.Focuser{}},
 	}
 	for _, feed := range o.Feeds {

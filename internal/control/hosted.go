@@ -34,7 +34,8 @@ func (c *Controller) Branch(ctx context.Context, by auth.Device, id, name string
 
 func (c *Controller) open(ctx context.Context, by auth.Device, attach func() (host.Attachment, error)) (joined host.Attachment, err error) {
 	_, err = c.apply(ctx, by, func() (act session.Act, err error) {
-		if joined, err = attach(); !joined.WasLive {
+		joined, err = attach()
+		if !joined.WasLive {
 			act = session.Act{SessionID: joined.ID, Decision: session.Started}
 		}
 		return act, err
@@ -53,7 +54,7 @@ func (c *Controller) Prompt(ctx context.Context, by auth.Device, id, client stri
 
 // Vote is Answer in ACP's terms. The host lets the first of either win.
 func (c *Controller) Vote(ctx context.Context, by auth.Device, id, askID string, vote host.Vote) error {
-	_, err := c.apply(ctx, by, func() (session.Act, error) { return c.host.Answer(id, askID, vote) })
+	_, err := c.apply(ctx, by, func() (session.Act, error) { return c.host.Vote(id, askID, vote) })
 	return err
 }
 

@@ -15,6 +15,7 @@ import (
 	"whowaits/internal/auth"
 	"whowaits/internal/config"
 	"whowaits/internal/control"
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
 	"whowaits/internal/fleet"
 	"whowaits/internal/history/ingest"
@@ -28,7 +29,6 @@ import (
 	"whowaits/internal/sys/datadir"
 	"whowaits/internal/sys/version"
 	"whowaits/internal/workspace"
-	"whowaits/internal/workspace/catalog"
 	"whowaits/web"
 )
 
@@ -93,7 +93,8 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if d.Gate, err = newGate(ctx, settings, storage.archive, token, link); err != nil {
+	d.Gate, err = newGate(ctx, settings, storage.archive, token, link)
+	if err != nil {
 		return err
 	}
 	d.tasks.Go(func() { d.Gate.Run(ctx) })
@@ -170,7 +171,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	for _, feed := range feeds {
 		d.tasks.Go(func() { feed.Run(ctx, sink) })
 	}
-	// The first answer should not be an empty board that is about to fill.
+	// The first answer should not be an empty list that is about to fill.
 	select {
 	case <-d.Hub.Ready():
 	case <-time.After(200 * time.Millisecond):
@@ -190,7 +191,8 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 }
 
 func identity(dir datadir.Dir, settings *config.Settings) (machine session.Machine, token string, err error) {
-	if machine, err = ThisMachine(dir, settings); err != nil {
+	machine, err = ThisMachine(dir, settings)
+	if err != nil {
 		return machine, "", err
 	}
 	token = settings.Token

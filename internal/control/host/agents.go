@@ -18,32 +18,20 @@ type Agent struct {
 	Installed   bool
 	Install     string // the command that installs it, if we know one
 	Default     bool
-}
 
-// recipe is an agent with the way to run it.
-type recipe struct {
-	Agent
 	acp agent.ACP
 }
 
 // Choices returns the agents that a request may name: the presets, then the user's own.
 func (h *Host) Choices() (all []Agent) {
-	for _, r := range h.recipes() {
-		all = append(all, r.Agent)
-	}
-	return all
-}
-
-func (h *Host) recipes() []recipe {
-	var all []recipe
 	for _, a := range h.Presets {
-		all = append(all, recipe{Agent{Name: a.Name, Label: a.Label, Install: a.ACP.Install}, a.ACP})
+		all = append(all, Agent{Name: a.Name, Label: a.Label, Install: a.ACP.Install, acp: a.ACP})
 	}
 	for _, name := range slices.Sorted(maps.Keys(h.Agents)) {
-		if i := slices.IndexFunc(all, func(a recipe) bool { return a.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(all, func(a Agent) bool { return a.Name == name }); i >= 0 {
 			all[i].acp.Command, all[i].Install = h.Agents[name], ""
 		} else {
-			all = append(all, recipe{Agent{Name: name, Label: name}, agent.ACP{Command: h.Agents[name]}})
+			all = append(all, Agent{Name: name, Label: name, acp: agent.ACP{Command: h.Agents[name]}})
 		}
 	}
 	chosen := h.Default
@@ -61,25 +49,25 @@ func (h *Host) recipes() []recipe {
 }
 
 // choose returns the agent of a name, or the default for "", if it can be started.
-func (h *Host) choose(name string) (recipe, error) {
-	all := h.recipes()
-	i := slices.IndexFunc(all, func(a recipe) bool { return a.Name == name || name == "" && a.Default })
+func (h *Host) choose(name string) (Agent, error) {
+	all := h.Choices()
+	i := slices.IndexFunc(all, func(a Agent) bool { return a.Name == name || name == "" && a.Default })
 	switch {
 	case i < 0 && name == "" && len(h.Presets) > 0:
-		return recipe{}, notInstalled("no agent that speaks ACP is installed; install one, such as with: %s", h.Presets[0].ACP.Install)
+		return Agent{}, notInstalled("no agent that speaks ACP is installed; install one, such as with: %s", h.Presets[0].ACP.Install)
 	case i < 0:
 		names := make([]string, len(all))
 		for i, a := range all {
 			names[i] = a.Name
 		}
-		return recipe{}, session.Refuse(session.Invalid, "unknown_agent", "no agent is named %q; choose one of %s, or add one with --define-agent",
+		return Agent{}, session.Refuse(session.Invalid, "unknown_agent", "no agent is named %q; choose one of %s, or add one with --define-agent",
 			session.Cut(name, session.TitleLength), strings.Join(names, ", "))
 	case all[i].Installed:
 		return all[i], nil
 	case all[i].Install == "":
-		return recipe{}, notInstalled("the agent %s needs %s, which was not found", all[i].Name, all[i].acp.Command[0])
+		return Agent{}, notInstalled("the agent %s needs %s, which was not found", all[i].Name, all[i].acp.Command[0])
 	default:
-		return recipe{}, notInstalled("%s needs %s, which is not on the daemon's PATH; install it with: %s", all[i].Label, all[i].acp.Command[0], all[i].Install).
+		return Agent{}, notInstalled("%s needs %s, which is not on the daemon's PATH; install it with: %s", all[i].Label, all[i].acp.Command[0], all[i].Install).
 			With("install", all[i].Install)
 	}
 }

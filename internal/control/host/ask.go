@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
@@ -94,4 +95,39 @@ func (s *hosted) withdrawLocked(request string) {
 		s.resolveLocked(s.asks[i], Vote{})
 		s.reportLocked(s.host.Now())
 	}
+}
+
+// describe says what a asks, for the LiveView. call is the one that it is about.
+func (a *Ask) describe(call *session.Message) {
+	a.brief = session.Ask{ID: a.ID, Kind: session.Permission, Summary: session.Summarize(call), At: a.CreatedAt, Action: call.Action.Bounded()}
+	for _, o := range a.Options {
+		a.brief.Choices = append(a.brief.Choices, session.Choice{
+			ID: o.ID, Label: session.Excerpt(o.Name, session.TitleLength),
+			Allows: !strings.HasPrefix(o.Kind, "reject"), Lasting: o.Kind != "allow_once" && o.Kind != "reject_once",
+		})
+	}
+	for _, q := range a.Questions {
+		query := session.Query{Text: session.Clean(q.Text), Header: session.Clean(q.Header), Multiple: q.MultiSelect}
+		for _, c := range q.Choices {
+			query.Options = append(query.Options, session.QueryOption{Label: session.Clean(c.Label), Description: session.Clean(c.Description)})
+		}
+		a.brief.Questions = append(a.brief.Questions, query)
+	}
+	if len(a.Questions) > 0 {
+		a.brief.Kind, a.brief.Summary = session.Question, session.Excerpt(a.Questions[0].Text, session.SummaryLength)
+		a.brief.Action = &session.Action{Kind: session.ActionQuestion, Summary: a.brief.Summary}
+	} else {
+		// Some agents say what a call does only in its title.
+		a.brief.Detail = session.Clean(cmp.Or(agent.Detail(call.Action, call.Input), gjson.GetBytes(a.ToolCall, "title").Str))
+	}
+}
+
+// offersLocked returns the open asks that are short enough to be read and answered from the LiveView.
+func (s *hosted) offersLocked() (asks []session.Ask) {
+	for _, ask := range s.asks {
+		if len(ask.brief.Detail) <= session.MaxAskDetail {
+			asks = append(asks, ask.brief)
+		}
+	}
+	return asks
 }

@@ -29,7 +29,8 @@ func (h *Host) Branch(ctx context.Context, id, name string) (joined Attachment, 
 		case len(s.pending) > 0 || s.running != nil:
 			return session.Refuse(session.Conflict, "branch_while_prompt_active", "a session cannot be branched during a turn").With("sessionId", id)
 		}
-		if o, err = h.admitLocked(ctx, s.ws); err == nil {
+		o, err = h.admitLocked(ctx, s.ws)
+		if err == nil {
 			parent, past, original, o.child = s, s.replayLocked(), s.name, s.child
 			s.forks++
 			s.child.users++

@@ -51,9 +51,9 @@ func (h *Host) Owns(pid int) bool {
 	return false
 }
 
-// hireLocked returns the child for a folder and an agent, which may still be
+// acquireChildLocked returns the child for a folder and an agent, which may still be
 // starting. It runs until each caller has called releaseLocked.
-func (h *Host) hireLocked(dir string, a recipe) *child {
+func (h *Host) acquireChildLocked(dir string, a Agent) *child {
 	c := h.children[childKey{dir, a.Name}]
 	if previous := c; c == nil || c.life.Err() != nil {
 		c = &child{
@@ -109,7 +109,7 @@ func (c *child) run(how agent.ACP, previous *child) {
 	c.conn.Serve(p.Stdout, p.Stdin, c.handle)
 	p.Stop()
 	exit := p.Exit()
-	c.died(exit, session.Refuse(session.AgentFailed, "agent_failed", "%s", obituary(c.agent, exit)))
+	c.died(exit, session.Refuse(session.AgentFailed, "agent_failed", "%s", exitMessage(c.agent, exit)))
 }
 
 func (c *child) initialized(m acp.Message) {
@@ -158,7 +158,7 @@ func (c *child) died(exit watchdog.Exit, why error) {
 	close(c.exited)
 }
 
-func obituary(agent string, exit watchdog.Exit) string {
+func exitMessage(agent string, exit watchdog.Exit) string {
 	text := fmt.Sprintf("%s exited with status %d", agent, exit.Code)
 	if exit.Signal != "" {
 		text = fmt.Sprintf("%s was ended by %s", agent, exit.Signal)

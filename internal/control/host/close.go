@@ -63,23 +63,24 @@ func (h *Host) Retire(ctx context.Context, id string) (release func()) {
 	}
 }
 
-func (h *Host) drain(ctx context.Context, reason string, within func(childKey) bool) {
+// drain ends all that runs or is opening in the folders that within accepts, and waits for that.
+func (h *Host) drain(ctx context.Context, reason string, within func(dir string) bool) {
 	var ends []chan struct{}
 	h.mu.Lock()
 	for o := range h.openings {
-		if within(childKey{dir: o.ws.Dir}) {
+		if within(o.ws.Dir) {
 			o.abort(stopping())
 			ends = append(ends, o.done)
 		}
 	}
 	for _, s := range h.sessions {
-		if within(s.child.childKey) {
+		if within(s.ws.Dir) {
 			s.closeLocked(reason, "")
 			ends = append(ends, s.gone)
 		}
 	}
 	for _, c := range h.children {
-		if within(c.childKey) {
+		if within(c.dir) {
 			ends = append(ends, c.gone)
 		}
 	}
@@ -94,27 +95,27 @@ func stopping() error {
 }
 
 func (s *hosted) closeLocked(reason, client string) {
-	farewell := fields{"sessionId": s.id, "reason": reason}
+	last := fields{"sessionId": s.id, "reason": reason}
 	if client != "" {
-		farewell["closedBy"] = client
+		last["closedBy"] = client
 	}
-	s.endLocked(ending{stopReason: cancelled}, Ending{Text: "This session was closed."}, &Event{Type: "session_closed", Originator: client, Data: encode(farewell)})
+	s.endLocked(ending{stopReason: cancelled}, Ending{Text: "This session was closed."}, &Event{Type: "session_closed", Originator: client, Data: encode(last)})
 }
 
 func (s *hosted) diedLocked(exit watchdog.Exit, why error) {
-	farewell := fields{"sessionId": s.id, "reason": "channel_closed", "exitCode": nil, "signalCode": orNull(exit.Signal)}
+	last := fields{"sessionId": s.id, "reason": "channel_closed", "exitCode": nil, "signalCode": orNull(exit.Signal)}
 	how := "exited"
 	if exit.Code >= 0 {
-		farewell["exitCode"], how = exit.Code, fmt.Sprint("exited with code ", exit.Code)
+		last["exitCode"], how = exit.Code, fmt.Sprint("exited with code ", exit.Code)
 	}
 	if exit.Signal != "" {
 		how = "was ended by " + exit.Signal
 	}
-	s.endLocked(ending{failure: &Failure{Message: why.Error()}}, Ending{true, "The agent’s process " + how + "."}, &Event{Type: "session_died", Data: encode(farewell)})
+	s.endLocked(ending{failure: &Failure{Message: why.Error()}}, Ending{true, "The agent’s process " + how + "."}, &Event{Type: "session_died", Data: encode(last)})
 }
 
 // endLocked gives each prompt its terminal now, and has s retired in the background.
-func (s *hosted) endLocked(end ending, told Ending, farewell *Event) {
+func (s *hosted) endLocked(end ending, told Ending, last *Event) {
 	if s.closing {
 		return
 	}
@@ -129,11 +130,11 @@ func (s *hosted) endLocked(end ending, told Ending, farewell *Event) {
 		s.finishLocked(p, end)
 	}
 	s.leaveLocked(stopped)
-	s.host.tasks.Go(func() { s.retire(farewell) })
+	s.host.tasks.Go(func() { s.retire(last) })
 }
 
 // retire drops the live entry, once a list can do without it.
-func (s *hosted) retire(farewell *Event) {
+func (s *hosted) retire(last *Event) {
 	h := s.host
 	ctx, cancel := context.WithTimeout(context.Background(), storeTime)
 	defer cancel()
@@ -151,9 +152,9 @@ func (s *hosted) retire(farewell *Event) {
 	defer h.mu.Unlock()
 	delete(h.sessions, s.id)
 	s.changedLocked()
+	h.reportAllLocked()
 	h.Workspaces.Bump(s.ws.Dir)
-	h.reports.omit(s.id)
-	s.publishLocked(farewell)
+	s.publishLocked(last)
 	for sub := range s.subscribers {
 		sub.ended = true
 	}

@@ -42,7 +42,7 @@ func (h *Host) Create(ctx context.Context, c Creation) (Attachment, error) {
 		return joined, err
 	}
 	defer o.finish()
-	if err := o.hire(agent); err != nil {
+	if err := o.acquireChild(agent); err != nil {
 		return Attachment{}, err
 	}
 	if err := o.request("session/new", "", "init_timeout", "start a session"); err != nil {
@@ -80,7 +80,8 @@ func (h *Host) joinOrAdmit(ctx context.Context, r Request, look func() (claim, e
 	for {
 		var c claim
 		h.mu.Lock()
-		if err = r.Workspace.Usable(); err == nil {
+		err = r.Workspace.Usable()
+		if err == nil {
 			c, err = look()
 		}
 		switch {
@@ -88,7 +89,8 @@ func (h *Host) joinOrAdmit(ctx context.Context, r Request, look func() (claim, e
 		case c.live != nil:
 			joined = c.live.attachLocked(r.Client, true)
 		default:
-			if o, err = h.admitLocked(ctx, r.Workspace); err == nil {
+			o, err = h.admitLocked(ctx, r.Workspace)
+			if err == nil {
 				o.restoring, o.sharing = c.restoring, c.sharing
 			}
 		}
@@ -96,7 +98,7 @@ func (h *Host) joinOrAdmit(ctx context.Context, r Request, look func() (claim, e
 		if c.wait == nil {
 			return joined, o, err
 		}
-		if err = await(ctx, c.wait); err != nil {
+		if err := await(ctx, c.wait); err != nil {
 			return Attachment{}, nil, err
 		}
 	}

@@ -19,7 +19,7 @@ var stopNotices = map[string]string{
 	"refusal":           "The agent refused to go on.",
 }
 
-// Turn is a prompt and what came of it. A message's ID is its place in the turn, from 1.
+// Turn is a prompt and what came of it. A message's ID is its position in the turn, from 1.
 type Turn struct {
 	ID         string
 	Start, End session.Time
@@ -52,11 +52,7 @@ type shownTurn struct {
 	revision, bytes int
 }
 
-func (t *shownTurns) begin(id string, now session.Time) {
-	t.turns = append(t.turns, &shownTurn{Turn: Turn{ID: id, Start: now}})
-}
-
-// add puts m at the end of the latest turn, or in the place of the call that it completes.
+// add puts m at the end of the latest turn, or replaces the call that it completes.
 func (t *shownTurns) add(m session.Message, replaces bool) {
 	if len(t.turns) == 0 {
 		return

@@ -14,8 +14,7 @@ import (
 func TestAFollowerReadsWhatChanged(t *testing.T) {
 	s := &hosted{host: &Host{}}
 	follower := &Follower{Subscription: &Subscription{session: s}}
-	s.recorder.shown.begin("p", 1)
-	s.recorder.begin("Go", 1)
+	s.recorder.begin("p", "Go", 1)
 	for _, step := range []struct {
 		update string
 		want   []string

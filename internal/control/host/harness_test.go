@@ -125,6 +125,6 @@ func (b *bench) terminal(promptID string) *Event {
 }
 
 func (b *bench) watermark() session.Time {
-	state, _ := b.Find(b.id)
+	state, _ := b.Status(b.id)
 	return state.UpdatedAt
 }

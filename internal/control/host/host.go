@@ -1,15 +1,14 @@
 // Package host runs agents as ACP children, and drives their sessions.
 //
 // One lock guards all that is live, and is never held across I/O: what goes to a
-// child, a subscriber, the LiveView or the Archive is queued. A change and the events
-// that tell of it are made in one step, so whoever has seen an event can read its
-// effect. A subscriber that falls behind is dropped, never waited for.
+// child, a subscriber or the Archive is queued. A change, its report to the LiveView and
+// the events that tell of it are made in one step, so whoever has seen an event can read
+// its effect. A subscriber that falls behind is dropped, never waited for.
 package host
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,7 +56,8 @@ type Limits struct {
 	CancelTimeout time.Duration
 }
 
-// LiveView is the live view of every session. Its Update may wait on the database.
+// LiveView is the live view of every session. Its Update is called under the Host's
+// lock, so it must neither wait for I/O nor call the Host.
 type LiveView interface {
 	session.Sink
 	// HeldElsewhere reports whether a process that is not ours holds a session.
@@ -83,11 +83,10 @@ type Archive interface {
 // Host holds the hosted sessions.
 type Host struct {
 	Options
-	// The LiveView has a queue of its own, so that no status waits for the database.
-	writes, reports *writeQueue
-	stamp           atomic.Uint64
-	processes       sync.Map       // a set of *tether.Process
-	tasks           sync.WaitGroup // children, and sessions that are closing
+	writes    *writeQueue
+	stamp     atomic.Uint64
+	processes sync.Map       // a set of *watchdog.Process
+	tasks     sync.WaitGroup // children, and sessions that are closing
 
 	mu       sync.Mutex
 	stopped  bool
@@ -95,7 +94,7 @@ type Host struct {
 	openings map[*opening]bool
 	leaving  map[string]*hosted // closed, and not yet let go of by the agent
 	retiring map[string]int
-	children map[childKey]*child // the latest in each place, until it has ended
+	children map[childKey]*child // the latest of each folder and agent, until it has ended
 	branches map[branchName]int
 }
 
@@ -106,12 +105,13 @@ func New(o Options) *Host {
 	}
 	o.Limits.CancelTimeout = cmp.Or(o.Limits.CancelTimeout, 10*time.Second)
 	h := &Host{
-		Options: o, writes: newWriteQueue(), reports: newWriteQueue(),
+		Options: o, writes: newWriteQueue(o.Archive),
 		sessions: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},
 		children: map[childKey]*child{}, branches: map[branchName]int{},
 	}
+	o.LiveView.Rebuild(FeedName, nil)
 	o.Workspaces.OnRetire(func(ctx context.Context, dir string) {
-		h.drain(ctx, closedByDrain, func(key childKey) bool { return key.dir == dir })
+		h.drain(ctx, closedByDrain, func(other string) bool { return other == dir })
 	})
 	return h
 }
@@ -122,15 +122,13 @@ func (h *Host) Run(ctx context.Context) {
 	const lastWrites = 5 * time.Second
 	writing, stopWriting := context.WithCancel(context.WithoutCancel(ctx))
 	var writer sync.WaitGroup
-	h.LiveView.Rebuild(FeedName, nil)
-	writer.Go(func() { h.writes.run(writing, h.LiveView, h.Archive) })
-	writer.Go(func() { h.reports.run(writing, h.LiveView, h.Archive) })
+	writer.Go(func() { h.writes.run(writing) })
 	h.reapUntil(ctx)
 
 	h.mu.Lock()
 	h.stopped = true
 	h.mu.Unlock()
-	h.drain(writing, closedByShutdown, func(childKey) bool { return true })
+	h.drain(writing, closedByShutdown, func(string) bool { return true })
 	h.tasks.Wait()
 	defer time.AfterFunc(lastWrites, stopWriting).Stop()
 	_ = h.Flush(writing) // it fails only if the database is stuck, which the queue logs
@@ -138,10 +136,8 @@ func (h *Host) Run(ctx context.Context) {
 	writer.Wait()
 }
 
-// Flush returns once the LiveView and the Archive have all that has happened so far.
-func (h *Host) Flush(ctx context.Context) error {
-	return errors.Join(h.reports.flush(ctx), h.writes.flush(ctx))
-}
+// Flush returns once the Archive has all that has happened so far.
+func (h *Host) Flush(ctx context.Context) error { return h.writes.flush(ctx) }
 
 // record returns what is stored of a session, with all that has been transcribed so far.
 func (h *Host) record(ctx context.Context, id string) (session.Record, error) {

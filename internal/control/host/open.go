@@ -81,12 +81,12 @@ func (o *opening) finish() {
 	close(o.done)
 }
 
-// hire gives o a child that is ready.
-func (o *opening) hire(a recipe) error {
+// acquireChild gives o a child that is ready.
+func (o *opening) acquireChild(a Agent) error {
 	o.host.mu.Lock()
 	err := context.Cause(o.ctx)
 	if err == nil {
-		o.child = o.host.hireLocked(o.ws.Dir, a)
+		o.child = o.host.acquireChildLocked(o.ws.Dir, a)
 	}
 	o.host.mu.Unlock()
 	if err != nil {
@@ -185,30 +185,19 @@ func parseSettings(result gjson.Result) settings {
 
 // register stores o's session and makes it live, with its first client. prepare
 // runs under the lock just before.
-func (o *opening) register(note session.Hosting, prepare func(*hosted)) (joined Attachment, err error) {
+func (o *opening) register(note session.Hosting, prepare func(*hosted)) (Attachment, error) {
 	h, s := o.host, o.session
-	if err = o.ws.Usable(); err == nil {
+	err := o.ws.Usable()
+	if err == nil {
 		note.SessionID, note.Agent, note.Directory, note.CreatedAt = s.id, o.child.agent, o.ws.Dir, s.createdAt
 		err = h.Archive.NoteHosting(o.ctx, note)
 	}
 	h.mu.Lock()
-	if err = cmp.Or(o.ws.Usable(), context.Cause(o.ctx), err); err == nil {
-		prepare(s)
-		joined = o.goLiveLocked()
+	defer h.mu.Unlock()
+	if err := cmp.Or(o.ws.Usable(), context.Cause(o.ctx), err); err != nil {
+		return Attachment{}, err
 	}
-	h.mu.Unlock()
-	if err == nil {
-		// Whoever is told of the session should find it on the Board, which would also
-		// take a turn that ended before it first looked for history.
-		ctx, cancel := context.WithTimeout(o.ctx, storeTime)
-		defer cancel()
-		_ = h.Flush(ctx) // it shows later
-	}
-	return joined, err
-}
-
-func (o *opening) goLiveLocked() Attachment {
-	h, s := o.host, o.session
+	prepare(s)
 	delete(h.openings, o)
 	s.live, s.heldSince, h.sessions[s.id] = true, h.Now(), s
 	s.reportLocked(s.heldSince)
@@ -216,5 +205,5 @@ func (o *opening) goLiveLocked() Attachment {
 	if s.offeredTitle != "" {
 		s.storeTitleLocked()
 	}
-	return s.attachLocked("", false)
+	return s.attachLocked("", false), nil
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ type prompt struct {
 
 	queued      bool // it could not start at once
 	interrupted bool // the agent was told to stop
-	doomed      bool // the agent has said that the turn failed
+	failed      bool // the agent has said that the turn failed
 	ended       bool // it has its terminal
 }
 
@@ -71,6 +72,12 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 	return r, err
 }
 
+// Reply implements session.Replier. The text waits its turn, and answers no ask.
+func (h *Host) Reply(_ context.Context, o session.Observation, text string) error {
+	_, err := h.Prompt(o.SessionID, "", TextPrompt(text), 0)
+	return err
+}
+
 // after calls f under the lock, later.
 func (h *Host) after(d time.Duration, f func()) *time.Timer {
 	return time.AfterFunc(d, func() {
@@ -96,17 +103,6 @@ func textOf(blocks []json.RawMessage) string {
 		}
 	}
 	return strings.Join(parts, "\n")
-}
-
-// PendingPrompts returns the running prompt, and then those that wait.
-func (h *Host) PendingPrompts(id string) (all []Pending, err error) {
-	err = h.with(id, func(s *hosted) error {
-		for _, p := range s.pending {
-			all = append(all, p.Pending)
-		}
-		return nil
-	})
-	return all, err
 }
 
 // RemovePrompt cancels one prompt, queued or running, and reports whether it was pending.

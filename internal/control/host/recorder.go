@@ -54,7 +54,8 @@ func (s *recorder) write(m session.Message) {
 	s.shown.add(m, false)
 }
 
-func (s *recorder) begin(prompt string, now session.Time) {
+func (s *recorder) begin(id, prompt string, now session.Time) {
+	s.shown.turns = append(s.shown.turns, &shownTurn{Turn: Turn{ID: id, Start: now}})
 	s.write(session.Message{Kind: session.TurnStart, At: now})
 	s.write(session.Message{Kind: session.Prompt, At: now, Text: prompt})
 }

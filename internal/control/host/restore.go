@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/workspace"
 )
 
@@ -31,10 +32,10 @@ func (h *Host) Restore(ctx context.Context, id string, r Request, history bool) 
 	}
 	agent, err := h.agentOf(&record, r.Agent)
 	if err == nil && agent.acp.LoadDelay != nil {
-		err = o.pause(agent.acp.LoadDelay(record.CreatedAt(), h.Now()))
+		sys.Sleep(o.ctx, agent.acp.LoadDelay(record.CreatedAt(), h.Now())) // acquireChild sees if that was cut short
 	}
 	if err == nil {
-		err = o.hire(agent)
+		err = o.acquireChild(agent)
 	}
 	if err == nil {
 		// A terminal may have taken the session while the agent started.
@@ -106,7 +107,7 @@ func (h *Host) restorable(ctx context.Context, id string, ws *workspace.Workspac
 
 // agentOf returns the agent that was asked for, or else the one that last hosted the
 // session if that is still defined, or else the one that ran it in a terminal.
-func (h *Host) agentOf(record *session.Record, asked string) (recipe, error) {
+func (h *Host) agentOf(record *session.Record, asked string) (Agent, error) {
 	if asked != "" {
 		return h.choose(asked)
 	}
@@ -115,7 +116,7 @@ func (h *Host) agentOf(record *session.Record, asked string) (recipe, error) {
 			return h.choose(name)
 		}
 	}
-	return recipe{}, session.Refuse(session.Invalid, "unknown_agent", "the session is one of %q, which whowaits cannot start; add it with --define-agent",
+	return Agent{}, session.Refuse(session.Invalid, "unknown_agent", "the session is one of %q, which whowaits cannot start; add it with --define-agent",
 		cmp.Or(record.HostedBy, record.Client))
 }
 
@@ -141,17 +142,10 @@ func (o *opening) restore(id string, history bool) error {
 			break
 		}
 		seen = newest
-		err = o.pause(quietSpell)
+		sys.Sleep(o.ctx, quietSpell)
+		err = context.Cause(o.ctx)
 	}
 	return err
-}
-
-func (o *opening) pause(d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-o.ctx.Done():
-	}
-	return context.Cause(o.ctx)
 }
 
 func beingArchived(id string) error {

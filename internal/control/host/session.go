@@ -26,6 +26,7 @@ type hosted struct {
 	namedByUser          bool
 	createdAt, heldSince session.Time
 	settings             settings
+	observation          session.Observation // what the LiveView was last told
 
 	clients  map[string]int // attaches, by client id
 	lastUsed time.Time
@@ -63,18 +64,13 @@ func (h *Host) with(id string, f func(*hosted) error) error {
 	if s == nil {
 		return session.ErrNotFound
 	}
-	if err := s.usableLocked(); err != nil {
+	if err := s.ws.Usable(); err != nil {
 		return err
 	}
-	return f(s)
-}
-
-func (s *hosted) usableLocked() error {
-	err := s.ws.Usable()
-	if err == nil && s.closing {
+	if s.closing {
 		return session.ErrNotFound
 	}
-	return err
+	return f(s)
 }
 
 // changedLocked must accompany each change to what stateLocked returns.
@@ -95,7 +91,16 @@ func (s *hosted) reportLocked(at session.Time) {
 	} else if turn.Running {
 		o.Status = session.Working
 	}
-	s.host.reports.report(o)
+	s.observation = o
+	s.host.reportAllLocked()
+}
+
+func (h *Host) reportAllLocked() {
+	var all []session.Observation
+	for _, s := range h.sessions {
+		all = append(all, s.observation)
+	}
+	h.LiveView.Update(FeedName, all)
 }
 
 // transcribeLocked passes the messages that have become whole to the Archive.

@@ -19,8 +19,9 @@ type State struct {
 	Clients                                  int
 	Active                                   bool
 	WaitingForPermission, WaitingForQuestion bool
-	Asks                                     []*Ask   // the open ones, oldest first
-	TurnError                                *Failure // of the latest turn, if it failed
+	Prompts                                  []Pending // the running one, and then those that wait
+	Asks                                     []*Ask    // the open ones, oldest first
+	TurnError                                *Failure  // of the latest turn, if it failed
 }
 
 // Failure says why a prompt failed.
@@ -43,23 +44,14 @@ func (h *Host) Live(dir string) []State {
 	return all
 }
 
-// Find returns one session, from memory.
-func (h *Host) Find(id string) (State, bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if s := h.sessions[id]; s != nil {
-		return s.stateLocked(), true
-	}
-	return State{}, false
-}
-
 // Hosts reports, from memory, whether a session is hosted now.
 func (h *Host) Hosts(id string) bool {
-	_, hosted := h.Find(id)
-	return hosted
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.sessions[id] != nil
 }
 
-// Status is Find for a client, who is refused a session that is closing or whose
+// Status returns one session, from memory. It refuses one that is closing or whose
 // workspace may not be used.
 func (h *Host) Status(id string) (state State, err error) {
 	err = h.with(id, func(s *hosted) error {
@@ -77,6 +69,9 @@ func (s *hosted) stateLocked() State {
 		ID: s.id, Directory: s.ws.Dir, Agent: s.child.agent, SourceType: s.sourceType, SourceID: s.sourceID,
 		Name: s.name, NamedByUser: s.namedByUser, CreatedAt: s.createdAt, UpdatedAt: s.watermark,
 		Clients: len(s.clients), Active: len(s.pending) > 0, Asks: slices.Clone(s.asks), TurnError: s.turnError,
+	}
+	for _, p := range s.pending {
+		state.Prompts = append(state.Prompts, p.Pending)
 	}
 	for _, ask := range s.asks {
 		state.WaitingForQuestion = state.WaitingForQuestion || ask.brief.Kind == session.Question

@@ -110,7 +110,10 @@ func (sub *Subscription) offerLocked(e *Event) {
 		e, sub.ended = sub.notice("client_evicted", fields{"reason": "queue_overflow", "droppedAfter": e.ID - 1}), true
 	}
 	sub.queue = append(sub.queue, e)
-	nudge(sub.wake)
+	select {
+	case sub.wake <- struct{}{}:
+	default:
+	}
 }
 
 // Next returns the events that are waiting, or none if none came within the given
@@ -146,13 +149,6 @@ func (sub *Subscription) Close() {
 	delete(s.subscribers, sub)
 	s.lastUsed = time.Now()
 	s.closeIfLeftLocked()
-}
-
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
 }
 
 func orNull(s string) any {

@@ -49,8 +49,7 @@ func (s *hosted) advanceLocked() {
 	}
 	p, now := s.pending[0], s.host.Now()
 	p.Running, s.running = true, p
-	s.recorder.shown.begin(p.ID, now)
-	s.recorder.begin(p.Text, now)
+	s.recorder.begin(p.ID, p.Text, now)
 	s.transcribeLocked()
 	s.reportLocked(now)
 	if p.queued {
@@ -70,7 +69,7 @@ func (s *hosted) advanceLocked() {
 
 func (s *hosted) answeredLocked(p *prompt, m acp.Message) {
 	result, refusal := gjson.ParseBytes(m.Result), m.Refusal()
-	if refusal == nil && p.doomed {
+	if refusal == nil && p.failed {
 		refusal = &acp.Error{Code: acp.InternalError, Message: cmp.Or(strings.TrimSpace(s.recorder.text.String()), "the turn failed")}
 	}
 	end := ending{stopReason: cancelled}

@@ -84,7 +84,7 @@ func (s *hosted) updateLocked(u update, data json.RawMessage) {
 	case "session_info_update":
 		s.offerTitleLocked(u.Get("title").Str)
 		if s.running != nil && all.Extension(u.Result, agent.TurnFailed).Exists() {
-			s.running.doomed = true
+			s.running.failed = true
 		}
 	}
 	s.recorder.follow(u, s.host.Now())
@@ -107,7 +107,7 @@ func (s *hosted) offerTitleLocked(title string) {
 
 func (s *hosted) storeTitleLocked() {
 	h, id, title := s.host, s.id, s.offeredTitle
-	h.writes.do(func(ctx context.Context) {
+	h.writes.add(func(ctx context.Context) {
 		changed, err := h.Archive.Retitle(ctx, id, title)
 		if errors.Is(err, session.ErrNotFound) { // it is hosted in an excluded folder
 			changed = true
@@ -123,28 +123,16 @@ func (s *hosted) storeTitleLocked() {
 }
 
 // Renamed tells a session's clients of a name that has been stored, if it is hosted.
-func (h *Host) Renamed(id, name string) {
+// A name that is not the user's is the agent's own title.
+func (h *Host) Renamed(id, name string, byUser bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	s := h.sessions[id]
 	if o := h.restoringLocked(id); o != nil {
 		s = o.session
 	}
-	if s != nil && (s.name != name || !s.namedByUser) {
-		s.nameLocked(name, true)
-	}
-}
-
-// Unnamed tells a session's clients that it goes by the agent's own title again.
-func (h *Host) Unnamed(id, title string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	s := h.sessions[id]
-	if o := h.restoringLocked(id); o != nil {
-		s = o.session
-	}
-	if s != nil {
-		s.nameLocked(title, false)
+	if s != nil && (s.name != name || s.namedByUser != byUser) {
+		s.nameLocked(name, byUser)
 	}
 }
 

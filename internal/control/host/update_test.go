@@ -19,7 +19,7 @@ import (
 // that hands it what the child might print.
 func inTurn(t testing.TB) (s *hosted, hear func(output string)) {
 	t.Helper()
-	h := New(Options{Workspaces: &workspace.Registry{}, Limits: Limits{PendingPrompts: 1, EventRing: 1000}})
+	h := New(Options{Workspaces: &workspace.Registry{}, LiveView: &ledger{}, Limits: Limits{PendingPrompts: 1, EventRing: 1000}})
 	o := &opening{host: h, ws: &workspace.Workspace{Folder: session.Folder{Trusted: true}}}
 	o.child = &child{host: h, conn: acp.NewConn(func() {}), sessions: map[string]*hosted{}}
 	s = o.bindLocked("s")
@@ -80,14 +80,26 @@ func TestUpdatesBecomeWholeMessages(t *testing.T) {
 		s, hear := inTurn(t)
 		hear(dialect.output)
 		var got []string
-		for _, c := range s.host.writes.chores {
-			for i := 0; c.batch != nil && i < len(c.batch.Messages); i++ {
-				m := c.batch.Messages[i]
-				got = append(got, strings.Join(strings.Fields(fmt.Sprintln(m.Kind, m.Tool, m.Text, m.Outcome)), " "))
-			}
+		for _, m := range s.host.writes.unsaved["s"].Messages {
+			got = append(got, strings.Join(strings.Fields(fmt.Sprintln(m.Kind, m.Tool, m.Text, m.Outcome)), " "))
 		}
 		if diff := cmp.Diff("start|prompt go|"+dialect.want, strings.Join(got, "|")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestAnAskShowsAllThatItsCallWouldDo(t *testing.T) {
+	for call, want := range map[string]string{
+		`{"kind":"execute","rawInput":{"command":"ls","cwd":"/"}}`:                           "cwd: \"/\"\n\nls",
+		`{"kind":"execute","title":"touch notes.txt"}`:                                       "touch notes.txt",
+		`{"kind":"edit","content":[{"type":"diff","path":"f","oldText":"a","newText":"b"}]}`: "--- f\n+++ f\n@@\n-a\n+b\n",
+		`{"kind":"fetch","rawInput":{"url":"u"}}`:                                            "{\n  \"url\": \"u\"\n}",
+	} {
+		s, hear := inTurn(t)
+		hear(request(1, call))
+		if got := s.observation.Ask.Detail; got != want {
+			t.Errorf("%s: got %q, want %q", call, got, want)
 		}
 	}
 }
@@ -97,7 +109,7 @@ func TestOpenAsksAreBounded(t *testing.T) {
 	for id := range maxAsks + 5 {
 		hear(request(id, "{}"))
 	}
-	if state, _ := s.host.Find("s"); len(state.Asks) != maxAsks {
+	if state, _ := s.host.Status("s"); len(state.Asks) != maxAsks {
 		t.Errorf("%d asks are open", len(state.Asks))
 	}
 }

@@ -1,7 +1,11 @@
 package host
 
 import (
+	"context"
+	"errors"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"whowaits/internal/session"
@@ -37,9 +41,9 @@ func (v Vote) result() fields {
 	return fields{"outcome": v.outcome(), "answers": v.Answers}
 }
 
-// Answer gives the first vote on an ask to the agent, and refuses any later one as
+// Vote gives the first vote on an ask to the agent, and refuses any later one as
 // session.Missing. An empty id means whichever session made the ask.
-func (h *Host) Answer(id, askID string, v Vote) (act session.Act, err error) {
+func (h *Host) Vote(id, askID string, v Vote) (act session.Act, err error) {
 	stale := session.Refuse(session.Missing, "", "that request is not open; it may have been answered already").With("requestId", askID)
 	if id == "" {
 		id = h.asker(askID)
@@ -66,6 +70,43 @@ func (h *Host) Answer(id, askID string, v Vote) (act session.Act, err error) {
 		return nil
 	})
 	return act, err
+}
+
+// Answer implements session.Answerer.
+func (h *Host) Answer(_ context.Context, o session.Observation, a session.Answer) error {
+	vote := Vote{OptionID: a.Choice.ID, Answers: map[string]string{}}
+	for i, picks := range a.Picks {
+		vote.Answers[strconv.Itoa(i)] = strings.Join(picks, ", ")
+	}
+	if a.Allow && vote.OptionID == "" {
+		return session.Refuse(session.Invalid, "invalid_answer", "the agent offers no way to allow this")
+	}
+	_, err := h.Vote(o.SessionID, a.Ask.ID, vote)
+	if refusal, ok := errors.AsType[*session.Refusal](err); ok && refusal.Kind == session.Missing || errors.Is(err, session.ErrNotFound) {
+		return session.ErrStaleAsk
+	}
+	return err
+}
+
+// act returns the record of a vote on a, less who gave it.
+func (a *Ask) act(sessionID string, v Vote) session.Act {
+	act := session.Act{SessionID: sessionID, Decision: session.Denied, AskID: a.ID, Summary: a.brief.Summary}
+	for _, c := range a.brief.Choices {
+		if c.ID == v.OptionID {
+			act.Text = c.Label
+			if c.Allows {
+				act.Decision = session.Allowed
+			}
+		}
+	}
+	var answers []string
+	for _, q := range a.Questions {
+		answers = append(answers, v.Answers[q.Key])
+	}
+	if len(answers) > 0 && act.Decision == session.Allowed {
+		act.Text = session.Excerpt(strings.Join(answers, "; "), session.SummaryLength)
+	}
+	return act
 }
 
 // asker returns the id of the session that made an ask, or "".

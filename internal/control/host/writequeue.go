@@ -3,172 +3,128 @@ package host
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 
 	"whowaits/internal/session"
 )
 
-// How much may wait for a database that is stuck. Beyond this, messages are lost
-// and a session's newest status replaces the one before it.
+// How much may wait for a database that is stuck. Beyond this, writes are lost.
 const (
-	maxChores    = 10_000
+	maxWrites    = 10_000
 	maxTextBytes = 64 << 20
 )
 
-// writeQueue does the writes to the LiveView or the Archive, in the order in which they
-// were asked for. Asking never blocks.
+// writeQueue does the writes to the Archive, one at a time. Asking for one never blocks.
 type writeQueue struct {
-	wake chan struct{}
+	archive Archive
+	writes  chan func(context.Context)
 
 	mu        sync.Mutex
-	chores    []*chore
-	latest    *chore            // the last that was added, done or not
-	reports   map[string]*chore // each session's latest report, while it waits
+	latest    chan struct{}       // closed once the last write that was added is done, and then nil
+	unsaved   map[string]*unsaved // by session, until its write begins
 	textBytes int
 	lossy     map[string]bool // the sessions of which messages were lost
 }
 
-// chore is one write. With none of report, batch and task, it takes a session off the LiveView.
-type chore struct {
-	id     string
-	report *session.Observation
-	batch  *session.Batch
-	bytes  int
-	task   func(context.Context)
-	done   chan struct{} // made by the first who waits for it
+// unsaved are the messages of a session that wait for one write.
+type unsaved struct {
+	session.Batch
+	bytes int
 }
 
-func newWriteQueue() *writeQueue {
-	return &writeQueue{wake: make(chan struct{}, 1), reports: map[string]*chore{}, lossy: map[string]bool{}}
+func newWriteQueue(archive Archive) *writeQueue {
+	return &writeQueue{archive: archive, writes: make(chan func(context.Context), maxWrites), unsaved: map[string]*unsaved{}, lossy: map[string]bool{}}
 }
 
-func (j *writeQueue) addLocked(c *chore) *chore {
-	j.chores, j.latest = append(j.chores, c), c
-	nudge(j.wake)
-	return c
+// run does the writes until ctx ends.
+func (q *writeQueue) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case write := <-q.writes:
+			write(ctx)
+		case <-ctx.Done():
+		}
+	}
 }
 
-func (j *writeQueue) report(o session.Observation) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if waiting := j.reports[o.SessionID]; waiting != nil && len(j.chores) >= maxChores {
-		waiting.report = &o
+// add queues a write, unless too many wait.
+func (q *writeQueue) add(write func(context.Context)) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.writes) < maxWrites {
+		q.addLocked(write)
+	}
+}
+
+func (q *writeQueue) addLocked(write func(context.Context)) {
+	done := make(chan struct{})
+	q.latest = done
+	q.writes <- func(ctx context.Context) {
+		write(ctx)
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		if q.latest == done {
+			q.latest = nil
+		}
+		close(done)
+	}
+}
+
+// transcribe queues messages, with any of the same session that still wait.
+func (q *writeQueue) transcribe(id string, details session.Details, messages []session.Message) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	batch := q.unsaved[id]
+	if q.textBytes > maxTextBytes || batch == nil && len(q.writes) == maxWrites {
+		q.lossy[id] = true
 		return
 	}
-	j.reports[o.SessionID] = j.addLocked(&chore{id: o.SessionID, report: &o})
-}
-
-func (j *writeQueue) omit(id string) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	delete(j.reports, id)
-	j.addLocked(&chore{id: id})
-}
-
-// do queues a write that may be left out when too many wait.
-func (j *writeQueue) do(task func(context.Context)) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if len(j.chores) < maxChores {
-		j.addLocked(&chore{task: task})
-	}
-}
-
-// transcribe adds messages to the last write if that is of the same session's.
-func (j *writeQueue) transcribe(id string, details session.Details, messages []session.Message) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if len(j.chores) >= maxChores || j.textBytes > maxTextBytes {
-		j.lossy[id] = true
-		return
-	}
-	c := j.latest
-	if len(j.chores) == 0 || c.batch == nil || c.id != id {
-		c = j.addLocked(&chore{id: id, batch: &session.Batch{Details: details}})
+	if batch == nil {
+		batch = &unsaved{Batch: session.Batch{Details: details}}
+		q.unsaved[id] = batch
+		q.addLocked(func(ctx context.Context) { q.save(ctx, id) })
 	}
 	for _, m := range messages {
 		const overhead = 256
 		size := overhead + len(m.Text) + len(m.Input) + m.Action.Size()
 		m.Options = slices.Clone(m.Options) // which Add edits
-		c.batch.Add(m)
-		c.bytes, j.textBytes = c.bytes+size, j.textBytes+size
+		batch.Add(m)
+		batch.bytes, q.textBytes = batch.bytes+size, q.textBytes+size
+	}
+}
+
+func (q *writeQueue) save(ctx context.Context, id string) {
+	q.mu.Lock()
+	batch := q.unsaved[id]
+	delete(q.unsaved, id)
+	q.mu.Unlock()
+	err := q.archive.Transcribe(ctx, id, batch.Batch)
+	if err != nil {
+		slog.Error("cannot store part of a hosted conversation", "session", id, "error", err)
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.textBytes -= batch.bytes
+	if err != nil {
+		q.lossy[id] = true
 	}
 }
 
 // degraded reports whether our copy of a session's conversation has a gap.
-func (j *writeQueue) degraded(id string) bool {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.lossy[id]
+func (q *writeQueue) degraded(id string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.lossy[id]
 }
 
-func (j *writeQueue) flush(ctx context.Context) error {
-	j.mu.Lock()
-	c := j.latest
-	if c != nil && c.done == nil {
-		c.done = make(chan struct{})
-	}
-	j.mu.Unlock()
-	if c == nil {
+// flush waits for the writes that have been added so far.
+func (q *writeQueue) flush(ctx context.Context) error {
+	q.mu.Lock()
+	latest := q.latest
+	q.mu.Unlock()
+	if latest == nil {
 		return nil
 	}
-	return await(ctx, c.done)
-}
-
-func (j *writeQueue) run(ctx context.Context, board LiveView, archive Archive) {
-	shown := map[string]session.Observation{}
-	for c := j.next(ctx); c != nil; c = j.next(ctx) {
-		var err error
-		switch {
-		case c.task != nil:
-			c.task(ctx)
-		case c.batch != nil:
-			if err = archive.Transcribe(ctx, c.id, *c.batch); err != nil {
-				slog.Error("cannot store part of a hosted conversation", "session", c.id, "error", err)
-			}
-		default:
-			delete(shown, c.id)
-			if c.report != nil {
-				shown[c.id] = *c.report
-			}
-			board.Update(FeedName, slices.Collect(maps.Values(shown)))
-		}
-		j.complete(c, err != nil)
-	}
-}
-
-// next waits for a chore, and returns nil once ctx has ended.
-func (j *writeQueue) next(ctx context.Context) (c *chore) {
-	for ctx.Err() == nil {
-		j.mu.Lock()
-		if len(j.chores) > 0 {
-			c, j.chores[0], j.chores = j.chores[0], nil, j.chores[1:]
-			if j.reports[c.id] == c {
-				delete(j.reports, c.id)
-			}
-		}
-		j.mu.Unlock()
-		if c != nil {
-			return c
-		}
-		_ = await(ctx, j.wake) // the loop's condition sees why
-	}
-	return nil
-}
-
-func (j *writeQueue) complete(c *chore, lost bool) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.textBytes -= c.bytes
-	if lost {
-		j.lossy[c.id] = true
-	}
-	if j.latest == c {
-		j.latest = nil
-	}
-	if c.done != nil {
-		close(c.done)
-	}
+	return await(ctx, latest)
 }

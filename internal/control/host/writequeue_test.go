@@ -3,33 +3,37 @@ package host
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
 	"whowaits/internal/session"
 )
 
-func TestAJournalThatCannotWriteStaysBoundedAndKeepsTheLastStatus(t *testing.T) {
-	j, l := newWriteQueue(), &ledger{}
-	for i := range maxChores {
-		j.transcribe("s", session.Details{}, []session.Message{{Kind: session.Reply, Text: fmt.Sprint(i)}})
-		j.report(session.Observation{SessionID: "s", Watermark: session.Time(i + 1)})
+func TestAQueueThatCannotWriteStaysBounded(t *testing.T) {
+	l := &ledger{}
+	q := newWriteQueue(l)
+	say := func(id, text string) {
+		q.transcribe(id, session.Details{}, []session.Message{{Kind: session.Reply, Text: text}})
 	}
-	j.omit("s")
-	if len(j.chores) != maxChores+1 || !j.degraded("s") {
-		t.Errorf("%d writes wait; degraded: %v", len(j.chores), j.degraded("s"))
+	for i := range maxWrites {
+		say(fmt.Sprint(i), fmt.Sprint(i))
+	}
+	say("one too many", "lost")
+	q.add(func(context.Context) { t.Error("a write beyond the bound was done") })
+	say("0", strings.Repeat("x", maxTextBytes)) // it joins a write that waits
+	say("1", "lost")
+	if !q.degraded("one too many") || q.degraded("0") || !q.degraded("1") {
+		t.Errorf("the sessions with a gap are %v", q.lossy)
 	}
 
 	ctx, stop := context.WithCancel(t.Context())
 	var writer sync.WaitGroup
-	writer.Go(func() { j.run(ctx, l, l) })
-	must(t, j.flush(ctx))
+	writer.Go(func() { q.run(ctx) })
+	must(t, q.flush(ctx))
 	stop()
 	writer.Wait()
-	if last := l.reports[len(l.reports)-2:]; last[0][0].Watermark != maxChores || len(last[1]) != 0 {
-		t.Errorf("the Board was last told %+v", last)
-	}
-	if len(l.messages) != maxChores/2 || l.messages[7].Text != "7" || j.textBytes != 0 {
-		t.Errorf("%d messages were stored, and %d bytes still count", len(l.messages), j.textBytes)
+	if len(l.messages) != maxWrites+1 || l.messages[8].Text != "7" || q.textBytes != 0 {
+		t.Errorf("%d messages were stored, and %d bytes still count", len(l.messages), q.textBytes)
 	}
 }

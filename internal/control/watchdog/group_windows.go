@@ -44,7 +44,7 @@ func (g *group) start(cmd *exec.Cmd) error {
 	}
 	var refused error
 	err := cmd.Process.WithHandle(func(process uintptr) { refused = windows.AssignProcessToJobObject(g.job, windows.Handle(process)) })
-	if err = errors.Join(err, refused); err != nil {
+	if err := errors.Join(err, refused); err != nil {
 		return errors.Join(fmt.Errorf("put it in a job: %w", err), cmd.Process.Kill())
 	}
 	return nil

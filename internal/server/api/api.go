@@ -10,6 +10,7 @@ import (
 
 	"whowaits/internal/auth"
 	"whowaits/internal/control"
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/store"
@@ -21,7 +22,6 @@ import (
 	"whowaits/internal/server/router"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/workspace"
-	"whowaits/internal/workspace/catalog"
 )
 
 // Options is what the API serves.

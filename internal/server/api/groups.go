@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/workspace/catalog"
 )
 
 func (a *API) registerGroups() {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/workspace/catalog"
 )
 
 func (a *API) registerLabels() {

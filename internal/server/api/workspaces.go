@@ -28,7 +28,7 @@ func (a *API) listWorkspaces(context.Context, *struct{}) (*reply[wire.Hosting], 
 		out.Workspaces = append(out.Workspaces, workspaceOf(w))
 	}
 	for _, choice := range a.Host.Choices() {
-		out.Agents = append(out.Agents, wire.HostedAgent(choice))
+		out.Agents = append(out.Agents, wire.HostedAgent{Name: choice.Name, Label: choice.Label, Installed: choice.Installed, Install: choice.Install, Default: choice.Default})
 	}
 	return &reply[wire.Hosting]{out}, nil
 }

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"net/http"
 
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
-	"whowaits/internal/workspace/catalog"
 )
 
 // organization is how a session is filed.

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
-	"whowaits/internal/workspace/catalog"
 )
 
 const (

@@ -47,12 +47,12 @@ func (a *API) pendingPrompts(w http.ResponseWriter, c call) error {
 		State      string       `json:"state"`
 		Originator string       `json:"originatorClientId,omitempty"`
 	}
-	pending, err := a.Host.PendingPrompts(c.id)
+	state, err := a.Host.Status(c.id)
 	if err != nil {
 		return err
 	}
-	rows := make([]row, len(pending))
-	for i, p := range pending {
+	rows := make([]row, len(state.Prompts))
+	for i, p := range state.Prompts {
 		rows[i] = (row{p.ID, p.Text, p.QueuedAt, "queued", p.Client})
 		if p.Running {
 			rows[i].State = "running"

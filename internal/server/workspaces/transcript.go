@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/workspace/catalog"
 )
 
 const (

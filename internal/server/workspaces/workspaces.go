@@ -11,6 +11,7 @@ import (
 
 	"whowaits/internal/auth"
 	"whowaits/internal/control"
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
 	"whowaits/internal/live"
 	"whowaits/internal/server/bearer"
@@ -18,7 +19,6 @@ import (
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
-	"whowaits/internal/workspace/catalog"
 )
 
 // MaxBody is the largest request. A prompt may carry images.

@@ -1,6 +1,6 @@
 // Package catalog is the stored side of the workspaces: it lists and edits what is
-// stored of sessions, tells the hub of every commit, and moves a workspace's version
-// when its lists change.
+// stored of sessions, keeps the host in step with each edit, tells the hub of every commit,
+// and moves a workspace's version when its lists change.
 //
 // A version moves after the commit and before the write returns.
 package catalog
@@ -11,30 +11,17 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"whowaits/internal/control/host"
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 )
 
-// Host is what a Catalog needs of whatever hosts sessions.
-type Host interface {
-	// Hosts reports, from memory, whether a session is hosted now.
-	Hosts(id string) bool
-	// Flush returns once the hub and the Catalog have all that has happened so far.
-	Flush(ctx context.Context) error
-	// Renamed tells a session's clients of a name that has been stored.
-	Renamed(id, name string)
-	// Unnamed tells them that it goes by the agent's own title again.
-	Unnamed(id, title string)
-	// Retire closes a session, and keeps it from being restored until release is called.
-	Retire(ctx context.Context, id string) (release func())
-}
-
 // Options configures a Catalog.
 type Options struct {
 	Store      *store.Store
-	Host       Host
+	Host       *host.Host
 	Hub        *live.Hub
 	Workspaces *workspace.Registry
 	// CatchUp returns once what a session's transcript holds is stored, or ctx ends.

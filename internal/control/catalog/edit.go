@@ -19,16 +19,18 @@ func (c *Catalog) Rename(ctx context.Context, id, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return name, c.setName(ctx, id, name)
+}
+
+// setName stores the user's name, or none, and tells the session's clients of a change.
+func (c *Catalog) setName(ctx context.Context, id, name string) error {
 	c.renaming.Lock()
 	defer c.renaming.Unlock()
-	change, err := c.Store.Label(ctx, id, func(f *session.Labels) { f.UserName = name })
-	if err != nil {
-		return "", err
+	change, err := c.Store.Label(ctx, id, func(l *session.Labels) { l.UserName = name })
+	if err == nil && change.Was.UserName != name {
+		c.Host.Renamed(id, change.GivenName(), name != "")
 	}
-	if change.Was.UserName != name {
-		c.Host.Renamed(id, name)
-	}
-	return name, nil
+	return err
 }
 
 func tidyName(name string) (string, error) {
@@ -37,17 +39,6 @@ func tidyName(name string) (string, error) {
 	}
 	letters := []rune(strings.TrimSpace(name))
 	return string(letters[:min(len(letters), maxName)]), nil
-}
-
-// unname takes the user's name from a session.
-func (c *Catalog) unname(ctx context.Context, id string) error {
-	c.renaming.Lock()
-	defer c.renaming.Unlock()
-	change, err := c.Store.Label(ctx, id, func(f *session.Labels) { f.UserName = "" })
-	if change.Was.UserName != "" {
-		c.Host.Unnamed(id, change.GivenName())
-	}
-	return err
 }
 
 // Edit is a change to any of a session's labels. A nil field stays as it is, and an
@@ -60,20 +51,16 @@ type Edit struct {
 
 // Apply makes an edit. One that it refuses changes nothing.
 func (c *Catalog) Apply(ctx context.Context, id string, e Edit) error {
-	if _, err := c.Find(ctx, id); err != nil {
-		return err
+	_, err := c.Find(ctx, id)
+	name := ""
+	if err == nil && e.Name != nil && *e.Name != "" {
+		name, err = tidyName(*e.Name)
 	}
-	named := e.Name != nil && *e.Name != ""
-	if named {
-		if _, err := tidyName(*e.Name); err != nil {
-			return err
-		}
+	if err == nil {
+		_, err = c.Organize(ctx, id, e.Organization)
 	}
-	_, err := c.Organize(ctx, id, e.Organization)
-	if err == nil && named {
-		_, err = c.Rename(ctx, id, *e.Name)
-	} else if err == nil && e.Name != nil {
-		err = c.unname(ctx, id)
+	if err == nil && e.Name != nil {
+		err = c.setName(ctx, id, name)
 	}
 	if err != nil || e.Archived == nil {
 		return err
@@ -86,29 +73,29 @@ func (c *Catalog) Apply(ctx context.Context, id string, e Edit) error {
 	return err
 }
 
-// Organization is a change to how a session is filed. A nil field stays as it is,
+// Organization is a change to a session's pin, group or colour. A nil field stays as it is,
 // and an empty one is cleared.
 type Organization struct {
 	Pinned         *bool
 	GroupID, Color *string
 }
 
-// Organize changes a session's pin, group or colour, and returns its labels.
+// Organize makes such a change, and returns the session's labels.
 func (c *Catalog) Organize(ctx context.Context, id string, o Organization) (session.Labels, error) {
 	if o.Color != nil && *o.Color != "" && !slices.Contains(Colors, *o.Color) {
 		return session.Labels{}, invalid("invalid_session_organization", "color", "a session's color is one of %s", strings.Join(Colors, ", "))
 	}
-	change, err := c.Store.Label(ctx, id, func(f *session.Labels) {
-		was, now := *f, session.Now()
+	change, err := c.Store.Label(ctx, id, func(l *session.Labels) {
+		was, now := *l, session.Now()
 		if o.Pinned != nil {
-			f.PinnedAt = 0
+			l.PinnedAt = 0
 			if *o.Pinned {
-				f.PinnedAt = cmp.Or(was.PinnedAt, now)
+				l.PinnedAt = cmp.Or(was.PinnedAt, now)
 			}
 		}
-		f.GroupID, f.Color = *cmp.Or(o.GroupID, &f.GroupID), *cmp.Or(o.Color, &f.Color)
-		if *f != was {
-			f.LabelledAt = now
+		l.GroupID, l.Color = *cmp.Or(o.GroupID, &l.GroupID), *cmp.Or(o.Color, &l.Color)
+		if *l != was {
+			l.LabelledAt = now
 		}
 	})
 	return change.Labels, explainGroup(err)
@@ -130,7 +117,7 @@ func (c *Catalog) Unarchive(ctx context.Context, id string) (changed bool, err e
 }
 
 func (c *Catalog) setArchived(ctx context.Context, id string, archived bool) (changed bool, err error) {
-	change, err := c.Store.Label(ctx, id, func(f *session.Labels) { f.Archived = archived })
+	change, err := c.Store.Label(ctx, id, func(l *session.Labels) { l.Archived = archived })
 	return change.Archived != change.Was.Archived, err
 }
 

@@ -19,12 +19,12 @@ func TestAPassOverChangingSessions(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		run++
 		list := store.FolderList{Directory: r.ws.Dir, SourceType: fmt.Sprint("run", run), PinnedFirst: rapid.Bool().Draw(rt, "organized")}
-		clear(r.hosted)
+		hosted := map[string]bool{}
 		untouched := map[string]bool{}
 		act := func() string {
 			id, at := fmt.Sprint(run, "-", rapid.IntRange(0, 7).Draw(rt, "id")), session.Time(rapid.IntRange(1, 6).Draw(rt, "at"))
 			must(t, r.Store.NoteHosting(t.Context(), session.Hosting{SessionID: id, Directory: r.ws.Dir, SourceType: list.SourceType, CreatedAt: at}))
-			r.hosted[id] = true
+			hosted[id] = true
 			switch rapid.SampledFrom([]string{"start", "start", "speak", "finish", "end", "pin"}).Draw(rt, "action") {
 			case "speak":
 				r.index(id, r.say("go", at))
@@ -32,7 +32,7 @@ func TestAPassOverChangingSessions(t *testing.T) {
 				r.endTurn(id, at)
 			case "end":
 				r.endTurn(id, at)
-				delete(r.hosted, id)
+				delete(hosted, id)
 			case "pin":
 				_, err := r.Organize(t.Context(), id, Organization{Pinned: new(true)})
 				must(t, err)
@@ -44,7 +44,7 @@ func TestAPassOverChangingSessions(t *testing.T) {
 		}
 		seen := map[string]bool{}
 		for q := (ListQuery{FolderList: list, Size: rapid.IntRange(1, 3).Draw(rt, "size")}); ; {
-			q.Live = slices.Collect(maps.Keys(r.hosted))
+			q.Live = slices.Collect(maps.Keys(hosted))
 			page, err := r.List(t.Context(), q)
 			must(t, err)
 			if len(page.Sessions) > q.Size || page.Next != "" && len(page.Sessions) < q.Size {

@@ -34,11 +34,11 @@ func TestWhatMovesTheRevisionOfAHostedSession(t *testing.T) {
 		{"a branch is stored", func() {
 			must(t, r.Store.NoteHosting(ctx, session.Hosting{SessionID: "fork", Directory: r.ws.Dir, CreatedAt: 4000, ForkedFrom: "s", Name: "Fork(1)"}))
 		}, 1},
-		{"its transcript grows after it closed", func() { delete(r.hosted, "s"); r.index("s", r.say("more", 5000)) }, 0},
+		{"its transcript grows after it closed", func() { must(t, r.Host.Close(ctx, "s", "")); r.index("s", r.say("more", 5000)) }, 0},
 	} {
 		before := r.ws.Version().Revision
 		step.do()
 		agenttest.Equal(t, step.what, r.ws.Version().Revision-before, step.moves)
 	}
-	agenttest.Equal(t, "names told", r.told, []string{"A title", "Mine"})
+	agenttest.Equal(t, "names told", r.namesTold(), []string{"A title", "Mine"})
 }

@@ -28,7 +28,7 @@ type Page struct {
 // listCursor is how far a pass over a list has got.
 type listCursor struct {
 	List  uint64 // a digest of the list
-	Place store.ListPosition
+	After store.ListPosition
 	// Early holds digests of the sessions that were listed before they had a sort
 	// key. It alone may move back, from when we met them to when they last spoke.
 	Early []uint64
@@ -44,7 +44,7 @@ func (c *Catalog) List(ctx context.Context, q ListQuery) (Page, error) {
 		if !decodeCursor(q.Cursor, &at) || at.List != list {
 			return Page{}, session.Refuse(session.Invalid, "invalid_cursor", "cursor must be the nextCursor of a page of the same list")
 		}
-		filter.After = &at.Place
+		filter.After = &at.After
 	}
 	filter.Limit = q.Size + len(at.Early) + 1
 	sessions, err := c.Store.FolderPage(ctx, filter)
@@ -57,7 +57,7 @@ func (c *Catalog) List(ctx context.Context, q ListQuery) (Page, error) {
 	}
 	sessions = sessions[:q.Size]
 	for i := range sessions {
-		at.Place = q.PositionOf(&sessions[i])
+		at.After = q.PositionOf(&sessions[i])
 		if sessions[i].LastSeen == 0 {
 			at.Early = append(at.Early, session.KeyOf(sessions[i].ID))
 		}

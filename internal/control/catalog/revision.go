@@ -67,7 +67,7 @@ func (c *Catalog) Learn(news store.News) {
 	}
 }
 
-// Edits differs once any session has been filed otherwise, or removed. Unlike new
+// Edits differs once any session has had its labels changed, or been removed. Unlike new
 // activity, that can happen anywhere in a list. It moves before the version does.
 func (c *Catalog) Edits() int64 { return c.edits.Load() }
 

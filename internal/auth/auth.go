@@ -63,12 +63,12 @@ func (g *Gate) Identify(authorization string) (Device, bool) {
 		return Device{}, false
 	}
 	// Comparing hashes leaks nothing of the bearer through timing.
-	key := hash(bearer)
-	if key == g.adminHash {
+	key := appendHash(make([]byte, 0, 2*sha256.Size), bearer) // on the stack, as every request comes here
+	if string(key) == g.adminHash {
 		return Device{Name: "admin token", Role: Admin}, true
 	}
 	g.mu.RLock()
-	held := g.grants[key]
+	held := g.grants[string(key)]
 	g.mu.RUnlock()
 	if held == nil {
 		return Device{}, false
@@ -84,7 +84,9 @@ func RandomHex(n int) string {
 	return hex.EncodeToString(b)
 }
 
-func hash(secret string) string {
+func hash(secret string) string { return string(appendHash(nil, secret)) }
+
+func appendHash(to []byte, secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
+	return hex.AppendEncode(to, sum[:])
 }

@@ -95,10 +95,15 @@ func hostname(host string) string {
 	if _, rest, isURL := strings.Cut(host, "://"); isURL {
 		host, _, _ = strings.Cut(rest, "/")
 	}
-	if _, err := netip.ParseAddr(host); err != nil {
+	if bareIPv6 := strings.Count(host, ":") > 1 && host[0] != '[' && isAddress(host); !bareIPv6 {
 		host = (&url.URL{Host: host}).Hostname()
 	}
 	return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(host)), ".")
+}
+
+func isAddress(text string) bool {
+	_, err := netip.ParseAddr(text)
+	return err == nil
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, code, message string) {

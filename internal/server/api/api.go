@@ -62,26 +62,7 @@ func New(o Options) *API {
 
 	a := &API{Options: o, mux: &router.Mux{}}
 	a.huma = humago.New(a.mux, config)
-	a.registerLive()
-	a.registerSessions()
-	a.registerConversation()
-	a.registerSearch()
-	a.registerExport()
-	a.registerResume()
-	a.registerTranscript()
-	a.registerLabels()
-	a.registerKeeping()
-	a.registerReindex()
-	a.registerStats()
-	a.registerTimeline()
-	a.registerSources()
-	a.registerClients()
-	a.registerWorkspaces()
-	a.registerAsks()
-	a.registerHosted()
-	a.registerDigest()
-	a.registerNotifications()
-	a.registerDevices()
+	a.registerRoutes()
 	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		wire.WriteError(w, http.StatusNotFound, "no_route", "there is no "+r.Method+" route at this path")
 	})
@@ -100,25 +81,9 @@ func unauthorized(w http.ResponseWriter, _ *http.Request) {
 	wire.WriteError(w, http.StatusUnauthorized, "unauthorized", "this route needs a valid Authorization: Bearer header")
 }
 
-// reply is a handler's JSON answer.
-type reply[T any] struct {
-	Body T
-}
-
-// route registers a handler whose errors go through statusOf.
-func route[In, Out any](a *API, method, path, id, summary string, handle func(context.Context, *In) (*Out, error)) {
-	huma.Register(a.huma, huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary},
-		func(ctx context.Context, in *In) (*Out, error) {
-			out, err := handle(ctx, in)
-			return out, statusOf(ctx, err)
-		})
+// IDPath names the session, group, device or workspace that a route is about.
+type IDPath struct {
+	ID string `path:"id"`
 }
 
 func deviceOf(ctx context.Context) auth.Device { return bearer.Device(ctx) }
-
-func needAdmin(ctx context.Context, to string) error {
-	if !deviceOf(ctx).Role.Allows(auth.Admin) {
-		return newError(http.StatusForbidden, "admin_only", "only an admin may "+to)
-	}
-	return nil
-}

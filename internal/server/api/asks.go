@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"strconv"
 
 	"whowaits/internal/control"
@@ -12,17 +11,6 @@ import (
 
 // liveDetail is how much of an ask's detail a live row carries, in characters.
 const liveDetail = 2000
-
-func (a *API) registerAsks() {
-	route(a, http.MethodGet, "/api/agents/{id}/asks", "listAsks", "Read a session's open asks in full", a.listAsks)
-	route(a, http.MethodPost, "/api/agents/{id}/answer", "answer", "Answer one ask; 409 stale_ask if it is no longer open", a.answer)
-	route(a, http.MethodPost, "/api/agents/{id}/reply", "reply", "Send text; 409 dialog_open while the session waits for an answer", a.sendReply)
-	route(a, http.MethodGet, "/api/agents/{id}/answers", "listAnswers", "Page through who answered or replied what", a.listActs)
-	route(a, http.MethodPost, "/api/agents/{id}/focus", "focus", "Bring the session's tmux or Herdr pane to the front",
-		func(ctx context.Context, in *SessionPath) (*struct{}, error) {
-			return &struct{}{}, a.Control.Focus(ctx, deviceOf(ctx), in.ID)
-		})
-}
 
 // askOf gives an ask with at most detail characters of its detail.
 func askOf(ask *session.Ask, answerable bool, detail int) wire.Ask {
@@ -36,15 +24,12 @@ func askOf(ask *session.Ask, answerable bool, detail int) wire.Ask {
 	out.DetailCut = out.Detail != ask.Detail
 	labels := ask.Options
 	for _, q := range ask.Questions {
-		question := wire.AskQuestion{Text: q.Text, Header: q.Header, Multiple: q.Multiple, Options: []wire.QuestionOption{}}
+		options := wire.List(q.Options, func(o session.QueryOption) wire.QuestionOption { return wire.QuestionOption(o) })
+		out.Questions = append(out.Questions, wire.AskQuestion{Text: q.Text, Header: q.Header, Multiple: q.Multiple, Options: options})
 		labels = nil
-		for _, o := range q.Options {
-			question.Options = append(question.Options, wire.QuestionOption(o))
-			if len(ask.Questions) == 1 {
-				labels = append(labels, o.Label)
-			}
+		if len(ask.Questions) == 1 {
+			labels = wire.List(q.Options, func(o session.QueryOption) string { return o.Label })
 		}
-		out.Questions = append(out.Questions, question)
 	}
 	if len(ask.Questions) == 0 && len(ask.Choices) > 0 {
 		for _, c := range ask.Choices {
@@ -62,20 +47,20 @@ func askOf(ask *session.Ask, answerable bool, detail int) wire.Ask {
 	return out
 }
 
-func (a *API) listAsks(_ context.Context, in *SessionPath) (*reply[wire.AskList], error) {
+func (a *API) listAsks(_ context.Context, in *IDPath) (*wire.AskList, error) {
 	out := wire.AskList{Asks: []wire.Ask{}}
 	if row := a.Hub.Row(in.ID); row != nil {
 		out.Asks = append(out.Asks, asksOf(row, session.MaxAskDetail)...)
 	}
-	return &reply[wire.AskList]{out}, nil
+	return &out, nil
 }
 
 type answerInput struct {
-	SessionPath
+	IDPath
 	Body wire.AnswerRequest
 }
 
-func (a *API) answer(ctx context.Context, in *answerInput) (*reply[wire.Act], error) {
+func (a *API) answer(ctx context.Context, in *answerInput) (*wire.Act, error) {
 	request := control.AnswerRequest{
 		AskID: in.Body.AskID, Allow: in.Body.Decision == string(session.Allowed), OptionID: in.Body.OptionID,
 		Answers: map[string][]string{}, Message: in.Body.Message,
@@ -84,20 +69,24 @@ func (a *API) answer(ctx context.Context, in *answerInput) (*reply[wire.Act], er
 		request.Answers[question] = picks
 	}
 	act, err := a.Control.Answer(ctx, deviceOf(ctx), in.ID, request)
-	return &reply[wire.Act]{actOf(&act)}, err
+	return new(actOf(act)), err
 }
 
 type replyInput struct {
-	SessionPath
+	IDPath
 	Body wire.ReplyRequest
 }
 
-func (a *API) sendReply(ctx context.Context, in *replyInput) (*reply[wire.Act], error) {
+func (a *API) sendReply(ctx context.Context, in *replyInput) (*wire.Act, error) {
 	act, err := a.Control.Reply(ctx, deviceOf(ctx), in.ID, control.ReplyRequest{Text: in.Body.Text, ID: in.Body.RequestID, Queue: in.Body.Queue})
-	return &reply[wire.Act]{actOf(&act)}, err
+	return new(actOf(act)), err
 }
 
-func actOf(act *session.Act) wire.Act {
+func (a *API) focus(ctx context.Context, in *IDPath) error {
+	return a.Control.Focus(ctx, deviceOf(ctx), in.ID)
+}
+
+func actOf(act session.Act) wire.Act {
 	return wire.Act{
 		TS: act.At.Seconds(), Decision: string(act.Decision), Device: act.DeviceName, DeviceID: act.DeviceID,
 		AskID: act.AskID, Summary: act.Summary, Text: act.Text,
@@ -105,12 +94,12 @@ func actOf(act *session.Act) wire.Act {
 }
 
 type actsInput struct {
-	SessionPath
+	IDPath
 	Paging
 	All bool `query:"all" doc:"Also who started, stopped or closed it, or withdrew a prompt"`
 }
 
-func (a *API) listActs(ctx context.Context, in *actsInput) (*reply[wire.ActPage], error) {
+func (a *API) listActs(ctx context.Context, in *actsInput) (*wire.ActPage, error) {
 	limit, err := in.limit(100, 500)
 	if err != nil {
 		return nil, err
@@ -124,12 +113,6 @@ func (a *API) listActs(ctx context.Context, in *actsInput) (*reply[wire.ActPage]
 		only = nil
 	}
 	acts, err := a.Store.Acts(ctx, session.Clean(in.ID), before, limit+1, only...)
-	out := wire.ActPage{Answers: make([]wire.Act, min(len(acts), limit))}
-	for i := range out.Answers {
-		out.Answers[i] = actOf(&acts[i])
-	}
-	if len(acts) > limit {
-		out.Next = new(formatSeconds(acts[limit-1].At))
-	}
-	return &reply[wire.ActPage]{out}, err
+	acts, next := cutPage(acts, limit, func(last session.Act) string { return formatSeconds(last.At) })
+	return &wire.ActPage{Answers: wire.List(acts, actOf), Next: next}, err
 }

@@ -2,13 +2,13 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"whowaits/internal/agent/all"
+	"whowaits/internal/install/doctor"
 	"whowaits/internal/server/wire"
 )
 
-func (a *API) registerClients() {
+func listClients(context.Context, *struct{}) (*wire.ClientList, error) {
 	var list wire.ClientList
 	for _, known := range all.Known() {
 		list.Clients = append(list.Clients, wire.Client{
@@ -16,8 +16,10 @@ func (a *API) registerClients() {
 			PermissionsCommand: known.PermissionsCommand, ResumeCaution: wire.Caution(known.ResumeCaution),
 		})
 	}
-	route(a, http.MethodGet, "/api/clients", "listClients", "List the agents that whowaits knows",
-		func(context.Context, *struct{}) (*reply[wire.ClientList], error) {
-			return &reply[wire.ClientList]{list}, nil
-		})
+	return &list, nil
+}
+
+func (a *API) getSources(ctx context.Context, _ *struct{}) (*doctor.Report, error) {
+	report, err := a.Doctor.Examine(ctx)
+	return &report, err
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"strconv"
 	"unicode/utf8"
 
@@ -13,14 +12,8 @@ import (
 	"whowaits/internal/session/redact"
 )
 
-func (a *API) registerConversation() {
-	route(a, http.MethodGet, "/api/agents/{id}/messages", "listMessages", "Page through a conversation", a.listMessages)
-	route(a, http.MethodGet, "/api/agents/{id}/calls", "listCalls", "Page through a session's tool calls, latest first", a.listCalls)
-	route(a, http.MethodGet, "/api/agents/{id}/forks", "listForks", "List the sessions that were forked from a session", a.listForks)
-}
-
 type messagesInput struct {
-	SessionPath
+	IDPath
 	Paging
 	Order     string `query:"order" enum:"oldest,newest" default:"oldest" doc:"Which message comes first"`
 	After     int    `query:"after" minimum:"0" doc:"Only messages with a higher id"`
@@ -34,7 +27,7 @@ var roles = map[session.Kind]string{
 	session.Call: "tool", session.Result: "tool", session.Notice: "system", session.APIError: "system",
 }
 
-func (a *API) listMessages(ctx context.Context, in *messagesInput) (*reply[wire.MessagePage], error) {
+func (a *API) listMessages(ctx context.Context, in *messagesInput) (*wire.MessagePage, error) {
 	limit, before, err := in.bySeq()
 	if err != nil {
 		return nil, err
@@ -54,7 +47,7 @@ func (a *API) listMessages(ctx context.Context, in *messagesInput) (*reply[wire.
 	if page.More {
 		out.Next = new(strconv.Itoa(out.Messages[len(out.Messages)-1].ID))
 	}
-	return &reply[wire.MessagePage]{out}, nil
+	return &out, nil
 }
 
 // messageOf takes the Seq of the last message that the session inherited.
@@ -68,26 +61,19 @@ func messageOf(m *session.Numbered, inherited int) wire.Message {
 
 const maxForks = 500
 
-func (a *API) listForks(ctx context.Context, in *SessionPath) (*reply[wire.Forks], error) {
+func (a *API) listForks(ctx context.Context, in *IDPath) (*wire.Forks, error) {
 	connected := a.Hub.Connected()
 	a.catchUp(ctx)
 	forks, err := a.Store.Forks(ctx, in.ID, maxForks)
-	if err != nil {
-		return nil, err
-	}
-	out := wire.Forks{Sessions: make([]wire.Session, len(forks))}
-	for i := range forks {
-		out.Sessions[i] = sessionOf(&forks[i], connected[forks[i].ID])
-	}
-	return &reply[wire.Forks]{out}, nil
+	return &wire.Forks{Sessions: sessions(forks, connected)}, err
 }
 
 type callsInput struct {
-	SessionPath
+	IDPath
 	Paging
 }
 
-func (a *API) listCalls(ctx context.Context, in *callsInput) (*reply[wire.CallPage], error) {
+func (a *API) listCalls(ctx context.Context, in *callsInput) (*wire.CallPage, error) {
 	limit, before, err := in.bySeq()
 	if err != nil {
 		return nil, err
@@ -104,13 +90,13 @@ func (a *API) listCalls(ctx context.Context, in *callsInput) (*reply[wire.CallPa
 	if more {
 		out.Next = new(strconv.Itoa(out.Calls[len(out.Calls)-1].ID))
 	}
-	return &reply[wire.CallPage]{out}, nil
+	return &out, nil
 }
 
 func callOf(sessionID string, call, result *session.Numbered) wire.Call {
 	out := wire.Call{
-		ID: call.ID, SessionID: sessionID, Tool: call.Tool, StartedAt: orNull(call.At.Seconds()), OK: true,
-		Arguments: orNull(redact.Cut(call.Input, 600)),
+		ID: call.ID, SessionID: sessionID, Tool: call.Tool, StartedAt: wire.OrNull(call.At.Seconds()), OK: true,
+		Arguments: wire.OrNull(redact.Cut(call.Input, 600)),
 	}
 	if result == nil {
 		return out

@@ -18,11 +18,13 @@ type Days struct {
 func (d *Days) span() (since, until time.Time, zone *time.Location, err error) {
 	zone = time.Local
 	if d.Zone != "" {
-		if zone, err = time.LoadLocation(d.Zone); err != nil {
+		zone, err = time.LoadLocation(d.Zone)
+		if err != nil {
 			return since, until, nil, newError(http.StatusBadRequest, "invalid_zone", "tz must name a time zone, such as Europe/Berlin")
 		}
 	}
-	if since, err = dayStart("from", d.From, 0, zone); err != nil {
+	since, err = dayStart("from", d.From, 0, zone)
+	if err != nil {
 		return since, until, nil, err
 	}
 	until, err = dayStart("to", d.To, 1, zone)

@@ -15,13 +15,6 @@ import (
 const noPublicURL = "No public URL is set, so there is no link that a phone could open. " +
 	"Give whowaits an HTTPS address, and start it with --public-url (the setting public_url)."
 
-func (a *API) registerDevices() {
-	route(a, http.MethodGet, "/api/me", "getMe", "Tell which device is calling", a.getMe)
-	route(a, http.MethodGet, "/api/devices", "listDevices", "List the paired devices (admin only)", a.listDevices)
-	route(a, http.MethodDelete, "/api/devices/{id}", "revokeDevice", "Revoke a device, and end its streams (admin only)", a.revokeDevice)
-	route(a, http.MethodPost, "/api/pairings", "createPairing", "Make a single-use sign-in code (admin only)", a.createPairing)
-}
-
 func deviceRow(ctx context.Context, d auth.Device) wire.Device {
 	return wire.Device{
 		ID: d.ID, Name: d.Name, Role: string(d.Role),
@@ -29,40 +22,23 @@ func deviceRow(ctx context.Context, d auth.Device) wire.Device {
 	}
 }
 
-func (a *API) getMe(ctx context.Context, _ *struct{}) (*reply[wire.Device], error) {
-	return &reply[wire.Device]{deviceRow(ctx, deviceOf(ctx))}, nil
+func (a *API) getMe(ctx context.Context, _ *struct{}) (*wire.Device, error) {
+	return new(deviceRow(ctx, deviceOf(ctx))), nil
 }
 
-func (a *API) listDevices(ctx context.Context, _ *struct{}) (*reply[wire.DeviceList], error) {
-	if err := needAdmin(ctx, "list devices"); err != nil {
-		return nil, err
-	}
-	list := wire.DeviceList{Devices: []wire.Device{}}
-	for _, d := range a.Gate.Devices() {
-		list.Devices = append(list.Devices, deviceRow(ctx, d))
-	}
-	return &reply[wire.DeviceList]{list}, nil
+func (a *API) listDevices(ctx context.Context, _ *struct{}) (*wire.DeviceList, error) {
+	return &wire.DeviceList{Devices: wire.List(a.Gate.Devices(), func(d auth.Device) wire.Device { return deviceRow(ctx, d) })}, nil
 }
 
-type devicePath struct {
-	ID string `path:"id"`
-}
-
-func (a *API) revokeDevice(ctx context.Context, in *devicePath) (*struct{}, error) {
-	if err := needAdmin(ctx, "revoke devices"); err != nil {
-		return nil, err
-	}
+func (a *API) revokeDevice(ctx context.Context, in *IDPath) error {
 	err := a.Gate.Revoke(ctx, in.ID)
 	if errors.Is(err, auth.ErrNoDevice) {
-		return nil, newError(http.StatusNotFound, "not_found", err.Error())
+		return newError(http.StatusNotFound, "not_found", err.Error())
 	}
-	return &struct{}{}, err
+	return err
 }
 
-func (a *API) createPairing(ctx context.Context, in *struct{ Body wire.PairingRequest }) (*reply[wire.Pairing], error) {
-	if err := needAdmin(ctx, "pair devices"); err != nil {
-		return nil, err
-	}
+func (a *API) createPairing(ctx context.Context, in *struct{ Body wire.PairingRequest }) (*wire.Pairing, error) {
 	code, expires, err := a.Gate.NewCodeFrom(ctx, deviceOf(ctx), auth.Role(in.Body.Role))
 	if err != nil {
 		return nil, err
@@ -74,7 +50,7 @@ func (a *API) createPairing(ctx context.Context, in *struct{ Body wire.PairingRe
 		pairing.Link = auth.Link(a.PublicURL, code)
 		pairing.QR, err = qrRows(pairing.Link)
 	}
-	return &reply[wire.Pairing]{pairing}, err
+	return &pairing, err
 }
 
 // qrRows encodes text in the form of wire.Pairing.QR.

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
@@ -15,15 +14,11 @@ import (
 // maxEndings bounds a digest.
 const maxEndings = 300
 
-func (a *API) registerDigest() {
-	route(a, http.MethodGet, "/api/digest", "getDigest", "Read who waits, and who finished, failed or vanished since a time", a.getDigest)
-}
-
 type digestInput struct {
 	Since string `query:"since" doc:"24 hours ago by default"`
 }
 
-func (a *API) getDigest(ctx context.Context, in *digestInput) (*reply[wire.Digest], error) {
+func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, error) {
 	if !a.Hub.Recording {
 		return nil, errNoTimeline
 	}
@@ -69,10 +64,10 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*reply[wire.Diges
 	}
 	out.Waiting = liveRows(waiting)
 	out.Waited = wire.Waited{Seconds: float64(stored.WaitedMS) / 1000, Waits: stored.Waits, Unknown: stored.Unknown}
-	return &reply[wire.Digest]{out}, nil
+	return &out, nil
 }
 
-// withUnrecorded puts each unseen result in place of its session's entry. One that
+// withUnrecorded replaces a session's entry with its unseen result. One that
 // came while the daemon was down has none, and another may have been corrected since.
 func withUnrecorded(endings []session.Transition, rows []*live.Row, since session.Time) []session.Transition {
 	for _, r := range rows {

@@ -1,22 +1,18 @@
 package api
 
 import (
-	"encoding/json"
 	"net/http"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"whowaits/internal/server/stream"
 	"whowaits/internal/server/wire"
 )
 
-const (
-	heartbeatEvery = 15 * time.Second
-	// stallLimit is how long one write may take before the reader counts as gone.
-	stallLimit = 10 * time.Second
-)
+// stallLimit is how long one write may take before the reader counts as gone.
+const stallLimit = 10 * time.Second
 
 func (a *API) registerEvents() {
 	document := a.huma.OpenAPI()
@@ -37,44 +33,24 @@ func (a *API) registerEvents() {
 func (a *API) streamEvents(w http.ResponseWriter, r *http.Request) {
 	view, subscription := a.Hub.Subscribe()
 	defer a.Hub.Unsubscribe(subscription)
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("X-Accel-Buffering", "no")
-	heartbeat := time.NewTicker(heartbeatEvery)
+	out := stream.NewEvents(w, stallLimit)
+	heartbeat := time.NewTicker(stream.HeartbeatEvery)
 	defer heartbeat.Stop()
 
-	for err := sendEvent(w, "snapshot", a.liveView(view)); err == nil; {
+	for err := out.Add(0, "snapshot", a.liveView(view)); err == nil && out.Flush() == nil; {
 		select {
 		case <-r.Context().Done():
 			return
 		case <-heartbeat.C:
-			err = send(w, []byte(": heartbeat\n\n"))
+			out.Heartbeat()
 		case change, open := <-subscription.Changes:
 			if !open {
 				return
 			}
-			err = sendEvent(w, "change", wire.LiveChange{
+			err = out.Add(0, "change", wire.LiveChange{
 				CatalogVersion: wire.Version(change.Version), Index: wire.Progress(change.Progress),
 				Sessions: liveRows(change.Rows), Removed: append([]string{}, change.Removed...), Fleet: fleetOf(change.Fleet),
 			})
 		}
 	}
-}
-
-func sendEvent(w http.ResponseWriter, name string, data any) error {
-	encoded, err := json.Marshal(data)
-	if err != nil {
-		return err
-	}
-	return send(w, slices.Concat([]byte("event: "+name+"\ndata: "), encoded, []byte("\n\n")))
-}
-
-func send(w http.ResponseWriter, frame []byte) error {
-	control := http.NewResponseController(w)
-	if err := control.SetWriteDeadline(time.Now().Add(stallLimit)); err != nil {
-		return err
-	}
-	if _, err := w.Write(frame); err != nil {
-		return err
-	}
-	return control.Flush()
 }

@@ -16,14 +16,13 @@ import (
 	"whowaits/internal/auth"
 	"whowaits/internal/history/export"
 	"whowaits/internal/history/store"
+	"whowaits/internal/server/stream"
 	"whowaits/internal/session"
 )
 
-func (a *API) registerExport() {
-	const path = "/api/agents/{id}/export"
-	route(a, http.MethodGet, path, "exportSession", "Download a session as Markdown, JSON, one HTML file or the agent's own files", a.exportSession)
+func describeExport(document *huma.OpenAPI) {
 	file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
-	a.huma.OpenAPI().Paths[path].Get.Responses["200"] = &huma.Response{
+	document.Paths["/api/agents/{id}/export"].Get.Responses["200"] = &huma.Response{
 		Description: "The file, streamed. JSON is {redacted, session, subagents, messages, subagent_conversations}. A failure midway breaks the connection.",
 		Content: map[string]*huma.MediaType{
 			"text/markdown": file, "text/html": file, "application/json": {Schema: &huma.Schema{Type: huma.TypeObject}},
@@ -32,8 +31,11 @@ func (a *API) registerExport() {
 	}
 }
 
+// downloadStall is long, since the reader may be a person with a pager.
+const downloadStall = 10 * time.Minute
+
 type exportInput struct {
-	SessionPath
+	IDPath
 	Format string `query:"format" enum:"md,markdown,json,html,original,zip" default:"md" doc:"original and zip are the agent's own files, and need an operator"`
 	Redact bool   `query:"redact" doc:"Hide the secrets that can be recognised. It is refused with original and zip"`
 }
@@ -52,9 +54,9 @@ func (a *API) exportSession(ctx context.Context, in *exportInput) (*huma.StreamR
 		_, w := humago.Unwrap(c)
 		w.Header().Set("Content-Type", format.ContentType())
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-		to := &download{w: w}
+		to := &stream.Writer{To: w, Limit: downloadStall}
 		if err := write(to); err != nil {
-			if ctx.Err() == nil && !to.readerLeft {
+			if ctx.Err() == nil && !to.ReaderLeft {
 				slog.Error("cannot finish an export", "error", err)
 			}
 			panic(http.ErrAbortHandler) // the only way left to say that the file is not whole
@@ -136,21 +138,4 @@ func (a *API) allMessages(ctx context.Context, s *session.Session, inherited boo
 			more = page.More
 		}
 	}
-}
-
-// download gives each write time of its own, so that a file may take as long as it needs.
-type download struct {
-	w          http.ResponseWriter
-	readerLeft bool
-}
-
-// downloadStall is long, since the reader may be a person with a pager.
-const downloadStall = 10 * time.Minute
-
-func (d *download) Write(p []byte) (n int, err error) {
-	if err = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(downloadStall)); err == nil {
-		n, err = d.w.Write(p)
-	}
-	d.readerLeft = err != nil
-	return n, err
 }

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"whowaits/internal/control/catalog"
 	"whowaits/internal/history/store"
@@ -10,38 +9,22 @@ import (
 	"whowaits/internal/session"
 )
 
-func (a *API) registerGroups() {
-	route(a, http.MethodGet, "/api/groups", "listGroups", "List the groups of every folder", a.listGroups)
-	route(a, http.MethodPost, "/api/groups", "createGroup", "Create a group in a folder", a.createGroup)
-	route(a, http.MethodPatch, "/api/groups/{id}", "editGroup", "Rename or recolour a group", a.editGroup)
-	route(a, http.MethodDelete, "/api/groups/{id}", "deleteGroup", "Delete a group; its sessions stay", a.deleteGroup)
-}
-
-// GroupPath names the group that a route is about.
-type GroupPath struct {
-	ID string `path:"id"`
-}
-
-func (a *API) listGroups(ctx context.Context, _ *struct{}) (*reply[wire.GroupList], error) {
+func (a *API) listGroups(ctx context.Context, _ *struct{}) (*wire.GroupList, error) {
 	groups, err := a.Store.AllGroups(ctx)
-	out := make([]wire.Group, len(groups))
-	for i, g := range groups {
-		out[i] = groupOf(g)
-	}
-	return &reply[wire.GroupList]{wire.GroupList{Groups: out}}, err
+	return &wire.GroupList{Groups: wire.List(groups, groupOf)}, err
 }
 
-func (a *API) createGroup(ctx context.Context, in *struct{ Body wire.NewGroup }) (*reply[wire.Group], error) {
+func (a *API) createGroup(ctx context.Context, in *struct{ Body wire.NewGroup }) (*wire.Group, error) {
 	g, err := a.Catalog.CreateGroup(ctx, session.Clean(in.Body.Directory), in.Body.Name, in.Body.Color)
-	return &reply[wire.Group]{groupOf(store.GroupSize{Group: g})}, err
+	return new(groupOf(store.GroupSize{Group: g})), err
 }
 
 type editGroupInput struct {
-	GroupPath
+	IDPath
 	Body wire.GroupEdit
 }
 
-func (a *API) editGroup(ctx context.Context, in *editGroupInput) (*reply[wire.Group], error) {
+func (a *API) editGroup(ctx context.Context, in *editGroupInput) (*wire.Group, error) {
 	dir, err := a.Catalog.FolderOfGroup(ctx, in.ID)
 	if err != nil {
 		return nil, err
@@ -51,15 +34,15 @@ func (a *API) editGroup(ctx context.Context, in *editGroupInput) (*reply[wire.Gr
 		return nil, err
 	}
 	members, err := a.Store.List(ctx, store.ListFilter{Group: g.ID})
-	return &reply[wire.Group]{groupOf(store.GroupSize{Group: g, Sessions: members.Total})}, err
+	return new(groupOf(store.GroupSize{Group: g, Sessions: members.Total})), err
 }
 
-func (a *API) deleteGroup(ctx context.Context, in *GroupPath) (*struct{}, error) {
+func (a *API) deleteGroup(ctx context.Context, in *IDPath) error {
 	dir, err := a.Catalog.FolderOfGroup(ctx, in.ID)
 	if err == nil {
 		_, err = a.Store.DeleteGroup(ctx, dir, in.ID)
 	}
-	return &struct{}{}, err
+	return err
 }
 
 func groupOf(g store.GroupSize) wire.Group {

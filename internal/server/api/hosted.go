@@ -16,21 +16,6 @@ import (
 	"whowaits/internal/session"
 )
 
-func (a *API) registerHosted() {
-	route(a, http.MethodPost, "/api/agents", "startSession", "Start a hosted session", a.startSession)
-	route(a, http.MethodPost, "/api/agents/{id}/continue", "continueSession", "Host a stored session again, in its folder", a.continueSession)
-	route(a, http.MethodPost, "/api/agents/{id}/stop", "stopTurn", "End a hosted session's turn; its queue goes on",
-		func(ctx context.Context, in *SessionPath) (*struct{}, error) {
-			return &struct{}{}, a.whyNotHosted(in.ID, a.Control.Stop(ctx, deviceOf(ctx), in.ID, ""))
-		})
-	route(a, http.MethodPost, "/api/agents/{id}/close", "closeSession", "End a hosted session",
-		func(ctx context.Context, in *SessionPath) (*struct{}, error) {
-			return &struct{}{}, a.whyNotHosted(in.ID, a.Control.Close(ctx, deviceOf(ctx), in.ID, ""))
-		})
-	route(a, http.MethodDelete, "/api/agents/{id}/queue/{item}", "removeQueued", "Cancel a prompt of a hosted session, if it has not ended", a.removeQueued)
-	a.registerTurns()
-}
-
 // whyNotHosted explains an error that says only that the host has no such session.
 func (a *API) whyNotHosted(id string, err error) error {
 	switch row := a.Hub.Row(id); {
@@ -59,7 +44,7 @@ type startInput struct {
 	Body wire.StartRequest
 }
 
-func (a *API) startSession(ctx context.Context, in *startInput) (*reply[wire.Started], error) {
+func (a *API) startSession(ctx context.Context, in *startInput) (*wire.Started, error) {
 	if !filepath.IsAbs(in.Body.Directory) {
 		return nil, session.Refuse(session.Invalid, "invalid_path", "the folder must be an absolute path")
 	}
@@ -71,15 +56,15 @@ func (a *API) startSession(ctx context.Context, in *startInput) (*reply[wire.Sta
 	if err == nil && strings.TrimSpace(in.Body.Prompt) != "" {
 		_, err = a.Control.Prompt(ctx, deviceOf(ctx), joined.ID, "", host.TextPrompt(in.Body.Prompt), 0)
 	}
-	return &reply[wire.Started]{wire.Started{ID: joined.ID}}, err
+	return &wire.Started{ID: joined.ID}, err
 }
 
 type continueInput struct {
 	Unhurried
-	SessionPath
+	IDPath
 }
 
-func (a *API) continueSession(ctx context.Context, in *continueInput) (*reply[wire.Started], error) {
+func (a *API) continueSession(ctx context.Context, in *continueInput) (*wire.Started, error) {
 	record, err := a.Catalog.Find(ctx, in.ID)
 	if err != nil {
 		return nil, err
@@ -88,15 +73,23 @@ func (a *API) continueSession(ctx context.Context, in *continueInput) (*reply[wi
 	if err == nil {
 		_, err = a.Control.Continue(ctx, deviceOf(ctx), in.ID, host.Request{Workspace: ws}, false)
 	}
-	return &reply[wire.Started]{wire.Started{ID: in.ID}}, err
+	return &wire.Started{ID: in.ID}, err
+}
+
+func (a *API) stopTurn(ctx context.Context, in *IDPath) error {
+	return a.whyNotHosted(in.ID, a.Control.Stop(ctx, deviceOf(ctx), in.ID, ""))
+}
+
+func (a *API) closeSession(ctx context.Context, in *IDPath) error {
+	return a.whyNotHosted(in.ID, a.Control.Close(ctx, deviceOf(ctx), in.ID, ""))
 }
 
 type queuedInput struct {
-	SessionPath
+	IDPath
 	Item string `path:"item"`
 }
 
-func (a *API) removeQueued(ctx context.Context, in *queuedInput) (*struct{}, error) {
+func (a *API) removeQueued(ctx context.Context, in *queuedInput) error {
 	_, err := a.Control.Withdraw(ctx, deviceOf(ctx), in.ID, in.Item, "")
-	return &struct{}{}, a.whyNotHosted(in.ID, err)
+	return a.whyNotHosted(in.ID, err)
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
 	"whowaits/internal/live"
@@ -11,12 +10,8 @@ import (
 	"whowaits/internal/session"
 )
 
-func (a *API) registerLive() {
-	route(a, http.MethodGet, "/api/live", "getLive", "Read who is waiting, from memory",
-		func(context.Context, *struct{}) (*reply[wire.LiveView], error) {
-			return &reply[wire.LiveView]{a.liveView(a.Hub.View())}, nil
-		})
-	a.registerEvents()
+func (a *API) getLive(context.Context, *struct{}) (*wire.LiveView, error) {
+	return new(a.liveView(a.Hub.View())), nil
 }
 
 func (a *API) liveView(view live.View) wire.LiveView {
@@ -53,7 +48,7 @@ func liveRows(rows []*live.Row) []wire.Live {
 			ID: r.ID, Client: r.Client, Machine: r.Machine.Name, MachineID: r.Machine.ID, Title: r.Title, Directory: r.Directory, Branch: r.Branch,
 			Status: string(r.Status), Source: string(r.Source), Connected: r.Connected, Reason: string(r.Reason),
 			Since: r.Since.Seconds(), Outcome: string(r.Outcome), LastWords: r.LastWords, UpdatedAt: r.Watermark.Seconds(),
-			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: orNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}), CanReply: r.CanReply,
+			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}), CanReply: r.CanReply,
 		}
 		if asks := asksOf(r, liveDetail); len(asks) > 0 {
 			out[i].Ask, out[i].MoreAsks = &asks[0], asks[1:]

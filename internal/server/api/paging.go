@@ -29,13 +29,24 @@ func (p *Paging) limit(usual, most int) (int, error) {
 
 // bySeq reads the parameters of a route whose cursor is a message's id.
 func (p *Paging) bySeq() (limit, before int, err error) {
-	if limit, err = p.limit(200, 1000); err != nil || p.Before == "" {
+	limit, err = p.limit(200, 1000)
+	if err != nil || p.Before == "" {
 		return limit, 0, err
 	}
-	if before, err = strconv.Atoi(p.Before); err != nil || before < 1 {
+	before, err = strconv.Atoi(p.Before)
+	if err != nil || before < 1 {
 		return 0, 0, errBadCursor
 	}
 	return limit, before, nil
+}
+
+// cutPage takes rows of which one more than limit was asked for, to tell whether a page
+// follows. It returns the page, and the cursor of the next or nil.
+func cutPage[Row any](rows []Row, limit int, cursor func(last Row) string) (page []Row, next *string) {
+	if len(rows) <= limit {
+		return rows, nil
+	}
+	return rows[:limit], new(cursor(rows[limit-1]))
 }
 
 func formatSeconds(t session.Time) string {
@@ -45,13 +56,4 @@ func formatSeconds(t session.Time) string {
 func parseSeconds(text string) (session.Time, bool) {
 	seconds, err := strconv.ParseFloat(text, 64)
 	return session.Time(math.Round(seconds * 1000)), err == nil && math.Abs(seconds) < 1e15
-}
-
-// orNull returns nil for a zero value, which this dialect writes as null.
-func orNull[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
 }

@@ -2,24 +2,16 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
-func (a *API) registerReindex() {
-	route(a, http.MethodPost, "/api/reindex", "reindex", "Read sessions again from their originals, in the background; for an admin", a.reindex)
-}
-
 type reindexInput struct {
 	Body wire.ReindexRequest
 }
 
-func (a *API) reindex(ctx context.Context, in *reindexInput) (*reply[wire.Reindex], error) {
-	if err := needAdmin(ctx, "reindex"); err != nil {
-		return nil, err
-	}
+func (a *API) reindex(ctx context.Context, in *reindexInput) (*wire.Reindex, error) {
 	if err := a.Store.Room(); err != nil {
 		return nil, session.Refuse(session.Unavailable, "disk_full", "%v; make room, and try again", err)
 	}
@@ -32,7 +24,7 @@ func (a *API) reindex(ctx context.Context, in *reindexInput) (*reply[wire.Reinde
 	if asked == 0 && id != "" {
 		return nil, a.noOriginals(ctx, id)
 	}
-	return &reply[wire.Reindex]{wire.Reindex{Sessions: asked}}, nil
+	return &wire.Reindex{Sessions: asked}, nil
 }
 
 func (a *API) noOriginals(ctx context.Context, id string) error {

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"errors"
-	"net/http"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,15 +21,11 @@ type Local struct {
 	Agents    []agent.Agent
 }
 
-func (a *API) registerResume() {
-	route(a, http.MethodGet, "/api/agents/{id}/resume", "getResume", "Get the command that resumes a session, or 409 not_resumable", a.getResume)
-}
-
 func notResumable(format string, args ...any) error {
 	return session.Refuse(session.Conflict, "not_resumable", format, args...)
 }
 
-func (a *API) getResume(ctx context.Context, in *SessionPath) (*reply[wire.Resume], error) {
+func (a *API) getResume(ctx context.Context, in *IDPath) (*wire.Resume, error) {
 	s, plan, err := a.planFor(ctx, in.ID)
 	if err != nil {
 		return nil, err
@@ -53,7 +48,7 @@ func (a *API) getResume(ctx context.Context, in *SessionPath) (*reply[wire.Resum
 	if s.ID != in.ID {
 		out.Note = strings.TrimSpace("This resumes the session that started the subagent. " + out.Note)
 	}
-	return &reply[wire.Resume]{out}, nil
+	return &out, nil
 }
 
 // topLevel returns the session with this id or, for a subagent, the one above it all.

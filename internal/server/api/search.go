@@ -13,11 +13,6 @@ import (
 	"whowaits/internal/session"
 )
 
-func (a *API) registerSearch() {
-	route(a, http.MethodGet, "/api/search", "search", "Find words in any conversation", a.search)
-	route(a, http.MethodGet, "/api/search/facets", "listFacets", "List the projects and branches to filter by", a.listFacets)
-}
-
 type searchInput struct {
 	Paging
 	Days
@@ -52,7 +47,8 @@ func (in *searchInput) filter() (f store.SearchFilter, err error) {
 	if !until.IsZero() {
 		f.Until = session.TimeOf(until)
 	}
-	if f.Limit, err = in.limit(20, 500); err != nil || in.Before == "" {
+	f.Limit, err = in.limit(20, 500)
+	if err != nil || in.Before == "" {
 		return f, err
 	}
 	if f.SessionID != "" {
@@ -63,7 +59,7 @@ func (in *searchInput) filter() (f store.SearchFilter, err error) {
 	return f, err
 }
 
-func (a *API) search(ctx context.Context, in *searchInput) (*reply[wire.SearchPage], error) {
+func (a *API) search(ctx context.Context, in *searchInput) (*wire.SearchPage, error) {
 	filter, err := in.filter()
 	if err != nil {
 		return nil, err
@@ -76,7 +72,7 @@ func (a *API) search(ctx context.Context, in *searchInput) (*reply[wire.SearchPa
 	out := wire.SearchPage{Results: make([]wire.Hit, len(page.Hits))}
 	for i, hit := range page.Hits {
 		out.Results[i] = wire.Hit{
-			SessionID: hit.Session.ID, MessageID: orNull(hit.ID), Kind: search.KindNames[hit.Kind], Tool: hit.Tool, At: hit.At.Seconds(),
+			SessionID: hit.Session.ID, MessageID: wire.OrNull(hit.ID), Kind: search.KindNames[hit.Kind], Tool: hit.Tool, At: hit.At.Seconds(),
 			Snippet: hit.Snippet.String(), Session: sessionOf(hit.Session, connected[hit.Session.ID]),
 		}
 		for _, part := range hit.Snippet {
@@ -89,7 +85,7 @@ func (a *API) search(ctx context.Context, in *searchInput) (*reply[wire.SearchPa
 	case page.More:
 		out.Next = new(listCursor(page.Before, 0))
 	}
-	return &reply[wire.SearchPage]{out}, nil
+	return &out, nil
 }
 
 // clientNamed returns the filter for a client as this dialect names it, or nil for any.
@@ -97,18 +93,15 @@ func clientNamed(name string) *string {
 	if name == unknownClient {
 		return new("")
 	}
-	return orNull(session.Clean(name))
+	return wire.OrNull(session.Clean(name))
 }
 
 type facetsInput struct {
 	Project string `query:"project" doc:"A directory"`
 }
 
-func (a *API) listFacets(ctx context.Context, in *facetsInput) (*reply[wire.Facets], error) {
+func (a *API) listFacets(ctx context.Context, in *facetsInput) (*wire.Facets, error) {
 	const most = 500
 	projects, branches, err := a.Store.Facets(ctx, session.Clean(in.Project), most)
-	if err != nil {
-		return nil, err
-	}
-	return &reply[wire.Facets]{wire.Facets{Projects: append([]string{}, projects...), Branches: append([]string{}, branches...)}}, nil
+	return &wire.Facets{Projects: append([]string{}, projects...), Branches: append([]string{}, branches...)}, err
 }

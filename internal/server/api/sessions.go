@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -15,17 +14,6 @@ import (
 
 // unknownClient stands for sessions whose client has no name.
 const unknownClient = "Unknown client"
-
-func (a *API) registerSessions() {
-	route(a, http.MethodGet, "/api/agents", "listSessions", "Page through the sessions, most recent first", a.listSessions)
-	route(a, http.MethodGet, "/api/agents/{id}", "getSession", "Read one session", a.getSession)
-	route(a, http.MethodPost, "/api/agents/{id}/seen", "markSeen", "Mark a session's result as looked at", a.markSeen)
-}
-
-// SessionPath names the session that a route is about.
-type SessionPath struct {
-	ID string `path:"id"`
-}
 
 // catchUp makes the store at least as fresh as any live view or version shown
 // so far. If the store cannot be written, what it has is still worth reading.
@@ -48,7 +36,7 @@ type listInput struct {
 	Group    string `query:"group" maxLength:"1000" doc:"Only the members of the group with this id"`
 }
 
-func (a *API) listSessions(ctx context.Context, in *listInput) (*reply[wire.SessionPage], error) {
+func (a *API) listSessions(ctx context.Context, in *listInput) (*wire.SessionPage, error) {
 	limit, err := in.limit(50, 500)
 	if err != nil {
 		return nil, err
@@ -57,7 +45,8 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*reply[wire.Sess
 	filter.Archived, filter.Pinned, filter.Group = in.Archived, in.Pinned, session.Clean(in.Group)
 	filter.Client, filter.Machine = clientNamed(in.Client), session.Clean(in.Machine)
 	if in.Before != "" {
-		if filter.Before, filter.EndedAfter, err = parseListCursor(in.Before); err != nil {
+		filter.Before, filter.EndedAfter, err = parseListCursor(in.Before)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,11 +60,11 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*reply[wire.Sess
 	}
 
 	out := wire.SessionPage{
-		Running: []wire.Session{}, Pinned: sessions(page.Pinned, false), Sessions: sessions(page.Sessions, false),
-		Total: page.Total, Clients: clients(page.Clients), Edits: edits,
+		Running: []wire.Session{}, Pinned: sessions(page.Pinned, nil), Sessions: sessions(page.Sessions, nil),
+		Total: page.Total, Clients: wire.List(page.Clients, clientTotalOf), Edits: edits,
 	}
 	if filter.Before == nil {
-		out.Running = sessions(page.Connected, true)
+		out.Running = sessions(page.Connected, filter.Connected)
 	}
 	if page.More {
 		last := store.PositionOf(&page.Sessions[len(page.Sessions)-1])
@@ -85,7 +74,7 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*reply[wire.Sess
 		}
 		out.Next = new(listCursor(last, filter.EndedAfter))
 	}
-	return &reply[wire.SessionPage]{out}, nil
+	return &out, nil
 }
 
 // listCursor writes LAST_SEEN|ID, or LAST_SEEN@MARK|ID where the pass must skip
@@ -109,55 +98,44 @@ func parseListCursor(cursor string) (*store.Position, session.Time, error) {
 	return &store.Position{LastSeen: lastSeen, ID: session.Clean(id)}, mark, nil
 }
 
-func (a *API) getSession(ctx context.Context, in *SessionPath) (*reply[wire.Session], error) {
+func (a *API) getSession(ctx context.Context, in *IDPath) (*wire.Session, error) {
 	connected := a.Hub.Connected()[in.ID]
 	a.catchUp(ctx)
 	record, err := a.Store.Record(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return &reply[wire.Session]{sessionOf(&record.Session, connected)}, nil
+	return new(sessionOf(&record.Session, connected)), err
 }
 
-func (a *API) markSeen(ctx context.Context, in *SessionPath) (*struct{}, error) {
+func (a *API) markSeen(ctx context.Context, in *IDPath) error {
 	held, err := a.Control.Seen(ctx, in.ID)
 	if err == nil && !held {
 		_, err = a.Store.Record(ctx, in.ID)
 	}
-	return &struct{}{}, err
+	return err
 }
 
-func sessions(all []session.Session, connected bool) []wire.Session {
-	out := make([]wire.Session, len(all))
-	for i := range all {
-		out[i] = sessionOf(&all[i], connected)
-	}
-	return out
+func sessions(all []session.Session, connected map[string]bool) []wire.Session {
+	return wire.List(all, func(s session.Session) wire.Session { return sessionOf(&s, connected[s.ID]) })
 }
 
 func sessionOf(s *session.Session, connected bool) wire.Session {
 	out := wire.Session{
-		ID: s.ID, PID: orNull(s.PID), Client: orNull(s.Client), ClientVersion: orNull(s.ClientVersion),
-		Directory: orNull(s.Directory), Workspace: orNull(s.Workspace), StartedAt: cmp.Or(s.StartedAt, s.FirstSeen).Seconds(), LastSeen: s.ShownLastSeen().Seconds(),
-		Connected: connected, Calls: s.Calls, Errors: s.Errors, LastTool: orNull(s.LastTool),
-		Title: s.DisplayTitle(), Branch: orNull(s.Branch), Model: orNull(s.Model), Machine: s.Machine.Name, MachineID: s.Machine.ID,
-		ParentID: orNull(s.ParentID), ForkedFrom: orNull(s.ForkedFrom), Prompts: s.Prompts, Tokens: wire.Tokens(s.Tokens),
+		ID: s.ID, PID: wire.OrNull(s.PID), Client: wire.OrNull(s.Client), ClientVersion: wire.OrNull(s.ClientVersion),
+		Directory: wire.OrNull(s.Directory), Workspace: wire.OrNull(s.Workspace), StartedAt: cmp.Or(s.StartedAt, s.FirstSeen).Seconds(), LastSeen: s.ShownLastSeen().Seconds(),
+		Connected: connected, Calls: s.Calls, Errors: s.Errors, LastTool: wire.OrNull(s.LastTool),
+		Title: s.DisplayTitle(), Branch: wire.OrNull(s.Branch), Model: wire.OrNull(s.Model), Machine: s.Machine.Name, MachineID: s.Machine.ID,
+		ParentID: wire.OrNull(s.ParentID), ForkedFrom: wire.OrNull(s.ForkedFrom), Prompts: s.Prompts, Tokens: wire.Tokens(s.Tokens),
 		SourceMissing: s.SourceMissing, HasInherited: s.Inherited > 0, ClockSkew: s.ClockSkew,
-		Renamed: s.UserName != "", Pinned: s.PinnedAt != 0, Archived: s.Archived, Group: orNull(s.GroupID),
+		Renamed: s.UserName != "", Pinned: s.PinnedAt != 0, Archived: s.Archived, Group: wire.OrNull(s.GroupID),
 	}
 	if !connected {
-		out.EndedAt = orNull(s.EndedAt.Seconds())
+		out.EndedAt = wire.OrNull(s.EndedAt.Seconds())
 	}
 	return out
 }
 
-func clients(counts []store.ClientCount) []wire.ClientTotal {
-	out := make([]wire.ClientTotal, len(counts))
-	for i, c := range counts {
-		out[i] = wire.ClientTotal{
-			Client: cmp.Or(c.Client, unknownClient), Sessions: c.Sessions, Connected: c.Connected, Calls: c.Calls, Errors: c.Errors,
-			Prompts: c.Prompts, Tokens: wire.Tokens(c.Tokens), LastSeen: c.LastSeen.Seconds(),
-		}
+func clientTotalOf(c store.ClientCount) wire.ClientTotal {
+	return wire.ClientTotal{
+		Client: cmp.Or(c.Client, unknownClient), Sessions: c.Sessions, Connected: c.Connected, Calls: c.Calls, Errors: c.Errors,
+		Prompts: c.Prompts, Tokens: wire.Tokens(c.Tokens), LastSeen: c.LastSeen.Seconds(),
 	}
-	return out
 }

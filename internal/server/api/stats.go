@@ -23,10 +23,6 @@ const (
 var errBadRange = newError(http.StatusBadRequest, "invalid_range",
 	fmt.Sprintf("from must not be after to, which is today by default, and they may span at most %d days", maxStatsDays))
 
-func (a *API) registerStats() {
-	route(a, http.MethodGet, "/api/stats", "getStats", "Sum up time, waits, tokens and failures; by default of the last 30 days", a.getStats)
-}
-
 type statsInput struct {
 	Days
 	Client  string `query:"client"`
@@ -62,7 +58,7 @@ func (in *statsInput) calendar(now time.Time) (days []string, borders []session.
 	return days, borders, nil
 }
 
-func (a *API) getStats(ctx context.Context, in *statsInput) (*reply[wire.Stats], error) {
+func (a *API) getStats(ctx context.Context, in *statsInput) (*wire.Stats, error) {
 	days, borders, err := in.calendar(time.Now())
 	if err != nil {
 		return nil, err
@@ -99,7 +95,7 @@ func (a *API) getStats(ctx context.Context, in *statsInput) (*reply[wire.Stats],
 			rank{v.Failures, v.Calls, t.Name + "\x00" + t.Client}
 	})
 	out.Commands, out.Tools = out.Commands[:min(len(out.Commands), maxRanked)], out.Tools[:min(len(out.Tools), maxRanked)]
-	return &reply[wire.Stats]{out}, nil
+	return &out, nil
 }
 
 func spentOf(s store.Spent) wire.Spent {

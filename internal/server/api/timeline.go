@@ -15,10 +15,6 @@ var (
 	errNoTimeline = newError(http.StatusServiceUnavailable, "timeline_disabled", "the timeline setting is off, so nothing is recorded")
 )
 
-func (a *API) registerTimeline() {
-	route(a, http.MethodGet, "/api/timeline", "listTimeline", "Page through every stored change of status, newest first", a.listTimeline)
-}
-
 type timelineInput struct {
 	Paging
 	SessionID string `query:"session_id"`
@@ -28,7 +24,8 @@ type timelineInput struct {
 
 func (in *timelineInput) filter() (f session.TimelineFilter, err error) {
 	f.SessionID, f.Machine = session.Clean(in.SessionID), session.Clean(in.Machine)
-	if f.Limit, err = in.limit(100, 500); err != nil {
+	f.Limit, err = in.limit(100, 500)
+	if err != nil {
 		return f, err
 	}
 	var ok bool
@@ -39,14 +36,15 @@ func (in *timelineInput) filter() (f session.TimelineFilter, err error) {
 	if in.Before != "" {
 		at, id, _ := strings.Cut(in.Before, "|")
 		f.BeforeAt, ok = parseSeconds(at)
-		if f.BeforeID, err = strconv.ParseInt(id, 10, 64); !ok || err != nil || f.BeforeID < 1 {
+		f.BeforeID, err = strconv.ParseInt(id, 10, 64)
+		if !ok || err != nil || f.BeforeID < 1 {
 			return f, errBadCursor
 		}
 	}
 	return f, nil
 }
 
-func (a *API) listTimeline(ctx context.Context, in *timelineInput) (*reply[wire.TimelinePage], error) {
+func (a *API) listTimeline(ctx context.Context, in *timelineInput) (*wire.TimelinePage, error) {
 	if !a.Hub.Recording {
 		return nil, errNoTimeline
 	}
@@ -55,26 +53,22 @@ func (a *API) listTimeline(ctx context.Context, in *timelineInput) (*reply[wire.
 		return nil, err
 	}
 	limit := filter.Limit
-	filter.Limit++ // one more tells whether a page follows
+	filter.Limit++
 	a.catchUp(ctx)
 	entries, err := a.Store.Timeline(ctx, filter)
-	if err != nil {
-		return nil, err
+	entries, next := cutPage(entries, limit, func(last session.Transition) string {
+		return formatSeconds(last.At) + "|" + strconv.FormatInt(last.ID, 10)
+	})
+	return &wire.TimelinePage{Entries: wire.List(entries, a.entryOf), Next: next}, err
+}
+
+func (a *API) entryOf(e session.Transition) wire.Entry {
+	if e.Machine.ID != a.Hub.Machine.ID {
+		e.Pane = e.Machine.Mark(e.Pane)
 	}
-	out := wire.TimelinePage{Entries: make([]wire.Entry, min(len(entries), limit))}
-	for i, e := range entries[:len(out.Entries)] {
-		if e.Machine.ID != a.Hub.Machine.ID {
-			e.Pane = e.Machine.Mark(e.Pane)
-		}
-		out.Entries[i] = wire.Entry{
-			ID: e.ID, TS: e.At.Seconds(), SessionID: e.SessionID, Machine: e.Machine.Name, Client: e.Client, Title: e.Title,
-			Directory: e.Directory, Pane: e.Pane, From: string(e.From), To: string(e.To), PrevMS: e.PrevMS,
-			Reason: string(e.Reason), Outcome: string(e.Outcome), Detail: e.Detail,
-		}
+	return wire.Entry{
+		ID: e.ID, TS: e.At.Seconds(), SessionID: e.SessionID, Machine: e.Machine.Name, Client: e.Client, Title: e.Title,
+		Directory: e.Directory, Pane: e.Pane, From: string(e.From), To: string(e.To), PrevMS: e.PrevMS,
+		Reason: string(e.Reason), Outcome: string(e.Outcome), Detail: e.Detail,
 	}
-	if len(entries) > limit {
-		last := entries[limit-1]
-		out.Next = new(formatSeconds(last.At) + "|" + strconv.FormatInt(last.ID, 10))
-	}
-	return &reply[wire.TimelinePage]{out}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"whowaits/internal/control/host"
+	"whowaits/internal/server/stream"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -20,13 +21,11 @@ import (
 const turnPause = 25 * time.Millisecond
 
 type turnsInput struct {
-	SessionPath
+	IDPath
 	Since string `query:"since" doc:"Leave out the turns that had ended by this time"`
 }
 
-func (a *API) registerTurns() {
-	route(a, http.MethodGet, "/api/agents/{id}/turns", "streamTurns", "Follow a hosted session's turns, as messages", a.streamTurns)
-	document := a.huma.OpenAPI()
+func describeTurns(document *huma.OpenAPI) {
 	document.Paths["/api/agents/{id}/turns"].Get.Responses["200"] = &huma.Response{
 		Description: "Server-sent change events, of which the first has the latest turns whole, and a comment every 15 s.",
 		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: document.Components.Schemas.Schema(reflect.TypeFor[wire.TurnChange](), true, "")}},
@@ -36,25 +35,25 @@ func (a *API) registerTurns() {
 func (a *API) streamTurns(ctx context.Context, in *turnsInput) (*huma.StreamResponse, error) {
 	since, ok := parseSeconds(in.Since)
 	if !ok && in.Since != "" {
-		return nil, session.Refuse(session.Invalid, "invalid_since", "since must be a time in epoch seconds")
+		return nil, errBadSince
 	}
 	follower, err := a.Host.Follow(in.ID, since)
 	if err != nil {
 		return nil, a.whyNotHosted(in.ID, err)
 	}
-	return &huma.StreamResponse{Body: func(stream huma.Context) {
+	return &huma.StreamResponse{Body: func(c huma.Context) {
 		defer follower.Close()
-		r, w := humago.Unwrap(stream)
-		w.Header().Set("Content-Type", "text/event-stream")
-		w.Header().Set("X-Accel-Buffering", "no")
+		r, w := humago.Unwrap(c)
+		out := stream.NewEvents(w, stallLimit)
 		var sent sentTurns
-		for err := sendEvent(w, "change", sent.change(follower.Read())); err == nil && r.Method != http.MethodHead; {
+		for err := out.Add(0, "change", sent.change(follower.Read())); err == nil && out.Flush() == nil && r.Method != http.MethodHead; {
 			time.Sleep(turnPause)
 			var events []*host.Event
-			if events, err = follower.Next(ctx, heartbeatEvery); len(events) > 0 {
-				err = sendEvent(w, "change", sent.change(follower.Read()))
-			} else if err == nil {
-				err = send(w, []byte(": heartbeat\n\n"))
+			events, err = follower.Next(ctx, stream.HeartbeatEvery)
+			if len(events) > 0 {
+				err = out.Add(0, "change", sent.change(follower.Read()))
+			} else {
+				out.Heartbeat()
 			}
 		}
 	}}, nil
@@ -84,10 +83,7 @@ func (s *sentTurns) change(p host.Progress) wire.TurnChange {
 		}
 		out.Turns = append(out.Turns, turn)
 	}
-	queue := []wire.QueuedPrompt{}
-	for _, prompt := range p.Queue {
-		queue = append(queue, wire.QueuedPrompt{ID: prompt.ID, Text: prompt.Text})
-	}
+	queue := wire.List(p.Queue, func(q host.Pending) wire.QueuedPrompt { return wire.QueuedPrompt{ID: q.ID, Text: q.Text} })
 	if s.queue == nil || !slices.Equal(queue, s.queue) {
 		out.Queue, s.queue = queue, queue
 	}

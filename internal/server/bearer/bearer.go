@@ -11,18 +11,27 @@ import (
 
 type deviceKey struct{}
 
-// Require passes to next only the requests of a known device, and of a read-only one only its reads.
-// The request's context then holds the device, and ends if that is revoked. refuse writes the dialect's 401.
+// Check admits the requests of a known device, and of a read-only one only its reads.
+// It answers any other itself. refuse writes the dialect's 401.
+func Check(gate *auth.Gate, refuse http.HandlerFunc, w http.ResponseWriter, r *http.Request) (device auth.Device, admitted bool) {
+	device, known := gate.Identify(r.Header.Get("Authorization"))
+	switch {
+	case !known:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		refuse(w, r)
+	case r.Method != http.MethodGet && r.Method != http.MethodHead && !device.Role.Allows(auth.Operator):
+		wire.WriteError(w, http.StatusForbidden, "read_only", "this device may only read")
+	default:
+		admitted = true
+	}
+	return device, admitted
+}
+
+// Require passes to next what Check admits. The request's context then holds the device,
+// and ends if that is revoked.
 func Require(gate *auth.Gate, refuse, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		device, ok := gate.Identify(r.Header.Get("Authorization"))
-		switch {
-		case !ok:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, r)
-		case r.Method != http.MethodGet && r.Method != http.MethodHead && !device.Role.Allows(auth.Operator):
-			wire.WriteError(w, http.StatusForbidden, "read_only", "this device may only read")
-		default:
+		if device, admitted := Check(gate, refuse, w, r); admitted {
 			ctx, release := device.WhileActive(r.Context())
 			defer release()
 			next(w, r.WithContext(context.WithValue(ctx, deviceKey{}, device)))

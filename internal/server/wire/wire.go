@@ -13,3 +13,21 @@ func (e *Error) Error() string { return e.Message }
 
 // GetStatus returns the HTTP status that goes with e.
 func (e *Error) GetStatus() int { return e.Status }
+
+// List converts each item. Its result is never nil.
+func List[From, To any](items []From, convert func(From) To) []To {
+	list := make([]To, len(items))
+	for i, item := range items {
+		list[i] = convert(item)
+	}
+	return list
+}
+
+// OrNull returns nil for a zero value, so that it is written as null.
+func OrNull[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}

@@ -67,14 +67,14 @@ func (a *API) hostRequest(c call, at whereabouts) (host.Request, error) {
 
 // outwait lifts the server's time limit from an answer that waits on an agent, which
 // has limits of its own. The function that it returns starts the time again.
-func outwait(w http.ResponseWriter) (done func()) {
-	control := http.NewResponseController(w)
+func (c call) outwait() (done func()) {
+	control := http.NewResponseController(c.w)
 	// These fail only where there is no limit.
 	_ = control.SetWriteDeadline(time.Time{})
 	return func() { _ = control.SetWriteDeadline(time.Now().Add(writeTime)) }
 }
 
-func (a *API) createSession(w http.ResponseWriter, c call) error {
+func (a *API) createSession(c call) (any, error) {
 	var in struct {
 		whereabouts
 		Scope      any `json:"sessionScope"`
@@ -83,91 +83,80 @@ func (a *API) createSession(w http.ResponseWriter, c call) error {
 		SourceID   any `json:"sourceId"`
 	}
 	if err := readJSON(c.Request, &in, "invalid_request"); err != nil {
-		return err
+		return nil, err
 	}
 	sourceType, _ := in.SourceType.(string)
 	sourceID, _ := in.SourceID.(string)
 	switch {
 	case in.Scope != nil && in.Scope != "single" && in.Scope != "thread":
-		return session.Refuse(session.Invalid, "invalid_session_scope", `sessionScope must be "single" or "thread"`)
+		return nil, session.Refuse(session.Invalid, "invalid_session_scope", `sessionScope must be "single" or "thread"`)
 	case in.SessionID != nil:
-		return session.Refuse(session.Invalid, "invalid_session_id", "the agent chooses a session's id; leave sessionId out")
+		return nil, session.Refuse(session.Invalid, "invalid_session_id", "the agent chooses a session's id; leave sessionId out")
 	case in.SourceType != nil && !sourceFilter.MatchString(sourceType):
-		return session.Refuse(session.Invalid, "invalid_session_source", "sourceType must match %s", sourceFilter)
+		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceType must match %s", sourceFilter)
 	case in.SourceID != nil && (sourceType == "" || !isLabel(sourceID, maxSourceID)):
-		return session.Refuse(session.Invalid, "invalid_session_source", "sourceId needs a sourceType, and 1 to %d printable characters", maxSourceID)
+		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceId needs a sourceType, and 1 to %d printable characters", maxSourceID)
 	}
 	request, err := a.hostRequest(c, in.whereabouts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	done := outwait(w)
+	defer c.outwait()()
 	joined, err := a.Control.Start(c.Context(), c.device, host.Creation{Request: request, Thread: in.Scope == "thread", SourceType: sourceType, SourceID: sourceID})
-	done()
-	if err == nil {
-		wire.WriteJSON(w, http.StatusOK, attachedOf(&joined))
-	}
-	return err
+	return attachedOf(&joined), err
 }
 
 func isLabel(text string, most int) bool {
 	return strings.TrimSpace(text) != "" && len([]rune(text)) <= most && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
-func (a *API) restoreSession(history bool) func(http.ResponseWriter, call) error {
-	return func(w http.ResponseWriter, c call) error {
+func (a *API) restoreSession(history bool) handler {
+	return func(c call) (any, error) {
 		var in struct {
 			whereabouts
 			PageSize *int `json:"historyPageSize"`
 		}
 		if err := readJSON(c.Request, &in, "invalid_request"); err != nil {
-			return err
+			return nil, err
 		}
 		limit := 0
 		if in.PageSize != nil {
 			limit = *in.PageSize
 			if limit < 1 {
-				return session.Refuse(session.Invalid, "invalid_transcript_limit", "historyPageSize must be at least 1")
+				return nil, session.Refuse(session.Invalid, "invalid_transcript_limit", "historyPageSize must be at least 1")
 			}
 		}
 		request, err := a.hostRequest(c, in.whereabouts)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		done := outwait(w)
+		defer c.outwait()()
 		joined, err := a.Control.Continue(c.Context(), c.device, c.id, request, history)
-		done()
-		if err == nil && history {
-			wire.WriteJSON(w, http.StatusOK, loadedOf(&joined, limit))
-		} else if err == nil {
-			wire.WriteJSON(w, http.StatusOK, restoredOf(&joined))
+		if history {
+			return loadedOf(&joined, limit), err
 		}
-		return err
+		return restoredOf(&joined), err
 	}
 }
 
-func (a *API) branchSession(w http.ResponseWriter, c call) error {
+func (a *API) branchSession(c call) (any, error) {
 	var in struct {
 		Name       string `json:"name"`
 		AtRecordID any    `json:"atRecordId"`
 	}
 	if err := readJSON(c.Request, &in, "invalid_request"); err != nil {
-		return err
+		return nil, err
 	}
 	if in.AtRecordID != nil {
-		return session.Refuse(session.Conflict, "branch_point_invalid", "a session can be branched only at its end; leave atRecordId out")
+		return nil, session.Refuse(session.Conflict, "branch_point_invalid", "a session can be branched only at its end; leave atRecordId out")
 	}
-	done := outwait(w)
+	defer c.outwait()()
 	joined, original, err := a.Control.Branch(c.Context(), c.device, c.id, session.Excerpt(in.Name, session.TitleLength))
-	done()
-	if err == nil {
-		wire.WriteJSON(w, http.StatusCreated, struct {
-			restored
-			DisplayName string            `json:"displayName"`
-			ForkedFrom  map[string]string `json:"forkedFrom"`
-		}{loadedOf(&joined, 0), joined.Name, map[string]string{"sessionId": c.id, "displayName": original}})
-	}
-	return err
+	return withStatus{http.StatusCreated, struct {
+		restored
+		DisplayName string            `json:"displayName"`
+		ForkedFrom  map[string]string `json:"forkedFrom"`
+	}{loadedOf(&joined, 0), joined.Name, map[string]string{"sessionId": c.id, "displayName": original}}}, err
 }
 
 func attachedOf(j *host.Attachment) attached {
@@ -184,7 +173,7 @@ func restoredOf(j *host.Attachment) restored {
 func loadedOf(j *host.Attachment, limit int) restored {
 	out := restoredOf(j)
 	finished, unfinished, more := j.Replay.Events(limit)
-	out.CompactedReplay, out.LiveJournal, out.HistoryHasMore = envelopes(finished), envelopes(unfinished), more
+	out.CompactedReplay, out.LiveJournal, out.HistoryHasMore = wire.List(finished, envelopeOf), wire.List(unfinished, envelopeOf), more
 	for _, t := range j.Terminals {
 		terminal := promptTerminal{V: 1, PromptID: t.PromptID, Terminal: "completed", StopReason: t.StopReason, At: t.At}
 		if t.Failure != nil {

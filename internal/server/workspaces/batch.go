@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 
-	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -21,29 +20,26 @@ type batchError struct {
 // batch returns a handler that applies do to each session that the body names. The
 // answer lists those that it changed under changed, and those that were so already
 // under unchanged, which is empty if there can be none.
-func (a *API) batch(changed, unchanged string, do func(ctx context.Context, id string) (bool, error)) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		ws, err := a.writable(r)
+func (a *API) batch(changed, unchanged string, do func(ctx context.Context, id string) (bool, error)) handler {
+	return func(c call) (any, error) {
+		ids, err := readBatch(c.Request)
 		if err != nil {
-			return err
-		}
-		ids, err := readBatch(r)
-		if err != nil {
-			return err
+			return nil, err
 		}
 		// A session that has been closed for this must not be left there by a client that hangs up.
-		ctx := context.WithoutCancel(r.Context())
+		ctx := context.WithoutCancel(c.Context())
 		done, already, unknown, failures := []string{}, []string{}, []string{}, []batchError{}
 		for _, id := range ids {
 			var did bool
-			if _, err = a.member(ctx, ws, id); err == nil {
+			_, err := a.member(ctx, c.ws, id)
+			if err == nil {
 				did, err = do(ctx, id)
 			}
 			switch {
 			case errors.Is(err, session.ErrNotFound):
 				unknown = append(unknown, id)
 			case err != nil:
-				slog.Error("cannot change a session", "route", r.Pattern, "session", id, "error", err)
+				slog.Error("cannot change a session", "route", c.Pattern, "session", id, "error", err)
 				failures = append(failures, batchError{id, "the change failed; the daemon's log says why"})
 			case did:
 				done = append(done, id)
@@ -56,8 +52,7 @@ func (a *API) batch(changed, unchanged string, do func(ctx context.Context, id s
 			// A session has one row, so it is never both active and archived.
 			body[unchanged], body["resolvedConflicts"] = already, []string{}
 		}
-		wire.WriteJSON(w, http.StatusOK, body)
-		return nil
+		return body, nil
 	}
 }
 

@@ -1,10 +1,8 @@
 package workspaces
 
 import (
-	"net/http"
 	"slices"
 
-	"whowaits/internal/server/wire"
 	"whowaits/internal/workspace"
 )
 
@@ -19,7 +17,7 @@ type workspaceEntry struct {
 	Removable bool   `json:"removable"`
 }
 
-func (a *API) capabilities(w http.ResponseWriter, _ *http.Request) error {
+func (a *API) capabilities(call) (any, error) {
 	limits, entries := a.Host.Limits, []workspaceEntry{}
 	for _, ws := range a.Workspaces.All() {
 		entries = append(entries, workspaceEntry{ws.ID, ws.Dir, ws.Primary, ws.Trusted, ws.Removable})
@@ -45,6 +43,5 @@ func (a *API) capabilities(w http.ResponseWriter, _ *http.Request) error {
 	if primary := a.Workspaces.Primary(); primary != nil {
 		body["workspaceCwd"] = primary.Dir
 	}
-	wire.WriteJSON(w, http.StatusOK, body)
-	return nil
+	return body, nil
 }

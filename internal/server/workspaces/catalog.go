@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
@@ -18,24 +17,38 @@ var catalogFeatures = []string{
 }
 
 func (a *API) registerCatalog() {
+	read := func(pattern string, handle handler) { a.route(pattern, reading, within(a.readable, handle)) }
+	write := func(pattern string, handle handler) { a.route(pattern, writing, within(a.writable, handle)) }
 	for _, ws := range []string{"/workspaces/{ws}", "/workspace/{ws}"} {
-		a.route("GET "+ws+"/sessions", reading, a.listSessions)
-		a.route("GET "+ws+"/sessions/search", reading, a.searchSessions)
-		a.route("GET "+ws+"/session-info", reading, a.sessionInfo)
-		a.route("GET "+ws+"/session-groups", reading, a.listGroups)
-		a.route("POST "+ws+"/session-groups", writing, a.createGroup)
-		a.route("PATCH "+ws+"/session-groups/{group}", writing, a.editGroup)
-		a.route("DELETE "+ws+"/session-groups/{group}", writing, a.deleteGroup)
+		read("GET "+ws+"/sessions", a.listSessions)
+		read("GET "+ws+"/sessions/search", a.searchSessions)
+		read("GET "+ws+"/session-info", a.sessionInfo)
+		read("GET "+ws+"/session-groups", a.listGroups)
+		write("POST "+ws+"/session-groups", a.createGroup)
+		write("PATCH "+ws+"/session-groups/{group}", a.editGroup)
+		write("DELETE "+ws+"/session-groups/{group}", a.deleteGroup)
 	}
 	for _, ws := range []string{"/workspaces/{ws}", ""} {
 		a.route("PATCH "+ws+"/session/{id}/metadata", writing, a.renameSession)
 		a.route("PATCH "+ws+"/session/{id}/organization", writing, a.organizeSession)
 		a.route("GET "+ws+"/session/{id}/transcript", reading, a.transcript)
-		a.route("POST "+ws+"/sessions/archive", writing, a.batch("archived", "alreadyArchived", a.Catalog.Archive))
-		a.route("POST "+ws+"/sessions/unarchive", writing, a.batch("unarchived", "alreadyActive", a.Catalog.Unarchive))
-		a.route("POST "+ws+"/sessions/delete", writing, a.batch("removed", "", func(ctx context.Context, id string) (bool, error) {
+		write("POST "+ws+"/sessions/archive", a.batch("archived", "alreadyArchived", a.Catalog.Archive))
+		write("POST "+ws+"/sessions/unarchive", a.batch("unarchived", "alreadyActive", a.Catalog.Unarchive))
+		write("POST "+ws+"/sessions/delete", a.batch("removed", "", func(ctx context.Context, id string) (bool, error) {
 			return true, a.Catalog.Delete(ctx, id)
 		}))
+	}
+}
+
+// within gives handle the workspace that find returns.
+func within(find func(*http.Request) (*workspace.Workspace, error), handle handler) handler {
+	return func(c call) (any, error) {
+		ws, err := find(c.Request)
+		if err != nil {
+			return nil, err
+		}
+		c.ws = ws
+		return handle(c)
 	}
 }
 
@@ -59,22 +72,12 @@ func (a *API) readable(r *http.Request) (*workspace.Workspace, error) {
 
 // writable returns the workspace that a write names. The older routes reach only the primary.
 func (a *API) writable(r *http.Request) (*workspace.Workspace, error) {
-	if strings.HasPrefix(r.URL.Path, "/workspaces/") {
-		ws, err := a.selected(r)
-		if err != nil {
-			return nil, err
-		}
-		return ws, ws.Usable()
-	}
-	ws, err := a.requested(r.PathValue("ws"))
+	ws, err := a.selected(r)
 	if err == nil {
 		err = ws.Usable()
 	}
-	if err == nil && !ws.Primary {
-		refusal := session.Refuse(session.Invalid, "workspace_mismatch", "this route writes only to the primary workspace; use /workspaces/%s", ws.ID)
-		if err = refusal.With("requestedWorkspace", ws.Dir); a.Workspaces.Primary() != nil {
-			err = refusal.With("boundWorkspace", a.Workspaces.Primary().Dir)
-		}
+	if err == nil && !ws.Primary && isOlderRoute(r) {
+		err = a.mismatch(session.Refuse(session.Invalid, "workspace_mismatch", "this route writes only to the primary workspace; use /workspaces/%s", ws.ID), ws.Dir)
 	}
 	return ws, err
 }

@@ -1,9 +1,7 @@
 package workspaces
 
 import (
-	"bufio"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -12,11 +10,11 @@ import (
 	"github.com/google/uuid"
 
 	"whowaits/internal/control/host"
+	"whowaits/internal/server/stream"
 	"whowaits/internal/session"
 )
 
 const (
-	heartbeatEvery = 15 * time.Second
 	// writeTime is how long a client may take over one write.
 	writeTime              = time.Minute
 	minBacklog, maxBacklog = 16, 2048
@@ -41,14 +39,6 @@ func envelopeOf(e *host.Event) envelope {
 	return envelope{e.ID, 1, e.Type, e.PromptID, e.Data, e.Originator, envelopeMeta{e.At}}
 }
 
-func envelopes(events []*host.Event) []envelope {
-	all := make([]envelope, len(events))
-	for i, e := range events {
-		all[i] = envelopeOf(e)
-	}
-	return all
-}
-
 func watchOf(c call) (host.Watch, error) {
 	query := c.URL.Query()
 	watch := host.Watch{Epoch: c.Header.Get(epochHeader), Snapshot: query.Get("snapshot") == "1"}
@@ -66,49 +56,32 @@ func watchOf(c call) (host.Watch, error) {
 	return watch, nil
 }
 
-func (a *API) sessionEvents(w http.ResponseWriter, c call) error {
+func (a *API) sessionEvents(c call) (any, error) {
 	watch, err := watchOf(c)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sub, err := a.Host.Subscribe(c.id, watch)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer sub.Close()
-	for name, value := range map[string]string{
-		"Content-Type": "text/event-stream", "Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no",
-		epochHeader: sub.Epoch, streamHeader: uuid.NewString(),
-	} {
-		w.Header().Set(name, value)
-	}
-	// out keeps its first error, and Flush returns it. Either way the stream is over.
-	control, out := http.NewResponseController(w), bufio.NewWriterSize(w, 32<<10)
-	_, _ = out.WriteString("retry: 3000\n\n")
-	for out.Flush() == nil && control.Flush() == nil && c.Method != http.MethodHead && c.Context().Err() == nil {
-		events, err := sub.Next(c.Context(), heartbeatEvery)
+	c.w.Header().Set("Cache-Control", "no-cache, no-transform")
+	c.w.Header().Set(epochHeader, sub.Epoch)
+	c.w.Header().Set(streamHeader, uuid.NewString())
+	out := stream.NewEvents(c.w, writeTime)
+	out.Retry(3 * time.Second)
+	for out.Flush() == nil && c.Method != http.MethodHead && c.Context().Err() == nil {
+		events, err := sub.Next(c.Context(), stream.HeartbeatEvery)
 		if err != nil {
 			break
 		}
-		_ = control.SetWriteDeadline(time.Now().Add(writeTime))
 		if len(events) == 0 {
-			_, _ = out.WriteString(": heartbeat\n\n")
+			out.Heartbeat()
 		}
 		for _, e := range events {
-			writeFrame(out, e)
+			_ = out.Add(e.ID, e.Type, envelopeOf(e)) // if it is nested too deeply, no client could read it either
 		}
 	}
-	return nil
-}
-
-func writeFrame(out *bufio.Writer, e *host.Event) {
-	// Encoding takes out any line break that the agent put between its tokens.
-	data, err := json.Marshal(envelopeOf(e))
-	if err != nil {
-		return // it is nested too deeply, and no client could read it either
-	}
-	if e.ID != 0 {
-		_, _ = fmt.Fprintf(out, "id: %d\n", e.ID)
-	}
-	_, _ = fmt.Fprintf(out, "event: %s\ndata: %s\n\n", e.Type, data)
+	return nil, nil
 }

@@ -22,75 +22,39 @@ func wireGroupOf(g session.Group) wireGroup {
 	return wireGroup{g.ID, g.Name, g.Color, g.Order, isoTime(g.CreatedAt), isoTime(g.UpdatedAt)}
 }
 
-func (a *API) listGroups(w http.ResponseWriter, r *http.Request) error {
-	ws, err := a.readable(r)
-	if err != nil {
-		return err
-	}
-	stored, err := a.Catalog.Store.Groups(r.Context(), ws.Dir)
-	if err != nil {
-		return err
-	}
-	groups := make([]wireGroup, len(stored))
-	for i, g := range stored {
-		groups[i] = wireGroupOf(g)
-	}
-	wire.WriteJSON(w, http.StatusOK, map[string]any{"groups": groups, "colorOptions": catalog.Colors})
-	return nil
+func (a *API) listGroups(c call) (any, error) {
+	stored, err := a.Catalog.Store.Groups(c.Context(), c.ws.Dir)
+	return map[string]any{"groups": wire.List(stored, wireGroupOf), "colorOptions": catalog.Colors}, err
 }
 
-func (a *API) createGroup(w http.ResponseWriter, r *http.Request) error {
-	ws, err := a.writable(r)
-	if err != nil {
-		return err
-	}
+func (a *API) createGroup(c call) (any, error) {
 	var body struct {
 		Name  string `json:"name"`
 		Color string `json:"color"`
 	}
-	if err := readGroup(r, &body); err != nil {
-		return err
+	if err := readGroup(c.Request, &body); err != nil {
+		return nil, err
 	}
-	g, err := a.Catalog.CreateGroup(r.Context(), ws.Dir, body.Name, body.Color)
-	if err != nil {
-		return err
-	}
-	wire.WriteJSON(w, http.StatusCreated, map[string]any{"group": wireGroupOf(g)})
-	return nil
+	g, err := a.Catalog.CreateGroup(c.Context(), c.ws.Dir, body.Name, body.Color)
+	return withStatus{http.StatusCreated, map[string]any{"group": wireGroupOf(g)}}, err
 }
 
-func (a *API) editGroup(w http.ResponseWriter, r *http.Request) error {
-	ws, err := a.writable(r)
-	if err != nil {
-		return err
-	}
+func (a *API) editGroup(c call) (any, error) {
 	var body struct {
 		Name  *string `json:"name"`
 		Color *string `json:"color"`
 		Order *int    `json:"order"`
 	}
-	if err := readGroup(r, &body); err != nil {
-		return err
+	if err := readGroup(c.Request, &body); err != nil {
+		return nil, err
 	}
-	g, err := a.Catalog.EditGroup(r.Context(), ws.Dir, r.PathValue("group"), catalog.GroupEdit(body))
-	if err != nil {
-		return err
-	}
-	wire.WriteJSON(w, http.StatusOK, map[string]any{"group": wireGroupOf(g)})
-	return nil
+	g, err := a.Catalog.EditGroup(c.Context(), c.ws.Dir, c.PathValue("group"), catalog.GroupEdit(body))
+	return map[string]any{"group": wireGroupOf(g)}, err
 }
 
-func (a *API) deleteGroup(w http.ResponseWriter, r *http.Request) error {
-	ws, err := a.writable(r)
-	if err != nil {
-		return err
-	}
-	deleted, err := a.Catalog.Store.DeleteGroup(r.Context(), ws.Dir, r.PathValue("group"))
-	if err != nil {
-		return err
-	}
-	wire.WriteJSON(w, http.StatusOK, map[string]bool{"deleted": deleted})
-	return nil
+func (a *API) deleteGroup(c call) (any, error) {
+	deleted, err := a.Catalog.Store.DeleteGroup(c.Context(), c.ws.Dir, c.PathValue("group"))
+	return map[string]bool{"deleted": deleted}, err
 }
 
 // readGroup is readJSON for a group, each of whose fields has a code of its own.

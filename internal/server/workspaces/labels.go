@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"net/http"
 
 	"whowaits/internal/control/catalog"
 	"whowaits/internal/server/wire"
@@ -12,7 +11,7 @@ import (
 	"whowaits/internal/workspace"
 )
 
-// organization is how a session is filed.
+// organization is a session's pin, group and colour.
 type organization struct {
 	IsPinned bool    `json:"isPinned"`
 	PinnedAt isoTime `json:"pinnedAt,omitzero"`
@@ -20,37 +19,26 @@ type organization struct {
 	Color    *string `json:"color"`
 }
 
-func organizationOf(f *session.Labels) *organization {
-	out := &organization{IsPinned: f.PinnedAt != 0, PinnedAt: isoTime(f.PinnedAt)}
-	if f.GroupID != "" {
-		out.GroupID = &f.GroupID
-	}
-	if f.Color != "" {
-		out.Color = &f.Color
-	}
-	return out
+func organizationOf(l *session.Labels) *organization {
+	return &organization{IsPinned: l.PinnedAt != 0, PinnedAt: isoTime(l.PinnedAt), GroupID: wire.OrNull(l.GroupID), Color: wire.OrNull(l.Color)}
 }
 
-func (a *API) renameSession(w http.ResponseWriter, r *http.Request) error {
-	s, ws, err := a.storedSession(r, (*workspace.Workspace).Usable)
+func (a *API) renameSession(c call) (any, error) {
+	s, ws, err := a.storedSession(c.Request, (*workspace.Workspace).Usable)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if r.PathValue("ws") == "" && !a.Catalog.IsLive(s.ID, ws.Dir) {
-		return session.ErrNotFound
+	if c.PathValue("ws") == "" && !a.Catalog.IsLive(s.ID, ws.Dir) {
+		return nil, session.ErrNotFound
 	}
 	var body struct {
 		DisplayName string `json:"displayName"`
 	}
-	if err := readJSON(r, &body, "invalid_metadata"); err != nil {
-		return err
+	if err := readJSON(c.Request, &body, "invalid_metadata"); err != nil {
+		return nil, err
 	}
-	name, err := a.Catalog.Rename(r.Context(), s.ID, body.DisplayName)
-	if err != nil {
-		return err
-	}
-	wire.WriteJSON(w, http.StatusOK, map[string]string{"sessionId": s.ID, "displayName": name})
-	return nil
+	name, err := a.Catalog.Rename(c.Context(), s.ID, body.DisplayName)
+	return map[string]string{"sessionId": s.ID, "displayName": name}, err
 }
 
 // clearable is a string field that null clears. value is nil if the field is absent.
@@ -62,29 +50,25 @@ func (c *clearable) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, c.value)
 }
 
-func (a *API) organizeSession(w http.ResponseWriter, r *http.Request) error {
-	s, _, err := a.storedSession(r, (*workspace.Workspace).Usable)
+func (a *API) organizeSession(c call) (any, error) {
+	s, _, err := a.storedSession(c.Request, (*workspace.Workspace).Usable)
 	if errors.Is(err, session.ErrNotFound) {
-		return session.Refuse(session.Missing, "", "there is no such session").With("sessionId", r.PathValue("id"))
+		return nil, session.Refuse(session.Missing, "", "there is no such session").With("sessionId", c.id)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	var body struct {
 		IsPinned *bool     `json:"isPinned"`
 		GroupID  clearable `json:"groupId"`
 		Color    clearable `json:"color"`
 	}
-	if err := readJSON(r, &body, "invalid_session_organization"); err != nil {
-		return err
+	if err := readJSON(c.Request, &body, "invalid_session_organization"); err != nil {
+		return nil, err
 	}
-	labels, err := a.Catalog.Organize(r.Context(), s.ID, catalog.Organization{Pinned: body.IsPinned, GroupID: body.GroupID.value, Color: body.Color.value})
-	if err != nil {
-		return err
-	}
-	wire.WriteJSON(w, http.StatusOK, struct {
+	labels, err := a.Catalog.Organize(c.Context(), s.ID, catalog.Organization{Pinned: body.IsPinned, GroupID: body.GroupID.value, Color: body.Color.value})
+	return struct {
 		SessionID string `json:"sessionId"`
 		*organization
 		UpdatedAt isoTime `json:"updatedAt"`
-	}{s.ID, organizationOf(&labels), isoTime(cmp.Or(labels.LabelledAt, s.CreatedAt()))})
-	return nil
+	}{s.ID, organizationOf(&labels), isoTime(cmp.Or(labels.LabelledAt, s.CreatedAt()))}, err
 }

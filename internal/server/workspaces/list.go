@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
 	"whowaits/internal/history/store"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 )
@@ -32,48 +30,43 @@ type listRow struct {
 	*organization      // nil unless the view is the organized one
 }
 
-func (a *API) listSessions(w http.ResponseWriter, r *http.Request) error {
-	ws, err := a.readable(r)
+func (a *API) listSessions(c call) (any, error) {
+	query := c.URL.Query()
+	list, err := listOf(c.ws.Dir, query)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	query := r.URL.Query()
-	list, err := listOf(ws.Dir, query)
+	live, err := a.flushedLive(c.Context(), c.ws)
 	if err != nil {
-		return err
-	}
-	live, err := a.flushedLive(r.Context(), ws)
-	if err != nil {
-		return err
+		return nil, err
 	}
 	if list.Archived {
 		live = nil
 	}
-	page, err := a.Catalog.List(r.Context(), catalog.ListQuery{
+	page, err := a.Catalog.List(c.Context(), catalog.ListQuery{
 		FolderList: list, Size: listSize(query.Get("size")), Cursor: query.Get("cursor"), Live: slices.Collect(maps.Keys(live)),
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	rows := make([]listRow, len(page.Sessions))
 	for i := range rows {
-		rows[i] = a.listRowOf(&page.Sessions[i], live)
+		rows[i] = listRowOf(&page.Sessions[i], live)
 		if list.PinnedFirst {
 			rows[i].organization = organizationOf(&page.Sessions[i].Labels)
 		}
 	}
-	wire.WriteJSON(w, http.StatusOK, struct {
+	return struct {
 		Sessions   []listRow `json:"sessions"`
 		NextCursor string    `json:"nextCursor,omitempty"`
-	}{rows, page.Next})
-	return nil
+	}{rows, page.Next}, nil
 }
 
 // flushedLive returns ws's live sessions by id, once the store has all that they and
 // the version show. For an untrusted workspace it touches nothing, and returns none.
 func (a *API) flushedLive(ctx context.Context, ws *workspace.Workspace) (map[string]host.State, error) {
 	if !ws.Trusted {
-		return map[string]host.State{}, nil
+		return nil, nil
 	}
 	live := map[string]host.State{}
 	for _, s := range a.liveIn(ws) {
@@ -87,10 +80,10 @@ func (a *API) flushedLive(ctx context.Context, ws *workspace.Workspace) (map[str
 
 // listRowOf describes s. Its name and its times are the stored ones, which a flush has
 // made the later.
-func (a *API) listRowOf(s *session.Session, live map[string]host.State) listRow {
+func listRowOf(s *session.Session, live map[string]host.State) listRow {
 	var out summary
 	if state, ok := live[s.ID]; ok {
-		out = a.hostedSummary(state)
+		out = hostedSummary(state)
 	}
 	out.SessionID, out.WorkspaceCwd, out.ParentSessionID = s.ID, s.Directory, s.ParentID
 	out.CreatedAt, out.UpdatedAt = isoTime(s.CreatedAt()), isoTime(s.LastSeen)
@@ -152,4 +145,21 @@ func listOf(dir string, q url.Values) (store.FolderList, error) {
 		}
 	}
 	return list, nil
+}
+
+func (a *API) sessionInfo(c call) (any, error) {
+	live, err := a.flushedLive(c.Context(), c.ws)
+	if err != nil {
+		return nil, err
+	}
+	active, archived, err := a.Catalog.Store.CountInFolder(c.Context(), c.ws.Dir)
+	if err != nil {
+		return nil, err
+	}
+	// The SDK's types allow no other values of expensive and cost.
+	body := map[string]any{"active": active, "archived": archived, "total": active + archived, "expensive": true, "cost": "disk_scan"}
+	if c.ws.Trusted {
+		body["live"] = len(live)
+	}
+	return body, nil
 }

@@ -2,7 +2,6 @@ package workspaces
 
 import (
 	"encoding/json"
-	"net/http"
 	"slices"
 	"strconv"
 
@@ -35,13 +34,13 @@ type liveStamp struct {
 var jsonType = []string{"application/json"}
 
 // liveState is polled, so it answers from memory, and mostly with bytes that it has made before.
-func (a *API) liveState(w http.ResponseWriter, r *http.Request) error {
-	ws, err := a.selected(r)
+func (a *API) liveState(c call) (any, error) {
+	ws, err := a.selected(c.Request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := ws.Usable(); err != nil {
-		return err
+		return nil, err
 	}
 	// The stamp is read first, so the rows are at least as fresh as the version beside them.
 	stamp := liveStamp{ws.Version(), a.Host.Stamp(), a.Hub.Stamp()}
@@ -56,18 +55,18 @@ func (a *API) liveState(w http.ResponseWriter, r *http.Request) error {
 			"v": 1, "catalogVersion": map[string]any{"generation": stamp.version.Generation, "revision": stamp.version.Revision}, "sessions": rows,
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if err := ws.Usable(); err != nil {
-			return err
+			return nil, err
 		}
 		answer = &liveAnswer{stamp, body, []string{strconv.Itoa(len(body))}}
 		a.states.Store(ws.ID, answer)
 	}
-	header := w.Header()
+	header := c.w.Header()
 	header["Content-Type"], header["Content-Length"] = jsonType, answer.length
-	_, _ = w.Write(answer.body) // it fails only if the client has left
-	return nil
+	_, _ = c.w.Write(answer.body) // it fails only if the client has left
+	return nil, nil
 }
 
 // liveIn returns a workspace's live sessions: ours, and then those that other

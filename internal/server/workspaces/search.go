@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -19,33 +18,28 @@ type searchResult struct {
 	Snippet string  `json:"snippet"`
 }
 
-func (a *API) searchSessions(w http.ResponseWriter, r *http.Request) error {
-	ws, err := a.readable(r)
-	if err != nil {
-		return err
-	}
-	text := strings.Join(strings.Fields(r.URL.Query().Get("q")), " ")
+func (a *API) searchSessions(c call) (any, error) {
+	text := strings.Join(strings.Fields(c.URL.Query().Get("q")), " ")
 	if text == "" {
-		return session.Refuse(session.Invalid, "invalid_search_query", "q must have text")
+		return nil, session.Refuse(session.Invalid, "invalid_search_query", "q must have text")
 	}
-	limit, err := countParam(r, "maxResults", defaultSearchResults, maxSearchResults, "invalid_search_max_results")
+	limit, err := countParam(c.Request, "maxResults", defaultSearchResults, maxSearchResults, "invalid_search_max_results")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	live, err := a.flushedLive(r.Context(), ws)
+	live, err := a.flushedLive(c.Context(), c.ws)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	matches, err := a.Catalog.Store.SearchTitles(r.Context(), ws.Dir, text, limit)
+	matches, err := a.Catalog.Store.SearchTitles(c.Context(), c.ws.Dir, text, limit)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	results := make([]searchResult, len(matches))
 	for i := range matches {
-		results[i] = searchResult{a.listRowOf(&matches[i].Session, live), matches[i].Text}
+		results[i] = searchResult{listRowOf(&matches[i].Session, live), matches[i].Text}
 	}
-	wire.WriteJSON(w, http.StatusOK, map[string]any{"results": results})
-	return nil
+	return map[string]any{"results": results}, nil
 }
 
 // countParam returns a query parameter that must lie from 1 to most, or else is refused under code.

@@ -1,12 +1,8 @@
 package workspaces
 
 import (
-	"net/http"
 	"regexp"
 
-	"whowaits/internal/auth"
-	"whowaits/internal/server/bearer"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -20,22 +16,14 @@ var sessionFeatures = []string{
 
 var clientIDPattern = regexp.MustCompile(`^[A-Za-z0-9._:-]{1,128}$`)
 
-// call is a request to a session's route.
-type call struct {
-	*http.Request
-	id     string // the session's, where the path has one
-	client string // empty if the caller gave none
-	device auth.Device
-}
-
 func (a *API) registerSessions() {
-	route := func(pattern string, t tier, handle func(http.ResponseWriter, call) error) {
-		a.route(pattern, t, func(w http.ResponseWriter, r *http.Request) error {
-			c := call{r, r.PathValue("id"), r.Header.Get(clientHeader), bearer.Device(r.Context())}
+	route := func(pattern string, t tier, handle handler) {
+		a.route(pattern, t, func(c call) (any, error) {
+			c.client = c.Header.Get(clientHeader)
 			if c.client != "" && !clientIDPattern.MatchString(c.client) {
-				return session.Refuse(session.Invalid, "invalid_client_id", "%s must be the clientId that a session gave", clientHeader)
+				return nil, session.Refuse(session.Invalid, "invalid_client_id", "%s must be the clientId that a session gave", clientHeader)
 			}
-			return handle(w, c)
+			return handle(c)
 		})
 	}
 	route("POST /session", writing, a.createSession)
@@ -55,39 +43,25 @@ func (a *API) registerSessions() {
 	route("DELETE /session/{id}", writing, a.closeSession)
 }
 
-func (a *API) sessionStatus(w http.ResponseWriter, c call) error {
+func (a *API) sessionStatus(c call) (any, error) {
 	state, err := a.Host.Status(c.id)
-	if err == nil {
-		wire.WriteJSON(w, http.StatusOK, a.hostedSummary(state))
-	}
-	return err
+	return hostedSummary(state), err
 }
 
-func (a *API) heartbeat(w http.ResponseWriter, c call) error {
+func (a *API) heartbeat(c call) (any, error) {
 	at, err := a.Host.Heartbeat(c.id, c.client)
-	if err == nil {
-		wire.WriteJSON(w, http.StatusOK, struct {
-			SessionID  string       `json:"sessionId"`
-			ClientID   string       `json:"clientId,omitempty"`
-			LastSeenAt session.Time `json:"lastSeenAt"`
-		}{c.id, c.client, at})
-	}
-	return err
+	return struct {
+		SessionID  string       `json:"sessionId"`
+		ClientID   string       `json:"clientId,omitempty"`
+		LastSeenAt session.Time `json:"lastSeenAt"`
+	}{c.id, c.client, at}, err
 }
 
-func (a *API) detach(w http.ResponseWriter, c call) error {
+func (a *API) detach(c call) (any, error) {
 	a.Host.Detach(c.Context(), c.id, c.client)
-	return noContent(w, nil)
+	return noContent, nil
 }
 
-func (a *API) closeSession(w http.ResponseWriter, c call) error {
-	return noContent(w, a.Control.Close(c.Context(), c.device, c.id, c.client))
-}
-
-// noContent answers 204 unless there is an error, which it returns.
-func noContent(w http.ResponseWriter, err error) error {
-	if err == nil {
-		w.WriteHeader(http.StatusNoContent)
-	}
-	return err
+func (a *API) closeSession(c call) (any, error) {
+	return noContent, a.Control.Close(c.Context(), c.device, c.id, c.client)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/control/host"
+	"whowaits/internal/server/wire"
 )
 
 // summary is a session's status, and the start of its row in a list.
@@ -48,19 +49,19 @@ type interaction struct {
 }
 
 type interactionOption struct {
-	OptionID string `json:"optionId"`
-	Label    string `json:"label"`
-	Kind     string `json:"kind"`
+	ID   string `json:"optionId"`
+	Name string `json:"label"`
+	Kind string `json:"kind"`
 }
 
 // hostedSummary describes a live session.
-func (a *API) hostedSummary(s host.State) summary {
+func hostedSummary(s host.State) summary {
 	out := summary{
 		SessionID: s.ID, WorkspaceCwd: s.Directory, CreatedAt: isoTime(s.CreatedAt), ClientCount: s.Clients, HasActivePrompt: s.Active,
 		UpdatedAt: isoTime(s.UpdatedAt), DisplayName: s.Name, SourceType: s.SourceType, SourceID: s.SourceID, Agent: s.Agent,
 		liveSummary: &liveSummary{
 			ActiveWorkState: "idle", IsWaitingForPermission: s.WaitingForPermission, IsWaitingForUserQuestion: s.WaitingForQuestion,
-			PendingInteractionCount: len(s.Asks), PendingInteractions: make([]interaction, len(s.Asks)),
+			PendingInteractionCount: len(s.Asks), PendingInteractions: wire.List(s.Asks, interactionOf),
 			HasTurnError: s.TurnError != nil, TurnError: s.TurnError,
 		},
 	}
@@ -72,17 +73,12 @@ func (a *API) hostedSummary(s host.State) summary {
 	} else if s.Name != "" {
 		out.TitleSource = "auto"
 	}
-	for i, ask := range s.Asks {
-		out.PendingInteractions[i] = interactionOf(ask)
-	}
 	return out
 }
 
 func interactionOf(ask *host.Ask) interaction {
-	out := interaction{RequestID: ask.ID, Kind: "permission", CreatedAt: isoTime(ask.CreatedAt), Options: make([]interactionOption, len(ask.Options))}
-	for i, o := range ask.Options {
-		out.Options[i] = interactionOption{o.ID, o.Name, o.Kind}
-	}
+	out := interaction{RequestID: ask.ID, Kind: "permission", CreatedAt: isoTime(ask.CreatedAt)}
+	out.Options = wire.List(ask.Options, func(o host.Option) interactionOption { return interactionOption(o) })
 	call := gjson.ParseBytes(ask.ToolCall)
 	if len(ask.Questions) > 0 {
 		out.Kind, out.Title, out.Questions = "user_question", call.Get("title").Str, ask.Questions

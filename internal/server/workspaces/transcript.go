@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"whowaits/internal/control/catalog"
-	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
 
@@ -31,23 +30,23 @@ type transcriptEvent struct {
 	Data map[string]any `json:"data"`
 }
 
-func (a *API) transcript(w http.ResponseWriter, r *http.Request) error {
-	s, ws, err := a.storedSession(r, canRead)
+func (a *API) transcript(c call) (any, error) {
+	s, ws, err := a.storedSession(c.Request, canRead)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	q, err := transcriptQueryOf(r, s.ID)
+	q, err := transcriptQueryOf(c.Request, s.ID)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if ws.Trusted && q.Cursor == "" {
-		if err := a.Catalog.Refresh(r.Context(), s); err != nil {
-			return err
+		if err := a.Catalog.Refresh(c.Context(), s); err != nil {
+			return nil, err
 		}
 	}
-	page, err := a.Catalog.Transcript(r.Context(), q)
+	page, err := a.Catalog.Transcript(c.Context(), q)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	out := transcriptPage{
 		V: 1, SessionID: s.ID, Events: make([]transcriptEvent, len(page.Messages)), HasMore: page.Next != "", NextCursor: page.Next,
@@ -56,8 +55,7 @@ func (a *API) transcript(w http.ResponseWriter, r *http.Request) error {
 	for i := range page.Messages {
 		out.Events[i] = transcriptEvent{1, "session_update", storedUpdate(&page.Messages[i].Message)}
 	}
-	wire.WriteJSON(w, http.StatusOK, out)
-	return nil
+	return out, nil
 }
 
 func transcriptQueryOf(r *http.Request, id string) (catalog.TranscriptQuery, error) {

@@ -2,6 +2,7 @@ package workspaces
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -43,18 +44,18 @@ func readJSON(r *http.Request, v any, code string) error {
 	return nil
 }
 
-// WriteError answers with an error in this dialect. The cause of an unexpected
+// writeError answers with an error in this dialect. The cause of an unexpected
 // one goes to the log instead.
-func WriteError(w http.ResponseWriter, r *http.Request, err error) {
+func (c call) writeError(err error) {
 	refusal, ok := errors.AsType[*session.Refusal](err)
 	if !ok && errors.Is(err, session.ErrNotFound) {
-		refusal, ok = notFound(r.PathValue("id")), true
+		refusal, ok = session.Refuse(session.Missing, "session_not_found", "there is no such session").With("sessionId", c.id), true
 	}
 	if !ok {
-		if r.Context().Err() == nil {
-			slog.Error("cannot answer a request", "route", r.Pattern, "error", err)
+		if c.Context().Err() == nil && !errors.Is(err, context.Canceled) {
+			slog.Error("cannot answer a request", "route", c.Pattern, "error", err)
 		}
-		wire.WriteJSON(w, http.StatusInternalServerError, map[string]string{"error": "the request failed; the daemon's log says why"})
+		wire.WriteJSON(c.w, http.StatusInternalServerError, map[string]string{"error": "the request failed; the daemon's log says why"})
 		return
 	}
 	body := map[string]any{"error": refusal.Message}
@@ -63,14 +64,7 @@ func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 		body["code"] = refusal.Code
 	}
 	if refusal.RetryAfter > 0 {
-		w.Header().Set("Retry-After", seconds(refusal.RetryAfter))
+		c.w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(refusal.RetryAfter.Seconds()))))
 	}
-	wire.WriteJSON(w, wire.StatusOf(refusal.Kind), body)
+	wire.WriteJSON(c.w, wire.StatusOf(refusal.Kind), body)
 }
-
-func notFound(sessionID string) *session.Refusal {
-	return session.Refuse(session.Missing, "session_not_found", "there is no such session").With("sessionId", sessionID)
-}
-
-// seconds rounds d up, for a header.
-func seconds(d time.Duration) string { return strconv.Itoa(int(math.Ceil(d.Seconds()))) }

@@ -57,11 +57,11 @@ type API struct {
 func New(o Options) *API {
 	a := &API{Options: o, mux: &router.Mux{}, limiter: newLimiter(o.Rates)}
 	a.route("GET /capabilities", reading, a.capabilities)
-	a.route("GET /workspaces/{ws}/sessions/live-state", reading, a.liveState)
+	a.routeFromMemory("GET /workspaces/{ws}/sessions/live-state", reading, a.liveState)
 	a.registerSessions()
 	a.registerCatalog()
-	a.route("/", exempt, func(_ http.ResponseWriter, r *http.Request) error {
-		return session.Refuse(session.Missing, "", "there is no %s route at this path", r.Method)
+	a.route("/", exempt, func(c call) (any, error) {
+		return nil, session.Refuse(session.Missing, "", "there is no %s route at this path", c.Method)
 	})
 	return a
 }
@@ -72,18 +72,62 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTT
 // Routes returns the pattern of every route.
 func (a *API) Routes() []string { return a.mux.Routes() }
 
+// call is a request that has passed the guards.
+type call struct {
+	*http.Request
+	w      http.ResponseWriter
+	device auth.Device
+	id     string               // the session's, where the path has one
+	client string               // on a session's route, if the caller gave one
+	ws     *workspace.Workspace // set by within
+}
+
+// handler returns the JSON body of a 200, or a withStatus, or nil if it has written the answer.
+type handler func(call) (any, error)
+
+// withStatus is an answer other than a 200.
+type withStatus struct {
+	code int
+	body any
+}
+
+var noContent = withStatus{code: http.StatusNoContent}
+
 // route registers a handler behind the bearer, the device's role and the rate tier.
-// An error that it returns before writing is the answer. Its context ends if the device is revoked.
-func (a *API) route(pattern string, t tier, handle func(http.ResponseWriter, *http.Request) error) {
-	a.mux.Handle(pattern, bearer.Require(a.Gate, unauthorized, func(w http.ResponseWriter, r *http.Request) {
-		err := a.limiter.admit(w.Header(), bearer.Device(r.Context()), t)
+// Its context ends if the device is revoked.
+func (a *API) route(pattern string, t tier, handle handler) {
+	a.routeFromMemory(pattern, t, func(c call) (any, error) {
+		ctx, release := c.device.WhileActive(c.Context())
+		defer release()
+		c.Request = c.WithContext(ctx)
+		return handle(c)
+	})
+}
+
+// routeFromMemory is route for a handler that never waits, and so has nothing that a revocation could end.
+func (a *API) routeFromMemory(pattern string, t tier, handle handler) {
+	a.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		device, admitted := bearer.Check(a.Gate, unauthorized, w, r)
+		if !admitted {
+			return
+		}
+		c := call{Request: r, w: w, device: device, id: r.PathValue("id")}
+		var body any
+		err := a.limiter.admit(w.Header(), device, t)
 		if err == nil {
-			err = a.explain(r.PathValue("id"), handle(w, r))
+			body, err = handle(c)
 		}
-		if err != nil {
-			WriteError(w, r, err)
+		switch answer, hasStatus := body.(withStatus); {
+		case err != nil:
+			c.writeError(a.explain(c.id, err))
+		case hasStatus && answer.body == nil:
+			w.WriteHeader(answer.code)
+		case hasStatus:
+			wire.WriteJSON(w, answer.code, answer.body)
+		case body != nil:
+			wire.WriteJSON(w, http.StatusOK, body)
 		}
-	}))
+	})
 }
 
 func unauthorized(w http.ResponseWriter, _ *http.Request) {
@@ -100,9 +144,11 @@ func (a *API) explain(id string, err error) error {
 	return err
 }
 
+func isOlderRoute(r *http.Request) bool { return !strings.HasPrefix(r.URL.Path, "/workspaces/") }
+
 // selected returns the workspace that the path's {ws} names, trusted or not.
 func (a *API) selected(r *http.Request) (*workspace.Workspace, error) {
-	if strings.HasPrefix(r.URL.Path, "/workspace/") {
+	if isOlderRoute(r) {
 		return a.requested(r.PathValue("ws"))
 	}
 	return a.Workspaces.Find(r.PathValue("ws"))
@@ -111,8 +157,8 @@ func (a *API) selected(r *http.Request) (*workspace.Workspace, error) {
 // requested returns the workspace that a body or an older route names, or the
 // primary for "". Its refusal also names the primary.
 func (a *API) requested(selector string) (*workspace.Workspace, error) {
-	primary := a.Workspaces.Primary()
 	if selector == "" {
+		primary := a.Workspaces.Primary()
 		if primary == nil {
 			return nil, session.Refuse(session.Invalid, "workspace_mismatch", "there is no primary workspace; name one, or start the daemon with --workspace").
 				With("workspaceCount", len(a.Workspaces.All()))
@@ -121,9 +167,15 @@ func (a *API) requested(selector string) (*workspace.Workspace, error) {
 	}
 	w, err := a.Workspaces.Find(selector)
 	if refusal, ok := errors.AsType[*session.Refusal](err); ok {
-		if err = refusal.With("requestedWorkspace", selector); primary != nil {
-			err = refusal.With("boundWorkspace", primary.Dir)
-		}
+		err = a.mismatch(refusal, selector)
 	}
 	return w, err
+}
+
+// mismatch adds to a refusal the workspace that was asked for, and the primary.
+func (a *API) mismatch(refusal *session.Refusal, requested string) error {
+	if primary := a.Workspaces.Primary(); primary != nil {
+		refusal = refusal.With("boundWorkspace", primary.Dir)
+	}
+	return refusal.With("requestedWorkspace", requested)
 }

@@ -48,10 +48,7 @@ type Options struct {
 
 // Controller acts on sessions.
 type Controller struct {
-	hub      *live.Hub
-	store    Store
-	host     *host.Host
-	relay    Relay
+	Options
 	sources  map[string]any             // by an Observation's Route
 	focusers map[string]session.Focuser // by kind of terminal
 	replies  results
@@ -60,7 +57,7 @@ type Controller struct {
 // New returns a Controller.
 func New(o Options) *Controller {
 	c := &Controller{
-		hub: o.Hub, store: o.Store, host: o.Host, relay: o.Relay,
+		Options:  o,
 		sources:  map[string]any{host.FeedName: o.Host},
 		focusers: map[string]session.Focuser{session.Tmux: tmux.Focuser{}},
 	}
@@ -74,7 +71,7 @@ func New(o Options) *Controller {
 }
 
 func (c *Controller) answer(ctx context.Context, sessionID string, r AnswerRequest) (session.Act, error) {
-	row := c.hub.Own().Row(sessionID)
+	row := c.Hub.Own().Row(sessionID)
 	if row == nil || row.Ask == nil {
 		return session.Act{}, session.ErrStaleAsk
 	}
@@ -88,7 +85,7 @@ func (c *Controller) answer(ctx context.Context, sessionID string, r AnswerReque
 	if err != nil {
 		return session.Act{}, err
 	}
-	offer, giveBack, ok := c.hub.Take(sessionID, r.AskID)
+	offer, giveBack, ok := c.Hub.Take(sessionID, r.AskID)
 	source, answers := c.sources[offer.Source.Route].(session.Answerer)
 	if !ok || !answers {
 		return session.Act{}, session.ErrStaleAsk
@@ -113,14 +110,14 @@ func (c *Controller) reply(ctx context.Context, sessionID string, r ReplyRequest
 	if strings.TrimSpace(text) == "" {
 		return session.Act{}, session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
 	}
-	observation, ok := c.hub.Replier(sessionID)
+	observation, ok := c.Hub.Replier(sessionID)
 	source, replies := c.sources[observation.Route].(session.Replier)
 	if !ok || !replies {
 		return session.Act{}, session.Refuse(session.Conflict, "not_replyable",
 			"text can be sent only to a hosted session, a Herdr pane or a session in its agent's own daemon")
 	}
 	queues := r.Queue && observation.Route == host.FeedName
-	if row := c.hub.Own().Row(sessionID); row == nil || row.Status == session.Blocked && !queues {
+	if row := c.Hub.Own().Row(sessionID); row == nil || row.Status == session.Blocked && !queues {
 		return session.Act{}, session.ErrDialogOpen
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deliveryTime)
@@ -128,12 +125,12 @@ func (c *Controller) reply(ctx context.Context, sessionID string, r ReplyRequest
 	if err := source.Reply(ctx, observation, text); err != nil {
 		return session.Act{}, undelivered(err)
 	}
-	c.hub.Seen(sessionID)
+	c.Hub.Seen(sessionID)
 	return session.Act{SessionID: sessionID, Decision: session.Replied, Text: text}, nil
 }
 
 func (c *Controller) focus(ctx context.Context, sessionID string) error {
-	row := c.hub.Own().Row(sessionID)
+	row := c.Hub.Own().Row(sessionID)
 	if row == nil || c.focusers[row.Terminal.Kind] == nil {
 		return session.Refuse(session.Conflict, "no_terminal", "the session is in no tmux or Herdr pane that we know of")
 	}
@@ -164,7 +161,7 @@ func (c *Controller) apply(ctx context.Context, by auth.Device, do func() (sessi
 	stored := make(chan struct{})
 	go func() {
 		defer close(stored)
-		if err := c.store.AddAct(context.WithoutCancel(ctx), act); err != nil {
+		if err := c.Store.AddAct(context.WithoutCancel(ctx), act); err != nil {
 			slog.Error("an act is not on record", "session", act.SessionID, "device", by.Name, "error", err)
 		}
 	}()

@@ -65,7 +65,7 @@ func (s source) Reply(_ context.Context, _ session.Observation, text string) err
 }
 
 func (r *rig) report(status session.Status, asks ...session.Ask) {
-	r.hub.Update("rig", []session.Observation{{
+	r.Hub.Update("rig", []session.Observation{{
 		SessionID: "s", Source: session.SourceAgent, Status: status, Reason: session.Permission, Asks: asks, Route: "rig", TakesReplies: true,
 	}})
 }
@@ -117,7 +117,7 @@ func TestAnAnswerNeverReachesAnotherAsk(t *testing.T) {
 	r.report(session.Blocked, session.Ask{ID: "new"}, session.Ask{ID: "parallel"})
 	r.equal(r.try(AnswerRequest{AskID: "old", Allow: true}), "stale_ask")
 	r.equal(r.try(AnswerRequest{AskID: "parallel"}), accepted)
-	r.equal(r.hub.Row("s").Asks, []session.Ask{{ID: "new"}})
+	r.equal(r.Hub.Row("s").Asks, []session.Ask{{ID: "new"}})
 	r.report(session.Working, session.Ask{ID: "new"}) // answered in the terminal, unknown to its source
 	r.equal(r.try(AnswerRequest{AskID: "new", Allow: true}), "stale_ask")
 	r.equal(r.delivered, []string{"parallel false []"})
@@ -131,7 +131,7 @@ func TestAFailedDeliveryLeavesTheAskOpenAndNoRecord(t *testing.T) {
 	r.failure = session.ErrStaleAsk
 	r.equal(r.try(AnswerRequest{AskID: "a"}), "stale_ask")
 	acts, _ := r.history.Acts(t.Context(), "s", 0, 1)
-	r.equal([]int{len(acts), len(r.hub.Row("s").Asks)}, []int{0, 0})
+	r.equal([]int{len(acts), len(r.Hub.Row("s").Asks)}, []int{0, 0})
 }
 
 func TestWhatARequestMeans(t *testing.T) {

@@ -15,18 +15,18 @@ import (
 
 // Start starts a session, or attaches to the shared one.
 func (c *Controller) Start(ctx context.Context, by auth.Device, creation host.Creation) (host.Attachment, error) {
-	return c.open(ctx, by, func() (host.Attachment, error) { return c.host.Create(ctx, creation) })
+	return c.open(ctx, by, func() (host.Attachment, error) { return c.Host.Create(ctx, creation) })
 }
 
 // Continue makes a stored session live again, or attaches to it if it is.
 func (c *Controller) Continue(ctx context.Context, by auth.Device, id string, r host.Request, history bool) (host.Attachment, error) {
-	return c.open(ctx, by, func() (host.Attachment, error) { return c.host.Restore(ctx, id, r, history) })
+	return c.open(ctx, by, func() (host.Attachment, error) { return c.Host.Restore(ctx, id, r, history) })
 }
 
 // Branch starts a copy of a session, and also returns the original's name.
 func (c *Controller) Branch(ctx context.Context, by auth.Device, id, name string) (joined host.Attachment, original string, err error) {
 	joined, err = c.open(ctx, by, func() (host.Attachment, error) {
-		joined, original, err = c.host.Branch(ctx, id, name)
+		joined, original, err = c.Host.Branch(ctx, id, name)
 		return joined, err
 	})
 	return joined, original, err
@@ -46,7 +46,7 @@ func (c *Controller) open(ctx context.Context, by auth.Device, attach func() (ho
 // Prompt is Reply for ACP content blocks, which always wait their turn.
 func (c *Controller) Prompt(ctx context.Context, by auth.Device, id, client string, blocks []json.RawMessage, deadline time.Duration) (r host.Receipt, err error) {
 	_, err = c.apply(ctx, by, func() (session.Act, error) {
-		r, err = c.host.Prompt(id, client, blocks, deadline)
+		r, err = c.Host.Prompt(id, client, blocks, deadline)
 		return session.Act{SessionID: id, Decision: session.Replied, Text: session.Clean(r.Text)}, err
 	})
 	return r, err
@@ -54,14 +54,14 @@ func (c *Controller) Prompt(ctx context.Context, by auth.Device, id, client stri
 
 // Vote is Answer in ACP's terms. The host lets the first of either win.
 func (c *Controller) Vote(ctx context.Context, by auth.Device, id, askID string, vote host.Vote) error {
-	_, err := c.apply(ctx, by, func() (session.Act, error) { return c.host.Vote(id, askID, vote) })
+	_, err := c.apply(ctx, by, func() (session.Act, error) { return c.Host.Vote(id, askID, vote) })
 	return err
 }
 
 // Stop ends the running turn, if there is one. The queue goes on.
 func (c *Controller) Stop(ctx context.Context, by auth.Device, id, client string) error {
 	_, err := c.apply(ctx, by, func() (session.Act, error) {
-		stopped, err := c.host.Cancel(id, client)
+		stopped, err := c.Host.Cancel(id, client)
 		return actIf(stopped, id, session.Stopped), err
 	})
 	return err
@@ -70,7 +70,7 @@ func (c *Controller) Stop(ctx context.Context, by auth.Device, id, client string
 // Withdraw cancels one prompt, queued or running, and reports whether it was pending.
 func (c *Controller) Withdraw(ctx context.Context, by auth.Device, id, promptID, client string) (removed bool, err error) {
 	_, err = c.apply(ctx, by, func() (session.Act, error) {
-		removed, err = c.host.RemovePrompt(id, promptID, client)
+		removed, err = c.Host.RemovePrompt(id, promptID, client)
 		return actIf(removed, id, session.Withdrew), err
 	})
 	return removed, err
@@ -79,7 +79,7 @@ func (c *Controller) Withdraw(ctx context.Context, by auth.Device, id, promptID,
 // Close ends a session. It goes on if the caller leaves.
 func (c *Controller) Close(ctx context.Context, by auth.Device, id, client string) error {
 	_, err := c.apply(ctx, by, func() (session.Act, error) {
-		return session.Act{SessionID: id, Decision: session.Closed}, c.host.Close(context.WithoutCancel(ctx), id, client)
+		return session.Act{SessionID: id, Decision: session.Closed}, c.Host.Close(context.WithoutCancel(ctx), id, client)
 	})
 	return err
 }

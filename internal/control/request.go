@@ -61,15 +61,15 @@ func (c *Controller) Focus(ctx context.Context, by auth.Device, sessionID string
 // Seen marks a session's result as looked at, on every machine that shows it, and
 // reports whether any holds the session.
 func (c *Controller) Seen(ctx context.Context, sessionID string) (held bool, err error) {
-	row, machines := c.hub.Row(sessionID), c.hub.UnseenElsewhere(sessionID)
+	row, machines := c.Hub.Row(sessionID), c.Hub.UnseenElsewhere(sessionID)
 	if row != nil && row.Remote && row.Status == session.Unknown { // its machine may be out of reach, with a result
 		machines = append(machines, row.Machine)
 	}
 	for _, machine := range machines {
-		_, failure := c.relay.Send(ctx, machine, Request{Verb: seeing, SessionID: sessionID})
+		_, failure := c.Relay.Send(ctx, machine, Request{Verb: seeing, SessionID: sessionID})
 		err = errors.Join(err, failure)
 	}
-	return c.hub.Seen(sessionID) || row != nil, err
+	return c.Hub.Seen(sessionID) || row != nil, err
 }
 
 func (c *Controller) route(ctx context.Context, by auth.Device, r Request) (session.Act, error) {
@@ -77,8 +77,8 @@ func (c *Controller) route(ctx context.Context, by auth.Device, r Request) (sess
 		return session.Act{}, errReadOnly
 	}
 	r.DeviceID, r.DeviceName = by.ID, by.Name
-	if row := c.hub.Row(r.SessionID); row != nil && row.Remote {
-		return c.relay.Send(ctx, row.Machine, r)
+	if row := c.Hub.Row(r.SessionID); row != nil && row.Remote {
+		return c.Relay.Send(ctx, row.Machine, r)
 	}
 	return c.Carry(ctx, r)
 }
@@ -96,10 +96,10 @@ func (c *Controller) Carry(ctx context.Context, r Request) (session.Act, error) 
 	case focusing:
 		return session.Act{}, c.focus(ctx, r.SessionID)
 	case seeing:
-		c.hub.Seen(r.SessionID)
+		c.Hub.Seen(r.SessionID)
 		return session.Act{}, nil
 	default:
-		return session.Act{}, session.Refuse(session.Conflict, "older_machine", "whowaits on %s is too old to do this; upgrade it", c.hub.Machine.Name)
+		return session.Act{}, session.Refuse(session.Conflict, "older_machine", "whowaits on %s is too old to do this; upgrade it", c.Hub.Machine.Name)
 	}
 }
 

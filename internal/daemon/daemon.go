@@ -110,7 +110,7 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 		d.join(ctx, link, &served)
 	}
 	d.handler, err = server.New(server.Options{
-		Options: served, Rates: rates(&settings.Hosting), Web: web.Files,
+		Options: served, Web: web.Files,
 		Hosts: ownHosts(settings.Addr, address), Proxies: slices.DeleteFunc(slices.Clone(settings.AllowedHosts), isWildcard),
 	})
 	if err != nil {
@@ -146,9 +146,8 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	kept := takeout.New(takeout.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, MachineID: machine.ID, CatchUp: indexer.CatchUp,
 	})
-	hosting := &o.Settings.Hosting
 	hosted := host.New(host.Options{
-		Presets: all.Known().Hostable(), Agents: hosting.Agents, Default: hosting.Agent, Environ: childEnviron(o.Environ), Limits: limits(hosting),
+		Presets: all.Known().Hostable(), Settings: o.Settings.Hosting, Environ: childEnviron(o.Environ),
 		Workspaces: registry, LiveView: d.Hub, Archive: hostArchive{history, storage.writer}, Resumable: kept.Resumable, Machine: sharedAs(link),
 	})
 	stored := catalog.New(catalog.Options{

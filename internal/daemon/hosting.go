@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"whowaits/internal/config"
-	"whowaits/internal/control/host"
 	"whowaits/internal/history/store"
-	"whowaits/internal/server/workspaces"
 	"whowaits/internal/session"
 )
 
@@ -18,20 +16,6 @@ func folders(h *config.Hosting) []session.Folder {
 		all[i] = session.Folder{Dir: w.Path, Trusted: w.Trusted}
 	}
 	return all
-}
-
-func limits(h *config.Hosting) host.Limits {
-	return host.Limits{
-		SessionsPerWorkspace: h.MaxSessions, Sessions: h.MaxTotalSessions, PendingPrompts: h.MaxPendingPrompts, EventRing: h.EventRing,
-		StartTimeout: h.AgentTimeout, PromptDeadline: h.PromptDeadline, IdleTimeout: h.IdleTimeout,
-	}
-}
-
-func rates(h *config.Hosting) workspaces.Rates {
-	if !h.RateLimit {
-		return workspaces.Rates{}
-	}
-	return workspaces.Rates{Prompts: h.RatePrompts, Writes: h.RateWrites, Reads: h.RateReads}
 }
 
 // childEnviron leaves out our own settings, which may hold secrets, and the pane

@@ -25,8 +25,7 @@ import (
 // Options is what a server serves.
 type Options struct {
 	api.Options
-	Rates workspaces.Rates
-	Web   fs.FS
+	Web fs.FS
 	// Hosts are the names, besides loopback's and PublicURL's, under which we may be reached.
 	Hosts []string
 	// Proxies are more such names, whose pages may also write, from any port.
@@ -47,13 +46,13 @@ func New(o Options) (*Handler, error) {
 		wire.WriteJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
 	requests := metrics.NewRequests()
-	mux.Handle("GET /metrics", bearer.Require(o.Gate, bearer.RefuseInText, metrics.Page{Hub: o.Hub, Store: o.Store, Requests: requests}.ServeHTTP))
-	mux.Handle("/api/", ours)
+	mux.HandleFunc("GET /metrics", bearer.Require(o.Gate, bearer.RefuseInText, metrics.Page{Hub: o.Hub, Store: o.Store, Requests: requests}.ServeHTTP))
+	mux.HandleFunc("/api/", ours.ServeHTTP)
 	bridge.Register(mux, o.Hub, o.Gate)
 	if err := registerStatic(mux, o.Web); err != nil {
 		return nil, err
 	}
-	sdk := workspaces.New(workspaces.Options{Gate: o.Gate, Workspaces: o.Workspaces, Host: o.Host, Control: o.Control, Catalog: o.Catalog, Hub: o.Hub, Rates: o.Rates})
+	sdk := workspaces.New(workspaces.Options{Gate: o.Gate, Workspaces: o.Workspaces, Host: o.Host, Control: o.Control, Catalog: o.Catalog, Hub: o.Hub})
 	return &Handler{requests.Measure(guard(mux, sdk, newNames(o))), slices.Concat(mux.Routes(), ours.Routes(), sdk.Routes())}, nil
 }
 

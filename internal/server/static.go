@@ -57,7 +57,7 @@ func registerStatic(mux *router.Mux, files fs.FS) error {
 			paths = pages
 		}
 		for _, at := range paths {
-			mux.Handle("GET "+at, handler)
+			mux.HandleFunc("GET "+at, handler)
 		}
 		return nil
 	})

@@ -62,13 +62,8 @@ func (c *Catalog) Apply(ctx context.Context, id string, e Edit) error {
 	if err == nil && e.Name != nil {
 		err = c.setName(ctx, id, name)
 	}
-	if err != nil || e.Archived == nil {
-		return err
-	}
-	if *e.Archived {
-		_, err = c.Archive(ctx, id)
-	} else {
-		_, err = c.Unarchive(ctx, id)
+	if err == nil && e.Archived != nil {
+		_, err = c.SetArchived(ctx, id, *e.Archived)
 	}
 	return err
 }
@@ -101,22 +96,15 @@ func (c *Catalog) Organize(ctx context.Context, id string, o Organization) (sess
 	return change.Labels, explainGroup(err)
 }
 
-// Archive closes a session if we host it, and moves it to the archived lists. It
-// reports whether the session was not there already.
-func (c *Catalog) Archive(ctx context.Context, id string) (changed bool, err error) {
-	defer c.Host.Retire(ctx, id)()
-	if err := c.Flush(ctx); err != nil {
-		return false, err
+// SetArchived moves a session to the archived lists or back, and reports whether it was
+// not there already. One that we host is closed before it is archived.
+func (c *Catalog) SetArchived(ctx context.Context, id string, archived bool) (changed bool, err error) {
+	if archived {
+		defer c.Host.Retire(ctx, id)()
+		if err := c.Flush(ctx); err != nil {
+			return false, err
+		}
 	}
-	return c.setArchived(ctx, id, true)
-}
-
-// Unarchive moves a session back, and reports whether it was archived.
-func (c *Catalog) Unarchive(ctx context.Context, id string) (changed bool, err error) {
-	return c.setArchived(ctx, id, false)
-}
-
-func (c *Catalog) setArchived(ctx context.Context, id string, archived bool) (changed bool, err error) {
 	change, err := c.Store.Label(ctx, id, func(l *session.Labels) { l.Archived = archived })
 	return change.Archived != change.Was.Archived, err
 }

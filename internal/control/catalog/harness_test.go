@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/config"
 	"whowaits/internal/control/host"
 	"whowaits/internal/control/host/hosttest"
 	"whowaits/internal/history/store"
@@ -50,8 +51,11 @@ func newRig(t *testing.T) *rig {
 	}
 	// The host has a registry of its own, so that only the catalog moves the rig's version.
 	hosted := host.New(host.Options{
-		Agents: map[string][]string{"mine": hosttest.Command("-state", dir)}, Workspaces: openRegistry(), LiveView: noView{}, Archive: history,
-		Limits: host.Limits{SessionsPerWorkspace: 1, Sessions: 1, EventRing: 100, StartTimeout: time.Minute},
+		Workspaces: openRegistry(), LiveView: noView{}, Archive: history,
+		Settings: config.Hosting{
+			Agents:      map[string][]string{"mine": hosttest.Command("-state", dir)},
+			MaxSessions: 1, MaxTotalSessions: 1, EventRing: 100, AgentTimeout: time.Minute,
+		},
 	})
 	var running sync.WaitGroup
 	running.Go(func() { hosted.Run(t.Context()) })

@@ -27,14 +27,14 @@ func (h *Host) Choices() (all []Agent) {
 	for _, a := range h.Presets {
 		all = append(all, Agent{Name: a.Name, Label: a.Label, Install: a.ACP.Install, acp: a.ACP})
 	}
-	for _, name := range slices.Sorted(maps.Keys(h.Agents)) {
+	for _, name := range slices.Sorted(maps.Keys(h.Settings.Agents)) {
 		if i := slices.IndexFunc(all, func(a Agent) bool { return a.Name == name }); i >= 0 {
-			all[i].acp.Command, all[i].Install = h.Agents[name], ""
+			all[i].acp.Command, all[i].Install = h.Settings.Agents[name], ""
 		} else {
-			all = append(all, Agent{Name: name, Label: name, acp: agent.ACP{Command: h.Agents[name]}})
+			all = append(all, Agent{Name: name, Label: name, acp: agent.ACP{Command: h.Settings.Agents[name]}})
 		}
 	}
-	chosen := h.Default
+	chosen := h.Settings.Agent
 	for i := range all {
 		a := &all[i]
 		if path := h.lookPath(a.acp.Command[0]); path != "" {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -22,7 +21,7 @@ type Ask struct {
 	CreatedAt session.Time
 	ToolCall  json.RawMessage // as ACP has it
 	Options   []Option
-	Questions []Question // none for a permission
+	Questions []session.Query // none for a permission
 
 	request json.RawMessage // the id under which the agent awaits the answer
 	brief   session.Ask
@@ -33,21 +32,6 @@ type Option struct {
 	ID   string `json:"optionId"`
 	Name string `json:"name"`
 	Kind string `json:"kind"` // allow_once, allow_always, reject_once or reject_always
-}
-
-// Question is one that an Ask puts to the user.
-type Question struct {
-	Key         string   `json:"answerKey"`
-	Header      string   `json:"header"`
-	Text        string   `json:"question"`
-	MultiSelect bool     `json:"multiSelect"`
-	Choices     []Choice `json:"options"`
-}
-
-// Choice is an answer that a Question offers.
-type Choice struct {
-	Label       string `json:"label"`
-	Description string `json:"description"`
 }
 
 // maxAsks is how many may be open in a session. Any more are cancelled at once.
@@ -65,12 +49,12 @@ func parseAsk(m acp.Message) *Ask {
 			ask.Options = append(ask.Options, Option{id, cmp.Or(o.Get("name").Str, id), o.Get("kind").Str})
 		}
 	}
-	for i, q := range all.Extension(call, agent.Questions).Array() {
-		question := Question{strconv.Itoa(i), q.Get("header").Str, q.Get("question").Str, q.Get("multiSelect").Bool(), []Choice{}}
-		for _, c := range q.Get("options").Array() {
-			question.Choices = append(question.Choices, Choice{c.Get("label").Str, c.Get("description").Str})
+	for _, q := range all.Extension(call, agent.Questions).Array() {
+		query := session.Query{Text: session.Clean(q.Get("question").Str), Header: session.Clean(q.Get("header").Str), Multiple: q.Get("multiSelect").Bool()}
+		for _, o := range q.Get("options").Array() {
+			query.Options = append(query.Options, session.QueryOption{Label: session.Clean(o.Get("label").Str), Description: session.Clean(o.Get("description").Str)})
 		}
-		ask.Questions = append(ask.Questions, question)
+		ask.Questions = append(ask.Questions, query)
 	}
 	return ask
 }
@@ -99,19 +83,12 @@ func (s *hosted) withdrawLocked(request string) {
 
 // describe says what a asks, for the LiveView. call is the one that it is about.
 func (a *Ask) describe(call *session.Message) {
-	a.brief = session.Ask{ID: a.ID, Kind: session.Permission, Summary: session.Summarize(call), At: a.CreatedAt, Action: call.Action.Bounded()}
+	a.brief = session.Ask{ID: a.ID, Kind: session.Permission, Summary: session.Summarize(call), At: a.CreatedAt, Action: call.Action.Bounded(), Questions: a.Questions}
 	for _, o := range a.Options {
 		a.brief.Choices = append(a.brief.Choices, session.Choice{
 			ID: o.ID, Label: session.Excerpt(o.Name, session.TitleLength),
 			Allows: !strings.HasPrefix(o.Kind, "reject"), Lasting: o.Kind != "allow_once" && o.Kind != "reject_once",
 		})
-	}
-	for _, q := range a.Questions {
-		query := session.Query{Text: session.Clean(q.Text), Header: session.Clean(q.Header), Multiple: q.MultiSelect}
-		for _, c := range q.Choices {
-			query.Options = append(query.Options, session.QueryOption{Label: session.Clean(c.Label), Description: session.Clean(c.Description)})
-		}
-		a.brief.Questions = append(a.brief.Questions, query)
 	}
 	if len(a.Questions) > 0 {
 		a.brief.Kind, a.brief.Summary = session.Question, session.Excerpt(a.Questions[0].Text, session.SummaryLength)

@@ -94,7 +94,7 @@ func (s *hosted) closeIfLeftLocked() {
 
 // reapUntil closes the sessions whose clients left without saying so, until ctx ends.
 func (h *Host) reapUntil(ctx context.Context) {
-	timeout := h.Limits.IdleTimeout
+	timeout := h.Settings.IdleTimeout
 	var ticks <-chan time.Time
 	if timeout > 0 {
 		ticks = time.Tick(min(time.Minute, max(timeout/2, time.Millisecond)))

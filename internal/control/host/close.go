@@ -174,7 +174,7 @@ func (s *hosted) leaveLocked(stopped <-chan struct{}) {
 		stopped = closed
 	}
 	// The last session's child need not answer: its end is its way of letting go.
-	limit := h.Limits.CancelTimeout
+	limit := h.CancelTimeout
 	if len(c.sessions) == 0 {
 		limit = min(limit, time.Second)
 	}

@@ -55,7 +55,7 @@ func (s *hosted) emitLocked(p *prompt, kind string, data fields) {
 
 func (s *hosted) publishLocked(e *Event) *Event {
 	e.At = s.host.Now()
-	s.ring.add(e, s.host.Limits.EventRing)
+	s.ring.add(e, s.host.Settings.EventRing)
 	for sub := range s.subscribers {
 		sub.offerLocked(e)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/config"
 	"whowaits/internal/control/host/hosttest"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
@@ -85,9 +86,13 @@ func newBench(t *testing.T, l *ledger) *bench {
 	must(t, err)
 	b.clock.Store(benchStart)
 	b.Host = New(Options{
-		Agents: map[string][]string{"scripted": hosttest.Command("-state", dir)}, Workspaces: registry, LiveView: l, Archive: l,
-		Limits: Limits{SessionsPerWorkspace: 2, Sessions: 2, PendingPrompts: 5, EventRing: 100, StartTimeout: time.Minute, CancelTimeout: 20 * time.Millisecond},
-		Now:    func() session.Time { return session.Time(b.clock.Load()) },
+		Workspaces: registry, LiveView: l, Archive: l,
+		Settings: config.Hosting{
+			Agents:      map[string][]string{"scripted": hosttest.Command("-state", dir)},
+			MaxSessions: 2, MaxTotalSessions: 2, MaxPendingPrompts: 5, EventRing: 100, AgentTimeout: time.Minute,
+		},
+		CancelTimeout: 20 * time.Millisecond,
+		Now:           func() session.Time { return session.Time(b.clock.Load()) },
 	})
 	var running sync.WaitGroup
 	running.Go(func() { b.Run(t.Context()) })

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/config"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
 )
@@ -25,14 +26,14 @@ const FeedName = "hosted sessions"
 type Options struct {
 	// Presets are the agents that we know how to run.
 	Presets agent.Set
-	// Agents are the commands that the user defined, by name. One may replace a preset.
-	Agents map[string][]string
-	// Default names the agent of a request that names none. Empty means the first
-	// preset that is installed.
-	Default string
+	// Settings has the limits, and the user's own agents, of which one may replace a preset. With no
+	// default agent, the first that is installed serves. A zero PromptDeadline or IdleTimeout means none.
+	Settings config.Hosting
 	// Environ is what children inherit. It holds none of our secrets.
 	Environ []string
-	Limits  Limits
+	// CancelTimeout is how long an agent may take to stop a turn before the session
+	// goes on without it. Zero means ten seconds.
+	CancelTimeout time.Duration
 
 	Workspaces *workspace.Registry
 	LiveView   LiveView
@@ -43,17 +44,6 @@ type Options struct {
 	Machine string
 	// Now is the wall clock, which may stand still or go back. Nil means session.Now.
 	Now func() session.Time
-}
-
-// Limits bound a Host. A zero PromptDeadline or IdleTimeout means none.
-type Limits struct {
-	SessionsPerWorkspace, Sessions int
-	PendingPrompts, EventRing      int
-	StartTimeout                   time.Duration // for a child's start, and for a restore
-	PromptDeadline, IdleTimeout    time.Duration
-	// CancelTimeout is how long an agent may take to stop a turn before the session
-	// goes on without it. Zero means ten seconds.
-	CancelTimeout time.Duration
 }
 
 // LiveView is the live view of every session. Its Update is called under the Host's
@@ -103,7 +93,7 @@ func New(o Options) *Host {
 	if o.Now == nil {
 		o.Now = session.Now
 	}
-	o.Limits.CancelTimeout = cmp.Or(o.Limits.CancelTimeout, 10*time.Second)
+	o.CancelTimeout = cmp.Or(o.CancelTimeout, 10*time.Second)
 	h := &Host{
 		Options: o, writes: newWriteQueue(o.Archive),
 		sessions: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},

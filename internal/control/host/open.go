@@ -54,10 +54,10 @@ func (h *Host) admitLocked(ctx context.Context, ws *workspace.Workspace) (*openi
 	switch {
 	case h.stopped:
 		return nil, stopping()
-	case here >= h.Limits.SessionsPerWorkspace:
-		return nil, full("workspace", h.Limits.SessionsPerWorkspace, "--max-sessions")
-	case len(h.sessions)+len(h.openings) >= h.Limits.Sessions:
-		return nil, full("total", h.Limits.Sessions, "--max-total-sessions")
+	case here >= h.Settings.MaxSessions:
+		return nil, full("workspace", h.Settings.MaxSessions, "--max-sessions")
+	case len(h.sessions)+len(h.openings) >= h.Settings.MaxTotalSessions:
+		return nil, full("total", h.Settings.MaxTotalSessions, "--max-total-sessions")
 	}
 	o := &opening{host: h, ws: ws, done: make(chan struct{})}
 	o.ctx, o.abort = context.WithCancelCause(ctx)
@@ -97,7 +97,7 @@ func (o *opening) acquireChild(a Agent) error {
 
 // wait gives the agent its time to do something.
 func (o *opening) wait(done <-chan struct{}, code, what string) error {
-	limit := o.host.Limits.StartTimeout
+	limit := o.host.Settings.AgentTimeout
 	ctx, cancel := context.WithTimeoutCause(o.ctx, limit,
 		session.Refuse(session.TimedOut, code, "%s did not %s within %s; try again, or raise --agent-timeout", o.child.agent, what, limit))
 	defer cancel()

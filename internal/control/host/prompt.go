@@ -44,7 +44,7 @@ type Receipt struct {
 // Prompt queues ACP content blocks for a turn, which starts at once if none is running.
 // A deadline, unless zero, counts from now, and can only shorten the Host's own.
 func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time.Duration) (r Receipt, err error) {
-	if most := h.Limits.PromptDeadline; most > 0 && (deadline == 0 || deadline > most) {
+	if most := h.Settings.PromptDeadline; most > 0 && (deadline == 0 || deadline > most) {
 		deadline = most
 	}
 	p := &prompt{Pending: Pending{ID: uuid.NewString(), Text: textOf(blocks), Client: client}, blocks: blocks, answered: make(chan struct{})}
@@ -52,7 +52,7 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 		if err := s.touchLocked(client); err != nil {
 			return err
 		}
-		if limit := h.Limits.PendingPrompts; len(s.pending) >= limit {
+		if limit := h.Settings.MaxPendingPrompts; len(s.pending) >= limit {
 			return session.Refuse(session.Unavailable, "prompt_queue_full", "the session has %d prompts pending already", limit).
 				With("sessionId", id).With("limit", limit).With("pendingCount", len(s.pending)).Retry(retryLater)
 		}

@@ -112,7 +112,7 @@ func (h *Host) agentOf(record *session.Record, asked string) (Agent, error) {
 		return h.choose(asked)
 	}
 	for _, name := range []string{record.HostedBy, record.Client} {
-		if h.Agents[name] != nil || slices.Contains(h.Presets.Names(), name) {
+		if h.Settings.Agents[name] != nil || slices.Contains(h.Presets.Names(), name) {
 			return h.choose(name)
 		}
 	}

@@ -109,7 +109,7 @@ func (s *hosted) interruptLocked(client string) {
 	p.interrupted = true
 	s.child.conn.Notify("session/cancel", fields{"sessionId": s.id})
 	s.announceStopLocked(p, "", client)
-	s.host.after(s.host.Limits.CancelTimeout, func() { s.vacateLocked(p, ending{stopReason: cancelled}) })
+	s.host.after(s.host.CancelTimeout, func() { s.vacateLocked(p, ending{stopReason: cancelled}) })
 }
 
 func (s *hosted) announceStopLocked(p *prompt, reason, client string) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"whowaits/internal/config"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
@@ -19,7 +20,7 @@ import (
 // that hands it what the child might print.
 func inTurn(t testing.TB) (s *hosted, hear func(output string)) {
 	t.Helper()
-	h := New(Options{Workspaces: &workspace.Registry{}, LiveView: &ledger{}, Limits: Limits{PendingPrompts: 1, EventRing: 1000}})
+	h := New(Options{Workspaces: &workspace.Registry{}, LiveView: &ledger{}, Settings: config.Hosting{MaxPendingPrompts: 1, EventRing: 1000}})
 	o := &opening{host: h, ws: &workspace.Workspace{Folder: session.Folder{Trusted: true}}}
 	o.child = &child{host: h, conn: acp.NewConn(func() {}), sessions: map[string]*hosted{}}
 	s = o.bindLocked("s")

@@ -17,7 +17,7 @@ const keptResolutions = 256
 // Vote answers an Ask. The zero Vote cancels it.
 type Vote struct {
 	OptionID string
-	Answers  map[string]string // to questions, by Question.Key
+	Answers  map[string]string // to questions, by their index from 0
 	Client   string
 }
 
@@ -100,8 +100,8 @@ func (a *Ask) act(sessionID string, v Vote) session.Act {
 		}
 	}
 	var answers []string
-	for _, q := range a.Questions {
-		answers = append(answers, v.Answers[q.Key])
+	for i := range a.Questions {
+		answers = append(answers, v.Answers[strconv.Itoa(i)])
 	}
 	if len(answers) > 0 && act.Decision == session.Allowed {
 		act.Text = session.Excerpt(strings.Join(answers, "; "), session.SummaryLength)

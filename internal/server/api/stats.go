@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -117,17 +118,12 @@ type rank struct {
 // ranked turns a map into a list, which is never nil.
 func ranked[K comparable, V, Row any](all map[K]V, convert func(K, V) (Row, rank)) []Row {
 	rows := make(map[rank]Row, len(all))
-	ranks := make([]rank, 0, len(all))
 	for key, value := range all {
 		row, r := convert(key, value)
-		rows[r], ranks = row, append(ranks, r)
+		rows[r] = row
 	}
-	slices.SortFunc(ranks, func(a, b rank) int {
+	ranks := slices.SortedFunc(maps.Keys(rows), func(a, b rank) int {
 		return cmp.Or(cmp.Compare(b.first, a.first), cmp.Compare(b.second, a.second), strings.Compare(a.name, b.name))
 	})
-	list := make([]Row, len(ranks))
-	for i, r := range ranks {
-		list[i] = rows[r]
-	}
-	return list
+	return wire.List(ranks, func(r rank) Row { return rows[r] })
 }

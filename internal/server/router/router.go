@@ -20,20 +20,15 @@ type Observer interface {
 	Routed(pattern string)
 }
 
-// Handle adds a route.
-func (m *Mux) Handle(pattern string, handler http.Handler) {
+// HandleFunc adds a route.
+func (m *Mux) HandleFunc(pattern string, handle func(http.ResponseWriter, *http.Request)) {
 	m.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		if observer, ok := w.(Observer); ok {
 			observer.Routed(pattern)
 		}
-		handler.ServeHTTP(w, r)
+		handle(w, r)
 	})
 	m.patterns = append(m.patterns, pattern)
-}
-
-// HandleFunc adds a route.
-func (m *Mux) HandleFunc(pattern string, handle func(http.ResponseWriter, *http.Request)) {
-	m.Handle(pattern, http.HandlerFunc(handle))
 }
 
 // Routes returns the pattern of every route, in the order of adding.

@@ -17,10 +17,13 @@ type batchError struct {
 	Error     string `json:"error"`
 }
 
+// change edits a session, and reports whether that made a difference.
+type change func(ctx context.Context, id string) (bool, error)
+
 // batch returns a handler that applies do to each session that the body names. The
 // answer lists those that it changed under changed, and those that were so already
 // under unchanged, which is empty if there can be none.
-func (a *API) batch(changed, unchanged string, do func(ctx context.Context, id string) (bool, error)) handler {
+func (a *API) batch(changed, unchanged string, do change) handler {
 	return func(c call) (any, error) {
 		ids, err := readBatch(c.Request)
 		if err != nil {

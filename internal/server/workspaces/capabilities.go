@@ -18,7 +18,7 @@ type workspaceEntry struct {
 }
 
 func (a *API) capabilities(call) (any, error) {
-	limits, entries := a.Host.Limits, []workspaceEntry{}
+	limits, entries := a.Host.Settings, []workspaceEntry{}
 	for _, ws := range a.Workspaces.All() {
 		entries = append(entries, workspaceEntry{ws.ID, ws.Dir, ws.Primary, ws.Trusted, ws.Removable})
 	}
@@ -34,8 +34,8 @@ func (a *API) capabilities(call) (any, error) {
 		"mode": "http-bridge", "features": features, "modelServices": []string{}, "transports": []string{"rest"},
 		"policy": map[string]string{"permission": "first-responder"}, "sessionLiveStatePollIntervalMs": livePollMS,
 		"limits": map[string]any{
-			"maxPendingPromptsPerSession": limits.PendingPrompts, "maxSessionsPerWorkspace": limits.SessionsPerWorkspace,
-			"maxTotalSessions": limits.Sessions, "sessionRestoreTimeoutMs": limits.StartTimeout.Milliseconds(),
+			"maxPendingPromptsPerSession": limits.MaxPendingPrompts, "maxSessionsPerWorkspace": limits.MaxSessions,
+			"maxTotalSessions": limits.MaxTotalSessions, "sessionRestoreTimeoutMs": limits.AgentTimeout.Milliseconds(),
 			"maxRegisteredWorkspaces": workspace.Max,
 		},
 		"workspaces": entries,

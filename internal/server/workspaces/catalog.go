@@ -28,12 +28,15 @@ func (a *API) registerCatalog() {
 		write("PATCH "+ws+"/session-groups/{group}", a.editGroup)
 		write("DELETE "+ws+"/session-groups/{group}", a.deleteGroup)
 	}
+	setArchived := func(archived bool) change {
+		return func(ctx context.Context, id string) (bool, error) { return a.Catalog.SetArchived(ctx, id, archived) }
+	}
 	for _, ws := range []string{"/workspaces/{ws}", ""} {
 		a.route("PATCH "+ws+"/session/{id}/metadata", writing, a.renameSession)
 		a.route("PATCH "+ws+"/session/{id}/organization", writing, a.organizeSession)
 		a.route("GET "+ws+"/session/{id}/transcript", reading, a.transcript)
-		write("POST "+ws+"/sessions/archive", a.batch("archived", "alreadyArchived", a.Catalog.Archive))
-		write("POST "+ws+"/sessions/unarchive", a.batch("unarchived", "alreadyActive", a.Catalog.Unarchive))
+		write("POST "+ws+"/sessions/archive", a.batch("archived", "alreadyArchived", setArchived(true)))
+		write("POST "+ws+"/sessions/unarchive", a.batch("unarchived", "alreadyActive", setArchived(false)))
 		write("POST "+ws+"/sessions/delete", a.batch("removed", "", func(ctx context.Context, id string) (bool, error) {
 			return true, a.Catalog.Delete(ctx, id)
 		}))

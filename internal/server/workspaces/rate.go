@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/config"
 	"whowaits/internal/session"
 )
 
@@ -22,13 +23,8 @@ const (
 	reading   tier = "read"
 )
 
-// Rates are the requests that one device may make in a minute. Zero means any number.
-type Rates struct {
-	Prompts, Writes, Reads int
-}
-
 type limiter struct {
-	perMinute map[tier]int
+	perMinute map[tier]int // the requests that one device may make; zero means any number
 
 	mu      sync.Mutex
 	buckets map[bucket]*rate.Limiter
@@ -40,8 +36,12 @@ type bucket struct {
 	tier   tier
 }
 
-func newLimiter(r Rates) *limiter {
-	return &limiter{perMinute: map[tier]int{prompting: r.Prompts, writing: r.Writes, reading: r.Reads}, buckets: map[bucket]*rate.Limiter{}}
+func newLimiter(settings *config.Hosting) *limiter {
+	l := &limiter{buckets: map[bucket]*rate.Limiter{}}
+	if settings.RateLimit {
+		l.perMinute = map[tier]int{prompting: settings.RatePrompts, writing: settings.RateWrites, reading: settings.RateReads}
+	}
+	return l
 }
 
 // admit spends one request of a device's allowance, or refuses and sets the headers that say so.

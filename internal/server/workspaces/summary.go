@@ -2,11 +2,13 @@ package workspaces
 
 import (
 	"encoding/json"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/control/host"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
 )
 
 // summary is a session's status, and the start of its row in a list.
@@ -44,7 +46,7 @@ type interaction struct {
 	CreatedAt isoTime                    `json:"createdAt"`
 	Action    map[string]json.RawMessage `json:"action,omitzero"`
 	Title     string                     `json:"title,omitempty"`
-	Questions []host.Question            `json:"questions,omitempty"`
+	Questions []map[string]any           `json:"questions,omitempty"`
 	Options   []interactionOption        `json:"options"`
 }
 
@@ -81,7 +83,15 @@ func interactionOf(ask *host.Ask) interaction {
 	out.Options = wire.List(ask.Options, func(o host.Option) interactionOption { return interactionOption(o) })
 	call := gjson.ParseBytes(ask.ToolCall)
 	if len(ask.Questions) > 0 {
-		out.Kind, out.Title, out.Questions = "user_question", call.Get("title").Str, ask.Questions
+		out.Kind, out.Title = "user_question", call.Get("title").Str
+		for i, q := range ask.Questions {
+			options := wire.List(q.Options, func(o session.QueryOption) map[string]string {
+				return map[string]string{"label": o.Label, "description": o.Description}
+			})
+			out.Questions = append(out.Questions, map[string]any{
+				"answerKey": strconv.Itoa(i), "header": q.Header, "question": q.Text, "multiSelect": q.Multiple, "options": options,
+			})
+		}
 		return out
 	}
 	out.Action = map[string]json.RawMessage{}

@@ -2,7 +2,6 @@ package workspaces
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -52,7 +51,7 @@ func (c call) writeError(err error) {
 		refusal, ok = session.Refuse(session.Missing, "session_not_found", "there is no such session").With("sessionId", c.id), true
 	}
 	if !ok {
-		if c.Context().Err() == nil && !errors.Is(err, context.Canceled) {
+		if c.Context().Err() == nil {
 			slog.Error("cannot answer a request", "route", c.Pattern, "error", err)
 		}
 		wire.WriteJSON(c.w, http.StatusInternalServerError, map[string]string{"error": "the request failed; the daemon's log says why"})

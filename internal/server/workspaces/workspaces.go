@@ -42,7 +42,6 @@ type Options struct {
 	Control    *control.Controller
 	Catalog    *catalog.Catalog
 	Hub        *live.Hub
-	Rates      Rates
 }
 
 // API answers the requests that Serves accepts, none without a bearer.
@@ -53,24 +52,19 @@ type API struct {
 	states  sync.Map // the latest *liveAnswer of each workspace, by id
 }
 
-// New returns the API.
-func New(o Options) *API {
-	a := &API{Options: o, mux: &router.Mux{}, limiter: newLimiter(o.Rates)}
+// New returns the API's routes.
+func New(o Options) *router.Mux {
+	a := &API{Options: o, mux: &router.Mux{}, limiter: newLimiter(&o.Host.Settings)}
 	a.route("GET /capabilities", reading, a.capabilities)
-	a.routeFromMemory("GET /workspaces/{ws}/sessions/live-state", reading, a.liveState)
+	// This one is polled and never waits, so it is spared a context that a revocation could end.
+	a.guarded("GET /workspaces/{ws}/sessions/live-state", reading, func(c call) { a.answer(c, a.liveState) })
 	a.registerSessions()
 	a.registerCatalog()
 	a.route("/", exempt, func(c call) (any, error) {
 		return nil, session.Refuse(session.Missing, "", "there is no %s route at this path", c.Method)
 	})
-	return a
+	return a.mux
 }
-
-// ServeHTTP implements http.Handler.
-func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }
-
-// Routes returns the pattern of every route.
-func (a *API) Routes() []string { return a.mux.Routes() }
 
 // call is a request that has passed the guards.
 type call struct {
@@ -93,41 +87,45 @@ type withStatus struct {
 
 var noContent = withStatus{code: http.StatusNoContent}
 
-// route registers a handler behind the bearer, the device's role and the rate tier.
-// Its context ends if the device is revoked.
+// route registers a handler behind the guards. Its context ends if the device is revoked.
 func (a *API) route(pattern string, t tier, handle handler) {
-	a.routeFromMemory(pattern, t, func(c call) (any, error) {
+	a.guarded(pattern, t, func(c call) {
 		ctx, release := c.device.WhileActive(c.Context())
 		defer release()
 		c.Request = c.WithContext(ctx)
-		return handle(c)
+		a.answer(c, handle)
 	})
 }
 
-// routeFromMemory is route for a handler that never waits, and so has nothing that a revocation could end.
-func (a *API) routeFromMemory(pattern string, t tier, handle handler) {
+// guarded registers serve behind the bearer, the device's role and the rate tier.
+func (a *API) guarded(pattern string, t tier, serve func(call)) {
 	a.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		device, admitted := bearer.Check(a.Gate, unauthorized, w, r)
 		if !admitted {
 			return
 		}
 		c := call{Request: r, w: w, device: device, id: r.PathValue("id")}
-		var body any
-		err := a.limiter.admit(w.Header(), device, t)
-		if err == nil {
-			body, err = handle(c)
+		if err := a.limiter.admit(w.Header(), device, t); err != nil {
+			c.writeError(err)
+			return
 		}
-		switch answer, hasStatus := body.(withStatus); {
-		case err != nil:
-			c.writeError(a.explain(c.id, err))
-		case hasStatus && answer.body == nil:
-			w.WriteHeader(answer.code)
-		case hasStatus:
-			wire.WriteJSON(w, answer.code, answer.body)
-		case body != nil:
-			wire.WriteJSON(w, http.StatusOK, body)
-		}
+		serve(c)
 	})
+}
+
+// answer calls handle, and writes what it returns.
+func (a *API) answer(c call, handle handler) {
+	body, err := handle(c)
+	switch answer, hasStatus := body.(withStatus); {
+	case err != nil:
+		c.writeError(a.explain(c.id, err))
+	case hasStatus && answer.body == nil:
+		c.w.WriteHeader(answer.code)
+	case hasStatus:
+		wire.WriteJSON(c.w, answer.code, answer.body)
+	case body != nil:
+		wire.WriteJSON(c.w, http.StatusOK, body)
+	}
 }
 
 func unauthorized(w http.ResponseWriter, _ *http.Request) {

@@ -15,6 +15,7 @@ import (
 	"whowaits/internal/auth"
 	"whowaits/internal/config"
 	"whowaits/internal/control"
+	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
 	"whowaits/internal/fleet"
 	"whowaits/internal/history/ingest"
@@ -28,7 +29,6 @@ import (
 	"whowaits/internal/sys/datadir"
 	"whowaits/internal/sys/version"
 	"whowaits/internal/workspace"
-	"whowaits/internal/workspace/catalog"
 	"whowaits/web"
 )
 
@@ -93,7 +93,8 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if d.Gate, err = newGate(ctx, settings, storage.archive, token, link); err != nil {
+	d.Gate, err = newGate(ctx, settings, storage.archive, token, link)
+	if err != nil {
 		return err
 	}
 	d.tasks.Go(func() { d.Gate.Run(ctx) })
@@ -109,7 +110,7 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 		d.join(ctx, link, &served)
 	}
 	d.handler, err = server.New(server.Options{
-		Options: served, Rates: rates(&settings.Hosting), Web: web.Files,
+		Options: served, Web: web.Files,
 		Hosts: ownHosts(settings.Addr, address), Proxies: slices.DeleteFunc(slices.Clone(settings.AllowedHosts), isWildcard),
 	})
 	if err != nil {
@@ -145,9 +146,8 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	kept := takeout.New(takeout.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, MachineID: machine.ID, CatchUp: indexer.CatchUp,
 	})
-	hosting := &o.Settings.Hosting
 	hosted := host.New(host.Options{
-		Presets: all.Known().Hostable(), Agents: hosting.Agents, Default: hosting.Agent, Environ: childEnviron(o.Environ), Limits: limits(hosting),
+		Presets: all.Known().Hostable(), Settings: o.Settings.Hosting, Environ: childEnviron(o.Environ),
 		Workspaces: registry, LiveView: d.Hub, Archive: hostArchive{history, storage.writer}, Resumable: kept.Resumable, Machine: sharedAs(link),
 	})
 	stored := catalog.New(catalog.Options{
@@ -170,7 +170,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	for _, feed := range feeds {
 		d.tasks.Go(func() { feed.Run(ctx, sink) })
 	}
-	// The first answer should not be an empty board that is about to fill.
+	// The first answer should not be an empty list that is about to fill.
 	select {
 	case <-d.Hub.Ready():
 	case <-time.After(200 * time.Millisecond):
@@ -190,7 +190,8 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 }
 
 func identity(dir datadir.Dir, settings *config.Settings) (machine session.Machine, token string, err error) {
-	if machine, err = ThisMachine(dir, settings); err != nil {
+	machine, err = ThisMachine(dir, settings)
+	if err != nil {
 		return machine, "", err
 	}
 	token = settings.Token

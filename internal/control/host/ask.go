@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
@@ -21,7 +21,7 @@ type Ask struct {
 	CreatedAt session.Time
 	ToolCall  json.RawMessage // as ACP has it
 	Options   []Option
-	Questions []Question // none for a permission
+	Questions []session.Query // none for a permission
 
 	request json.RawMessage // the id under which the agent awaits the answer
 	brief   session.Ask
@@ -32,21 +32,6 @@ type Option struct {
 	ID   string `json:"optionId"`
 	Name string `json:"name"`
 	Kind string `json:"kind"` // allow_once, allow_always, reject_once or reject_always
-}
-
-// Question is one that an Ask puts to the user.
-type Question struct {
-	Key         string   `json:"answerKey"`
-	Header      string   `json:"header"`
-	Text        string   `json:"question"`
-	MultiSelect bool     `json:"multiSelect"`
-	Choices     []Choice `json:"options"`
-}
-
-// Choice is an answer that a Question offers.
-type Choice struct {
-	Label       string `json:"label"`
-	Description string `json:"description"`
 }
 
 // maxAsks is how many may be open in a session. Any more are cancelled at once.
@@ -64,12 +49,12 @@ func parseAsk(m acp.Message) *Ask {
 			ask.Options = append(ask.Options, Option{id, cmp.Or(o.Get("name").Str, id), o.Get("kind").Str})
 		}
 	}
-	for i, q := range all.Extension(call, agent.Questions).Array() {
-		question := Question{strconv.Itoa(i), q.Get("header").Str, q.Get("question").Str, q.Get("multiSelect").Bool(), []Choice{}}
-		for _, c := range q.Get("options").Array() {
-			question.Choices = append(question.Choices, Choice{c.Get("label").Str, c.Get("description").Str})
+	for _, q := range all.Extension(call, agent.Questions).Array() {
+		query := session.Query{Text: session.Clean(q.Get("question").Str), Header: session.Clean(q.Get("header").Str), Multiple: q.Get("multiSelect").Bool()}
+		for _, o := range q.Get("options").Array() {
+			query.Options = append(query.Options, session.QueryOption{Label: session.Clean(o.Get("label").Str), Description: session.Clean(o.Get("description").Str)})
 		}
-		ask.Questions = append(ask.Questions, question)
+		ask.Questions = append(ask.Questions, query)
 	}
 	return ask
 }
@@ -94,4 +79,32 @@ func (s *hosted) withdrawLocked(request string) {
 		s.resolveLocked(s.asks[i], Vote{})
 		s.reportLocked(s.host.Now())
 	}
+}
+
+// describe says what a asks, for the LiveView. call is the one that it is about.
+func (a *Ask) describe(call *session.Message) {
+	a.brief = session.Ask{ID: a.ID, Kind: session.Permission, Summary: session.Summarize(call), At: a.CreatedAt, Action: call.Action.Bounded(), Questions: a.Questions}
+	for _, o := range a.Options {
+		a.brief.Choices = append(a.brief.Choices, session.Choice{
+			ID: o.ID, Label: session.Excerpt(o.Name, session.TitleLength),
+			Allows: !strings.HasPrefix(o.Kind, "reject"), Lasting: o.Kind != "allow_once" && o.Kind != "reject_once",
+		})
+	}
+	if len(a.Questions) > 0 {
+		a.brief.Kind, a.brief.Summary = session.Question, session.Excerpt(a.Questions[0].Text, session.SummaryLength)
+		a.brief.Action = &session.Action{Kind: session.ActionQuestion, Summary: a.brief.Summary}
+	} else {
+		// Some agents say what a call does only in its title.
+		a.brief.Detail = session.Clean(cmp.Or(agent.Detail(call.Action, call.Input), gjson.GetBytes(a.ToolCall, "title").Str))
+	}
+}
+
+// offersLocked returns the open asks that are short enough to be read and answered from the LiveView.
+func (s *hosted) offersLocked() (asks []session.Ask) {
+	for _, ask := range s.asks {
+		if len(ask.brief.Detail) <= session.MaxAskDetail {
+			asks = append(asks, ask.brief)
+		}
+	}
+	return asks
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ type prompt struct {
 
 	queued      bool // it could not start at once
 	interrupted bool // the agent was told to stop
-	doomed      bool // the agent has said that the turn failed
+	failed      bool // the agent has said that the turn failed
 	ended       bool // it has its terminal
 }
 
@@ -43,7 +44,7 @@ type Receipt struct {
 // Prompt queues ACP content blocks for a turn, which starts at once if none is running.
 // A deadline, unless zero, counts from now, and can only shorten the Host's own.
 func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time.Duration) (r Receipt, err error) {
-	if most := h.Limits.PromptDeadline; most > 0 && (deadline == 0 || deadline > most) {
+	if most := h.Settings.PromptDeadline; most > 0 && (deadline == 0 || deadline > most) {
 		deadline = most
 	}
 	p := &prompt{Pending: Pending{ID: uuid.NewString(), Text: textOf(blocks), Client: client}, blocks: blocks, answered: make(chan struct{})}
@@ -51,7 +52,7 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 		if err := s.touchLocked(client); err != nil {
 			return err
 		}
-		if limit := h.Limits.PendingPrompts; len(s.pending) >= limit {
+		if limit := h.Settings.MaxPendingPrompts; len(s.pending) >= limit {
 			return session.Refuse(session.Unavailable, "prompt_queue_full", "the session has %d prompts pending already", limit).
 				With("sessionId", id).With("limit", limit).With("pendingCount", len(s.pending)).Retry(retryLater)
 		}
@@ -69,6 +70,12 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 		return nil
 	})
 	return r, err
+}
+
+// Reply implements session.Replier. The text waits its turn, and answers no ask.
+func (h *Host) Reply(_ context.Context, o session.Observation, text string) error {
+	_, err := h.Prompt(o.SessionID, "", TextPrompt(text), 0)
+	return err
 }
 
 // after calls f under the lock, later.
@@ -96,17 +103,6 @@ func textOf(blocks []json.RawMessage) string {
 		}
 	}
 	return strings.Join(parts, "\n")
-}
-
-// PendingPrompts returns the running prompt, and then those that wait.
-func (h *Host) PendingPrompts(id string) (all []Pending, err error) {
-	err = h.with(id, func(s *hosted) error {
-		for _, p := range s.pending {
-			all = append(all, p.Pending)
-		}
-		return nil
-	})
-	return all, err
 }
 
 // RemovePrompt cancels one prompt, queued or running, and reports whether it was pending.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -22,10 +23,6 @@ const (
 
 var errBadRange = newError(http.StatusBadRequest, "invalid_range",
 	fmt.Sprintf("from must not be after to, which is today by default, and they may span at most %d days", maxStatsDays))
-
-func (a *API) registerStats() {
-	route(a, http.MethodGet, "/api/stats", "getStats", "Sum up time, waits, tokens and failures; by default of the last 30 days", a.getStats)
-}
 
 type statsInput struct {
 	Days
@@ -62,7 +59,7 @@ func (in *statsInput) calendar(now time.Time) (days []string, borders []session.
 	return days, borders, nil
 }
 
-func (a *API) getStats(ctx context.Context, in *statsInput) (*reply[wire.Stats], error) {
+func (a *API) getStats(ctx context.Context, in *statsInput) (*wire.Stats, error) {
 	days, borders, err := in.calendar(time.Now())
 	if err != nil {
 		return nil, err
@@ -99,7 +96,7 @@ func (a *API) getStats(ctx context.Context, in *statsInput) (*reply[wire.Stats],
 			rank{v.Failures, v.Calls, t.Name + "\x00" + t.Client}
 	})
 	out.Commands, out.Tools = out.Commands[:min(len(out.Commands), maxRanked)], out.Tools[:min(len(out.Tools), maxRanked)]
-	return &reply[wire.Stats]{out}, nil
+	return &out, nil
 }
 
 func spentOf(s store.Spent) wire.Spent {
@@ -121,17 +118,12 @@ type rank struct {
 // ranked turns a map into a list, which is never nil.
 func ranked[K comparable, V, Row any](all map[K]V, convert func(K, V) (Row, rank)) []Row {
 	rows := make(map[rank]Row, len(all))
-	ranks := make([]rank, 0, len(all))
 	for key, value := range all {
 		row, r := convert(key, value)
-		rows[r], ranks = row, append(ranks, r)
+		rows[r] = row
 	}
-	slices.SortFunc(ranks, func(a, b rank) int {
+	ranks := slices.SortedFunc(maps.Keys(rows), func(a, b rank) int {
 		return cmp.Or(cmp.Compare(b.first, a.first), cmp.Compare(b.second, a.second), strings.Compare(a.name, b.name))
 	})
-	list := make([]Row, len(ranks))
-	for i, r := range ranks {
-		list[i] = rows[r]
-	}
-	return list
+	return wire.List(ranks, func(r rank) Row { return rows[r] })
 }

@@ -1,10 +1,8 @@
 package workspaces
 
 import (
-	"net/http"
 	"slices"
 
-	"whowaits/internal/server/wire"
 	"whowaits/internal/workspace"
 )
 
@@ -19,8 +17,8 @@ type workspaceEntry struct {
 	Removable bool   `json:"removable"`
 }
 
-func (a *API) capabilities(w http.ResponseWriter, _ *http.Request) error {
-	limits, entries := a.Host.Limits, []workspaceEntry{}
+func (a *API) capabilities(call) (any, error) {
+	limits, entries := a.Host.Settings, []workspaceEntry{}
 	for _, ws := range a.Workspaces.All() {
 		entries = append(entries, workspaceEntry{ws.ID, ws.Dir, ws.Primary, ws.Trusted, ws.Removable})
 	}
@@ -36,8 +34,8 @@ func (a *API) capabilities(w http.ResponseWriter, _ *http.Request) error {
 		"mode": "http-bridge", "features": features, "modelServices": []string{}, "transports": []string{"rest"},
 		"policy": map[string]string{"permission": "first-responder"}, "sessionLiveStatePollIntervalMs": livePollMS,
 		"limits": map[string]any{
-			"maxPendingPromptsPerSession": limits.PendingPrompts, "maxSessionsPerWorkspace": limits.SessionsPerWorkspace,
-			"maxTotalSessions": limits.Sessions, "sessionRestoreTimeoutMs": limits.StartTimeout.Milliseconds(),
+			"maxPendingPromptsPerSession": limits.MaxPendingPrompts, "maxSessionsPerWorkspace": limits.MaxSessions,
+			"maxTotalSessions": limits.MaxTotalSessions, "sessionRestoreTimeoutMs": limits.AgentTimeout.Milliseconds(),
 			"maxRegisteredWorkspaces": workspace.Max,
 		},
 		"workspaces": entries,
@@ -45,6 +43,5 @@ func (a *API) capabilities(w http.ResponseWriter, _ *http.Request) error {
 	if primary := a.Workspaces.Primary(); primary != nil {
 		body["workspaceCwd"] = primary.Dir
 	}
-	wire.WriteJSON(w, http.StatusOK, body)
-	return nil
+	return body, nil
 }

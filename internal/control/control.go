@@ -24,7 +24,7 @@ const (
 	// phone that loses its signal must not leave one half done.
 	deliveryTime = 20 * time.Second
 	recordTime   = time.Second
-	// LongestRequest bounds Carry.
+	// LongestRequest bounds Execute.
 	LongestRequest = deliveryTime + recordTime
 )
 

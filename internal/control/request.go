@@ -80,12 +80,12 @@ func (c *Controller) route(ctx context.Context, by auth.Device, r Request) (sess
 	if row := c.Hub.Row(r.SessionID); row != nil && row.Remote {
 		return c.Relay.Send(ctx, row.Machine, r)
 	}
-	return c.Carry(ctx, r)
+	return c.Execute(ctx, r)
 }
 
-// Carry does a request on this machine, and never passes one on. The machine that
+// Execute does a request on this machine, and never passes one on. The machine that
 // took it from the device has checked the role.
-func (c *Controller) Carry(ctx context.Context, r Request) (session.Act, error) {
+func (c *Controller) Execute(ctx context.Context, r Request) (session.Act, error) {
 	switch by := (auth.Device{ID: r.DeviceID, Name: r.DeviceName, Role: auth.Operator}); r.Verb {
 	case answering:
 		return c.apply(ctx, by, func() (session.Act, error) { return c.answer(ctx, r.SessionID, r.Answer) })

@@ -13,7 +13,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// newLink returns the line to the other machines that use the database at url, or nil if there is no url.
+// newLink returns the link to the other machines that use the database at url, or nil if there is no url.
 func (d *Daemon) newLink(ctx context.Context, url string, storage *storage, machine session.Machine) (*fleet.Link, error) {
 	if url == "" {
 		return nil, nil
@@ -22,7 +22,7 @@ func (d *Daemon) newLink(ctx context.Context, url string, storage *storage, mach
 	if err != nil {
 		return nil, err
 	}
-	// The line is up only once the tables are, and the store goes down with it.
+	// The link is up only once the tables are, and the store goes down with it.
 	config.AfterConnect = func(context.Context, *pgconn.PgConn) error { return storage.connect(ctx) }
 	link, err := fleet.NewLink(ctx, config, machine)
 	if err != nil {
@@ -63,7 +63,7 @@ func (d *Daemon) join(ctx context.Context, link *fleet.Link, served *api.Options
 	served.Catalog.OnCommit(rows.Committed)
 	for _, task := range []func(context.Context){
 		rows.Run,
-		fleet.NewReceiver(link, served.Control.Carry).Run,
+		fleet.NewReceiver(link, served.Control.Execute).Run,
 		link.Follow(fleet.DevicesTopic, d.Gate.Reload),
 		link.Follow(fleet.NotificationsTopic, served.Notifier.Refresh),
 		link.Run,

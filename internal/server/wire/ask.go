@@ -54,7 +54,7 @@ type AnswerRequest struct {
 	AskID    string           `json:"ask_id" minLength:"1"`
 	Decision string           `json:"decision" enum:"allow,deny"`
 	OptionID string           `json:"option_id,omitempty"`
-	Answers  map[string]Picks `json:"answers,omitempty" doc:"By a question's place from 0, or by its text: a label or the user's own words"`
+	Answers  map[string]Picks `json:"answers,omitempty" doc:"By a question's index from 0, or by its text: a label or the user's own words"`
 	Message  string           `json:"message,omitempty" maxLength:"100000" doc:"Why it is denied, where the agent takes a reason"`
 }
 

@@ -3,12 +3,12 @@ package wire
 // SessionPage is the answer of GET /api/agents.
 type SessionPage struct {
 	Running  []Session     `json:"running" doc:"Every matching connected session; on the first page only"`
-	Pinned   []Session     `json:"pinned" doc:"The latest 20 pinned ones of the rest, which are also in their places there; on the first page only, and not with pinned=true"`
+	Pinned   []Session     `json:"pinned" doc:"The latest 20 pinned ones of the rest, which also stand in their order there; on the first page only, and not with pinned=true"`
 	Sessions []Session     `json:"sessions" doc:"One page of the rest, by last_seen and id, descending"`
 	Next     *string       `json:"next"`
 	Total    int           `json:"total" doc:"Matching sessions that are not connected, whatever the cursor"`
 	Clients  []ClientTotal `json:"clients" doc:"Totals over everything, whatever the filters"`
-	Edits    int64         `json:"edits" doc:"Differs, within one generation, once any session has been renamed, filed or removed"`
+	Edits    int64         `json:"edits" doc:"Differs, within one generation, once any session has been renamed, labelled or removed"`
 }
 
 // Session is one conversation with one agent.

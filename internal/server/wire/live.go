@@ -62,7 +62,7 @@ type Live struct {
 	Directory string    `json:"directory"`
 	Branch    string    `json:"branch,omitempty"`
 	Status    string    `json:"status" enum:"working,blocked,done,idle,unknown"`
-	Source    string    `json:"source" doc:"The witness that the status rests on"`
+	Source    string    `json:"source" doc:"The source that the status rests on"`
 	Connected bool      `json:"connected" doc:"False for an unseen result whose process has exited"`
 	Reason    string    `json:"reason,omitempty" enum:"permission,question,dialog"`
 	Since     float64   `json:"since,omitempty" doc:"When the status began; absent if unknown"`

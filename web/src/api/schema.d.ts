@@ -824,7 +824,7 @@ export interface components {
             tool?: string;
         };
         AnswerRequest: {
-            /** @description By a question's place from 0, or by its text: a label or the user's own words */
+            /** @description By a question's index from 0, or by its text: a label or the user's own words */
             answers?: {
                 [key: string]: string | string[];
             };
@@ -1299,7 +1299,7 @@ export interface components {
              * @description When the status began; absent if unknown
              */
             since?: number;
-            /** @description The witness that the status rests on */
+            /** @description The source that the status rests on */
             source: string;
             /** @enum {string} */
             status: "working" | "blocked" | "done" | "idle" | "unknown";
@@ -1705,11 +1705,11 @@ export interface components {
             clients: components["schemas"]["ClientTotal"][];
             /**
              * Format: int64
-             * @description Differs, within one generation, once any session has been renamed, filed or removed
+             * @description Differs, within one generation, once any session has been renamed, labelled or removed
              */
             edits: number;
             next: string | null;
-            /** @description The latest 20 pinned ones of the rest, which are also in their places there; on the first page only, and not with pinned=true */
+            /** @description The latest 20 pinned ones of the rest, which also stand in their order there; on the first page only, and not with pinned=true */
             pinned: components["schemas"]["Session"][];
             /** @description Every matching connected session; on the first page only */
             running: components["schemas"]["Session"][];

@@ -82,7 +82,8 @@ func copyHistory(ctx context.Context, from, to datadir.Dir, destination *store.F
 		}
 	}
 	c = &historyCopy{}
-	if c.forgotten, err = store.OpenForgotten(to.Forgotten()); err == nil && destination != nil {
+	c.forgotten, err = store.OpenForgotten(to.Forgotten())
+	if err == nil && destination != nil {
 		err = c.forgotten.Add(destination)
 	}
 	if err != nil {

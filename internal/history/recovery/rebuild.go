@@ -59,7 +59,8 @@ func (a *Archive) Open(ctx context.Context, connect func(context.Context) error)
 		err = connect(ctx)
 	}
 	if a.Dir.Damage() != nil || store.IsDamage(err) {
-		if err = a.rebuild(ctx, err); err == nil {
+		err = a.rebuild(ctx, err)
+		if err == nil {
 			err = connect(ctx)
 		}
 	}

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -10,15 +12,16 @@ import (
 	"whowaits/internal/session"
 )
 
-// openArchive returns a pool on a file that not even closing it will change.
-func openArchive(path string, machine session.Machine) (*pool, error) {
+// readArchive runs do in a transaction on an SQLite file, which not even closing it will change.
+func readArchive(ctx context.Context, path string, machine session.Machine, do func(*tx) error) error {
 	db, err := sql.Open("sqlite", SQLiteDSN(path)+"&mode=ro")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s := &Store{database: &database{originals: originals.In(filepath.Dir(path)), spell: func(query string) string { return query }}, machine: machine, availability: newAvailability(path)}
 	s.availability.raise()
-	return s.newPool(access{db: db, begin: []string{`BEGIN`}}, 1), nil
+	archive := s.newPool(access{db: db, begin: []string{`BEGIN`}}, 1)
+	return errors.Join(archive.transact(ctx, do), archive.close())
 }
 
 // formatOneViews stand, on one connection, for what format 1 lacks of the tables that are read from an archive.

@@ -14,43 +14,43 @@ type availability struct {
 	name string
 
 	mu  sync.Mutex
-	era context.Context // ends when the line goes down
+	era context.Context // ends with the next outage
 	end context.CancelFunc
 	why error // nil while it is up
 }
 
 func newAvailability(name string) *availability {
-	l := &availability{name: name}
-	l.raise()
-	l.cut(errors.New("it has not been reached yet"))
-	return l
+	a := &availability{name: name}
+	a.raise()
+	a.cut(errors.New("it has not been reached yet"))
+	return a
 }
 
-func (l *availability) raise() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.era, l.end = context.WithCancel(context.Background())
-	l.why = nil
+func (a *availability) raise() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.era, a.end = context.WithCancel(context.Background())
+	a.why = nil
 }
 
-func (l *availability) cut(why error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.why = l.outage(why)
-	l.end()
+func (a *availability) cut(why error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.why = a.outage(why)
+	a.end()
 }
 
-// connecting marks the context of Connect, which works while the line is down.
+// connecting marks the context of Connect, which works while the database is marked down.
 type connecting struct{}
 
-// state returns a context that ends with the line, or why it is down.
-func (l *availability) state(ctx context.Context) (context.Context, error) {
+// state returns a context that ends with the next outage, or why the database is down.
+func (a *availability) state(ctx context.Context) (context.Context, error) {
 	if era, ok := ctx.Value(connecting{}).(context.Context); ok {
 		return era, nil
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.era, l.why
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.era, a.why
 }
 
 // outageError is session.ErrNoDatabase, with the refusal that a caller is given.
@@ -58,12 +58,12 @@ type outageError struct{ *session.Refusal }
 
 func (e outageError) Unwrap() []error { return []error{session.ErrNoDatabase, e.Refusal} }
 
-func (l *availability) outage(why error) error {
+func (a *availability) outage(why error) error {
 	if known, ok := errors.AsType[outageError](why); ok {
 		return known
 	}
 	const length = 400
-	return outageError{session.Refuse(session.Unavailable, "database_unavailable", "%s is unavailable: %s", l.name, session.Excerpt(why.Error(), length))}
+	return outageError{session.Refuse(session.Unavailable, "database_unavailable", "%s is unavailable: %s", a.name, session.Excerpt(why.Error(), length))}
 }
 
 // Connect makes a store usable, at first or after Lose. It migrates the database and, until

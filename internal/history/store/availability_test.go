@@ -14,9 +14,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	location := newLocation(t)
 	s, err := Open(t.Context(), location, session.Machine{ID: "m"})
 	must(t, err)
-	must(t, s.write(t.Context(), func(t *tx) error {
-		return t.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`)
-	}))
+	must(t, s.exec(t.Context(), "raise the format", `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`))
 	must(t, s.Close())
 	if _, err := Open(t.Context(), location, session.Machine{ID: "m"}); !errors.Is(err, ErrNewer) {
 		t.Errorf("got %v", err)

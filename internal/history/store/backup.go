@@ -13,12 +13,7 @@ import (
 // to a new file. It checks that copy, and removes from it every word of the sessions that either
 // of them or forgotten knows to be gone. live says that from is not itself a backup.
 func OpenCopy(ctx context.Context, from, to string, forgotten *Forgotten, live bool) (*Store, error) {
-	db, err := sql.Open("sqlite", SQLiteDSN(from)+"&mode=ro")
-	if err != nil {
-		return nil, err
-	}
-	_, err = db.ExecContext(ctx, `VACUUM INTO ?`, to)
-	if err := errors.Join(err, db.Close()); err != nil {
+	if err := execAlone(ctx, SQLiteDSN(from)+"&mode=ro", `VACUUM INTO ?`, to); err != nil {
 		return nil, fmt.Errorf("copy %s: %w", from, err)
 	}
 	format, err := CheckArchive(ctx, to)
@@ -33,7 +28,9 @@ func OpenCopy(ctx context.Context, from, to string, forgotten *Forgotten, live b
 	if format == 1 && !live { // its census is as old as it is
 		err = s.write(ctx, func(t *tx) error {
 			var l lineage
-			return errors.Join(l.read(t), t.exec(`UPDATE census SET taken_at = MIN(taken_at, ?)`, l.latest))
+			t.fail(l.read(t))
+			t.exec(`UPDATE census SET taken_at = MIN(taken_at, ?)`, l.latest)
+			return nil
 		})
 	}
 	if err == nil {
@@ -50,11 +47,7 @@ func OpenCopy(ctx context.Context, from, to string, forgotten *Forgotten, live b
 
 // CheckArchive goes through all of an SQLite archive and its conversations, and returns its format.
 func CheckArchive(ctx context.Context, path string) (format int64, err error) {
-	archive, err := openArchive(path, session.Machine{})
-	if err != nil {
-		return 0, err
-	}
-	err = archive.transact(ctx, func(t *tx) error {
+	err = readArchive(ctx, path, session.Machine{}, func(t *tx) error {
 		if err := Check(t.ctx, t.conn); err != nil {
 			return err
 		}
@@ -69,7 +62,7 @@ func CheckArchive(ctx context.Context, path string) (format int64, err error) {
 			return nil
 		})
 	})
-	return format, errors.Join(err, archive.close())
+	return format, err
 }
 
 // Contents is what a store has, in short.
@@ -82,8 +75,7 @@ type Contents struct {
 // Contents returns what s has.
 func (s *Store) Contents(ctx context.Context) (c Contents, err error) {
 	err = s.read(ctx, func(t *tx) error {
-		var id string
-		if c.Conversations, err = collect(t, `SELECT id FROM sessions WHERE messages > 0`, nil, &id, &id); err != nil {
+		if c.Conversations, err = selectAll[string](t, `SELECT id FROM sessions WHERE messages > 0`); err != nil {
 			return err
 		}
 		_, err := t.one(`SELECT COALESCE(SUM(sessions), 0) FROM client_totals`, nil, &c.Sessions)
@@ -106,16 +98,12 @@ func (s *Store) LostQuotes(ctx context.Context, id string) (lost int, err error)
 // LeaveHiddenToOriginals drops the conversations of hidden sessions that have originals, which they
 // quote by numbers that are about to change.
 func (s *Store) LeaveHiddenToOriginals(ctx context.Context) error {
-	return s.write(ctx, func(t *tx) error {
-		return t.exec(`UPDATE hidden SET conversation = NULL WHERE id IN (SELECT session_id FROM originals)`)
-	})
+	return s.exec(ctx, "drop hidden conversations from the copy", `UPDATE hidden SET conversation = NULL WHERE id IN (SELECT session_id FROM originals)`)
 }
 
 // BeginAnew has Merge take a copy for another database than the one that it was made of.
 func (s *Store) BeginAnew(ctx context.Context) error {
-	return s.write(ctx, func(t *tx) error {
-		return t.exec(`UPDATE goose_db_version SET tstamp = datetime('now', 'subsec')`)
-	})
+	return s.exec(ctx, "date the copy", `UPDATE goose_db_version SET tstamp = datetime('now', 'subsec')`)
 }
 
 // CloseAlone closes an SQLite store, and leaves one file, which can be read where nothing can be written.
@@ -123,10 +111,5 @@ func (s *Store) CloseAlone(ctx context.Context) error {
 	if err := s.Close(); err != nil {
 		return err
 	}
-	db, err := sql.Open("sqlite", SQLiteDSN(s.database.name))
-	if err != nil {
-		return err
-	}
-	_, err = db.ExecContext(ctx, `PRAGMA journal_mode = DELETE`)
-	return errors.Join(err, db.Close())
+	return execAlone(ctx, SQLiteDSN(s.database.name), `PRAGMA journal_mode = DELETE`)
 }

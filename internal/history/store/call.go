@@ -16,7 +16,7 @@ type callRow struct {
 
 // indexCalls records where the calls and results among messages lie. A later
 // result replaces an earlier one only to say that the call failed.
-func (t *tx) indexCalls(key int64, stored int, messages []session.Message) error {
+func (t *tx) indexCalls(key int64, stored int, messages []session.Message) {
 	var calls []callRow
 	latest := map[string]int{}
 	for i := range messages {
@@ -30,21 +30,18 @@ func (t *tx) indexCalls(key int64, stored int, messages []session.Message) error
 				if calls[at].result == 0 || m.Failed {
 					calls[at].result = seq
 				}
-			} else if err := t.exec(`
-				UPDATE calls SET result_seq = ? WHERE session = ? AND (result_seq = 0 OR ? = 1)
-				AND seq = (SELECT MAX(seq) FROM calls WHERE session = ? AND call_key = ?)`,
-				seq, key, m.Failed, key, int64(session.KeyOf(m.CallID))); err != nil {
-				return err
+			} else {
+				t.exec(`
+					UPDATE calls SET result_seq = ? WHERE session = ? AND (result_seq = 0 OR ? = 1)
+					AND seq = (SELECT MAX(seq) FROM calls WHERE session = ? AND call_key = ?)`,
+					seq, key, m.Failed, key, int64(session.KeyOf(m.CallID)))
 			}
 		}
 	}
 	for _, c := range calls {
-		if err := t.exec(`INSERT INTO calls (session, seq, call_key, result_seq) VALUES (?, ?, ?, ?)`,
-			key, c.seq, c.key, c.result); err != nil {
-			return err
-		}
+		t.exec(`INSERT INTO calls (session, seq, call_key, result_seq) VALUES (?, ?, ?, ?)`,
+			key, c.seq, c.key, c.result)
 	}
-	return nil
 }
 
 // callOf returns the latest call with this id, among recent or else among the

@@ -79,34 +79,27 @@ func (c *chunk) begin(first int) {
 }
 
 // appendMessages stores messages after the stored ones of a session.
-func (t *tx) appendMessages(key int64, stored int, messages []session.Message) error {
+func (t *tx) appendMessages(key int64, stored int, messages []session.Message) {
 	if len(messages) == 0 {
-		return nil
+		return
 	}
 	c := &t.codec.open
 	defer t.codec.shrink()
 	c.begin(stored + 1)
 	if stored > 0 {
-		if err := t.reopenChunk(key, c); err != nil {
-			return err
-		}
+		t.fail(t.reopenChunk(key, c))
 	}
 	for i := range messages {
-		if err := cbor.MarshalToBuffer(t.quotes.shortened(&messages[i]), &c.plain); err != nil {
-			return err
-		}
+		t.fail(cbor.MarshalToBuffer(t.quotes.shortened(&messages[i]), &c.plain))
 		if t.quotes.stands(&messages[i]) {
 			c.quoted += len(messages[i].Text)
 		}
 		c.last++
 		if c.plain.Len()+c.quoted >= chunkSize || i == len(messages)-1 {
-			if err := t.insertChunk(key, c); err != nil {
-				return err
-			}
+			t.insertChunk(key, c)
 			c.begin(c.last + 1)
 		}
 	}
-	return nil
 }
 
 // reopenChunk takes the chunk that ends at c.last out of the table, if it is small.
@@ -118,9 +111,7 @@ func (t *tx) reopenChunk(key int64, c *chunk) error {
 	if err != nil || !found {
 		return err
 	}
-	if err := t.dropTexts(key, c.last, c.last); err != nil {
-		return err
-	}
+	t.dropTexts(key, c.last, c.last)
 	plain, err := t.codec.unpack(data)
 	if err != nil {
 		return fmt.Errorf("%w: unpack message %d: %w", errDamaged, c.first, err)
@@ -130,27 +121,17 @@ func (t *tx) reopenChunk(key int64, c *chunk) error {
 	return nil
 }
 
-func (t *tx) insertChunk(key int64, c *chunk) error {
+func (t *tx) insertChunk(key int64, c *chunk) {
 	packed, err := t.codec.pack(c.plain.Bytes())
-	if err != nil {
-		return err
-	}
-	return t.addChunk(key, c.first, c.last, c.plain.Len()+c.quoted, packed)
+	t.fail(err)
+	size := c.plain.Len() + c.quoted
+	t.exec(`INSERT INTO chunks (session, first_seq, last_seq, size, data) VALUES (?, ?, ?, ?, ?)`, key, c.first, c.last, size, packed)
+	t.addText(key, c.last, size)
 }
 
-func (t *tx) addChunk(key int64, first, last, size int, packed []byte) error {
-	if err := t.exec(`INSERT INTO chunks (session, first_seq, last_seq, size, data) VALUES (?, ?, ?, ?, ?)`,
-		key, first, last, size, packed); err != nil {
-		return err
-	}
-	return t.addText(key, last, size)
-}
-
-func (t *tx) dropChunks(key int64) error {
-	if err := t.dropTexts(key, 1, math.MaxInt32); err != nil {
-		return err
-	}
-	return t.exec(`DELETE FROM chunks WHERE session = ?`, key)
+func (t *tx) dropChunks(key int64) {
+	t.dropTexts(key, 1, math.MaxInt32)
+	t.exec(`DELETE FROM chunks WHERE session = ?`, key)
 }
 
 // run is the messages of a stored chunk that have yet to be decoded. It is good until

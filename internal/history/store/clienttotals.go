@@ -24,30 +24,27 @@ func share(s *session.Session) ClientTotal {
 }
 
 // moveTotals follows a change of a session. to is zero for one that was removed.
-func (t *tx) moveTotals(from, to *session.Session) error {
-	if err := t.moveLabelTotals(from, to); err != nil {
-		return err
-	}
+func (t *tx) moveTotals(from, to *session.Session) {
+	t.moveLabelTotals(from, to)
 	if is := attributionOf(to); to.ID != "" && is != attributionOf(from) {
 		p := t.pendingFor(to.ID)
 		p.attribution, p.moved = &is, true
 	}
 	was, is := share(from), share(to)
 	if from.Machine.ID == to.Machine.ID && was.Client == is.Client {
-		return t.addTotal(to.Machine.ID, was, is)
+		t.addTotal(to.Machine.ID, was, is)
+		return
 	}
-	if err := t.addTotal(from.Machine.ID, was, ClientTotal{Client: was.Client}); err != nil {
-		return err
-	}
-	return t.addTotal(to.Machine.ID, ClientTotal{Client: is.Client}, is)
+	t.addTotal(from.Machine.ID, was, ClientTotal{Client: was.Client})
+	t.addTotal(to.Machine.ID, ClientTotal{Client: is.Client}, is)
 }
 
 // addTotal moves one machine's total of one client by what lies between two shares.
-func (t *tx) addTotal(machine string, was, is ClientTotal) error {
+func (t *tx) addTotal(machine string, was, is ClientTotal) {
 	if was == is {
-		return nil
+		return
 	}
-	return t.exec(`
+	t.exec(`
 		INSERT INTO client_totals AS t
 			(machine, client, sessions, prompts, calls, errors, input, output, cache_read, cache_write, last_seen)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)

@@ -18,7 +18,7 @@ type Commit struct {
 	// Transcribed holds the ids of those that have gained messages which no original has yet.
 	Transcribed []string
 
-	places map[string]int // in Changes, by id
+	index map[string]int // in Changes, by id
 }
 
 // Change is a session as a write left it. One that was removed has only its
@@ -33,7 +33,7 @@ type Change struct {
 	rewritten bool // messages that it had were dropped
 }
 
-// IsEdit reports whether the session was filed otherwise, or removed.
+// IsEdit reports whether the session got other labels, or removed.
 func (c Change) IsEdit() bool { return c.Was.Labels != c.Labels || c.Was.Listed() && !c.Listed() }
 
 // OnCommit has hear told of every later write, once it is committed and before the
@@ -45,13 +45,13 @@ func (s *Store) OnCommit(hear func(Commit)) { s.writer.committed = hear }
 // good until the next call.
 func (t *tx) noteChange(was *session.Session, is *session.Record) *Change {
 	commit := &t.commit
-	at, seen := commit.places[is.ID]
+	at, seen := commit.index[is.ID]
 	if !seen {
-		if commit.places == nil {
-			commit.places = map[string]int{}
+		if commit.index == nil {
+			commit.index = map[string]int{}
 		}
 		at = len(commit.Changes)
-		commit.places[is.ID], commit.Changes = at, append(commit.Changes, Change{Was: *was})
+		commit.index[is.ID], commit.Changes = at, append(commit.Changes, Change{Was: *was})
 	}
 	c := &commit.Changes[at]
 	c.Record, c.Catalog = *is, c.rewritten || catalogEntry(&c.Was) != catalogEntry(&is.Session)

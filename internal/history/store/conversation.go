@@ -34,18 +34,14 @@ func (c *conversation) whole(seq int) (*session.Numbered, error) {
 }
 
 // Conversation returns a session with its messages, the hidden ones too, but for the first few.
-func (s *Store) Conversation(ctx context.Context, id string, after int) (of Whole, err error) {
-	err = s.read(ctx, func(t *tx) error {
+func (s *Store) Conversation(ctx context.Context, id string, after int) (Whole, error) {
+	return get(ctx, s, "read the conversation of session "+id, func(t *tx) (Whole, error) {
 		r, err := t.row(id)
-		if err == nil {
-			of, err = t.whole(r, after)
+		if err != nil {
+			return Whole{}, err
 		}
-		return err
+		return t.whole(r, after)
 	})
-	if err != nil {
-		return Whole{}, fmt.Errorf("read the conversation of session %s: %w", id, err)
-	}
-	return of, nil
 }
 
 // Whole is all that a session's originals must give.

@@ -12,9 +12,9 @@ const longestSpan = 366 * 24 * time.Hour
 
 // countMessages adds to r's figures the messages that follow its stored ones. own
 // says which of them count; nil means all.
-func (t *tx) countMessages(r *row, stored int, messages []session.Message, own []bool) error {
+func (t *tx) countMessages(r *row, stored int, messages []session.Message, own []bool) {
 	if len(messages) == 0 {
-		return nil
+		return
 	}
 	p := t.pendingFor(r.ID)
 	p.attribution = new(attributionOf(&r.Session))
@@ -31,29 +31,24 @@ func (t *tx) countMessages(r *row, stored int, messages []session.Message, own [
 		case m.Kind == session.Result && m.Failed:
 			// A failure is dated by its call, so that a day's rate is of that day's calls.
 			call, err := t.callOf(r.key, stored, messages[:i], m.CallID)
-			if err != nil {
-				return err
-			}
+			t.fail(err)
 			call = cmp.Or(call, m)
 			add(toolCalls, call.Tool, call, figures{0, 1})
 		}
 	}
-	return nil
 }
 
 // countSpan adds to its session's figures the span that e ends.
-func (t *tx) countSpan(e *spanEnd) error { return t.addFigures(e.sessionID, e.scope, e.cells()) }
+func (t *tx) countSpan(e *spanEnd) { t.addFigures(e.sessionID, e.scope, e.cells()) }
 
-// addFigures adds cells to a session's figures, which lie at a place until it has a row.
-func (t *tx) addFigures(id string, at scope, cells totals) error {
+// addFigures adds cells to a session's figures, which count for the scope at until it has a row.
+func (t *tx) addFigures(id string, at scope, cells totals) {
 	s := attribution{scope: at, machine: t.machine.ID}
-	if _, err := t.one(`SELECT machine, client, directory, listed FROM sessions WHERE id = ?`, []any{id},
-		&s.machine, &s.client, &s.directory, &s.listed); err != nil {
-		return err
-	}
+	_, err := t.one(`SELECT machine, client, directory, listed FROM sessions WHERE id = ?`, []any{id},
+		&s.machine, &s.client, &s.directory, &s.listed)
+	t.fail(err)
 	p := t.pendingFor(id)
 	p.attribution, p.added = &s, append(p.added, cells...)
-	return nil
 }
 
 // spanEnd is what a timeline entry says of the span before it.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -44,43 +43,35 @@ type Skipped struct {
 
 // Cursor returns how far a stream has been read, which for a new one is nowhere. A
 // session's cursor may have been moved by any machine that has a copy of it.
-func (s *Store) Cursor(ctx context.Context, stream string) (c Cursor, err error) {
-	err = s.read(ctx, func(t *tx) error {
+func (s *Store) Cursor(ctx context.Context, stream string) (Cursor, error) {
+	return get(ctx, s, "read the cursor of "+stream, func(t *tx) (c Cursor, err error) {
 		if c, err = t.cursor(stream); err != nil {
-			return err
+			return c, err
 		}
-		_, err := t.one(`SELECT messages, provisional FROM sessions WHERE id = ?`, []any{stream}, &c.Stored, &c.Provisional)
+		_, err = t.one(`SELECT messages, provisional FROM sessions WHERE id = ?`, []any{stream}, &c.Stored, &c.Provisional)
 		if err != nil || c.Path != "" && !c.Elsewhere {
-			return err
+			return c, err
 		}
 		ts, err := t.tombstone(stream)
 		c.Deleted = ts.cause != ""
 		if ts.cause != causeExpired {
-			return err
+			return c, err
 		}
 		// A part comes back only with its owner.
 		ownerOut, err := t.deleted(ts.owner)
 		if !ownerOut {
 			c.Revival = s.retention.Cutoff()
 		}
-		return err
+		return c, err
 	})
-	if err != nil {
-		return Cursor{}, fmt.Errorf("read the cursor of %s: %w", stream, err)
-	}
-	return c, nil
 }
 
 // SessionReadFrom returns the session whose transcript was last at a path, or "". It looks at every cursor.
-func (s *Store) SessionReadFrom(ctx context.Context, path string) (id string, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		_, err := t.one(`SELECT stream FROM cursors WHERE machine = ? AND path = ? AND revision > 0`, []any{t.machine.ID, []byte(path)}, &id)
-		return err
+func (s *Store) SessionReadFrom(ctx context.Context, path string) (string, error) {
+	return get(ctx, s, "find the session of "+path, func(t *tx) (id string, err error) {
+		_, err = t.one(`SELECT stream FROM cursors WHERE machine = ? AND path = ? AND revision > 0`, []any{t.machine.ID, []byte(path)}, &id)
+		return id, err
 	})
-	if err != nil {
-		return "", fmt.Errorf("find the session of %s: %w", path, err)
-	}
-	return id, nil
 }
 
 const (
@@ -101,15 +92,14 @@ func (t *tx) cursor(stream string) (Cursor, error) {
 }
 
 // saveCursor makes c the cursor of its stream, for every machine if that is a session.
-func (t *tx) saveCursor(c *Cursor, ofSession bool) error {
+func (t *tx) saveCursor(c *Cursor, ofSession bool) {
 	var revision int64
-	if _, err := t.one(`DELETE`+cursorOfStream+` RETURNING revision`, []any{c.Stream, t.machine.ID}, &revision); err != nil {
-		return err
-	}
+	_, err := t.one(`DELETE`+cursorOfStream+` RETURNING revision`, []any{c.Stream, t.machine.ID}, &revision)
+	t.fail(err)
 	if ofSession {
 		revision++
 	}
-	return t.exec(`INSERT INTO cursors (stream, `+cursorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	t.exec(`INSERT INTO cursors (stream, `+cursorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		c.Stream, t.machine.ID, revision, []byte(c.Path), c.Position, c.Checksum, c.Skipping,
 		c.Skipped.Corrupt, c.Skipped.Oversized, c.Skipped.Unknown, c.Skipped.Failed, c.Parser, c.Version, c.Originals, c.Messages)
 }

@@ -14,17 +14,15 @@ var errDeleted = fmt.Errorf("it was deleted: %w", session.ErrNotFound)
 // processes that served it, and keeps them from being stored again. It returns
 // session.ErrNotFound if there is no such session.
 func (s *Store) Delete(ctx context.Context, id string) error {
-	err := s.write(ctx, func(t *tx) error {
+	return s.change(ctx, "delete session "+id, func(t *tx) error {
 		r, err := t.row(id)
 		if err != nil {
 			return err
 		}
-		in := ingestion{tx: t}
-		if err := in.bury(r, tombstone{cause: causeDeleted}); err != nil {
-			return err
-		}
-		if err := t.settle(in.unsettled); err != nil {
-			return err
+		t.bury(r, tombstone{cause: causeDeleted})
+		t.settle()
+		if t.err != nil { // what is written down next is for good
+			return t.err
 		}
 		var deleted []fact
 		for _, id := range t.commit.Destroyed {
@@ -33,101 +31,68 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 		s.forgotten.note(deleted...)
 		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("delete session %s: %w", id, err)
-	}
-	return nil
 }
 
 // bury replaces r, and all that is part of it, with tombstones. Unless the user
 // deleted it, it is only hidden for now, and what another machine keeps stays.
-func (in *ingestion) bury(r *row, ts tombstone) error {
+func (t *tx) bury(r *row, ts tombstone) {
 	if ts.cause != causeDeleted && r.key != 0 {
-		if keeper, err := in.otherKeeper(r); err != nil {
-			return err
-		} else if keeper.ID != "" {
-			return in.leaveTo(keeper, r, ts)
+		keeper, err := t.otherKeeper(r)
+		t.fail(err)
+		if keeper.ID != "" {
+			t.leaveTo(keeper, r, ts)
+			return
 		}
 	}
-	if err := in.setTombstone(r, ts); err != nil {
-		return err
+	t.setTombstone(r, ts)
+	t.hideOrDestroy(r, ts)
+	t.erase(r)
+	t.remove(r)
+	for _, table := range []string{"notify_marks", "timeline", "acts", "notify_log"} {
+		t.exec(`DELETE FROM `+table+` WHERE session_id = ?`, r.ID)
 	}
-	if err := in.hideOrDestroy(r, ts); err != nil {
-		return err
-	}
-	if err := in.erase(r); err != nil {
-		return err
-	}
-	if err := in.remove(r); err != nil {
-		return err
-	}
-	for _, query := range []string{
-		`DELETE FROM notify_marks WHERE session_id = ?`,
-		`DELETE FROM timeline WHERE session_id = ?`,
-		`DELETE FROM acts WHERE session_id = ?`,
-		`DELETE FROM notify_log WHERE session_id = ?`,
-		`DELETE FROM cursors WHERE stream = ?`,
-	} {
-		if err := in.exec(query, r.ID); err != nil {
-			return err
-		}
-	}
-	return in.buryParts(r, ts)
+	t.exec(`DELETE FROM cursors WHERE stream = ?`, r.ID)
+	t.buryParts(r, ts)
 }
 
 // leaveTo makes r another machine's, and keeps this one from adding to it.
-func (in *ingestion) leaveTo(keeper session.Machine, r *row, ts tombstone) error {
-	if left, err := in.deleted(r.ID); left || err != nil {
-		return err
+func (t *tx) leaveTo(keeper session.Machine, r *row, ts tombstone) {
+	if left, err := t.deleted(r.ID); left || err != nil {
+		t.fail(err)
+		return
 	}
 	r.Machine = keeper
-	if err := in.save(r); err != nil {
-		return err
-	}
-	if err := in.addTombstone(r.ID, ts, ""); err != nil {
-		return err
-	}
-	if err := in.hideOurPart(r, ts); err != nil {
-		return err
-	}
-	if err := in.exec(`DELETE FROM timeline WHERE session_id = ? AND machine = ?`, r.ID, in.machine.ID); err != nil {
-		return err
-	}
+	t.save(r)
+	t.addTombstone(r.ID, ts, "")
+	t.hideOurPart(r, ts)
+	t.exec(`DELETE FROM timeline WHERE session_id = ? AND machine = ?`, r.ID, t.machine.ID)
 	// From a cursor of its own, a machine reads on without asking for a tombstone.
-	if err := in.exec(`UPDATE cursors SET machine = '' WHERE stream = ? AND machine = ?`, r.ID, in.machine.ID); err != nil {
-		return err
-	}
-	return in.buryParts(r, ts)
+	t.exec(`UPDATE cursors SET machine = '' WHERE stream = ? AND machine = ?`, r.ID, t.machine.ID)
+	t.buryParts(r, ts)
 }
 
-func (in *ingestion) buryParts(r *row, ts tombstone) error {
+func (t *tx) buryParts(r *row, ts tombstone) {
 	for _, clause := range []string{`WHERE listed = 1 AND parent_id = ?`, `WHERE joined_to = ? AND joined_to <> ''`} {
-		parts, err := in.rows(clause, r.ID)
-		if err != nil {
-			return err
-		}
+		parts, err := t.rows(clause, r.ID)
+		t.fail(err)
 		for _, part := range parts {
-			if err := in.bury(part, ts.ofPart(r.ID)); err != nil {
-				return err
-			}
+			t.bury(part, ts.ofPart(r.ID))
 		}
 	}
-	return nil
 }
 
 // remove takes r out of the table and the totals.
-func (t *tx) remove(r *row) error {
+func (t *tx) remove(r *row) {
 	left := session.Session{ID: r.ID, Details: session.Details{ParentID: r.saved.ParentID, JoinedTo: r.saved.JoinedTo}}
 	t.noteChange(&r.saved, &session.Record{Session: left})
 	t.pendingFor(r.ID).removed = true
-	var one int
-	if found, err := t.one(`DELETE FROM sessions WHERE id = ? RETURNING 1`, []any{r.ID}, &one); !found {
-		return err
+	found, err := t.exists(`DELETE FROM sessions WHERE id = ? RETURNING 1`, r.ID)
+	t.fail(err)
+	if !found {
+		return
 	}
-	if err := t.dropTexts(r.key, titleSeq, titleSeq); err != nil {
-		return err
-	}
-	return t.moveTotals(&r.saved, &session.Session{})
+	t.dropTexts(r.key, titleSeq, titleSeq)
+	t.moveTotals(&r.saved, &session.Session{})
 }
 
 // deleted reports whether this machine must store nothing under id.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -18,21 +17,17 @@ type Digest struct {
 }
 
 // Digest sums up the timeline since a moment, with at most limit endings.
-func (s *Store) Digest(ctx context.Context, since session.Time, limit int) (d Digest, err error) {
-	err = s.read(ctx, func(t *tx) error {
+func (s *Store) Digest(ctx context.Context, since session.Time, limit int) (Digest, error) {
+	return get(ctx, s, "sum up the timeline", func(t *tx) (d Digest, err error) {
 		if _, err := t.one(`
 			SELECT COALESCE(SUM(CASE WHEN prev_ms > ts - ? THEN ts - ? ELSE prev_ms END), 0), COUNT(*), COUNT(*) - COUNT(prev_ms)
 			FROM timeline WHERE ts >= ? AND from_status = 'blocked'`, []any{since, since, since}, &d.WaitedMS, &d.Waits, &d.Unknown); err != nil {
-			return err
+			return d, err
 		}
 		d.Endings, err = t.entries(conditions{}.and(`e.id IN (
 			SELECT MAX(id) FROM timeline
 			WHERE ts >= ? AND (to_status = 'done' OR to_status = 'gone' AND outcome = '' AND from_status IN ('working', 'blocked'))
 			GROUP BY session_id)`, since), limit)
-		return err
+		return d, err
 	})
-	if err != nil {
-		return Digest{}, fmt.Errorf("sum up the timeline: %w", err)
-	}
-	return d, nil
 }

@@ -8,31 +8,26 @@ import (
 
 // addAnchors records a session's anchors, and reports whether any was there
 // already: in a relative, or in the session itself if it repeats its history.
-func (t *tx) addAnchors(key int64, anchors []uint64) (shared bool, err error) {
+func (t *tx) addAnchors(key int64, anchors []uint64) (shared bool) {
 	for _, anchor := range anchors {
 		if !shared {
-			var other int64
-			if shared, err = t.one(`SELECT session FROM anchors WHERE anchor = ? LIMIT 1`, []any{int64(anchor)}, &other); err != nil {
-				return false, err
-			}
+			var err error
+			shared, err = t.exists(`SELECT 1 FROM anchors WHERE anchor = ? LIMIT 1`, int64(anchor))
+			t.fail(err)
 		}
-		if err := t.exec(`INSERT INTO anchors (anchor, session) VALUES (?, ?) ON CONFLICT DO NOTHING`, int64(anchor), key); err != nil {
-			return false, err
-		}
+		t.exec(`INSERT INTO anchors (anchor, session) VALUES (?, ?) ON CONFLICT DO NOTHING`, int64(anchor), key)
 	}
-	return shared, nil
+	return shared
 }
 
-// family returns key and every session that shared anchors lead to from it.
+// family returns key, even with an error, and then every session that shared anchors lead to from it.
 func (t *tx) family(key int64) ([]int64, error) {
 	keys := []int64{key}
 	for i := 0; i < len(keys); i++ {
-		var other int64
-		related, err := collect(t, `
-			SELECT DISTINCT b.session FROM anchors a JOIN anchors b ON b.anchor = a.anchor WHERE a.session = ?`,
-			[]any{keys[i]}, &other, &other)
+		related, err := selectAll[int64](t, `
+			SELECT DISTINCT b.session FROM anchors a JOIN anchors b ON b.anchor = a.anchor WHERE a.session = ?`, keys[i])
 		if err != nil {
-			return nil, err
+			return keys, err
 		}
 		for _, k := range related {
 			if !slices.Contains(keys, k) {
@@ -43,48 +38,46 @@ func (t *tx) family(key int64) ([]int64, error) {
 	return keys, nil
 }
 
-// settle recounts the families of the sessions with these keys.
-func (t *tx) settle(keys []int64) error {
+// settle recounts the families that t has changed so far. Every write ends with it.
+func (t *tx) settle() {
+	t.recount(t.unsettled)
+	t.unsettled = nil
+}
+
+// recount decides who owns which messages in the families of the sessions with these keys.
+func (t *tx) recount(keys []int64) {
 	settled := map[int64]bool{}
 	for _, key := range keys {
 		if settled[key] {
 			continue
 		}
 		members, err := t.family(key)
-		if err != nil {
-			return err
-		}
+		t.fail(err)
 		rows := map[string]*row{}
 		var family []*session.Relative
 		for _, member := range members {
 			settled[member] = true
 			found, err := t.rows(`WHERE key = ?`, member)
-			if err != nil {
-				return err
-			}
+			t.fail(err)
 			for _, r := range found {
 				outline, err := t.outline(r)
-				if err != nil {
-					return err
-				}
+				t.fail(err)
 				rows[r.ID] = r
 				family = append(family, &session.Relative{Record: &r.Record, Outline: outline})
 			}
+		}
+		if t.err != nil {
+			return
 		}
 		session.Settle(family)
 		for _, relative := range family {
 			r := rows[relative.ID]
 			r.unsettled = relative.Unsettled
-			if err := t.save(r); err != nil {
-				return err
-			}
+			t.save(r)
 			t.pendingFor(r.ID).forgetMessages()
-			if err := t.countMessages(r, 0, relative.Outline, relative.Own); err != nil {
-				return err
-			}
+			t.countMessages(r, 0, relative.Outline, relative.Own)
 		}
 	}
-	return nil
 }
 
 // outline returns a session's messages without their bulk.

@@ -79,7 +79,8 @@ func graft(path string, first page) error {
 	clear(first[28:40]) // the file's size, and its free pages
 	if first[fileHeaderSize] == tableInterior {
 		var leaves map[int64]uint32
-		if leaves, err = schemaLeaves(bufio.NewReader(file), len(first)); err == nil {
+		leaves, err = schemaLeaves(bufio.NewReader(file), len(first))
+		if err == nil {
 			pointAt(first, leaves)
 		}
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,16 +25,16 @@ type FolderList struct {
 	Ungrouped               bool // only sessions with no group and no colour
 }
 
-// ListPosition is a place on a list.
+// ListPosition is a position on a list.
 type ListPosition struct {
 	Pinned bool // never set on a list that does not put pinned sessions first
 	At     session.Time
 	ID     string
 }
 
-// PositionOf returns the place of s.
-func (sh *FolderList) PositionOf(s *session.Session) ListPosition {
-	return ListPosition{sh.PinnedFirst && s.PinnedAt != 0, s.ShownLastSeen(), s.ID}
+// PositionOf returns the position of s.
+func (l *FolderList) PositionOf(s *session.Session) ListPosition {
+	return ListPosition{l.PinnedFirst && s.PinnedAt != 0, s.ShownLastSeen(), s.ID}
 }
 
 // Compare is negative if p comes first.
@@ -50,7 +49,7 @@ func (p ListPosition) Compare(q ListPosition) int {
 	}
 }
 
-// FolderFilter selects the sessions that follow a place on a list.
+// FolderFilter selects the sessions that follow a position on a list.
 type FolderFilter struct {
 	FolderList
 	After *ListPosition // nil for the start
@@ -78,30 +77,29 @@ func listFields(s *session.Session) []any {
 
 // FolderPage returns up to f.Limit sessions, in order. They have their names, times,
 // source and labels, and no tally. A group that the folder lacks gives ErrNoGroup.
-func (s *Store) FolderPage(ctx context.Context, f FolderFilter) (sessions []session.Session, err error) {
+func (s *Store) FolderPage(ctx context.Context, f FolderFilter) ([]session.Session, error) {
 	f.limitHalves = s.database.remote
-	err = s.read(ctx, func(t *tx) error {
-		if err := t.needGroup(f.Directory, f.GroupID); err != nil {
-			return err
-		}
-		var s session.Session
-		query, args := f.query()
-		if sessions, err = collect(t, query, args, &s, listFields(&s)...); err != nil || len(f.Live) == 0 {
-			return err
-		}
-		return t.each(`SELECT `+listColumns+` FROM sessions WHERE last_seen = 0 AND id IN (`+marks(len(f.Live))+`)`,
-			anys(f.Live), listFields(&s), func() error {
-				if f.holds(&s) && (f.After == nil || f.After.Compare(f.PositionOf(&s)) < 0) {
-					sessions = append(sessions, s)
-				}
-				return nil
-			})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list the sessions in %s: %w", f.Directory, err)
-	}
+	sessions, err := get(ctx, s, "list the sessions in "+f.Directory, f.read)
 	slices.SortFunc(sessions, func(a, b session.Session) int { return f.PositionOf(&a).Compare(f.PositionOf(&b)) })
-	return sessions[:min(len(sessions), f.Limit)], nil
+	return sessions[:min(len(sessions), f.Limit)], err
+}
+
+// read returns a page of the listed sessions, and then the live ones that may belong among them.
+func (f *FolderFilter) read(t *tx) ([]session.Session, error) {
+	if err := t.needGroup(f.Directory, f.GroupID); err != nil {
+		return nil, err
+	}
+	var s session.Session
+	query, args := f.query()
+	listed, err := collect(t, query, args, &s, listFields(&s)...)
+	if err != nil || len(f.Live) == 0 {
+		return listed, err
+	}
+	live, err := collect(t, `SELECT `+listColumns+` FROM sessions WHERE last_seen = 0 AND id IN (`+marks(len(f.Live))+`)`,
+		anys(f.Live), &s, listFields(&s)...)
+	return append(listed, slices.DeleteFunc(live, func(s session.Session) bool {
+		return !f.holds(&s) || f.After != nil && f.After.Compare(f.PositionOf(&s)) >= 0
+	})...), err
 }
 
 // query merges the list's pinned sessions with the rest. Each half is a range of
@@ -134,31 +132,31 @@ func (f *FolderFilter) query() (query string, args []any) {
 }
 
 // conditions spells each term as its index does, which is how the planner knows it.
-func (sh *FolderList) conditions() conditions {
-	c := conditions{}.and(`listed = 1 AND directory = ? AND archived = ?`, sh.Directory, sh.Archived)
-	if sh.ParentID == "" {
+func (l *FolderList) conditions() conditions {
+	c := conditions{}.and(`listed = 1 AND directory = ? AND archived = ?`, l.Directory, l.Archived)
+	if l.ParentID == "" {
 		c = c.and(`parent_id = ''`)
 	} else {
-		c = c.and(`parent_id <> '' AND parent_id = ?`, sh.ParentID)
+		c = c.and(`parent_id <> '' AND parent_id = ?`, l.ParentID)
 	}
-	if sh.SourceID != "" {
-		c = c.and(`source_id <> '' AND source_type = ? AND source_id = ?`, sh.SourceType, sh.SourceID)
-	} else if sh.SourceType != "" {
-		c = c.and(`COALESCE(NULLIF(source_type, ''), 'default') = ?`, sh.SourceType)
+	if l.SourceID != "" {
+		c = c.and(`source_id <> '' AND source_type = ? AND source_id = ?`, l.SourceType, l.SourceID)
+	} else if l.SourceType != "" {
+		c = c.and(`COALESCE(NULLIF(source_type, ''), 'default') = ?`, l.SourceType)
 	}
-	if sh.GroupID != "" || sh.Ungrouped {
-		c = c.and(`COALESCE(NULLIF(group_id, ''), color) = ?`, sh.GroupID)
+	if l.GroupID != "" || l.Ungrouped {
+		c = c.and(`COALESCE(NULLIF(group_id, ''), color) = ?`, l.GroupID)
 	}
 	return c
 }
 
 // holds is conditions for a session that no index has, since it is not listed.
-func (sh *FolderList) holds(s *session.Session) bool {
-	return s.Directory == sh.Directory && s.Archived == sh.Archived && s.ParentID == sh.ParentID &&
-		(sh.SourceType == "" || sh.SourceType == cmp.Or(s.SourceType, DefaultSource)) &&
-		(sh.SourceID == "" || sh.SourceID == s.SourceID) &&
-		(sh.GroupID == "" && !sh.Ungrouped || sh.GroupID == cmp.Or(s.GroupID, s.Color)) &&
-		(!sh.PinnedOnly || s.PinnedAt != 0)
+func (l *FolderList) holds(s *session.Session) bool {
+	return s.Directory == l.Directory && s.Archived == l.Archived && s.ParentID == l.ParentID &&
+		(l.SourceType == "" || l.SourceType == cmp.Or(s.SourceType, DefaultSource)) &&
+		(l.SourceID == "" || l.SourceID == s.SourceID) &&
+		(l.GroupID == "" && !l.Ungrouped || l.GroupID == cmp.Or(s.GroupID, s.Color)) &&
+		(!l.PinnedOnly || s.PinnedAt != 0)
 }
 
 // CountInFolder returns how many top-level sessions a folder has.
@@ -168,8 +166,5 @@ func (s *Store) CountInFolder(ctx context.Context, dir string) (active, archived
 		_, err := t.one(`SELECT `+count+`, `+count, []any{dir, false, dir, true}, &active, &archived)
 		return err
 	})
-	if err != nil {
-		return 0, 0, fmt.Errorf("count the sessions in %s: %w", dir, err)
-	}
-	return active, archived, nil
+	return active, archived, failedTo("count the sessions in "+dir, err)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -102,13 +103,10 @@ func (f *Forgotten) note(facts ...fact) {
 	}
 }
 
-func (f *Forgotten) all() (facts []fact) {
+func (f *Forgotten) all() []fact {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for one := range f.facts {
-		facts = append(facts, one)
-	}
-	return facts
+	return slices.Collect(maps.Keys(f.facts))
 }
 
 func (f *Forgotten) has(one fact) bool {

@@ -13,15 +13,8 @@ import (
 var ErrNoGroup = errors.New("no such group")
 
 // Groups returns a folder's groups, in their order.
-func (s *Store) Groups(ctx context.Context, dir string) (groups []session.Group, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		groups, err = t.groups(dir)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list the groups of %s: %w", dir, err)
-	}
-	return groups, nil
+func (s *Store) Groups(ctx context.Context, dir string) ([]session.Group, error) {
+	return get(ctx, s, "list the groups of "+dir, func(t *tx) ([]session.Group, error) { return t.groups(dir) })
 }
 
 func (t *tx) groups(dir string) ([]session.Group, error) {
@@ -39,34 +32,20 @@ type GroupSize struct {
 }
 
 // AllGroups returns the groups of every folder, by folder and then in their order.
-func (s *Store) AllGroups(ctx context.Context) (groups []GroupSize, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		var g GroupSize
-		groups, err = collect(t, `
-			SELECT g.id, g.directory, g.name, g.color, g.position, g.created_at, g.updated_at, COALESCE(f.sessions, 0)
-			FROM session_groups g LEFT JOIN (
-				SELECT group_id, SUM(sessions) AS sessions FROM filing_totals WHERE archived = 0 GROUP BY group_id
-			) f ON f.group_id = g.id
-			ORDER BY g.directory, g.position, g.created_at, g.id`, nil, &g,
-			&g.ID, &g.Directory, &g.Name, &g.Color, &g.Order, &g.CreatedAt, &g.UpdatedAt, &g.Sessions)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list the groups: %w", err)
-	}
-	return groups, nil
+func (s *Store) AllGroups(ctx context.Context) ([]GroupSize, error) {
+	var g GroupSize
+	return getAll(ctx, s, "list the groups", `
+		SELECT g.id, g.directory, g.name, g.color, g.position, g.created_at, g.updated_at, COALESCE(f.sessions, 0)
+		FROM session_groups g LEFT JOIN (
+			SELECT group_id, SUM(sessions) AS sessions FROM filing_totals WHERE archived = 0 GROUP BY group_id
+		) f ON f.group_id = g.id
+		ORDER BY g.directory, g.position, g.created_at, g.id`, nil, &g,
+		&g.ID, &g.Directory, &g.Name, &g.Color, &g.Order, &g.CreatedAt, &g.UpdatedAt, &g.Sessions)
 }
 
 // FolderOfGroup returns the folder that has a group, or ErrNoGroup.
-func (s *Store) FolderOfGroup(ctx context.Context, id string) (dir string, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		dir, err = t.folderOfGroup(id)
-		return err
-	})
-	if err != nil {
-		return "", fmt.Errorf("find group %s: %w", id, err)
-	}
-	return dir, nil
+func (s *Store) FolderOfGroup(ctx context.Context, id string) (string, error) {
+	return get(ctx, s, "find group "+id, func(t *tx) (string, error) { return t.folderOfGroup(id) })
 }
 
 func (t *tx) folderOfGroup(id string) (dir string, err error) {
@@ -82,8 +61,7 @@ func (t *tx) needGroup(dir, id string) error {
 	if id == "" {
 		return nil
 	}
-	var one int
-	found, err := t.one(`SELECT 1 FROM session_groups WHERE id = ? AND directory = ?`, []any{session.Clean(id), dir}, &one)
+	found, err := t.exists(`SELECT 1 FROM session_groups WHERE id = ? AND directory = ?`, session.Clean(id), dir)
 	if err == nil && !found {
 		return ErrNoGroup
 	}
@@ -98,15 +76,17 @@ func (s *Store) SaveGroup(ctx context.Context, dir string, decide func([]session
 		if err != nil {
 			return err
 		}
-		if g, err = decide(all); err != nil || slices.Contains(all, g) {
+		g, err = decide(all)
+		if err != nil || slices.Contains(all, g) {
 			return err
 		}
 		t.commit.Regrouped = append(t.commit.Regrouped, dir)
-		return t.exec(`
+		t.exec(`
 			INSERT INTO session_groups (id, directory, name, color, position, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (id) DO UPDATE SET
 				name = excluded.name, color = excluded.color, position = excluded.position, updated_at = excluded.updated_at`,
 			g.ID, dir, g.Name, g.Color, g.Order, g.CreatedAt, g.UpdatedAt)
+		return nil
 	})
 	if err != nil {
 		return session.Group{}, fmt.Errorf("store a group of %s: %w", dir, err)
@@ -118,8 +98,7 @@ func (s *Store) SaveGroup(ctx context.Context, dir string, decide func([]session
 // whether there was one.
 func (s *Store) DeleteGroup(ctx context.Context, dir, id string) (deleted bool, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		var one int
-		deleted, err = t.one(`DELETE FROM session_groups WHERE id = ? AND directory = ? RETURNING 1`, []any{session.Clean(id), dir}, &one)
+		deleted, err = t.exists(`DELETE FROM session_groups WHERE id = ? AND directory = ? RETURNING 1`, session.Clean(id), dir)
 		if !deleted {
 			return err
 		}
@@ -127,9 +106,7 @@ func (s *Store) DeleteGroup(ctx context.Context, dir, id string) (deleted bool, 
 		members, err := t.rows(`WHERE group_id = ? AND group_id <> ''`, id)
 		for _, r := range members {
 			r.GroupID, r.LabelledAt = "", session.Now()
-			if err := t.save(r); err != nil {
-				return err
-			}
+			t.save(r)
 		}
 		return err
 	})

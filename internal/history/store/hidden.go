@@ -2,14 +2,13 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"whowaits/internal/session"
 )
 
-// Grace is how long a session stays hidden before it is destroyed. A setting may be a slip,
+// Grace is how long a session stays hidden before it is destroyed. A setting may be a mistake,
 // and what it covers may be the only copy.
 const Grace = 7 * 24 * time.Hour
 
@@ -52,32 +51,20 @@ const (
 // Hidden returns the hidden sessions, less their parts, the most recent first.
 func (s *Store) Hidden(ctx context.Context) ([]Hidden, error) { return s.hiddenUntil(ctx, forever) }
 
-func (s *Store) hiddenUntil(ctx context.Context, due session.Time) (all []Hidden, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		var h Hidden
-		all, err = collect(t, `SELECT h.id, h.client, h.title, h.directory, h.last_seen, h.destroy_at, x.folder, `+isOnlyCopy+
-			fromHidden+` AND h.destroy_at <= ? ORDER BY h.last_seen DESC, h.id`, []any{t.machine.ID, due}, &h,
-			&h.ID, &h.Client, &h.Title, &h.Directory, (*int64)(&h.LastSeen), (*int64)(&h.DestroyAt), &h.Folder, &h.OnlyCopy)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list the hidden sessions: %w", err)
-	}
-	return all, nil
+func (s *Store) hiddenUntil(ctx context.Context, due session.Time) ([]Hidden, error) {
+	var h Hidden
+	return getAll(ctx, s, "list the hidden sessions",
+		`SELECT h.id, h.client, h.title, h.directory, h.last_seen, h.destroy_at, x.folder, `+isOnlyCopy+
+			fromHidden+` AND h.destroy_at <= ? ORDER BY h.last_seen DESC, h.id`, []any{s.machine.ID, due}, &h,
+		&h.ID, &h.Client, &h.Title, &h.Directory, (*int64)(&h.LastSeen), (*int64)(&h.DestroyAt), &h.Folder, &h.OnlyCopy)
 }
 
 // Hidings sums what Hidden returns, by folder.
-func (s *Store) Hidings(ctx context.Context) (all []Hiding, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		var h Hiding
-		all, err = collect(t, `SELECT x.folder, COUNT(*), SUM(`+isOnlyCopy+`), MIN(h.destroy_at)`+fromHidden+` GROUP BY x.folder ORDER BY x.folder`,
-			[]any{t.machine.ID}, &h, &h.Folder, &h.Sessions, &h.OnlyCopies, (*int64)(&h.DestroyAt))
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("count the hidden sessions: %w", err)
-	}
-	return all, nil
+func (s *Store) Hidings(ctx context.Context) ([]Hiding, error) {
+	var h Hiding
+	return getAll(ctx, s, "count the hidden sessions",
+		`SELECT x.folder, COUNT(*), SUM(`+isOnlyCopy+`), MIN(h.destroy_at)`+fromHidden+` GROUP BY x.folder ORDER BY x.folder`,
+		[]any{s.machine.ID}, &h, &h.Folder, &h.Sessions, &h.OnlyCopies, (*int64)(&h.DestroyAt))
 }
 
 // Prune destroys all that is hidden, and returns it as Hidden would have.
@@ -93,10 +80,9 @@ func (s *Store) destroyHidden(ctx context.Context, due session.Time) ([]Hidden, 
 	destroyed, err := s.hiddenUntil(ctx, due)
 	for more := true; more && err == nil; {
 		err = s.write(ctx, func(t *tx) (err error) {
-			var id string
-			t.commit.Destroyed, err = collect(t, `
+			t.commit.Destroyed, err = selectAll[string](t, `
 				DELETE FROM hidden WHERE machine = ? AND id IN (SELECT id FROM hidden WHERE machine = ? AND destroy_at <= ? LIMIT ?)
-				RETURNING id`, []any{t.machine.ID, t.machine.ID, due, atOnce}, &id, &id)
+				RETURNING id`, t.machine.ID, t.machine.ID, due, atOnce)
 			more = len(t.commit.Destroyed) == atOnce
 			return err
 		})
@@ -110,62 +96,46 @@ func (s *Store) destroyHidden(ctx context.Context, due session.Time) ([]Hidden, 
 func onlyCopy(s *session.Session) bool { return s.SourceMissing || s.Provisional }
 
 // hideOrDestroy comes before r is taken out of the tables.
-func (in *ingestion) hideOrDestroy(r *row, ts tombstone) error {
+func (t *tx) hideOrDestroy(r *row, ts tombstone) {
 	switch {
-	case r.key == 0 && ts.cause != causeDeleted:
-		return nil
-	case ts.cause == causeDeleted || ts.final:
-		in.commit.Destroyed = append(in.commit.Destroyed, r.ID)
-		if ts.cause == causeDeleted {
-			return in.deleteHidden(r.ID)
-		}
-		return in.exec(`DELETE FROM hidden WHERE id = ? AND machine = ?`, r.ID, in.machine.ID)
+	case ts.cause == causeDeleted:
+		t.commit.Destroyed = append(t.commit.Destroyed, r.ID)
+		t.deleteHidden(r.ID)
+	case r.key == 0: // nothing is stored of it
+	case ts.final:
+		t.commit.Destroyed = append(t.commit.Destroyed, r.ID)
+		t.exec(`DELETE FROM hidden WHERE id = ? AND machine = ?`, r.ID, t.machine.ID)
+	default:
+		t.postNow(r.ID)
+		t.addHidden(&r.saved, t.stash(factTables, r), t.stash(conversationTables, r))
 	}
-	if err := in.postNow(r.ID); err != nil {
-		return err
-	}
-	facts, err := in.stash(factTables, r)
-	if err != nil {
-		return err
-	}
-	conversation, err := in.stash(conversationTables, r)
-	if err != nil {
-		return err
-	}
-	return in.addHidden(&r.saved, facts, conversation)
 }
 
 // deleteHidden destroys what any machine hides of a session that the user has deleted, and of its parts.
-func (t *tx) deleteHidden(id string) error {
-	if err := t.exec(`DELETE FROM hidden WHERE id = ?`, id); err != nil {
-		return err
-	}
-	var part string
-	parts, err := collect(t, `
+func (t *tx) deleteHidden(id string) {
+	t.exec(`DELETE FROM hidden WHERE id = ?`, id)
+	parts, err := selectAll[string](t, `
 		SELECT DISTINCT x.id FROM tombstones x JOIN hidden h ON h.id = x.id AND h.machine = x.machine
-		WHERE x.owner = ? AND x.owner <> ''`, []any{id}, &part, &part)
+		WHERE x.owner = ? AND x.owner <> ''`, id)
+	t.fail(err)
 	for _, part := range parts {
 		t.commit.Destroyed = append(t.commit.Destroyed, part)
-		err = errors.Join(err, t.addTombstone(part, tombstone{cause: causeDeleted, owner: id}, ""), t.deleteHidden(part))
+		t.addTombstone(part, tombstone{cause: causeDeleted, owner: id}, "")
+		t.deleteHidden(part)
 	}
-	return err
 }
 
 // hideOurPart is hideOrDestroy for a session that stays with another machine.
-func (in *ingestion) hideOurPart(r *row, ts tombstone) error {
+func (t *tx) hideOurPart(r *row, ts tombstone) {
 	if ts.final {
-		in.commit.Destroyed = append(in.commit.Destroyed, r.ID)
-		return nil
+		t.commit.Destroyed = append(t.commit.Destroyed, r.ID)
+	} else {
+		t.addHidden(&session.Session{ID: r.ID}, t.stash(ourTimeline, r), nil)
 	}
-	facts, err := in.stash(ourTimeline, r)
-	if err != nil {
-		return err
-	}
-	return in.addHidden(&session.Session{ID: r.ID}, facts, nil)
 }
 
-func (t *tx) addHidden(s *session.Session, facts, conversation []byte) error {
-	return t.exec(`
+func (t *tx) addHidden(s *session.Session, facts, conversation []byte) {
+	t.exec(`
 		INSERT INTO hidden (id, machine, destroy_at, listed, client, title, directory, last_seen, only_copy, facts, conversation)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
 		s.ID, t.machine.ID, session.Now().Add(Grace), s.Listed(), s.Client, s.DisplayTitle(), s.Directory,
@@ -173,15 +143,13 @@ func (t *tx) addHidden(s *session.Session, facts, conversation []byte) error {
 }
 
 // unhide puts back what is hidden of a session, if anything is.
-func (t *tx) unhide(id string) error {
+func (t *tx) unhide(id string) {
 	var facts, conversation []byte
 	found, err := t.one(`DELETE FROM hidden WHERE id = ? AND machine = ? RETURNING facts, conversation`,
 		[]any{id, t.machine.ID}, &facts, &conversation)
-	if !found || err != nil {
-		return err
+	t.fail(err)
+	if found {
+		t.postNow(id)
+		t.fail(t.unstash(id, facts, conversation))
 	}
-	if err := t.postNow(id); err != nil {
-		return err
-	}
-	return t.unstash(id, facts, conversation)
 }

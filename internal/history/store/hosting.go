@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -12,7 +11,7 @@ import (
 // NoteHosting stores that we host a session, and creates it if need be. It returns
 // session.ErrNotFound for one that was deleted, and stores nothing in an excluded folder.
 func (s *Store) NoteHosting(ctx context.Context, h session.Hosting) error {
-	err := s.write(ctx, func(t *tx) error {
+	return s.change(ctx, "store hosted session "+h.SessionID, func(t *tx) error {
 		r, err := t.admitLive(&s.retention, h.SessionID, h.Directory, true)
 		if err != nil {
 			return t.unlessExcluded(h.SessionID, err)
@@ -26,36 +25,33 @@ func (s *Store) NoteHosting(ctx context.Context, h session.Hosting) error {
 		}
 		r.UserName = cmp.Or(session.Clean(h.Name), r.UserName)
 		if h.ForkedFrom == "" {
-			return t.save(r)
+			t.save(r)
+			return nil
 		}
 		r.DeclaredFork, r.ForkedFrom = h.ForkedFrom, h.ForkedFrom
 		r.LastSeen = max(r.LastSeen, cmp.Or(h.CreatedAt, r.FirstSeen))
 		return t.saveBranch(r)
 	})
-	if err != nil {
-		return fmt.Errorf("store hosted session %s: %w", h.SessionID, err)
-	}
-	return nil
 }
 
 // saveBranch saves r. If its original has only our copy of the conversation, no
 // transcript will bring r its history, so it inherits that copy.
 func (t *tx) saveBranch(r *row) error {
-	original, err := t.row(r.ForkedFrom)
-	if err != nil && !errors.Is(err, session.ErrNotFound) {
+	original, err := t.rowOrBlank(r.ForkedFrom)
+	if err != nil {
 		return err
 	}
-	if err != nil || !original.Provisional || r.Messages > 0 {
-		return t.save(r)
+	if !original.Provisional || r.Messages > 0 {
+		t.save(r)
+		return nil
 	}
 	r.Messages, r.Inherited, r.FirstPrompt, r.Provisional = original.Messages, original.Messages, original.FirstPrompt, true
-	if err := t.save(r); err != nil {
-		return err
-	}
+	t.save(r)
 	t.commit.Transcribed = append(t.commit.Transcribed, r.ID)
-	return t.exec(`
+	t.exec(`
 		INSERT INTO chunks (session, first_seq, last_seq, size, data)
 		SELECT CAST(? AS BIGINT), first_seq, last_seq, size, data FROM chunks WHERE session = ?`, r.key, original.key)
+	return nil
 }
 
 // Transcribe adds to our own copy of a conversation. It adds nothing to a session
@@ -69,13 +65,13 @@ func (s *Store) Transcribe(ctx context.Context, id string, b session.Batch) erro
 		if len(b.Messages) > 0 {
 			r.Provisional, t.commit.Transcribed = r.Provisional || r.Messages == 0, []string{id}
 		}
-		in := ingestion{tx: t, now: session.Now()}
-		return in.add(r, &b)
+		t.add(r, &b)
+		return nil
 	})
-	if err != nil && !errors.Is(err, errDeleted) {
-		return fmt.Errorf("store the conversation of session %s: %w", id, err)
+	if errors.Is(err, errDeleted) {
+		return nil
 	}
-	return nil
+	return failedTo("store the conversation of session "+id, err)
 }
 
 // Retitle stores the title that a hosted agent gave, and reports whether the

@@ -41,7 +41,7 @@ func TestWhatWeKnowOutlastsAReindex(t *testing.T) {
 		r.ingest(Update{SessionID: "s", Mode: Replace, Batch: turn("go", 4000)})
 	}
 	s := r.session("s")
-	equal(t, "filing", s.Labels, change.Labels)
+	equal(t, "labels", s.Labels, change.Labels)
 	equal(t, "hosting", []string{s.DisplayTitle(), s.HostedBy, s.Directory, s.SourceType, s.SourceID, s.ForkedFrom},
 		[]string{"Fork(1)", "mine", "/src/hosted", "bot", "7", "elder"})
 }

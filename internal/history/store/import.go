@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"whowaits/internal/session"
@@ -28,17 +26,11 @@ type Imported struct {
 // still missing. progress hears the counts after each commit.
 func (s *Store) Import(ctx context.Context, path string, progress func(Imported)) (Imported, error) {
 	im := importer{ctx: ctx, to: s, progress: progress}
-	archive, err := openArchive(path, s.machine)
-	if err == nil {
-		err = errors.Join(archive.transact(ctx, im.run), archive.close())
-	}
+	err := readArchive(ctx, path, s.machine, im.run)
 	for err == nil && s.WordBacklog() > 0 {
 		err = s.IndexWords(ctx)
 	}
-	if err != nil {
-		return im.counts, fmt.Errorf("import %s: %w", path, err)
-	}
-	return im.counts, nil
+	return im.counts, failedTo("import "+path, err)
 }
 
 // importer is one run of Import.
@@ -68,18 +60,18 @@ func (im *importer) checkFormat() error {
 }
 
 // inTurns calls bring for each item, a few to a transaction.
-func inTurns[T any](im *importer, items []T, bring func(*ingestion, T) error) error {
+func inTurns[T any](im *importer, items []T, bring func(*tx, T) error) error {
 	for some := range slices.Chunk(items, importItems) {
 		for len(some) > 0 {
 			before, n := im.counts, 0
 			err := im.to.write(im.ctx, func(t *tx) error {
-				in := ingestion{tx: t, now: session.Now()}
-				for im.counts, n = before, 0; n < len(some) && t.queued < importBytes; n++ {
-					if err := bring(&in, some[n]); err != nil {
+				im.counts = before // the write may be tried again
+				for n = 0; n < len(some) && t.queued < importBytes; n++ {
+					if err := bring(t, some[n]); err != nil {
 						return err
 					}
 				}
-				return t.settle(in.unsettled)
+				return nil
 			})
 			if err != nil {
 				im.counts = before
@@ -100,8 +92,7 @@ func inTurns[T any](im *importer, items []T, bring func(*ingestion, T) error) er
 // noteImport records that this machine has brought a thing, and reports whether that is
 // the first time. What the user has since undone is thus not brought again.
 func (t *tx) noteImport(kind, id string) (first bool, err error) {
-	var one int
-	return t.one(`INSERT INTO imported (key, last_entry) VALUES (?, 0) ON CONFLICT DO NOTHING RETURNING 1`, []any{t.importKey(kind, id)}, &one)
+	return t.exists(`INSERT INTO imported (key, last_entry) VALUES (?, 0) ON CONFLICT DO NOTHING RETURNING 1`, t.importKey(kind, id))
 }
 
 func (t *tx) importKey(kind, id string) int64 { return int64(session.KeyOf(kind, t.machine.ID, id)) }
@@ -117,16 +108,17 @@ func (im *importer) tombstones() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, s stone) error {
-		if first, err := in.noteImport(string(s.cause), s.id); !first {
+	return inTurns(im, all, func(t *tx, s stone) error {
+		if first, err := t.noteImport(string(s.cause), s.id); !first {
 			return err
 		}
-		r, err := in.row(s.id)
+		r, err := t.rowOrBlank(s.id)
 		switch {
-		case errors.Is(err, session.ErrNotFound):
-			return in.addTombstone(s.id, s.tombstone, s.labels)
-		case err == nil && s.cause == causeDeleted:
-			return in.bury(r, s.tombstone)
+		case err != nil:
+		case r.key == 0:
+			t.addTombstone(s.id, s.tombstone, s.labels)
+		case s.cause == causeDeleted:
+			t.bury(r, s.tombstone)
 		}
 		return err
 	})
@@ -139,28 +131,29 @@ func (im *importer) groups() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, g session.Group) error {
-		if first, err := in.noteImport("group", g.ID); !first {
+	return inTurns(im, all, func(t *tx, g session.Group) error {
+		if first, err := t.noteImport("group", g.ID); !first {
 			return err
 		}
-		in.commit.Regrouped = append(in.commit.Regrouped, g.Directory)
-		return in.exec(`
+		t.commit.Regrouped = append(t.commit.Regrouped, g.Directory)
+		t.exec(`
 			INSERT INTO session_groups (id, directory, name, color, position, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT DO NOTHING`, g.ID, g.Directory, g.Name, g.Color, g.Order, g.CreatedAt, g.UpdatedAt)
+		return nil
 	})
 }
 
 func (im *importer) mutes() error {
-	var directory string
-	all, err := collect(im.from, `SELECT directory FROM notify_mutes`, nil, &directory, &directory)
+	all, err := selectAll[string](im.from, `SELECT directory FROM notify_mutes`)
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, directory string) error {
-		if first, err := in.noteImport("mute", directory); !first {
+	return inTurns(im, all, func(t *tx, directory string) error {
+		if first, err := t.noteImport("mute", directory); !first {
 			return err
 		}
-		return in.exec(`INSERT INTO notify_mutes (directory) VALUES (?) ON CONFLICT DO NOTHING`, directory)
+		t.exec(`INSERT INTO notify_mutes (directory) VALUES (?) ON CONFLICT DO NOTHING`, directory)
+		return nil
 	})
 }
 
@@ -171,11 +164,11 @@ func (im *importer) files() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, f File) error {
-		var one int
-		if known, err := in.one(`SELECT 1 FROM files WHERE machine = ? AND path = ?`, []any{in.machine.ID, []byte(f.Path)}, &one); known || err != nil {
+	return inTurns(im, all, func(t *tx, f File) error {
+		if known, err := t.exists(`SELECT 1 FROM files WHERE machine = ? AND path = ?`, t.machine.ID, []byte(f.Path)); known || err != nil {
 			return err
 		}
-		return in.saveFile(&f)
+		t.saveFile(&f)
+		return nil
 	})
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,29 +11,24 @@ import (
 
 func (im *importer) sessions() error {
 	// The timeline and the figures outlive some sessions, such as a placeholder.
-	var id string
-	ids, err := collect(im.from, `
+	ids, err := selectAll[string](im.from, `
 		SELECT id FROM sessions UNION SELECT session_id FROM session_stats
-		UNION SELECT session_id FROM timeline UNION SELECT session_id FROM acts`, nil, &id, &id)
+		UNION SELECT session_id FROM timeline UNION SELECT session_id FROM acts`)
 	if err != nil {
 		return err
 	}
 	if _, err := im.from.one(`SELECT COUNT(*) FROM sessions WHERE listed = 1`, nil, &im.counts.Total); err != nil {
 		return err
 	}
-	return inTurns(im, ids, func(in *ingestion, id string) error {
-		if err := im.session(in, id); err != nil {
-			return fmt.Errorf("session %s: %w", id, err)
-		}
-		return nil
+	return inTurns(im, ids, func(t *tx, id string) error {
+		err := im.session(t, id)
+		return failedTo("session "+id, cmp.Or(err, t.err))
 	})
 }
 
-func (im *importer) session(in *ingestion, id string) error {
-	theirs, err := im.from.row(id)
-	if errors.Is(err, session.ErrNotFound) {
-		theirs = &row{}
-	} else if err != nil {
+func (im *importer) session(t *tx, id string) error {
+	theirs, err := im.from.rowOrBlank(id)
+	if err != nil {
 		return err
 	}
 	count := func(n *int) {
@@ -42,16 +36,16 @@ func (im *importer) session(in *ingestion, id string) error {
 			*n++
 		}
 	}
-	if out, err := in.deleted(id); out || err != nil {
+	if out, err := t.deleted(id); out || err != nil {
 		count(&im.counts.KeptOut)
 		return err
 	}
-	first, err := in.noteImport("session", id)
+	first, err := t.noteImport("session", id)
 	if err != nil {
 		return err
 	}
 	if theirs.key != 0 {
-		copied, err := im.record(in, theirs, first)
+		copied, err := im.record(t, theirs, first)
 		if err != nil {
 			return err
 		}
@@ -61,27 +55,24 @@ func (im *importer) session(in *ingestion, id string) error {
 			count(&im.counts.Present)
 		}
 	}
-	if err := im.timeline(in, id, first); err != nil {
+	if err := im.timeline(t, id, first); err != nil {
 		return err
 	}
-	return copyRows(im.from, in.tx, `acts`, actColumns, `session_id = ?`, id)
+	copyRows(im.from, t, `acts`, actColumns, `session_id = ?`, id)
+	return nil
 }
 
 // record merges an archive's session into the store, and reports whether its
 // conversation came too: the longer of two copies is the one that is kept.
-func (im *importer) record(in *ingestion, theirs *row, first bool) (copied bool, err error) {
-	r, err := in.rowOrNew(theirs.ID)
+func (im *importer) record(t *tx, theirs *row, first bool) (copied bool, err error) {
+	r, err := t.rowOrNew(theirs.ID)
 	if err != nil {
 		return false, err
 	}
 	ours := r.Record
 	copied = r.key == 0 || theirs.Messages > r.Messages && (r.Messages == 0 || r.Provisional || !theirs.Provisional)
 	if copied {
-		if r.key != 0 {
-			if err := in.erase(r); err != nil {
-				return false, err
-			}
-		}
+		t.erase(r)
 		r.Record, r.unsettled = theirs.Record, theirs.unsettled
 		r.Machine, r.LastSeen = ours.Machine, max(r.LastSeen, ours.LastSeen)
 	}
@@ -95,16 +86,16 @@ func (im *importer) record(in *ingestion, theirs *row, first bool) (copied bool,
 	if first {
 		r.Labels = mergeLabels(ours.Labels, theirs.Labels)
 	}
-	if err := in.clearLostGroup(r); err != nil || !copied && r.Session == ours.Session && r.Attention == ours.Attention {
-		return false, err
+	t.clearLostGroup(r)
+	if !copied && r.Session == ours.Session && r.Attention == ours.Attention {
+		return false, nil
 	}
-	if err := in.absorb(r, copied && r.Messages > 0); err != nil {
-		return false, err
+	t.absorb(r, copied && r.Messages > 0)
+	t.save(r)
+	if !copied {
+		return false, nil
 	}
-	if err := in.save(r); err != nil || !copied {
-		return false, err
-	}
-	return true, im.conversation(in, theirs, r)
+	return true, im.conversation(t, theirs, r)
 }
 
 // mergeLabels fills in from b what a leaves open.
@@ -118,59 +109,44 @@ func mergeLabels(a, b session.Labels) session.Labels {
 }
 
 // conversation gives r, which has no messages stored, all that theirs has of them.
-func (im *importer) conversation(in *ingestion, theirs, r *row) error {
+func (im *importer) conversation(t *tx, theirs, r *row) error {
 	whole, err := im.from.whole(theirs, 0)
 	if err != nil {
 		return err
 	}
-	if err := in.appendMessages(r.key, 0, whole.Said); err != nil {
-		return err
+	t.appendMessages(r.key, 0, whole.Said)
+	copyRows(im.from, t, `calls`, `session, seq, call_key, result_seq`, `session = ?`, theirs.key, r.key)
+	shared := t.addAnchors(r.key, whole.Anchors)
+	if shared {
+		t.unsettled = append(t.unsettled, r.key)
 	}
-	if err := copyRows(im.from, in.tx, `calls`, `session, seq, call_key, result_seq`, `session = ?`, theirs.key, r.key); err != nil {
-		return err
-	}
-	if shared, err := in.addAnchors(r.key, whole.Anchors); err != nil {
-		return err
-	} else if shared {
-		in.unsettled = append(in.unsettled, r.key)
-	}
-	if err := im.figures(in, r.ID, true); err != nil {
-		return err
-	}
+	im.figures(t, r.ID, true)
 	cursor, err := im.from.cursor(r.ID)
 	if err != nil || cursor.Path == "" || cursor.Elsewhere {
 		return err
 	}
-	return in.saveCursor(&cursor, true)
+	t.saveCursor(&cursor, true)
+	return nil
 }
 
 // figures adds to a session's figures those of its messages, or else those of its spans.
-func (im *importer) figures(in *ingestion, id string, ofMessages bool) error {
+func (im *importer) figures(t *tx, id string, ofMessages bool) {
 	days, err := im.from.dayTotalsOf(id, 0, math.MaxInt32)
-	if err != nil {
-		return err
-	}
+	t.fail(err)
 	for _, a := range days {
 		cells := slices.DeleteFunc(a.totals, func(c cell) bool { return c.measure.fromMessages() != ofMessages })
-		if err := in.addFigures(id, a.scope, cells); err != nil {
-			return err
-		}
+		t.addFigures(id, a.scope, cells)
 	}
-	return nil
 }
 
 // timeline brings the entries that follow those of the last import. The first import
 // takes the figures of the spans as they are, since they outlive pruned entries.
-func (im *importer) timeline(in *ingestion, id string, first bool) error {
-	key := in.importKey("session", id)
+func (im *importer) timeline(t *tx, id string, first bool) error {
+	key := t.importKey("session", id)
 	var since session.Time
-	var err error
 	if first {
-		err = im.figures(in, id, false)
-	} else {
-		_, err = in.one(`SELECT last_entry FROM imported WHERE key = ?`, []any{key}, &since)
-	}
-	if err != nil {
+		im.figures(t, id, false)
+	} else if _, err := t.one(`SELECT last_entry FROM imported WHERE key = ?`, []any{key}, &since); err != nil {
 		return err
 	}
 	ends, err := im.from.spanEnds(id, since, math.MaxInt64)
@@ -181,14 +157,11 @@ func (im *importer) timeline(in *ingestion, id string, first bool) error {
 	for _, end := range ends {
 		latest = max(latest, end.at)
 		if !first {
-			if err := in.countSpan(&end); err != nil {
-				return err
-			}
+			t.countSpan(&end)
 		}
 	}
-	if err := copyRows(im.from, in.tx, `timeline`, `machine, `+entryColumns,
-		fmt.Sprintf(`session_id = ? AND ts > %d ORDER BY id`, since), id, in.machine.ID); err != nil {
-		return err
-	}
-	return in.exec(`UPDATE imported SET last_entry = ? WHERE key = ?`, latest, key)
+	copyRows(im.from, t, `timeline`, `machine, `+entryColumns,
+		fmt.Sprintf(`session_id = ? AND ts > %d ORDER BY id`, since), id, t.machine.ID)
+	t.exec(`UPDATE imported SET last_entry = ? WHERE key = ?`, latest, key)
+	return nil
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,15 +53,14 @@ const (
 // the sessions that were deleted, and those that the Retention does not allow.
 func (s *Store) Ingest(ctx context.Context, updates []Update) (changes []Change, err error) {
 	err = s.writeIfRoom(ctx, func(t *tx) error {
-		in := ingestion{tx: t, now: session.Now()}
 		for i := range updates {
-			if err := in.apply(&s.retention, &updates[i]); err != nil {
+			if err := t.apply(&s.retention, &updates[i]); err != nil {
 				return err
 			}
 		}
-		err := t.settle(in.unsettled)
+		t.settle()
 		changes = t.commit.Changes
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("store transcripts: %w", err)
@@ -68,22 +68,16 @@ func (s *Store) Ingest(ctx context.Context, updates []Update) (changes []Change,
 	return changes, nil
 }
 
-// ingestion is a transaction that adds or drops messages.
-type ingestion struct {
-	*tx
-	now       session.Time
-	unsettled []int64 // sessions whose family must be recounted
-}
-
-func (in *ingestion) apply(k *Retention, u *Update) error {
+func (t *tx) apply(k *Retention, u *Update) error {
 	cursor := u.Cursor
 	if u.SessionID != "" {
-		err := in.extend(k, u)
+		err := t.extend(k, u)
 		if errors.Is(err, errDeleted) {
 			cursor = nil // its parser's state may hold text
-			err = in.keepOut(u)
+			t.keepOut(u)
+			err = nil
 		}
-		if err != nil {
+		if err := cmp.Or(err, t.err); err != nil {
 			return fmt.Errorf("session %s: %w", u.SessionID, err)
 		}
 		if u.Overtaken {
@@ -91,137 +85,107 @@ func (in *ingestion) apply(k *Retention, u *Update) error {
 		}
 	}
 	for id, name := range u.Batch.Names {
-		r, err := in.rowOrNew(id)
+		r, err := t.rowOrNew(id)
 		if err == nil {
 			r.Name = name
-			err = in.save(r)
-		}
-		if err != nil && !errors.Is(err, errDeleted) {
+			t.save(r)
+		} else if !errors.Is(err, errDeleted) {
 			return err
 		}
 	}
 	if cursor != nil {
-		if err := in.saveCursor(cursor, u.SessionID != ""); err != nil {
-			return err
-		}
+		t.saveCursor(cursor, u.SessionID != "")
 	}
 	if u.File != nil {
-		return in.saveFile(u.File)
+		t.saveFile(u.File)
 	}
-	return nil
+	return t.err
 }
 
-func (in *ingestion) extend(k *Retention, u *Update) error {
-	r, err := in.admit(k, u)
+func (t *tx) extend(k *Retention, u *Update) error {
+	r, err := t.admit(k, u)
 	if err != nil {
 		return err
 	}
-	if u.Overtaken, err = in.overtaken(r, u); err != nil || u.Overtaken {
+	u.Overtaken, err = t.overtaken(r, u)
+	if err != nil || u.Overtaken {
 		return err
 	}
 	if r.LastSeen == 0 && r.PID == 0 { // no machine knew more than its name
-		r.Machine = in.machine
+		r.Machine = t.machine
 	}
 	if u.Mode == Replace {
-		if err := in.erase(r); err != nil {
-			return err
-		}
+		t.erase(r)
 		r.Numbering, r.Provisional = u.Numbering, u.Provisional
 	}
 	if u.Mode != Append {
 		r.Redescribe(u.Batch.Details)
 	}
-	if err := in.trace(r, u); err != nil {
-		return err
-	}
-	if err := in.add(r, &u.Batch); err != nil {
-		return err
-	}
-	if err := in.saveKept(r.ID, u.Kept); err != nil {
-		return err
-	}
+	t.trace(r, u)
+	t.add(r, &u.Batch)
+	t.saveKept(r.ID, u.Kept)
 	messages := u.Batch.Messages
-	shared, err := in.addAnchors(r.key, u.Batch.Anchors)
+	shared := t.addAnchors(r.key, u.Batch.Anchors)
 	if shared || r.unsettled && len(messages) > 0 || slices.ContainsFunc(messages, func(m session.Message) bool { return m.Origin != "" }) {
-		in.unsettled = append(in.unsettled, r.key)
+		t.unsettled = append(t.unsettled, r.key)
 	}
-	return err
+	return nil
 }
 
 // trace notes whether r's transcript still exists, on any machine.
-func (in *ingestion) trace(r *row, u *Update) error {
+func (t *tx) trace(r *row, u *Update) {
 	if u.Found {
 		r.SourceMissing = false
 	}
-	if !u.Missing || r.SourceMissing {
-		return nil
+	if u.Missing && !r.SourceMissing {
+		onRecord, err := t.exists(`SELECT 1 FROM files WHERE stream = ?`, r.ID)
+		t.fail(err)
+		r.SourceMissing = !onRecord
 	}
-	var one int
-	onRecord, err := in.one(`SELECT 1 FROM files WHERE stream = ?`, []any{r.ID}, &one)
-	r.SourceMissing = !onRecord
-	return err
 }
 
 // add saves r with b after the messages that it has.
-func (in *ingestion) add(r *row, b *session.Batch) error {
+func (t *tx) add(r *row, b *session.Batch) {
 	stored := r.Messages
-	r.Apply(b, in.now)
-	if err := in.absorb(r, stored == 0 && r.Messages > 0); err != nil {
-		return err
-	}
-	if err := in.save(r); err != nil {
-		return err
-	}
-	if err := in.appendMessages(r.key, stored, b.Messages); err != nil {
-		return err
-	}
-	if err := in.countMessages(r, stored, b.Messages, nil); err != nil {
-		return err
-	}
-	return in.indexCalls(r.key, stored, b.Messages)
+	r.Apply(b, t.now)
+	t.absorb(r, stored == 0 && r.Messages > 0)
+	t.save(r)
+	t.appendMessages(r.key, stored, b.Messages)
+	t.countMessages(r, stored, b.Messages, nil)
+	t.indexCalls(r.key, stored, b.Messages)
 }
 
 // absorb keeps an MCP process's calls from counting beside the transcript that
 // has them too, whichever of the two is read first. begun says that r has just
 // got its first messages.
-func (in *ingestion) absorb(r *row, begun bool) (err error) {
+func (t *tx) absorb(r *row, begun bool) {
 	if r.JoinedTo != "" {
-		var one int
-		r.Absorbed, err = in.one(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0`, []any{r.JoinedTo}, &one)
-		return err
-	}
-	if !begun {
-		return nil
-	}
-	joined, err := in.rows(`WHERE joined_to = ? AND joined_to <> ''`, r.ID)
-	for _, process := range joined {
-		process.Absorbed = true
-		if err := in.save(process); err != nil {
-			return err
+		absorbed, err := t.exists(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0`, r.JoinedTo)
+		t.fail(err)
+		r.Absorbed = absorbed
+	} else if begun {
+		joined, err := t.rows(`WHERE joined_to = ? AND joined_to <> ''`, r.ID)
+		t.fail(err)
+		for _, process := range joined {
+			process.Absorbed = true
+			t.save(process)
 		}
 	}
-	return err
 }
 
 // erase drops r's messages. Its relatives may then own more.
-func (in *ingestion) erase(r *row) error {
+func (t *tx) erase(r *row) {
 	if r.key == 0 {
-		return nil
+		return
 	}
-	family, err := in.family(r.key)
-	if err != nil {
-		return err
-	}
-	in.unsettled = append(in.unsettled, family[1:]...)
+	family, err := t.family(r.key)
+	t.fail(err)
+	t.unsettled = append(t.unsettled, family[1:]...)
 	r.ForgetMessages()
 	r.unsettled = false
-	if err := in.exec(`DELETE FROM anchors WHERE session = ?`, r.key); err != nil {
-		return err
-	}
-	in.noteChange(&r.saved, &r.Record).rewritten = true
-	in.pendingFor(r.ID).forgetMessages()
-	if err := in.dropChunks(r.key); err != nil {
-		return err
-	}
-	return in.exec(`DELETE FROM calls WHERE session = ?`, r.key)
+	t.exec(`DELETE FROM anchors WHERE session = ?`, r.key)
+	t.noteChange(&r.saved, &r.Record).rewritten = true
+	t.pendingFor(r.ID).forgetMessages()
+	t.dropChunks(r.key)
+	t.exec(`DELETE FROM calls WHERE session = ?`, r.key)
 }

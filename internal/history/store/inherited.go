@@ -9,8 +9,7 @@ import (
 // parentHolds reports whether the session that s was forked from is in the history, and is
 // long enough to have all that s copied.
 func (t *tx) parentHolds(s *session.Session) (bool, error) {
-	var one int
-	return t.one(`SELECT 1 FROM sessions WHERE id = ? AND listed = 1 AND messages >= ? AND forked_from <> ?`, []any{s.ForkedFrom, s.Inherited, s.ID}, &one)
+	return t.exists(`SELECT 1 FROM sessions WHERE id = ? AND listed = 1 AND messages >= ? AND forked_from <> ?`, s.ForkedFrom, s.Inherited, s.ID)
 }
 
 // foundElsewhere returns the keys of the messages that a search of all sessions finds in the

@@ -22,11 +22,11 @@ type Kept struct {
 // Reindexing is the version of what must be read again, whichever the parser's is.
 const Reindexing = -1
 
-func (t *tx) saveKept(id string, k *Kept) error {
+func (t *tx) saveKept(id string, k *Kept) {
 	if k == nil {
-		return nil
+		return
 	}
-	return t.exec(`
+	t.exec(`
 		INSERT INTO originals (machine, session_id, agent, version, stamp, messages) VALUES (?, ?, ?, ?, ?, ?)
 		ON CONFLICT (machine, session_id) DO UPDATE SET
 			agent = excluded.agent, version = excluded.version, stamp = excluded.stamp, messages = excluded.messages`,
@@ -48,7 +48,6 @@ type Holding struct {
 func (s *Store) Holdings(ctx context.Context, visit func(*Holding)) error {
 	err := s.read(ctx, func(t *tx) error {
 		var h Holding
-		var unkept, out int
 		me := t.machine.ID
 		return t.each(`
 			SELECT o.session_id, o.agent, o.version, o.stamp, COALESCE(s.last_seen, 0),
@@ -59,16 +58,12 @@ func (s *Store) Holdings(ctx context.Context, visit func(*Holding)) error {
 			SELECT s.id, '', 0, 0, s.last_seen, 1, 0 FROM sessions s
 			WHERE NOT EXISTS (SELECT 1 FROM originals o WHERE o.machine = ? AND o.session_id = s.id)
 				AND (s.machine = ? AND s.messages > 0 OR EXISTS (SELECT 1 FROM files f WHERE f.stream = s.id AND f.machine = ?))`,
-			[]any{me, me, me, me}, []any{&h.ID, &h.Agent, &h.Version, (*int64)(&h.Stamp), (*int64)(&h.LastSeen), &unkept, &out}, func() error {
-				h.Unkept, h.Out = unkept != 0, out != 0
+			[]any{me, me, me, me}, []any{&h.ID, &h.Agent, &h.Version, (*int64)(&h.Stamp), (*int64)(&h.LastSeen), &h.Unkept, &h.Out}, func() error {
 				visit(&h)
 				return nil
 			})
 	})
-	if err != nil {
-		return fmt.Errorf("list the sessions that have originals: %w", err)
-	}
-	return nil
+	return failedTo("list the sessions that have originals", err)
 }
 
 // AskReindex has a session and its parts read again from their originals on this machine,
@@ -85,12 +80,8 @@ func (s *Store) AskReindex(ctx context.Context, id string) (asked []Holding, err
 			}
 			list, args := listOf(ids)
 			args = append([]any{Reindexing, t.machine.ID}, args...)
-			if err := t.exec(`UPDATE originals SET version = ? WHERE machine = ? AND session_id IN `+list, args...); err != nil {
-				return err
-			}
-			if err := t.exec(`UPDATE cursors SET version = ?, revision = revision + 1 WHERE machine = ? AND stream IN `+list, args...); err != nil {
-				return err
-			}
+			t.exec(`UPDATE originals SET version = ? WHERE machine = ? AND session_id IN `+list, args...)
+			t.exec(`UPDATE cursors SET version = ?, revision = revision + 1 WHERE machine = ? AND stream IN `+list, args...)
 		}
 		return nil
 	})
@@ -133,67 +124,46 @@ func (t *tx) reindexed(id string) ([]Holding, error) {
 
 // keepOut notes the originals of a session that u could not add to. They are destroyed
 // if the user deleted it. Otherwise they may be its only copy, and are hidden first.
-func (in *ingestion) keepOut(u *Update) error {
+func (t *tx) keepOut(u *Update) {
 	if u.Kept == nil {
-		return nil
+		return
 	}
-	var one int
-	known, err := in.one(`SELECT 1 FROM originals WHERE machine = ? AND session_id = ?`, []any{in.machine.ID, u.SessionID}, &one)
-	if err != nil {
-		return err
-	}
-	ts, err := in.tombstone(u.SessionID)
-	if err != nil {
-		return err
-	}
+	known, err := t.exists(`SELECT 1 FROM originals WHERE machine = ? AND session_id = ?`, t.machine.ID, u.SessionID)
+	t.fail(err)
+	ts, err := t.tombstone(u.SessionID)
+	t.fail(err)
 	if !known && !u.First && ts.cause != causeDeleted {
 		s := session.Session{ID: u.SessionID, Details: u.Batch.Details, LastSeen: cmp.Or(u.Batch.Last, ts.lastSeen), SourceMissing: !u.Found}
 		for i := range u.Batch.Messages {
 			s.Count(&u.Batch.Messages[i])
 		}
-		if err := in.addHidden(&s, nil, nil); err != nil {
-			return err
-		}
+		t.addHidden(&s, nil, nil)
 	}
-	hidden, err := in.one(`SELECT 1 FROM hidden WHERE id = ? AND machine = ?`, []any{u.SessionID, in.machine.ID}, &one)
-	if err != nil {
-		return err
-	}
+	hidden, err := t.exists(`SELECT 1 FROM hidden WHERE id = ? AND machine = ?`, u.SessionID, t.machine.ID)
+	t.fail(err)
 	if !hidden {
-		in.commit.Destroyed = append(in.commit.Destroyed, u.SessionID)
+		t.commit.Destroyed = append(t.commit.Destroyed, u.SessionID)
 	}
-	return in.saveKept(u.SessionID, u.Kept)
+	t.saveKept(u.SessionID, u.Kept)
 }
 
 // Doomed returns the sessions whose originals on this machine must be removed.
-func (s *Store) Doomed(ctx context.Context) (ids []string, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		var id string
-		ids, err = collect(t, `
+func (s *Store) Doomed(ctx context.Context) ([]string, error) {
+	return get(ctx, s, "find the originals to remove", func(t *tx) ([]string, error) {
+		return selectAll[string](t, `
 			SELECT o.session_id FROM tombstones x JOIN originals o ON o.machine = ? AND o.session_id = x.id
 			WHERE x.machine IN ('', o.machine) AND NOT EXISTS (SELECT 1 FROM hidden h WHERE h.id = x.id AND h.machine = o.machine)`,
-			[]any{t.machine.ID}, &id, &id)
-		return err
+			t.machine.ID)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("find the originals to remove: %w", err)
-	}
-	return ids, nil
 }
 
 // ForgetOriginals records that this machine has removed the originals of some sessions.
 func (s *Store) ForgetOriginals(ctx context.Context, ids []string) error {
-	err := s.write(ctx, func(t *tx) error {
+	return s.change(ctx, "record removed originals", func(t *tx) error {
 		for _, id := range ids {
-			if err := t.exec(`DELETE FROM originals WHERE machine = ? AND session_id = ?`, t.machine.ID, id); err != nil {
-				return err
-			}
+			t.exec(`DELETE FROM originals WHERE machine = ? AND session_id = ?`, t.machine.ID, id)
 		}
 		t.commit.Destroyed = ids
 		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("record removed originals: %w", err)
-	}
-	return nil
 }

@@ -18,11 +18,11 @@ func (s *Store) edit(ctx context.Context, id string, do func(*tx, *row) error) (
 		if err := do(t, r); err != nil {
 			return err
 		}
-		change = (Change{Record: r.Record, Was: r.saved})
-		if r.Session == r.saved {
-			return nil
+		change = Change{Record: r.Record, Was: r.saved}
+		if r.Session != r.saved {
+			t.save(r)
 		}
-		return t.save(r)
+		return nil
 	})
 	if err != nil {
 		return Change{}, fmt.Errorf("edit session %s: %w", id, err)

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -34,13 +33,13 @@ type ListFilter struct {
 	machines machineSet
 }
 
-// Position is a place in the order of the list.
+// Position is where a session comes in the order of the list.
 type Position struct {
 	LastSeen session.Time
 	ID       string
 }
 
-// PositionOf returns the place of s.
+// PositionOf returns the position of s.
 func PositionOf(s *session.Session) Position { return Position{s.LastSeen, s.ID} }
 
 // Compare is negative if p comes first in the list, which has the newest on top.
@@ -72,19 +71,19 @@ const pinnedOnTop = 20
 const selectSessions = `SELECT ` + sessionColumns + `, ` + machineName + ` FROM sessions`
 
 // List returns one page, most recent first.
-func (s *Store) List(ctx context.Context, f ListFilter) (page Page, err error) {
+func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 	f.Query = strings.ToLower(strings.TrimSpace(session.Clean(f.Query)))
-	err = s.read(ctx, func(t *tx) error {
+	return get(ctx, s, "list sessions", func(t *tx) (page Page, err error) {
 		if f.machines, err = t.machinesNamed(f.Machine); err != nil {
-			return err
+			return page, err
 		}
 		matching := f.conditions()
 		totals, err := t.totals(f.machines)
 		if err != nil {
-			return err
+			return page, err
 		}
 		if page.Total, err = t.count(&f, matching, totals); err != nil {
-			return err
+			return page, err
 		}
 		for _, total := range totals {
 			page.Clients = append(page.Clients, ClientCount{ClientTotal: total})
@@ -92,7 +91,7 @@ func (s *Store) List(ctx context.Context, f ListFilter) (page Page, err error) {
 		if len(f.Connected) > 0 {
 			list, ids := listOf(slices.Collect(maps.Keys(f.Connected)))
 			if err := t.setApart(&page, &f, f.machines.narrow(conditions{}.and(`id IN `+list, ids...), `machine`)); err != nil {
-				return err
+				return page, err
 			}
 			if f.Before == nil { // most of them lie at its top, and are cheaper to pass over unread
 				matching = matching.and(`id NOT IN `+list, ids...)
@@ -103,18 +102,15 @@ func (s *Store) List(ctx context.Context, f ListFilter) (page Page, err error) {
 			return cmp.Or(cmp.Compare(b.Connected, a.Connected), cmp.Compare(b.LastSeen, a.LastSeen), cmp.Compare(a.Client, b.Client))
 		})
 		if page.Total == 0 {
-			return nil
+			return page, nil
 		}
-		if page.Sessions, page.More, err = t.page(&f, matching); err != nil || f.Before != nil || f.Pinned {
-			return err
+		page.Sessions, page.More, err = t.page(&f, matching)
+		if err != nil || f.Before != nil || f.Pinned {
+			return page, err
 		}
 		page.Pinned, _, err = t.page(&ListFilter{Limit: pinnedOnTop, Connected: f.Connected}, matching.and(`pinned = 1`))
-		return err
+		return page, err
 	})
-	if err != nil {
-		return Page{}, fmt.Errorf("list sessions: %w", err)
-	}
-	return page, nil
 }
 
 func (f *ListFilter) conditions() conditions {
@@ -189,8 +185,7 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 	if err != nil || f.Before != nil {
 		return err
 	}
-	var s session.Session
-	page.Connected, err = collect(t, selectSessions+connected.where(), connected.args, &s, append(sessionFields(&s), &s.Machine.Name)...)
+	page.Connected, err = t.sessions(connected.where(), connected.args...)
 	page.Connected = slices.DeleteFunc(page.Connected, func(s session.Session) bool { return !f.matches(&s) })
 	slices.SortFunc(page.Connected, func(a, b session.Session) int {
 		return Position{a.ShownLastSeen(), a.ID}.Compare(Position{b.ShownLastSeen(), b.ID})

@@ -60,7 +60,7 @@ func everyLabel(limit int) (filters []ListFilter) {
 	return filters
 }
 
-func TestPagesAndTotalsFollowTheFiling(t *testing.T) {
+func TestPagesAndTotalsFollowTheLabels(t *testing.T) {
 	s, all := filedStore(t, 60)
 	for _, f := range everyLabel(3) {
 		var got, want []string

@@ -11,8 +11,7 @@ func (t *tx) machinesNamed(name string) (machineSet, error) {
 	if name == "" {
 		return nil, nil
 	}
-	var id string
-	ids, err := collect(t, `SELECT id FROM machines WHERE id = ? OR name = ? ORDER BY id`, []any{name, name}, &id, &id)
+	ids, err := selectAll[string](t, `SELECT id FROM machines WHERE id = ? OR name = ? ORDER BY id`, name, name)
 	return append(machineSet{}, ids...), err
 }
 

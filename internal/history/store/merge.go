@@ -54,9 +54,8 @@ func (m *merger) tables(t *tx, beforeSessions bool) error {
 // sharesPushKey reports whether the source's subscriptions are bound to the store's key.
 func (m *merger) sharesPushKey(t *tx) (same bool) {
 	var key string
-	var one int
 	_ = m.from.Each("push_key", `public_key`, []any{&key}, func() (err error) {
-		same, err = t.one(`SELECT 1 FROM push_key WHERE public_key = ?`, []any{key}, &one)
+		same, err = t.exists(`SELECT 1 FROM push_key WHERE public_key = ?`, key)
 		return err
 	})
 	return same
@@ -84,10 +83,11 @@ func (m *merger) sessions(t *tx) error {
 			m.known(r, &theirs)
 		}
 		m.rows[theirs.key] = &theirs
-		if err := t.clearLostGroup(r); err != nil || r.key != 0 && r.Session == r.saved {
-			return err
+		t.clearLostGroup(r)
+		if r.key == 0 || r.Session != r.saved {
+			t.save(r)
 		}
-		return t.save(r)
+		return t.err
 	})
 }
 
@@ -127,7 +127,8 @@ func (m *merger) timeSpent(t *tx) error {
 		if a := ours[day]; a != nil {
 			more = more.beyond(a.totals)
 		}
-		return t.addFigures(id, at, more)
+		t.addFigures(id, at, more)
+		return nil
 	})
 }
 
@@ -165,26 +166,26 @@ func (s *Store) Merge(ctx context.Context, backup *Store) error {
 			}
 		},
 	}
-	err = s.write(ctx, func(t *tx) error {
+	return s.change(ctx, "merge the backup", func(t *tx) error {
 		if err := errors.Join(s.makeWayFor(t, backup, from), m.run(t)); err != nil {
 			return err
 		}
 		return from.failure
 	})
-	if err != nil {
-		return fmt.Errorf("merge the backup: %w", err)
-	}
-	return nil
 }
 
 func (s *Store) makeWayFor(t *tx, backup *Store, from *Source) error {
 	var id string
 	var pairedAt session.Time
 	return errors.Join(
-		from.Each("sessions", `id`, []any{&id}, func() error { return t.lift(`id = ?`, id) }),
+		from.Each("sessions", `id`, []any{&id}, func() error {
+			t.lift(`id = ?`, id)
+			return t.err
+		}),
 		// A key to which nothing is bound is worth less than the backup's.
 		from.Each("push_subscriptions", `device_id`, []any{&id}, func() error {
-			return t.exec(`DELETE FROM push_key WHERE NOT EXISTS (SELECT 1 FROM push_subscriptions)`)
+			t.exec(`DELETE FROM push_key WHERE NOT EXISTS (SELECT 1 FROM push_subscriptions)`)
+			return nil
 		}),
 		from.Each("devices", `id, created_at`, []any{&id, &pairedAt}, func() error {
 			if backup.machine.ID == s.machine.ID {

@@ -74,7 +74,10 @@ func (t *tx) copyTable(from *Source, table *plainTable) error {
 		insert += ` WHERE ` + table.wanted
 	}
 	args := append(slices.Clone(values), t.machine.ID)
-	return from.Each(table.name, strings.Join(names, ","), values, func() error { return t.exec(insert, args...) })
+	return from.Each(table.name, strings.Join(names, ","), values, func() error {
+		t.exec(insert, args...)
+		return t.err
+	})
 }
 
 // holder returns something to scan a value of c into, which refuses one of another type.

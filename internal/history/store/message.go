@@ -38,18 +38,18 @@ type MessagePage struct {
 	Edition string
 }
 
-// places returns the range that f selects, where in it the page begins, and in which direction it goes.
-func (f *MessageFilter) places(s *session.Session, ids session.IDs) (low, high, start, step int) {
+// bounds returns the range that f selects, where in it the page begins, and in which direction it goes.
+func (f *MessageFilter) bounds(s *session.Session, ids session.IDs) (low, high, start, step int) {
 	if !f.ByID {
 		ids = session.IDs{}
 	}
-	placeBefore := func(id int) int {
+	seqBefore := func(id int) int {
 		if ids.Has(id) {
 			return ids.Place(id) - 1
 		}
 		return ids.Place(id)
 	}
-	low, high = min(max(ids.Place(f.After), placeBefore(f.From)), s.Messages)+1, s.Messages
+	low, high = min(max(ids.Place(f.After), seqBefore(f.From)), s.Messages)+1, s.Messages
 	if f.Until != 0 {
 		high = min(ids.Place(f.Until), high)
 	}
@@ -60,29 +60,29 @@ func (f *MessageFilter) places(s *session.Session, ids session.IDs) (low, high, 
 	case !f.NewestFirst:
 		return low, high, max(low, min(ids.Place(f.Cursor), high)+1), 1
 	case f.Cursor != 0:
-		return low, high, min(high, placeBefore(f.Cursor)), -1
+		return low, high, min(high, seqBefore(f.Cursor)), -1
 	default:
 		return low, high, high, -1
 	}
 }
 
 // Messages returns one page of what a reader sees, or session.ErrNotFound.
-func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage, err error) {
-	err = s.read(ctx, func(t *tx) error {
+func (s *Store) Messages(ctx context.Context, f MessageFilter) (MessagePage, error) {
+	return get(ctx, s, "read the messages of session "+f.SessionID, func(t *tx) (page MessagePage, err error) {
 		r, err := t.row(f.SessionID)
 		if err != nil {
-			return err
+			return page, err
 		}
 		page.Session, page.Inherited = r.Session, r.Inherited
 		if page.Edition, err = t.edition(r); err != nil {
-			return err
+			return page, err
 		}
 		messages := t.conversationOf(r)
-		low, high, seq, step := f.places(&r.Session, messages.ids)
+		low, high, seq, step := f.bounds(&r.Session, messages.ids)
 		for size := 0; low <= seq && seq <= high; seq += step {
 			m, err := messages.at(seq)
 			if err != nil {
-				return err
+				return page, err
 			}
 			if m.Kind.Hidden() {
 				continue
@@ -92,7 +92,7 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 				break
 			}
 			if m, err = messages.whole(seq); err != nil {
-				return err
+				return page, err
 			}
 			shown := *m
 			if m.Kind == session.Call && m.Action == nil { // stored before there were actions, and not read again yet
@@ -101,12 +101,8 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (page MessagePage
 			page.Messages = append(page.Messages, shown)
 			size += len(m.Text) + len(m.Input) + shown.Action.Size()
 		}
-		return nil
+		return page, nil
 	})
-	if err != nil {
-		return MessagePage{}, fmt.Errorf("read the messages of session %s: %w", f.SessionID, err)
-	}
-	return page, nil
 }
 
 // edition goes by the first chunk, whose text gets a new id whenever it is written again.
@@ -118,18 +114,11 @@ func (t *tx) edition(r *row) (string, error) {
 
 // Forks returns the latest sessions that continue a session's history, newest
 // first, or session.ErrNotFound.
-func (s *Store) Forks(ctx context.Context, id string, limit int) (forks []session.Session, err error) {
-	err = s.read(ctx, func(t *tx) error {
+func (s *Store) Forks(ctx context.Context, id string, limit int) ([]session.Session, error) {
+	return get(ctx, s, "list the forks of session "+id, func(t *tx) ([]session.Session, error) {
 		if _, err := t.row(id); err != nil {
-			return err
+			return nil, err
 		}
-		var fork session.Session
-		forks, err = collect(t, selectSessions+` WHERE forked_from <> '' AND forked_from = ? AND listed = 1 ORDER BY last_seen DESC, id DESC LIMIT ?`,
-			[]any{id, limit}, &fork, append(sessionFields(&fork), &fork.Machine.Name)...)
-		return err
+		return t.sessions(` WHERE forked_from <> '' AND forked_from = ? AND listed = 1 ORDER BY last_seen DESC, id DESC LIMIT ?`, id, limit)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("list the forks of session %s: %w", id, err)
-	}
-	return forks, nil
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"maps"
 
 	"whowaits/internal/session"
@@ -68,38 +67,22 @@ func (n *News) Add(more News) {
 // OnCommit, under the same rules.
 func (s *Store) Revisit(ctx context.Context, ids []string, hear func(records []session.Record, deleted []string)) error {
 	list, args := listOf(ids)
-	err := s.write(ctx, func(t *tx) error {
-		rows, err := t.rows(`WHERE id IN `+list, args...)
+	return s.change(ctx, "read what other machines changed", func(t *tx) error {
+		records, err := t.records(`WHERE id IN `+list, args...)
 		if err != nil {
 			return err
 		}
-		records := make([]session.Record, len(rows))
-		for i, r := range rows {
-			records[i] = r.Record
-		}
-		var id string
-		deleted, err := collect(t, `SELECT id FROM tombstones WHERE cause = 'deleted' AND id IN `+list, args, &id, &id)
+		deleted, err := selectAll[string](t, `SELECT id FROM tombstones WHERE cause = 'deleted' AND id IN `+list, args...)
 		if err == nil {
 			hear(records, deleted)
 		}
 		return err
 	})
-	if err != nil {
-		return fmt.Errorf("read what other machines changed: %w", err)
-	}
-	return nil
 }
 
 // OthersTimeline returns other machines' entries with ids from after+1 to upTo, newest first.
 // Ids rise in the order of their commits. Of f it heeds Since and Limit.
-func (s *Store) OthersTimeline(ctx context.Context, f session.TimelineFilter, after, upTo int64) (entries []session.Transition, err error) {
+func (s *Store) OthersTimeline(ctx context.Context, f session.TimelineFilter, after, upTo int64) ([]session.Transition, error) {
 	matching := conditions{}.and(`e.ts >= ? AND e.id > ? AND e.id <= ? AND e.machine <> ?`, f.Since, after, upTo, s.machine.ID)
-	err = s.read(ctx, func(t *tx) error {
-		entries, err = t.entries(matching, f.Limit)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("read other machines' timeline: %w", err)
-	}
-	return entries, nil
+	return get(ctx, s, "read other machines' timeline", func(t *tx) ([]session.Transition, error) { return t.entries(matching, f.Limit) })
 }

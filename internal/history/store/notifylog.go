@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -22,52 +21,36 @@ type NotifyEntry struct {
 
 // AppendNotifyLog stores entries, except those of deleted sessions, and sheds the oldest.
 func (s *Store) AppendNotifyLog(ctx context.Context, entries []NotifyEntry) error {
-	err := s.write(ctx, func(t *tx) error {
+	return s.change(ctx, "log notifications", func(t *tx) error {
 		for _, e := range entries {
 			if deleted, err := t.deleted(e.SessionID); err != nil {
 				return err
 			} else if deleted {
 				continue
 			}
-			if err := t.exec(`INSERT INTO notify_log (ts, session_id, kind, title, body, result, reason, channel, target) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				e.At, e.SessionID, e.Kind, e.Title, e.Body, e.Result, e.Reason, e.Channel, e.Target); err != nil {
-				return err
-			}
+			t.exec(`INSERT INTO notify_log (ts, session_id, kind, title, body, result, reason, channel, target) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+				e.At, e.SessionID, e.Kind, e.Title, e.Body, e.Result, e.Reason, e.Channel, e.Target)
 		}
-		return t.exec(`DELETE FROM notify_log WHERE id <= (SELECT MAX(id) FROM notify_log) - ?`, NotifyLogSize)
+		t.exec(`DELETE FROM notify_log WHERE id <= (SELECT MAX(id) FROM notify_log) - ?`, NotifyLogSize)
+		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("log notifications: %w", err)
-	}
-	return nil
 }
 
 // NotifyLog returns entries, newest first, from before an id unless that is zero.
-func (s *Store) NotifyLog(ctx context.Context, before int64, limit int) (entries []NotifyEntry, err error) {
+func (s *Store) NotifyLog(ctx context.Context, before int64, limit int) ([]NotifyEntry, error) {
 	var matching conditions
 	if before != 0 {
 		matching = matching.and(`id < ?`, before)
 	}
-	err = s.read(ctx, func(t *tx) error {
-		var e NotifyEntry
-		entries, err = collect(t, `SELECT id, ts, session_id, kind, title, body, result, reason, channel, target FROM notify_log`+
+	var e NotifyEntry
+	return getAll(ctx, s, "read the log of notifications",
+		`SELECT id, ts, session_id, kind, title, body, result, reason, channel, target FROM notify_log`+
 			matching.where()+` ORDER BY id DESC LIMIT ?`, append(matching.args, limit), &e,
-			&e.ID, &e.At, &e.SessionID, &e.Kind, &e.Title, &e.Body, &e.Result, &e.Reason, &e.Channel, &e.Target)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("read the log of notifications: %w", err)
-	}
-	return entries, nil
+		&e.ID, &e.At, &e.SessionID, &e.Kind, &e.Title, &e.Body, &e.Result, &e.Reason, &e.Channel, &e.Target)
 }
 
 // MoveNotifyLog gives a placeholder's entries from a moment on to the real session.
 func (s *Store) MoveNotifyLog(ctx context.Context, placeholder, sessionID string, since session.Time) error {
-	err := s.write(ctx, func(t *tx) error {
-		return t.exec(`UPDATE notify_log SET session_id = ? WHERE session_id = ? AND ts >= ?`, sessionID, placeholder, since)
-	})
-	if err != nil {
-		return fmt.Errorf("give the notifications of %s to %s: %w", placeholder, sessionID, err)
-	}
-	return nil
+	return s.exec(ctx, "give the notifications of "+placeholder+" to "+sessionID,
+		`UPDATE notify_log SET session_id = ? WHERE session_id = ? AND ts >= ?`, sessionID, placeholder, since)
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -22,29 +21,24 @@ type NotifyMark struct {
 }
 
 // NotifyMarks returns this machine's marks.
-func (s *Store) NotifyMarks(ctx context.Context) (marks []NotifyMark, err error) {
-	err = s.read(ctx, func(t *tx) error {
+func (s *Store) NotifyMarks(ctx context.Context) ([]NotifyMark, error) {
+	return get(ctx, s, "read what was notified", func(t *tx) (marks []NotifyMark, err error) {
 		var m NotifyMark
 		var asks []byte
-		return t.each(`SELECT session_id, need, ts, asks, wording, witness, tag, reminded FROM notify_marks WHERE machine = ?`,
+		err = t.each(`SELECT session_id, need, ts, asks, wording, witness, tag, reminded FROM notify_marks WHERE machine = ?`,
 			[]any{t.machine.ID}, []any{&m.SessionID, &m.Need, &m.At, &asks, &m.Wording, &m.Source, &m.Tag, &m.Reminded}, func() error {
 				marks = append(marks, m)
 				return json.Unmarshal(asks, &marks[len(marks)-1].Asks)
 			})
+		return marks, err
 	})
-	if err != nil {
-		return nil, fmt.Errorf("read what was notified: %w", err)
-	}
-	return marks, nil
 }
 
 // SetNotifyMarks replaces this machine's marks of the given sessions. A nil one is removed.
 func (s *Store) SetNotifyMarks(ctx context.Context, marks map[string]*NotifyMark) error {
-	err := s.write(ctx, func(t *tx) error {
+	return s.change(ctx, "store what was notified", func(t *tx) error {
 		for id, m := range marks {
-			if err := t.exec(`DELETE FROM notify_marks WHERE session_id = ? AND machine = ?`, id, t.machine.ID); err != nil {
-				return err
-			}
+			t.exec(`DELETE FROM notify_marks WHERE session_id = ? AND machine = ?`, id, t.machine.ID)
 			if out, err := t.excluded(id); err != nil {
 				return err
 			} else if out || m == nil {
@@ -54,15 +48,9 @@ func (s *Store) SetNotifyMarks(ctx context.Context, marks map[string]*NotifyMark
 			if err != nil {
 				return err
 			}
-			if err := t.exec(`INSERT INTO notify_marks (session_id, machine, need, ts, asks, wording, witness, tag, reminded) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				id, t.machine.ID, m.Need, m.At, string(asks), m.Wording, m.Source, m.Tag, m.Reminded); err != nil {
-				return err
-			}
+			t.exec(`INSERT INTO notify_marks (session_id, machine, need, ts, asks, wording, witness, tag, reminded) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+				id, t.machine.ID, m.Need, m.At, string(asks), m.Wording, m.Source, m.Tag, m.Reminded)
 		}
 		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("store what was notified: %w", err)
-	}
-	return nil
 }

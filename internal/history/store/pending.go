@@ -42,7 +42,7 @@ type pendingTotals map[string]*totalsChange
 type totalsChange struct {
 	added       totals
 	attribution *attribution // nil leaves each day where it is
-	moved       bool         // the standing changed, so every day must follow
+	moved       bool         // the attribution changed, so every day must follow
 	reset       bool         // what its messages gave before is void
 	removed     bool
 }
@@ -60,7 +60,7 @@ func (t *tx) pendingFor(id string) *totalsChange {
 // forgetMessages takes back all that the session's messages have added.
 func (p *totalsChange) forgetMessages() { p.added, p.reset = p.added.timeOnly(), true }
 
-// dayMoves holds how far the totals move, by row and place.
+// dayMoves holds how far the totals move, by row and scope.
 type dayMoves map[dayRow]map[scope]totals
 
 // dayRow names one row of day_stats.
@@ -77,37 +77,30 @@ func (m dayMoves) at(day int64, machine string) map[scope]totals {
 	return m[row]
 }
 
-// post writes the ledger to session_stats, and moves day_stats by as much. It is
+// post writes the pending totals to session_stats, and moves day_stats by as much. It is
 // the only writer of either.
-func (t *tx) post() error {
+func (t *tx) post() {
 	if len(t.pending) == 0 {
-		return nil
+		return
 	}
 	moves := dayMoves{}
 	for id, p := range t.pending {
-		if err := t.postSession(id, p, moves); err != nil {
-			return err
-		}
+		t.postSession(id, p, moves)
 	}
-	for row, places := range moves {
-		if err := t.postDay(row.day, row.machine, places); err != nil {
-			return err
-		}
+	for row, byScope := range moves {
+		t.postDay(row.day, row.machine, byScope)
 	}
-	return nil
 }
 
-// postNow posts the ledger if it has anything of a session, whose stored figures are about to be used.
-func (t *tx) postNow(id string) error {
-	if t.pending[id] == nil {
-		return nil
+// postNow posts the pending totals if they have anything of a session, whose stored figures are about to be used.
+func (t *tx) postNow(id string) {
+	if t.pending[id] != nil {
+		t.post()
+		t.pending = nil
 	}
-	err := t.post()
-	t.pending = nil
-	return err
 }
 
-func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) error {
+func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) {
 	added := p.added.summed()
 	first, last := int64(math.MaxInt32), int64(0)
 	for i := range added {
@@ -116,21 +109,20 @@ func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) error {
 	if p.moved || p.reset || p.removed {
 		first, last = 0, math.MaxInt32
 	} else if len(added) == 0 {
-		return nil
+		return
 	}
 	days, err := t.dayTotalsOf(id, first, last)
-	if err != nil {
-		return err
-	}
+	t.fail(err)
 	for day, a := range days {
-		places := moves.at(day, a.machine)
-		places[a.scope] = places[a.scope].minus(a.counted())
+		byScope := moves.at(day, a.machine)
+		byScope[a.scope] = byScope[a.scope].minus(a.counted())
 		if p.reset {
 			a.totals = a.totals.timeOnly()
 		}
 	}
 	if p.removed {
-		return t.exec(`DELETE FROM session_stats WHERE session_id = ?`, id)
+		t.exec(`DELETE FROM session_stats WHERE session_id = ?`, id)
+		return
 	}
 	for _, c := range added {
 		if days[c.day()] == nil {
@@ -144,13 +136,10 @@ func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) error {
 		if p.attribution != nil {
 			a.attribution = *p.attribution
 		}
-		places := moves.at(day, a.machine)
-		places[a.scope] = append(places[a.scope], a.counted()...)
-		if err := t.saveDayTotals(id, day, a); err != nil {
-			return err
-		}
+		byScope := moves.at(day, a.machine)
+		byScope[a.scope] = append(byScope[a.scope], a.counted()...)
+		t.saveDayTotals(id, day, a)
 	}
-	return nil
 }
 
 func (t *tx) dayTotalsOf(id string, first, last int64) (map[int64]*dayTotals, error) {
@@ -167,11 +156,12 @@ func (t *tx) dayTotalsOf(id string, first, last int64) (map[int64]*dayTotals, er
 	return days, err
 }
 
-func (t *tx) saveDayTotals(id string, day int64, a *dayTotals) error {
+func (t *tx) saveDayTotals(id string, day int64, a *dayTotals) {
 	if len(a.totals) == 0 {
-		return t.exec(`DELETE FROM session_stats WHERE session_id = ? AND day = ?`, id, day)
+		t.exec(`DELETE FROM session_stats WHERE session_id = ? AND day = ?`, id, day)
+		return
 	}
-	return t.exec(`
+	t.exec(`
 		INSERT INTO session_stats (session_id, day, machine, client, directory, listed, sheet) VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (session_id, day) DO UPDATE SET
 			machine = excluded.machine, client = excluded.client, directory = excluded.directory,
@@ -179,13 +169,12 @@ func (t *tx) saveDayTotals(id string, day int64, a *dayTotals) error {
 		id, day, a.machine, a.client, a.directory, a.listed, a.totals.pack())
 }
 
-// postDay moves one day's totals. They are a client, a directory and a packed sheet,
-// for each place in turn, and only the sheets that move are unpacked.
-func (t *tx) postDay(day int64, machine string, moves map[scope]totals) error {
+// postDay moves one day's totals. They are a client, a directory and packed totals,
+// for each scope in turn, and only those that move are unpacked.
+func (t *tx) postDay(day int64, machine string, moves map[scope]totals) {
 	var was []byte
-	if _, err := t.one(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{day, machine}, &was); err != nil {
-		return err
-	}
+	_, err := t.one(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{day, machine}, &was)
+	t.fail(err)
 	is := make([]byte, 0, len(was))
 	put := func(p scope, packed []byte) {
 		if len(packed) > 0 {
@@ -197,9 +186,7 @@ func (t *tx) postDay(day int64, machine string, moves map[scope]totals) error {
 		p, packed := scope{string(u.field()), string(u.field())}, u.field()
 		if move, ok := moves[p]; ok {
 			cells, err := unpackTotals(day, packed)
-			if err != nil {
-				return err
-			}
+			t.fail(err)
 			packed = append(cells, move...).summed().pack()
 			delete(moves, p)
 		}
@@ -208,13 +195,14 @@ func (t *tx) postDay(day int64, machine string, moves map[scope]totals) error {
 	for p, move := range moves {
 		put(p, move.summed().pack())
 	}
+	t.fail(u.err)
 	switch {
-	case u.err != nil || bytes.Equal(is, was):
-		return u.err
+	case bytes.Equal(is, was):
 	case len(is) == 0:
-		return t.exec(`DELETE FROM day_stats WHERE day = ? AND machine = ?`, day, machine)
+		t.exec(`DELETE FROM day_stats WHERE day = ? AND machine = ?`, day, machine)
+	default:
+		t.exec(`
+			INSERT INTO day_stats (day, machine, sheets) VALUES (?, ?, ?)
+			ON CONFLICT (day, machine) DO UPDATE SET sheets = excluded.sheets`, day, machine, is)
 	}
-	return t.exec(`
-		INSERT INTO day_stats (day, machine, sheets) VALUES (?, ?, ?)
-		ON CONFLICT (day, machine) DO UPDATE SET sheets = excluded.sheets`, day, machine, is)
 }

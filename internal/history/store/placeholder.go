@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -11,9 +9,9 @@ import (
 const stretch = ` WHERE session_id = ? AND ts > ? AND ts <= ?`
 
 // MergePlaceholder gives a placeholder's timeline to the real session, and takes the
-// stand-in out of the history.
+// placeholder out of the history.
 func (s *Store) MergePlaceholder(ctx context.Context, f session.Merge) error {
-	err := s.write(ctx, func(t *tx) error {
+	return s.change(ctx, "merge "+f.Placeholder+" into "+f.SessionID, func(t *tx) error {
 		if deleted, err := t.deleted(f.SessionID); err != nil {
 			return err
 		} else if deleted {
@@ -24,50 +22,31 @@ func (s *Store) MergePlaceholder(ctx context.Context, f session.Merge) error {
 			[]any{f.Placeholder, session.Gone, f.At}, &lastGone); err != nil {
 			return err
 		}
-		if err := t.handOverSpans(f, lastGone); err != nil {
-			return err
-		}
-		if err := t.exec(`DELETE FROM timeline`+stretch, f.Placeholder, max(lastGone, f.Overlap-1), f.At); err != nil {
-			return err
-		}
-		if err := t.exec(`UPDATE timeline SET session_id = ?`+stretch, f.SessionID, f.Placeholder, lastGone, f.At); err != nil {
-			return err
-		}
+		t.handOverSpans(f, lastGone)
+		t.exec(`DELETE FROM timeline`+stretch, f.Placeholder, max(lastGone, f.Overlap-1), f.At)
+		t.exec(`UPDATE timeline SET session_id = ?`+stretch, f.SessionID, f.Placeholder, lastGone, f.At)
 		t.commit.Observed = true
-		r, err := t.row(f.Placeholder)
-		if errors.Is(err, session.ErrNotFound) {
+		return t.eachStored([]string{f.Placeholder}, func(r *row) error {
+			t.remove(r)
+			t.pendingFor(r.ID).removed = false // its earlier stretches stay in the timeline, and did happen
 			return nil
-		} else if err != nil {
-			return err
-		}
-		err = t.remove(r)
-		t.pendingFor(r.ID).removed = false // its earlier stretches stay in the timeline, and did happen
-		return err
+		})
 	})
-	if err != nil {
-		return fmt.Errorf("fold %s into %s: %w", f.Placeholder, f.SessionID, err)
-	}
-	return nil
 }
 
 // handOverSpans takes the spans that ended since a moment out of a placeholder's figures,
 // and gives the real session those that it has not seen for itself.
-func (t *tx) handOverSpans(f session.Merge, since session.Time) error {
+func (t *tx) handOverSpans(f session.Merge, since session.Time) {
 	ends, err := t.spanEnds(f.Placeholder, since, f.At)
-	if err != nil {
-		return err
-	}
+	t.fail(err)
 	placeholder := t.pendingFor(f.Placeholder)
 	for _, end := range ends {
 		placeholder.added = placeholder.added.minus(end.cells())
 		end.sessionID = f.SessionID
 		if end.at < f.Overlap {
-			if err := t.countSpan(&end); err != nil {
-				return err
-			}
+			t.countSpan(&end)
 		}
 	}
-	return nil
 }
 
 // spanEnds returns a session's entries from after one moment, up to and with another.

@@ -5,6 +5,8 @@ import (
 	"database/sql/driver"
 	"errors"
 	"time"
+
+	"whowaits/internal/session"
 )
 
 const (
@@ -43,9 +45,9 @@ func (p *pool) rest() {
 	for range len(p.idle) {
 		select {
 		case t := <-p.idle:
-			t.codec = (codec{})
+			t.codec = codec{}
 			if t.conn != nil && !p.remote {
-				_ = t.exec(`PRAGMA shrink_memory`) // the next transaction will meet the failure too
+				_ = t.try(`PRAGMA shrink_memory`) // the next transaction will meet the failure too
 				t.forgetStatements()
 			}
 			p.idle <- t
@@ -75,8 +77,8 @@ func (p *pool) transact(ctx context.Context, do func(*tx) error) error {
 	return p.runRemote(ctx, era, t, do)
 }
 
-// runRemote is run for a database that may fall silent. The transaction ends with the
-// line, at the deadline of ctx, or when one statement takes too long.
+// runRemote is run for a database that may fall silent. The transaction ends with an
+// outage, at the deadline of ctx, or when one statement takes too long.
 func (p *pool) runRemote(ctx, era context.Context, t *tx, do func(*tx) error) error {
 	if t.era != era {
 		t.disconnect()
@@ -115,27 +117,31 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 	}
 	committed := false
 	defer func() {
-		t.commit = Commit{}
-		t.pending = nil
+		t.txState = txState{}
 		t.quotes.close()
-		if !committed && t.exec(`ROLLBACK`) != nil {
+		if !committed && t.try(`ROLLBACK`) != nil {
 			t.disconnect()
 		} else if len(t.prepared) > maxPrepared {
 			t.forgetStatements()
 		}
 	}()
 	for _, statement := range p.begin {
-		if err := t.exec(statement); err != nil {
+		if err := t.try(statement); err != nil {
 			return err
 		}
 	}
-	if err := do(t); err != nil {
+	t.now = session.Now()
+	err = do(t)
+	if err == nil {
+		t.post()
+	}
+	if t.err != nil && !errors.Is(err, t.err) { // any other error only followed from it
+		err = t.err
+	}
+	if err != nil {
 		return err
 	}
-	if err := t.post(); err != nil {
-		return err
-	}
-	err = t.exec(`COMMIT`)
+	err = t.try(`COMMIT`)
 	committed = err == nil
 	if committed && p.committed != nil {
 		p.committed(t.commit)

@@ -2,49 +2,32 @@ package store
 
 import (
 	"database/sql"
-	"slices"
-	"strings"
 
 	"whowaits/internal/history/search"
 )
 
 // addPostings adds a row to each bucket that has some.
-func (t *tx) addPostings(byBucket []search.Postings) error {
-	const atOnce = 32
-	var args []any
+func (t *tx) addPostings(byBucket []search.Postings) {
+	var values []any
 	for bucket, postings := range byBucket {
 		if len(postings) > 0 {
-			args = append(args, bucket, []byte(postings))
+			values = append(values, bucket, []byte(postings))
 		}
 	}
-	for some := range slices.Chunk(args, 2*atOnce) {
-		if err := t.exec(`INSERT INTO postings (bucket, data) VALUES (?, ?)`+strings.Repeat(`, (?, ?)`, len(some)/2-1), some...); err != nil {
-			return err
-		}
-	}
-	return nil
+	t.insertValues(`postings`, `bucket, data`, values)
 }
 
 // compact merges the rows of the n buckets that have waited longest for it, less
 // what they say of dropped texts. In time every bucket has its turn.
-func (t *tx) compact(n int64) error {
-	var id int64
-	dropped := map[int64]bool{}
-	if err := t.each(`SELECT id FROM dropped_texts`, nil, []any{&id}, func() error {
-		dropped[id] = true
-		return nil
-	}); err != nil {
-		return err
-	}
+func (t *tx) compact(n int64) {
+	dropped := t.idSet(`SELECT id FROM dropped_texts`)
 	var row struct {
 		bucket int
 		data   []byte
 	}
 	rows, err := collect(t, `DELETE FROM postings WHERE bucket IN (SELECT bucket FROM postings ORDER BY id LIMIT ?) RETURNING bucket, data`,
 		[]any{n}, &row, &row.bucket, &row.data)
-	if err != nil {
-		return err
-	}
+	t.fail(err)
 	parts := map[int][]search.Postings{}
 	for _, row := range rows {
 		parts[row.bucket] = append(parts[row.bucket], row.data)
@@ -52,14 +35,11 @@ func (t *tx) compact(n int64) error {
 	merged := make([]search.Postings, search.Buckets)
 	var merger search.Merger
 	for bucket := range parts {
-		if merged[bucket], err = merger.Merge(parts[bucket], func(document int64) bool { return !dropped[document/documentsPerText] }); err != nil {
-			return err
-		}
+		merged[bucket], err = merger.Merge(parts[bucket], func(document int64) bool { return !dropped[document/documentsPerText] })
+		t.fail(err)
 	}
-	if err := t.addPostings(merged); err != nil {
-		return err
-	}
-	return t.exec(`DELETE FROM dropped_texts WHERE last_posting < (SELECT MIN(id) FROM postings)`)
+	t.addPostings(merged)
+	t.exec(`DELETE FROM dropped_texts WHERE last_posting < (SELECT MIN(id) FROM postings)`)
 }
 
 // leads holds, by text, the documents in which a query may match. For a title any will do.

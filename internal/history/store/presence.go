@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -29,16 +28,11 @@ func (s *Store) SavePresence(ctx context.Context, all []session.Presence) error 
 			r.PID, r.EndedAt, r.Attention = cmp.Or(p.PID, r.PID), p.EndedAt, p.Attention
 			r.Workspace = cmp.Or(p.Workspace, r.Workspace)
 			r.LastSeen = max(r.LastSeen, p.Attention.Watermark)
-			if err := t.save(r); err != nil {
-				return err
-			}
+			t.save(r)
 		}
 		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("store live sessions: %w", err)
-	}
-	return nil
+	return failedTo("store live sessions", err)
 }
 
 // Unseen returns this machine's latest sessions whose result nobody has looked at.

@@ -87,9 +87,7 @@ func (b *rebuilding) formatOne() bool {
 
 func (b *rebuilding) tidy(t *tx) error {
 	if b.formatOne() && b.damaged.from.Whole("devices") { // as its migration would have
-		if err := t.exec(`INSERT INTO census SELECT ?, COALESCE(group_concat(id, ' '), '') FROM devices`, session.Now()); err != nil {
-			return err
-		}
+		t.exec(`INSERT INTO census SELECT ?, COALESCE(group_concat(id, ' '), '') FROM devices`, session.Now())
 	}
 	// A group may have come from the snapshot only after its members.
 	for _, theirs := range b.damaged.rows {
@@ -101,11 +99,11 @@ func (b *rebuilding) tidy(t *tx) error {
 			return err
 		}
 		r.GroupID = theirs.GroupID
-		if err := errors.Join(t.clearLostGroup(r), t.save(r)); err != nil {
-			return err
-		}
+		t.clearLostGroup(r)
+		t.save(r)
 	}
-	return t.exec(`UPDATE files SET size = 0, changed = 0`)
+	t.exec(`UPDATE files SET size = 0, changed = 0`)
+	return nil
 }
 
 func (b *rebuilding) noteKinds(lostLog bool) {

@@ -167,7 +167,7 @@ func TestRebuildLosesNothingThatCanBeRead(t *testing.T) {
 			equal(t, "totals", r.sums(), [3]int{wreckSessions + 1, wreckSessions + 2, wreckSessions + 1})
 			equal(t, "entries", r.count("timeline"), wreckEntries)
 			equal(t, "devices", r.count("devices"), 1)
-			equal(t, "filing", r.session("s03").Labels, session.Labels{UserName: "Mine", PinnedAt: 5})
+			equal(t, "labels", r.session("s03").Labels, session.Labels{UserName: "Mine", PinnedAt: 5})
 			r.finds("words07", SearchFilter{Kinds: search.KindOf(session.Reply).Set()}, "s07 3 "+search.KindNames[search.KindOf(session.Reply)])
 			stats, err := r.Stats(t.Context(), StatsFilter{Borders: []session.Time{0, 86_400_000}})
 			must(t, err)

@@ -34,34 +34,34 @@ func (b *rebuilding) conversations(ctx context.Context) error {
 	var unsettled []int64
 	for some := range slices.Chunk(all, 64) {
 		if err := errors.Join(ctx.Err(), b.write(ctx, func(t *tx) error {
-			in := ingestion{tx: t, now: session.Now()}
 			t.quotes.from = b.kept
 			for _, left := range some {
-				if err := b.conversation(&in, left); err != nil && !errors.Is(err, errDeleted) {
+				if err := b.conversation(t, left); err != nil && !errors.Is(err, errDeleted) {
 					return fmt.Errorf("session %s: %w", left.was.ID, err)
 				}
 			}
-			unsettled = append(unsettled, in.unsettled...)
+			// Relatives may come in a later transaction.
+			unsettled, t.unsettled = append(unsettled, t.unsettled...), nil
 			return nil
 		})); err != nil {
 			return err
 		}
 	}
-	return b.write(ctx, func(t *tx) error { return t.settle(unsettled) })
+	return b.write(ctx, func(t *tx) error {
+		t.unsettled = unsettled
+		return nil
+	})
 }
 
 func (b *rebuilding) remnants() ([]*remnant, error) {
 	from, byKey, byID := b.damaged.from, map[int64]*remnant{}, map[string]*remnant{}
 	add := func(key int64, was *row, rowLost bool) {
 		if byID[was.ID] == nil && was.ID != "" {
-			byID[was.ID] = (&remnant{was: was, rowLost: rowLost})
+			byID[was.ID] = &remnant{was: was, rowLost: rowLost}
 			if byKey[key] == nil {
 				byKey[key] = byID[was.ID]
 			}
 		}
-	}
-	named := func(id string) *row {
-		return &row{Record: session.Record{Session: session.Session{ID: session.Clean(id)}}}
 	}
 	for key, was := range b.damaged.rows {
 		add(key, was, false)
@@ -70,7 +70,7 @@ func (b *rebuilding) remnants() ([]*remnant, error) {
 	var key, rowid, anchor int64
 	// An index may outlive its rows. The snapshot comes after it, since a key is used again.
 	_, err := from.scan(`SELECT id, key FROM sessions INDEXED BY sqlite_autoindex_sessions_1 ORDER BY id`, nil, []any{&id, &key}, func() error {
-		add(key, named(id), true)
+		add(key, blankRow(session.Clean(id)), true)
 		return nil
 	})
 	for key, was := range b.snapshot.rows {
@@ -85,7 +85,7 @@ func (b *rebuilding) remnants() ([]*remnant, error) {
 	err = errors.Join(err,
 		from.Each("chunks", `rowid, session`, []any{&rowid, &key}, func() error {
 			if byKey[key] == nil && formatOne { // a later format has it in an original
-				nameless := named(fmt.Sprintf("recovered-%d-%d", session.Now(), key))
+				nameless := blankRow(fmt.Sprintf("recovered-%d-%d", session.Now(), key))
 				nameless.Archived = true
 				add(key, nameless, true)
 			}
@@ -110,7 +110,7 @@ func (b *rebuilding) remnants() ([]*remnant, error) {
 	return slices.SortedFunc(maps.Values(byID), func(a, b *remnant) int { return cmp.Compare(a.was.ID, b.was.ID) }), err
 }
 
-// messages returns those of a remnant that can be read, by their places.
+// messages returns those of a remnant that can be read, by their sequence numbers.
 func (b *rebuilding) messages(t *tx, left *remnant) (map[int]session.Message, error) {
 	found := map[int]session.Message{}
 	for _, rowid := range left.chunks {
@@ -126,7 +126,8 @@ func (b *rebuilding) messages(t *tx, left *remnant) (map[int]session.Message, er
 					return errEnough
 				}
 				found[r.next-1] = m
-				if err := t.quotes.fill(left.was.ID, &m); err == nil { // a chunk is as large as its texts
+				err = t.quotes.fill(left.was.ID, &m)
+				if err == nil { // a chunk is as large as its texts
 					found[r.next-1] = m
 				}
 			}
@@ -138,21 +139,21 @@ func (b *rebuilding) messages(t *tx, left *remnant) (map[int]session.Message, er
 	return found, nil
 }
 
-func (b *rebuilding) conversation(in *ingestion, left *remnant) error {
-	found, err := b.messages(in.tx, left)
+func (b *rebuilding) conversation(t *tx, left *remnant) error {
+	found, err := b.messages(t, left)
 	if err != nil {
 		return err
 	}
 	was, total := left.was, left.was.Messages
-	for place := range found {
-		total = max(total, place)
+	for seq := range found {
+		total = max(total, seq)
 	}
-	r, err := in.rowOrNew(was.ID)
+	r, err := t.rowOrNew(was.ID)
 	if err != nil || total == 0 && !left.rowLost {
 		return err
 	}
 	if !left.rowLost && len(found) == was.Messages && total == was.Messages {
-		return b.storeWhole(in, r, left, inOrder(found, total, false))
+		return b.storeWhole(t, r, left, inOrder(found, total, false))
 	}
 	kept, err := b.kept.Session(was.ID)
 	if err != nil {
@@ -162,7 +163,7 @@ func (b *rebuilding) conversation(in *ingestion, left *remnant) error {
 	if len(kept.Originals) > 0 && (left.cursor.Path == "" || len(left.cursor.Originals) > 0) {
 		return nil
 	}
-	there, err := in.transcriptIsThere(was.ID, left.cursor.Path)
+	there, err := t.transcriptIsThere(was.ID, left.cursor.Path)
 	if err != nil {
 		return err
 	}
@@ -178,22 +179,20 @@ func (b *rebuilding) conversation(in *ingestion, left *remnant) error {
 	}
 	if r.key == 0 {
 		r.Archived = was.Archived
-		if _, err := in.one(`
+		if _, err := t.one(`
 			SELECT client, directory FROM session_stats WHERE session_id = ?
 			UNION ALL SELECT client, directory FROM timeline WHERE session_id = ?`, []any{r.ID, r.ID}, &r.Client, &r.Directory); err != nil {
 			return err
 		}
 	}
 	r.Provisional, r.SourceMissing = was.Provisional, !there && !was.Provisional
-	if err := in.add(r, &batch); err != nil {
-		return err
-	}
-	in.unsettled = append(in.unsettled, r.key)
-	_, err = in.addAnchors(r.key, left.anchors)
-	return err
+	t.add(r, &batch)
+	t.unsettled = append(t.unsettled, r.key)
+	t.addAnchors(r.key, left.anchors)
+	return t.err
 }
 
-// inOrder returns the messages that were found, each in its place, so that it keeps its id.
+// inOrder returns the messages that were found, each at its sequence number, so that it keeps its id.
 // Gaps are filled with hidden messages, after a notice if one is asked for.
 func inOrder(found map[int]session.Message, total int, notice bool) (all []session.Message) {
 	const longestGap = 1 << 16 // a longer one comes of a damaged number
@@ -206,51 +205,45 @@ func inOrder(found map[int]session.Message, total int, notice bool) (all []sessi
 		}
 	}
 	last := 0
-	for _, place := range slices.Sorted(maps.Keys(found)) {
-		gap(place - last - 1)
-		all, last = append(all, found[place]), place
+	for _, seq := range slices.Sorted(maps.Keys(found)) {
+		gap(seq - last - 1)
+		all, last = append(all, found[seq]), seq
 	}
 	gap(min(total-last, 1))
 	return all
 }
 
 // storeWhole gives r a conversation of which nothing is lost.
-func (b *rebuilding) storeWhole(in *ingestion, r *row, left *remnant, messages []session.Message) error {
+func (b *rebuilding) storeWhole(t *tx, r *row, left *remnant, messages []session.Message) error {
 	labels := r.Labels
 	r.Record, r.unsettled = left.was.Record, left.was.unsettled
 	r.Labels = labels
-	if err := in.save(r); err != nil {
-		return err
-	}
-	if err := errors.Join(in.appendMessages(r.key, 0, messages), in.indexCalls(r.key, 0, messages)); err != nil {
-		return err
-	}
-	shared, err := in.addAnchors(r.key, left.anchors)
-	if err != nil {
-		return err
-	}
+	t.save(r)
+	t.appendMessages(r.key, 0, messages)
+	t.indexCalls(r.key, 0, messages)
+	shared := t.addAnchors(r.key, left.anchors)
 	if b.damaged.from.Whole("session_stats") {
-		err = in.addFigures(r.ID, scope{r.Client, r.Directory}, b.damaged.figures[r.ID])
+		t.addFigures(r.ID, scope{r.Client, r.Directory}, b.damaged.figures[r.ID])
 	} else {
 		own := make([]bool, len(messages))
 		for i := range own {
 			own[i] = i >= r.Inherited
 		}
-		if err = in.countMessages(r, 0, messages, own); shared {
-			in.unsettled = append(in.unsettled, r.key)
+		t.countMessages(r, 0, messages, own)
+		if shared {
+			t.unsettled = append(t.unsettled, r.key)
 		}
 	}
-	if err != nil || left.cursor.Path == "" {
-		return err
+	if left.cursor.Path != "" {
+		left.cursor.Version = Reindexing
+		t.saveCursor(&left.cursor, true)
 	}
-	left.cursor.Version = Reindexing
-	return in.saveCursor(&left.cursor, true)
+	return t.err
 }
 
 // transcriptIsThere reports whether any file that a session is known to have been read from exists.
 func (t *tx) transcriptIsThere(id, lastRead string) (bool, error) {
-	var path string
-	paths, err := collect(t, `SELECT path FROM files WHERE stream = ?`, []any{id}, &path, &path)
+	paths, err := selectAll[string](t, `SELECT path FROM files WHERE stream = ?`, id)
 	return slices.ContainsFunc(append(paths, lastRead), func(path string) bool {
 		_, err := os.Stat(strings.TrimSuffix(path, "#"+id)) // a session in a database is named after it
 		return err == nil

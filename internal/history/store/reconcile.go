@@ -40,7 +40,8 @@ func (s *Store) Reconcile(ctx context.Context) error {
 					t.commit.Destroyed = append(t.commit.Destroyed, one.Deleted)
 				}
 			}
-			return t.redo(undone)
+			t.redo(undone)
+			return nil
 		})
 	}
 	if err != nil {
@@ -84,41 +85,33 @@ func (s *Store) differences(t *tx) (news, undone []fact, err error) {
 }
 
 // redo deletes sessions and revokes devices.
-func (t *tx) redo(facts []fact) error {
-	in := ingestion{tx: t}
+func (t *tx) redo(facts []fact) {
 	for _, one := range facts {
-		err := t.deleteDevice(one.Revoked)
-		if err == nil && one.Deleted != "" {
-			err = in.deleteAny(one.Deleted)
-		}
-		if err != nil {
-			return err
+		t.deleteDevice(one.Revoked)
+		if one.Deleted != "" {
+			t.deleteAny(one.Deleted)
 		}
 	}
-	return t.settle(in.unsettled)
 }
 
 // holds reports whether the database has any words of a session.
 func (t *tx) holds(id string) (bool, error) {
-	var one int
-	return t.one(`
+	return t.exists(`
 		SELECT 1 FROM sessions WHERE id = ? UNION ALL SELECT 1 FROM hidden WHERE id = ?
-		UNION ALL SELECT 1 FROM timeline WHERE session_id = ? UNION ALL SELECT 1 FROM acts WHERE session_id = ?`, []any{id, id, id, id}, &one)
+		UNION ALL SELECT 1 FROM timeline WHERE session_id = ? UNION ALL SELECT 1 FROM acts WHERE session_id = ?`, id, id, id, id)
 }
 
 // deleteAny is Delete for a session that may be hidden, or not stored at all.
-func (in *ingestion) deleteAny(id string) error {
-	if held, err := in.holds(id); err != nil {
-		return err
-	} else if !held {
-		return in.addTombstone(id, tombstone{cause: causeDeleted}, "")
+func (t *tx) deleteAny(id string) {
+	held, err := t.holds(id)
+	t.fail(err)
+	if !held {
+		t.addTombstone(id, tombstone{cause: causeDeleted}, "")
+		return
 	}
-	r, err := in.row(id)
-	if errors.Is(err, session.ErrNotFound) {
-		r = &row{}
-		r.ID = id
-	} else if err != nil {
-		return err
+	r, err := t.rowOrBlank(id)
+	t.fail(err)
+	if err == nil {
+		t.bury(r, tombstone{cause: causeDeleted})
 	}
-	return in.bury(r, tombstone{cause: causeDeleted})
 }

@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"strings"
 
 	"whowaits/internal/session"
@@ -74,6 +74,33 @@ func (t *tx) row(id string) (*row, error) {
 	return found[0], nil
 }
 
+// rowOrBlank returns the stored session with this id, or else a row that has only the id.
+func (t *tx) rowOrBlank(id string) (*row, error) {
+	r, err := t.row(id)
+	if errors.Is(err, session.ErrNotFound) {
+		return blankRow(id), nil
+	}
+	return r, err
+}
+
+func blankRow(id string) *row {
+	return &row{Record: session.Record{Session: session.Session{ID: id}}}
+}
+
+// eachStored visits those of some sessions that are stored when their turn comes.
+func (t *tx) eachStored(ids []string, visit func(*row) error) error {
+	for _, id := range ids {
+		r, err := t.rowOrBlank(id)
+		if err == nil && r.key != 0 {
+			err = visit(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // rowOrNew returns the stored session with this id, or one that save will create,
 // or errDeleted.
 func (t *tx) rowOrNew(id string) (*row, error) {
@@ -100,58 +127,47 @@ var (
 
 // save writes r and moves the totals by as much as it changed. It is the only
 // writer of either.
-func (t *tx) save(r *row) error {
+func (t *tx) save(r *row) {
 	bound(&r.Session)
 	turn, err := json.Marshal(r.Turn)
-	if err != nil {
-		return err
-	}
+	t.fail(err)
 	r.turnJSON = string(turn)
 	args := append(r.fields(), r.Listed(), r.PinnedAt != 0, haystack(&r.Session))
 	if r.key == 0 {
 		_, err = t.one(insertRow, args, &r.key)
+		t.fail(err)
 	} else {
-		err = t.exec(updateRow, append(args, r.key)...)
+		t.exec(updateRow, append(args, r.key)...)
 	}
-	if err != nil {
-		return err
-	}
-	if err := t.moveTotals(&r.saved, &r.Session); err != nil {
-		return err
-	}
-	if err := t.retitleText(r); err != nil {
-		return err
-	}
+	t.moveTotals(&r.saved, &r.Session)
+	t.retitleText(r)
 	t.noteChange(&r.saved, &r.Record)
 	r.saved = r.Session
-	return nil
 }
 
 // Record returns all that is stored of a session, or session.ErrNotFound.
-func (s *Store) Record(ctx context.Context, id string) (record session.Record, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		r, err := t.row(id)
-		if err == nil {
-			record = r.Record
-		}
-		return err
-	})
+func (s *Store) Record(ctx context.Context, id string) (session.Record, error) {
+	r, err := get(ctx, s, "read session "+id, func(t *tx) (*row, error) { return t.row(id) })
 	if err != nil {
-		return record, fmt.Errorf("read session %s: %w", id, err)
+		return session.Record{}, err
 	}
-	return record, nil
+	return r.Record, nil
 }
 
-func (s *Store) records(ctx context.Context, clause string, args ...any) (records []session.Record, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		rows, err := t.rows(clause, args...)
-		for _, r := range rows {
-			records = append(records, r.Record)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("read sessions: %w", err)
+func (s *Store) records(ctx context.Context, clause string, args ...any) ([]session.Record, error) {
+	return get(ctx, s, "read sessions", func(t *tx) ([]session.Record, error) { return t.records(clause, args...) })
+}
+
+func (t *tx) records(clause string, args ...any) (records []session.Record, err error) {
+	rows, err := t.rows(clause, args...)
+	for _, r := range rows {
+		records = append(records, r.Record)
 	}
-	return records, nil
+	return records, err
+}
+
+// sessions is rows for a reader, who needs no more than each session.Session.
+func (t *tx) sessions(clause string, args ...any) ([]session.Session, error) {
+	var s session.Session
+	return collect(t, selectSessions+clause, args, &s, append(sessionFields(&s), &s.Machine.Name)...)
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -58,7 +57,7 @@ func (k *Retention) removalCutoff() session.Time {
 }
 
 // settled reports whether a session that expires need not be hidden first: the Period has stood
-// for so long that it is no slip, and did not cover the session when it was set. A daemon
+// for so long that it is no mistake, and did not cover the session when it was set. A daemon
 // that was stopped at once may never have got to hiding those.
 func (k *Retention) settled(lastSeen session.Time) bool {
 	return k.since != 0 && k.surely() >= k.since.Add(Grace) && lastSeen.Add(k.Period) >= k.since
@@ -67,12 +66,10 @@ func (k *Retention) settled(lastSeen session.Time) bool {
 // datePeriod finds out since when the Period has been the same.
 func (k *Retention) datePeriod(t *tx) error {
 	now := session.Now()
-	if err := t.exec(`
+	t.exec(`
 		INSERT INTO retention AS r (machine, period, since) VALUES (?, ?, ?)
 		ON CONFLICT (machine) DO UPDATE SET period = excluded.period, since = excluded.since WHERE r.period <> excluded.period`,
-		t.machine.ID, k.Period.Milliseconds(), now); err != nil {
-		return err
-	}
+		t.machine.ID, k.Period.Milliseconds(), now)
 	_, err := t.one(`SELECT since FROM retention WHERE machine = ?`, []any{t.machine.ID}, &k.since)
 	k.changed = k.since == now
 	return err
@@ -133,13 +130,9 @@ func (s *Store) Intend(k Retention) {
 // within its first Connect.
 func (s *Store) Keep(ctx context.Context, k Retention) (removed []Removal, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		if err := t.lift(`cause = 'expired' AND last_seen >= ?`, k.Cutoff()); err != nil {
-			return err
-		}
+		t.lift(`cause = 'expired' AND last_seen >= ?`, k.Cutoff())
 		allowed := append(anys(k.Excluded), "")
-		if err := t.lift(`cause = 'excluded' AND folder NOT IN (`+marks(len(allowed))+`)`, allowed...); err != nil {
-			return err
-		}
+		t.lift(`cause = 'excluded' AND folder NOT IN (`+marks(len(allowed))+`)`, allowed...)
 		if err := t.keepPartsOut(); err != nil {
 			return err
 		}
@@ -150,32 +143,19 @@ func (s *Store) Keep(ctx context.Context, k Retention) (removed []Removal, err e
 	if err == nil && len(k.Excluded) > 0 {
 		removed, err = s.removeExcluded(ctx)
 	}
-	if err != nil {
-		return removed, fmt.Errorf("apply the retention period and the excluded folders: %w", err)
-	}
-	return removed, nil
+	return removed, failedTo("apply the retention period and the excluded folders", err)
 }
 
 // keepPartsOut sends back those that t has let in, if they are part of a session that stays out.
 func (t *tx) keepPartsOut() error {
-	in := ingestion{tx: t, now: session.Now()}
-	for _, id := range slices.Clone(t.commit.Readmitted) {
-		r, err := t.row(id)
-		if errors.Is(err, session.ErrNotFound) {
-			continue
-		} else if err != nil {
-			return err
-		}
+	return t.eachStored(slices.Clone(t.commit.Readmitted), func(r *row) error {
 		owner := ownerOf(r, &r.Details)
 		ts, err := t.tombstone(owner)
 		if err == nil && ts.cause != "" {
-			err = in.bury(r, ts.ofPart(owner))
+			t.bury(r, ts.ofPart(owner))
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return t.settle(in.unsettled)
+		return err
+	})
 }
 
 // Readmitted returns the ids of the sessions that Keep let back in.
@@ -211,24 +191,16 @@ func (s *Store) removeExcluded(ctx context.Context) (removed []Removal, err erro
 func (s *Store) removeSome(ctx context.Context, ids []string, judge func(*tx, *row) (tombstone, error)) (rest []string, removed []Removal, err error) {
 	n := min(len(ids), removalBatch)
 	err = s.write(ctx, func(t *tx) error {
-		in := ingestion{tx: t, now: session.Now()}
-		for _, id := range ids[:n] {
-			r, err := t.row(id)
-			if errors.Is(err, session.ErrNotFound) { // it went with its owner
-				continue
-			} else if err != nil {
-				return err
-			}
+		// One that is no longer stored went with its owner.
+		err := t.eachStored(ids[:n], func(r *row) error {
 			ts, err := judge(t, r)
 			if err == nil && ts.cause != "" {
-				err = in.bury(r, ts)
+				t.bury(r, ts)
 			}
-			if err != nil {
-				return err
-			}
-		}
+			return err
+		})
 		removed = t.commit.Removed
-		return t.settle(in.unsettled)
+		return err
 	})
 	if err != nil {
 		return ids, nil, err
@@ -238,24 +210,18 @@ func (s *Store) removeSome(ctx context.Context, ids []string, judge func(*tx, *r
 
 // Old returns the ids of this machine's sessions that may have expired, oldest
 // first. Subagents and MCP processes go with the session that they are part of.
-func (s *Store) Old(ctx context.Context) (ids []string, err error) {
+func (s *Store) Old(ctx context.Context) ([]string, error) {
 	cutoff := s.retention.removalCutoff()
 	if cutoff == 0 {
 		return nil, nil
 	}
-	err = s.read(ctx, func(t *tx) error {
-		var id string
-		ids, err = collect(t, `
+	return get(ctx, s, "find old sessions", func(t *tx) ([]string, error) {
+		return selectAll[string](t, `
 			SELECT s.id FROM sessions s
 			WHERE s.machine = ? AND s.pinned = 0 AND s.last_seen < ? AND (s.last_seen > 0 OR s.first_seen < ?)
 				AND NOT EXISTS (SELECT 1 FROM sessions o WHERE o.id IN (s.parent_id, s.joined_to))
-			ORDER BY s.last_seen, s.id`, []any{t.machine.ID, cutoff, cutoff}, &id, &id)
-		return err
+			ORDER BY s.last_seen, s.id`, t.machine.ID, cutoff, cutoff)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("find old sessions: %w", err)
-	}
-	return ids, nil
 }
 
 // Expire removes those of the first few ids that have expired, and returns the ids
@@ -287,10 +253,7 @@ func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[s
 		ts.final = s.retention.settled(ts.lastSeen)
 		return ts, nil
 	})
-	if err != nil {
-		return rest, nil, fmt.Errorf("remove old sessions: %w", err)
-	}
-	return rest, removed, nil
+	return rest, removed, failedTo("remove old sessions", err)
 }
 
 // parts returns a session's subagents, and the MCP processes that served it.

@@ -38,9 +38,9 @@ func (r *room) lack() error {
 	return err
 }
 
-// refused takes the outcome of a write, and reports whether that failed for lack of room.
+// noteWrite takes the outcome of a write, and reports whether that failed for lack of room.
 // A quota, or a limit on a file's size, shows in no other way.
-func (r *room) refused(err error) bool {
+func (r *room) noteWrite(err error) bool {
 	code := sqliteCode(err)
 	refused := r.check != nil && (code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_WRITE)
 	r.mu.Lock()
@@ -73,7 +73,9 @@ func (s *Store) Room() error { return s.room.lack() }
 func (s *Store) writeIfRoom(ctx context.Context, do func(*tx) error) error {
 	err := s.room.lack()
 	if err == nil {
-		if err = s.write(ctx, do); !s.room.refused(err) {
+		err = s.write(ctx, do)
+		refused := s.room.noteWrite(err)
+		if !refused {
 			return err
 		}
 	}

@@ -20,28 +20,23 @@ func (t *tx) selectValues(table, columns, condition string, args ...any) (all []
 }
 
 // insertValues inserts what selectValues gave, less the rows whose key is taken.
-func (t *tx) insertValues(table, columns string, all []any) error {
+func (t *tx) insertValues(table, columns string, all []any) {
 	const atOnce = 32
 	width := strings.Count(columns, ",") + 1
 	one := `(` + marks(width) + `)`
 	for some := range slices.Chunk(all, atOnce*width) {
-		if err := t.exec(`INSERT INTO `+table+` (`+columns+`) VALUES `+one+strings.Repeat(`, `+one, len(some)/width-1)+
-			` ON CONFLICT DO NOTHING`, some...); err != nil {
-			return err
-		}
+		t.exec(`INSERT INTO `+table+` (`+columns+`) VALUES `+one+strings.Repeat(`, `+one, len(some)/width-1)+
+			` ON CONFLICT DO NOTHING`, some...)
 	}
-	return nil
 }
 
 // copyRows copies the rows of a table that a condition with one argument selects, less
 // those whose key is taken. The first columns get the values in instead.
-func copyRows(from, to *tx, table, columns, condition string, arg any, instead ...any) error {
+func copyRows(from, to *tx, table, columns, condition string, arg any, instead ...any) {
 	all, err := from.selectValues(table, columns, condition, arg)
-	if err != nil {
-		return err
-	}
+	to.fail(err)
 	for values := range slices.Chunk(all, strings.Count(columns, ",")+1) {
 		copy(values, instead)
 	}
-	return to.insertValues(table, columns, all)
+	to.insertValues(table, columns, all)
 }

@@ -11,15 +11,12 @@ import (
 )
 
 // noteDestroyed records, with the commit, that a Scrub is due.
-func (t *tx) noteDestroyed() error {
+func (t *tx) noteDestroyed() {
 	for _, id := range t.commit.Destroyed {
-		if err := t.exec(`
+		t.exec(`
 			INSERT INTO unscrubbed AS u (machine, session_id, noted_at) VALUES (?, ?, ?)
-			ON CONFLICT (machine, session_id) DO UPDATE SET noted_at = u.noted_at + 1`, t.machine.ID, id, session.Now()); err != nil {
-			return err
-		}
+			ON CONFLICT (machine, session_id) DO UPDATE SET noted_at = u.noted_at + 1`, t.machine.ID, id, session.Now())
 	}
-	return nil
 }
 
 // Destructions yields after a commit that has made a Scrub due.
@@ -58,17 +55,12 @@ func (s *Store) Scrub(ctx context.Context, elsewhere func(ids []string) error) e
 		}
 		err = s.write(ctx, func(t *tx) error {
 			for _, d := range some {
-				if err := t.exec(`DELETE FROM unscrubbed WHERE machine = ? AND session_id = ? AND noted_at = ?`, t.machine.ID, d.id, d.notedAt); err != nil {
-					return err
-				}
+				t.exec(`DELETE FROM unscrubbed WHERE machine = ? AND session_id = ? AND noted_at = ?`, t.machine.ID, d.id, d.notedAt)
 			}
 			return nil
 		})
 	}
-	if err != nil {
-		return fmt.Errorf("remove the words of deleted sessions: %w", err)
-	}
-	return nil
+	return failedTo("remove the words of deleted sessions", err)
 }
 
 func (s *Store) scrubDatabase(ctx context.Context) error {
@@ -101,11 +93,11 @@ func (s *Store) purgePostings(ctx context.Context) error {
 	s.indexing.Unlock()
 	for more := true; more && err == nil; {
 		err = s.writeIfRoom(ctx, func(t *tx) (err error) {
-			var id int64
-			if more, err = t.one(`SELECT id FROM postings WHERE id <= ? LIMIT 1`, []any{last}, &id); !more {
-				return err
+			more, err = t.exists(`SELECT 1 FROM postings WHERE id <= ? LIMIT 1`, last)
+			if more {
+				t.compact(4)
 			}
-			return t.compact(4)
+			return err
 		})
 		err = errors.Join(err, ctx.Err())
 	}
@@ -116,13 +108,13 @@ func (s *Store) purgePostings(ctx context.Context) error {
 // for a reader that still needs the log, since all writes would wait too.
 func (s *Store) emptyLog(ctx context.Context) (emptied bool, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		if err := errors.Join(t.exec(`COMMIT`), t.execOnce(`PRAGMA busy_timeout = 20`)); err != nil {
+		if err := errors.Join(t.try(`COMMIT`), t.execOnce(`PRAGMA busy_timeout = 20`)); err != nil {
 			return err
 		}
 		var busy, frames, moved int
 		_, err := t.one(`PRAGMA wal_checkpoint(TRUNCATE)`, nil, &busy, &frames, &moved)
 		emptied = busy == 0
-		return errors.Join(err, t.execOnce(fmt.Sprint(`PRAGMA busy_timeout = `, busyTimeout)), t.exec(`BEGIN`))
+		return errors.Join(err, t.execOnce(fmt.Sprint(`PRAGMA busy_timeout = `, busyTimeout)), t.try(`BEGIN`))
 	})
 	return emptied, err
 }
@@ -137,22 +129,17 @@ func (t *tx) execOnce(query string) error {
 // One that has none of them is not changed.
 func Erase(ctx context.Context, path string, ids []string) error {
 	var held bool
-	archive, err := openArchive(path, session.Machine{})
-	if err != nil {
-		return err
-	}
-	err = archive.transact(ctx, func(t *tx) error {
+	err := readArchive(ctx, path, session.Machine{}, func(t *tx) error {
 		_, err := t.format()
 		for i := 0; i < len(ids) && !held && err == nil; i++ {
 			held, err = t.holds(ids[i])
 		}
 		if !held && err == nil { // an earlier try may have been cut short
-			var one int
-			held, err = t.one(`SELECT 1 FROM unscrubbed`, nil, &one)
+			held, err = t.exists(`SELECT 1 FROM unscrubbed`)
 		}
 		return err
 	})
-	if err := errors.Join(err, archive.close()); err != nil || !held {
+	if err != nil || !held {
 		return err
 	}
 	s, err := Open(ctx, path, LastMachine(ctx, path))
@@ -160,19 +147,14 @@ func Erase(ctx context.Context, path string, ids []string) error {
 		return err
 	}
 	err = s.write(ctx, func(t *tx) error {
-		in := ingestion{tx: t}
 		for _, id := range ids {
-			if err := in.deleteAny(id); err != nil {
-				return err
-			}
+			t.deleteAny(id)
 		}
 		// Only the Forgotten says which of them the user has deleted.
 		for _, id := range slices.Concat(ids, t.commit.Destroyed) {
-			if err := t.exec(`DELETE FROM tombstones WHERE id = ? AND cause = 'deleted'`, id); err != nil {
-				return err
-			}
+			t.exec(`DELETE FROM tombstones WHERE id = ? AND cause = 'deleted'`, id)
 		}
-		return t.settle(in.unsettled)
+		return nil
 	})
 	if err == nil {
 		err = s.Scrub(ctx, func([]string) error { return nil })

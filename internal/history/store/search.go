@@ -72,21 +72,18 @@ func (s *Store) Search(ctx context.Context, f SearchFilter) (SearchPage, error) 
 	case <-ctx.Done():
 		return SearchPage{}, ctx.Err()
 	}
-	h := searchRun{SearchFilter: f, stopped: ctx.Err}
-	err := s.read(ctx, func(t *tx) (err error) {
-		h.t = t
+	sr := searchRun{SearchFilter: f, stopped: ctx.Err}
+	return get(ctx, s, "search", func(t *tx) (page SearchPage, err error) {
+		sr.t = t
 		if f.machines, err = t.machinesNamed(f.Machine); err != nil {
-			return err
+			return page, err
 		}
-		if err := t.candidates(&f, h.visit); err != nil && !errors.Is(err, errEnough) {
-			return err
+		if err := t.candidates(&f, sr.visit); err != nil && !errors.Is(err, errEnough) {
+			return page, err
 		}
-		return h.nameTools()
+		err = sr.nameTools()
+		return sr.page, err
 	})
-	if err != nil {
-		return SearchPage{}, fmt.Errorf("search: %w", err)
-	}
-	return h.page, nil
 }
 
 func (f *SearchFilter) conditions() conditions {
@@ -127,9 +124,8 @@ func (s *Store) Facets(ctx context.Context, project string, limit int) (director
 	err = s.read(ctx, func(t *tx) error {
 		distinct := func(column string, matching conditions) ([]string, error) {
 			matching = matching.and(column + ` <> ''`)
-			var value string
-			return collect(t, `SELECT `+column+` FROM sessions s`+matching.where()+` GROUP BY 1 ORDER BY MAX(s.last_seen) DESC, 1 LIMIT ?`,
-				append(matching.args, limit), &value, &value)
+			return selectAll[string](t, `SELECT `+column+` FROM sessions s`+matching.where()+` GROUP BY 1 ORDER BY MAX(s.last_seen) DESC, 1 LIMIT ?`,
+				append(matching.args, limit)...)
 		}
 		if directories, err = distinct(`s.directory`, (&SearchFilter{}).conditions()); err != nil {
 			return err

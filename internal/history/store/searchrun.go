@@ -5,7 +5,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// searchRun follows the leads of one search into the text.
+// searchRun reads the chunks that the word index suggests, and keeps those that really match.
 type searchRun struct {
 	SearchFilter
 	t       *tx
@@ -23,96 +23,100 @@ type searchRun struct {
 }
 
 // full ends the page, if it is time to.
-func (h *searchRun) full() error {
-	h.page.More = len(h.page.Hits) >= h.Limit || h.read > searchBytes
-	if h.page.More {
+func (sr *searchRun) full() error {
+	sr.page.More = len(sr.page.Hits) >= sr.Limit || sr.read > searchBytes
+	if sr.page.More {
 		return errEnough
 	}
-	return h.stopped()
+	return sr.stopped()
 }
 
-func (h *searchRun) visit(c *candidate) error {
-	if err := h.full(); err != nil {
+func (sr *searchRun) visit(c *candidate) error {
+	if err := sr.full(); err != nil {
 		return err
 	}
-	if err := h.enter(c.key); err != nil {
+	if err := sr.enter(c.key); err != nil {
 		return err
 	}
-	if h.SessionID != "" {
-		return h.takeAll(c)
+	if sr.SessionID != "" {
+		return sr.takeAll(c)
 	}
-	h.page.Before = PositionOf(h.session)
-	return h.takeBest(c)
+	sr.page.Before = PositionOf(sr.session)
+	return sr.takeBest(c)
 }
 
 // enter moves to a session. A search of all sessions finds what it copied in its parent,
 // while that is in the history.
-func (h *searchRun) enter(key int64) error {
+func (sr *searchRun) enter(key int64) error {
 	s := &session.Session{}
-	h.key, h.session, h.first, h.elsewhere = key, s, 1, nil
-	if _, err := h.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
+	sr.key, sr.session, sr.first, sr.elsewhere = key, s, 1, nil
+	if _, err := sr.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
 		return err
 	}
-	h.ids = s.Numbering.IDs()
-	if s.Inherited == 0 || h.SessionID != "" {
+	sr.ids = s.Numbering.IDs()
+	if s.Inherited == 0 || sr.SessionID != "" {
 		return nil
 	}
-	held, err := h.t.parentHolds(s)
+	held, err := sr.t.parentHolds(s)
 	if held {
-		h.first = s.Inherited + 1
+		sr.first = s.Inherited + 1
 	} else if err == nil {
-		h.elsewhere, err = h.t.foundElsewhere(key, s)
+		sr.elsewhere, err = sr.t.foundElsewhere(key, s)
 	}
 	return err
 }
 
 // takeBest takes a name, else the first prompt that matches, else the first reply,
 // and so on. A title that only repeats a prompt comes last.
-func (h *searchRun) takeBest(c *candidate) error {
-	if c.title && h.session.GivenName() != "" && h.takeTitle() {
-		return nil
+func (sr *searchRun) takeBest(c *candidate) error {
+	if c.title && sr.session.GivenName() != "" {
+		taken := sr.takeTitle()
+		if taken {
+			return nil
+		}
 	}
 	for kind := range search.Title {
 		for _, l := range c.chunks {
 			if !l.kinds.Has(kind) {
 				continue
 			}
-			if found, err := h.take(candidateChunk{l.last, kind.Set()}, h.first, 1); found > 0 || err != nil {
+			found, err := sr.take(candidateChunk{l.last, kind.Set()}, sr.first, 1)
+			if found > 0 || err != nil {
 				return err
 			}
 		}
 	}
-	if c.title && !h.Kinds.Has(search.Prompt) {
-		h.takeTitle()
+	if c.title && !sr.Kinds.Has(search.Prompt) {
+		sr.takeTitle()
 	}
 	return nil
 }
 
-func (h *searchRun) takeAll(c *candidate) error {
-	h.page.After = h.After
+func (sr *searchRun) takeAll(c *candidate) error {
+	sr.page.After = sr.After
 	for _, l := range c.chunks {
-		for h.page.After < l.last {
-			if err := h.full(); err != nil {
+		for sr.page.After < l.last {
+			if err := sr.full(); err != nil {
 				return err
 			}
-			room := h.Limit - len(h.page.Hits)
-			found, err := h.take(l, h.page.After+1, room)
+			room := sr.Limit - len(sr.page.Hits)
+			found, err := sr.take(l, sr.page.After+1, room)
 			if err != nil {
 				return err
 			}
-			h.page.After = l.last
+			sr.page.After = l.last
 			if found == room {
-				h.page.After = h.page.Hits[h.Limit-1].Seq
+				sr.page.After = sr.page.Hits[sr.Limit-1].Seq
 			}
 		}
 	}
 	return nil
 }
 
-func (h *searchRun) takeTitle() bool {
-	snippet, ok := h.Query.Find(h.session.DisplayTitle())
+func (sr *searchRun) takeTitle() bool {
+	snippet, ok := sr.Query.Find(sr.session.DisplayTitle())
 	if ok {
-		h.page.Hits = append(h.page.Hits, Hit{Session: h.session, Kind: search.Title, Snippet: snippet})
+		sr.page.Hits = append(sr.page.Hits, Hit{Session: sr.session, Kind: search.Title, Snippet: snippet})
 	}
 	return ok
 }
@@ -126,35 +130,37 @@ type heading struct {
 }
 
 // take takes up to most hits in a chunk, from a message on, and returns how many.
-func (h *searchRun) take(l candidateChunk, from, most int) (found int, err error) {
-	if err := h.stopped(); err != nil || l.last < from {
+func (sr *searchRun) take(l candidateChunk, from, most int) (found int, err error) {
+	if err := sr.stopped(); err != nil || l.last < from {
 		return 0, err
 	}
-	r, err := h.t.run(`WHERE session = ? AND last_seq = ?`, h.key, l.last)
-	h.read += len(r.plain)
+	r, err := sr.t.run(`WHERE session = ? AND last_seq = ?`, sr.key, l.last)
+	sr.read += len(r.plain)
 	tools := map[string]string{}
 	for err == nil && r.next <= r.last && found < most {
 		at, head := r, heading{}
-		if err = r.decode(&head); head.Kind == session.Call {
+		err = r.decode(&head)
+		if head.Kind == session.Call {
 			tools[head.CallID] = head.Tool
 		}
 		kind := search.KindOf(head.Kind)
-		if err != nil || at.next < from || !l.kinds.Has(kind) || head.At != 0 && (head.At < h.Since || h.Until != 0 && head.At >= h.Until) {
+		if err != nil || at.next < from || !l.kinds.Has(kind) || head.At != 0 && (head.At < sr.Since || sr.Until != 0 && head.At >= sr.Until) {
 			continue
 		}
 		var m session.Message
-		if err = at.decode(&m); err == nil && m.Quote != nil {
-			h.read += m.Quote.Length
-			err = h.t.quotes.fill(h.session.ID, &m)
+		err = at.decode(&m)
+		if err == nil && m.Quote != nil {
+			sr.read += m.Quote.Length
+			err = sr.t.quotes.fill(sr.session.ID, &m)
 		}
 		if err != nil {
 			break
 		}
-		if r.next-1 <= h.session.Inherited && h.elsewhere[m.Key] {
+		if r.next-1 <= sr.session.Inherited && sr.elsewhere[m.Key] {
 			continue
 		}
-		if snippet, ok := h.Query.Find(search.TextOf(&m)); ok {
-			h.page.Hits = append(h.page.Hits, Hit{h.session, kind, snippet, r.next - 1, h.ids.Of(r.next - 1), m.At, tools[m.CallID], h.key, m.CallID})
+		if snippet, ok := sr.Query.Find(search.TextOf(&m)); ok {
+			sr.page.Hits = append(sr.page.Hits, Hit{sr.session, kind, snippet, r.next - 1, sr.ids.Of(r.next - 1), m.At, tools[m.CallID], sr.key, m.CallID})
 			found++
 		}
 	}
@@ -162,13 +168,13 @@ func (h *searchRun) take(l candidateChunk, from, most int) (found int, err error
 }
 
 // nameTools names the tools of the results whose calls lie in an earlier chunk.
-func (h *searchRun) nameTools() error {
-	for i := range h.page.Hits {
-		hit := &h.page.Hits[i]
+func (sr *searchRun) nameTools() error {
+	for i := range sr.page.Hits {
+		hit := &sr.page.Hits[i]
 		if hit.Kind != search.ToolOutput || hit.Tool != "" {
 			continue
 		}
-		call, err := h.t.callOf(hit.key, hit.Seq, nil, hit.callID)
+		call, err := sr.t.callOf(hit.key, hit.Seq, nil, hit.callID)
 		if err != nil {
 			return err
 		}

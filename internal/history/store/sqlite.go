@@ -39,11 +39,7 @@ func CreateSQLite(ctx context.Context, path, layout string) error {
 		return nil
 	}
 	draft := path + ".new"
-	db, err := sql.Open("sqlite", SQLiteDSN(draft)+layout)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(db.PingContext(ctx), db.Close()); err != nil {
+	if err := execAlone(ctx, SQLiteDSN(draft)+layout, `SELECT 1`); err != nil {
 		return err
 	}
 	// A log that has lost its database must not be taken for the new one's.
@@ -79,4 +75,14 @@ func openSQLite(path string) (*database, error) {
 			return migrateUp(ctx, migrator)
 		},
 	}, nil
+}
+
+// execAlone runs one statement on a connection of its own.
+func execAlone(ctx context.Context, dsn, query string, args ...any) error {
+	db, err := sql.Open("sqlite", dsn)
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, query, args...)
+	return errors.Join(err, db.Close())
 }

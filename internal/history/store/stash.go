@@ -1,8 +1,8 @@
 package store
 
 import (
-	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -43,7 +43,8 @@ var (
 
 const actColumns = `session_id, ts, device_id, device_name, decision, ask_id, summary, text`
 
-func (t *tx) stash(tables []sessionTable, r *row) ([]byte, error) {
+// stash returns the rows that r has in some tables. If any cannot be read, the transaction fails.
+func (t *tx) stash(tables []sessionTable, r *row) []byte {
 	all := map[string]stashed{}
 	for _, table := range tables {
 		args := []any{r.ID, t.machine.ID}[:strings.Count(table.condition, "?")]
@@ -51,12 +52,12 @@ func (t *tx) stash(tables []sessionTable, r *row) ([]byte, error) {
 			args[0] = r.key
 		}
 		values, err := t.selectValues(table.name, table.columns, table.condition, args...)
-		if err != nil {
-			return nil, err
-		}
+		t.fail(err)
 		all[table.name] = stashed{Columns: table.columns, Values: values}
 	}
-	return cbor.Marshal(all)
+	data, err := cbor.Marshal(all)
+	t.fail(err)
+	return data
 }
 
 var stashDecoding, _ = cbor.DecOptions{MaxArrayElements: 1<<31 - 1, IntDec: cbor.IntDecConvertSignedOrFail}.DecMode()
@@ -72,76 +73,61 @@ func (t *tx) unstash(id string, stashes ...[]byte) error {
 			}
 		}
 	}
-	put := func(tables ...string) (err error) {
+	put := func(tables ...string) {
 		for _, table := range tables {
-			if err == nil {
-				err = t.insertValues(table, all[table].Columns, all[table].Values)
-			}
+			t.insertValues(table, all[table].Columns, all[table].Values)
 		}
+	}
+	put("timeline", "acts", "notify_log")
+	if present, err := t.rowOrBlank(id); err != nil || present.key != 0 || len(all["sessions"].Values) == 0 {
 		return err
 	}
-	if err := put("timeline", "acts", "notify_log"); err != nil {
-		return err
-	}
-	if _, err := t.row(id); !errors.Is(err, session.ErrNotFound) || len(all["sessions"].Values) == 0 {
-		if errors.Is(err, session.ErrNotFound) {
-			return nil
-		}
-		return err
-	}
-	if err := put("sessions", "cursors"); err != nil {
-		return err
-	}
+	put("sessions", "cursors")
 	r, err := t.row(id)
 	if err != nil {
 		return err
 	}
 	whole := all["chunks"].Columns != "" // a snapshot leaves the conversation to the originals
-	r.saved = (session.Session{})
+	r.saved = session.Session{}
 	if !whole {
 		r.ForgetMessages()
 	}
-	if err := errors.Join(t.clearLostGroup(r), t.save(r), t.unstashFigures(id, all["session_stats"], whole)); err != nil {
-		return err
-	}
+	t.clearLostGroup(r)
+	t.save(r)
+	t.unstashFigures(id, all["session_stats"], whole)
 	for _, table := range []string{"chunks", "calls", "anchors"} {
 		for values := range all[table].rows() {
 			values[0] = r.key
 		}
 	}
-	if err := put("chunks", "calls", "anchors"); err != nil {
-		return err
-	}
+	put("chunks", "calls", "anchors")
 	for chunk := range all["chunks"].rows() {
 		last, _ := chunk[2].(int64)
 		size, _ := chunk[3].(int64)
-		if err := t.addText(r.key, int(last), int(size)); err != nil {
-			return err
-		}
+		t.addText(r.key, int(last), int(size))
 	}
-	if family, err := t.family(r.key); err != nil || len(family) == 1 {
-		return err
+	family, err := t.family(r.key)
+	if len(family) > 1 {
+		t.recount([]int64{r.key})
 	}
-	return t.settle([]int64{r.key})
+	return err
 }
 
-func (s stashed) rows() func(func([]any) bool) {
+func (s stashed) rows() iter.Seq[[]any] {
 	return slices.Chunk(s.Values, strings.Count(s.Columns, ",")+1)
 }
 
-func (t *tx) unstashFigures(id string, figures stashed, ofMessagesToo bool) error {
+func (t *tx) unstashFigures(id string, figures stashed, ofMessagesToo bool) {
 	for values := range figures.rows() {
 		day, _ := values[0].(int64)
 		client, _ := values[1].(string)
 		directory, _ := values[2].(string)
 		packed, _ := values[3].([]byte)
 		cells, err := unpackTotals(day, packed)
+		t.fail(err)
 		if !ofMessagesToo {
 			cells = cells.timeOnly()
 		}
-		if err := errors.Join(err, t.addFigures(id, scope{client, directory}, cells)); err != nil {
-			return err
-		}
+		t.addFigures(id, scope{client, directory}, cells)
 	}
-	return nil
 }

@@ -58,15 +58,15 @@ func (s *Store) Stats(ctx context.Context, f StatsFilter) (Stats, error) {
 	sum := newStatsSum(f)
 	err := s.read(ctx, func(t *tx) error {
 		var day int64
-		var sheets sql.RawBytes
+		var packed sql.RawBytes
 		first, last := sum.borders[0]/quartersPerDay, (sum.borders[len(sum.days)]-1)/quartersPerDay
 		machines, err := t.machinesNamed(f.Machine)
 		if err != nil {
 			return err
 		}
 		matching := machines.narrow(conditions{}.and(`day >= ? AND day <= ?`, first, last), `machine`)
-		return t.each(`SELECT day, sheets FROM day_stats`+matching.where(), matching.args, []any{&day, &sheets},
-			func() error { return sum.addDay(day, sheets) })
+		return t.each(`SELECT day, sheets FROM day_stats`+matching.where(), matching.args, []any{&day, &packed},
+			func() error { return sum.addDay(day, packed) })
 	})
 	if err != nil {
 		return Stats{}, fmt.Errorf("read the figures: %w", err)
@@ -115,7 +115,7 @@ func newStatsSum(f StatsFilter) *statsSum {
 	return s
 }
 
-func (s *statsSum) place(client, directory []byte) (*clientSum, *projectSum) {
+func (s *statsSum) sumsOf(client, directory []byte) (*clientSum, *projectSum) {
 	c := s.clients[string(client)]
 	if c == nil {
 		c = &clientSum{projects: map[string]*projectSum{}}
@@ -132,7 +132,7 @@ func (s *statsSum) place(client, directory []byte) (*clientSum, *projectSum) {
 	return c, p
 }
 
-func (s *statsSum) addDay(day int64, sheets []byte) error {
+func (s *statsSum) addDay(day int64, packed []byte) error {
 	var dayOf [quartersPerDay]int // -1 outside the range
 	for q := range dayOf {
 		after, _ := slices.BinarySearch(s.borders, day*quartersPerDay+int64(q)+1)
@@ -141,11 +141,11 @@ func (s *statsSum) addDay(day int64, sheets []byte) error {
 			dayOf[q] = -1
 		}
 	}
-	places := unpacker{data: sheets}
-	for places.more() {
-		client, directory, u := places.field(), places.field(), unpacker{data: places.field()}
+	scopes := unpacker{data: packed}
+	for scopes.more() {
+		client, directory, u := scopes.field(), scopes.field(), unpacker{data: scopes.field()}
 		wanted := (s.Client == "" || s.Client == string(client)) && (s.Directory == "" || s.Directory == string(directory))
-		c, p := s.place(client, directory)
+		c, p := s.sumsOf(client, directory)
 		for u.more() && (wanted || !p.occurs) {
 			m, name, cells := u.run()
 			// The cells of one of the viewer's days are summed first, and entered together.
@@ -173,7 +173,7 @@ func (s *statsSum) addDay(day int64, sheets []byte) error {
 			return u.err
 		}
 	}
-	return places.err
+	return scopes.err
 }
 
 func tokensOf(f *figures) session.Tokens {

@@ -7,6 +7,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -83,8 +84,9 @@ func (s *Store) prepare(ctx context.Context) error {
 		if _, err := t.one(`SELECT COALESCE(SUM(backlog), 0) FROM texts WHERE backlog > 0`, nil, &t.queued); err != nil {
 			return err
 		}
-		return t.exec(`INSERT INTO machines (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name`,
+		t.exec(`INSERT INTO machines (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name`,
 			s.machine.ID, s.machine.Name)
+		return nil
 	})
 }
 
@@ -96,29 +98,67 @@ func (s *Store) Close() error {
 func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 	var queued int64
 	var destroyed bool
-	defer func() {
-		s.backlog.Add(queued)
-		if destroyed {
-			select {
-			case s.destructions <- struct{}{}:
-			default:
-			}
-		}
-	}()
-	return s.noteDamage(s.writer.transact(ctx, func(t *tx) error {
-		t.queued = 0
+	err := s.writer.transact(ctx, func(t *tx) error {
 		if due, err := t.useTicket(ctx); err != nil || !due {
 			return err
 		}
 		err := do(t)
-		queued, destroyed = t.queued, len(t.commit.Destroyed) > 0
-		if err != nil {
-			return err
+		if err == nil {
+			t.settle()
+			t.noteDestroyed()
 		}
-		return t.noteDestroyed()
-	}))
+		queued, destroyed = t.queued, len(t.commit.Destroyed) > 0
+		return err
+	})
+	s.backlog.Add(queued)
+	if destroyed {
+		select {
+		case s.destructions <- struct{}{}:
+		default:
+		}
+	}
+	return s.noteDamage(err)
 }
 
 func (s *Store) read(ctx context.Context, do func(*tx) error) error {
 	return s.noteDamage(s.reader.transact(ctx, do))
+}
+
+// failedTo adds to an error what was being done. It returns nil for nil.
+func failedTo(doing string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", doing, err)
+	}
+	return nil
+}
+
+// change is write for an exported method, whose error says what it was doing.
+func (s *Store) change(ctx context.Context, doing string, do func(*tx) error) error {
+	return failedTo(doing, s.write(ctx, do))
+}
+
+// exec is change for one statement.
+func (s *Store) exec(ctx context.Context, doing, query string, args ...any) error {
+	return s.change(ctx, doing, func(t *tx) error {
+		t.exec(query, args...)
+		return nil
+	})
+}
+
+// get is read for an exported method, whose error says what it was doing and comes with the zero T.
+func get[T any](ctx context.Context, s *Store, doing string, do func(*tx) (T, error)) (result T, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		result, err = do(t)
+		return err
+	})
+	if err != nil {
+		var zero T
+		return zero, failedTo(doing, err)
+	}
+	return result, nil
+}
+
+// getAll is get for one query, which it passes to collect.
+func getAll[T any](ctx context.Context, s *Store, doing, query string, args []any, row *T, dest ...any) ([]T, error) {
+	return get(ctx, s, doing, func(t *tx) ([]T, error) { return collect(t, query, args, row, dest...) })
 }

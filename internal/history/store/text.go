@@ -9,42 +9,47 @@ const (
 	textCost = 4 << 10
 )
 
-func (t *tx) addText(key int64, last, size int) error {
+func (t *tx) addText(key int64, last, size int) {
 	t.queued += int64(size + textCost)
-	return t.exec(`INSERT INTO texts (session, last_seq, backlog) VALUES (?, ?, ?)`, key, last, size+textCost)
+	t.exec(`INSERT INTO texts (session, last_seq, backlog) VALUES (?, ?, ?)`, key, last, size+textCost)
 }
 
 // dropTexts drops those of a session whose last message is from low to high.
-func (t *tx) dropTexts(key int64, low, high int) error {
+func (t *tx) dropTexts(key int64, low, high int) {
 	var text struct{ id, backlog int64 }
 	dropped, err := collect(t, `DELETE FROM texts WHERE session = ? AND last_seq >= ? AND last_seq <= ? RETURNING id, backlog`,
 		[]any{key, low, high}, &text, &text.id, &text.backlog)
-	for i := 0; i < len(dropped) && err == nil; i++ {
-		if dropped[i].backlog == 0 {
-			err = t.noteDropped(dropped[i].id)
+	t.fail(err)
+	for _, text := range dropped {
+		if text.backlog == 0 {
+			t.noteDropped(text.id)
 		}
 	}
-	return err
 }
 
-func (t *tx) noteDropped(text int64) error {
-	return t.exec(`
+func (t *tx) noteDropped(text int64) {
+	t.exec(`
 		INSERT INTO dropped_texts (id, last_posting) VALUES (?, (SELECT COALESCE(MAX(id), 0) FROM postings))
 		ON CONFLICT (id) DO UPDATE SET last_posting = excluded.last_posting`, text)
 }
 
-func (t *tx) retitleText(r *row) error {
+// idSet returns the ids of texts that a statement of a write gives.
+func (t *tx) idSet(query string, args ...any) map[int64]bool {
+	ids, err := selectAll[int64](t, query, args...)
+	t.fail(err)
+	set := make(map[int64]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
+}
+
+func (t *tx) retitleText(r *row) {
 	was, is := r.saved.DisplayTitle(), r.DisplayTitle()
-	if was == is {
-		return nil
+	if was != is && was != "" {
+		t.dropTexts(r.key, titleSeq, titleSeq)
 	}
-	if was != "" {
-		if err := t.dropTexts(r.key, titleSeq, titleSeq); err != nil {
-			return err
-		}
+	if was != is && is != "" {
+		t.addText(r.key, titleSeq, len(is))
 	}
-	if is == "" {
-		return nil
-	}
-	return t.addText(r.key, titleSeq, len(is))
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"whowaits/internal/session"
 )
@@ -24,26 +23,19 @@ func (s *Store) AppendTimeline(ctx context.Context, entries []session.Transition
 			if end.reason == session.Permission {
 				end.command = commandOf(e.PrevAbout)
 			}
-			if err := t.countSpan(&end); err != nil {
-				return err
-			}
-			if err := t.exec(`
+			t.countSpan(&end)
+			t.exec(`
 				INSERT INTO timeline (machine, `+entryColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 				e.Machine.ID, e.At, e.SessionID, e.Client, e.Title, e.Directory, e.From, e.To, e.PrevMS,
-				e.Reason, e.Outcome, e.Detail, e.Pane, e.Workspace, end.reason, end.command); err != nil {
-				return err
-			}
+				e.Reason, e.Outcome, e.Detail, e.Pane, e.Workspace, end.reason, end.command)
 		}
 		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("store timeline entries: %w", err)
-	}
-	return nil
+	return failedTo("store timeline entries", err)
 }
 
 // Timeline returns entries, newest first, each under its session's present title.
-func (s *Store) Timeline(ctx context.Context, f session.TimelineFilter) (entries []session.Transition, err error) {
+func (s *Store) Timeline(ctx context.Context, f session.TimelineFilter) ([]session.Transition, error) {
 	matching := conditions{}.and(`e.ts >= ?`, f.Since)
 	if f.SessionID != "" {
 		matching = matching.and(`e.session_id = ?`, f.SessionID)
@@ -51,17 +43,13 @@ func (s *Store) Timeline(ctx context.Context, f session.TimelineFilter) (entries
 	if f.BeforeID != 0 {
 		matching = matching.and(`(e.ts, e.id) < (?, ?)`, f.BeforeAt, f.BeforeID)
 	}
-	err = s.read(ctx, func(t *tx) error {
+	return get(ctx, s, "read the timeline", func(t *tx) (entries []session.Transition, err error) {
 		machines, err := t.machinesNamed(f.Machine)
 		if err == nil {
 			entries, err = t.entries(machines.narrow(matching, `e.machine`), f.Limit)
 		}
-		return err
+		return entries, err
 	})
-	if err != nil {
-		return nil, fmt.Errorf("read the timeline: %w", err)
-	}
-	return entries, nil
 }
 
 func (t *tx) entries(matching conditions, limit int) ([]session.Transition, error) {
@@ -79,11 +67,5 @@ func (t *tx) entries(matching conditions, limit int) ([]session.Transition, erro
 // PruneTimeline deletes this machine's entries from before a moment. The totals
 // that they gave stay.
 func (s *Store) PruneTimeline(ctx context.Context, before session.Time) error {
-	err := s.write(ctx, func(t *tx) error {
-		return t.exec(`DELETE FROM timeline WHERE ts < ? AND machine = ?`, before, t.machine.ID)
-	})
-	if err != nil {
-		return fmt.Errorf("prune the timeline: %w", err)
-	}
-	return nil
+	return s.exec(ctx, "prune the timeline", `DELETE FROM timeline WHERE ts < ? AND machine = ?`, before, s.machine.ID)
 }

@@ -45,93 +45,77 @@ func (t *tx) tombstone(id string) (ts tombstone, err error) {
 }
 
 // setTombstone keeps r out. Only a session that expired keeps the user's labels.
-func (t *tx) setTombstone(r *row, ts tombstone) (err error) {
+func (t *tx) setTombstone(r *row, ts tombstone) {
 	var labels []byte
 	if ts.cause == causeExpired && r.Labels != (session.Labels{}) {
-		if labels, err = json.Marshal(r.Labels); err != nil {
-			return err
-		}
+		encoded, err := json.Marshal(r.Labels)
+		t.fail(err)
+		labels = encoded
 	}
 	if ts.cause != causeDeleted && r.saved.Listed() {
 		t.commit.Removed = append(t.commit.Removed, Removal{r.ID, onlyCopy(&r.saved), !ts.final})
 	}
 	// One that was let in only to be turned away again has nothing to be read for.
 	t.commit.Readmitted = slices.DeleteFunc(t.commit.Readmitted, func(id string) bool { return id == r.ID })
-	return t.addTombstone(r.ID, ts, string(labels))
+	t.addTombstone(r.ID, ts, string(labels))
 }
 
 // addTombstone stores ts: for every machine if the user deleted the session, and
 // otherwise for this one, whose settings it comes of.
-func (t *tx) addTombstone(id string, ts tombstone, labels string) error {
+func (t *tx) addTombstone(id string, ts tombstone, labels string) {
 	machine := t.machine.ID
 	if ts.cause == causeDeleted {
 		machine = ""
 	}
-	return t.exec(`
+	t.exec(`
 		INSERT INTO tombstones (id, machine, cause, owner, folder, sighted, last_seen, filing) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO NOTHING`, id, machine, string(ts.cause), ts.owner, ts.folder, ts.sighted, ts.lastSeen, labels)
 }
 
 // lift removes this machine's tombstones that a condition selects. What is hidden of those
 // sessions comes back, and their transcripts are looked at again.
-func (t *tx) lift(condition string, args ...any) error {
+func (t *tx) lift(condition string, args ...any) {
 	var one struct{ id, labels string }
 	lifted, err := collect(t, `DELETE FROM tombstones WHERE `+condition+` AND machine = ? RETURNING id, filing`,
 		append(args, t.machine.ID), &one, &one.id, &one.labels)
-	if err != nil {
-		return err
-	}
+	t.fail(err)
 	for _, s := range lifted {
 		t.commit.Readmitted = append(t.commit.Readmitted, s.id)
-		if err := t.exec(`DELETE FROM files WHERE stream = ? AND machine = ?`, s.id, t.machine.ID); err != nil {
-			return err
-		}
-		if err := t.exec(`UPDATE originals SET stamp = 0 WHERE machine = ? AND session_id = ?`, t.machine.ID, s.id); err != nil {
-			return err
-		}
-		if err := t.unhide(s.id); err != nil {
-			return err
-		}
-		if err := t.lift(`owner = ? AND owner <> '' AND cause = 'expired'`, s.id); err != nil {
-			return err
-		}
-		if s.labels == "" {
-			continue
-		}
-		if err := t.relabel(s.id, s.labels); err != nil {
-			return err
+		t.exec(`DELETE FROM files WHERE stream = ? AND machine = ?`, s.id, t.machine.ID)
+		t.exec(`UPDATE originals SET stamp = 0 WHERE machine = ? AND session_id = ?`, t.machine.ID, s.id)
+		t.unhide(s.id)
+		t.lift(`owner = ? AND owner <> '' AND cause = 'expired'`, s.id)
+		if s.labels != "" {
+			t.relabel(s.id, s.labels)
 		}
 	}
-	return nil
 }
 
 // relabel gives a session that is coming back its labels, less a group that is gone.
-func (t *tx) relabel(id, labels string) error {
+func (t *tx) relabel(id, labels string) {
 	r, err := t.rowOrNew(id)
-	if errors.Is(err, errDeleted) || err == nil && r.key != 0 { // it was only hidden, or another machine has had it since
-		return nil
-	} else if err != nil {
-		return err
+	if errors.Is(err, errDeleted) {
+		return
 	}
-	if err := json.Unmarshal([]byte(labels), &r.Labels); err != nil {
-		return err
+	t.fail(err)
+	if err == nil && r.key == 0 { // or else it was only hidden, or another machine has had it since
+		t.fail(json.Unmarshal([]byte(labels), &r.Labels))
+		t.clearLostGroup(r)
+		t.save(r)
 	}
-	if err := t.clearLostGroup(r); err != nil {
-		return err
-	}
-	return t.save(r)
 }
 
 // clearLostGroup takes r out of its group, if that is gone.
-func (t *tx) clearLostGroup(r *row) error {
+func (t *tx) clearLostGroup(r *row) {
 	if r.GroupID == "" {
-		return nil
+		return
 	}
 	_, err := t.folderOfGroup(r.GroupID)
 	if errors.Is(err, ErrNoGroup) {
-		r.GroupID, err = "", nil
+		r.GroupID = ""
+	} else {
+		t.fail(err)
 	}
-	return err
 }
 
 // ownerOf returns the id of the session that r is part of, if any.

@@ -84,7 +84,7 @@ func (s totals) summed() totals {
 	return slices.DeleteFunc(merged, func(c cell) bool { return c.figures == figures{} })
 }
 
-// pack encodes a summed sheet of one day. Each run of one measure and name is the
+// pack encodes the summed totals of one day. Each run of one measure and name is the
 // measure, the name and the number of cells, and then for each cell its quarter, a
 // bit for each figure that is not zero, and those figures.
 func (s totals) pack() (data []byte) {

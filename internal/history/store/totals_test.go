@@ -7,7 +7,7 @@ import (
 	"whowaits/internal/session"
 )
 
-func FuzzASheetSurvivesPacking(f *testing.F) {
+func FuzzTotalsSurvivePacking(f *testing.F) {
 	f.Add(totals{{timeSpent, "", 3, figures{1, -2, 3, 1 << 50}}, {toolCalls, "Bash", 95, figures{1}}}.pack())
 	f.Add([]byte{1, 200})
 	f.Fuzz(func(t *testing.T, data []byte) {

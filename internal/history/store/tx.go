@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -13,7 +14,12 @@ import (
 )
 
 // tx is a connection in a transaction. It prepares each of its statements once.
+//
+// Most methods that write return no error. The first failure dooms the transaction: later writes do
+// nothing, later reads return that failure, and so does the transaction, which is rolled back.
+// Check err before doing anything that a rollback cannot undo.
 type tx struct {
+	txState
 	ctx      context.Context
 	conn     *sql.Conn
 	machine  session.Machine
@@ -21,14 +27,21 @@ type tx struct {
 	prepared map[string]*sql.Stmt
 	codec    codec
 	quotes   quotes
-	queued   int64  // what the present transaction adds to the word backlog
-	commit   Commit // what the present transaction has changed
-	pending  pendingTotals
 
-	// Of a remote database: the stretch of the line that conn belongs to, and what
+	// Of a remote database: the stretch of availability that conn belongs to, and what
 	// ends a transaction that has stalled.
 	era      context.Context
 	watchdog *time.Timer
+}
+
+// txState is what the present transaction has done. It is reset for the next.
+type txState struct {
+	now       session.Time // when it began
+	err       error        // the failure that has doomed it
+	queued    int64        // what it adds to the word backlog
+	commit    Commit       // what it has changed
+	pending   pendingTotals
+	unsettled []int64 // sessions whose family must be recounted
 }
 
 func (t *tx) statement(query string) (*sql.Stmt, error) {
@@ -49,15 +62,31 @@ func (t *tx) statement(query string) (*sql.Stmt, error) {
 	return stmt, nil
 }
 
-func (t *tx) exec(query string, args ...any) error {
-	stmt, err := t.statement(query)
-	if err != nil {
-		return err
+// exec runs a statement that gives no rows, unless the transaction has failed.
+func (t *tx) exec(query string, args ...any) {
+	if t.err == nil {
+		t.err = t.try(query, args...)
 	}
-	if args, err = plainValues(args); err == nil {
-		_, err = stmt.ExecContext(t.ctx, args...)
+}
+
+// fail dooms the transaction, unless err is nil.
+func (t *tx) fail(err error) { t.err = cmp.Or(t.err, err) }
+
+// try is exec for the statements that begin and end a transaction, or run outside one.
+func (t *tx) try(query string, args ...any) error {
+	stmt, values, err := t.bind(query, args)
+	if err == nil {
+		_, err = stmt.ExecContext(t.ctx, values...)
 	}
 	return err
+}
+
+func (t *tx) bind(query string, args []any) (stmt *sql.Stmt, values []any, err error) {
+	if stmt, err = t.statement(query); err != nil {
+		return nil, nil, err
+	}
+	values, err = plainValues(args)
+	return stmt, values, err
 }
 
 // plainValues returns args in the forms that every database takes alike: text with no
@@ -88,14 +117,14 @@ var errEnough = errors.New("enough rows")
 
 // each scans every row of query into dest, and calls visit after each.
 func (t *tx) each(query string, args, dest []any, visit func() error) error {
-	stmt, err := t.statement(query)
+	if t.err != nil {
+		return t.err
+	}
+	stmt, values, err := t.bind(query, args)
 	if err != nil {
 		return err
 	}
-	if args, err = plainValues(args); err != nil {
-		return err
-	}
-	rows, err := stmt.QueryContext(t.ctx, args...)
+	rows, err := stmt.QueryContext(t.ctx, values...)
 	if err != nil {
 		return err
 	}
@@ -120,6 +149,15 @@ func (t *tx) one(query string, args []any, dest ...any) (found bool, err error) 
 		return errEnough
 	})
 	return found, err
+}
+
+// exists reports whether query gives a row, of one integer.
+func (t *tx) exists(query string, args ...any) (bool, error) { return t.one(query, args, new(int64)) }
+
+// selectAll returns the values of a query's only column.
+func selectAll[T any](t *tx, query string, args ...any) ([]T, error) {
+	var value T
+	return collect(t, query, args, &value, &value)
 }
 
 // collect returns a copy of *row for each row of query. dest points into *row.

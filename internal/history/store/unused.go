@@ -44,7 +44,7 @@ func (z *zeroing) some(t *tx) error {
 			break
 		}
 		if used, isFree := free[z.next]; isFree {
-			err = z.clearEnd(t, z.next, p, used)
+			z.clearEnd(t, z.next, p, used)
 		} else {
 			err = z.clearTree(t, z.next, p)
 		}
@@ -103,8 +103,8 @@ func (z *zeroing) clearTree(t *tx, n uint32, p page) error {
 			}
 		}
 	}
-	_, err := t.clearParts(n, p, p.unused(len(cells))...)
-	return err
+	t.clearParts(n, p, p.unused(len(cells))...)
+	return nil
 }
 
 func (z *zeroing) clearOverflow(t *tx, n uint32, size int) error {
@@ -118,26 +118,26 @@ func (z *zeroing) clearOverflow(t *tx, n uint32, size int) error {
 			return fmt.Errorf("%w: page %d is not the part of a row that it should be", errDamagedFile, n)
 		}
 		if last {
-			return z.clearEnd(t, n, p, 4+size)
+			z.clearEnd(t, n, p, 4+size)
+			return nil
 		}
 		n, size = next, size-(len(p)-4)
 	}
 }
 
-func (z *zeroing) clearEnd(t *tx, n uint32, p page, used int) error {
-	changed, err := t.clearParts(n, p, p[used:])
+func (z *zeroing) clearEnd(t *tx, n uint32, p page, used int) {
+	changed := t.clearParts(n, p, p[used:])
 	z.foundWhole = z.foundWhole || changed
-	return err
 }
 
 // clearParts zeroes parts of page n, and writes it if that has changed it.
-func (t *tx) clearParts(n uint32, p page, parts ...[]byte) (changed bool, err error) {
+func (t *tx) clearParts(n uint32, p page, parts ...[]byte) (changed bool) {
 	for _, part := range parts {
 		changed = changed || slices.ContainsFunc(part, func(b byte) bool { return b != 0 })
 		clear(part)
 	}
-	if !changed {
-		return false, nil
+	if changed {
+		t.exec(`UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?`, []byte(p), n)
 	}
-	return true, t.exec(`UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?`, []byte(p), n)
+	return changed
 }

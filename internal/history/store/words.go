@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 
 	"whowaits/internal/history/search"
@@ -34,16 +33,12 @@ func (s *Store) IndexWords(ctx context.Context) error {
 	before := s.backlog.Load()
 	words := cmp.Or(s.words, &search.Batch{})
 	s.words = nil
-	var batch wordBatch
-	err := s.read(ctx, func(t *tx) (err error) {
-		batch, err = t.nextWords(words)
-		return err
-	})
+	batch, err := get(ctx, s, "index words", func(t *tx) (wordBatch, error) { return t.nextWords(words) })
 	if err == nil && len(batch.texts) > 0 {
-		err = s.writeIfRoom(ctx, func(t *tx) error { return t.writeWords(&batch) })
+		err = failedTo("index words", s.writeIfRoom(ctx, func(t *tx) error { return t.writeWords(&batch) }))
 	}
 	if err != nil {
-		return fmt.Errorf("index words: %w", err)
+		return err
 	}
 	s.backlog.Add(batch.left - before)
 	if batch.size >= WordBatch {
@@ -98,24 +93,15 @@ func (t *tx) gather(words *search.Batch, first, key, last int64) error {
 }
 
 func (t *tx) writeWords(batch *wordBatch) error {
-	if err := t.addPostings(batch.postings); err != nil {
-		return err
-	}
+	t.addPostings(batch.postings)
 	list, args := listOf(batch.texts)
-	var id int64
-	standing := map[int64]bool{}
-	err := t.each(`UPDATE texts SET backlog = 0 WHERE id IN `+list+` RETURNING id`, args, []any{&id}, func() error {
-		standing[id] = true
-		return nil
-	})
+	indexed := t.idSet(`UPDATE texts SET backlog = 0 WHERE id IN `+list+` RETURNING id`, args...)
 	for _, text := range batch.texts {
-		if err == nil && !standing[text] { // it was dropped since it was read
-			err = t.noteDropped(text)
+		if !indexed[text] { // it was dropped since it was read
+			t.noteDropped(text)
 		}
 	}
-	if err != nil {
-		return err
-	}
 	// Enough that a bucket never has more than about a hundred rows.
-	return t.compact(8 + batch.size/(256<<10))
+	t.compact(8 + batch.size/(256<<10))
+	return t.err
 }

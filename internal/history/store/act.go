@@ -9,14 +9,12 @@ import (
 // AddAct records an answer or a reply, unless its session is in an excluded folder.
 func (s *Store) AddAct(ctx context.Context, a session.Act) error {
 	return s.change(ctx, "record an answer in session "+a.SessionID, func(t *tx) error {
-		if out, err := t.excluded(a.SessionID); out || err != nil {
-			return err
+		if t.excluded(a.SessionID) {
+			return nil
 		}
 		// No two of a session share a time, so a time is a cursor.
 		var latest session.Time
-		if _, err := t.one(`SELECT COALESCE(MAX(ts), 0) FROM acts WHERE session_id = ?`, []any{a.SessionID}, &latest); err != nil {
-			return err
-		}
+		t.scan(`SELECT COALESCE(MAX(ts), 0) FROM acts WHERE session_id = ?`, []any{a.SessionID}, &latest)
 		t.exec(`INSERT INTO acts (ts, session_id, device_id, device_name, decision, ask_id, summary, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 			max(a.At, latest+1), a.SessionID, a.DeviceID, a.DeviceName, a.Decision, a.AskID, a.Summary, a.Text)
 		return nil

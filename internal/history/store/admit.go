@@ -3,9 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
-
-	"whowaits/internal/session"
 )
 
 // Admits reports whether a session that u gives the details of would be stored. It writes nothing.
@@ -18,8 +15,7 @@ func (s *Store) Admits(ctx context.Context, u *Update) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		ts, err := t.judge(&s.retention, r, u)
-		return ts.cause == "", err
+		return t.judge(&s.retention, r, u).cause == "", nil
 	})
 }
 
@@ -36,14 +32,11 @@ func (t *tx) admit(k *Retention, u *Update) (*row, error) {
 	if err != nil {
 		return nil, err
 	}
-	ts, err := t.judge(k, r, u)
-	switch {
-	case err != nil:
-		return nil, err
-	case ts.cause != "":
+	if ts := t.judge(k, r, u); ts.cause != "" {
 		t.bury(r, ts)
 		return nil, errDeleted
-	case r.Messages == 0 && k.Period > 0:
+	}
+	if r.Messages == 0 && k.Period > 0 {
 		// Its older parts expired with it, or were read first.
 		t.lift(`owner = ? AND owner <> '' AND cause = 'expired'`, r.ID)
 	}
@@ -51,13 +44,12 @@ func (t *tx) admit(k *Retention, u *Update) (*row, error) {
 }
 
 // judge returns the tombstone that r must get, given what u says of it, if any.
-func (t *tx) judge(k *Retention, r *row, u *Update) (tombstone, error) {
+func (t *tx) judge(k *Retention, r *row, u *Update) tombstone {
 	read := &u.Batch.Details
 	owner := ownerOf(r, read)
 	if owner != "" {
-		ts, err := t.tombstone(owner)
-		if err != nil || ts.cause != "" {
-			return ts.ofPart(owner), err
+		if ts := t.tombstone(owner); ts.cause != "" {
+			return ts.ofPart(owner)
 		}
 	}
 	// A session belongs to the folder that it began in, wherever it goes later.
@@ -65,7 +57,7 @@ func (t *tx) judge(k *Retention, r *row, u *Update) (tombstone, error) {
 		if folder := k.excludes(read.Directory); folder != "" {
 			// What a transcript had before it said where it ran was never part of the history.
 			unseen := u.Found && r.Messages == 0 && r.Directory == ""
-			return tombstone{cause: causeExcluded, owner: owner, folder: folder, final: unseen}, nil
+			return tombstone{cause: causeExcluded, owner: owner, folder: folder, final: unseen}
 		}
 	}
 	// Only a session that is new to us is turned away for its age. Expire has the rest.
@@ -74,21 +66,18 @@ func (t *tx) judge(k *Retention, r *row, u *Update) (tombstone, error) {
 		last = max(last, cmp.Or(u.Modified, t.now))
 	}
 	if r.Messages > 0 || r.PinnedAt != 0 || u.Connected || last >= k.Cutoff() {
-		return tombstone{}, nil
+		return tombstone{}
 	}
-	if _, err := t.row(owner); !errors.Is(err, session.ErrNotFound) {
-		return tombstone{}, err
+	if t.exists(`SELECT 1 FROM sessions WHERE id = ?`, owner) {
+		return tombstone{}
 	}
-	return tombstone{cause: causeExpired, owner: owner, lastSeen: last, final: k.settled(last)}, nil
+	return tombstone{cause: causeExpired, owner: owner, lastSeen: last, final: k.settled(last)}
 }
 
 // admitLive returns the row of a session that is, or was just now, running in
 // directory, or errDeleted if it is to be kept out.
 func (t *tx) admitLive(k *Retention, id, directory string, connected bool) (*row, error) {
-	ts, err := t.tombstone(id)
-	if err != nil {
-		return nil, err
-	}
+	ts := t.tombstone(id)
 	// A pane that names no session keeps its id when it moves to another folder.
 	moved := ts.sighted && ts.owner == "" && directory != "" && k.excludes(directory) == ""
 	if moved || ts.cause == causeExpired && connected {
@@ -123,18 +112,4 @@ func (t *tx) refuseForeign(k *Retention, r *row) error {
 }
 
 // excluded reports whether a session is kept out because of its folder.
-func (t *tx) excluded(id string) (bool, error) {
-	ts, err := t.tombstone(id)
-	return ts.cause == causeExcluded, err
-}
-
-// unlessExcluded returns err, unless that only says that a session is excluded.
-func (t *tx) unlessExcluded(id string, err error) error {
-	if !errors.Is(err, errDeleted) {
-		return err
-	}
-	if out, failure := t.excluded(id); out || failure != nil {
-		return failure
-	}
-	return err
-}
+func (t *tx) excluded(id string) bool { return t.tombstone(id).cause == causeExcluded }

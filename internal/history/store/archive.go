@@ -18,7 +18,7 @@ func readArchive(ctx context.Context, path string, machine session.Machine, do f
 	if err != nil {
 		return err
 	}
-	s := &Store{database: &database{originals: originals.In(filepath.Dir(path)), spell: func(query string) string { return query }}, machine: machine, availability: newAvailability(path)}
+	s := &Store{database: &database{originals: originals.In(filepath.Dir(path))}, machine: machine, availability: newAvailability(path)}
 	s.availability.raise()
 	archive := s.newPool(access{db: db, begin: []string{`BEGIN`}}, 1)
 	return errors.Join(archive.transact(ctx, do), archive.close())

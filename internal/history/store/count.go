@@ -44,9 +44,8 @@ func (t *tx) countSpan(e *spanEnd) { t.addFigures(e.sessionID, e.scope, e.cells(
 // addFigures adds cells to a session's figures, which count for the scope at until it has a row.
 func (t *tx) addFigures(id string, at scope, cells totals) {
 	s := attribution{scope: at, machine: t.machine.ID}
-	_, err := t.one(`SELECT machine, client, directory, listed FROM sessions WHERE id = ?`, []any{id},
+	t.scan(`SELECT machine, client, directory, listed FROM sessions WHERE id = ?`, []any{id},
 		&s.machine, &s.client, &s.directory, &s.listed)
-	t.fail(err)
 	p := t.pendingFor(id)
 	p.attribution, p.added = &s, append(p.added, cells...)
 }

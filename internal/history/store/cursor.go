@@ -44,25 +44,18 @@ type Skipped struct {
 // Cursor returns how far a stream has been read, which for a new one is nowhere. A
 // session's cursor may have been moved by any machine that has a copy of it.
 func (s *Store) Cursor(ctx context.Context, stream string) (Cursor, error) {
-	return get(ctx, s, "read the cursor of "+stream, func(t *tx) (c Cursor, err error) {
-		if c, err = t.cursor(stream); err != nil {
-			return c, err
-		}
-		_, err = t.one(`SELECT messages, provisional FROM sessions WHERE id = ?`, []any{stream}, &c.Stored, &c.Provisional)
+	return get(ctx, s, "read the cursor of "+stream, func(t *tx) (Cursor, error) {
+		c, err := t.cursor(stream)
+		t.scan(`SELECT messages, provisional FROM sessions WHERE id = ?`, []any{stream}, &c.Stored, &c.Provisional)
 		if err != nil || c.Path != "" && !c.Elsewhere {
 			return c, err
 		}
-		ts, err := t.tombstone(stream)
+		ts := t.tombstone(stream)
 		c.Deleted = ts.cause != ""
-		if ts.cause != causeExpired {
-			return c, err
-		}
-		// A part comes back only with its owner.
-		ownerOut, err := t.deleted(ts.owner)
-		if !ownerOut {
+		if ts.cause == causeExpired && !t.deleted(ts.owner) { // a part comes back only with its owner
 			c.Revival = s.retention.Cutoff()
 		}
-		return c, err
+		return c, nil
 	})
 }
 
@@ -94,8 +87,7 @@ func (t *tx) cursor(stream string) (Cursor, error) {
 // saveCursor makes c the cursor of its stream, for every machine if that is a session.
 func (t *tx) saveCursor(c *Cursor, ofSession bool) {
 	var revision int64
-	_, err := t.one(`DELETE`+cursorOfStream+` RETURNING revision`, []any{c.Stream, t.machine.ID}, &revision)
-	t.fail(err)
+	t.scan(`DELETE`+cursorOfStream+` RETURNING revision`, []any{c.Stream, t.machine.ID}, &revision)
 	if ofSession {
 		revision++
 	}
@@ -105,14 +97,14 @@ func (t *tx) saveCursor(c *Cursor, ofSession bool) {
 }
 
 // overtaken reports whether r has moved on since u's read began.
-func (t *tx) overtaken(r *row, u *Update) (bool, error) {
+func (t *tx) overtaken(r *row, u *Update) bool {
 	if u.Cursor == nil {
-		return u.Mode == Refuse, nil
+		return u.Mode == Refuse
 	}
 	if r.Messages != u.Cursor.Stored && (u.Mode != Append || len(u.Batch.Messages) > 0) {
-		return true, nil
+		return true
 	}
 	var revision int64
-	_, err := t.one(`SELECT revision`+cursorOfStream, []any{u.Cursor.Stream, t.machine.ID}, &revision)
-	return revision != u.Cursor.Revision, err
+	t.scan(`SELECT revision`+cursorOfStream, []any{u.Cursor.Stream, t.machine.ID}, &revision)
+	return revision != u.Cursor.Revision
 }

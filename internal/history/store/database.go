@@ -26,9 +26,7 @@ type database struct {
 	writer, reader access
 	// originals are those that its messages may quote. A shared database has none.
 	originals originals.Folder
-	// spell turns a query, which marks its arguments with "?", into the database's own.
-	spell   func(query string) string
-	migrate func(context.Context) error
+	migrate   func(context.Context) error
 }
 
 // access is a way into a database.

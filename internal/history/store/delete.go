@@ -37,9 +37,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 // deleted it, it is only hidden for now, and what another machine keeps stays.
 func (t *tx) bury(r *row, ts tombstone) {
 	if ts.cause != causeDeleted && r.key != 0 {
-		keeper, err := t.otherKeeper(r)
-		t.fail(err)
-		if keeper.ID != "" {
+		if keeper := t.otherKeeper(r); keeper.ID != "" {
 			t.leaveTo(keeper, r, ts)
 			return
 		}
@@ -57,8 +55,7 @@ func (t *tx) bury(r *row, ts tombstone) {
 
 // leaveTo makes r another machine's, and keeps this one from adding to it.
 func (t *tx) leaveTo(keeper session.Machine, r *row, ts tombstone) {
-	if left, err := t.deleted(r.ID); left || err != nil {
-		t.fail(err)
+	if t.deleted(r.ID) { // it has been left already
 		return
 	}
 	r.Machine = keeper
@@ -86,29 +83,20 @@ func (t *tx) remove(r *row) {
 	left := session.Session{ID: r.ID, Details: session.Details{ParentID: r.saved.ParentID, JoinedTo: r.saved.JoinedTo}}
 	t.noteChange(&r.saved, &session.Record{Session: left})
 	t.pendingFor(r.ID).removed = true
-	found, err := t.exists(`DELETE FROM sessions WHERE id = ? RETURNING 1`, r.ID)
-	t.fail(err)
-	if !found {
-		return
+	found := t.exists(`DELETE FROM sessions WHERE id = ? RETURNING 1`, r.ID)
+	if found {
+		t.dropTexts(r.key, titleSeq, titleSeq)
+		t.moveTotals(&r.saved, &session.Session{})
 	}
-	t.dropTexts(r.key, titleSeq, titleSeq)
-	t.moveTotals(&r.saved, &session.Session{})
 }
 
 // deleted reports whether this machine must store nothing under id.
-func (t *tx) deleted(id string) (bool, error) {
-	if len(id) > maxID {
-		return true, nil
-	}
-	ts, err := t.tombstone(id)
-	return ts.cause != "", err
-}
+func (t *tx) deleted(id string) bool { return len(id) > maxID || t.tombstone(id).cause != "" }
 
 // refuseDeleted returns errDeleted if id has a tombstone.
 func (t *tx) refuseDeleted(id string) error {
-	deleted, err := t.deleted(id)
-	if deleted {
+	if t.deleted(id) {
 		return errDeleted
 	}
-	return err
+	return t.err
 }

@@ -10,11 +10,7 @@ import (
 // already: in a relative, or in the session itself if it repeats its history.
 func (t *tx) addAnchors(key int64, anchors []uint64) (shared bool) {
 	for _, anchor := range anchors {
-		if !shared {
-			var err error
-			shared, err = t.exists(`SELECT 1 FROM anchors WHERE anchor = ? LIMIT 1`, int64(anchor))
-			t.fail(err)
-		}
+		shared = shared || t.exists(`SELECT 1 FROM anchors WHERE anchor = ? LIMIT 1`, int64(anchor))
 		t.exec(`INSERT INTO anchors (anchor, session) VALUES (?, ?) ON CONFLICT DO NOTHING`, int64(anchor), key)
 	}
 	return shared

@@ -73,13 +73,12 @@ func (s *Store) ForgetFiles(ctx context.Context, paths, orphans []string) error 
 		for _, path := range paths {
 			t.forgetFile(path)
 		}
-		return t.eachStored(orphans, func(r *row) error {
-			holder, err := t.otherHolder(r.ID)
-			if err == nil && holder.ID == "" {
+		for r := range t.stored(orphans...) {
+			if t.otherHolder(r.ID).ID == "" {
 				r.SourceMissing = true
 				t.save(r)
 			}
-			return err
-		})
+		}
+		return nil
 	})
 }

@@ -27,7 +27,7 @@ var lists = []struct {
 	{FolderList{PinnedFirst: true, GroupID: "g"}, "group"},
 }
 
-func TestEveryShelfIsReadInTheOrderOfAnIndex(t *testing.T) {
+func TestEveryFolderListIsReadInTheOrderOfAnIndex(t *testing.T) {
 	if postgres != nil {
 		t.Skip("PostgreSQL plans by the size of a table, so the benchmarks show this")
 	}
@@ -51,7 +51,7 @@ func TestEveryShelfIsReadInTheOrderOfAnIndex(t *testing.T) {
 	}
 }
 
-func TestEveryShelfPagesThroughWhatItHolds(t *testing.T) {
+func TestEveryFolderListPagesThroughWhatItHolds(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	_, err := r.SaveGroup(ctx, shop, func([]session.Group) (session.Group, error) { return session.Group{ID: "g"}, nil })
 	must(t, err)

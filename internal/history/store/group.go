@@ -45,27 +45,21 @@ func (s *Store) AllGroups(ctx context.Context) ([]GroupSize, error) {
 
 // FolderOfGroup returns the folder that has a group, or ErrNoGroup.
 func (s *Store) FolderOfGroup(ctx context.Context, id string) (string, error) {
-	return get(ctx, s, "find group "+id, func(t *tx) (string, error) { return t.folderOfGroup(id) })
-}
-
-func (t *tx) folderOfGroup(id string) (dir string, err error) {
-	found, err := t.one(`SELECT directory FROM session_groups WHERE id = ?`, []any{session.Clean(id)}, &dir)
-	if err == nil && !found {
-		err = ErrNoGroup
-	}
-	return dir, err
+	return get(ctx, s, "find group "+id, func(t *tx) (dir string, err error) {
+		found := t.scan(`SELECT directory FROM session_groups WHERE id = ?`, []any{id}, &dir)
+		if !found {
+			return "", ErrNoGroup
+		}
+		return dir, nil
+	})
 }
 
 // needGroup returns ErrNoGroup unless id is empty or names one of a folder's groups.
 func (t *tx) needGroup(dir, id string) error {
-	if id == "" {
-		return nil
-	}
-	found, err := t.exists(`SELECT 1 FROM session_groups WHERE id = ? AND directory = ?`, session.Clean(id), dir)
-	if err == nil && !found {
+	if id != "" && !t.exists(`SELECT 1 FROM session_groups WHERE id = ? AND directory = ?`, id, dir) {
 		return ErrNoGroup
 	}
-	return err
+	return nil
 }
 
 // SaveGroup stores the new or changed group that decide makes of a folder's present
@@ -98,9 +92,9 @@ func (s *Store) SaveGroup(ctx context.Context, dir string, decide func([]session
 // whether there was one.
 func (s *Store) DeleteGroup(ctx context.Context, dir, id string) (deleted bool, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		deleted, err = t.exists(`DELETE FROM session_groups WHERE id = ? AND directory = ? RETURNING 1`, session.Clean(id), dir)
+		deleted = t.exists(`DELETE FROM session_groups WHERE id = ? AND directory = ? RETURNING 1`, session.Clean(id), dir)
 		if !deleted {
-			return err
+			return nil
 		}
 		t.commit.Regrouped = append(t.commit.Regrouped, dir)
 		members, err := t.rows(`WHERE group_id = ? AND group_id <> ''`, id)

@@ -13,8 +13,10 @@ import (
 func (s *Store) NoteHosting(ctx context.Context, h session.Hosting) error {
 	return s.change(ctx, "store hosted session "+h.SessionID, func(t *tx) error {
 		r, err := t.admitLive(&s.retention, h.SessionID, h.Directory, true)
-		if err != nil {
-			return t.unlessExcluded(h.SessionID, err)
+		if errors.Is(err, errDeleted) && t.excluded(h.SessionID) {
+			return nil
+		} else if err != nil {
+			return err
 		}
 		if r.key == 0 {
 			r.FirstSeen = cmp.Or(h.CreatedAt, r.FirstSeen)

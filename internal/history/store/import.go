@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"whowaits/internal/session"
 )
@@ -46,7 +45,10 @@ type importer struct {
 // record is not read again.
 func (im *importer) run(from *tx) error {
 	im.from = from
-	for _, step := range []func() error{im.checkFormat, im.tombstones, im.groups, im.mutes, im.sessions, im.files} {
+	if _, err := from.format(); err != nil {
+		return err
+	}
+	for _, step := range []func() error{im.tombstones, im.groups, im.mutes, im.sessions, im.files} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -54,36 +56,27 @@ func (im *importer) run(from *tx) error {
 	return nil
 }
 
-func (im *importer) checkFormat() error {
-	_, err := im.from.format()
-	return err
-}
-
-// inTurns calls bring for each item, a few to a transaction.
-func inTurns[T any](im *importer, items []T, bring func(*tx, T) error) error {
-	for some := range slices.Chunk(items, importItems) {
-		for len(some) > 0 {
-			before, n := im.counts, 0
-			err := im.to.write(im.ctx, func(t *tx) error {
-				im.counts = before // the write may be tried again
-				for n = 0; n < len(some) && t.queued < importBytes; n++ {
-					if err := bring(t, some[n]); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
-			if err != nil {
-				im.counts = before
-				return err
+// inTurns calls bring for each item, a few to a transaction. bring reports a failure to that transaction.
+func inTurns[T any](im *importer, items []T, bring func(*tx, T)) error {
+	for len(items) > 0 {
+		before, n := im.counts, 0
+		err := im.to.write(im.ctx, func(t *tx) error {
+			im.counts = before // the write may be tried again
+			for n = 0; n < min(len(items), importItems) && t.queued < importBytes && t.err == nil; n++ {
+				bring(t, items[n])
 			}
-			some = some[n:]
-			if im.counts != before {
-				im.progress(im.counts)
-			}
-			if err := im.ctx.Err(); err != nil {
-				return err
-			}
+			return nil
+		})
+		if err != nil {
+			im.counts = before
+			return err
+		}
+		items = items[n:]
+		if im.counts != before {
+			im.progress(im.counts)
+		}
+		if err := im.ctx.Err(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -91,7 +84,7 @@ func inTurns[T any](im *importer, items []T, bring func(*tx, T) error) error {
 
 // noteImport records that this machine has brought a thing, and reports whether that is
 // the first time. What the user has since undone is thus not brought again.
-func (t *tx) noteImport(kind, id string) (first bool, err error) {
+func (t *tx) noteImport(kind, id string) (first bool) {
 	return t.exists(`INSERT INTO imported (key, last_entry) VALUES (?, 0) ON CONFLICT DO NOTHING RETURNING 1`, t.importKey(kind, id))
 }
 
@@ -108,19 +101,17 @@ func (im *importer) tombstones() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(t *tx, s stone) error {
-		if first, err := t.noteImport(string(s.cause), s.id); !first {
-			return err
-		}
-		r, err := t.rowOrBlank(s.id)
+	return inTurns(im, all, func(t *tx, s stone) {
+		first := t.noteImport(string(s.cause), s.id)
 		switch {
-		case err != nil:
-		case r.key == 0:
+		case !first:
+		case !t.exists(`SELECT 1 FROM sessions WHERE id = ?`, s.id):
 			t.addTombstone(s.id, s.tombstone, s.labels)
 		case s.cause == causeDeleted:
-			t.bury(r, s.tombstone)
+			for r := range t.stored(s.id) {
+				t.bury(r, s.tombstone)
+			}
 		}
-		return err
 	})
 }
 
@@ -131,15 +122,14 @@ func (im *importer) groups() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(t *tx, g session.Group) error {
-		if first, err := t.noteImport("group", g.ID); !first {
-			return err
+	return inTurns(im, all, func(t *tx, g session.Group) {
+		first := t.noteImport("group", g.ID)
+		if first {
+			t.commit.Regrouped = append(t.commit.Regrouped, g.Directory)
+			t.exec(`
+				INSERT INTO session_groups (id, directory, name, color, position, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+				ON CONFLICT DO NOTHING`, g.ID, g.Directory, g.Name, g.Color, g.Order, g.CreatedAt, g.UpdatedAt)
 		}
-		t.commit.Regrouped = append(t.commit.Regrouped, g.Directory)
-		t.exec(`
-			INSERT INTO session_groups (id, directory, name, color, position, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT DO NOTHING`, g.ID, g.Directory, g.Name, g.Color, g.Order, g.CreatedAt, g.UpdatedAt)
-		return nil
 	})
 }
 
@@ -148,12 +138,11 @@ func (im *importer) mutes() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(t *tx, directory string) error {
-		if first, err := t.noteImport("mute", directory); !first {
-			return err
+	return inTurns(im, all, func(t *tx, directory string) {
+		first := t.noteImport("mute", directory)
+		if first {
+			t.exec(`INSERT INTO notify_mutes (directory) VALUES (?) ON CONFLICT DO NOTHING`, directory)
 		}
-		t.exec(`INSERT INTO notify_mutes (directory) VALUES (?) ON CONFLICT DO NOTHING`, directory)
-		return nil
 	})
 }
 
@@ -164,11 +153,9 @@ func (im *importer) files() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(t *tx, f File) error {
-		if known, err := t.exists(`SELECT 1 FROM files WHERE machine = ? AND path = ?`, t.machine.ID, []byte(f.Path)); known || err != nil {
-			return err
+	return inTurns(im, all, func(t *tx, f File) {
+		if !t.exists(`SELECT 1 FROM files WHERE machine = ? AND path = ?`, t.machine.ID, []byte(f.Path)) {
+			t.saveFile(&f)
 		}
-		t.saveFile(&f)
-		return nil
 	})
 }

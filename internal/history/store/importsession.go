@@ -20,9 +20,9 @@ func (im *importer) sessions() error {
 	if _, err := im.from.one(`SELECT COUNT(*) FROM sessions WHERE listed = 1`, nil, &im.counts.Total); err != nil {
 		return err
 	}
-	return inTurns(im, ids, func(t *tx, id string) error {
+	return inTurns(im, ids, func(t *tx, id string) {
 		err := im.session(t, id)
-		return failedTo("session "+id, cmp.Or(err, t.err))
+		t.err = failedTo("session "+id, cmp.Or(t.err, err))
 	})
 }
 
@@ -36,14 +36,11 @@ func (im *importer) session(t *tx, id string) error {
 			*n++
 		}
 	}
-	if out, err := t.deleted(id); out || err != nil {
+	if t.deleted(id) {
 		count(&im.counts.KeptOut)
-		return err
+		return nil
 	}
-	first, err := t.noteImport("session", id)
-	if err != nil {
-		return err
-	}
+	first := t.noteImport("session", id)
 	if theirs.key != 0 {
 		copied, err := im.record(t, theirs, first)
 		if err != nil {
@@ -55,11 +52,8 @@ func (im *importer) session(t *tx, id string) error {
 			count(&im.counts.Present)
 		}
 	}
-	if err := im.timeline(t, id, first); err != nil {
-		return err
-	}
 	copyRows(im.from, t, `acts`, actColumns, `session_id = ?`, id)
-	return nil
+	return im.timeline(t, id, first)
 }
 
 // record merges an archive's session into the store, and reports whether its
@@ -77,10 +71,8 @@ func (im *importer) record(t *tx, theirs *row, first bool) (copied bool, err err
 		r.Machine, r.LastSeen = ours.Machine, max(r.LastSeen, ours.LastSeen)
 	}
 	if copied || first {
-		r.FirstSeen = min(theirs.FirstSeen, ours.FirstSeen)
+		mergeOrigin(&r.Session, &ours.Session, &theirs.Session)
 		r.Attention.SeenAt = max(theirs.Attention.SeenAt, ours.Attention.SeenAt)
-		r.Name, r.HostedBy = cmp.Or(ours.Name, theirs.Name), cmp.Or(ours.HostedBy, theirs.HostedBy)
-		r.SourceType, r.SourceID = cmp.Or(ours.SourceType, theirs.SourceType), cmp.Or(ours.SourceID, theirs.SourceID)
 	}
 	r.Labels = ours.Labels
 	if first {
@@ -146,8 +138,8 @@ func (im *importer) timeline(t *tx, id string, first bool) error {
 	var since session.Time
 	if first {
 		im.figures(t, id, false)
-	} else if _, err := t.one(`SELECT last_entry FROM imported WHERE key = ?`, []any{key}, &since); err != nil {
-		return err
+	} else {
+		t.scan(`SELECT last_entry FROM imported WHERE key = ?`, []any{key}, &since)
 	}
 	ends, err := im.from.spanEnds(id, since, math.MaxInt64)
 	if err != nil || len(ends) == 0 {

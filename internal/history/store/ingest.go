@@ -107,9 +107,9 @@ func (t *tx) extend(k *Retention, u *Update) error {
 	if err != nil {
 		return err
 	}
-	u.Overtaken, err = t.overtaken(r, u)
-	if err != nil || u.Overtaken {
-		return err
+	u.Overtaken = t.overtaken(r, u)
+	if u.Overtaken {
+		return nil
 	}
 	if r.LastSeen == 0 && r.PID == 0 { // no machine knew more than its name
 		r.Machine = t.machine
@@ -121,7 +121,12 @@ func (t *tx) extend(k *Retention, u *Update) error {
 	if u.Mode != Append {
 		r.Redescribe(u.Batch.Details)
 	}
-	t.trace(r, u)
+	if u.Found {
+		r.SourceMissing = false
+	}
+	if u.Missing && !r.SourceMissing { // another machine may still have it
+		r.SourceMissing = !t.exists(`SELECT 1 FROM files WHERE stream = ?`, r.ID)
+	}
 	t.add(r, &u.Batch)
 	t.saveKept(r.ID, u.Kept)
 	messages := u.Batch.Messages
@@ -130,18 +135,6 @@ func (t *tx) extend(k *Retention, u *Update) error {
 		t.unsettled = append(t.unsettled, r.key)
 	}
 	return nil
-}
-
-// trace notes whether r's transcript still exists, on any machine.
-func (t *tx) trace(r *row, u *Update) {
-	if u.Found {
-		r.SourceMissing = false
-	}
-	if u.Missing && !r.SourceMissing {
-		onRecord, err := t.exists(`SELECT 1 FROM files WHERE stream = ?`, r.ID)
-		t.fail(err)
-		r.SourceMissing = !onRecord
-	}
 }
 
 // add saves r with b after the messages that it has.
@@ -160,9 +153,7 @@ func (t *tx) add(r *row, b *session.Batch) {
 // got its first messages.
 func (t *tx) absorb(r *row, begun bool) {
 	if r.JoinedTo != "" {
-		absorbed, err := t.exists(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0`, r.JoinedTo)
-		t.fail(err)
-		r.Absorbed = absorbed
+		r.Absorbed = t.exists(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0`, r.JoinedTo)
 	} else if begun {
 		joined, err := t.rows(`WHERE joined_to = ? AND joined_to <> ''`, r.ID)
 		t.fail(err)

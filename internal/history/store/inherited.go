@@ -8,7 +8,7 @@ import (
 
 // parentHolds reports whether the session that s was forked from is in the history, and is
 // long enough to have all that s copied.
-func (t *tx) parentHolds(s *session.Session) (bool, error) {
+func (t *tx) parentHolds(s *session.Session) bool {
 	return t.exists(`SELECT 1 FROM sessions WHERE id = ? AND listed = 1 AND messages >= ? AND forked_from <> ?`, s.ForkedFrom, s.Inherited, s.ID)
 }
 
@@ -30,11 +30,7 @@ func (t *tx) foundElsewhere(key int64, fork *session.Session) (map[uint64]bool, 
 			if err != nil {
 				return nil, err
 			}
-			covered, err := t.parentHolds(&r.Session)
-			if err != nil {
-				return nil, err
-			}
-			if covered || cmp.Or(cmp.Compare(r.StartedAt, fork.StartedAt), cmp.Compare(r.ID, fork.ID)) > 0 {
+			if t.parentHolds(&r.Session) || cmp.Or(cmp.Compare(r.StartedAt, fork.StartedAt), cmp.Compare(r.ID, fork.ID)) > 0 {
 				outline = outline[min(r.Inherited, len(outline)):]
 			}
 			for i := range outline {

@@ -128,10 +128,8 @@ func (t *tx) keepOut(u *Update) {
 	if u.Kept == nil {
 		return
 	}
-	known, err := t.exists(`SELECT 1 FROM originals WHERE machine = ? AND session_id = ?`, t.machine.ID, u.SessionID)
-	t.fail(err)
-	ts, err := t.tombstone(u.SessionID)
-	t.fail(err)
+	known := t.exists(`SELECT 1 FROM originals WHERE machine = ? AND session_id = ?`, t.machine.ID, u.SessionID)
+	ts := t.tombstone(u.SessionID)
 	if !known && !u.First && ts.cause != causeDeleted {
 		s := session.Session{ID: u.SessionID, Details: u.Batch.Details, LastSeen: cmp.Or(u.Batch.Last, ts.lastSeen), SourceMissing: !u.Found}
 		for i := range u.Batch.Messages {
@@ -139,8 +137,7 @@ func (t *tx) keepOut(u *Update) {
 		}
 		t.addHidden(&s, nil, nil)
 	}
-	hidden, err := t.exists(`SELECT 1 FROM hidden WHERE id = ? AND machine = ?`, u.SessionID, t.machine.ID)
-	t.fail(err)
+	hidden := t.exists(`SELECT 1 FROM hidden WHERE id = ? AND machine = ?`, u.SessionID, t.machine.ID)
 	if !hidden {
 		t.commit.Destroyed = append(t.commit.Destroyed, u.SessionID)
 	}

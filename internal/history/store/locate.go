@@ -26,10 +26,10 @@ func (s *Store) Locate(ctx context.Context, find func(client, transcript string)
 		return err
 	}
 	return s.change(ctx, doing, func(t *tx) error {
-		return t.eachStored(slices.Collect(maps.Keys(found)), func(r *row) error {
+		for r := range t.stored(slices.Collect(maps.Keys(found))...) {
 			r.Redescribe(session.Details{Directory: found[r.ID]})
 			t.save(r)
-			return nil
-		})
+		}
+		return nil
 	})
 }

@@ -30,18 +30,18 @@ func (m machineSet) narrow(c conditions, column string) conditions {
 
 // otherHolder returns another machine that has a session's transcript and does not
 // keep it out, or the zero Machine.
-func (t *tx) otherHolder(id string) (m session.Machine, err error) {
-	_, err = t.one(`
+func (t *tx) otherHolder(id string) (m session.Machine) {
+	t.scan(`
 		SELECT m.id, m.name FROM files f JOIN machines m ON m.id = f.machine
 		WHERE f.stream = ? AND f.machine <> ? AND NOT EXISTS (SELECT 1 FROM tombstones x WHERE x.id = f.stream AND x.machine = f.machine)
 		ORDER BY m.id`, []any{id, t.machine.ID}, &m.ID, &m.Name)
-	return m, err
+	return m
 }
 
 // otherKeeper returns the machine that keeps r if this one does not, or the zero Machine.
-func (t *tx) otherKeeper(r *row) (session.Machine, error) {
+func (t *tx) otherKeeper(r *row) session.Machine {
 	if r.Machine.ID != t.machine.ID {
-		return r.Machine, nil
+		return r.Machine
 	}
 	return t.otherHolder(r.ID)
 }

@@ -54,9 +54,9 @@ func (m *merger) tables(t *tx, beforeSessions bool) error {
 // sharesPushKey reports whether the source's subscriptions are bound to the store's key.
 func (m *merger) sharesPushKey(t *tx) (same bool) {
 	var key string
-	_ = m.from.Each("push_key", `public_key`, []any{&key}, func() (err error) {
-		same, err = t.exists(`SELECT 1 FROM push_key WHERE public_key = ?`, key)
-		return err
+	_ = m.from.Each("push_key", `public_key`, []any{&key}, func() error {
+		same = t.exists(`SELECT 1 FROM push_key WHERE public_key = ?`, key)
+		return nil
 	})
 	return same
 }
@@ -73,7 +73,10 @@ func (m *merger) sessions(t *tx) error {
 		r, err := t.rowOrNew(theirs.ID)
 		switch {
 		case errors.Is(err, errDeleted):
-			return t.noteLeftover(theirs.ID)
+			if t.tombstone(theirs.ID).cause == causeDeleted { // the source still has it, so a Scrub must follow
+				t.commit.Destroyed = append(t.commit.Destroyed, theirs.ID)
+			}
+			return nil
 		case err != nil || theirs.ID == "":
 			return err
 		case r.key == 0:
@@ -91,15 +94,6 @@ func (m *merger) sessions(t *tx) error {
 	})
 }
 
-// noteLeftover has a Scrub follow if a source still has a session that the user deleted.
-func (t *tx) noteLeftover(id string) error {
-	ts, err := t.tombstone(id)
-	if ts.cause == causeDeleted {
-		t.commit.Destroyed = append(t.commit.Destroyed, id)
-	}
-	return err
-}
-
 // timeSpent raises each figure of time to the source's. A span that both have thus counts once.
 func (m *merger) timeSpent(t *tx) error {
 	m.figures = map[string]totals{}
@@ -114,8 +108,8 @@ func (m *merger) timeSpent(t *tx) error {
 			m.from.partial["session_stats"] = true
 			return nil //nolint:nilerr // the row is left out
 		}
-		if out, err := t.deleted(id); out || err != nil || met[[2]any{id, day}] {
-			return err
+		if t.deleted(id) || met[[2]any{id, day}] {
+			return t.err
 		}
 		met[[2]any{id, day}] = true
 		more := theirs.timeOnly()
@@ -201,9 +195,15 @@ func fillIn(ours, theirs *session.Session) {
 	if ours.LabelledAt != 0 { // to have no pin and no group was a choice
 		labels = session.Labels{UserName: theirs.UserName, Archived: theirs.Archived, LabelledAt: ours.LabelledAt}
 	}
-	ours.Labels, ours.FirstSeen = mergeLabels(ours.Labels, labels), min(ours.FirstSeen, theirs.FirstSeen)
-	ours.Name, ours.HostedBy = cmp.Or(ours.Name, theirs.Name), cmp.Or(ours.HostedBy, theirs.HostedBy)
-	ours.SourceType, ours.SourceID = cmp.Or(ours.SourceType, theirs.SourceType), cmp.Or(ours.SourceID, theirs.SourceID)
+	ours.Labels = mergeLabels(ours.Labels, labels)
+	mergeOrigin(ours, ours, theirs)
+}
+
+// mergeOrigin gives s the name and the origin that a has or, where it has none, b.
+func mergeOrigin(s, a, b *session.Session) {
+	s.FirstSeen = min(a.FirstSeen, b.FirstSeen)
+	s.Name, s.HostedBy = cmp.Or(a.Name, b.Name), cmp.Or(a.HostedBy, b.HostedBy)
+	s.SourceType, s.SourceID = cmp.Or(a.SourceType, b.SourceType), cmp.Or(a.SourceID, b.SourceID)
 }
 
 // lineage says when an SQLite database was made, and how late it is known to have been written.

@@ -74,9 +74,7 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (MessagePage, err
 			return page, err
 		}
 		page.Session, page.Inherited = r.Session, r.Inherited
-		if page.Edition, err = t.edition(r); err != nil {
-			return page, err
-		}
+		page.Edition = t.edition(r)
 		messages := t.conversationOf(r)
 		low, high, seq, step := f.bounds(&r.Session, messages.ids)
 		for size := 0; low <= seq && seq <= high; seq += step {
@@ -106,10 +104,10 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (MessagePage, err
 }
 
 // edition goes by the first chunk, whose text gets a new id whenever it is written again.
-func (t *tx) edition(r *row) (string, error) {
+func (t *tx) edition(r *row) string {
 	var text int64
-	_, err := t.one(`SELECT id FROM texts WHERE session = ? AND last_seq > ? ORDER BY last_seq LIMIT 1`, []any{r.key, titleSeq}, &text)
-	return fmt.Sprint(text, ".", r.Inherited), err
+	t.scan(`SELECT id FROM texts WHERE session = ? AND last_seq > ? ORDER BY last_seq LIMIT 1`, []any{r.key, titleSeq}, &text)
+	return fmt.Sprint(text, ".", r.Inherited)
 }
 
 // Forks returns the latest sessions that continue a session's history, newest

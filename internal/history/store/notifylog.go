@@ -23,9 +23,7 @@ type NotifyEntry struct {
 func (s *Store) AppendNotifyLog(ctx context.Context, entries []NotifyEntry) error {
 	return s.change(ctx, "log notifications", func(t *tx) error {
 		for _, e := range entries {
-			if deleted, err := t.deleted(e.SessionID); err != nil {
-				return err
-			} else if deleted {
+			if t.deleted(e.SessionID) {
 				continue
 			}
 			t.exec(`INSERT INTO notify_log (ts, session_id, kind, title, body, result, reason, channel, target) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -39,9 +39,7 @@ func (s *Store) SetNotifyMarks(ctx context.Context, marks map[string]*NotifyMark
 	return s.change(ctx, "store what was notified", func(t *tx) error {
 		for id, m := range marks {
 			t.exec(`DELETE FROM notify_marks WHERE session_id = ? AND machine = ?`, id, t.machine.ID)
-			if out, err := t.excluded(id); err != nil {
-				return err
-			} else if out || m == nil {
+			if m == nil || t.excluded(id) {
 				continue
 			}
 			asks, err := json.Marshal(m.Asks)

@@ -17,12 +17,12 @@ func Once(ctx context.Context, ticket Ticket) context.Context {
 }
 
 // useTicket uses up the ticket of ctx, if it has one, and reports whether the write is due.
-func (t *tx) useTicket(ctx context.Context) (due bool, err error) {
+func (t *tx) useTicket(ctx context.Context) (due bool) {
 	ticket, ok := ctx.Value(ticketKey{}).(Ticket)
 	if !ok {
-		return true, nil
+		return true
 	}
-	return t.one(`
+	return t.scan(`
 		INSERT INTO tickets (run, seq) VALUES (?, ?)
 		ON CONFLICT (run) DO UPDATE SET seq = excluded.seq WHERE tickets.seq < excluded.seq RETURNING seq`,
 		[]any{ticket.Run, ticket.Seq}, &ticket.Seq)

@@ -173,8 +173,7 @@ func (t *tx) saveDayTotals(id string, day int64, a *dayTotals) {
 // for each scope in turn, and only those that move are unpacked.
 func (t *tx) postDay(day int64, machine string, moves map[scope]totals) {
 	var was []byte
-	_, err := t.one(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{day, machine}, &was)
-	t.fail(err)
+	t.scan(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{day, machine}, &was)
 	is := make([]byte, 0, len(was))
 	put := func(p scope, packed []byte) {
 		if len(packed) > 0 {

@@ -12,25 +12,21 @@ const stretch = ` WHERE session_id = ? AND ts > ? AND ts <= ?`
 // placeholder out of the history.
 func (s *Store) MergePlaceholder(ctx context.Context, f session.Merge) error {
 	return s.change(ctx, "merge "+f.Placeholder+" into "+f.SessionID, func(t *tx) error {
-		if deleted, err := t.deleted(f.SessionID); err != nil {
-			return err
-		} else if deleted {
+		if t.deleted(f.SessionID) {
 			f.Overlap = 0 // it takes none of them
 		}
 		var lastGone session.Time
-		if _, err := t.one(`SELECT COALESCE(MAX(ts), 0) FROM timeline WHERE session_id = ? AND to_status = ? AND ts <= ?`,
-			[]any{f.Placeholder, session.Gone, f.At}, &lastGone); err != nil {
-			return err
-		}
+		t.scan(`SELECT COALESCE(MAX(ts), 0) FROM timeline WHERE session_id = ? AND to_status = ? AND ts <= ?`,
+			[]any{f.Placeholder, session.Gone, f.At}, &lastGone)
 		t.handOverSpans(f, lastGone)
 		t.exec(`DELETE FROM timeline`+stretch, f.Placeholder, max(lastGone, f.Overlap-1), f.At)
 		t.exec(`UPDATE timeline SET session_id = ?`+stretch, f.SessionID, f.Placeholder, lastGone, f.At)
 		t.commit.Observed = true
-		return t.eachStored([]string{f.Placeholder}, func(r *row) error {
+		for r := range t.stored(f.Placeholder) {
 			t.remove(r)
 			t.pendingFor(r.ID).removed = false // its earlier stretches stay in the timeline, and did happen
-			return nil
-		})
+		}
+		return nil
 	})
 }
 

@@ -33,7 +33,7 @@ type pool struct {
 func (s *Store) newPool(a access, size int) *pool {
 	p := &pool{access: a, availability: s.availability, remote: s.database.remote, idle: make(chan *tx, size)}
 	for range size {
-		p.idle <- &tx{machine: s.machine, spell: s.database.spell, quotes: quotes{from: s.database.originals, fresh: &s.fresh}}
+		p.idle <- &tx{machine: s.machine, remote: p.remote, quotes: quotes{from: s.database.originals, fresh: &s.fresh}}
 	}
 	p.unused = time.AfterFunc(restAfter, p.rest)
 	return p

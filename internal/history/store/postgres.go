@@ -65,7 +65,7 @@ func openPostgres(url string) (*database, error) {
 		name:   fmt.Sprintf("the database %s at %s:%d", cmp.Or(config.Database, config.User), config.Host, config.Port),
 		writer: access{stdlib.OpenDB(*config), []string{`BEGIN ISOLATION LEVEL READ COMMITTED`, lockWrites}},
 		reader: access{stdlib.OpenDB(*config), []string{`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`}},
-		spell:  numberMarks, remote: true,
+		remote: true,
 	}
 	// Our pools keep the connections, and know when one is stale.
 	d.writer.db.SetMaxIdleConns(0)
@@ -131,6 +131,7 @@ func hangUp(conn any) error {
 	return nil
 }
 
+// numberMarks turns the "?" that mark our arguments into PostgreSQL's own.
 func numberMarks(query string) string {
 	var out strings.Builder
 	for i, part := range strings.Split(query, "?") {

@@ -179,11 +179,9 @@ func (b *rebuilding) conversation(t *tx, left *remnant) error {
 	}
 	if r.key == 0 {
 		r.Archived = was.Archived
-		if _, err := t.one(`
+		t.scan(`
 			SELECT client, directory FROM session_stats WHERE session_id = ?
-			UNION ALL SELECT client, directory FROM timeline WHERE session_id = ?`, []any{r.ID, r.ID}, &r.Client, &r.Directory); err != nil {
-			return err
-		}
+			UNION ALL SELECT client, directory FROM timeline WHERE session_id = ?`, []any{r.ID, r.ID}, &r.Client, &r.Directory)
 	}
 	r.Provisional, r.SourceMissing = was.Provisional, !there && !was.Provisional
 	t.add(r, &batch)

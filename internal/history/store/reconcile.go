@@ -54,9 +54,8 @@ func (s *Store) Reconcile(ctx context.Context) error {
 // differences returns what only the database says, and what it has yet to be told.
 func (s *Store) differences(t *tx) (news, undone []fact, err error) {
 	census := fact{CensusOf: s.censusName()}
-	if found, err := t.one(`SELECT taken_at, device_ids FROM census`, nil, &census.TakenAt, &census.Devices); err != nil {
-		return nil, nil, err
-	} else if found {
+	found := t.scan(`SELECT taken_at, device_ids FROM census`, nil, &census.TakenAt, &census.Devices)
+	if found {
 		s.forgotten.note(census)
 	}
 	var one fact
@@ -95,7 +94,7 @@ func (t *tx) redo(facts []fact) {
 }
 
 // holds reports whether the database has any words of a session.
-func (t *tx) holds(id string) (bool, error) {
+func (t *tx) holds(id string) bool {
 	return t.exists(`
 		SELECT 1 FROM sessions WHERE id = ? UNION ALL SELECT 1 FROM hidden WHERE id = ?
 		UNION ALL SELECT 1 FROM timeline WHERE session_id = ? UNION ALL SELECT 1 FROM acts WHERE session_id = ?`, id, id, id, id)
@@ -103,9 +102,7 @@ func (t *tx) holds(id string) (bool, error) {
 
 // deleteAny is Delete for a session that may be hidden, or not stored at all.
 func (t *tx) deleteAny(id string) {
-	held, err := t.holds(id)
-	t.fail(err)
-	if !held {
+	if !t.holds(id) {
 		t.addTombstone(id, tombstone{cause: causeDeleted}, "")
 		return
 	}

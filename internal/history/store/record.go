@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"iter"
 	"strings"
 
 	"whowaits/internal/session"
@@ -87,18 +88,17 @@ func blankRow(id string) *row {
 	return &row{Record: session.Record{Session: session.Session{ID: id}}}
 }
 
-// eachStored visits those of some sessions that are stored when their turn comes.
-func (t *tx) eachStored(ids []string, visit func(*row) error) error {
-	for _, id := range ids {
-		r, err := t.rowOrBlank(id)
-		if err == nil && r.key != 0 {
-			err = visit(r)
-		}
-		if err != nil {
-			return err
+// stored yields those of some sessions that are stored when their turn comes. A failure dooms the transaction.
+func (t *tx) stored(ids ...string) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		for _, id := range ids {
+			r, err := t.rowOrBlank(id)
+			t.fail(err)
+			if err != nil || r.key != 0 && !yield(r) {
+				return
+			}
 		}
 	}
-	return nil
 }
 
 // rowOrNew returns the stored session with this id, or one that save will create,
@@ -134,8 +134,7 @@ func (t *tx) save(r *row) {
 	r.turnJSON = string(turn)
 	args := append(r.fields(), r.Listed(), r.PinnedAt != 0, haystack(&r.Session))
 	if r.key == 0 {
-		_, err = t.one(insertRow, args, &r.key)
-		t.fail(err)
+		t.scan(insertRow, args, &r.key)
 	} else {
 		t.exec(updateRow, append(args, r.key)...)
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -64,26 +63,24 @@ func (k *Retention) settled(lastSeen session.Time) bool {
 }
 
 // datePeriod finds out since when the Period has been the same.
-func (k *Retention) datePeriod(t *tx) error {
+func (k *Retention) datePeriod(t *tx) {
 	now := session.Now()
 	t.exec(`
 		INSERT INTO retention AS r (machine, period, since) VALUES (?, ?, ?)
 		ON CONFLICT (machine) DO UPDATE SET period = excluded.period, since = excluded.since WHERE r.period <> excluded.period`,
 		t.machine.ID, k.Period.Milliseconds(), now)
-	_, err := t.one(`SELECT since FROM retention WHERE machine = ?`, []any{t.machine.ID}, &k.since)
+	t.scan(`SELECT since FROM retention WHERE machine = ?`, []any{t.machine.ID}, &k.since)
 	k.changed = k.since == now
-	return err
 }
 
 // doubtClock guards against a clock that is wrong at the start: for a while, at most a
 // day counts as having passed since this machine's newest timeline entry.
-func (k *Retention) doubtClock(t *tx) error {
+func (k *Retention) doubtClock(t *tx) {
 	var newest int64
-	found, err := t.one(`SELECT CAST(ts AS BIGINT) FROM timeline WHERE machine = ? ORDER BY timeline.ts DESC LIMIT 1`, []any{t.machine.ID}, &newest)
+	found := t.scan(`SELECT CAST(ts AS BIGINT) FROM timeline WHERE machine = ? ORDER BY timeline.ts DESC LIMIT 1`, []any{t.machine.ID}, &newest)
 	if found {
 		k.believed, k.doubtUntil = session.Time(newest).Add(24*time.Hour), time.Now().Add(session.ClockDoubt)
 	}
-	return err
 }
 
 // excludes returns the excluded folder that holds directory, or "".
@@ -133,11 +130,11 @@ func (s *Store) Keep(ctx context.Context, k Retention) (removed []Removal, err e
 		t.lift(`cause = 'expired' AND last_seen >= ?`, k.Cutoff())
 		allowed := append(anys(k.Excluded), "")
 		t.lift(`cause = 'excluded' AND folder NOT IN (`+marks(len(allowed))+`)`, allowed...)
-		if err := t.keepPartsOut(); err != nil {
-			return err
-		}
+		t.keepPartsOut()
 		s.readmitted = t.commit.Readmitted
-		return errors.Join(k.doubtClock(t), k.datePeriod(t))
+		k.doubtClock(t)
+		k.datePeriod(t)
+		return nil
 	})
 	s.Intend(k)
 	if err == nil && len(k.Excluded) > 0 {
@@ -147,15 +144,13 @@ func (s *Store) Keep(ctx context.Context, k Retention) (removed []Removal, err e
 }
 
 // keepPartsOut sends back those that t has let in, if they are part of a session that stays out.
-func (t *tx) keepPartsOut() error {
-	return t.eachStored(slices.Clone(t.commit.Readmitted), func(r *row) error {
+func (t *tx) keepPartsOut() {
+	for r := range t.stored(slices.Clone(t.commit.Readmitted)...) {
 		owner := ownerOf(r, &r.Details)
-		ts, err := t.tombstone(owner)
-		if err == nil && ts.cause != "" {
+		if ts := t.tombstone(owner); ts.cause != "" {
 			t.bury(r, ts.ofPart(owner))
 		}
-		return err
-	})
+	}
 }
 
 // Readmitted returns the ids of the sessions that Keep let back in.
@@ -191,16 +186,17 @@ func (s *Store) removeExcluded(ctx context.Context) (removed []Removal, err erro
 func (s *Store) removeSome(ctx context.Context, ids []string, judge func(*tx, *row) (tombstone, error)) (rest []string, removed []Removal, err error) {
 	n := min(len(ids), removalBatch)
 	err = s.write(ctx, func(t *tx) error {
-		// One that is no longer stored went with its owner.
-		err := t.eachStored(ids[:n], func(r *row) error {
+		for r := range t.stored(ids[:n]...) { // the others went with their owners
 			ts, err := judge(t, r)
-			if err == nil && ts.cause != "" {
+			if err != nil {
+				return err
+			}
+			if ts.cause != "" {
 				t.bury(r, ts)
 			}
-			return err
-		})
+		}
 		removed = t.commit.Removed
-		return err
+		return nil
 	})
 	if err != nil {
 		return ids, nil, err

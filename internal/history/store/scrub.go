@@ -26,19 +26,14 @@ func (s *Store) Destructions() <-chan struct{} { return s.destructions }
 // in the search index and, with SQLite, in the file's unused space and in its log. It calls elsewhere
 // with their ids, unless there are none. Other writes go on between its many short ones.
 func (s *Store) Scrub(ctx context.Context, elsewhere func(ids []string) error) error {
-	type debt struct {
+	var d struct {
 		id      string
 		notedAt int64
 		out     int
 	}
-	var debts []debt
-	err := s.read(ctx, func(t *tx) (err error) {
-		var d debt
-		debts, err = collect(t, `
-			SELECT session_id, noted_at, (SELECT COUNT(*) FROM tombstones x WHERE x.id = u.session_id AND x.machine IN ('', u.machine))
-			FROM unscrubbed u WHERE machine = ?`, []any{t.machine.ID}, &d, &d.id, &d.notedAt, &d.out)
-		return err
-	})
+	debts, err := getAll(ctx, s, "list the deleted sessions", `
+		SELECT session_id, noted_at, (SELECT COUNT(*) FROM tombstones x WHERE x.id = u.session_id AND x.machine IN ('', u.machine))
+		FROM unscrubbed u WHERE machine = ?`, []any{s.machine.ID}, &d, &d.id, &d.notedAt, &d.out)
 	if err != nil || len(debts) == 0 {
 		return err
 	}
@@ -92,12 +87,12 @@ func (s *Store) purgePostings(ctx context.Context) error {
 	})
 	s.indexing.Unlock()
 	for more := true; more && err == nil; {
-		err = s.writeIfRoom(ctx, func(t *tx) (err error) {
-			more, err = t.exists(`SELECT 1 FROM postings WHERE id <= ? LIMIT 1`, last)
+		err = s.writeIfRoom(ctx, func(t *tx) error {
+			more = t.exists(`SELECT 1 FROM postings WHERE id <= ? LIMIT 1`, last)
 			if more {
 				t.compact(4)
 			}
-			return err
+			return nil
 		})
 		err = errors.Join(err, ctx.Err())
 	}
@@ -131,12 +126,8 @@ func Erase(ctx context.Context, path string, ids []string) error {
 	var held bool
 	err := readArchive(ctx, path, session.Machine{}, func(t *tx) error {
 		_, err := t.format()
-		for i := 0; i < len(ids) && !held && err == nil; i++ {
-			held, err = t.holds(ids[i])
-		}
-		if !held && err == nil { // an earlier try may have been cut short
-			held, err = t.exists(`SELECT 1 FROM unscrubbed`)
-		}
+		// An earlier try may have been cut short before its Scrub.
+		held = err == nil && (slices.ContainsFunc(ids, t.holds) || t.exists(`SELECT 1 FROM unscrubbed`))
 		return err
 	})
 	if err != nil || !held {

@@ -47,7 +47,7 @@ func (sr *searchRun) visit(c *candidate) error {
 
 // enter moves to a session. A search of all sessions finds what it copied in its parent,
 // while that is in the history.
-func (sr *searchRun) enter(key int64) error {
+func (sr *searchRun) enter(key int64) (err error) {
 	s := &session.Session{}
 	sr.key, sr.session, sr.first, sr.elsewhere = key, s, 1, nil
 	if _, err := sr.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
@@ -57,10 +57,9 @@ func (sr *searchRun) enter(key int64) error {
 	if s.Inherited == 0 || sr.SessionID != "" {
 		return nil
 	}
-	held, err := sr.t.parentHolds(s)
-	if held {
+	if sr.t.parentHolds(s) {
 		sr.first = s.Inherited + 1
-	} else if err == nil {
+	} else {
 		sr.elsewhere, err = sr.t.foundElsewhere(key, s)
 	}
 	return err

@@ -63,7 +63,6 @@ func openSQLite(path string) (*database, error) {
 	return &database{
 		name: path, writer: access{writer, []string{`BEGIN IMMEDIATE`}}, reader: access{reader, []string{`BEGIN`}},
 		originals: originals.In(filepath.Dir(path)),
-		spell:     func(query string) string { return query },
 		migrate: func(ctx context.Context) error {
 			if err := CreateSQLite(ctx, path, layout); err != nil {
 				return err

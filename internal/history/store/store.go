@@ -81,9 +81,7 @@ func (s *Store) prepare(ctx context.Context) error {
 				return err
 			}
 		}
-		if _, err := t.one(`SELECT COALESCE(SUM(backlog), 0) FROM texts WHERE backlog > 0`, nil, &t.queued); err != nil {
-			return err
-		}
+		t.scan(`SELECT COALESCE(SUM(backlog), 0) FROM texts WHERE backlog > 0`, nil, &t.queued)
 		t.exec(`INSERT INTO machines (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name`,
 			s.machine.ID, s.machine.Name)
 		return nil
@@ -99,8 +97,9 @@ func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 	var queued int64
 	var destroyed bool
 	err := s.writer.transact(ctx, func(t *tx) error {
-		if due, err := t.useTicket(ctx); err != nil || !due {
-			return err
+		due := t.useTicket(ctx)
+		if !due {
+			return nil
 		}
 		err := do(t)
 		if err == nil {

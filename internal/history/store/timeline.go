@@ -14,9 +14,7 @@ const entryColumns = `ts, session_id, client, title, directory, from_status, to_
 func (s *Store) AppendTimeline(ctx context.Context, entries []session.Transition) error {
 	err := s.writeIfRoom(ctx, func(t *tx) error {
 		for _, e := range entries {
-			if deleted, err := t.deleted(e.SessionID); err != nil {
-				return err
-			} else if deleted {
+			if t.deleted(e.SessionID) {
 				continue
 			}
 			end := spanEnd{e.SessionID, scope{e.Client, e.Directory}, e.At, e.From, e.PrevMS, e.PrevAbout.Reason, ""}

@@ -38,10 +38,10 @@ func (ts tombstone) ofPart(owner string) tombstone {
 }
 
 // tombstone returns what keeps a session out for this machine.
-func (t *tx) tombstone(id string) (ts tombstone, err error) {
-	_, err = t.one(`SELECT cause, owner, folder, sighted, last_seen FROM tombstones WHERE id = ? AND machine IN ('', ?) ORDER BY machine`,
+func (t *tx) tombstone(id string) (ts tombstone) {
+	t.scan(`SELECT cause, owner, folder, sighted, last_seen FROM tombstones WHERE id = ? AND machine IN ('', ?) ORDER BY machine`,
 		[]any{id, t.machine.ID}, (*string)(&ts.cause), &ts.owner, &ts.folder, &ts.sighted, (*int64)(&ts.lastSeen))
-	return ts, err
+	return ts
 }
 
 // setTombstone keeps r out. Only a session that expired keeps the user's labels.
@@ -107,14 +107,8 @@ func (t *tx) relabel(id, labels string) {
 
 // clearLostGroup takes r out of its group, if that is gone.
 func (t *tx) clearLostGroup(r *row) {
-	if r.GroupID == "" {
-		return
-	}
-	_, err := t.folderOfGroup(r.GroupID)
-	if errors.Is(err, ErrNoGroup) {
+	if r.GroupID != "" && !t.exists(`SELECT 1 FROM session_groups WHERE id = ?`, r.GroupID) {
 		r.GroupID = ""
-	} else {
-		t.fail(err)
 	}
 }
 

@@ -15,15 +15,15 @@ import (
 
 // tx is a connection in a transaction. It prepares each of its statements once.
 //
-// Most methods that write return no error. The first failure dooms the transaction: later writes do
-// nothing, later reads return that failure, and so does the transaction, which is rolled back.
-// Check err before doing anything that a rollback cannot undo.
+// Most methods return no error, and pass any failure to fail. The first dooms the transaction: later
+// writes do nothing, later reads return that failure, and so does the transaction, which is rolled
+// back. Check err before doing anything that a rollback cannot undo.
 type tx struct {
 	txState
 	ctx      context.Context
 	conn     *sql.Conn
 	machine  session.Machine
-	spell    func(query string) string
+	remote   bool
 	prepared map[string]*sql.Stmt
 	codec    codec
 	quotes   quotes
@@ -51,7 +51,11 @@ func (t *tx) statement(query string) (*sql.Stmt, error) {
 	if stmt, ok := t.prepared[query]; ok {
 		return stmt, nil
 	}
-	stmt, err := t.conn.PrepareContext(t.ctx, t.spell(query)) //nolint:sqlclosecheck // kept with the connection
+	text := query
+	if t.remote {
+		text = numberMarks(query)
+	}
+	stmt, err := t.conn.PrepareContext(t.ctx, text) //nolint:sqlclosecheck // kept with the connection
 	if err != nil {
 		return nil, err
 	}
@@ -151,8 +155,16 @@ func (t *tx) one(query string, args []any, dest ...any) (found bool, err error) 
 	return found, err
 }
 
-// exists reports whether query gives a row, of one integer.
-func (t *tx) exists(query string, args ...any) (bool, error) { return t.one(query, args, new(int64)) }
+// exists reports whether a query, or a write with RETURNING, gives a row of one integer.
+// A failure dooms the transaction.
+func (t *tx) exists(query string, args ...any) bool { return t.scan(query, args, new(int64)) }
+
+// scan is like one, but a failure dooms the transaction instead of being returned.
+func (t *tx) scan(query string, args []any, dest ...any) (found bool) {
+	found, err := t.one(query, args, dest...)
+	t.fail(err)
+	return found
+}
 
 // selectAll returns the values of a query's only column.
 func selectAll[T any](t *tx, query string, args ...any) ([]T, error) {

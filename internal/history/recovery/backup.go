@@ -46,7 +46,8 @@ func Backup(ctx context.Context, dir datadir.Dir, folder string) (copied Copied,
 			return copied, fmt.Errorf("cannot make the backup's folder: %w", err)
 		}
 		var c *historyCopy
-		if c, err = copyHistory(ctx, dir, datadir.Dir(draft), nil); err != nil {
+		c, err = copyHistory(ctx, dir, datadir.Dir(draft), nil)
+		if err != nil {
 			return copied, err
 		}
 		copied = c.Copied
@@ -89,7 +90,8 @@ func copyHistory(ctx context.Context, from, to datadir.Dir, destination *store.F
 	if err != nil {
 		return nil, err
 	}
-	if c.Store, err = store.OpenCopy(ctx, from.Database(), to.Database(), c.forgotten, destination == nil); err != nil {
+	c.Store, err = store.OpenCopy(ctx, from.Database(), to.Database(), c.forgotten, destination == nil)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.copyOriginals(ctx, originals.In(string(from))); err != nil {
@@ -108,7 +110,8 @@ func (c *historyCopy) copyOriginals(ctx context.Context, from originals.Folder) 
 	for _, id := range append(doomed, c.forgotten.Sessions()...) {
 		gone[originals.KeyOf(id)] = true
 	}
-	if c.Damaged, err = from.CopyTo(c.Originals(), func(key originals.Key) bool { return !gone[key] && ctx.Err() == nil }); err != nil {
+	c.Damaged, err = from.CopyTo(c.Originals(), func(key originals.Key) bool { return !gone[key] && ctx.Err() == nil })
+	if err != nil {
 		return err
 	}
 	contents, err := c.Contents(ctx)

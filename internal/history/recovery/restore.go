@@ -25,7 +25,8 @@ func Restore(ctx context.Context, backup, dir datadir.Dir, identify func() (sess
 	}
 	var present *Archive
 	if hadHistory(dir) { // it may know of deletions that are not written down yet
-		if present, err = openChecked(ctx, dir, identify); err != nil {
+		present, err = openChecked(ctx, dir, identify)
+		if err != nil {
 			return copied, err
 		}
 		defer func() { err = errors.Join(err, present.History.Close()) }()
@@ -50,7 +51,8 @@ func Restore(ctx context.Context, backup, dir datadir.Dir, identify func() (sess
 	if done, err := c.moveInto(ctx, dir, draft); done || err != nil {
 		return c.Copied, err
 	}
-	if present, err = openChecked(ctx, dir, identify); err != nil {
+	present, err = openChecked(ctx, dir, identify)
+	if err != nil {
 		return copied, err
 	}
 	return c.Copied, errors.Join(c.mergeInto(ctx, present, draft), present.History.Close())

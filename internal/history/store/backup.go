@@ -51,7 +51,8 @@ func CheckArchive(ctx context.Context, path string) (format int64, err error) {
 		if err := Check(t.ctx, t.conn); err != nil {
 			return err
 		}
-		if format, err = t.format(); err != nil {
+		format, err = t.format()
+		if err != nil {
 			return err
 		}
 		var data sql.RawBytes
@@ -75,7 +76,8 @@ type Contents struct {
 // Contents returns what s has.
 func (s *Store) Contents(ctx context.Context) (c Contents, err error) {
 	err = s.read(ctx, func(t *tx) error {
-		if c.Conversations, err = selectAll[string](t, `SELECT id FROM sessions WHERE messages > 0`); err != nil {
+		c.Conversations, err = selectAll[string](t, `SELECT id FROM sessions WHERE messages > 0`)
+		if err != nil {
 			return err
 		}
 		_, err := t.one(`SELECT COALESCE(SUM(sessions), 0) FROM client_totals`, nil, &c.Sessions)

@@ -93,7 +93,8 @@ func (s *Store) Calls(ctx context.Context, f CallFilter, visit func(call, result
 		for _, c := range rows[:min(len(rows), f.Limit)] {
 			var result *session.Numbered
 			if c.result != 0 {
-				if result, err = messages.whole(c.result); err != nil {
+				result, err = messages.whole(c.result)
+				if err != nil {
 					return err
 				}
 			}

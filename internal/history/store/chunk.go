@@ -50,7 +50,8 @@ func (c *codec) pack(plain []byte) (packed []byte, err error) {
 // unpack returns bytes that are good until its next call.
 func (c *codec) unpack(packed []byte) (plain []byte, err error) {
 	if c.decoder == nil {
-		if c.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunkSize)); err != nil {
+		c.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunkSize))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -147,7 +148,8 @@ func (t *tx) run(clause string, args ...any) (r run, err error) {
 	r.next = 1
 	defer t.codec.shrink()
 	err = t.each(`SELECT first_seq, last_seq, data FROM chunks `+clause, args, []any{&r.next, &r.last, &data}, func() error {
-		if r.plain, err = t.codec.unpack(data); err != nil {
+		r.plain, err = t.codec.unpack(data)
+		if err != nil {
 			return fmt.Errorf("%w: unpack message %d: %w", errDamaged, r.next, err)
 		}
 		if r.next < 1 || r.last < r.next || r.last-r.next >= len(r.plain) {
@@ -163,7 +165,8 @@ var decoding, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
 
 // decode reads the next message into m, which may have only some of its fields.
 func (r *run) decode(m any) (err error) {
-	if r.plain, err = decoding.UnmarshalFirst(r.plain, m); err != nil {
+	r.plain, err = decoding.UnmarshalFirst(r.plain, m)
+	if err != nil {
 		return fmt.Errorf("%w: decode message %d: %w", errDamaged, r.next, err)
 	}
 	r.next++

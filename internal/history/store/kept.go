@@ -70,7 +70,8 @@ func (s *Store) Holdings(ctx context.Context, visit func(*Holding)) error {
 // or with no id every session. It returns session.ErrNotFound for an id that is not stored.
 func (s *Store) AskReindex(ctx context.Context, id string) (asked []Holding, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		if asked, err = t.reindexed(id); err != nil {
+		asked, err = t.reindexed(id)
+		if err != nil {
 			return err
 		}
 		for some := range slices.Chunk(asked, 512) {

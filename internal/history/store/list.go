@@ -74,7 +74,8 @@ const selectSessions = `SELECT ` + sessionColumns + `, ` + machineName + ` FROM 
 func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 	f.Query = strings.ToLower(strings.TrimSpace(session.Clean(f.Query)))
 	return get(ctx, s, "list sessions", func(t *tx) (page Page, err error) {
-		if f.machines, err = t.machinesNamed(f.Machine); err != nil {
+		f.machines, err = t.machinesNamed(f.Machine)
+		if err != nil {
 			return page, err
 		}
 		matching := f.conditions()
@@ -82,7 +83,8 @@ func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 		if err != nil {
 			return page, err
 		}
-		if page.Total, err = t.count(&f, matching, totals); err != nil {
+		page.Total, err = t.count(&f, matching, totals)
+		if err != nil {
 			return page, err
 		}
 		for _, total := range totals {

@@ -89,7 +89,8 @@ func (s *Store) Messages(ctx context.Context, f MessageFilter) (MessagePage, err
 			if page.More {
 				break
 			}
-			if m, err = messages.whole(seq); err != nil {
+			m, err = messages.whole(seq)
+			if err != nil {
 				return page, err
 			}
 			shown := *m

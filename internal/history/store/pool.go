@@ -111,7 +111,8 @@ func (p *pool) runRemote(ctx, era context.Context, t *tx, do func(*tx) error) er
 // run leaves t with no connection if that has failed.
 func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 	if t.conn == nil {
-		if t.conn, err = p.db.Conn(t.ctx); err != nil {
+		t.conn, err = p.db.Conn(t.ctx)
+		if err != nil {
 			return err
 		}
 	}

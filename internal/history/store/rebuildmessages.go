@@ -117,7 +117,8 @@ func (b *rebuilding) messages(t *tx, left *remnant) (map[int]session.Message, er
 		var r run
 		var data sql.RawBytes
 		if _, err := b.damaged.from.scan(`SELECT first_seq, last_seq, data FROM chunks WHERE rowid = ?`, []any{rowid}, []any{&r.next, &r.last, &data}, func() (err error) {
-			if r.plain, err = t.codec.unpack(data); err != nil {
+			r.plain, err = t.codec.unpack(data)
+			if err != nil {
 				return errEnough
 			}
 			for r.next > 0 && r.next < 1<<24 && len(r.plain) > 0 {

@@ -75,7 +75,8 @@ func (s *Store) Search(ctx context.Context, f SearchFilter) (SearchPage, error) 
 	sr := searchRun{SearchFilter: f, stopped: ctx.Err}
 	return get(ctx, s, "search", func(t *tx) (page SearchPage, err error) {
 		sr.t = t
-		if f.machines, err = t.machinesNamed(f.Machine); err != nil {
+		f.machines, err = t.machinesNamed(f.Machine)
+		if err != nil {
 			return page, err
 		}
 		if err := t.candidates(&f, sr.visit); err != nil && !errors.Is(err, errEnough) {
@@ -127,7 +128,8 @@ func (s *Store) Facets(ctx context.Context, project string, limit int) (director
 			return selectAll[string](t, `SELECT `+column+` FROM sessions s`+matching.where()+` GROUP BY 1 ORDER BY MAX(s.last_seen) DESC, 1 LIMIT ?`,
 				append(matching.args, limit)...)
 		}
-		if directories, err = distinct(`s.directory`, (&SearchFilter{}).conditions()); err != nil {
+		directories, err = distinct(`s.directory`, (&SearchFilter{}).conditions())
+		if err != nil {
 			return err
 		}
 		branches, err = distinct(`s.branch`, (&SearchFilter{Project: project}).conditions())

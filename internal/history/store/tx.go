@@ -86,7 +86,8 @@ func (t *tx) try(query string, args ...any) error {
 }
 
 func (t *tx) bind(query string, args []any) (stmt *sql.Stmt, values []any, err error) {
-	if stmt, err = t.statement(query); err != nil {
+	stmt, err = t.statement(query)
+	if err != nil {
 		return nil, nil, err
 	}
 	values, err = plainValues(args)

@@ -40,7 +40,8 @@ func (z *zeroing) some(t *tx) error {
 	free, err := z.freePages(t)
 	for z.read = 0; z.read < zeroBatch && z.next <= z.pages && err == nil; z.next++ {
 		var p page
-		if p, err = z.page(t, z.next); err != nil {
+		p, err = z.page(t, z.next)
+		if err != nil {
 			break
 		}
 		if used, isFree := free[z.next]; isFree {

@@ -2,9 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"whowaits/internal/session"
 )
@@ -28,17 +25,11 @@ type Imported struct {
 // still missing. progress hears the counts after each commit.
 func (s *Store) Import(ctx context.Context, path string, progress func(Imported)) (Imported, error) {
 	im := importer{ctx: ctx, to: s, progress: progress}
-	archive, err := openArchive(path, s.machine)
-	if err == nil {
-		err = errors.Join(archive.transact(ctx, im.run), archive.close())
-	}
+	err := readArchive(ctx, path, s.machine, im.run)
 	for err == nil && s.WordBacklog() > 0 {
 		err = s.IndexWords(ctx)
 	}
-	if err != nil {
-		return im.counts, fmt.Errorf("import %s: %w", path, err)
-	}
-	return im.counts, nil
+	return im.counts, failedTo("import "+path, err)
 }
 
 // importer is one run of Import.
@@ -54,7 +45,10 @@ type importer struct {
 // record is not read again.
 func (im *importer) run(from *tx) error {
 	im.from = from
-	for _, step := range []func() error{im.checkFormat, im.tombstones, im.groups, im.mutes, im.sessions, im.files} {
+	if _, err := from.format(); err != nil {
+		return err
+	}
+	for _, step := range []func() error{im.tombstones, im.groups, im.mutes, im.sessions, im.files} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -62,36 +56,27 @@ func (im *importer) run(from *tx) error {
 	return nil
 }
 
-func (im *importer) checkFormat() error {
-	_, err := im.from.format()
-	return err
-}
-
-// inTurns calls bring for each item, a few to a transaction.
-func inTurns[T any](im *importer, items []T, bring func(*ingestion, T) error) error {
-	for some := range slices.Chunk(items, importItems) {
-		for len(some) > 0 {
-			before, n := im.counts, 0
-			err := im.to.write(im.ctx, func(t *tx) error {
-				in := ingestion{tx: t, now: session.Now()}
-				for im.counts, n = before, 0; n < len(some) && t.queued < importBytes; n++ {
-					if err := bring(&in, some[n]); err != nil {
-						return err
-					}
-				}
-				return t.settle(in.unsettled)
-			})
-			if err != nil {
-				im.counts = before
-				return err
+// inTurns calls bring for each item, a few to a transaction. bring reports a failure to that transaction.
+func inTurns[T any](im *importer, items []T, bring func(*tx, T)) error {
+	for len(items) > 0 {
+		before, n := im.counts, 0
+		err := im.to.write(im.ctx, func(t *tx) error {
+			im.counts = before // the write may be tried again
+			for n = 0; n < min(len(items), importItems) && t.queued < importBytes && t.err == nil; n++ {
+				bring(t, items[n])
 			}
-			some = some[n:]
-			if im.counts != before {
-				im.progress(im.counts)
-			}
-			if err := im.ctx.Err(); err != nil {
-				return err
-			}
+			return nil
+		})
+		if err != nil {
+			im.counts = before
+			return err
+		}
+		items = items[n:]
+		if im.counts != before {
+			im.progress(im.counts)
+		}
+		if err := im.ctx.Err(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -99,9 +84,8 @@ func inTurns[T any](im *importer, items []T, bring func(*ingestion, T) error) er
 
 // noteImport records that this machine has brought a thing, and reports whether that is
 // the first time. What the user has since undone is thus not brought again.
-func (t *tx) noteImport(kind, id string) (first bool, err error) {
-	var one int
-	return t.one(`INSERT INTO imported (key, last_entry) VALUES (?, 0) ON CONFLICT DO NOTHING RETURNING 1`, []any{t.importKey(kind, id)}, &one)
+func (t *tx) noteImport(kind, id string) (first bool) {
+	return t.exists(`INSERT INTO imported (key, last_entry) VALUES (?, 0) ON CONFLICT DO NOTHING RETURNING 1`, t.importKey(kind, id))
 }
 
 func (t *tx) importKey(kind, id string) int64 { return int64(session.KeyOf(kind, t.machine.ID, id)) }
@@ -117,18 +101,17 @@ func (im *importer) tombstones() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, s stone) error {
-		if first, err := in.noteImport(string(s.cause), s.id); !first {
-			return err
-		}
-		r, err := in.row(s.id)
+	return inTurns(im, all, func(t *tx, s stone) {
+		first := t.noteImport(string(s.cause), s.id)
 		switch {
-		case errors.Is(err, session.ErrNotFound):
-			return in.addTombstone(s.id, s.tombstone, s.labels)
-		case err == nil && s.cause == causeDeleted:
-			return in.bury(r, s.tombstone)
+		case !first:
+		case !t.exists(`SELECT 1 FROM sessions WHERE id = ?`, s.id):
+			t.addTombstone(s.id, s.tombstone, s.labels)
+		case s.cause == causeDeleted:
+			for r := range t.stored(s.id) {
+				t.bury(r, s.tombstone)
+			}
 		}
-		return err
 	})
 }
 
@@ -139,28 +122,27 @@ func (im *importer) groups() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, g session.Group) error {
-		if first, err := in.noteImport("group", g.ID); !first {
-			return err
+	return inTurns(im, all, func(t *tx, g session.Group) {
+		first := t.noteImport("group", g.ID)
+		if first {
+			t.commit.Regrouped = append(t.commit.Regrouped, g.Directory)
+			t.exec(`
+				INSERT INTO session_groups (id, directory, name, color, position, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+				ON CONFLICT DO NOTHING`, g.ID, g.Directory, g.Name, g.Color, g.Order, g.CreatedAt, g.UpdatedAt)
 		}
-		in.commit.Regrouped = append(in.commit.Regrouped, g.Directory)
-		return in.exec(`
-			INSERT INTO session_groups (id, directory, name, color, position, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT DO NOTHING`, g.ID, g.Directory, g.Name, g.Color, g.Order, g.CreatedAt, g.UpdatedAt)
 	})
 }
 
 func (im *importer) mutes() error {
-	var directory string
-	all, err := collect(im.from, `SELECT directory FROM notify_mutes`, nil, &directory, &directory)
+	all, err := selectAll[string](im.from, `SELECT directory FROM notify_mutes`)
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, directory string) error {
-		if first, err := in.noteImport("mute", directory); !first {
-			return err
+	return inTurns(im, all, func(t *tx, directory string) {
+		first := t.noteImport("mute", directory)
+		if first {
+			t.exec(`INSERT INTO notify_mutes (directory) VALUES (?) ON CONFLICT DO NOTHING`, directory)
 		}
-		return in.exec(`INSERT INTO notify_mutes (directory) VALUES (?) ON CONFLICT DO NOTHING`, directory)
 	})
 }
 
@@ -171,11 +153,9 @@ func (im *importer) files() error {
 	if err != nil {
 		return err
 	}
-	return inTurns(im, all, func(in *ingestion, f File) error {
-		var one int
-		if known, err := in.one(`SELECT 1 FROM files WHERE machine = ? AND path = ?`, []any{in.machine.ID, []byte(f.Path)}, &one); known || err != nil {
-			return err
+	return inTurns(im, all, func(t *tx, f File) {
+		if !t.exists(`SELECT 1 FROM files WHERE machine = ? AND path = ?`, t.machine.ID, []byte(f.Path)) {
+			t.saveFile(&f)
 		}
-		return in.saveFile(&f)
 	})
 }

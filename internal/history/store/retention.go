@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -58,35 +56,31 @@ func (k *Retention) removalCutoff() session.Time {
 }
 
 // settled reports whether a session that expires need not be hidden first: the Period has stood
-// for so long that it is no slip, and did not cover the session when it was set. A daemon
+// for so long that it is no mistake, and did not cover the session when it was set. A daemon
 // that was stopped at once may never have got to hiding those.
 func (k *Retention) settled(lastSeen session.Time) bool {
 	return k.since != 0 && k.surely() >= k.since.Add(Grace) && lastSeen.Add(k.Period) >= k.since
 }
 
 // datePeriod finds out since when the Period has been the same.
-func (k *Retention) datePeriod(t *tx) error {
+func (k *Retention) datePeriod(t *tx) {
 	now := session.Now()
-	if err := t.exec(`
+	t.exec(`
 		INSERT INTO retention AS r (machine, period, since) VALUES (?, ?, ?)
 		ON CONFLICT (machine) DO UPDATE SET period = excluded.period, since = excluded.since WHERE r.period <> excluded.period`,
-		t.machine.ID, k.Period.Milliseconds(), now); err != nil {
-		return err
-	}
-	_, err := t.one(`SELECT since FROM retention WHERE machine = ?`, []any{t.machine.ID}, &k.since)
+		t.machine.ID, k.Period.Milliseconds(), now)
+	t.scan(`SELECT since FROM retention WHERE machine = ?`, []any{t.machine.ID}, &k.since)
 	k.changed = k.since == now
-	return err
 }
 
 // doubtClock guards against a clock that is wrong at the start: for a while, at most a
 // day counts as having passed since this machine's newest timeline entry.
-func (k *Retention) doubtClock(t *tx) error {
+func (k *Retention) doubtClock(t *tx) {
 	var newest int64
-	found, err := t.one(`SELECT CAST(ts AS BIGINT) FROM timeline WHERE machine = ? ORDER BY timeline.ts DESC LIMIT 1`, []any{t.machine.ID}, &newest)
+	found := t.scan(`SELECT CAST(ts AS BIGINT) FROM timeline WHERE machine = ? ORDER BY timeline.ts DESC LIMIT 1`, []any{t.machine.ID}, &newest)
 	if found {
 		k.believed, k.doubtUntil = session.Time(newest).Add(24*time.Hour), time.Now().Add(session.ClockDoubt)
 	}
-	return err
 }
 
 // excludes returns the excluded folder that holds directory, or "".
@@ -133,49 +127,30 @@ func (s *Store) Intend(k Retention) {
 // within its first Connect.
 func (s *Store) Keep(ctx context.Context, k Retention) (removed []Removal, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		if err := t.lift(`cause = 'expired' AND last_seen >= ?`, k.Cutoff()); err != nil {
-			return err
-		}
+		t.lift(`cause = 'expired' AND last_seen >= ?`, k.Cutoff())
 		allowed := append(anys(k.Excluded), "")
-		if err := t.lift(`cause = 'excluded' AND folder NOT IN (`+marks(len(allowed))+`)`, allowed...); err != nil {
-			return err
-		}
-		if err := t.keepPartsOut(); err != nil {
-			return err
-		}
+		t.lift(`cause = 'excluded' AND folder NOT IN (`+marks(len(allowed))+`)`, allowed...)
+		t.keepPartsOut()
 		s.readmitted = t.commit.Readmitted
-		return errors.Join(k.doubtClock(t), k.datePeriod(t))
+		k.doubtClock(t)
+		k.datePeriod(t)
+		return nil
 	})
 	s.Intend(k)
 	if err == nil && len(k.Excluded) > 0 {
 		removed, err = s.removeExcluded(ctx)
 	}
-	if err != nil {
-		return removed, fmt.Errorf("apply the retention period and the excluded folders: %w", err)
-	}
-	return removed, nil
+	return removed, failedTo("apply the retention period and the excluded folders", err)
 }
 
 // keepPartsOut sends back those that t has let in, if they are part of a session that stays out.
-func (t *tx) keepPartsOut() error {
-	in := ingestion{tx: t, now: session.Now()}
-	for _, id := range slices.Clone(t.commit.Readmitted) {
-		r, err := t.row(id)
-		if errors.Is(err, session.ErrNotFound) {
-			continue
-		} else if err != nil {
-			return err
-		}
+func (t *tx) keepPartsOut() {
+	for r := range t.stored(slices.Clone(t.commit.Readmitted)...) {
 		owner := ownerOf(r, &r.Details)
-		ts, err := t.tombstone(owner)
-		if err == nil && ts.cause != "" {
-			err = in.bury(r, ts.ofPart(owner))
-		}
-		if err != nil {
-			return err
+		if ts := t.tombstone(owner); ts.cause != "" {
+			t.bury(r, ts.ofPart(owner))
 		}
 	}
-	return t.settle(in.unsettled)
 }
 
 // Readmitted returns the ids of the sessions that Keep let back in.
@@ -211,24 +186,17 @@ func (s *Store) removeExcluded(ctx context.Context) (removed []Removal, err erro
 func (s *Store) removeSome(ctx context.Context, ids []string, judge func(*tx, *row) (tombstone, error)) (rest []string, removed []Removal, err error) {
 	n := min(len(ids), removalBatch)
 	err = s.write(ctx, func(t *tx) error {
-		in := ingestion{tx: t, now: session.Now()}
-		for _, id := range ids[:n] {
-			r, err := t.row(id)
-			if errors.Is(err, session.ErrNotFound) { // it went with its owner
-				continue
-			} else if err != nil {
-				return err
-			}
+		for r := range t.stored(ids[:n]...) { // the others went with their owners
 			ts, err := judge(t, r)
-			if err == nil && ts.cause != "" {
-				err = in.bury(r, ts)
-			}
 			if err != nil {
 				return err
 			}
+			if ts.cause != "" {
+				t.bury(r, ts)
+			}
 		}
 		removed = t.commit.Removed
-		return t.settle(in.unsettled)
+		return nil
 	})
 	if err != nil {
 		return ids, nil, err
@@ -238,24 +206,18 @@ func (s *Store) removeSome(ctx context.Context, ids []string, judge func(*tx, *r
 
 // Old returns the ids of this machine's sessions that may have expired, oldest
 // first. Subagents and MCP processes go with the session that they are part of.
-func (s *Store) Old(ctx context.Context) (ids []string, err error) {
+func (s *Store) Old(ctx context.Context) ([]string, error) {
 	cutoff := s.retention.removalCutoff()
 	if cutoff == 0 {
 		return nil, nil
 	}
-	err = s.read(ctx, func(t *tx) error {
-		var id string
-		ids, err = collect(t, `
+	return get(ctx, s, "find old sessions", func(t *tx) ([]string, error) {
+		return selectAll[string](t, `
 			SELECT s.id FROM sessions s
 			WHERE s.machine = ? AND s.pinned = 0 AND s.last_seen < ? AND (s.last_seen > 0 OR s.first_seen < ?)
 				AND NOT EXISTS (SELECT 1 FROM sessions o WHERE o.id IN (s.parent_id, s.joined_to))
-			ORDER BY s.last_seen, s.id`, []any{t.machine.ID, cutoff, cutoff}, &id, &id)
-		return err
+			ORDER BY s.last_seen, s.id`, t.machine.ID, cutoff, cutoff)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("find old sessions: %w", err)
-	}
-	return ids, nil
 }
 
 // Expire removes those of the first few ids that have expired, and returns the ids
@@ -287,10 +249,7 @@ func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[s
 		ts.final = s.retention.settled(ts.lastSeen)
 		return ts, nil
 	})
-	if err != nil {
-		return rest, nil, fmt.Errorf("remove old sessions: %w", err)
-	}
-	return rest, removed, nil
+	return rest, removed, failedTo("remove old sessions", err)
 }
 
 // parts returns a session's subagents, and the MCP processes that served it.

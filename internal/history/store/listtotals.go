@@ -24,30 +24,27 @@ func share(s *session.Session) ClientTotal {
 }
 
 // moveTotals follows a change of a session. to is zero for one that was removed.
-func (t *tx) moveTotals(from, to *session.Session) error {
-	if err := t.moveLabelTotals(from, to); err != nil {
-		return err
-	}
+func (t *tx) moveTotals(from, to *session.Session) {
+	t.moveLabelTotals(from, to)
 	if is := attributionOf(to); to.ID != "" && is != attributionOf(from) {
 		p := t.pendingFor(to.ID)
 		p.attribution, p.moved = &is, true
 	}
 	was, is := share(from), share(to)
 	if from.Machine.ID == to.Machine.ID && was.Client == is.Client {
-		return t.addTotal(to.Machine.ID, was, is)
+		t.addTotal(to.Machine.ID, was, is)
+		return
 	}
-	if err := t.addTotal(from.Machine.ID, was, ClientTotal{Client: was.Client}); err != nil {
-		return err
-	}
-	return t.addTotal(to.Machine.ID, ClientTotal{Client: is.Client}, is)
+	t.addTotal(from.Machine.ID, was, ClientTotal{Client: was.Client})
+	t.addTotal(to.Machine.ID, ClientTotal{Client: is.Client}, is)
 }
 
 // addTotal moves one machine's total of one client by what lies between two shares.
-func (t *tx) addTotal(machine string, was, is ClientTotal) error {
+func (t *tx) addTotal(machine string, was, is ClientTotal) {
 	if was == is {
-		return nil
+		return
 	}
-	return t.exec(`
+	t.exec(`
 		INSERT INTO client_totals AS t
 			(machine, client, sessions, prompts, calls, errors, input, output, cache_read, cache_write, last_seen)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -72,4 +69,49 @@ func (t *tx) totals(machines machineSet) ([]ClientTotal, error) {
 		FROM client_totals`+matching.where()+` GROUP BY client HAVING SUM(sessions) > 0 OR SUM(calls) > 0 OR SUM(output) > 0`, matching.args, &c,
 		&c.Client, &c.Sessions, &c.Prompts, &c.Calls, &c.Errors,
 		&c.Tokens.Input, &c.Tokens.Output, &c.Tokens.CacheRead, &c.Tokens.CacheWrite, &c.LastSeen)
+}
+
+// labelKey is one combination of labels, as the totals count it. The zero value is not counted.
+type labelKey struct {
+	archived, pinned bool
+	group, client    string
+	machine          string
+}
+
+func labelKeyOf(s *session.Session) labelKey {
+	f := labelKey{archived: s.Archived, pinned: s.PinnedAt != 0, group: s.GroupID}
+	if f == (labelKey{}) || !s.Listed() || s.ParentID != "" {
+		return labelKey{}
+	}
+	f.client, f.machine = s.Client, s.Machine.ID
+	return f
+}
+
+func (t *tx) moveLabelTotals(from, to *session.Session) {
+	was, is := labelKeyOf(from), labelKeyOf(to)
+	if was == is {
+		return
+	}
+	t.addLabelled(was, -1)
+	t.addLabelled(is, 1)
+}
+
+func (t *tx) addLabelled(f labelKey, n int) {
+	if f == (labelKey{}) {
+		return
+	}
+	t.exec(`
+		INSERT INTO filing_totals AS t (archived, pinned, group_id, client, machine, sessions) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (archived, pinned, group_id, client, machine) DO UPDATE SET sessions = t.sessions + excluded.sessions`,
+		f.archived, f.pinned, f.group, f.client, f.machine, n)
+	t.exec(`DELETE FROM filing_totals WHERE archived = ? AND pinned = ? AND group_id = ? AND client = ? AND machine = ? AND sessions = 0`,
+		f.archived, f.pinned, f.group, f.client, f.machine)
+}
+
+// countLabelled returns how many listed top-level sessions have the labels that f asks for, of
+// which there must be one at least.
+func (t *tx) countLabelled(f *ListFilter) (n int, err error) {
+	matching := f.labels()
+	_, err = t.one(`SELECT COALESCE(SUM(sessions), 0) FROM filing_totals`+matching.where(), matching.args, &n)
+	return n, err
 }

@@ -47,9 +47,9 @@ func (ids IDs) Of(seq int) int {
 	return ids.present[i-1].id() + seq - ids.present[i-1].seq()
 }
 
-// Place returns the place of the message that has or had an id. For an id that no message
+// Seq returns the place of the message that has or had an id. For an id that no message
 // has, it is that of the message before, or zero.
-func (ids IDs) Place(id int) int {
+func (ids IDs) Seq(id int) int {
 	if len(ids.all) == 0 {
 		return id
 	}
@@ -64,7 +64,7 @@ func (ids IDs) Place(id int) int {
 	return run.seq() + min(id-run.id(), run.length()-1)
 }
 
-// Has reports whether Place gives the very message that has or had an id, and not the one before.
+// Has reports whether Seq gives the very message that has or had an id, and not the one before.
 func (ids IDs) Has(id int) bool {
 	i := sort.Search(len(ids.all), func(i int) bool { return ids.all[i].id() > id })
 	return i == len(ids.all) || i > 0 && id < ids.all[i-1].id()+ids.all[i-1].length()

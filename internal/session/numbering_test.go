@@ -35,8 +35,8 @@ func TestIDsOutlastEveryRereading(t *testing.T) {
 				shown[id], last = m.At, id
 			}
 			for id, at := range shown {
-				if i := slices.IndexFunc(messages, func(m Message) bool { return m.At == at }); i >= 0 && ids.Place(id) != i+1 {
-					t.Fatalf("seed %d: id %d leads to %d, want %d, in %s", seed, id, ids.Place(id), i+1, numbering)
+				if i := slices.IndexFunc(messages, func(m Message) bool { return m.At == at }); i >= 0 && ids.Seq(id) != i+1 {
+					t.Fatalf("seed %d: id %d leads to %d, want %d, in %s", seed, id, ids.Seq(id), i+1, numbering)
 				}
 			}
 			next := reread(messages, random, fresh)

@@ -13,6 +13,8 @@ import (
 	"io"
 	"strconv"
 	"sync"
+
+	"whowaits/internal/sys"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 
 // Conn is one end of a connection.
 type Conn struct {
-	wake chan struct{}
+	wake sys.Signal
 	lost func()
 
 	mu      sync.Mutex
@@ -37,7 +39,7 @@ type Conn struct {
 // NewConn returns a connection that keeps what is sent until Serve is called. It calls
 // lost, which must not block, when the peer no longer takes what is sent.
 func NewConn(lost func()) *Conn {
-	return &Conn{wake: make(chan struct{}, 1), lost: lost, waiting: map[string]func(Message){}}
+	return &Conn{wake: sys.NewSignal(), lost: lost, waiting: map[string]func(Message){}}
 }
 
 // Call sends a request. answered runs at most once, and never if the peer goes first.
@@ -75,10 +77,7 @@ func (c *Conn) send(message map[string]any) {
 		return
 	}
 	c.unsent, c.size = append(c.unsent, append(line, '\n')), c.size+len(line)
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
+	c.wake.Raise()
 }
 
 // Serve passes each request and notification to handle, and returns when r ends.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const (
@@ -34,7 +35,7 @@ type Subscription struct {
 
 	session *hosted
 	backlog int
-	wake    chan struct{}
+	wake    sys.Signal
 
 	// The Host's lock guards these.
 	replay, queue []*Event
@@ -49,7 +50,7 @@ func (h *Host) Subscribe(id string, w Watch) (sub *Subscription, err error) {
 			return session.Refuse(session.Unavailable, "subscriber_limit_exceeded", "the session has %d event streams open already", maxSubscribers).
 				With("sessionId", id).With("limit", maxSubscribers).Retry(retryLater)
 		}
-		sub = &Subscription{Epoch: s.epoch, session: s, backlog: cmp.Or(w.Backlog, defaultBacklog), wake: make(chan struct{}, 1)}
+		sub = &Subscription{Epoch: s.epoch, session: s, backlog: cmp.Or(w.Backlog, defaultBacklog), wake: sys.NewSignal()}
 		if w.Resume {
 			sub.replayLocked(w)
 		}
@@ -110,10 +111,7 @@ func (sub *Subscription) offerLocked(e *Event) {
 		e, sub.ended = sub.notice("client_evicted", fields{"reason": "queue_overflow", "droppedAfter": e.ID - 1}), true
 	}
 	sub.queue = append(sub.queue, e)
-	select {
-	case sub.wake <- struct{}{}:
-	default:
-	}
+	sub.wake.Raise()
 }
 
 // Next returns the events that are waiting, or none if none came within the given

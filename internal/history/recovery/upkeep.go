@@ -27,22 +27,19 @@ const (
 type Upkeep struct {
 	*Archive
 	forget  func(ctx context.Context, ids []string) error
-	news    chan struct{}
+	news    sys.Signal
 	failing bool
 }
 
 // NewUpkeep returns an Upkeep that has not started. forget removes sessions' words from
 // the files that are neither a database of the history nor an original.
 func NewUpkeep(a *Archive, forget func(ctx context.Context, ids []string) error) *Upkeep {
-	return &Upkeep{Archive: a, forget: forget, news: make(chan struct{}, 1)}
+	return &Upkeep{Archive: a, forget: forget, news: sys.NewSignal()}
 }
 
 // Wake says that another machine may have deleted a session. It does not block.
 func (u *Upkeep) Wake() {
-	select {
-	case u.news <- struct{}{}:
-	default:
-	}
+	u.news.Raise()
 }
 
 // Run works until ctx ends.

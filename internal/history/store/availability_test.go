@@ -22,9 +22,6 @@ func TestANewerFormatIsRefused(t *testing.T) {
 }
 
 func TestMachinesThatStartTogetherMigrateOnce(t *testing.T) {
-	if postgres == nil {
-		t.Skip("only PostgreSQL is shared")
-	}
 	location := newLocation(t)
 	var starts sync.WaitGroup
 	for i := range 4 {

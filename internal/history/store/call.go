@@ -81,7 +81,7 @@ func (s *Store) Calls(ctx context.Context, f CallFilter, visit func(call, result
 		}
 		messages, before := t.conversationOf(r), math.MaxInt
 		if f.Before != 0 {
-			before = messages.ids.Place(f.Before)
+			before = messages.ids.Seq(f.Before)
 		}
 		var c callRow
 		rows, err := collect(t, `SELECT seq, result_seq FROM calls WHERE session = ? AND seq > ? AND seq < ? ORDER BY seq DESC LIMIT ?`,

@@ -28,9 +28,6 @@ var lists = []struct {
 }
 
 func TestEveryFolderListIsReadInTheOrderOfAnIndex(t *testing.T) {
-	if postgres != nil {
-		t.Skip("PostgreSQL plans by the size of a table, so the benchmarks show this")
-	}
 	r := newRig(t)
 	for _, list := range lists {
 		for _, after := range []*ListPosition{nil, {At: 1, ID: "a"}, {Pinned: list.PinnedFirst, At: 1, ID: "a"}} {

@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"whowaits/internal/history/store/pgtest"
@@ -15,8 +17,23 @@ var postgres *pgtest.Server
 
 func TestMain(m *testing.M) { os.Exit(onBoth(m)) }
 
+// The tests that mean something on one database only. A run leaves out the other's, so
+// that what it names as skipped is what was not run at all.
+const (
+	// Only a file is rebuilt. PostgreSQL plans by the size of a table, so the benchmarks show its indexes.
+	sqliteOnly   = "^TestRebuild|^FuzzRebuild|IsNotRebuilt|^TestInspect|InTheOrderOfAnIndex"
+	postgresOnly = "MigrateOnce"
+)
+
 func onBoth(m *testing.M) int {
-	if code := m.Run(); code != 0 {
+	flag.Parse()
+	skip := flag.Lookup("test.skip").Value
+	asked := skip.String()
+	runWithout := func(names string) int {
+		_ = skip.Set(strings.TrimSuffix(names+"|"+asked, "|")) // any text will do
+		return m.Run()
+	}
+	if code := runWithout(postgresOnly); code != 0 {
 		return code
 	}
 	var err error
@@ -29,7 +46,7 @@ func onBoth(m *testing.M) int {
 	}
 	fmt.Println("Again, on PostgreSQL")
 	defer func() { _ = postgres.Close() }()
-	return m.Run()
+	return runWithout(sqliteOnly)
 }
 
 // TestEveryTestRunsAgainOnPostgreSQL is skipped, and so named in the summary, when the second run is.

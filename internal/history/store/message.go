@@ -45,20 +45,20 @@ func (f *MessageFilter) bounds(s *session.Session, ids session.IDs) (low, high, 
 	}
 	seqBefore := func(id int) int {
 		if ids.Has(id) {
-			return ids.Place(id) - 1
+			return ids.Seq(id) - 1
 		}
-		return ids.Place(id)
+		return ids.Seq(id)
 	}
-	low, high = min(max(ids.Place(f.After), seqBefore(f.From)), s.Messages)+1, s.Messages
+	low, high = min(max(ids.Seq(f.After), seqBefore(f.From)), s.Messages)+1, s.Messages
 	if f.Until != 0 {
-		high = min(ids.Place(f.Until), high)
+		high = min(ids.Seq(f.Until), high)
 	}
 	if !f.Inherited {
 		low = max(low, s.Inherited+1)
 	}
 	switch {
 	case !f.NewestFirst:
-		return low, high, max(low, min(ids.Place(f.Cursor), high)+1), 1
+		return low, high, max(low, min(ids.Seq(f.Cursor), high)+1), 1
 	case f.Cursor != 0:
 		return low, high, min(high, seqBefore(f.Cursor)), -1
 	default:

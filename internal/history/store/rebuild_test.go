@@ -41,9 +41,6 @@ var sound struct {
 // crash: its log holds the last three timeline entries. No session has a transcript.
 func wreckOf(t testing.TB) wreck {
 	t.Helper()
-	if postgres != nil {
-		t.Skip("only an SQLite file is rebuilt")
-	}
 	sound.Do(func() { sound.wreck = buildWreck(t) })
 	return wreck{bytes.Clone(sound.db), bytes.Clone(sound.log), nil, sound.roots}
 }

@@ -13,6 +13,7 @@ import (
 
 	"whowaits/internal/history/search"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // readers is how many reads run at once.
@@ -34,7 +35,7 @@ type Store struct {
 	indexing       sync.Mutex // held through IndexWords, whose texts a Swap would renumber
 	snapshotting   sync.Mutex // held while a snapshot has the file open
 	forgotten      *Forgotten
-	destructions   chan struct{}
+	destructions   sys.Signal
 
 	intending sync.Mutex // not needed in a transaction, since none runs beside Keep
 	retention Retention
@@ -67,7 +68,7 @@ func New(location string, machine session.Machine) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{database: d, machine: machine, availability: newAvailability(d.name), damage: make(chan error, 1)}
-	s.forgotten, s.destructions = &Forgotten{}, make(chan struct{}, 1)
+	s.forgotten, s.destructions = &Forgotten{}, sys.NewSignal()
 	s.writer, s.reader = s.newPool(d.writer, 1), s.newPool(d.reader, readers)
 	s.searches = make(chan struct{}, readers-1)
 	return s, nil
@@ -111,10 +112,7 @@ func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 	})
 	s.backlog.Add(queued)
 	if destroyed {
-		select {
-		case s.destructions <- struct{}{}:
-		default:
-		}
+		s.destructions.Raise()
 	}
 	return s.noteDamage(err)
 }

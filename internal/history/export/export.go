@@ -68,9 +68,10 @@ type Document struct {
 // Write writes d to w. If it fails, what it has written lacks the format's ending.
 func (d *Document) Write(w io.Writer, format Format) error {
 	out := &output{bufio.NewWriterSize(w, 64<<10), nil}
-	write := map[Format]func(*output) error{Markdown: d.writeMarkdown, JSON: d.writeJSON, HTML: d.writeHTML}[format]
-	if err := write(out); err != nil {
-		return err
+	write := map[Format]func(*output){Markdown: d.writeMarkdown, JSON: d.writeJSON, HTML: d.writeHTML}[format]
+	write(out)
+	if out.err != nil {
+		return out.err
 	}
 	return out.to.Flush()
 }
@@ -89,7 +90,7 @@ func slug(text string) []rune {
 	}), "-"))
 }
 
-// output remembers a failure to write, so that it need be checked only once a message.
+// output remembers the first failure to read or write, and writes nothing after that.
 type output struct {
 	to  *bufio.Writer
 	err error
@@ -97,6 +98,8 @@ type output struct {
 
 func (o *output) put(parts ...string) {
 	for _, part := range parts {
-		_, o.err = o.to.WriteString(part) // a bufio.Writer repeats its first error
+		if o.err == nil {
+			_, o.err = o.to.WriteString(part)
+		}
 	}
 }

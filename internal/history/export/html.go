@@ -21,7 +21,7 @@ func policy() string {
 	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; base-uri 'none'; form-action 'none'"
 }
 
-func (d *Document) writeHTML(out *output) error {
+func (d *Document) writeHTML(out *output) {
 	title := html.EscapeString(titleOf(&d.Session))
 	out.put(`<!doctype html>
 <html lang="en">
@@ -42,21 +42,16 @@ func (d *Document) writeHTML(out *output) error {
 		out.put("</ul></div></details>\n")
 	}
 	out.put("</header>\n<main>\n")
-	if err := d.eachStep(out, func(s *step) { putHTMLStep(out, s, "m") }); err != nil {
-		return err
-	}
+	d.eachStep(out, func(s *step) { putHTMLStep(out, s, "m") })
 	for i := range d.Subagents {
 		c, anchor := &d.Subagents[i], subagentAnchor(i)
 		out.put(`<section id="`, anchor, `">`, "\n<header>\n<h1>Subagent: ", html.EscapeString(titleOf(&c.Session)), "</h1>\n")
 		d.putFacts(out, &c.Session)
 		out.put("</header>\n")
-		if err := c.eachStep(out, func(s *step) { putHTMLStep(out, s, anchor+"-m") }); err != nil {
-			return err
-		}
+		c.eachStep(out, func(s *step) { putHTMLStep(out, s, anchor+"-m") })
 		out.put("</section>\n")
 	}
 	out.put("</main>\n<footer>", endNote, "</footer>\n</body>\n</html>\n")
-	return nil
 }
 
 func subagentAnchor(i int) string { return "s" + strconv.Itoa(i+1) }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,60 +11,45 @@ import (
 )
 
 // writeJSON writes one object, with a line for each message.
-func (d *Document) writeJSON(out *output) error {
+func (d *Document) writeJSON(out *output) {
 	children := []any{}
 	for i := range slices.Backward(d.Subagents) {
 		if s := &d.Subagents[i].Session; s.ParentID == d.Session.ID {
 			children = append(children, d.SessionJSON(s))
 		}
 	}
-	if err := putJSON(out, `{"redacted":`+strconv.FormatBool(d.redacted)+",\n\"session\":", d.SessionJSON(&d.Session)); err != nil {
-		return err
-	}
-	if err := putJSON(out, ",\n\"subagents\":", children); err != nil {
-		return err
-	}
-	if err := d.putMessages(out, &d.Conversation); err != nil {
-		return err
-	}
+	putJSON(out, `{"redacted":`+strconv.FormatBool(d.redacted)+",\n\"session\":", d.SessionJSON(&d.Session))
+	putJSON(out, ",\n\"subagents\":", children)
+	d.putMessages(out, &d.Conversation)
 	out.put(",\n\"subagent_conversations\":[")
 	separator := "\n"
 	for i := range d.Subagents {
-		if err := putJSON(out, separator+`{"session":`, d.SessionJSON(&d.Subagents[i].Session)); err != nil {
-			return err
-		}
-		if err := d.putMessages(out, &d.Subagents[i]); err != nil {
-			return err
-		}
+		putJSON(out, separator+`{"session":`, d.SessionJSON(&d.Subagents[i].Session))
+		d.putMessages(out, &d.Subagents[i])
 		out.put("}")
 		separator = ",\n"
 	}
 	out.put("]}\n")
-	return nil
 }
 
-func (d *Document) putMessages(out *output, c *Conversation) error {
+func (d *Document) putMessages(out *output, c *Conversation) {
 	out.put(",\n\"messages\":[")
 	separator := "\n"
 	for m, err := range c.Messages {
-		if err != nil {
-			return err
+		out.err = cmp.Or(out.err, err)
+		if out.err != nil {
+			return
 		}
-		if err := putJSON(out, separator, d.MessageJSON(&c.Session, &m)); err != nil {
-			return err
-		}
+		putJSON(out, separator, d.MessageJSON(&c.Session, &m))
 		separator = ",\n"
 	}
 	out.put("\n]")
-	return nil
 }
 
 // putJSON also escapes the control characters that JSON allows and terminals obey.
-func putJSON(out *output, before string, value any) error {
+func putJSON(out *output, before string, value any) {
 	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
+	out.err = cmp.Or(out.err, err)
 	out.put(before)
 	text := string(encoded)
 	for {
@@ -76,5 +62,4 @@ func putJSON(out *output, before string, value any) error {
 		text = text[at+size:]
 	}
 	out.put(text)
-	return out.err
 }

@@ -7,7 +7,7 @@ import (
 	"whowaits/internal/session"
 )
 
-func (d *Document) writeMarkdown(out *output) error {
+func (d *Document) writeMarkdown(out *output) {
 	d.putMarkdownHeader(out, "", &d.Session)
 	if len(d.Subagents) > 0 {
 		out.put("\n## Subagents\n\n", subagentsNote, "\n\n")
@@ -16,18 +16,13 @@ func (d *Document) writeMarkdown(out *output) error {
 		s := &d.Subagents[i].Session
 		out.put("- **", literal(line(s.ID)), ":** ", literal(titleOf(s)), "\n")
 	}
-	if err := d.putMarkdownSteps(out); err != nil {
-		return err
-	}
+	d.putMarkdownSteps(out)
 	for i := range d.Subagents {
 		out.put("\n")
 		d.putMarkdownHeader(out, "Subagent: ", &d.Subagents[i].Session)
-		if err := d.Subagents[i].putMarkdownSteps(out); err != nil {
-			return err
-		}
+		d.Subagents[i].putMarkdownSteps(out)
 	}
 	out.put("\n---\n\n*", endNote, "*\n")
-	return nil
 }
 
 func (d *Document) putMarkdownHeader(out *output, prefix string, s *session.Session) {
@@ -37,8 +32,8 @@ func (d *Document) putMarkdownHeader(out *output, prefix string, s *session.Sess
 	}
 }
 
-func (c *Conversation) putMarkdownSteps(out *output) error {
-	return c.eachStep(out, func(s *step) {
+func (c *Conversation) putMarkdownSteps(out *output) {
+	c.eachStep(out, func(s *step) {
 		if s.divider != "" {
 			out.put("\n---\n\n*", s.divider, "*\n")
 		}

@@ -91,7 +91,7 @@ const (
 )
 
 // eachStep calls write for each step, until that or reading fails.
-func (c *Conversation) eachStep(out *output, write func(*step)) error {
+func (c *Conversation) eachStep(out *output, write func(*step)) {
 	var window []*step
 	held, inherited, speaker := 0, false, ""
 	release := func() {
@@ -113,8 +113,9 @@ func (c *Conversation) eachStep(out *output, write func(*step)) error {
 		write(s)
 	}
 	for m, err := range c.Messages {
-		if err := cmp.Or(err, out.err); err != nil {
-			return err
+		out.err = cmp.Or(out.err, err)
+		if out.err != nil {
+			return
 		}
 		held += len(m.Text) + len(m.Input)
 		answered := slices.IndexFunc(window, func(s *step) bool { return m.Kind == session.Result && s.waits() && s.CallID == m.CallID })
@@ -130,7 +131,6 @@ func (c *Conversation) eachStep(out *output, write func(*step)) error {
 	for len(window) > 0 {
 		release()
 	}
-	return out.err
 }
 
 // body returns text as it is shown in a block.

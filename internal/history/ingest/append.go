@@ -56,7 +56,7 @@ func (ix *Index) keepOnly(r *reading, a *addition) error {
 	}
 	p := r.file.log.newParsing(r.file.path, r.kept.ID)
 	if p.log.Spills != nil {
-		_ = p.log.eachRecord(bytes.NewReader(a.content), &readPosition{}, int64(len(a.content)), func(line record) error { p.take(line, 0); return nil })
+		_ = p.takeLines(bytes.NewReader(a.content), &readPosition{}, int64(len(a.content)))
 	}
 	return p.fillSpills(r.kept, &a.to.Header)
 }

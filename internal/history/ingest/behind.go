@@ -35,7 +35,8 @@ func (t *tree) reindex(id string, lastSeen session.Time, to lane) {
 	if t.behind.left == 0 {
 		t.behind.done = 0
 	}
-	if f := t.fallBehind(id, lastSeen, to); !f.pending {
+	f := t.fallBehind(id, lastSeen, to)
+	if !f.pending {
 		f.pending = true
 		t.behind.left++
 	}
@@ -56,7 +57,7 @@ func (t *tree) caughtUp(id string) {
 // lookAgain queues a session's transcripts, whether or not they have changed.
 func (t *tree) lookAgain(id string, lastSeen session.Time, to lane) {
 	for _, f := range t.streams[id] {
-		f.stored = (store.Stamp{})
+		f.stored = store.Stamp{}
 		if f.database != nil {
 			f.modified = max(f.modified, lastSeen)
 		}
@@ -131,13 +132,17 @@ type inbox struct {
 	readmitted, transcribed, destroyed []string
 	reindexed                          []store.Holding
 	sweep                              bool
+	waiters                            []waiter // left for lookAround
 }
 
 func (ix *Index) request(add func(*inbox)) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	add(&ix.inbox)
-	ix.wakeUp()
+	select {
+	case ix.wake <- struct{}{}:
+	default:
+	}
 }
 
 // Committed takes each commit of the store. It does not block.
@@ -168,7 +173,7 @@ func (ix *Index) Reindex(ctx context.Context, id string) (int, error) {
 func (ix *Index) takeRequests() {
 	ix.mu.Lock()
 	r, t := ix.inbox, ix.tree
-	ix.inbox = inbox{}
+	ix.inbox = inbox{waiters: r.waiters}
 	ix.mu.Unlock()
 
 	for _, id := range ix.recopy {

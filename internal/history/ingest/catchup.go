@@ -16,10 +16,7 @@ type waiter struct {
 // database that is away.
 func (ix *Index) CatchUp(ctx context.Context, sessionID string) {
 	w := waiter{sessionID, make(chan struct{})}
-	ix.mu.Lock()
-	ix.arrived = append(ix.arrived, w)
-	ix.mu.Unlock()
-	ix.wakeUp()
+	ix.request(func(r *inbox) { r.waiters = append(r.waiters, w) })
 	select {
 	case <-w.done:
 	case <-ctx.Done():

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -60,11 +59,12 @@ func (e edges) sumWith(more []byte) uint32 {
 func (ix *Index) addFrom(f *file, src *source, kept *originals.Session, budget int64) (a addition, err error) {
 	var known edges
 	var behind bool
-	if a.to, known, behind, err = continued(f, src, kept); err != nil || a.to == nil && behind {
+	a.to, known, behind, err = continued(f, src, kept)
+	if err != nil || a.to == nil && behind {
 		return addition{}, err
 	}
 	if a.to == nil {
-		known = (edges{unknown: src.compressed()})
+		known = edges{unknown: src.compressed()}
 		if src.position != 0 {
 			if err := src.rewind(); err != nil {
 				return a, err
@@ -151,15 +151,9 @@ func (f *file) kind() originals.Kind {
 // preview parses the start of a transcript until it has said where it ran or, with dated, all of that.
 func (f *file) preview(start []byte, dated bool) *session.Batch {
 	p := f.log.newParsing(f.path, f.stream)
-	if f.isDocument() {
-		for _, r := range f.log.split(string(start)) {
-			p.take(r, 0)
-		}
-		return &p.batch
-	}
-	_ = f.log.eachRecord(bytes.NewReader(start), &readPosition{}, math.MaxInt64, func(r record) error { // it ends in io.EOF either way
+	_, _ = f.log.allRecords(bytes.NewReader(start), f.kind(), func(r record) error { // memory cannot fail
 		p.take(r, 0)
-		if p.batch.Details.Directory != "" && !dated {
+		if p.batch.Details.Directory != "" && !dated && !f.isDocument() {
 			return io.EOF
 		}
 		return nil
@@ -178,7 +172,7 @@ func (ix *Index) begin(ctx context.Context, r *reading, start *session.Batch, wh
 	}
 	refusal := store.Update{
 		SessionID: f.stream, Mode: store.Refuse, Batch: session.Batch{Details: details, Last: start.Last},
-		Whole: whole, Modified: f.modified, Connected: ix.connected()[f.stream],
+		Whole: whole, Modified: f.modified, Connected: ix.listener.Connected()[f.stream],
 	}
 	admitted := ix.away && ix.surelyKept(&details)
 	if !ix.away {

@@ -150,14 +150,12 @@ func (t *tree) loseDatabase(d *database, err error) {
 }
 
 func (d *database) setFound(found bool) {
-	if d.found != found {
-		d.found = found
-		if found {
-			d.log.client.countFiles(1)
-		} else {
-			d.log.client.countFiles(-1)
-		}
+	if found && !d.found {
+		d.log.client.countFiles(1)
+	} else if d.found && !found {
+		d.log.client.countFiles(-1)
 	}
+	d.found = found
 }
 
 // fail records why d cannot be read, or with nil that it can.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/sys"
 )
 
 // folder is a folder that may hold transcripts.
@@ -49,7 +50,7 @@ func (t *tree) list(d *folder) {
 	}
 	if err != nil {
 		t.watches.remove(d) // no event will tell when the failure has passed
-		d.modified = (time.Time{})
+		d.modified = time.Time{}
 		if d.log.client.noteProblem(d.path, err) {
 			slog.Warn("cannot list a folder of transcripts", "error", err)
 		}
@@ -135,7 +136,7 @@ func loops(d *folder, path string) bool {
 		return true
 	}
 	for ; d != nil; d = d.parent {
-		if above, err := filepath.EvalSymlinks(d.path); err != nil || contains(above, target) || contains(target, above) {
+		if above, err := filepath.EvalSymlinks(d.path); err != nil || sys.Within(target, above) || sys.Within(above, target) {
 			return true
 		}
 	}

@@ -113,8 +113,7 @@ func (g *glimpse) readOn(ctx context.Context, f *file) (more bool) {
 		g.parsing = f.log.newParsing(f.path, g.record.ID)
 	}
 	p := g.parsing
-	err = f.log.eachRecord(io.NewSectionReader(src.file, g.at.position, src.stamp.Size-g.at.position), &g.at, g.at.position+budget,
-		func(r record) error { p.take(r, 0); return nil })
+	err = p.takeLines(io.NewSectionReader(src.file, g.at.position, src.stamp.Size-g.at.position), &g.at, g.at.position+budget)
 	g.record.Apply(&p.batch, session.Now())
 	p.batch, g.begun = session.Batch{Details: session.Details{Client: f.log.client.Name}}, g.record.Messages > 0 || g.begun
 	return err == nil

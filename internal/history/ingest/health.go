@@ -109,7 +109,7 @@ func (c *client) health(flaws []store.Flaw) Health {
 	c.mu.Unlock()
 	slices.SortFunc(h.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
 
-	for _, path := range c.places() {
+	for _, path := range c.locations() {
 		_, err := os.Stat(path)
 		h.Places = append(h.Places, Place{Path: path, Exists: !errors.Is(err, fs.ErrNotExist)})
 	}
@@ -124,7 +124,7 @@ func (c *client) health(flaws []store.Flaw) Health {
 	return h
 }
 
-func (c *client) places() (paths []string) {
+func (c *client) locations() (paths []string) {
 	for _, l := range c.Logs {
 		if l.Identify != nil {
 			paths = append(paths, l.Root)

@@ -21,6 +21,7 @@ import (
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // Listener is the live view. Its methods must not block.
@@ -79,10 +80,9 @@ type Index struct {
 	inRound          []*file // the changed files that this round has taken
 	looked, glimpsed time.Time
 
-	wake    chan struct{}
-	mu      sync.Mutex
-	arrived []waiter
-	inbox   inbox
+	wake  chan struct{}
+	mu    sync.Mutex
+	inbox inbox
 }
 
 // New returns an index that has not started.
@@ -96,15 +96,6 @@ func New(o Options) *Index {
 		ix.expiry.after = o.Listener.Ready()
 	}
 	return ix
-}
-
-func (ix *Index) connected() map[string]bool { return ix.listener.Connected() }
-
-func (ix *Index) wakeUp() {
-	select {
-	case ix.wake <- struct{}{}:
-	default:
-	}
 }
 
 // Run indexes until ctx ends.
@@ -211,16 +202,18 @@ func (ix *Index) lookAround(ctx context.Context) {
 	ids := map[string]bool{}
 	maps.Copy(ids, ix.listener.TakeWanted())
 	ix.mu.Lock()
-	for _, w := range ix.arrived {
+	for _, w := range ix.inbox.waiters {
 		ids[w.sessionID] = true
 	}
-	ix.waiting, ix.arrived = append(ix.waiting, ix.arrived...), nil
+	ix.waiting, ix.inbox.waiters = append(ix.waiting, ix.inbox.waiters...), nil
 	ix.mu.Unlock()
 	ix.tree.checkSessions(ids)
 	if len(ids) > 0 {
 		ix.tree.checkDatabases(ctx)
 	}
-	ix.tree.takeEvents()
+	for _, path := range ix.tree.watches.drain() {
+		ix.tree.touch(path)
+	}
 }
 
 func (ix *Index) report() {
@@ -243,17 +236,10 @@ func (ix *Index) pause(ctx context.Context, err error) bool {
 	if ctx.Err() != nil {
 		return false
 	}
-	wait := slowAfter
 	if errors.Is(err, session.ErrNoDatabase) {
 		ix.away = true
-	} else {
-		wait = retryAfter
-		slog.Error("cannot index; will try again", "error", err)
+		return sys.Sleep(ctx, slowAfter)
 	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
+	slog.Error("cannot index; will try again", "error", err)
+	return sys.Sleep(ctx, retryAfter)
 }

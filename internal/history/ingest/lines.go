@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"strings"
 
 	"whowaits/internal/agent"
@@ -34,6 +35,25 @@ const (
 	corruptRecord
 	oversizedRecord // it has no text
 )
+
+// allRecords visits the records of a whole transcript, until visit returns io.EOF. It
+// returns the end of the last line that it read.
+func (l *log) allRecords(from io.Reader, kind originals.Kind, visit func(record) error) (end readPosition, err error) {
+	if kind == originals.Document {
+		document, err := io.ReadAll(from)
+		for _, r := range l.split(string(document)) {
+			if visit(r) != nil {
+				break
+			}
+		}
+		return end, err
+	}
+	err = l.eachRecord(from, &end, math.MaxInt64, visit)
+	if errors.Is(err, io.EOF) {
+		return end, nil
+	}
+	return end, err
+}
 
 // eachRecord visits the records of the lines that follow p, and moves p past each. It stops
 // once p has passed limit, which gives nil, or no complete line is left, which gives io.EOF.

@@ -17,7 +17,8 @@ func (t *tree) look(ctx context.Context, d *database, list bool) error {
 	var mark int64
 	err := d.snapshots.read(ctx, func(tx *sql.Tx) (err error) {
 		ctx := context.WithoutCancel(ctx)
-		if grown, mark, err = d.Grown(ctx, tx, d.mark); err == nil && list {
+		grown, mark, err = d.Grown(ctx, tx, d.mark)
+		if err == nil && list {
 			listings, err = d.List(ctx, tx)
 		}
 		return err

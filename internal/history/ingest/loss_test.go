@@ -202,7 +202,7 @@ func TestWholeRecordsOnATornLine(t *testing.T) {
 			if r.kind != wholeRecord {
 				got[len(got)-1] = ""
 			}
-			equal(t, "its place", line[r.offset:][:len(r.text)], r.text)
+			equal(t, "its offset", line[r.offset:][:len(r.text)], r.text)
 		}
 		equal(t, line, got, want)
 	}

@@ -37,7 +37,7 @@ func (ix *Index) readNames(ctx context.Context, r *reading, budget int64) error 
 		src.position, at, p.skipped = 0, readPosition{}, store.Skipped{}
 	}
 	start := at.position
-	err = f.log.eachRecord(src, &at, start+budget, func(line record) error { p.take(line, 0); return nil })
+	err = p.takeLines(src, &at, start+budget)
 	r.bytes, r.done = at.position-start, err != nil
 	r.update.Batch, r.update.Cursor = p.batch, &store.Cursor{
 		Stream: f.stream, Path: f.path, Position: at.position, Checksum: at.checksum, Skipping: at.skipping, Skipped: p.skipped,

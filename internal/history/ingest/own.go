@@ -106,7 +106,8 @@ func (ix *Index) withOwn(kept *originals.Session, parsed *session.Batch) (combin
 				own.Messages, covered = uncoveredTurns(own.Messages, c.batch.Messages, o.Name == hostedFirst)
 				replaced = append(replaced, covered...)
 			}
-			if !c.weave(&own, hosted) {
+			added := c.weave(&own, hosted)
+			if !added {
 				c.superseded = append(c.superseded, o)
 			}
 		}

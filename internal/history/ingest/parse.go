@@ -13,6 +13,7 @@ import (
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // parsing gives records to an agent's parser.
@@ -47,6 +48,11 @@ func (p *parsing) take(r record, original int) {
 			quote(b.Messages[had:], r, original)
 		}
 	}
+}
+
+// takeLines is eachRecord for lines that lie in no original.
+func (p *parsing) takeLines(from io.Reader, at *readPosition, limit int64) error {
+	return p.log.eachRecord(from, at, limit, func(r record) error { p.take(r, 0); return nil })
 }
 
 // keyOf is Log.Key, for any log and any record.
@@ -88,7 +94,7 @@ func (l *log) readSpill(transcript *originals.Header, name string) []byte {
 	folder := filepath.Join(transcript.Root, filepath.FromSlash(l.Spills(transcript.Name)))
 	wanted := filepath.Join(folder, name)
 	// Users do link the folders that hold transcripts.
-	for above, trusted := wanted, filepath.Dir(transcript.Source()); !contains(above, trusted); above = filepath.Dir(above) {
+	for above, trusted := wanted, filepath.Dir(transcript.Source()); !sys.Within(trusted, above); above = filepath.Dir(above) {
 		if info, err := os.Lstat(above); err != nil || info.Mode()&fs.ModeSymlink != 0 {
 			return nil
 		}
@@ -103,12 +109,6 @@ func (l *log) readSpill(transcript *originals.Header, name string) []byte {
 		return nil
 	}
 	return content
-}
-
-// contains reports whether inner is outer, or lies below it.
-func contains(outer, inner string) bool {
-	rel, err := filepath.Rel(outer, inner)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // nameOf returns the path of one of l's files below its root, as an original's header has it.

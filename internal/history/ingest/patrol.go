@@ -21,11 +21,7 @@ const (
 	watchedWeight = 8   // how many of those a file counts as, if its folder is watched
 )
 
-// rounds holds what is left of two endless walks over the folders.
-type rounds struct {
-	toCompare, toList walk
-}
-
+// walk is what is left of an endless walk over the folders.
 type walk struct {
 	left []*folder
 	debt int // by how much a large folder took it over its budget
@@ -116,14 +112,14 @@ func (t *tree) patrol() {
 		t.compare(f.folder)
 	}
 	t.compareRoots()
-	t.walk(&t.rounds.toCompare, patrolFolders, func(d *folder) int {
+	t.walk(&t.toCompare, patrolFolders, func(d *folder) int {
 		if t.watches.watched[d] {
 			return 0
 		}
 		t.compare(d)
 		return 1
 	})
-	t.walk(&t.rounds.toList, patrolFiles, func(d *folder) int {
+	t.walk(&t.toList, patrolFiles, func(d *folder) int {
 		t.list(d)
 		if t.watches.watched[d] {
 			return watchedWeight * (4 + len(d.files))

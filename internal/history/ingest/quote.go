@@ -13,7 +13,7 @@ import (
 // quoteFrom is the length from which a tool's output is not stored beside its original.
 const quoteFrom = 1 << 10
 
-// quote gives the long results among messages, which were made of r, their places in an
+// quote gives the long results among messages, which were made of r, their offsets in an
 // original. It stops at one that the parser did not take as it stands.
 func quote(messages []session.Message, r record, original int) {
 	var start, end int
@@ -31,7 +31,7 @@ func quote(messages []session.Message, r record, original int) {
 	}
 }
 
-// nextString returns where the first string from a place in valid JSON begins and ends, or -1.
+// nextString returns where the first string from an offset in valid JSON begins and ends, or -1.
 func nextString(text string, from int) (start, end int) {
 	next := func(from int) int {
 		if i := strings.IndexByte(text[from:], '"'); i >= 0 {

@@ -118,7 +118,8 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 		if start.Details.Directory == "" && len(start.Messages) == 0 && !a.more && r.cursor.Path == "" && len(retention.Excluded) > 0 {
 			return failure // it has yet to say where it runs
 		}
-		if a.to, err = ix.begin(ctx, r, start, !a.more); a.to == nil {
+		a.to, err = ix.begin(ctx, r, start, !a.more)
+		if a.to == nil {
 			return err
 		}
 	}

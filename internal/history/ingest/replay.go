@@ -32,32 +32,18 @@ type replayed struct {
 
 // replay reads a session's transcripts from their originals. grown is the one that was added to last, if that is known.
 func (ix *Index) replay(kept *originals.Session, grown *originals.Original) (out replayed, err error) {
-	var copies []*copyRead
-	defer func() {
-		for _, c := range copies {
-			if _ = c.Close(); c.Lost {
-				out.lost = append(out.lost, c.original)
-			}
-		}
-	}()
-	for _, o := range kept.Originals {
-		if o.Kind == originals.Messages {
-			continue
-		}
-		reader, err := o.Open()
-		if err != nil {
-			return out, err
-		}
-		copies, out.newest = append(copies, &copyRead{Reader: reader, original: o}), o.Header
-	}
-	switch {
-	case len(copies) == 0:
+	transcripts := slices.DeleteFunc(slices.Clone(kept.Originals), func(o *originals.Original) bool { return o.Kind == originals.Messages })
+	if len(transcripts) == 0 {
 		return out, nil
-	case out.newest.Kind == originals.Rows:
-		return out, ix.replayRows(copies, &out)
-	default:
-		return out, ix.replayLines(kept, copies, grown, &out)
 	}
+	out.newest = transcripts[len(transcripts)-1].Header
+	out.lost, err = withCopies(transcripts, func(copies []*copyRead) error {
+		if out.newest.Kind == originals.Rows {
+			return ix.replayRows(copies, &out)
+		}
+		return ix.replayLines(kept, copies, grown, &out)
+	})
+	return out, err
 }
 
 var errUnknownAgent = errors.New("its original is of an agent that this whowaits cannot read")
@@ -112,12 +98,10 @@ func (ix *Index) replayLines(kept *originals.Session, copies []*copyRead, grown 
 
 // eachWoven visits each record of some copies once, in order, and returns the copies that are needed for that.
 func eachWoven(l *log, copies []*copyRead, visit func(record, *copyRead)) ([]*copyRead, error) {
-	for _, c := range copies {
-		if err := c.list(l); err != nil {
-			return nil, err
-		}
+	copies, err := needed(l, copies)
+	if err != nil {
+		return nil, err
 	}
-	copies = withoutSuperseded(copies)
 	for _, e := range weave(copies) {
 		r, err := e.load()
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"whowaits/internal/history/store"
+	"whowaits/internal/sys"
 )
 
 // A round stops at either of these, which keeps it near a tenth of a second.
@@ -90,7 +91,7 @@ func (ix *Index) round(ctx context.Context) error {
 // that it is not tried again until it changes; ours is returned.
 func (ix *Index) judge(f *file, r reading, err error) (reading, error) {
 	var ofOriginal *fs.PathError
-	ours := errors.As(err, &ofOriginal) && contains(string(ix.originals), ofOriginal.Path)
+	ours := errors.As(err, &ofOriginal) && sys.Within(ofOriginal.Path, string(ix.originals))
 	switch {
 	case errors.Is(err, errLater):
 		ix.tree.queue.push(f, later)
@@ -125,7 +126,7 @@ func (ix *Index) commit(ctx context.Context, readings []reading) error {
 		return nil
 	}
 	updates := make([]store.Update, len(readings))
-	connected := ix.connected()
+	connected := ix.listener.Connected()
 	for i, r := range readings {
 		u := &updates[i]
 		*u = r.update

@@ -70,7 +70,8 @@ func (ix *Index) readRows(ctx context.Context, r *reading, budget int64, streams
 		}
 	}
 	if to == nil {
-		if to, err = ix.begin(ctx, r, &got.batch, !got.More); to == nil {
+		to, err = ix.begin(ctx, r, &got.batch, !got.More)
+		if to == nil {
 			return err
 		}
 	}
@@ -91,7 +92,8 @@ func (ix *Index) nextRows(ctx context.Context, r *reading, budget int64) (got ro
 	c := &r.cursor
 	current = ix.resumable(r)
 	if current != nil && current.Kind == originals.Rows && current.Length == c.Position && len(c.Parser) > 0 && !ix.originalsOnly {
-		if got, err = readRowsFrom(ctx, r.file, c.Parser, budget); err != nil || !got.Restart {
+		got, err = readRowsFrom(ctx, r.file, c.Parser, budget)
+		if err != nil || !got.Restart {
 			return got, current, err
 		}
 	}

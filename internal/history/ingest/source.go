@@ -2,7 +2,9 @@ package ingest
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -16,6 +18,14 @@ import (
 
 const bufferSize = 256 << 10
 
+// A small compressed file must not keep us busy for ever, or fill the database. It
+// may unpack to maxRatio times its size, within these bounds.
+const (
+	maxRatio      = 1000
+	leastUnpacked = 2 * maxLine
+	mostUnpacked  = 16 << 30
+)
+
 var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, bufferSize) }}
 
 // source is an open transcript file. It reads no further than the size in its stamp, so
@@ -24,8 +34,7 @@ type source struct {
 	file     *os.File
 	stamp    store.Stamp
 	unpacker *zstd.Decoder // nil for a plain file
-	unpacked *bufio.Reader
-	position int64 // after decompression
+	position int64         // after decompression
 }
 
 func openSource(path string) (*source, error) {
@@ -37,11 +46,8 @@ func openSource(path string) (*source, error) {
 	if !strings.HasSuffix(strings.ToLower(path), ".zst") {
 		return s, nil
 	}
-	s.unpacker, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(128<<20))
-	if err == nil {
-		s.unpacked = bufio.NewReaderSize(nil, bufferSize)
-		err = s.rewind()
-	}
+	s.unpacker, err = zstd.NewReader(io.NewSectionReader(file, 0, s.stamp.Size),
+		zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(128<<20))
 	if err != nil {
 		s.close()
 		return nil, err
@@ -63,16 +69,18 @@ func (s *source) rewind() error {
 	if !s.compressed() {
 		return nil
 	}
-	s.unpacked.Reset(limitUnpacked(s.unpacker, s.stamp.Size))
 	return s.unpacker.Reset(io.NewSectionReader(s.file, 0, s.stamp.Size))
 }
 
 // Read implements io.Reader.
 func (s *source) Read(p []byte) (n int, err error) {
-	if s.compressed() {
-		n, err = s.unpacked.Read(p)
-	} else {
+	switch limit := min(max(maxRatio*s.stamp.Size, leastUnpacked), mostUnpacked); {
+	case !s.compressed():
 		n, err = io.NewSectionReader(s.file, s.position, s.stamp.Size-s.position).Read(p)
+	case s.position > limit:
+		err = fmt.Errorf("it unpacks to over %d MiB, and the rest was not read", limit>>20)
+	default:
+		n, err = s.unpacker.Read(p[:min(len(p), bufferSize)])
 	}
 	s.position += int64(n)
 	return n, err
@@ -98,30 +106,20 @@ func (s *source) take(limit int64, from *arena) (content []byte, more bool, err 
 	return content[:n], more && err == nil, err
 }
 
-// firstLine returns the start of the file, from its first line that is not
-// blank, without consuming it. It is not ok until a line is complete.
+// firstLine returns the first line that is not blank, or the start of a long one. It is not
+// ok until that is complete. The source must be at its start, and is so again afterwards.
 func (s *source) firstLine() (line string, ok bool, err error) {
-	for size := 4 << 10; ; size *= 4 {
-		head, err := s.peek(min(size, bufferSize))
+	for size := int64(4 << 10); ; size *= 4 {
+		head, more, err := s.take(size, &arena{})
 		line, _, complete := strings.Cut(strings.TrimLeft(string(head), padding), "\n")
+		rewindErr := s.rewind()
 		switch {
-		case complete || len(head) == bufferSize || err != nil && agent.ValidObject(line):
-			return line, true, nil
-		case errors.Is(err, io.EOF):
-			return "", false, nil
-		case err != nil:
-			return "", false, err
+		case complete || len(head) >= bufferSize || !more && agent.ValidObject(line):
+			return line, true, rewindErr
+		case !more || rewindErr != nil:
+			return "", false, cmp.Or(err, rewindErr)
 		}
 	}
-}
-
-func (s *source) peek(n int) ([]byte, error) {
-	if s.compressed() {
-		return s.unpacked.Peek(n)
-	}
-	head := make([]byte, n)
-	n, err := s.file.ReadAt(head, 0)
-	return head[:n], err
 }
 
 // edgesAt returns the edges of what lies before a position, or none where that is not cheap.

@@ -83,7 +83,7 @@ func objectStart(text string) int {
 	return -1
 }
 
-// isEscaped reports whether an odd number of backslashes comes before a place in text.
+// isEscaped reports whether an odd number of backslashes comes before an offset in text.
 func isEscaped(text string, at int) bool {
 	before := at
 	for before > 0 && text[before-1] == '\\' {

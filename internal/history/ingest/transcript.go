@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -78,50 +77,46 @@ func (t *Transcript) Damaged() bool {
 func (t *Transcript) Woven() bool { return len(t.originals) > 1 }
 
 // open lends readers of t's originals. Damage that was not known before is an error.
-func (t *Transcript) open(use func([]*copyRead) error) (err error) {
-	var copies []*copyRead
-	defer func() {
-		for _, c := range copies {
-			if _ = c.Close(); c.Lost && !c.Damaged {
-				err = cmp.Or(err, fmt.Errorf(`%s is damaged; "whowaits reindex" accepts the loss`, c.Path()))
-			}
-		}
-	}()
-	for _, o := range t.originals {
-		reader, err := o.Open()
-		if err != nil {
-			return err
-		}
-		copies = append(copies, &copyRead{Reader: reader, original: o})
+func (t *Transcript) open(use func([]*copyRead) error) error {
+	lost, err := withCopies(t.originals, use)
+	if i := slices.IndexFunc(lost, func(o *originals.Original) bool { return !o.Damaged }); i >= 0 && err == nil {
+		return fmt.Errorf(`%s is damaged; "whowaits reindex" accepts the loss`, lost[i].Path())
 	}
-	return use(copies)
+	return err
 }
 
 // Write writes t byte for byte if one original holds all its records, and else each record once.
-func (t *Transcript) Write(w io.Writer) error {
-	return t.open(func(copies []*copyRead) error {
-		if len(copies) > 1 && t.log != nil {
-			for _, c := range copies {
-				if err := c.list(t.log); err != nil {
-					return err
-				}
-			}
-			copies = withoutSuperseded(copies)
-			if len(copies) > 1 {
-				return writeWoven(w, weave(copies))
-			}
+func (t *Transcript) Write(w io.Writer) error { return WriteAll(w, []*Transcript{t}) }
+
+// WriteAll writes transcripts as Write does, each from the start of a line.
+func WriteAll(w io.Writer, all []*Transcript) error {
+	lines := &lineWriter{to: w}
+	for _, t := range all {
+		if err := t.open(func(copies []*copyRead) error { return t.writeCopies(lines, copies) }); err != nil {
+			return err
 		}
-		lines := &LineWriter{To: w}
-		for _, c := range copies {
-			if err := lines.EndLine(); err != nil {
-				return err
-			}
-			if _, err := io.Copy(lines, c.From(0)); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+func (t *Transcript) writeCopies(w *lineWriter, copies []*copyRead) (err error) {
+	if len(copies) > 1 && t.log != nil {
+		if copies, err = needed(t.log, copies); err != nil {
+			return err
 		}
-		return nil
-	})
+		if len(copies) > 1 {
+			return cmp.Or(w.endLine(), writeWoven(w, weave(copies)))
+		}
+	}
+	for _, c := range copies {
+		if err := w.endLine(); err != nil {
+			return err
+		}
+		if _, err := io.Copy(w, c.From(0)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeWoven leaves out what is left of torn records.
@@ -162,22 +157,21 @@ func copyLine(w io.Writer, from *bufio.Reader) error {
 	return nil
 }
 
-// LineWriter joins files so that each begins on a line of its own.
-type LineWriter struct {
-	To     io.Writer
+// lineWriter joins files so that each begins on a line of its own.
+type lineWriter struct {
+	to     io.Writer
 	inLine bool
 }
 
-// Write implements io.Writer.
-func (w *LineWriter) Write(p []byte) (int, error) {
+func (w *lineWriter) Write(p []byte) (int, error) {
 	if len(p) > 0 {
 		w.inLine = p[len(p)-1] != '\n'
 	}
-	return w.To.Write(p)
+	return w.to.Write(p)
 }
 
-// EndLine writes a line break, unless the last byte was one.
-func (w *LineWriter) EndLine() (err error) {
+// endLine writes a line break, unless the last byte was one.
+func (w *lineWriter) endLine() (err error) {
 	if w.inLine {
 		_, err = w.Write([]byte{'\n'})
 	}
@@ -192,10 +186,7 @@ func (t *Transcript) FirstLine() (line string, at session.Time, err error) {
 			line = record{text: string(document)}.trimmed().text
 			return err
 		}
-		err := t.log.eachRecord(copies[0].From(0), &readPosition{}, math.MaxInt64, func(r record) error { line = r.text; return io.EOF })
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
+		_, err := t.log.allRecords(copies[0].From(0), t.Kind, func(r record) error { line = r.text; return io.EOF })
 		return err
 	})
 	_, at = t.log.keyOf(line)
@@ -232,17 +223,13 @@ func (t *Transcript) SpokenIn(file string) (n int, err error) {
 		return 0, err
 	}
 	defer src.close()
-	visit := t.counter(&n)
 	if t.Kind == originals.Document {
-		document, err := loadDocument(src)
-		for _, r := range t.log.split(document) {
-			visit(r)
+		if _, err := loadDocument(src); err != nil {
+			return 0, err
 		}
-		return n, err
 	}
-	if err = t.log.eachRecord(src, &readPosition{}, math.MaxInt64, func(r record) error { visit(r); return nil }); errors.Is(err, io.EOF) {
-		err = nil
-	}
+	visit := t.counter(&n)
+	_, err = t.log.allRecords(src, t.Kind, func(r record) error { visit(r); return nil })
 	return n, err
 }
 

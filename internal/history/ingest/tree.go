@@ -42,18 +42,18 @@ type file struct {
 
 // tree is what is known of the transcripts on disk, and which have more to read.
 type tree struct {
-	clients   []*client // never changes
-	roots     []*folder
-	databases []*database
-	folders   map[string]*folder // by path
-	files     map[string]*file   // by path
-	streams   map[string][]*file
-	recent    map[*file]bool    // changed lately, so likely to again
-	deleted   map[string]string // the streams of files that are gone, by path
-	queue     queue
-	watches   watches
-	rounds    rounds
-	behind    behind
+	clients           []*client // never changes
+	roots             []*folder
+	databases         []*database
+	folders           map[string]*folder // by path
+	files             map[string]*file   // by path
+	streams           map[string][]*file
+	recent            map[*file]bool    // changed lately, so likely to again
+	deleted           map[string]string // the streams of files that are gone, by path
+	queue             queue
+	watches           watches
+	toCompare, toList walk // see patrol
+	behind            behind
 	// While it is frozen, files that are gone are only noted as missed.
 	frozen bool
 	missed map[*file]bool
@@ -291,13 +291,6 @@ func (t *tree) touch(path string) {
 		t.list(known)
 	} else if parent := t.folders[filepath.Dir(path)]; parent != nil {
 		t.visit(parent, filepath.Base(path))
-	}
-}
-
-// takeEvents handles the file events that are waiting, each path once.
-func (t *tree) takeEvents() {
-	for _, path := range t.watches.drain() {
-		t.touch(path)
 	}
 }
 

@@ -95,7 +95,7 @@ func (w *watches) remove(d *folder) {
 	}
 }
 
-// drain returns the paths of the events that are waiting.
+// drain returns the paths of the events that are waiting, each once.
 func (w *watches) drain() []string {
 	paths := make([]string, len(w.events))
 	for i := range paths {

@@ -1,9 +1,6 @@
 package ingest
 
 import (
-	"errors"
-	"io"
-	"math"
 	"slices"
 	"strconv"
 
@@ -28,19 +25,29 @@ type copyRead struct {
 	end      readPosition // after its last complete line
 }
 
-// each visits the records of c.
-func (c *copyRead) each(l *log, visit func(record)) error {
-	if c.Kind == originals.Document {
-		document, err := io.ReadAll(c.From(0))
-		for _, r := range l.split(string(document)) {
-			visit(r)
+// withCopies lends readers of some originals, and returns those in which damage was met.
+func withCopies(all []*originals.Original, use func([]*copyRead) error) (lost []*originals.Original, err error) {
+	var copies []*copyRead
+	for _, o := range all {
+		reader, err := o.Open()
+		if err != nil {
+			return nil, err
 		}
-		return err
+		defer reader.Close()
+		copies = append(copies, &copyRead{Reader: reader, original: o})
 	}
-	err := l.eachRecord(c.From(0), &c.end, math.MaxInt64, func(r record) error { visit(r); return nil })
-	if errors.Is(err, io.EOF) {
-		return nil
+	err = use(copies)
+	for _, c := range copies {
+		if c.Lost {
+			lost = append(lost, c.original)
+		}
 	}
+	return lost, err
+}
+
+// each visits the records of c.
+func (c *copyRead) each(l *log, visit func(record)) (err error) {
+	c.end, err = l.allRecords(c.From(0), c.Kind, func(r record) error { visit(r); return nil })
 	return err
 }
 
@@ -109,10 +116,13 @@ func weave(copies []*copyRead) (woven []entry) {
 	return woven
 }
 
-// withoutSuperseded leaves out each copy of which a later one holds every record.
-func withoutSuperseded(copies []*copyRead) (left []*copyRead) {
+// needed lists the entries of some copies, and leaves out each of which a later one holds every record.
+func needed(l *log, copies []*copyRead) (left []*copyRead, err error) {
 	var held []map[uint64]bool
 	for _, c := range slices.Backward(copies) {
+		if err := c.list(l); err != nil {
+			return nil, err
+		}
 		if slices.ContainsFunc(held, func(ids map[uint64]bool) bool {
 			return !slices.ContainsFunc(c.entries, func(e entry) bool { return !ids[e.id] })
 		}) {
@@ -125,5 +135,5 @@ func withoutSuperseded(copies []*copyRead) (left []*copyRead) {
 		held, left = append(held, ids), append(left, c)
 	}
 	slices.Reverse(left)
-	return left
+	return left, nil
 }

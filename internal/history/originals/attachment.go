@@ -44,9 +44,9 @@ func (s *Session) Attached(name string) ([]byte, error) {
 
 // Attachments returns all of the session's attachments.
 func (s *Session) Attachments() (attachments []*Original, err error) {
-	all, err := names(s.folder.subfolder(s.key))
+	all, err := s.folder.namesOf(s.key)
 	for _, name := range all {
-		if strings.HasPrefix(name, string(s.key)+"."+attachmentPrefix) && strings.HasSuffix(name, suffix) {
+		if strings.Contains(name, "."+attachmentPrefix) && strings.HasSuffix(name, suffix) {
 			o := &Original{path: filepath.Join(s.folder.subfolder(s.key), name)}
 			if failure := o.load(); failure == nil && o.Edges == Complete {
 				attachments = append(attachments, o)

@@ -15,23 +15,8 @@ import (
 )
 
 // keys returns every session that has a file.
-func (f Folder) keys() ([]Key, error) {
-	subfolders, err := names(string(f))
-	var keys []Key
-	for _, subfolder := range subfolders {
-		if len(subfolder) != 2 {
-			continue
-		}
-		all, err := names(filepath.Join(string(f), subfolder))
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range all {
-			if key, _ := parseName(name); strings.HasSuffix(string(key), subfolder) {
-				keys = append(keys, key)
-			}
-		}
-	}
+func (f Folder) keys() (keys []Key, err error) {
+	err = f.eachFile(func(_ string, key Key, _ int) { keys = append(keys, key) })
 	slices.Sort(keys)
 	return slices.Compact(keys), err
 }
@@ -66,12 +51,12 @@ func (f Folder) CopyTo(to Folder, wanted func(Key) bool) (damaged []string, err 
 }
 
 func (f Folder) copySession(to Folder, key Key) (copied []string, err error) {
-	all, err := names(f.subfolder(key))
+	all, err := f.namesOf(key)
 	if err := errors.Join(err, os.MkdirAll(to.subfolder(key), 0o700)); err != nil {
 		return nil, err
 	}
 	for _, name := range all {
-		if strings.HasPrefix(name, string(key)+".") && strings.HasSuffix(name, suffix) {
+		if strings.HasSuffix(name, suffix) {
 			if err := copyFile(filepath.Join(f.subfolder(key), name), filepath.Join(to.subfolder(key), name)); err != nil {
 				return nil, err
 			}
@@ -150,7 +135,8 @@ func (f Folder) eachInBoth(other Folder, visit func(ours, theirs *Session) error
 	for i := 0; i < len(keys) && err == nil; i++ {
 		ours, ourErr := f.ByKey(keys[i])
 		theirs, theirErr := other.ByKey(keys[i])
-		if err = errors.Join(ourErr, theirErr); err == nil {
+		err = errors.Join(ourErr, theirErr)
+		if err == nil {
 			err = visit(ours, theirs)
 		}
 	}
@@ -186,12 +172,8 @@ func (s *Session) holder(o *Original) (int, error) {
 		if ours.Kind != o.Kind || ours.Length < o.Length || o.Kind == Messages && ours.Name != o.Name {
 			continue
 		}
-		r, err := ours.Open() // its marks may speak of what the disk has lost
-		if err != nil {
-			return 0, err
-		}
-		sum, _, err := Sum(r.From(0), o.Length)
-		if err := errors.Join(err, r.Close()); err != nil || sum == o.Checksum {
+		// It is read, since its marks may speak of what the disk has lost.
+		if sum, err := ours.readSum(o.Length); err != nil || sum == o.Checksum {
 			return ours.Number, err
 		}
 	}

@@ -36,9 +36,9 @@ var ErrNoHeader = errors.New("it has no header")
 
 var little = binary.LittleEndian
 
-func appendHeader(to []byte, h *Header) ([]byte, error) {
-	text, err := json.Marshal(h)
-	return append(little.AppendUint32(append(to, headerMagic...), uint32(len(text))), text...), err
+func (h *Header) encode() []byte {
+	text, _ := json.Marshal(h) // it holds only strings and numbers
+	return append(little.AppendUint32([]byte(headerMagic), uint32(len(text))), text...)
 }
 
 // readHeader returns where the header ends.
@@ -92,7 +92,7 @@ func parseMark(b []byte) (m mark, ok bool) {
 	return m, m.Length >= 0
 }
 
-// markBefore returns the last sound mark between two places in a file. It is at the very
+// markBefore returns the last sound mark between two offsets in a file. It is at the very
 // end, unless a crash or the disk has spoilt that one. With none, it is a mark of nothing.
 func markBefore(file io.ReaderAt, low, high int64) (mark, error) {
 	for window := int64(markSize); high-low >= markSize; window = frameSize {

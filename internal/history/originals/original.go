@@ -72,7 +72,8 @@ func Checksum(before uint32, more []byte) uint32 { return crc32.Update(before, c
 // Sum reads up to limit bytes, and returns their checksum and their number.
 func Sum(from io.Reader, limit int64) (checksum uint32, n int64, err error) {
 	sum := crc32.New(castagnoli)
-	if n, err = io.CopyN(sum, from, limit); errors.Is(err, io.EOF) {
+	n, err = io.CopyN(sum, from, limit)
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return sum.Sum32(), n, err
@@ -109,6 +110,10 @@ func (o *Original) SumOf(n int64) (uint32, error) {
 	if n == o.Length && !o.Damaged {
 		return o.Checksum, nil
 	}
+	return o.readSum(n)
+}
+
+func (o *Original) readSum(n int64) (uint32, error) {
 	r, err := o.Open()
 	if err != nil {
 		return 0, err

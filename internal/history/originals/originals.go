@@ -78,6 +78,33 @@ func names(folder string) ([]string, error) {
 	return dir.Readdirnames(0)
 }
 
+// namesOf returns the names of a session's files, drafts too.
+func (f Folder) namesOf(key Key) ([]string, error) {
+	all, err := names(f.subfolder(key))
+	prefix := string(key) + "."
+	return slices.DeleteFunc(all, func(name string) bool { return !strings.HasPrefix(name, prefix) }), err
+}
+
+// eachFile visits the files of every session, with what parseName makes of their names.
+func (f Folder) eachFile(visit func(path string, key Key, number int)) error {
+	subfolders, err := names(string(f))
+	for _, subfolder := range subfolders {
+		if len(subfolder) != 2 {
+			continue
+		}
+		all, err := names(filepath.Join(string(f), subfolder))
+		if err != nil {
+			return err
+		}
+		for _, name := range all {
+			if key, number := parseName(name); strings.HasSuffix(string(key), subfolder) {
+				visit(filepath.Join(string(f), subfolder, name), key, number)
+			}
+		}
+	}
+	return err
+}
+
 // Session is the originals of one session.
 type Session struct {
 	ID string
@@ -101,15 +128,12 @@ func (f Folder) Session(id string) (*Session, error) {
 
 // ByKey is Session for a caller that lacks the id. That stays empty if no original gives it.
 func (f Folder) ByKey(key Key) (*Session, error) {
-	all, err := names(f.subfolder(key))
+	all, err := f.namesOf(key)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{folder: f, key: key}
 	for _, name := range all {
-		if !strings.HasPrefix(name, string(key)+".") {
-			continue
-		}
 		if _, number := parseName(name); number > 0 {
 			if err := s.load(number); err != nil {
 				return nil, err
@@ -166,12 +190,10 @@ func (s *Session) Drop(o *Original) error {
 // Remove removes every file of a session.
 func (f Folder) Remove(sessionID string) error {
 	key := KeyOf(sessionID)
-	all, err := names(f.subfolder(key))
+	all, err := f.namesOf(key)
 	for _, name := range all {
-		if of, _ := parseName(name); of == key {
-			if failure := os.Remove(filepath.Join(f.subfolder(key), name)); !errors.Is(failure, fs.ErrNotExist) {
-				err = errors.Join(err, failure)
-			}
+		if failure := os.Remove(filepath.Join(f.subfolder(key), name)); !errors.Is(failure, fs.ErrNotExist) {
+			err = errors.Join(err, failure)
 		}
 	}
 	sys.SyncFolder(f.subfolder(key))
@@ -198,26 +220,14 @@ func (s *Session) Stamp(without ...*Original) Stamp {
 
 // Stamps returns the stamp of every session. It opens no original.
 func (f Folder) Stamps() (map[Key]Stamp, error) {
-	subfolders, err := names(string(f))
-	if err != nil {
-		return nil, err
-	}
 	stamps := map[Key]Stamp{}
-	for _, subfolder := range subfolders {
-		if len(subfolder) != 2 {
-			continue
+	err := f.eachFile(func(path string, key Key, number int) {
+		if number == 0 {
+			return
 		}
-		all, err := names(filepath.Join(string(f), subfolder))
-		if err != nil {
-			return nil, err
+		if info, err := os.Stat(path); err == nil {
+			stamps[key] += stampOf(number, info.Size())
 		}
-		for _, name := range all {
-			if key, number := parseName(name); number > 0 && strings.HasSuffix(string(key), subfolder) {
-				if info, err := os.Stat(filepath.Join(string(f), subfolder, name)); err == nil {
-					stamps[key] += stampOf(number, info.Size())
-				}
-			}
-		}
-	}
-	return stamps, nil
+	})
+	return stamps, err
 }

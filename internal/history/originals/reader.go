@@ -19,7 +19,7 @@ var decoders = sync.Pool{New: func() any {
 }}
 
 // Reader reads an original as it was when opened. A part that is damaged reads as line
-// breaks, so that the rest stays in its place. It is not safe for concurrent use.
+// breaks, so that the rest keeps its offsets. It is not safe for concurrent use.
 type Reader struct {
 	Original
 	// Lost says that a read has met damage.

@@ -1,6 +1,7 @@
 package originals
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -65,12 +66,17 @@ func (o *Original) Append(content []byte, edges uint32) error {
 	if len(content) == 0 {
 		return nil
 	}
-	frames, last := pack(nil, mark{Content: o.Content, loose: uint32(o.loose)}, content, edges)
+	var header []byte
+	if o.end == 0 {
+		header = o.encode()
+		o.begin = int64(len(header))
+	}
+	frames, last := pack(header, mark{Content: o.Content, loose: uint32(o.loose)}, content, edges)
 	if err := o.write(frames, last); err != nil {
 		return err
 	}
 	if o.loose >= max(repackAt, o.size/8) && int64(len(frames)) < o.loose/2 {
-		if err := o.repack(); err != nil {
+		if err := o.rewrite(o.Header, true); err != nil {
 			slog.Debug("cannot pack an original more tightly", "path", o.path, "error", err)
 		}
 	}
@@ -92,22 +98,14 @@ func (o *Original) MarkDamaged() error {
 	return o.write(appendMark(nil, last), last)
 }
 
-// write puts frames after the last whole one. If it fails, o is as it was.
-func (o *Original) write(frames []byte, last mark) (err error) {
-	begin, isNew := o.begin, o.end == 0
+// write puts frames after the last whole one, or begins the file with them. If it fails, o holds what it did.
+func (o *Original) write(frames []byte, last mark) error {
+	isNew, flags := o.end == 0, os.O_WRONLY
 	if isNew {
-		header, err := appendHeader(nil, &o.Header)
-		if err != nil {
-			return err
-		}
-		begin, frames = int64(len(header)), append(header, frames...)
+		flags |= os.O_CREATE
 		if err := makeFolder(filepath.Dir(o.path)); err != nil {
 			return err
 		}
-	}
-	flags := os.O_WRONLY
-	if isNew {
-		flags |= os.O_CREATE
 	}
 	file, err := os.OpenFile(o.path, flags, 0o600)
 	if err != nil {
@@ -134,58 +132,52 @@ func (o *Original) write(frames []byte, last mark) (err error) {
 	if isNew {
 		sys.SyncFolder(filepath.Dir(o.path))
 	}
-	o.Content, o.loose, o.begin, o.end = last.Content, int64(last.loose), begin, o.end+int64(len(frames))
+	o.Content, o.loose, o.end = last.Content, int64(last.loose), o.end+int64(len(frames))
 	o.size = o.end
 	return nil
 }
 
 // Move records that the transcript now lies elsewhere.
 func (o *Original) Move(root, name string) error {
-	moved := *o
+	moved := o.Header
 	moved.Root, moved.Name = root, name
-	if err := moved.copyTo(o.path, false); err != nil {
+	return o.rewrite(moved, false)
+}
+
+// rewrite replaces the file, whole or not at all, by one with this header and the same
+// content. With tighten it packs the small frames at the end together.
+func (o *Original) rewrite(h Header, tighten bool) error {
+	draft := o.path + draftSuffix
+	err := o.writeDraft(draft, h, tighten)
+	if err == nil { // both are closed by now, as Windows needs
+		err = os.Rename(draft, o.path)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
 		return err
 	}
+	sys.SyncFolder(filepath.Dir(o.path))
 	return o.load()
 }
 
-func (o *Original) repack() error {
-	if err := o.copyTo(o.path, true); err != nil {
-		return err
-	}
-	return o.load()
-}
-
-// copyTo writes the original, under o's header, to a file that appears whole or not at
-// all. With tighten it packs the small frames at the end together.
-func (o *Original) copyTo(path string, tighten bool) error {
+func (o *Original) writeDraft(path string, h Header, tighten bool) error {
 	r, err := o.Open()
 	if err != nil {
 		return err
 	}
-	header, err := appendHeader(nil, &o.Header)
+	defer r.Close()
 	kept, tail := r.end, []byte(nil)
-	if err == nil && tighten {
-		kept, tail, err = r.tightened()
+	if tighten {
+		if kept, tail, err = r.tightened(); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = writeDraft(path, func(draft *os.File) error {
-			_, headErr := draft.Write(header)
-			_, err := io.Copy(draft, io.NewSectionReader(r.file, r.begin, kept-r.begin))
-			_, tailErr := draft.Write(tail)
-			return errors.Join(headErr, err, tailErr)
-		})
-	}
-	// Windows replaces no file that is open.
-	if err := errors.Join(err, r.Close()); err != nil {
-		_ = os.Remove(path + draftSuffix)
+	draft, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
 		return err
 	}
-	if err := os.Rename(path+draftSuffix, path); err != nil {
-		return errors.Join(err, os.Remove(path+draftSuffix))
-	}
-	sys.SyncFolder(filepath.Dir(path))
-	return nil
+	_, err = io.Copy(draft, io.MultiReader(bytes.NewReader(h.encode()), io.NewSectionReader(r.file, r.begin, kept-r.begin), bytes.NewReader(tail)))
+	return errors.Join(err, draft.Sync(), draft.Close())
 }
 
 // tightened returns where the small frames at the end begin, and their content in large ones.
@@ -210,24 +202,14 @@ func (r *Reader) tightened() (kept int64, tail []byte, err error) {
 	return kept, tail, nil
 }
 
-func writeDraft(path string, write func(*os.File) error) error {
-	if err := makeFolder(filepath.Dir(path)); err != nil {
-		return err
-	}
-	draft, err := os.OpenFile(path+draftSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(draft), draft.Sync(), draft.Close())
-}
-
 // makeFolder makes a subfolder, and the folder of originals if need be, so that both outlast a crash.
 func makeFolder(path string) error {
 	err := os.Mkdir(path, 0o700)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = makeFolder(filepath.Dir(path)); err == nil {
-			err = os.Mkdir(path, 0o700)
+		if err := makeFolder(filepath.Dir(path)); err != nil {
+			return err
 		}
+		err = os.Mkdir(path, 0o700)
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil

@@ -82,9 +82,9 @@ func (g *Merger) Merge(parts []Postings, keep func(document int64) bool) (Postin
 
 // grouping makes Postings, with memory that it uses again.
 type grouping struct {
-	places map[string]int
-	groups []group
-	packed []byte
+	indexOf map[string]int
+	groups  []group
+	packed  []byte
 }
 
 type group struct {
@@ -93,13 +93,13 @@ type group struct {
 }
 
 func (g *grouping) add(key []byte, document int64) {
-	at, known := g.places[string(key)]
+	at, known := g.indexOf[string(key)]
 	if !known {
-		if g.places == nil {
-			g.places = map[string]int{}
+		if g.indexOf == nil {
+			g.indexOf = map[string]int{}
 		}
 		at = len(g.groups)
-		g.places[string(key)], g.groups = at, slices.Grow(g.groups, 1)[:at+1]
+		g.indexOf[string(key)], g.groups = at, slices.Grow(g.groups, 1)[:at+1]
 		g.groups[at] = group{key, g.groups[at].documents[:0]}
 	}
 	g.groups[at].documents = append(g.groups[at].documents, document)
@@ -117,7 +117,7 @@ func (g *grouping) take() Postings {
 		}
 		g.packed = appendField(appendField(g.packed, one.key), list)
 	}
-	clear(g.places)
+	clear(g.indexOf)
 	g.groups = g.groups[:0]
 	return append(Postings(nil), g.packed...)
 }

@@ -47,18 +47,7 @@ func (o *Takeout) Original(ctx context.Context, id string) (Download, error) {
 	if len(all) == 0 {
 		all = append(all, h.own)
 	}
-	return Download{extensionOf(all[len(all)-1]), func(w io.Writer) error {
-		lines := &ingest.LineWriter{To: w}
-		for _, t := range all {
-			if err := lines.EndLine(); err != nil {
-				return err
-			}
-			if err := t.Write(lines); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}, nil
+	return Download{extensionOf(all[len(all)-1]), func(w io.Writer) error { return ingest.WriteAll(w, all) }}, nil
 }
 
 func extensionOf(t *ingest.Transcript) string {

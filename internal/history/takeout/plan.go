@@ -178,7 +178,8 @@ func (p *planning) lineage(ctx context.Context, t *ingest.Transcript) (missing [
 		if ending == "" {
 			break
 		}
-		if t, err = p.ancestorTranscript(ctx, ending); t == nil {
+		t, err = p.ancestorTranscript(ctx, ending)
+		if t == nil {
 			return missing, slices.ContainsFunc(slices.Collect(maps.Keys(p.all())), func(name string) bool { return strings.HasSuffix(name, ending) }), err
 		}
 	}

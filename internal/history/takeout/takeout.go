@@ -97,7 +97,8 @@ func (o *Takeout) sessionCopy(id string) (h sessionCopy, err error) {
 		if t.Log == nil {
 			return h, nil
 		}
-		if _, begun[t], err = t.FirstLine(); begun[t] == 0 {
+		_, begun[t], err = t.FirstLine()
+		if begun[t] == 0 {
 			return h, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"slices"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -107,6 +108,8 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 	if p == nil || c.Path != "" && cbor.Unmarshal(c.Parser, p.parser) != nil {
 		return errOutOfOrder
 	}
+	// Most lines give one message. Growing the list by steps would copy each several times.
+	p.batch.Messages = slices.Grow(p.batch.Messages, min(bytes.Count(a.content, []byte("\n")), 1024))
 	p.skipped = c.Skipped
 	at := readPosition{c.Position, c.Checksum, c.Skipping}
 	err := p.log.eachRecord(content, &at, c.Position+max(budget, int64(len(a.content)))+1, func(line record) error {

@@ -151,9 +151,9 @@ func (t *tree) loseDatabase(d *database, err error) {
 
 func (d *database) setFound(found bool) {
 	if found && !d.found {
-		d.log.client.countFiles(1)
+		d.log.client.files.Add(1)
 	} else if d.found && !found {
-		d.log.client.countFiles(-1)
+		d.log.client.files.Add(-1)
 	}
 	d.found = found
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/store"
@@ -49,22 +50,11 @@ type Problem struct {
 type client struct {
 	agent.Agent
 
+	files    atomic.Int64
+	lastRead atomic.Int64 // a session.Time
+
 	mu       sync.Mutex
-	files    int
-	lastRead session.Time
 	problems map[string]Problem // of folders and databases, by path; the store has those of files
-}
-
-func (c *client) countFiles(more int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.files += more
-}
-
-func (c *client) noteRead() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.lastRead = session.Now()
 }
 
 // noteProblem records why path cannot be read, or with nil that it can. It
@@ -105,7 +95,7 @@ func (ix *Index) Health(ctx context.Context) ([]Health, error) {
 
 func (c *client) health(flaws []store.Flaw) Health {
 	c.mu.Lock()
-	h := Health{Client: c.Name, Files: c.files, LastRead: c.lastRead, Problems: slices.Collect(maps.Values(c.problems))}
+	h := Health{Client: c.Name, Files: int(c.files.Load()), LastRead: session.Time(c.lastRead.Load()), Problems: slices.Collect(maps.Values(c.problems))}
 	c.mu.Unlock()
 	slices.SortFunc(h.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
 

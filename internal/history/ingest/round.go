@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"whowaits/internal/history/store"
+	"whowaits/internal/session"
 	"whowaits/internal/sys"
 )
 
@@ -170,7 +171,7 @@ func (ix *Index) finish(r *reading) {
 		ix.noteAhead(r)
 	}
 	if f.log != nil && r.bytes > 0 {
-		f.log.client.noteRead()
+		f.log.client.lastRead.Store(int64(session.Now()))
 	}
 	f.rewind = false
 	switch {

@@ -144,7 +144,7 @@ func (t *tree) addFile(in *folder, path string) *file {
 	t.files[path], in.files[path] = f, f
 	t.enter(f)
 	if f.counts() {
-		f.log.client.countFiles(1)
+		f.log.client.files.Add(1)
 	}
 	return f
 }
@@ -268,7 +268,7 @@ func (t *tree) remove(f *file) {
 	delete(f.folder.files, f.path)
 	delete(t.recent, f)
 	if f.counts() {
-		f.log.client.countFiles(-1)
+		f.log.client.files.Add(-1)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -26,22 +25,12 @@ const (
 	Complete = 1
 )
 
-var encoders = sync.Pool{New: func() any {
-	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // the options are valid
-		zstd.WithWindowSize(frameSize), zstd.WithLowerEncoderMem(true))
-	return e
-}}
-
-// packing is held while frames are made, so that writers who wait for the disk together
-// share one encoder, and leave the other cores alone.
-var packing sync.Mutex
+// encoder makes one frame at a time, so writers who wait for the disk together leave the other cores alone.
+var encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // the options are valid
+	zstd.WithWindowSize(frameSize), zstd.WithLowerEncoderMem(true))
 
 // pack appends content as frames, which follow the mark last, and returns the last new mark.
 func pack(to []byte, last mark, content []byte, edges uint32) ([]byte, mark) {
-	packing.Lock()
-	defer packing.Unlock()
-	encoder, _ := encoders.Get().(*zstd.Encoder)
-	defer encoders.Put(encoder)
 	to = slices.Grow(to, len(content)/3)
 	for left := len(content); left > 0; {
 		part, start := content[len(content)-left:][:min(left, frameSize)], len(to)

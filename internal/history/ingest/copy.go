@@ -167,8 +167,11 @@ var errOwnerFirst = errors.New("the session that it is part of must be read firs
 // start is what f begins with or, if whole, all that it has.
 func (ix *Index) begin(ctx context.Context, r *reading, start *session.Batch, whole bool) (*originals.Original, error) {
 	f, details := r.file, start.Details
-	if len(ix.store.Retention().Excluded) > 0 && ix.tree.hasten(details.ParentID, f) {
-		return nil, errOwnerFirst
+	if len(ix.store.Retention().Excluded) > 0 && !f.waited {
+		f.waited = ix.tree.hasten(details.ParentID, f)
+		if f.waited {
+			return nil, errOwnerFirst
+		}
 	}
 	refusal := store.Update{
 		SessionID: f.stream, Mode: store.Refuse, Batch: session.Batch{Details: details, Last: start.Last},

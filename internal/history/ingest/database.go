@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -160,15 +159,15 @@ func (d *database) setFound(found bool) {
 
 // fail records why d cannot be read, or with nil that it can.
 func (d *database) fail(err error) {
-	if err != nil {
-		// SQLite does not say why it could not open a file.
-		if src, cause := openSource(d.Path); cause != nil {
-			err = cause
-		} else {
-			src.close()
-		}
+	if err == nil {
+		d.log.client.clearProblem(d.Path)
+		return
 	}
-	if d.log.client.noteProblem(d.Path, err) {
-		slog.Warn("cannot read a database of transcripts", "path", d.Path, "error", err)
+	// SQLite does not say why it could not open a file.
+	if src, cause := openSource(d.Path); cause != nil {
+		err = cause
+	} else {
+		src.close()
 	}
+	d.log.client.noteProblem("cannot read a database of transcripts", d.Path, err)
 }

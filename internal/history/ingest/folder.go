@@ -3,7 +3,6 @@ package ingest
 import (
 	"errors"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,12 +50,10 @@ func (t *tree) list(d *folder) {
 	if err != nil {
 		t.watches.remove(d) // no event will tell when the failure has passed
 		d.modified = time.Time{}
-		if d.log.client.noteProblem(d.path, err) {
-			slog.Warn("cannot list a folder of transcripts", "error", err)
-		}
+		d.log.client.noteProblem("cannot list a folder of transcripts", d.path, err)
 		return
 	}
-	d.log.client.noteProblem(d.path, nil)
+	d.log.client.clearProblem(d.path)
 	present := make(map[string]bool, len(entries))
 	for _, entry := range entries {
 		path := filepath.Join(d.path, entry.Name())
@@ -116,12 +113,10 @@ func (d *folder) noteEntry(path string, err error) {
 			d.faulty = map[string]bool{}
 		}
 		d.faulty[path] = true
-		if d.log.client.noteProblem(path, err) {
-			slog.Warn("passing over an entry among the transcripts", "path", path, "error", err)
-		}
+		d.log.client.noteProblem("passing over an entry among the transcripts", path, err)
 	case d.faulty[path]:
 		delete(d.faulty, path)
-		d.log.client.noteProblem(path, nil)
+		d.log.client.clearProblem(path)
 	}
 }
 
@@ -155,7 +150,7 @@ func (t *tree) removeFolder(d *folder) {
 		d.noteEntry(path, nil)
 	}
 	t.watches.remove(d)
-	d.log.client.noteProblem(d.path, nil)
+	d.log.client.clearProblem(d.path)
 	d.modified = time.Time{}
 	if d.parent != nil {
 		delete(d.parent.children, d.path)

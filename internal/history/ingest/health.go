@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -57,18 +58,22 @@ type client struct {
 	problems map[string]Problem // of folders and databases, by path; the store has those of files
 }
 
-// noteProblem records why path cannot be read, or with nil that it can. It
-// reports whether that is a new problem.
-func (c *client) noteProblem(path string, err error) bool {
+// noteProblem records why path cannot be read, and logs the warning if that is news.
+func (c *client) noteProblem(warning, path string, err error) {
+	problem := unreadable(path, err.Error())
+	c.mu.Lock()
+	was := c.problems[path]
+	c.problems[path] = problem
+	c.mu.Unlock()
+	if was != problem {
+		slog.Warn(warning, "path", path, "error", err)
+	}
+}
+
+func (c *client) clearProblem(path string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err == nil {
-		delete(c.problems, path)
-		return false
-	}
-	was := c.problems[path]
-	c.problems[path] = unreadable(path, err.Error())
-	return was != c.problems[path]
+	delete(c.problems, path)
 }
 
 func unreadable(path, reason string) Problem {

@@ -153,7 +153,7 @@ func (ix *Index) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if progress := ix.tree.progress(); !progress.Complete {
+	if !ix.tree.progress().Complete {
 		ix.report()
 	}
 	ix.releaseWaiters()

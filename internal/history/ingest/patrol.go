@@ -71,17 +71,17 @@ func (t *tree) unreadOf(id string) (files []*file) {
 
 // hasten moves the unread transcript of the session that f is part of to the head of the
 // queue, and reports whether there was one.
-func (t *tree) hasten(owner string, f *file) bool {
-	if owner == "" || f.waited || len(t.streams[owner]) > 0 {
+func (t *tree) hasten(owner string, f *file) (found bool) {
+	if owner == "" || len(t.streams[owner]) > 0 {
 		return false
 	}
 	for _, other := range slices.Concat(t.queue.files[urgent], t.queue.files[backlog]) {
 		if other != f && other.lane != notQueued && strings.Contains(filepath.Base(other.path), owner) {
 			t.queue.push(other, urgent)
-			f.waited = true
+			found = true
 		}
 	}
-	return f.waited
+	return found
 }
 
 func (t *tree) compareRoots() {
@@ -146,7 +146,8 @@ func (t *tree) walk(w *walk, budget int, visit func(*folder) int) {
 	if len(w.left) == 0 {
 		w.left = slices.Collect(maps.Values(t.folders))
 	}
-	for budget -= w.debt; budget > 0 && len(w.left) > 0; {
+	budget -= w.debt
+	for budget > 0 && len(w.left) > 0 {
 		d := w.left[0]
 		w.left = w.left[1:]
 		if t.folders[d.path] == d {

@@ -88,9 +88,11 @@ func (ix *Index) reread(ctx context.Context, r *reading, grown *originals.Origin
 		r.update.SessionID, r.update.Kept = r.kept.ID, &store.Kept{Agent: read.newest.Agent, Version: version, Messages: stored.Messages}
 		return nil // it stays with the machine that got this far
 	}
-	if added, err := keepStrays(r.kept, &stored, &c, held, whole.everything); err != nil {
+	added, err := keepStrays(r.kept, &stored, &c, held, whole.everything)
+	if err != nil {
 		return err
-	} else if added {
+	}
+	if added {
 		if whole, err = ix.withOwn(r.kept, &read.batch); err != nil {
 			return err
 		}

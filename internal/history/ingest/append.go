@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"slices"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -56,7 +57,7 @@ func (ix *Index) keepOnly(r *reading, a *addition) error {
 	}
 	p := r.file.log.newParsing(r.file.path, r.kept.ID)
 	if p.log.Spills != nil {
-		_ = p.log.eachRecord(bytes.NewReader(a.content), &readPosition{}, int64(len(a.content)), func(line record) error { p.take(line, 0); return nil })
+		_ = p.takeLines(bytes.NewReader(a.content), &readPosition{}, int64(len(a.content)))
 	}
 	return p.fillSpills(r.kept, &a.to.Header)
 }
@@ -107,6 +108,8 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 	if p == nil || c.Path != "" && cbor.Unmarshal(c.Parser, p.parser) != nil {
 		return errOutOfOrder
 	}
+	// Most lines give one message. Growing the list by steps would copy each several times.
+	p.batch.Messages = slices.Grow(p.batch.Messages, min(bytes.Count(a.content, []byte("\n")), 1024))
 	p.skipped = c.Skipped
 	at := readPosition{c.Position, c.Checksum, c.Skipping}
 	err := p.log.eachRecord(content, &at, c.Position+max(budget, int64(len(a.content)))+1, func(line record) error {

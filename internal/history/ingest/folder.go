@@ -3,13 +3,13 @@ package ingest
 import (
 	"errors"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/sys"
 )
 
 // folder is a folder that may hold transcripts.
@@ -49,13 +49,11 @@ func (t *tree) list(d *folder) {
 	}
 	if err != nil {
 		t.watches.remove(d) // no event will tell when the failure has passed
-		d.modified = (time.Time{})
-		if d.log.client.noteProblem(d.path, err) {
-			slog.Warn("cannot list a folder of transcripts", "error", err)
-		}
+		d.modified = time.Time{}
+		d.log.client.noteProblem("cannot list a folder of transcripts", d.path, err)
 		return
 	}
-	d.log.client.noteProblem(d.path, nil)
+	d.log.client.clearProblem(d.path)
 	present := make(map[string]bool, len(entries))
 	for _, entry := range entries {
 		path := filepath.Join(d.path, entry.Name())
@@ -115,12 +113,10 @@ func (d *folder) noteEntry(path string, err error) {
 			d.faulty = map[string]bool{}
 		}
 		d.faulty[path] = true
-		if d.log.client.noteProblem(path, err) {
-			slog.Warn("passing over an entry among the transcripts", "path", path, "error", err)
-		}
+		d.log.client.noteProblem("passing over an entry among the transcripts", path, err)
 	case d.faulty[path]:
 		delete(d.faulty, path)
-		d.log.client.noteProblem(path, nil)
+		d.log.client.clearProblem(path)
 	}
 }
 
@@ -135,7 +131,7 @@ func loops(d *folder, path string) bool {
 		return true
 	}
 	for ; d != nil; d = d.parent {
-		if above, err := filepath.EvalSymlinks(d.path); err != nil || contains(above, target) || contains(target, above) {
+		if above, err := filepath.EvalSymlinks(d.path); err != nil || sys.Within(target, above) || sys.Within(above, target) {
 			return true
 		}
 	}
@@ -154,7 +150,7 @@ func (t *tree) removeFolder(d *folder) {
 		d.noteEntry(path, nil)
 	}
 	t.watches.remove(d)
-	d.log.client.noteProblem(d.path, nil)
+	d.log.client.clearProblem(d.path)
 	d.modified = time.Time{}
 	if d.parent != nil {
 		delete(d.parent.children, d.path)

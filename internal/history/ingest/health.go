@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/store"
@@ -49,36 +51,29 @@ type Problem struct {
 type client struct {
 	agent.Agent
 
+	files    atomic.Int64
+	lastRead atomic.Int64 // a session.Time
+
 	mu       sync.Mutex
-	files    int
-	lastRead session.Time
 	problems map[string]Problem // of folders and databases, by path; the store has those of files
 }
 
-func (c *client) countFiles(more int) {
+// noteProblem records why path cannot be read, and logs the warning if that is news.
+func (c *client) noteProblem(warning, path string, err error) {
+	problem := unreadable(path, err.Error())
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.files += more
-}
-
-func (c *client) noteRead() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.lastRead = session.Now()
-}
-
-// noteProblem records why path cannot be read, or with nil that it can. It
-// reports whether that is a new problem.
-func (c *client) noteProblem(path string, err error) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err == nil {
-		delete(c.problems, path)
-		return false
-	}
 	was := c.problems[path]
-	c.problems[path] = unreadable(path, err.Error())
-	return was != c.problems[path]
+	c.problems[path] = problem
+	c.mu.Unlock()
+	if was != problem {
+		slog.Warn(warning, "path", path, "error", err)
+	}
+}
+
+func (c *client) clearProblem(path string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.problems, path)
 }
 
 func unreadable(path, reason string) Problem {
@@ -105,11 +100,11 @@ func (ix *Index) Health(ctx context.Context) ([]Health, error) {
 
 func (c *client) health(flaws []store.Flaw) Health {
 	c.mu.Lock()
-	h := Health{Client: c.Name, Files: c.files, LastRead: c.lastRead, Problems: slices.Collect(maps.Values(c.problems))}
+	h := Health{Client: c.Name, Files: int(c.files.Load()), LastRead: session.Time(c.lastRead.Load()), Problems: slices.Collect(maps.Values(c.problems))}
 	c.mu.Unlock()
 	slices.SortFunc(h.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
 
-	for _, path := range c.places() {
+	for _, path := range c.locations() {
 		_, err := os.Stat(path)
 		h.Places = append(h.Places, Place{Path: path, Exists: !errors.Is(err, fs.ErrNotExist)})
 	}
@@ -124,7 +119,7 @@ func (c *client) health(flaws []store.Flaw) Health {
 	return h
 }
 
-func (c *client) places() (paths []string) {
+func (c *client) locations() (paths []string) {
 	for _, l := range c.Logs {
 		if l.Identify != nil {
 			paths = append(paths, l.Root)

@@ -21,11 +21,7 @@ const (
 	watchedWeight = 8   // how many of those a file counts as, if its folder is watched
 )
 
-// rounds holds what is left of two endless walks over the folders.
-type rounds struct {
-	toCompare, toList walk
-}
-
+// walk is what is left of an endless walk over the folders.
 type walk struct {
 	left []*folder
 	debt int // by how much a large folder took it over its budget
@@ -75,17 +71,17 @@ func (t *tree) unreadOf(id string) (files []*file) {
 
 // hasten moves the unread transcript of the session that f is part of to the head of the
 // queue, and reports whether there was one.
-func (t *tree) hasten(owner string, f *file) bool {
-	if owner == "" || f.waited || len(t.streams[owner]) > 0 {
+func (t *tree) hasten(owner string, f *file) (found bool) {
+	if owner == "" || len(t.streams[owner]) > 0 {
 		return false
 	}
 	for _, other := range slices.Concat(t.queue.files[urgent], t.queue.files[backlog]) {
 		if other != f && other.lane != notQueued && strings.Contains(filepath.Base(other.path), owner) {
 			t.queue.push(other, urgent)
-			f.waited = true
+			found = true
 		}
 	}
-	return f.waited
+	return found
 }
 
 func (t *tree) compareRoots() {
@@ -116,14 +112,14 @@ func (t *tree) patrol() {
 		t.compare(f.folder)
 	}
 	t.compareRoots()
-	t.walk(&t.rounds.toCompare, patrolFolders, func(d *folder) int {
+	t.walk(&t.toCompare, patrolFolders, func(d *folder) int {
 		if t.watches.watched[d] {
 			return 0
 		}
 		t.compare(d)
 		return 1
 	})
-	t.walk(&t.rounds.toList, patrolFiles, func(d *folder) int {
+	t.walk(&t.toList, patrolFiles, func(d *folder) int {
 		t.list(d)
 		if t.watches.watched[d] {
 			return watchedWeight * (4 + len(d.files))
@@ -150,7 +146,8 @@ func (t *tree) walk(w *walk, budget int, visit func(*folder) int) {
 	if len(w.left) == 0 {
 		w.left = slices.Collect(maps.Values(t.folders))
 	}
-	for budget -= w.debt; budget > 0 && len(w.left) > 0; {
+	budget -= w.debt
+	for budget > 0 && len(w.left) > 0 {
 		d := w.left[0]
 		w.left = w.left[1:]
 		if t.folders[d.path] == d {

@@ -24,9 +24,9 @@ const maxProblems = 50
 
 // Health is how the reading of one agent's transcripts is going.
 type Health struct {
-	Client string
-	Places []Place
-	Files  int // transcripts found; a database counts as one
+	Client    string
+	Locations []Location
+	Files     int // transcripts found; a database counts as one
 	// LastRead is the last commit of new data since this start, or zero.
 	LastRead     session.Time
 	Problems     []Problem
@@ -35,8 +35,8 @@ type Health struct {
 	UnknownRecords int
 }
 
-// Place is a folder or a database in which transcripts are looked for.
-type Place struct {
+// Location is a folder or a database in which transcripts are looked for.
+type Location struct {
 	Path   string
 	Exists bool
 }
@@ -106,7 +106,7 @@ func (c *client) health(flaws []store.Flaw) Health {
 
 	for _, path := range c.locations() {
 		_, err := os.Stat(path)
-		h.Places = append(h.Places, Place{Path: path, Exists: !errors.Is(err, fs.ErrNotExist)})
+		h.Locations = append(h.Locations, Location{Path: path, Exists: !errors.Is(err, fs.ErrNotExist)})
 	}
 	for _, flaw := range flaws {
 		if c.owns(flaw.Path) {

@@ -27,10 +27,10 @@ func TestHealthNamesWhatWasSkipped(t *testing.T) {
 	r.sync()
 
 	h := r.health("claude")
-	equal(t, "claude", []any{h.Places, h.Files, h.LastRead != 0, h.UnknownRecords, len(h.Problems), h.Problems[0].Path, h.Problems[0].Reason},
-		[]any{[]Place{{r.Path(".claude/projects"), true}}, 1, true, 1, 1, r.Path(c.File()), "lines skipped as not valid JSON: 1"})
+	equal(t, "claude", []any{h.Locations, h.Files, h.LastRead != 0, h.UnknownRecords, len(h.Problems), h.Problems[0].Path, h.Problems[0].Reason},
+		[]any{[]Location{{r.Path(".claude/projects"), true}}, 1, true, 1, 1, r.Path(c.File()), "lines skipped as not valid JSON: 1"})
 	h = r.health("codex")
-	equal(t, "codex", []any{h.Places[1].Exists, h.LastRead != 0, len(h.Problems), h.MoreProblems}, []any{false, false, maxProblems, 2})
+	equal(t, "codex", []any{h.Locations[1].Exists, h.LastRead != 0, len(h.Problems), h.MoreProblems}, []any{false, false, maxProblems, 2})
 
 	r.Write(c.File(), c.Turn("repaired"))
 	r.sync()

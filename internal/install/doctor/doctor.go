@@ -67,7 +67,7 @@ func (d Doctor) examine(a agent.Agent, transcripts ingest.Health) Source {
 	if a.Hooks != nil {
 		s.Program = setup.Locate(a.Name, d.Env.Getenv)
 	}
-	if len(transcripts.Places) > 0 {
+	if len(transcripts.Locations) > 0 {
 		s.Checks = append(s.Checks, checkTranscripts(transcripts))
 	}
 	for _, problem := range transcripts.Problems {

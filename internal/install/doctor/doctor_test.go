@@ -94,7 +94,7 @@ func TestWithNoDaemonItLooksAtFiles(t *testing.T) {
 
 func TestWithADaemonItAsksTheIndexAndTheFeeds(t *testing.T) {
 	p := newPatient(t)
-	health := ingest.Health{Client: "acme", Files: 1, LastRead: 1000, Places: []ingest.Place{{Path: "/logs", Exists: true}}}
+	health := ingest.Health{Client: "acme", Files: 1, LastRead: 1000, Locations: []ingest.Location{{Path: "/logs", Exists: true}}}
 	p.Transcripts = func(context.Context) ([]ingest.Health, error) { return []ingest.Health{health}, nil }
 	change, err := setup.Install(p.Sources[0], p.Doctor.Env.Data)
 	agenttest.Must(t, err)

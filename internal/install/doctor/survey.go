@@ -19,23 +19,23 @@ type tally struct{ ingest.Health }
 func survey(a agent.Agent) ingest.Health {
 	var t tally
 	for _, log := range a.Logs {
-		if log.Identify != nil && t.place(log.Root) {
+		if log.Identify != nil && t.location(log.Root) {
 			t.folder(log, "", log.Depth)
 		}
 	}
 	for _, database := range a.Databases {
-		if t.place(database.Path) {
+		if t.location(database.Path) {
 			t.file(database.Path)
 		}
 	}
 	return t.Health
 }
 
-// place notes a path that is looked at, and reports whether it exists.
-func (t *tally) place(path string) bool {
+// location notes a path that is looked at, and reports whether it exists.
+func (t *tally) location(path string) bool {
 	_, err := os.Stat(path)
 	exists := !errors.Is(err, fs.ErrNotExist)
-	t.Places = append(t.Places, ingest.Place{Path: path, Exists: exists})
+	t.Locations = append(t.Locations, ingest.Location{Path: path, Exists: exists})
 	return exists
 }
 

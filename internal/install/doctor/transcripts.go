@@ -39,10 +39,10 @@ func (d Doctor) transcripts(ctx context.Context) (map[string]ingest.Health, erro
 
 func checkTranscripts(h ingest.Health) Check {
 	var present, all []string
-	for _, place := range h.Places {
-		all = append(all, place.Path)
-		if place.Exists {
-			present = append(present, place.Path)
+	for _, location := range h.Locations {
+		all = append(all, location.Path)
+		if location.Exists {
+			present = append(present, location.Path)
 		}
 	}
 	check := Check{Name: "Transcripts", State: OK, SpokeAt: h.LastRead.Seconds()}

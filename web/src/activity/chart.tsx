@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { now } from "../live/clock";
 import { byLongestWait, liveRows } from "../live/view";
 import { duration, shortDay, timeOfDay } from "../text/format";
+import { TextButton } from "../ui/controls";
 import { onChosenMachine } from "../ui/filter";
 import { Place } from "../ui/place";
 import { RowLink } from "../ui/row-link";
@@ -55,9 +56,9 @@ export function Chart({ loaded, seconds }: { loaded: Loaded; seconds: number }) 
           </span>
         ))}
         {lanes.length > FIRST_LANES && (
-          <button type="button" class="text-button" onClick={() => setShowAll(!showAll)}>
+          <TextButton onClick={() => setShowAll(!showAll)}>
             {showAll ? "Show fewer" : `Show all ${lanes.length} sessions`}
-          </button>
+          </TextButton>
         )}
       </div>
     </section>

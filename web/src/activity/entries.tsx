@@ -3,8 +3,10 @@ import type { Entry } from "../api/types";
 import { minute } from "../live/clock";
 import { shortDay, timeWithSeconds } from "../text/format";
 import { plain } from "../text/plain";
+import { Button } from "../ui/controls";
 import { Place } from "../ui/place";
 import { RowLink } from "../ui/row-link";
+import { Section } from "../ui/section";
 import { lookOf, StatusIcon } from "../ui/status";
 import type { Loaded } from "./record";
 import { entered, whatCameBefore, whatHappened } from "./words";
@@ -26,21 +28,18 @@ export function Entries({ loaded, loadOlder }: { loaded: Loaded; loadOlder: () =
   return (
     <>
       {[...days].map(([day, entries]) => (
-        <section key={day} aria-label={`Changes on ${day}`}>
-          <div class="section-head">
-            <h2>{day === today ? "Today" : day}</h2>
-          </div>
+        <Section key={day} title={day === today ? "Today" : day} label={`Changes on ${day}`}>
           <ul class="card rows">
             {entries.map((entry) => (
               <EntryRow key={entry.id} entry={entry} />
             ))}
           </ul>
-        </section>
+        </Section>
       ))}
       {(limit < loaded.entries.length || loaded.next) && (
-        <button type="button" class="button more" onClick={showMore}>
+        <Button class="more" onClick={showMore}>
           Show older changes
-        </button>
+        </Button>
       )}
     </>
   );
@@ -49,7 +48,7 @@ export function Entries({ loaded, loadOlder }: { loaded: Loaded; loadOlder: () =
 function EntryRow({ entry }: { entry: Entry }) {
   return (
     <li class={`row entry ${lookOf(entered(entry))}`}>
-      <time class="quiet">{timeWithSeconds(entry.ts)}</time>
+      <time class="note">{timeWithSeconds(entry.ts)}</time>
       <span class="name">
         <RowLink id={entry.session_id} session={entry} />
         <span class="quiet clip">
@@ -61,7 +60,7 @@ function EntryRow({ entry }: { entry: Entry }) {
         <strong>{whatHappened(entry)}</strong>
         {entry.detail && <span class="quiet clip">{plain(entry.detail)}</span>}
       </span>
-      <span class="before quiet">{whatCameBefore(entry)}</span>
+      <span class="before note">{whatCameBefore(entry)}</span>
     </li>
   );
 }

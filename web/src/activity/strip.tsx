@@ -1,15 +1,15 @@
 import "./activity.css";
 import { useMemo } from "preact/hooks";
-import { get } from "../api/client";
-import { ApiError } from "../api/error";
-import type { Live, Session, TimelinePage } from "../api/types";
+import { api } from "../api/client";
+import { refusedWith } from "../api/error";
+import type { Live, Session } from "../api/types";
 import { now } from "../live/clock";
 import { useStayAtEnd } from "../session/use-scroll";
 import { duration, moment } from "../text/format";
 import { between, buildLanes } from "./lanes";
 import { type Loaded, TimelineRecord } from "./record";
 import { LEGEND, Spans } from "./spans";
-import { statusKey, useFresh } from "./use-fresh";
+import { statusKey, useTimelineRefresh } from "./use-timeline-refresh";
 
 interface Props {
   session: Session;
@@ -20,19 +20,16 @@ interface Props {
 export function Strip({ session, row }: Props) {
   const record = useMemo(
     () =>
-      new TimelineRecord((before) =>
-        get<TimelinePage>("/api/timeline", { session_id: session.id, limit: 500, before }),
-      ),
+      new TimelineRecord((before) => api.timeline({ session_id: session.id, limit: 500, before })),
     [session.id],
   );
-  useFresh(record, row && statusKey(row));
+  useTimelineRefresh(record, row && statusKey(row));
   const loaded = record.loaded.value;
   const error = record.error.value;
   // On a phone it is drawn above the conversation.
   useStayAtEnd(loaded);
   if (loaded) return <Drawn session={session} row={row} loaded={loaded} />;
-  if (error === undefined || (error instanceof ApiError && error.code === "timeline_disabled"))
-    return null;
+  if (error === undefined || refusedWith(error, "timeline_disabled")) return null;
   return <p class="quiet">Its status over time could not be loaded.</p>;
 }
 

@@ -2,6 +2,7 @@ import "./answer.css";
 import type { Ask, Live } from "../api/types";
 import { revealed } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
+import { TextButton } from "../ui/controls";
 import { Failure } from "../ui/states";
 import { statusName } from "../ui/status";
 import { Terminal } from "../ui/terminal";
@@ -14,10 +15,10 @@ export function Asks({ row }: { row: Live }) {
   const canAct = useCanAct();
   const asks = row.ask ? [row.ask, ...(row.more_asks ?? [])] : [];
   return (
-    <div class="asks">
+    <div class="stack asks">
       {asks.map((ask) => (
         <div key={ask.id} class="ask">
-          {ask.subagent && <p class="quiet">From the subagent {revealed(ask.subagent)}</p>}
+          {ask.subagent && <p class="note">From the subagent {revealed(ask.subagent)}</p>}
           {ask.answerable && canAct ? (
             <AnswerForm sessionId={row.id} ask={ask} />
           ) : (
@@ -25,7 +26,7 @@ export function Asks({ row }: { row: Live }) {
           )}
         </div>
       ))}
-      <p class="where">
+      <p class="where note">
         <strong>{statusName(row)}</strong>{" "}
         {row.terminal ? (
           <>
@@ -42,13 +43,9 @@ export function Asks({ row }: { row: Live }) {
 function ShownOnly({ sessionId, ask }: { sessionId: string; ask: Ask }) {
   const reading = useReading(sessionId, ask);
   return (
-    <div class="answer">
+    <div class="stack answer">
       <Detail ask={ask} reading={reading} />
-      {!reading.whole && (
-        <button type="button" class="text-button" onClick={reading.showAll}>
-          Read all
-        </button>
-      )}
+      {!reading.whole && <TextButton onClick={reading.showAll}>Read all</TextButton>}
       {reading.failed && <Failure {...reading.failed} />}
       {ask.options.length > 0 && (
         <p class="quiet">Options: {ask.options.map(({ label }) => revealed(label)).join(" · ")}</p>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Ask } from "../api/types";
+import { Button, TextButton } from "../ui/controls";
 import type { Reading } from "./detail";
 import { type Option, optionsOf } from "./options";
 import { Revealed } from "./revealed";
@@ -25,16 +26,15 @@ export function Decision({ ask, reading, held, send }: Props) {
     const main = soleAllow && decision === "allow" && !option.lasting;
     const message = (decision === "deny" && more && reason.trim()) || undefined;
     return (
-      <button
+      <Button
         key={id ?? decision}
-        type="button"
-        class={main ? "button primary" : "button"}
+        primary={main}
         data-decision={decision}
         aria-disabled={held}
         onClick={() => send({ decision, option_id: id, message })}
       >
         <Revealed text={label} />
-      </button>
+      </Button>
     );
   };
 
@@ -43,18 +43,13 @@ export function Decision({ ask, reading, held, send }: Props) {
       <div class="actions decide">
         {once.filter(offered).map(button)}
         {!reading.whole && (
-          <button type="button" class="button" aria-busy={reading.busy} onClick={reading.showAll}>
+          <Button aria-busy={reading.busy} onClick={reading.showAll}>
             Read all to {ask.kind === "permission" ? "allow" : "answer"}
-          </button>
+          </Button>
         )}
-        <button
-          type="button"
-          class="text-button"
-          aria-expanded={more}
-          onClick={() => setMore(!more)}
-        >
+        <TextButton aria-expanded={more} onClick={() => setMore(!more)}>
           {more ? "Less" : "More"}
-        </button>
+        </TextButton>
       </div>
       {more && (
         <input

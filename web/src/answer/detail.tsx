@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { control } from "../api/control";
+import { api } from "../api/client";
 import { ApiError } from "../api/error";
 import type { Ask } from "../api/types";
 import { type Action, useAction } from "../ui/use-action";
@@ -26,7 +26,7 @@ export function useReading(sessionId: string, ask: Ask): Reading {
   const showAll = () =>
     run("read all of it", async () => {
       if (!ask.detail_cut) return setAll(detail);
-      const found = (await control.asks(sessionId)).find(({ id }) => id === ask.id);
+      const found = (await api.asks(sessionId)).find(({ id }) => id === ask.id);
       if (!found) throw new ApiError("It is no longer open.", 409);
       if (found.detail_cut) throw new ApiError("It is too long: read it in the terminal.", 413);
       setAll(found.detail ?? "");
@@ -50,7 +50,7 @@ export function Detail({ ask, reading }: { ask: Ask; reading: Reading }) {
   return (
     <>
       {ask.summary && (
-        <p class={repeats && ask.kind === "permission" ? "command" : "summary"}>
+        <p class={repeats && ask.kind === "permission" ? "command" : "summary verbatim"}>
           <Revealed text={ask.summary} />
         </p>
       )}

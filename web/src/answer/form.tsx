@@ -31,7 +31,7 @@ export function AnswerForm({ sessionId, ask }: { sessionId: string; ask: Ask }) 
   return (
     <fieldset
       ref={box}
-      class="answer"
+      class="stack answer"
       disabled={sent}
       aria-label={statusName({ status: "blocked", reason: ask.kind })}
       onClickCapture={guard}

@@ -1,7 +1,8 @@
-import { control } from "../api/control";
+import { api } from "../api/client";
 import { explain } from "../api/error";
 import type { Live } from "../api/types";
 import { useCanAct } from "../ui/can-act";
+import { TextButton } from "../ui/controls";
 import { notice } from "./notice";
 
 /** Brings a session's tmux or Herdr pane to the front, on the daemon's machine. */
@@ -11,13 +12,13 @@ export function GoToTerminal({ row }: { row: Live }) {
   if (!canAct || !row.connected || (kind !== "tmux" && kind !== "herdr")) return null;
   const go = () => {
     notice.value = null;
-    control.focus(row.id).catch((error) => {
+    api.focus(row.id).catch((error) => {
       notice.value = { title: "Could not go to the terminal:", text: explain(error) };
     });
   };
   return (
-    <button type="button" class="text-button go" onClick={go}>
+    <TextButton class="go" onClick={go}>
       Go to terminal
-    </button>
+    </TextButton>
   );
 }

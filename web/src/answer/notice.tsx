@@ -1,6 +1,7 @@
 import "./notice.css";
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { Button } from "../ui/controls";
 
 /** Why the last tap did nothing. It outlives the ask, which may have left the screen by then. */
 export const notice = signal<{ title: string; text: string } | null>(null);
@@ -17,9 +18,7 @@ export function Notice() {
       <p>
         <strong>{notice.value.title}</strong> {notice.value.text}
       </p>
-      <button type="button" class="button" onClick={dismiss}>
-        OK
-      </button>
+      <Button onClick={dismiss}>OK</Button>
     </div>
   );
 }

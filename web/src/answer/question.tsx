@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { AskQuestion } from "../api/types";
+import { Button, Choice } from "../ui/controls";
 import { Revealed } from "./revealed";
 import type { Answer } from "./use-answer";
 
@@ -30,7 +31,7 @@ export function Questions({ questions, held, send }: Props) {
 
   return (
     <form
-      class="questions"
+      class="stack questions"
       onSubmit={(event) => {
         event.preventDefault();
         if (complete) answer(picks);
@@ -47,24 +48,17 @@ export function Questions({ questions, held, send }: Props) {
         />
       ))}
       <div class="actions decide">
-        <button
-          type="button"
-          class="button"
+        <Button
           data-decision="deny"
           aria-disabled={held}
           onClick={() => send({ decision: "deny" })}
         >
           Dismiss
-        </button>
+        </Button>
         {(complete || !oneTap) && (
-          <button
-            type="submit"
-            class="button primary"
-            data-decision="allow"
-            aria-disabled={held || !complete}
-          >
+          <Button type="submit" primary data-decision="allow" aria-disabled={held || !complete}>
             {questions.length === 1 ? "Send answer" : "Send answers"}
-          </button>
+          </Button>
         )}
       </div>
     </form>
@@ -101,25 +95,23 @@ function Question(props: {
           </span>
         );
         return onTap ? (
-          <button
+          <Button
             key={label}
-            type="button"
-            class="button"
             data-decision="allow"
             aria-disabled={props.held}
             onClick={() => onTap(label)}
           >
             {words}
-          </button>
+          </Button>
         ) : (
-          <label key={label} class="choice">
-            <input
-              type={multiple ? "checkbox" : "radio"}
-              checked={given.labels.includes(label)}
-              onChange={() => toggle(label)}
-            />
+          <Choice
+            key={label}
+            type={multiple ? "checkbox" : "radio"}
+            checked={given.labels.includes(label)}
+            onChange={() => toggle(label)}
+          >
             {words}
-          </label>
+          </Choice>
         );
       })}
       <input

@@ -1,14 +1,15 @@
 import "./record.css";
 import { signal } from "@preact/signals";
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { control } from "../api/control";
+import { useCallback, useRef, useState } from "preact/hooks";
+import { api } from "../api/client";
 import type { Act, Live } from "../api/types";
 import { lostAt } from "../live/clock";
 import { useStayAtEnd } from "../session/use-scroll";
 import { moment } from "../text/format";
 import { plain, revealed } from "../text/plain";
+import { TextButton } from "../ui/controls";
 import { Failure } from "../ui/states";
-import { useReread } from "../ui/use-reread";
+import { POLL, useRead } from "../ui/use-read";
 
 const FIRST = 3;
 const PAGE = 100;
@@ -26,7 +27,7 @@ async function readActs(id: string, wanted: number): Promise<{ acts: Act[]; more
   const acts: Act[] = [];
   let before: string | undefined;
   do {
-    const page = await control.acts(id, { limit: Math.min(PAGE, wanted - acts.length), before });
+    const page = await api.acts(id, { limit: Math.min(PAGE, wanted - acts.length), before });
     acts.push(...page.answers);
     before = page.next ?? undefined;
   } while (before && acts.length < wanted);
@@ -40,10 +41,8 @@ export function Acts({ sessionId, row }: { sessionId: string; row: Live | undefi
   const wanted = useRef(count);
   wanted.current = count;
   const read = useCallback(() => readActs(sessionId, wanted.current), [sessionId]);
-  const { value, error, refresh } = useReread(read);
-  useEffect(() => {
-    refresh();
-  }, [count, acted.value, row?.status, row?.ask?.id]);
+  const after = [count, acted.value, row?.status, row?.ask?.id];
+  const { value, error, refresh } = useRead(read, { ...POLL, after });
   // On a phone this list is above the conversation, and would push an open ask off the screen.
   useStayAtEnd(row && value?.acts[0]?.ts);
 
@@ -67,9 +66,7 @@ export function Acts({ sessionId, row }: { sessionId: string; row: Live | undefi
         ))}
       </ol>
       {value.more && (
-        <button type="button" class="text-button" onClick={() => setCount(count + PAGE)}>
-          Show earlier answers
-        </button>
+        <TextButton onClick={() => setCount(count + PAGE)}>Show earlier answers</TextButton>
       )}
     </section>
   );

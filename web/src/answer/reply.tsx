@@ -1,7 +1,8 @@
-import "./reply.css";
+import "./answer.css";
 import { useEffect, useRef } from "preact/hooks";
-import { control } from "../api/control";
+import { api } from "../api/client";
 import type { Live } from "../api/types";
+import { Button } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
 import { Failure } from "../ui/states";
@@ -24,21 +25,27 @@ export function Reply({ row, autofocus }: { row: Live; autofocus?: boolean }) {
     if (!ready) return;
     const text = draft.value;
     void run("send the reply", async () => {
-      await control.reply(row.id, text);
+      await api.reply(row.id, text);
       draft.sent(text);
       acted.value++;
     });
   };
   return (
-    <form ref={form} class="reply-form" onSubmit={send}>
-      <PromptField draft={draft} rows={2} aria-label="Reply" placeholder="Send a reply" />
+    <form ref={form} class="stack reply-form" onSubmit={send}>
+      <PromptField
+        draft={draft}
+        class="message"
+        rows={2}
+        aria-label="Reply"
+        placeholder="Send a reply"
+      />
       {failed && <Failure {...failed} />}
       <div class="actions">
-        <button type="submit" class="button primary" aria-disabled={busy || !ready}>
+        <Button type="submit" primary aria-disabled={busy || !ready}>
           Send
-        </button>
+        </Button>
         {blocked && (
-          <p class="quiet">A dialog is open, and text would answer it. Answer that first.</p>
+          <p class="note">A dialog is open, and text would answer it. Answer that first.</p>
         )}
       </div>
     </form>

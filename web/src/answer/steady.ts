@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 const SETTLE_MS = 700;
 const LOOK_MS = 100;
 
-export interface Position {
+interface Position {
   /** The edges, from the top of the screen. */
   top: number;
   bottom: number;

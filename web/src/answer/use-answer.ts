@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { control } from "../api/control";
+import { api } from "../api/client";
 import { ApiError, explain } from "../api/error";
 import type { AnswerRequest, Ask } from "../api/types";
 import { revealed } from "../text/plain";
@@ -21,7 +21,7 @@ export function useAnswer(
     setSent(true);
     notice.value = null;
     try {
-      await control.answer(sessionId, { ...answer, ask_id: ask.id });
+      await api.answer(sessionId, { ...answer, ask_id: ask.id });
       acted.value++;
     } catch (error) {
       notice.value = failure(error, ask);

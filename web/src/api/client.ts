@@ -1,19 +1,12 @@
 import { bearer, dropBearer } from "./bearer";
 import { refusal } from "./error";
-import type {
-  Digest,
-  Hosting,
-  LiveView,
-  MessagePage,
-  Report,
-  Session,
-  SessionPage,
-  TimelinePage,
-  Workspace,
-} from "./types";
+import type { AnswerRequest, Format, MessageQuery, Role, Schemas, SessionEdit } from "./types";
 
 const TIMEOUT_MS = 60_000;
+/** Long enough for the daemon to give up first, on both an agent's start and a restore. */
+const START_TIMEOUT_MS = 300_000;
 
+type Page = { limit: number; before?: string };
 type Query = Record<string, string | number | boolean | undefined>;
 
 /** Sends a signed request. It throws on any refusal, and a 401 signs the browser out. */
@@ -33,18 +26,22 @@ export async function request(
   return response;
 }
 
-export async function post<T>(path: string, body: object, timeoutMs = TIMEOUT_MS): Promise<T> {
-  const response = await request(path, {
-    method: "POST",
+function send(method: string, path: string, body: object, timeoutMs = TIMEOUT_MS) {
+  return request(path, {
+    method,
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(timeoutMs),
   });
-  return response.json();
+}
+
+/** Sends JSON, and reads the JSON that comes back. */
+async function write<T>(...args: Parameters<typeof send>): Promise<T> {
+  return (await send(...args)).json();
 }
 
 /** Reads JSON. A caller that gives a signal also decides how long to wait. */
-export async function get<T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> {
+async function get<T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> {
   const params = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) {
     if (value !== undefined && value !== "") params.set(name, String(value));
@@ -55,37 +52,80 @@ export async function get<T>(path: string, query: Query = {}, signal?: AbortSign
 
 export const agent = (id: string) => `/api/agents/${encodeURIComponent(id)}`;
 
+const group = (id: string) => `/api/groups/${encodeURIComponent(id)}`;
+
+/** The daemon's routes. */
 export const api = {
-  live: () => get<LiveView>("/api/live"),
+  live: () => get<Schemas["LiveView"]>("/api/live"),
+  clients: async () => (await get<{ clients: Schemas["Client"][] }>("/api/clients")).clients,
+  sessions: (query: Page & Query) => get<Schemas["SessionPage"]>("/api/agents", query),
+  timeline: (query: Page & Query) => get<Schemas["TimelinePage"]>("/api/timeline", query),
+  digest: (since: number) => get<Schemas["Digest"]>("/api/digest", { since: since.toFixed(3) }),
+  stats: (query: Query) => get<Schemas["Stats"]>("/api/stats", query),
+  search: (query: Page & Query, signal?: AbortSignal) =>
+    get<Schemas["SearchPage"]>("/api/search", query, signal),
+  facets: (project: string) => get<Schemas["Facets"]>("/api/search/facets", { project }),
+  sources: () => get<Schemas["Report"]>("/api/sources"),
 
-  sessions: (query: {
-    limit: number;
-    before?: string;
-    client?: string;
-    q?: string;
-    parent?: string;
-  }) => get<SessionPage>("/api/agents", query),
+  // One session.
+  session: (id: string) => get<Schemas["Session"]>(agent(id)),
+  messages: (id: string, query: MessageQuery & { inherited: boolean }) =>
+    get<Schemas["MessagePage"]>(`${agent(id)}/messages`, { ...query }),
+  forks: (id: string) => get<Schemas["Forks"]>(`${agent(id)}/forks`),
+  resumeCommand: (id: string) => get<Schemas["Resume"]>(`${agent(id)}/resume`),
+  transcript: (id: string) => get<Schemas["Transcript"]>(`${agent(id)}/transcript`),
+  putBack: (id: string) => write("POST", `${agent(id)}/put-back`, {}),
+  export: (id: string, format: Format, redact: boolean) =>
+    request(`${agent(id)}/export?format=${format}&redact=${redact}`),
+  markSeen: (id: string) => request(`${agent(id)}/seen`, { method: "POST" }),
+  edit: (id: string, edit: SessionEdit) => write<Schemas["Session"]>("PATCH", agent(id), edit),
+  delete: (id: string) => request(agent(id), { method: "DELETE" }),
 
-  session: (id: string) => get<Session>(agent(id)),
+  // Answering a session, whichever way it was started.
+  asks: async (id: string) => (await get<{ asks: Schemas["Ask"][] }>(`${agent(id)}/asks`)).asks,
+  answer: (id: string, answer: AnswerRequest) => write("POST", `${agent(id)}/answer`, answer),
+  reply: (id: string, text: string) => write("POST", `${agent(id)}/reply`, { text }),
+  acts: (id: string, page: Page) => get<Schemas["ActPage"]>(`${agent(id)}/answers`, page),
+  focus: (id: string) => request(`${agent(id)}/focus`, { method: "POST" }),
 
-  messages: (
-    id: string,
-    query: { order: "oldest" | "newest"; before?: string; after?: number; inherited?: boolean },
-  ) => get<MessagePage>(`${agent(id)}/messages`, query),
-
-  timeline: (query: { limit: number; since: number; machine: string; before?: string }) =>
-    get<TimelinePage>("/api/timeline", query),
-
-  digest: (since: number) => get<Digest>("/api/digest", { since: since.toFixed(3) }),
-
-  sources: () => get<Report>("/api/sources"),
-
-  hosting: () => get<Hosting>("/api/workspaces"),
-
+  // Hosted sessions, and the folders that they may run in.
+  start: (body: { directory: string; client: string; prompt: string }) =>
+    write<Schemas["Started"]>(
+      "POST",
+      "/api/agents",
+      { ...body, place: "hosted" },
+      START_TIMEOUT_MS,
+    ),
+  continue: (id: string) => write("POST", `${agent(id)}/continue`, {}, START_TIMEOUT_MS),
+  prompt: (id: string, text: string) => write("POST", `${agent(id)}/reply`, { text, queue: true }),
+  unqueue: (id: string, item: string) =>
+    request(`${agent(id)}/queue/${item}`, { method: "DELETE" }),
+  stop: (id: string) => request(`${agent(id)}/stop`, { method: "POST" }),
+  close: (id: string) => request(`${agent(id)}/close`, { method: "POST" }),
+  hosting: () => get<Schemas["Hosting"]>("/api/workspaces"),
   setTrust: (path: string, trusted: boolean) =>
-    post<Workspace>("/api/workspaces", { path, trusted }),
-
+    write<Schemas["Workspace"]>("POST", "/api/workspaces", { path, trusted }),
   removeWorkspace: (id: string) => request(`/api/workspaces/${id}`, { method: "DELETE" }),
 
-  markSeen: (id: string) => request(`${agent(id)}/seen`, { method: "POST" }),
+  // Groups.
+  groups: async () => (await get<Schemas["GroupList"]>("/api/groups")).groups,
+  createGroup: (directory: string, name: string) =>
+    write<Schemas["Group"]>("POST", "/api/groups", { directory, name }),
+  renameGroup: (id: string, name: string) => write("PATCH", group(id), { name }),
+  deleteGroup: (id: string) => request(group(id), { method: "DELETE" }),
+
+  // Devices and settings.
+  me: () => get<Schemas["Device"]>("/api/me"),
+  devices: async () => (await get<Schemas["DeviceList"]>("/api/devices")).devices,
+  revoke: (id: string) => request(`/api/devices/${encodeURIComponent(id)}`, { method: "DELETE" }),
+  pair: (role: Role) => write<Schemas["Pairing"]>("POST", "/api/pairings", { role }),
+  retention: () => get<Schemas["Keeping"]>("/api/keeping"),
+  notifications: () => get<Schemas["Notifications"]>("/api/notifications"),
+  subscribe: ({ endpoint, keys }: PushSubscriptionJSON) =>
+    send("PUT", "/api/notifications/push", { endpoint, keys }),
+  unsubscribe: () => request("/api/notifications/push", { method: "DELETE" }),
+  sendTest: () => write<Schemas["NotifyTest"]>("POST", "/api/notifications/test", {}),
+  mute: (directory: string, muted: boolean) =>
+    send("PUT", "/api/notifications/mutes", { directory, muted }),
+  notifyLog: (page: Page) => get<Schemas["NotifyLogPage"]>("/api/notifications/log", page),
 };

@@ -23,8 +23,9 @@ export async function refusal(response: Response): Promise<ApiError> {
   return new ApiError(text || fallback, response.status);
 }
 
-export const refusedWith = (error: unknown, status: number) =>
-  error instanceof ApiError && error.status === status;
+/** Tells whether the daemon refused with this HTTP status, or this error code. */
+export const refusedWith = (error: unknown, reason: number | string) =>
+  error instanceof ApiError && [error.status, error.code].includes(reason);
 
 /** Says why a request failed, for a person. */
 export function explain(error: unknown): string {

@@ -3,6 +3,7 @@ import type { ClientTotal } from "../api/types";
 import { param, setParams } from "../shell/router";
 import { allTokens, compact, count, plural } from "../text/format";
 import { clientLabel } from "../text/names";
+import { TextButton } from "../ui/controls";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -52,11 +53,7 @@ export function ClientFilter({ clients }: { clients: ClientTotal[] }) {
           </span>
         </button>
       ))}
-      {chosen && (
-        <button type="button" class="text-button" onClick={() => setParams({ client: "" })}>
-          Show all agents
-        </button>
-      )}
+      {chosen && <TextButton onClick={() => setParams({ client: "" })}>Show all agents</TextButton>}
     </fieldset>
   );
 }

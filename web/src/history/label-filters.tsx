@@ -5,7 +5,8 @@ import { param, setParams } from "../shell/router";
 import { project } from "../text/format";
 import { plain } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
-import { MachineFilter } from "../ui/filter";
+import { Button, TextButton } from "../ui/controls";
+import { MachineFilter, Select } from "../ui/filter";
 
 const VIEWS = [
   ["", "Current"],
@@ -13,49 +14,43 @@ const VIEWS = [
   ["archived", "Archived"],
 ] as const;
 
+function groupLabel(id: string): string {
+  const group = groupWith(id);
+  if (!group) return groups.value ? "A deleted group" : "…";
+  return plain([group.name, project(group.directory)].filter(Boolean).join(" · "));
+}
+
 /** Chooses among current, pinned and archived sessions, and among the groups. */
 export function LabelFilters() {
   const canAct = useCanAct();
   const [editing, setEditing] = useState(false);
   const [view, id] = [param("show"), param("group")];
-  const [all, chosen] = [groups.value ?? [], groupWith(id)];
+  const [ids, chosen] = [groups.value?.map((group) => group.id) ?? [], groupWith(id)];
   return (
     <div class="actions label-filters">
       <fieldset aria-label="Show">
         {VIEWS.map(([value, label]) => (
-          <button
+          <Button
             key={value}
-            type="button"
-            class="button"
             aria-pressed={value === view}
             onClick={() => setParams({ show: value })}
           >
             {label}
-          </button>
+          </Button>
         ))}
       </fieldset>
       <MachineFilter />
-      {(all.length > 0 || id) && (
-        <select
+      {(ids.length > 0 || id) && (
+        <Select
           class="button"
-          aria-label="Filter by group"
-          value={id}
-          onChange={(event) => setParams({ group: event.currentTarget.value })}
-        >
-          <option value="">Any group</option>
-          {id && !chosen && <option value={id}>{groups.value ? "A deleted group" : "…"}</option>}
-          {all.map((group) => (
-            <option key={group.id} value={group.id}>
-              {plain([group.name, project(group.directory)].filter(Boolean).join(" · "))}
-            </option>
-          ))}
-        </select>
+          name="Filter by group"
+          param="group"
+          none="Any group"
+          values={chosen ? ids : [id, ...ids]}
+          label={groupLabel}
+        />
       )}
-      {canAct && chosen && (
-        <button type="button" class="text-button" onClick={() => setEditing(true)}>
-          Edit group
-        </button>
-      )}
+      {canAct && chosen && <TextButton onClick={() => setEditing(true)}>Edit group</TextButton>}
       {editing && chosen && (
         <GroupDialog
           group={chosen}

@@ -7,11 +7,13 @@ import { SessionDialog } from "../organise/session-dialog";
 import { Link, param } from "../shell/router";
 import { useViewName } from "../shell/tab";
 import { count, locale, plural } from "../text/format";
+import { LoadMore } from "../ui/load-more";
+import { Section } from "../ui/section";
 import { Empty, Failure, Loading } from "../ui/states";
+import { useAction } from "../ui/use-action";
 import { ClientFilter, TextFilter } from "./filters";
 import { LabelFilters } from "./label-filters";
 import { type List, type Row, reached } from "./list";
-import { More } from "./more";
 import { HistoryRow } from "./row";
 import { groupRows, timeGroups } from "./time-groups";
 import { type Filters, useList } from "./use-list";
@@ -19,11 +21,11 @@ import { type Filters, useList } from "./use-list";
 export function HistoryPage() {
   useViewName("History");
   const filters = filtersInAddress();
-  const handshake = useList(filters);
+  const sync = useList(filters);
   // The dialog is the page's, since an edit may move its row or take it away.
   const [organising, organise] = useState<Row>();
-  const list = handshake.list.value;
-  const error = handshake.error.value;
+  const list = sync.list.value;
+  const error = sync.error.value;
 
   // The totals ignore filters, so they stay in place while a new filter loads.
   const clients = useRef<ClientTotal[]>([]);
@@ -46,21 +48,18 @@ export function HistoryPage() {
         </p>
       )}
       {error !== undefined && (
-        <Failure doing="load the history" error={error} retry={() => handshake.refresh()} />
+        <Failure doing="load the history" error={error} retry={() => sync.refresh()} />
       )}
       {!list && error === undefined && <Loading what="the history" />}
       {list && <Groups list={list} filters={filters} organise={organise} />}
       {list?.next && (
-        <More key={JSON.stringify(filters)} cursor={list.next} load={() => handshake.loadMore()} />
+        <More key={JSON.stringify(filters)} cursor={list.next} load={() => sync.loadMore()} />
       )}
       {organising && (
         <SessionDialog
           session={organising}
           changed={(session) =>
-            handshake.edited(
-              organising.id,
-              session && belongs(session, filters) ? session : undefined,
-            )
+            sync.edited(organising.id, session && belongs(session, filters) ? session : undefined)
           }
           onClose={() => {
             organise(undefined);
@@ -93,9 +92,7 @@ function focusRow(id: string): void {
   button?.focus({ preventScroll: true });
 }
 
-type Organise = (row: Row) => void;
-
-function Groups(props: { list: List; filters: Filters; organise: Organise }) {
+function Groups(props: { list: List; filters: Filters; organise: (row: Row) => void }) {
   const { list, filters, organise } = props;
   const at = minute.value;
   const groupOf = useMemo(() => timeGroups(new Date(at), locale), [at]);
@@ -103,57 +100,32 @@ function Groups(props: { list: List; filters: Filters; organise: Organise }) {
   const onTop = new Set(pinned.map((row) => row.id));
   const rest = reached(list).filter((row) => !onTop.has(row.id));
   const groups = groupRows(rest, groupOf);
-  const notToday = (row: Row) => groupOf(row.last_seen).key !== "today";
+
   if (groups.length + pinned.length + list.running.length === 0) return <Nothing {...filters} />;
+
+  const sections = [
+    { key: "running", title: "Running", rows: list.running },
+    { key: "pinned", title: "Pinned", rows: pinned },
+    ...groups,
+  ].filter(({ rows }) => rows.length > 0);
+  const unfinished = list.next === null ? undefined : groups.at(-1)?.key;
+
   return (
     <>
-      {list.running.length > 0 && (
-        <Group title="Running" rows={list.running} showDay={notToday} organise={organise} />
-      )}
-      {pinned.length > 0 && (
-        <Group title="Pinned" rows={pinned} showDay={notToday} organise={organise} />
-      )}
-      {groups.map((group) => (
-        <Group
-          key={group.key}
-          title={group.title}
-          rows={group.rows}
-          showDay={() => group.key !== "today" && group.key !== "yesterday"}
-          more={list.next !== null && group === groups.at(-1)}
-          organise={organise}
-        />
-      ))}
+      {sections.map(({ key, title, rows }) => {
+        const total = count(rows.length) + (key === unfinished ? "+" : "");
+        const showDay = (row: Row) => key !== "yesterday" && groupOf(row.last_seen).key !== "today";
+        return (
+          <Section key={key} title={title} beside={<span class="count">{total}</span>}>
+            <ul class="card rows">
+              {rows.map((row) => (
+                <HistoryRow key={row.id} row={row} showDay={showDay(row)} organise={organise} />
+              ))}
+            </ul>
+          </Section>
+        );
+      })}
     </>
-  );
-}
-
-function Group(props: {
-  title: string;
-  rows: Row[];
-  showDay: (row: Row) => boolean;
-  more?: boolean;
-  organise: Organise;
-}) {
-  return (
-    <section aria-label={props.title}>
-      <div class="section-head">
-        <h2>{props.title}</h2>
-        <span class="count">
-          {count(props.rows.length)}
-          {props.more && "+"}
-        </span>
-      </div>
-      <ul class="card rows">
-        {props.rows.map((row) => (
-          <HistoryRow
-            key={row.id}
-            row={row}
-            showDay={props.showDay(row)}
-            organise={props.organise}
-          />
-        ))}
-      </ul>
-    </section>
   );
 }
 
@@ -179,5 +151,17 @@ function Nothing({ client, machine, q, group, pinned, archived }: Filters) {
       Sessions show here as your agents run. <Link href="/sources">Sources</Link> says where
       whowaits looks.
     </Empty>
+  );
+}
+
+/** Loads the page at a cursor. After a failure only the reader retries. */
+function More({ cursor, load }: { cursor: string; load: () => Promise<void> }) {
+  const { busy, failed, run } = useAction();
+  const start = () => run("load older sessions", load);
+  if (failed) return <Failure {...failed} retry={start} />;
+  return (
+    <LoadMore load={start} busy={busy} loaded={cursor} ahead={300}>
+      {busy ? "Loading…" : "Load older sessions"}
+    </LoadMore>
   );
 }

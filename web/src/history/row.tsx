@@ -5,6 +5,7 @@ import { dateAndTime, plural, shortDay, timeOfDay, titleOf } from "../text/forma
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
+import { TextButton } from "../ui/controls";
 import { Place } from "../ui/place";
 import { RowLink } from "../ui/row-link";
 import { StatusIcon } from "../ui/status";
@@ -49,9 +50,7 @@ export function HistoryRow({ row, showDay, organise }: Props) {
           !row.archived &&
           canContinueAtOnce(row) &&
           !(row.live?.connected ?? row.connected) && (
-            <button type="button" class="text-button" onClick={() => openToContinue(row.id)}>
-              Continue
-            </button>
+            <TextButton onClick={() => openToContinue(row.id)}>Continue</TextButton>
           )}
         {canAct && (
           <button

@@ -1,5 +1,5 @@
 /** A heading of History. Keys are stable, and a month's is YYYY-MM. */
-export interface TimeGroup {
+interface TimeGroup {
   key: string;
   title: string;
 }

@@ -1,10 +1,9 @@
 import { effect, untracked } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { api, get } from "../api/client";
-import type { SessionPage } from "../api/types";
+import { api } from "../api/client";
 import { live } from "../live/view";
 import { readGroups } from "../organise/groups";
-import { Handshake } from "./handshake";
+import { ListSync } from "./list-sync";
 
 const PAGE_SIZE = 50;
 
@@ -18,37 +17,36 @@ export type Filters = {
 };
 
 // The latest list outlives its page, so that Back from a session finds the same rows.
-let latest: { key: string; handshake: Handshake } | undefined;
+let latest: { key: string; sync: ListSync } | undefined;
 
 /** Follows the session list for these filters. A change of filter starts over. */
-export function useList(filters: Filters): Handshake {
+export function useList(filters: Filters): ListSync {
   const key = JSON.stringify(filters);
-  const handshake = useMemo(() => {
+  const sync = useMemo(() => {
     if (latest?.key !== key) {
-      const readPage = (before?: string) =>
-        get<SessionPage>("/api/agents", { limit: PAGE_SIZE, before, ...filters });
+      const readPage = (before?: string) => api.sessions({ limit: PAGE_SIZE, before, ...filters });
       const source = { readLive: api.live, readPage, readBeside: readGroups };
-      latest = { key, handshake: new Handshake({ ...source, archived: filters.archived }) };
+      latest = { key, sync: new ListSync({ ...source, archived: filters.archived }) };
     }
-    return latest.handshake;
+    return latest.sync;
   }, [key]);
 
   useEffect(() => {
     const stop = effect(() => {
       const view = live.value;
-      if (view) untracked(() => handshake.observe(view));
+      if (view) untracked(() => sync.observe(view));
     });
-    const pauseIfHidden = () => handshake.setPaused(document.hidden);
+    const pauseIfHidden = () => sync.setPaused(document.hidden);
     document.addEventListener("visibilitychange", pauseIfHidden);
     pauseIfHidden();
     // Without a live view nothing else would ask for the first list.
-    if (!live.peek()) handshake.refresh();
+    if (!live.peek()) sync.refresh();
     return () => {
       stop();
       document.removeEventListener("visibilitychange", pauseIfHidden);
-      handshake.setPaused(true);
+      sync.setPaused(true);
     };
-  }, [handshake]);
+  }, [sync]);
 
-  return handshake;
+  return sync;
 }

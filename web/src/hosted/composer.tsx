@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { acted } from "../answer/record";
-import { host } from "../api/host";
+import { api } from "../api/client";
+import { Button } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
 import { Failure } from "../ui/states";
@@ -22,7 +23,7 @@ export function Composer({ id, running }: { id: string; running: boolean }) {
     const text = draft.value;
     if (!text.trim()) return;
     void run("send the prompt", async () => {
-      await host.prompt(id, text);
+      await api.prompt(id, text);
       draft.sent(text);
       acted.value++;
     });
@@ -30,33 +31,28 @@ export function Composer({ id, running }: { id: string; running: boolean }) {
   const close = () => {
     if (running && !confirm("Close this session? Its turn is cancelled and its queue dropped."))
       return;
-    void run("close the session", () => host.close(id));
+    void run("close the session", () => api.close(id));
   };
   return (
-    <form ref={form} class="composer" onSubmit={send}>
+    <form ref={form} class="stack composer" onSubmit={send}>
       <PromptField
         draft={draft}
+        class="message"
         rows={3}
         aria-label="Prompt"
         placeholder={running ? "Queue a prompt for after this turn" : "Send a prompt"}
       />
       {failed && <Failure {...failed} />}
       <div class="actions">
-        <button type="submit" class="button primary" aria-disabled={busy || !draft.value.trim()}>
+        <Button type="submit" primary aria-disabled={busy || !draft.value.trim()}>
           {running ? "Queue" : "Send"}
-        </button>
+        </Button>
         {running && (
-          <button
-            type="button"
-            class="button"
-            onClick={() => run("cancel the turn", () => host.stop(id))}
-          >
-            Cancel turn
-          </button>
+          <Button onClick={() => run("cancel the turn", () => api.stop(id))}>Cancel turn</Button>
         )}
-        <button type="button" class="button close" onClick={close}>
+        <Button class="close" onClick={close}>
           Close session
-        </button>
+        </Button>
       </div>
     </form>
   );

@@ -1,4 +1,4 @@
-import type { Transcript } from "../session/api";
+import type { Transcript } from "../api/types";
 import { plural } from "../text/format";
 import { plain } from "../text/plain";
 

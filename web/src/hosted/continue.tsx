@@ -1,12 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
-import { host } from "../api/host";
-import type { Client, Session } from "../api/types";
-import { sessionApi, type Transcript } from "../session/api";
-import { readClients } from "../shell/clients";
+import { api } from "../api/client";
+import type { Client, Session, Transcript } from "../api/types";
 import { LaunchState, useLaunch } from "../start/launch";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
 import { Caution } from "../ui/caution";
+import { Button } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
@@ -27,7 +26,7 @@ export function Continue({ session, atOnce }: Props) {
   // The transcript could not be looked at. A press tries again, and shows why.
   const [unread, setUnread] = useState(false);
   const check = useAction();
-  const launch = useLaunch("continue the session", () => host.resume(session.id));
+  const launch = useLaunch("continue the session", () => api.continue(session.id));
 
   const dismiss = () => setQuestion(undefined);
   const resume = () => {
@@ -36,7 +35,7 @@ export function Continue({ session, atOnce }: Props) {
   };
   const proceed = (first: typeof caution) => (first ? setQuestion("caution") : resume());
   const decide = async () => {
-    const [now, clients] = await Promise.all([sessionApi.transcript(session.id), readClients()]);
+    const [now, clients] = await Promise.all([api.transcript(session.id), api.clients()]);
     const warning = clients.find(({ name }) => name === session.client)?.resume_caution;
     setCaution(warning);
     setTranscript(now);
@@ -47,21 +46,21 @@ export function Continue({ session, atOnce }: Props) {
   const putBack = () =>
     check.run("put the transcript back", async () => {
       dismiss();
-      await sessionApi.putBack(session.id);
+      await api.putBack(session.id);
       await decide();
     });
   useEffect(() => {
     if (atOnce) void begin();
   }, []);
   useEffect(() => {
-    sessionApi.transcript(session.id).then(setTranscript, () => setUnread(true));
+    api.transcript(session.id).then(setTranscript, () => setUnread(true));
   }, [session.id, session.source_missing]);
 
   const lost = transcript?.state === "lost";
   const offered = transcript ? !lost : unread || !session.source_missing;
   const draft = Draft.of(session.id).value;
   return (
-    <section class="continue" aria-label="Continue">
+    <section class="stack continue" aria-label="Continue">
       {question === "restorable" && transcript && (
         <Caution
           title="Put the transcript back?"
@@ -95,14 +94,9 @@ export function Continue({ session, atOnce }: Props) {
       {lost && <p class="quiet">It cannot be continued: {plain(transcript.reason ?? "")}.</p>}
       {offered && !question && launch.untrusted === undefined && (
         <div class="actions">
-          <button
-            type="button"
-            class="button primary"
-            aria-disabled={launch.busy || check.busy}
-            onClick={begin}
-          >
+          <Button primary aria-disabled={launch.busy || check.busy} onClick={begin}>
             Continue session
-          </button>
+          </Button>
           <span class="quiet">Runs {agent} again in this session’s folder.</span>
         </div>
       )}

@@ -1,9 +1,10 @@
 import "./hosted.css";
-import { host } from "../api/host";
+import { api } from "../api/client";
 import type { Live } from "../api/types";
 import { lostAt } from "../live/clock";
 import { plain } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
+import { TextButton } from "../ui/controls";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
 import { Composer } from "./composer";
@@ -37,13 +38,11 @@ function Queue({ session, canAct }: { session: HostedSession; canAct: boolean })
             <span class="tag">queued</span>
             <p class="verbatim">{plain(text)}</p>
             {canAct && (
-              <button
-                type="button"
-                class="text-button"
-                onClick={() => run("remove the prompt", () => host.unqueue(session.id, id))}
+              <TextButton
+                onClick={() => run("remove the prompt", () => api.unqueue(session.id, id))}
               >
                 Remove
-              </button>
+              </TextButton>
             )}
           </li>
         ))}

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import type { Stats } from "./api";
+import type { Stats } from "../api/types";
+import { Table } from "./parts";
 import { bars } from "./scale";
 import { dateLabel, dayLabel } from "./words";
 
@@ -50,7 +51,7 @@ export function DayChart({ name, days, series, format, round }: Props) {
         <strong>{shown.label}</strong>
         {series.map((s, i) => (
           <span key={s.name}>
-            <i class={`fill ${s.fill}`} />
+            <i class={s.fill} />
             {figures[i]}
           </span>
         ))}
@@ -75,7 +76,7 @@ export function DayChart({ name, days, series, format, round }: Props) {
           <div key={label} class={i === at ? "picked" : undefined} onPointerEnter={() => pick(i)}>
             {series.map(({ name, fill }, n) => {
               const height = `${(100 * (values[n] ?? 0)) / top}%`;
-              return values[n] ? <i key={name} class={`fill ${fill}`} style={{ height }} /> : null;
+              return values[n] ? <i key={name} class={fill} style={{ height }} /> : null;
             })}
           </div>
         ))}
@@ -87,31 +88,14 @@ export function DayChart({ name, days, series, format, round }: Props) {
       </p>
       <details>
         <summary>Show as a table</summary>
-        <table class="figures" aria-label={`${name} by ${unit}`}>
-          <thead>
-            <tr>
-              <th scope="col">{unit === "day" ? "Day" : "Week"}</th>
-              {series.map((s) => (
-                <th key={s.name} scope="col">
-                  {s.name}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {columns
-              .filter(({ total }) => total > 0)
-              .reverse()
-              .map(({ label, values }) => (
-                <tr key={label}>
-                  <th scope="row">{label}</th>
-                  {series.map((s, i) => (
-                    <td key={s.name}>{format(values[i] ?? 0)}</td>
-                  ))}
-                </tr>
-              ))}
-          </tbody>
-        </table>
+        <Table
+          name={`${name} by ${unit}`}
+          headings={[unit === "day" ? "Day" : "Week", ...series.map((s) => s.name)]}
+          rows={columns
+            .filter(({ total }) => total > 0)
+            .reverse()
+            .map(({ label, values }) => [label, ...values.map(format)])}
+        />
       </details>
     </div>
   );

@@ -1,16 +1,17 @@
 import "./insights.css";
-import { useCallback, useRef } from "preact/hooks";
+import { useCallback } from "preact/hooks";
+import { api } from "../api/client";
+import type { Stats } from "../api/types";
 import { param } from "../shell/router";
 import { useViewName } from "../shell/tab";
+import { timeZone } from "../text/format";
 import { clientLabel } from "../text/names";
-import { Filter, MachineFilter } from "../ui/filter";
+import { Filter, MachineFilter, Segments } from "../ui/filter";
 import { Empty, Failure, Loading } from "../ui/states";
-import { useReread } from "../ui/use-reread";
-import { readStats, type Stats } from "./api";
-import { Segments } from "./parts";
+import { POLL, useRead } from "../ui/use-read";
 import { CommandPanel, TimePanel } from "./time";
 import { FailurePanel, TokenPanel } from "./usage";
-import { projectNamer } from "./words";
+import { daysAgo, projectNamer } from "./words";
 
 const USUAL_RANGE = "30";
 const RANGES = ["7", USUAL_RANGE, "90", "400"].map((value) => ({ value, label: `${value}d` }));
@@ -19,18 +20,15 @@ export function InsightsPage() {
   useViewName("Insights");
   const days = RANGES.find(({ value }) => value === param("days"))?.value ?? USUAL_RANGE;
   const [client, project, machine] = [param("client"), param("project"), param("machine")];
-  const { value, error, refresh } = useReread(
-    useCallback(
-      () => readStats(Number(days), { client, project, machine }),
-      [days, client, project, machine],
-    ),
-  );
+  const read = useCallback(() => {
+    const range = { from: daysAgo(Number(days) - 1), to: daysAgo(0), tz: timeZone() };
+    return api.stats({ ...range, client, project, machine });
+  }, [days, client, project, machine]);
+  const { value, latest, error, refresh } = useRead(read, POLL);
   // The last figures stay until the next arrive, so that the page does not jump.
-  const latest = useRef<Stats | undefined>(undefined);
-  latest.current = value ?? latest.current;
-  const stats = error === undefined ? latest.current : value;
-  const projects = latest.current?.all_projects ?? [];
-  const clients = latest.current?.all_clients ?? [];
+  const stats = error === undefined ? latest : value;
+  const projects = latest?.all_projects ?? [];
+  const clients = latest?.all_clients ?? [];
 
   return (
     <>
@@ -67,7 +65,7 @@ function Panels({ stats, filtered }: { stats: Stats; filtered: boolean }) {
   return (
     <>
       <TimePanel key={`time ${stats.days.length}`} stats={stats} />
-      <div class="insight-pair">
+      <div class="stack insight-pair">
         <CommandPanel stats={stats} />
         <FailurePanel stats={stats} />
       </div>

@@ -1,21 +1,19 @@
 import type { ComponentChildren } from "preact";
-import { setParams } from "../shell/router";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
+import { Section } from "../ui/section";
 
 export function Panel(props: {
   title: string;
   tools?: ComponentChildren;
+  /** Said in place of the tools and the children, when there is nothing to count. */
+  empty?: string | false;
   children: ComponentChildren;
 }) {
   return (
-    <section class="insight" aria-label={props.title}>
-      <div class="section-head">
-        <h2>{props.title}</h2>
-        {props.tools}
-      </div>
-      <div class="card">{props.children}</div>
-    </section>
+    <Section class="insight" title={props.title} beside={!props.empty && props.tools}>
+      <div class="card">{props.empty ? <p>{props.empty}</p> : props.children}</div>
+    </Section>
   );
 }
 
@@ -33,30 +31,6 @@ export function Headline({ figures }: { figures: Record<string, string> }) {
   );
 }
 
-/** A choice that is kept in the address. The usual one is left out of it. */
-export function Segments(props: {
-  name: string;
-  param: string;
-  options: { value: string; label: string }[];
-  chosen: string;
-  usual: string;
-}) {
-  return (
-    <fieldset class="segments" aria-label={props.name}>
-      {props.options.map(({ value, label }) => (
-        <button
-          key={value}
-          type="button"
-          aria-pressed={value === props.chosen}
-          onClick={() => setParams({ [props.param]: value === props.usual ? "" : value })}
-        >
-          {label}
-        </button>
-      ))}
-    </fieldset>
-  );
-}
-
 /** Names a tool or a command, and whose it is. */
 export function ToolName(props: { name: string; unknown: string; client: string }) {
   return (
@@ -64,5 +38,32 @@ export function ToolName(props: { name: string; unknown: string; client: string 
       {props.name ? <code>{plain(props.name)}</code> : props.unknown}{" "}
       <small class="quiet">{clientLabel(props.client)}</small>
     </>
+  );
+}
+
+/** A table of figures. The first cell of each row heads it. */
+export function Table(props: { name: string; headings: string[]; rows: ComponentChildren[][] }) {
+  return (
+    <table class="figures" aria-label={props.name}>
+      <thead>
+        <tr>
+          {props.headings.map((text) => (
+            <th key={text} scope="col">
+              {text}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {props.rows.map(([head, ...cells], row) => (
+          <tr key={row}>
+            <th scope="row">{head}</th>
+            {cells.map((cell, column) => (
+              <td key={column}>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
   );
 }

@@ -1,6 +1,6 @@
+import type { Spent, Stats } from "../api/types";
 import { count, plural } from "../text/format";
 import { clients } from "../text/names";
-import type { Spent, Stats } from "./api";
 import { DayChart, type Series } from "./chart";
 import { Headline, Panel, ToolName } from "./parts";
 import { Ranking } from "./ranking";
@@ -31,7 +31,7 @@ export function TimePanel({ stats }: { stats: Stats }) {
               Waits: count(total.waits),
             }}
           />
-          <div class="insight-split">
+          <div class="stack insight-split">
             <DayChart
               name="Time"
               days={stats.days}
@@ -66,43 +66,38 @@ export function TimePanel({ stats }: { stats: Stats }) {
 }
 
 export function CommandPanel({ stats }: { stats: Stats }) {
+  const empty = stats.commands.length === 0 && "No wait for permission was recorded in these days.";
   return (
-    <Panel title="Waiting for permission">
-      {stats.commands.length === 0 ? (
-        <p>No wait for permission was recorded in these days.</p>
-      ) : (
-        <>
-          <Ranking
-            name="Waits by command"
-            heading="Command"
-            rows={stats.commands}
-            label={({ tool, prefix, client }) => (
-              <ToolName
-                name={prefix ? `${tool}: ${prefix}` : tool}
-                unknown="Not named"
-                client={client}
-              />
-            )}
-            series={[{ fill: "fill-waiting", of: (row) => row.waiting_ms }]}
-            columns={{ Waited: (row) => hours(row.waiting_ms), Waits: (row) => count(row.waits) }}
+    <Panel title="Waiting for permission" empty={empty}>
+      <Ranking
+        name="Waits by command"
+        heading="Command"
+        rows={stats.commands}
+        label={({ tool, prefix, client }) => (
+          <ToolName
+            name={prefix ? `${tool}: ${prefix}` : tool}
+            unknown="Not named"
+            client={client}
           />
-          <p class="insight-note">
-            If you always allow one of these, allow it in advance: choose the answer that does not
-            ask again, or add it to the agent’s permission rules
-            {clients.value
-              ?.filter(
-                (c) => c.permissions_command && stats.commands.some((row) => row.client === c.name),
-              )
-              .map((c) => (
-                <span key={c.name}>
-                  {" "}
-                  (<code>{c.permissions_command}</code> in {c.label})
-                </span>
-              ))}
-            . Such a rule covers every command that starts the same way.
-          </p>
-        </>
-      )}
+        )}
+        series={[{ fill: "fill-waiting", of: (row) => row.waiting_ms }]}
+        columns={{ Waited: (row) => hours(row.waiting_ms), Waits: (row) => count(row.waits) }}
+      />
+      <p class="insight-note">
+        If you always allow one of these, allow it in advance: choose the answer that does not ask
+        again, or add it to the agent’s permission rules
+        {clients.value
+          ?.filter(
+            (c) => c.permissions_command && stats.commands.some((row) => row.client === c.name),
+          )
+          .map((c) => (
+            <span key={c.name}>
+              {" "}
+              (<code>{c.permissions_command}</code> in {c.label})
+            </span>
+          ))}
+        . Such a rule covers every command that starts the same way.
+      </p>
     </Panel>
   );
 }

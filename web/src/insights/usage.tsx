@@ -1,11 +1,11 @@
-import type { Tokens } from "../api/types";
+import type { Stats, Tokens } from "../api/types";
 import { param } from "../shell/router";
 import { allTokens, compact, count } from "../text/format";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
-import type { Stats } from "./api";
+import { Segments } from "../ui/filter";
 import { DayChart } from "./chart";
-import { Headline, Panel, Segments, ToolName } from "./parts";
+import { Headline, Panel, ToolName } from "./parts";
 import { Ranking } from "./ranking";
 import { roundTop } from "./scale";
 import { percent, projectNamer } from "./words";
@@ -41,16 +41,10 @@ export function TokenPanel({ stats }: { stats: Stats }) {
     />
   );
 
-  if (allTokens(tokens) === 0) {
-    return (
-      <Panel title="Tokens">
-        <p>No tokens were used in these days.</p>
-      </Panel>
-    );
-  }
   return (
     <Panel
       title="Tokens"
+      empty={allTokens(tokens) === 0 && "No tokens were used in these days."}
       tools={
         <Segments
           name="Kind of tokens"
@@ -70,7 +64,7 @@ export function TokenPanel({ stats }: { stats: Stats }) {
         }}
       />
       <DayChart name="Tokens" days={stats.days} series={series} format={compact} round={roundTop} />
-      <div class="insight-columns">
+      <div class="stack insight-columns">
         {by("Agent", stats.clients, (row) => clientLabel(row.client))}
         {by("Model", stats.models, (row) => plain(row.model) || "Unknown model")}
         {by("Project", stats.projects, (row) => nameOf(row.directory))}
@@ -81,24 +75,21 @@ export function TokenPanel({ stats }: { stats: Stats }) {
 
 export function FailurePanel({ stats }: { stats: Stats }) {
   const failing = stats.tools.filter((row) => row.failures > 0);
+  const empty = failing.length === 0 && "No tool call failed in these days.";
   return (
-    <Panel title="Tools that fail">
-      {failing.length === 0 ? (
-        <p>No tool call failed in these days.</p>
-      ) : (
-        <Ranking
-          name="Failures by tool"
-          heading="Tool"
-          rows={failing}
-          label={(row) => <ToolName name={row.tool} unknown="Unknown tool" client={row.client} />}
-          series={[{ fill: "fill-failed", of: (row) => row.failures }]}
-          columns={{
-            Failed: (row) => count(row.failures),
-            Calls: (row) => count(row.calls),
-            Rate: (row) => (row.calls ? percent(row.rate) : "–"),
-          }}
-        />
-      )}
+    <Panel title="Tools that fail" empty={empty}>
+      <Ranking
+        name="Failures by tool"
+        heading="Tool"
+        rows={failing}
+        label={(row) => <ToolName name={row.tool} unknown="Unknown tool" client={row.client} />}
+        series={[{ fill: "fill-failed", of: (row) => row.failures }]}
+        columns={{
+          Failed: (row) => count(row.failures),
+          Calls: (row) => count(row.calls),
+          Rate: (row) => (row.calls ? percent(row.rate) : "–"),
+        }}
+      />
     </Panel>
   );
 }

@@ -37,3 +37,10 @@ export function projectNamer(all: string[]): (directory: string) => string {
     return plain((uses.get(name) ?? 0) > 1 ? directory : name) || "Unknown project";
   };
 }
+
+/** Writes a day of the viewer's calendar as 2026-03-01. */
+export function daysAgo(days: number): string {
+  const now = new Date();
+  const day = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - days);
+  return new Date(day).toISOString().slice(0, 10);
+}

@@ -3,6 +3,7 @@ import { machines, manyMachines } from "../live/fleet";
 import { param, setParams } from "../shell/router";
 import { moment } from "../text/format";
 import { plain } from "../text/plain";
+import { Button } from "../ui/controls";
 
 /** Shows how each machine is doing. Pressing one filters by it, and pressing it again stops. */
 export function Machines({ rows }: { rows: Live[] }) {
@@ -13,10 +14,9 @@ export function Machines({ rows }: { rows: Live[] }) {
         const chosen = [id, name].includes(param("machine"));
         const waiting = rows.filter((row) => row.machine_id === id && row.status === "blocked");
         return (
-          <button
+          <Button
             key={id}
-            type="button"
-            class={reachable ? "button" : "button unreachable"}
+            class={reachable ? undefined : "unreachable"}
             aria-pressed={chosen}
             onClick={() => setParams({ machine: chosen ? "" : id })}
           >
@@ -25,7 +25,7 @@ export function Machines({ rows }: { rows: Live[] }) {
             {!reachable && (
               <span class="quiet"> unreachable{last_seen && ` since ${moment(last_seen)}`}</span>
             )}
-          </button>
+          </Button>
         );
       })}
     </fieldset>

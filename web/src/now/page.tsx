@@ -9,6 +9,7 @@ import { Link } from "../shell/router";
 import { useViewName } from "../shell/tab";
 import { plural } from "../text/format";
 import { useCanAct } from "../ui/can-act";
+import { TextButton } from "../ui/controls";
 import { onChosenMachine } from "../ui/filter";
 import { Empty, Failure, Loading } from "../ui/states";
 import { leftAt } from "./absence";
@@ -76,9 +77,7 @@ export function NowPage() {
               <h2>{name}</h2>
               <span class="count">{members.length}</span>
               {canAct && status === "done" && members.length > 1 && (
-                <button type="button" class="text-button" onClick={() => markSeen(members)}>
-                  Mark all seen
-                </button>
+                <TextButton onClick={() => markSeen(members)}>Mark all seen</TextButton>
               )}
             </div>
             <ul class="card rows">

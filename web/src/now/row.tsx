@@ -6,6 +6,7 @@ import { machineWith } from "../live/fleet";
 import { clientLabel } from "../text/names";
 import { plain, prose } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
+import { TextButton } from "../ui/controls";
 import { Place } from "../ui/place";
 import { Reset, resetOf } from "../ui/reset";
 import { RowLink } from "../ui/row-link";
@@ -30,18 +31,11 @@ export function LiveRow(props: { row: Live; onSeen: () => void }) {
       {row.status === "done" && canAct && (
         <div class="row-actions">
           {row.can_reply && (
-            <button
-              type="button"
-              class="text-button"
-              aria-expanded={replying}
-              onClick={() => setReplying(!replying)}
-            >
+            <TextButton aria-expanded={replying} onClick={() => setReplying(!replying)}>
               Reply
-            </button>
+            </TextButton>
           )}
-          <button type="button" class="text-button" onClick={props.onSeen}>
-            Mark seen
-          </button>
+          <TextButton onClick={props.onSeen}>Mark seen</TextButton>
         </div>
       )}
       {replying && <Reply row={row} autofocus />}
@@ -52,16 +46,16 @@ export function LiveRow(props: { row: Live; onSeen: () => void }) {
 function Detail({ row }: { row: Live }) {
   if (row.status === "blocked") return <Asks row={row} />;
   if (row.status === "unknown" && machineWith(row.machine_id)?.reachable === false) {
-    return <p class="detail quiet clip">{row.machine} is unreachable</p>;
+    return <p class="detail note clip">{row.machine} is unreachable</p>;
   }
   if (row.status === "working" && row.doing) {
-    return <p class="detail doing clip">{plain(row.doing)}</p>;
+    return <p class="detail note doing clip">{plain(row.doing)}</p>;
   }
   const failed = lookOf(row) === "failed";
   const words = row.status === "done" ? prose(row.last_words ?? "") : "";
   if (failed || words || resetOf(row) !== undefined) {
     return (
-      <p class="detail last-words">
+      <p class="detail note last-words">
         {failed && <strong>{statusName(row)}. </strong>}
         <Reset row={row} />
         {words}
@@ -71,7 +65,7 @@ function Detail({ row }: { row: Live }) {
   // Of an agent that only Herdr sees, the pane may be all that tells it from the next.
   if (row.terminal?.kind !== "herdr" || !row.connected) return null;
   return (
-    <p class="detail clip">
+    <p class="detail note clip">
       <Terminal terminal={row.terminal} />
     </p>
   );

@@ -1,20 +1,23 @@
 import "./since.css";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useCallback, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Digest, Ending, Live } from "../api/types";
+import type { Ending, Live } from "../api/types";
 import { toDaemonTime } from "../live/clock";
-import { snapshots } from "../live/view";
 import { Link, sessionPath } from "../shell/router";
 import { moment, project, titleOf } from "../text/format";
 import { prose } from "../text/plain";
-import { singleFlight } from "../ui/single-flight";
+import { TextButton } from "../ui/controls";
 import { StatusIcon, statusName } from "../ui/status";
+import { useRead } from "../ui/use-read";
 import { leftAt } from "./absence";
 import { tally, waited } from "./digest";
 
 /** Sums up an absence that began at `left`. With nothing to say, it shows nothing. */
 export function SinceYouLeft({ left, rows }: { left: number; rows: Live[] }) {
-  const digest = useDigest(left, rows);
+  const read = useCallback(() => api.digest(toDaemonTime(left)), [left]);
+  const statuses = rows.map((row) => `${row.id} ${row.status}`).join();
+  // A failed read is not reported: the rows below show the same sessions.
+  const digest = useRead(read, { after: [statuses] }).value;
   // Folded while somebody waits, so that their ask stays on a phone's first screen.
   const [open, setOpen] = useState(() => !rows.some((row) => row.status === "blocked"));
   const counts = digest && tally(digest);
@@ -31,18 +34,11 @@ export function SinceYouLeft({ left, rows }: { left: number; rows: Live[] }) {
           <span class="quiet">{waited(digest.waited)}</span>
         </p>
         {endings > 0 && (
-          <button
-            type="button"
-            class="text-button"
-            aria-expanded={open}
-            onClick={() => setOpen(!open)}
-          >
+          <TextButton aria-expanded={open} onClick={() => setOpen(!open)}>
             {open ? "Fold" : "Show who"}
-          </button>
+          </TextButton>
         )}
-        <button type="button" class="text-button" onClick={dismiss}>
-          Got it
-        </button>
+        <TextButton onClick={dismiss}>Got it</TextButton>
       </header>
       {open && endings > 0 && (
         <ul>
@@ -76,18 +72,4 @@ function Ended({ ending, vanished }: { ending: Ending; vanished?: boolean }) {
       <time class="quiet">{moment(ending.ts)}</time>
     </li>
   );
-}
-
-/** Reads the digest again whenever a status changes. The rows below stand in if that fails. */
-function useDigest(left: number, rows: Live[]): Digest | undefined {
-  const [digest, setDigest] = useState<Digest>();
-  const read = useMemo(
-    () => singleFlight(() => api.digest(toDaemonTime(left)).then(setDigest, () => {})),
-    [left],
-  );
-  const statuses = rows.map((row) => `${row.id} ${row.status}`).join();
-  useEffect(() => {
-    read();
-  }, [read, statuses, snapshots.value]);
-  return digest;
 }

@@ -1,6 +1,7 @@
 import "./organise.css";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "../ui/controls";
 
 /** A modal dialog. Its button, Escape and a press outside it all close it. */
 export function Dialog(props: { title: string; onClose: () => void; children: ComponentChildren }) {
@@ -14,12 +15,10 @@ export function Dialog(props: { title: string; onClose: () => void; children: Co
       onClose={props.onClose}
       onPointerDown={(event) => event.target === dialog.current && dialog.current?.close()}
     >
-      <div class="organise-body">
+      <div class="stack organise-body">
         <div class="organise-head">
           <h2>{props.title}</h2>
-          <button type="button" class="button" onClick={() => dialog.current?.close()}>
-            Close
-          </button>
+          <Button onClick={() => dialog.current?.close()}>Close</Button>
         </div>
         {props.children}
       </div>

@@ -1,24 +1,26 @@
 import { useState } from "preact/hooks";
+import { api } from "../api/client";
+import type { Group } from "../api/types";
 import { plain } from "../text/plain";
 import { Caution } from "../ui/caution";
+import { Button } from "../ui/controls";
 import { Failure } from "../ui/states";
-import { type Group, organiseApi } from "./api";
-import { useAttempts } from "./attempt";
 import { Dialog } from "./dialog";
 import { readGroups } from "./groups";
 import { NameForm } from "./name-form";
+import { useActionQueue } from "./use-action-queue";
 
 /** Renames or deletes a group. */
 export function GroupDialog(props: { group: Group; deleted: () => void; onClose: () => void }) {
   const { id, name, directory } = props.group;
   const [deleting, setDeleting] = useState(false);
-  const { attempt, failed } = useAttempts();
+  const { enqueue, failed } = useActionQueue();
   const rename = (to: string) =>
-    attempt("rename the group", () => organiseApi.renameGroup(id, to).then(readGroups));
+    enqueue("rename the group", () => api.renameGroup(id, to).then(readGroups));
   const remove = () => {
     setDeleting(false);
-    void attempt("delete the group", async () => {
-      await organiseApi.deleteGroup(id);
+    void enqueue("delete the group", async () => {
+      await api.deleteGroup(id);
       props.onClose();
       props.deleted();
     });
@@ -27,10 +29,10 @@ export function GroupDialog(props: { group: Group; deleted: () => void; onClose:
     <Dialog title="Edit group" onClose={props.onClose}>
       <NameForm label="Name" verb="Rename" name={plain(name)} maxLength={64} save={rename} />
       <div class="actions">
-        <code class="quiet note">{plain(directory)}</code>
-        <button type="button" class="button danger" onClick={() => setDeleting(true)}>
+        <code class="note">{plain(directory)}</code>
+        <Button class="danger" onClick={() => setDeleting(true)}>
           Delete…
-        </button>
+        </Button>
       </div>
       {deleting && (
         <Caution

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { Button } from "../ui/controls";
 
 interface Props {
   label: string;
@@ -28,9 +29,9 @@ export function NameForm({ label, verb, name, maxLength, save }: Props) {
         maxLength={maxLength}
         onInput={(event) => setTyped(event.currentTarget.value)}
       />
-      <button type="submit" class="button" aria-disabled={!ready}>
+      <Button type="submit" aria-disabled={!ready}>
         {verb}
-      </button>
+      </Button>
     </form>
   );
 }

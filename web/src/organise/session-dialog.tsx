@@ -1,14 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Session } from "../api/types";
+import { api } from "../api/client";
+import type { Session, SessionEdit } from "../api/types";
 import { project } from "../text/format";
 import { plain } from "../text/plain";
 import { Caution } from "../ui/caution";
+import { Button, Choice, TextButton } from "../ui/controls";
 import { Failure } from "../ui/states";
-import { organiseApi, type SessionEdit } from "./api";
-import { useAttempts } from "./attempt";
 import { Dialog } from "./dialog";
 import { groups, readGroups } from "./groups";
 import { NameForm } from "./name-form";
+import { useActionQueue } from "./use-action-queue";
 
 /** Gets the session as an edit left it, or nothing once it is deleted. */
 export type Changed = (session?: Session) => void;
@@ -17,25 +18,25 @@ export type Changed = (session?: Session) => void;
 export function SessionDialog(props: { session: Session; changed: Changed; onClose: () => void }) {
   const [session, setSession] = useState(props.session);
   const [deleting, setDeleting] = useState(false);
-  const { attempt, failed } = useAttempts();
-  useEffect(() => void attempt("load the groups", readGroups), []);
+  const { enqueue, failed } = useActionQueue();
+  useEffect(() => void enqueue("load the groups", readGroups), []);
 
   const apply = async (edit: SessionEdit) => {
-    const edited = await organiseApi.edit(session.id, edit);
+    const edited = await api.edit(session.id, edit);
     setSession(edited);
     props.changed(edited);
   };
-  const edit = (doing: string, change: SessionEdit) => attempt(doing, () => apply(change));
+  const edit = (doing: string, change: SessionEdit) => enqueue(doing, () => apply(change));
   const createGroup = (name: string) =>
-    attempt("create the group", async () => {
-      const group = await organiseApi.createGroup(session.directory ?? "", name);
+    enqueue("create the group", async () => {
+      const group = await api.createGroup(session.directory ?? "", name);
       await readGroups();
       await apply({ group: group.id });
     });
   const remove = () => {
     setDeleting(false);
-    void attempt("delete the session", async () => {
-      await organiseApi.delete(session.id);
+    void enqueue("delete the session", async () => {
+      await api.delete(session.id);
       props.onClose();
       props.changed();
     });
@@ -53,13 +54,9 @@ export function SessionDialog(props: { session: Session; changed: Changed; onClo
           save={(title) => edit("rename the session", { title })}
         />
         {session.renamed && (
-          <button
-            type="button"
-            class="text-button"
-            onClick={() => edit("restore the title", { title: "" })}
-          >
+          <TextButton onClick={() => edit("restore the title", { title: "" })}>
             Use the agent’s own title
-          </button>
+          </TextButton>
         )}
       </div>
       <GroupChoice
@@ -68,25 +65,19 @@ export function SessionDialog(props: { session: Session; changed: Changed; onClo
         create={createGroup}
       />
       <div class="actions">
-        <button
-          type="button"
-          class="button"
-          onClick={() => edit(pinned ? "unpin it" : "pin it", { pinned: !pinned })}
-        >
+        <Button onClick={() => edit(pinned ? "unpin it" : "pin it", { pinned: !pinned })}>
           {pinned ? "Unpin" : "Pin"}
-        </button>
-        <button
-          type="button"
-          class="button"
+        </Button>
+        <Button
           onClick={() => edit(archived ? "unarchive it" : "archive it", { archived: !archived })}
         >
           {archived ? "Unarchive" : "Archive"}
-        </button>
-        <button type="button" class="button danger" onClick={() => setDeleting(true)}>
+        </Button>
+        <Button class="danger" onClick={() => setDeleting(true)}>
           Delete…
-        </button>
+        </Button>
       </div>
-      <p class="quiet note" role="status">
+      <p class="note" role="status">
         {standing(session)}
       </p>
       {deleting && (
@@ -123,18 +114,17 @@ function GroupChoice(props: {
   const own = groups.value?.filter((group) => group.directory === (directory ?? "")) ?? [];
   return (
     <fieldset>
-      <legend>{directory ? `Group in ${plain(project(directory))}` : "Group"}</legend>
+      <legend class="note">{directory ? `Group in ${plain(project(directory))}` : "Group"}</legend>
       {own.length > 0 &&
         [{ id: "", name: "No group" }, ...own].map(({ id, name }) => (
-          <label key={id} class="choice">
-            <input
-              type="radio"
-              name="group"
-              checked={id === (chosen ?? "")}
-              onChange={() => props.choose(id)}
-            />
+          <Choice
+            key={id}
+            name="group"
+            checked={id === (chosen ?? "")}
+            onChange={() => props.choose(id)}
+          >
             {plain(name)}
-          </label>
+          </Choice>
         ))}
       <NameForm label="New group" verb="Create" name="" maxLength={64} save={props.create} />
     </fieldset>

@@ -1,34 +1,18 @@
-import { get } from "../api/client";
-import type { components } from "../api/schema";
+import { api } from "../api/client";
 import { param } from "../shell/router";
-
-type Schemas = components["schemas"];
-
-export type Hit = Schemas["Hit"];
+import { timeZone } from "../text/format";
 
 /** The parameters that narrow a search. The page's address and the API name them alike. */
 export const FILTERS = ["client", "machine", "project", "branch", "kind", "from", "to"] as const;
 
 export type Query = Record<"q" | (typeof FILTERS)[number], string> & { session_id?: string };
 
-export const queryInAddress = (): Query => ({
-  q: param("q"),
-  client: param("client"),
-  machine: param("machine"),
-  project: param("project"),
-  branch: param("branch"),
-  kind: param("kind"),
-  from: param("from"),
-  to: param("to"),
-});
+export const queryInAddress = (): Query =>
+  Object.fromEntries(["q", ...FILTERS].map((name) => [name, param(name)])) as Query;
 
 const PAGE_SIZE = 20;
 
 export function findHits(query: Query, before: string | undefined, signal: AbortSignal) {
-  const tz = query.from || query.to ? new Intl.DateTimeFormat().resolvedOptions().timeZone : "";
-  const params = { ...query, tz, before, limit: PAGE_SIZE };
-  return get<Schemas["SearchPage"]>("/api/search", params, signal);
+  const tz = query.from || query.to ? timeZone() : "";
+  return api.search({ ...query, tz, before, limit: PAGE_SIZE }, signal);
 }
-
-export const listFacets = (project: string) =>
-  get<Schemas["Facets"]>("/api/search/facets", { project });

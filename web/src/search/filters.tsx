@@ -4,10 +4,12 @@ import { param, setParams } from "../shell/router";
 import { project } from "../text/format";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
-import { machineChoices, machineLabel } from "../ui/filter";
+import { TextButton } from "../ui/controls";
+import type { SelectProps } from "../ui/filter";
+import { machineChoices, machineLabel, Select } from "../ui/filter";
 import { Failure } from "../ui/states";
 import { useRead } from "../ui/use-read";
-import { FILTERS, listFacets } from "./api";
+import { FILTERS } from "./api";
 
 const KINDS = new Map([
   ["prompt,reply", "Prompts and replies"],
@@ -18,6 +20,8 @@ const KINDS = new Map([
   ["tool_output", "Tool output"],
 ]);
 
+const kindLabel = (kind: string) => KINDS.get(kind) ?? kind;
+
 const listClients = async () => (await api.sessions({ limit: 1 })).clients.map((c) => c.client);
 
 export const isFiltered = () => FILTERS.some((name) => param(name));
@@ -27,34 +31,40 @@ export const clearFilters = () => setParams(Object.fromEntries(FILTERS.map((name
 export function Filters() {
   const chosen = param("project");
   const clients = useRead(listClients);
-  const facets = useRead(useCallback(() => listFacets(chosen), [chosen]));
-  const { projects = [], branches = [] } = facets.value ?? {};
+  const facets = useRead(useCallback(() => api.facets(chosen), [chosen]));
+  const { projects = [], branches = [] } = facets.latest ?? {};
   const failed = [facets, clients].find(({ error }) => error !== undefined);
   return (
     <>
-      <fieldset class="search-filters" aria-label="Filters">
-        <Choice name="client" label="Agent" values={clients.value ?? []} show={clientLabel} />
+      <fieldset class="wrap search-filters" aria-label="Filters">
+        <SearchFilter
+          param="client"
+          name="Agent"
+          values={clients.value ?? []}
+          label={clientLabel}
+        />
         {(machineChoices().length > 0 || param("machine")) && (
-          <Choice name="machine" label="Machine" values={machineChoices()} show={machineLabel} />
+          <SearchFilter
+            param="machine"
+            name="Machine"
+            values={machineChoices()}
+            label={machineLabel}
+          />
         )}
-        <Choice
-          name="project"
-          label="Project"
+        <SearchFilter
+          param="project"
+          name="Project"
           values={projects}
-          show={shortNames(projects)}
+          label={shortNames(projects)}
           clears={{ branch: "" }}
         />
-        <Choice name="branch" label="Branch" values={branches} show={plain} />
-        <Choice name="kind" label="Text" values={[...KINDS.keys()]} show={(k) => KINDS.get(k)} />
+        <SearchFilter param="branch" name="Branch" values={branches} label={plain} />
+        <SearchFilter param="kind" name="Text" values={[...KINDS.keys()]} label={kindLabel} />
         <Day name="from" label="From" max={param("to")} />
         <Day name="to" label="To" min={param("from")} />
-        {isFiltered() && (
-          <button type="button" class="text-button" onClick={clearFilters}>
-            Clear filters
-          </button>
-        )}
+        {isFiltered() && <TextButton onClick={clearFilters}>Clear filters</TextButton>}
       </fieldset>
-      {failed && <Failure doing="list the filters" error={failed.error} retry={failed.retry} />}
+      {failed && <Failure doing="list the filters" error={failed.error} retry={failed.refresh} />}
     </>
   );
 }
@@ -66,51 +76,21 @@ function shortNames(directories: string[]): (directory: string) => string {
   return (directory) => plain(uses.get(project(directory)) === 1 ? project(directory) : directory);
 }
 
-function Choice(props: {
-  name: string;
-  label: string;
-  values: string[];
-  show: (value: string) => string | undefined;
-  clears?: Record<string, string>;
-}) {
-  const chosen = param(props.name);
-  // An address can name what the list lacks, and the filter must still show.
-  const values = new Set([...props.values, chosen].filter(Boolean));
-  return (
-    <select
-      aria-label={props.label}
-      class={chosen && "set"}
-      value={chosen}
-      onChange={(event) => setParams({ ...props.clears, [props.name]: event.currentTarget.value })}
-    >
-      <option value="">Any {props.label.toLowerCase()}</option>
-      {[...values].map((value) => (
-        <option key={value} value={value}>
-          {props.show(value) ?? value}
-        </option>
-      ))}
-    </select>
-  );
+function SearchFilter(props: SelectProps) {
+  const none = `Any ${props.name.toLowerCase()}`;
+  return <Select {...props} class={param(props.param) && "set"} none={none} />;
 }
 
-function Day({
-  name,
-  label,
-  ...limits
-}: {
-  name: string;
-  label: string;
-  min?: string;
-  max?: string;
-}) {
+function Day(props: { name: string; label: string; min?: string; max?: string }) {
+  const { name, label, min, max } = props;
   return (
     <label>
       {label}
       <input
         type="date"
         class={param(name) && "set"}
-        min={limits.min}
-        max={limits.max || "9999-12-31"}
+        min={min}
+        max={max || "9999-12-31"}
         value={param(name)}
         onChange={(event) => setParams({ [name]: event.currentTarget.value })}
       />

@@ -43,7 +43,7 @@ function Syntax() {
           </div>
         ))}
       </dl>
-      <p class="keys quiet">
+      <p class="keys note">
         <kbd>/</kbd> search <kbd>↓</kbd> <kbd>↑</kbd> choose <kbd>Enter</kbd> open <kbd>→</kbd>{" "}
         other matches <kbd>Esc</kbd> leave
       </p>

@@ -1,11 +1,13 @@
+import type { Hit } from "../api/types";
 import { messagePath } from "../session/link";
 import { Link } from "../shell/router";
 import { dateAndTime, hourOrDate, titleOf } from "../text/format";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
+import { TextButton } from "../ui/controls";
 import { Place } from "../ui/place";
 import { Failure } from "../ui/states";
-import { findHits, type Hit } from "./api";
+import { findHits } from "./api";
 import { placeOf, Search } from "./search";
 import type { Visit } from "./use-visit";
 
@@ -42,13 +44,13 @@ export function Result({ hit, visit }: { hit: Hit; visit: Visit }) {
         <p class="snippet">
           <Snippet hit={hit} />
         </p>
-        <span class="origin quiet">
+        <span class="origin note">
           <span>{clientLabel(session.client)}</span>
           <Place machine={session.machine} directory={session.directory} branch={session.branch} />
         </span>
-        <button type="button" class="text-button" aria-expanded={Boolean(others)} onClick={toggle}>
+        <TextButton aria-expanded={Boolean(others)} onClick={toggle}>
           Other matches
-        </button>
+        </TextButton>
       </div>
       {others && <Others search={others} shown={hit} />}
     </li>
@@ -77,12 +79,12 @@ function Others({ search, shown }: { search: Search; shown: Hit }) {
       {error !== undefined ? (
         <Failure doing="search this session" error={error} retry={more} />
       ) : next ? (
-        <button type="button" class="text-button" aria-busy={requests > 0} onClick={more}>
+        <TextButton aria-busy={requests > 0} onClick={more}>
           {requests > 0 ? "Searching…" : "Later matches"}
-        </button>
+        </TextButton>
       ) : (
         others.length === 0 && (
-          <p class="quiet" role="status">
+          <p class="note" role="status">
             {requests > 0 ? "Searching…" : "Nothing else in this session matches."}
           </p>
         )
@@ -112,7 +114,7 @@ function Snippet({ hit }: { hit: Hit }) {
 
 function When({ at }: { at: number }) {
   return (
-    <time class="quiet" dateTime={new Date(at * 1000).toISOString()} title={dateAndTime(at)}>
+    <time class="note" dateTime={new Date(at * 1000).toISOString()} title={dateAndTime(at)}>
       {hourOrDate(at)}
     </time>
   );

@@ -1,5 +1,7 @@
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { count } from "../text/format";
+import { TextButton } from "../ui/controls";
+import { LoadMore } from "../ui/load-more";
 import { Empty, Failure } from "../ui/states";
 import type { Query } from "./api";
 import { clearFilters, isFiltered } from "./filters";
@@ -46,7 +48,7 @@ export function Results({ query }: { query: Query }) {
       onClickCapture={notePlace}
       onKeyDown={(event) => moveInResults(event, event.currentTarget)}
     >
-      <p class="quiet" role="status">
+      <p class="note" role="status">
         {hits ? tally(hits.length, next !== undefined) : error === undefined && searching(requests)}
         {!indexComplete.value &&
           " Your history is still being read, so some may be missing. This search runs again when it is."}
@@ -81,33 +83,19 @@ function Nothing({ query }: { query: Query }) {
   return (
     <Empty title={indexComplete.value ? "Nothing matches" : "Nothing so far"}>
       {/\S\s+\S/.test(query.q) ? "All the words must be in one message." : "Try another word."}{" "}
-      {isFiltered() && (
-        <button type="button" class="text-button" onClick={clearFilters}>
-          Search without the filters
-        </button>
-      )}
+      {isFiltered() && <TextButton onClick={clearFilters}>Search without the filters</TextButton>}
     </Empty>
   );
 }
 
 /** Reads on while it is in or near the window, so that short pages still fill the screen. */
 function More({ search }: { search: Search }) {
-  const button = useRef<HTMLButtonElement>(null);
   const progress = search.progress.value;
   const busy = progress.requests > 0;
   const more = () => void (search.progress.peek().requests > 0 || search.more());
-  useEffect(() => {
-    if (!button.current || busy) return;
-    const observer = new IntersectionObserver(
-      (entries) => entries.some((entry) => entry.isIntersecting) && more(),
-      { rootMargin: "400px" },
-    );
-    observer.observe(button.current);
-    return () => observer.disconnect();
-  }, [progress]);
   return (
-    <button ref={button} type="button" class="button more" aria-busy={busy} onClick={more}>
+    <LoadMore load={more} busy={busy} loaded={progress} ahead={400}>
       {busy ? "Searching older sessions…" : "Search older sessions"}
-    </button>
+    </LoadMore>
   );
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import type { Hit, Query } from "./api";
+import type { Hit } from "../api/types";
+import type { Query } from "./api";
 import { Search } from "./search";
 
 const query = { q: "vat" } as Query;

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
-import type { findHits, Hit, Query } from "./api";
+import type { Hit } from "../api/types";
+import type { findHits, Query } from "./api";
 
-export interface Progress {
+interface Progress {
   /** Undefined until there is a hit, or it is certain that there is none. */
   hits?: Hit[];
   /** Where to go on, if there may be more. */

@@ -6,6 +6,7 @@ import type { Live, Session } from "../api/types";
 import { Link, sessionPath, setParams } from "../shell/router";
 import { compact, dateAndTime, plural, titleOf } from "../text/format";
 import { clientLabel } from "../text/names";
+import { Button } from "../ui/controls";
 import { Terminal } from "../ui/terminal";
 import { Actions } from "./actions";
 import type { Loaded } from "./conversation";
@@ -76,16 +77,14 @@ export function About(props: {
         <p class="quiet">Some records were dated in the future, and show when they were read.</p>
       )}
       {session.has_inherited && (
-        <button
-          type="button"
-          class="button"
+        <Button
           onClick={() => {
             linkMessage(undefined);
             setParams({ inherited: inherited ? "" : "true" });
           }}
         >
           {inherited ? "Hide" : "Show"} messages from before the fork
-        </button>
+        </Button>
       )}
       <Acts sessionId={session.id} row={row} />
     </header>

@@ -1,39 +1,52 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { api } from "../api/client";
 import { explain, refusedWith } from "../api/error";
-import type { Session } from "../api/types";
+import type { Format, Resumption, Session } from "../api/types";
 import { PutBackText } from "../hosted/continue-words";
-import { Organise } from "../organise/menu";
+import { SessionDialog } from "../organise/session-dialog";
 import { navigate } from "../shell/router";
 import { plain, revealed } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
+import { Button, Choice } from "../ui/controls";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
-import { type Format, type Resumption, sessionApi, type Transcript } from "./api";
+import { useRead } from "../ui/use-read";
 
 const PANELS = { Export, Resume };
 
 /** What can be done with a session as a whole. `changed` is called once it is renamed or filed. */
 export function Actions({ session, changed }: { session: Session; changed: () => void }) {
   const [open, setOpen] = useState<keyof typeof PANELS>();
+  const [organising, setOrganising] = useState(false);
+  const canAct = useCanAct();
   const Panel = open && PANELS[open];
   return (
     <>
       <div class="actions">
         {(["Export", "Resume"] as const).map((name) => (
-          <button
+          <Button
             key={name}
-            type="button"
-            class="button"
             aria-expanded={open === name}
             onClick={() => setOpen(open === name ? undefined : name)}
           >
             {name}
-          </button>
+          </Button>
         ))}
-        <Organise session={session} changed={(left) => (left ? changed() : navigate("/history"))} />
+        {canAct && (
+          <Button aria-haspopup="dialog" onClick={() => setOrganising(true)}>
+            Organise
+          </Button>
+        )}
+        {canAct && organising && (
+          <SessionDialog
+            session={session}
+            changed={(left) => (left ? changed() : navigate("/history"))}
+            onClose={() => setOrganising(false)}
+          />
+        )}
       </div>
       {Panel && (
-        <section class="card panel" aria-label={open}>
+        <section class="stack card panel" aria-label={open}>
           <Panel id={session.id} />
         </section>
       )}
@@ -55,42 +68,45 @@ const RAW_FORMATS: [Format, string][] = [
 /** How long a browser may take to start saving a file. */
 const SAVED_WITHIN_MS = 60_000;
 
+async function save(id: string, format: Format, redact: boolean): Promise<void> {
+  const response = await api.export(id, format, redact);
+  const name = fileName(response.headers.get("Content-Disposition") ?? "") ?? `session.${format}`;
+  // Were its address opened as a page, it would have this origin. So it is of no type that runs.
+  const file = new File([await response.blob()], name, { type: "application/octet-stream" });
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: file.name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVED_WITHIN_MS);
+}
+
+function fileName(disposition: string): string | undefined {
+  const encoded = disposition.match(/filename\*=utf-8''([^;]+)/i)?.[1];
+  return encoded ? decodeURIComponent(encoded) : disposition.match(/filename="?([^";]+)/)?.[1];
+}
+
 function Export({ id }: { id: string }) {
   const [redact, setRedact] = useState(false);
   const canAct = useCanAct();
   const { busy, failed, run } = useAction();
-  const save = async (format: Format) => {
-    const file = await sessionApi.export(id, format, redact);
-    const href = URL.createObjectURL(file);
-    Object.assign(document.createElement("a"), { href, download: file.name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), SAVED_WITHIN_MS);
-  };
+
   const buttons = (formats: [Format, string][], disabled = false) =>
     formats.map(([format, name]) => (
-      <button
+      <Button
         key={format}
-        type="button"
-        class="button"
         disabled={disabled}
         aria-disabled={busy || disabled}
-        onClick={() => run("export the session", () => save(format))}
+        onClick={() => run("export the session", () => save(id, format, redact))}
       >
         {name}
-      </button>
+      </Button>
     ));
   return (
     <>
-      <label class="choice">
-        <input
-          type="checkbox"
-          checked={redact}
-          onChange={(event) => setRedact(event.currentTarget.checked)}
-        />
+      <Choice type="checkbox" checked={redact} onChange={() => setRedact(!redact)}>
         <span>
           Redact secrets{" "}
           <span class="quiet">of known forms. Read the file before you share it.</span>
         </span>
-      </label>
+      </Choice>
       <div class="actions">{buttons(FORMATS)}</div>
       {canAct && (
         <div class="actions">
@@ -110,7 +126,7 @@ function Resume({ id }: { id: string }) {
   const [outcome, setOutcome] = useState("");
   const { failed, run } = useAction();
   const shown = useRef<HTMLPreElement>(null);
-  const read = () => run("get the command", async () => setResumption(await sessionApi.resume(id)));
+  const read = () => run("get the command", async () => setResumption(await api.resumeCommand(id)));
   useEffect(() => void read(), [id]);
 
   if (refusedWith(failed?.error, 409))
@@ -142,9 +158,7 @@ function Resume({ id }: { id: string }) {
         {revealed(command)}
       </pre>
       <div class="actions">
-        <button type="button" class="button" onClick={copy}>
-          Copy
-        </button>
+        <Button onClick={copy}>Copy</Button>
         <span class="quiet" role="status">
           {outcome}
         </span>
@@ -155,27 +169,24 @@ function Resume({ id }: { id: string }) {
 
 /** Says why a session cannot be resumed, or offers to put back the files that it needs. */
 function Refused({ id, reason, again }: { id: string; reason: string; again: () => void }) {
-  // Null if it could not be read, which leaves the reason.
-  const [transcript, setTranscript] = useState<Transcript | null>();
+  const { value: transcript, error } = useRead(useCallback(() => api.transcript(id), [id]));
   const canAct = useCanAct();
   const { busy, failed, run } = useAction();
-  useEffect(() => {
-    sessionApi.transcript(id).then(setTranscript, () => setTranscript(null));
-  }, [id]);
 
-  if (transcript === undefined) return null;
+  // If it could not be read, that leaves the reason.
+  if (!transcript && error === undefined) return null;
   if (transcript?.state !== "restorable" || !canAct)
     return <p role="status">It cannot be resumed: {reason}</p>;
-  const putBack = () => run("put the transcript back", () => sessionApi.putBack(id).then(again));
+  const putBack = () => run("put the transcript back", () => api.putBack(id).then(again));
   return (
     <>
       <p role="status">
         <PutBackText transcript={transcript} />
       </p>
       <div class="actions">
-        <button type="button" class="button" aria-disabled={busy} onClick={putBack}>
+        <Button aria-disabled={busy} onClick={putBack}>
           Put back
-        </button>
+        </Button>
       </div>
       {failed && <Failure {...failed} />}
     </>

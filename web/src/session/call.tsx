@@ -2,7 +2,7 @@ import { useContext, useMemo } from "preact/hooks";
 import type { FileEdit, Session } from "../api/types";
 import { Link, sessionPath } from "../shell/router";
 import { duration, titleOf } from "../text/format";
-import { Sought } from "../text/marks";
+import { SearchPattern } from "../text/marks";
 import { Diff, Tally } from "./diff";
 import { Fold } from "./fold";
 import { Block, Output } from "./long";
@@ -30,7 +30,7 @@ export function ToolCall({ step, subagents, linked, partial }: Props) {
         : [],
     [message.input, message.text, action],
   );
-  const sought = useContext(Sought);
+  const sought = useContext(SearchPattern);
   const matches = (edits: FileEdit[]) =>
     sought && edits.some(({ hunks }) => hunks?.some(({ lines }) => lines.search(sought) >= 0));
   // The edits as they were made have line numbers, but may lack a line that a search found in the call.
@@ -79,7 +79,7 @@ export function ToolCall({ step, subagents, linked, partial }: Props) {
         </dl>
       </Fold>
       {subagentsOf(step, subagents).map((subagent) => (
-        <p key={subagent.id} class="delegated clip">
+        <p key={subagent.id} class="delegated note clip">
           Subagent: <Link href={sessionPath(subagent.id)}>{titleOf(subagent)}</Link>
         </p>
       ))}

@@ -9,15 +9,15 @@ import { mergeWithLinked } from "../hosted/merge";
 import type { HostedSession } from "../hosted/session";
 import { isHosted } from "../live/fleet";
 import { address, param } from "../shell/router";
-import { Sought } from "../text/marks";
+import { SearchPattern } from "../text/marks";
 import { clientLabel } from "../text/names";
 import { useCanAct } from "../ui/can-act";
+import { LoadMore } from "../ui/load-more";
 import { Empty } from "../ui/states";
 import type { Conversation, Loaded } from "./conversation";
-import { Edge } from "./edge";
+import { CurrentStatus } from "./current-status";
 import { Hits } from "./hits";
 import { linkedMessage, linkMessage } from "./link";
-import { Presently } from "./presently";
 import { StepView } from "./step";
 import { linkId, type Shown, toSteps } from "./steps";
 import { Toolbar } from "./toolbar";
@@ -71,6 +71,11 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
     linkMessage(undefined);
     conversation.go(to);
   };
+  const loadMore = (side: "earlier" | "later") => (
+    <LoadMore load={() => conversation.go(side)} loaded={loaded.messages} ahead={1200}>
+      Load {side} messages
+    </LoadMore>
+  );
 
   return (
     <div class="chat">
@@ -81,13 +86,11 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
           </p>
         )}
       </Toolbar>
-      {earlier && (
-        <Edge side="earlier" beside={loaded.messages} load={() => conversation.go("earlier")} />
-      )}
+      {earlier && loadMore("earlier")}
       {steps.length === 0 ? (
         <Empty title="Nothing has been said yet" />
       ) : (
-        <Sought.Provider value={found?.pattern}>
+        <SearchPattern.Provider value={found?.pattern}>
           <ol class="steps" aria-label="Conversation">
             {steps.map((step) => (
               <StepView
@@ -100,14 +103,12 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
               />
             ))}
           </ol>
-        </Sought.Provider>
+        </SearchPattern.Provider>
       )}
-      {later && (
-        <Edge side="later" beside={loaded.messages} load={() => conversation.go("later")} />
-      )}
+      {later && loadMore("later")}
       {children}
-      <div class="dock">
-        {row && <Presently row={row} />}
+      <div class="stack dock">
+        {row && <CurrentStatus row={row} />}
         {row && isHosted(row) && <Controls session={hosted} row={row} />}
         {row?.can_reply && !isHosted(row) && canAct && <Reply row={row} />}
         {ending && !row?.connected && (

@@ -2,7 +2,6 @@ import { signal } from "@preact/signals";
 import { api } from "../api/client";
 import type { Session } from "../api/types";
 import { singleFlight } from "../ui/single-flight";
-import { sessionApi } from "./api";
 import {
   extendsWhole,
   keepEnd,
@@ -66,7 +65,7 @@ export class Conversation {
   }
 
   private readonly read: Read = (query) =>
-    sessionApi.messages(this.id, { ...query, inherited: this.inherited });
+    api.messages(this.id, { ...query, inherited: this.inherited });
 
   private readonly work = singleFlight(async () => {
     const { move, stale } = this;
@@ -95,7 +94,7 @@ export class Conversation {
     const [session, subagents, forks] = await Promise.all([
       api.session(this.id),
       this.readSubagents(),
-      sessionApi.forks(this.id),
+      api.forks(this.id),
     ]);
     return { session, subagents, forks: forks.sessions };
   }
@@ -117,7 +116,7 @@ export class Conversation {
       return { ...stretch, lacks: undefined, movedTo: undefined };
     }
     const query = { order: "oldest", from: place, until: place, inherited: true } as const;
-    const id = (await sessionApi.messages(this.id, query)).messages[0]?.id;
+    const id = (await api.messages(this.id, query)).messages[0]?.id;
     return { ...stretch, lacks: place, movedTo: id === place ? undefined : id };
   }
 

@@ -3,9 +3,10 @@ import { useContext, useMemo, useState } from "preact/hooks";
 import type { FileEdit } from "../api/types";
 import { useSyntax } from "../text/code";
 import { count } from "../text/format";
-import { Marked, Runs, Sought } from "../text/marks";
+import { Marked, Runs, SearchPattern } from "../text/marks";
 import { plain } from "../text/plain";
 import { byLine } from "../text/runs";
+import { TextButton } from "../ui/controls";
 
 /** Lines shown until the reader asks for more. */
 const FIRST_LINES = 400;
@@ -39,7 +40,7 @@ export function Diff({ edit }: { edit: FileEdit }) {
   const { path, note } = edit;
   const lines = useMemo(() => linesOf(edit), [edit]);
   const [asked, setAsked] = useState(FIRST_LINES);
-  const sought = useContext(Sought);
+  const sought = useContext(SearchPattern);
   const found = sought ? lines.findIndex((line) => line.text.search(sought) >= 0) : 0;
   const shown = lines.slice(0, Math.max(asked, found + 20));
   const language = path.match(/[^./\\]+$/)?.[0];
@@ -72,9 +73,9 @@ export function Diff({ edit }: { edit: FileEdit }) {
         </pre>
       )}
       {lines.length > shown.length && (
-        <button type="button" class="text-button" onClick={() => setAsked(shown.length * 10)}>
+        <TextButton onClick={() => setAsked(shown.length * 10)}>
           Show more ({count(lines.length - shown.length)} lines left)
-        </button>
+        </TextButton>
       )}
     </figure>
   );

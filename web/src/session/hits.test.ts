@@ -3,7 +3,7 @@ import { mark } from "../text/runs";
 import { patternOf, wordsOf } from "./hits";
 
 // The real one reads the browser's storage as it loads.
-vi.mock("./api", () => ({}));
+vi.mock("../api/client", () => ({}));
 
 /** Takes a snippet whose every second part is a match. */
 const pattern = (...parts: string[]) =>

@@ -1,11 +1,12 @@
 import { signal } from "@preact/signals";
+import { api } from "../api/client";
+import type { Hit } from "../api/types";
 import { singleFlight } from "../ui/single-flight";
-import { type Hit, sessionApi } from "./api";
 
 /** Hits read before the reader has come near them. */
 const AT_FIRST = 300;
 
-export interface Found {
+interface Found {
   /** The matching messages, in order. */
   ids: number[];
   /** Matches the words as they are written in those messages. */
@@ -35,12 +36,13 @@ export class Hits {
   }
 
   readonly read = singleFlight(async () => {
+    const query = { session_id: this.session, q: this.query, limit: 100 };
     try {
       while (
         this.next !== null &&
         (this.ids.size < AT_FIRST || Math.max(...this.ids) <= this.past)
       ) {
-        const page = await sessionApi.hits(this.session, this.query, this.next);
+        const page = await api.search({ ...query, before: this.next });
         this.next = page.next;
         this.add(page.results);
       }

@@ -2,9 +2,10 @@ import type { ComponentChildren } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
 import { Code } from "../text/code";
 import { count } from "../text/format";
-import { Sought } from "../text/marks";
+import { SearchPattern } from "../text/marks";
 import { plain } from "../text/plain";
 import { settled } from "../text/terminal";
+import { TextButton } from "../ui/controls";
 
 /** Characters shown until the reader asks for more: laying out megabytes stalls a browser. */
 const FIRST_CHARS = 20_000;
@@ -21,7 +22,7 @@ interface Props {
 /** Shows the start of a text, or the part with the first sought word, and the rest on request. */
 export function Long({ text: raw, show, keepStart }: Props) {
   const [more, setMore] = useState({ before: 0, after: FIRST_CHARS });
-  const sought = useContext(Sought);
+  const sought = useContext(SearchPattern);
   const text = useMemo(() => plain(raw), [raw]);
   const found = useMemo(() => (sought ? text.search(sought) : -1), [text, sought]);
   const from = found > FIRST_CHARS - LEAD_CHARS ? found - LEAD_CHARS : 0;
@@ -30,23 +31,15 @@ export function Long({ text: raw, show, keepStart }: Props) {
   return (
     <>
       {start > 0 && (
-        <button
-          type="button"
-          class="text-button"
-          onClick={() => setMore({ ...more, before: more.before * 10 + FIRST_CHARS })}
-        >
+        <TextButton onClick={() => setMore({ ...more, before: more.before * 10 + FIRST_CHARS })}>
           Show earlier ({count(start)} characters before)
-        </button>
+        </TextButton>
       )}
       {show(text.slice(start, end))}
       {text.length > end && (
-        <button
-          type="button"
-          class="text-button"
-          onClick={() => setMore({ ...more, after: more.after * 10 })}
-        >
+        <TextButton onClick={() => setMore({ ...more, after: more.after * 10 })}>
           Show more ({count(text.length - end)} characters left)
-        </button>
+        </TextButton>
       )}
     </>
   );
@@ -61,7 +54,7 @@ export function Block({ text, language }: { text: string; language?: string }) {
 /** A tool's output as a terminal would leave it. What it wrote over is shown on request, or if sought. */
 export function Output({ text }: { text: string }) {
   const [asked, setAsked] = useState<boolean>();
-  const sought = useContext(Sought);
+  const sought = useContext(SearchPattern);
   const [left, all] = useMemo(() => [settled(text), plain(text)] as const, [text]);
   const redrawn = useMemo(() => left.replace(/\s/g, "") !== all.replace(/\s/g, ""), [left, all]);
   const showAll =
@@ -71,9 +64,9 @@ export function Output({ text }: { text: string }) {
     <>
       <Block text={showAll ? all : left} />
       {redrawn && (
-        <button type="button" class="text-button" onClick={() => setAsked(!showAll)}>
+        <TextButton onClick={() => setAsked(!showAll)}>
           {showAll ? "Hide" : "Show"} what was written over
-        </button>
+        </TextButton>
       )}
     </>
   );

@@ -6,11 +6,12 @@ import { api } from "../api/client";
 import { refusedWith } from "../api/error";
 import type { Live } from "../api/types";
 import { useHosted } from "../hosted/session";
-import { live, liveRows, snapshots } from "../live/view";
+import { live, liveRows } from "../live/view";
 import { address, Link, param, setParams } from "../shell/router";
 import { useViewName } from "../shell/tab";
 import { titleOf } from "../text/format";
 import { Empty, Failure, Loading } from "../ui/states";
+import { useRefresh } from "../ui/use-read";
 import { About } from "./about";
 import { Chat } from "./chat";
 import { Conversation } from "./conversation";
@@ -84,11 +85,8 @@ function useFollow(conversation: Conversation, row: Live | undefined): void {
   const indexed = useComputed(() => live.value?.index.complete).value;
   const catalog = useComputed(() => JSON.stringify(live.value?.catalog_version)).value;
   // A subagent, or a session that is only now being read, grows with no live row to say so.
-  useEffect(() => {
-    conversation.refresh();
-    const timer = setInterval(() => document.hidden || conversation.refresh(), REREAD_MS);
-    return () => clearInterval(timer);
-  }, [conversation, row?.stored, row?.title, row?.connected, indexed, catalog, snapshots.value]);
+  const after = [row?.stored, row?.title, row?.connected, indexed, catalog];
+  useRefresh(conversation.refresh, { after, everyMs: REREAD_MS });
 }
 
 function useMarkSeen(row: Live | undefined): void {

@@ -18,7 +18,7 @@ export function Permalink({ message }: { message: Shown }) {
   };
   const name = `Link to message ${id}`;
   return (
-    <a class="permalink" href={`#m${id}`} aria-label={name} title={name} onClick={follow}>
+    <a class="permalink note" href={`#m${id}`} aria-label={name} title={name} onClick={follow}>
       #
     </a>
   );

@@ -98,7 +98,8 @@ function Content({ step, agent, subagents, linked, partial }: Props) {
 function Byline({ who, message }: { who: string; message: Message }) {
   return (
     <p class="byline">
-      <strong>{who}</strong> {message.at !== undefined && <time>{moment(message.at)}</time>}
+      <strong>{who}</strong>{" "}
+      {message.at !== undefined && <time class="quiet">{moment(message.at)}</time>}
       {message.inherited && <span class="tag">before the fork</span>}
     </p>
   );

@@ -1,12 +1,11 @@
 // A page holds one stretch of a conversation, which moves as it is read. No id is ever worked out
 // from another: the next number may be the former id of a message far away.
-import type { Message, MessagePage } from "../api/types";
-import type { MessageQuery } from "./api";
+import type { Message, MessagePage, MessageQuery } from "../api/types";
 
 /** Messages read at a time. */
 export const PAGE = 100;
 /** Messages held at most, however long the session is. */
-export const MOST = 500;
+const MOST = 500;
 
 /** Messages in order, with none left out between them. */
 export interface Stretch {

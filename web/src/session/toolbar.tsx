@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { param, setParams } from "../shell/router";
 import { count } from "../text/format";
+import { Button } from "../ui/controls";
 import { Failure } from "../ui/states";
 import type { Hits } from "./hits";
 import { linkedMessage, linkMessage } from "./link";
@@ -45,7 +46,7 @@ export function Toolbar({ hits, jump, children }: Props) {
   };
 
   return (
-    <div class="toolbar">
+    <div class="wrap toolbar">
       <input
         type="search"
         aria-label="Search this session"
@@ -63,32 +64,22 @@ export function Toolbar({ hits, jump, children }: Props) {
       </span>
       {ids.length > 0 && (
         <>
-          <button
-            type="button"
-            class="button"
+          <Button
             aria-label="Previous hit"
             disabled={previous === undefined}
             onClick={() => step(previous)}
           >
             ↑
-          </button>
-          <button
-            type="button"
-            class="button"
-            aria-label="Next hit"
-            disabled={next === undefined}
-            onClick={() => step(next)}
-          >
+          </Button>
+          <Button aria-label="Next hit" disabled={next === undefined} onClick={() => step(next)}>
             ↓
-          </button>
+          </Button>
         </>
       )}
-      <button type="button" class="button jump" onClick={() => jump("start")}>
+      <Button class="jump" onClick={() => jump("start")}>
         Start
-      </button>
-      <button type="button" class="button" onClick={() => jump("end")}>
-        End
-      </button>
+      </Button>
+      <Button onClick={() => jump("end")}>End</Button>
       {hits?.error.value !== undefined && (
         <Failure doing="search" error={hits.error.value} retry={hits.read} />
       )}

@@ -1,6 +1,6 @@
+import type { Channel } from "../api/types";
 import { moment } from "../text/format";
 import { plain } from "../text/plain";
-import type { Channel } from "./api";
 import { CHANNELS } from "./names";
 
 /** Says where a channel sends, and how its latest delivery went. */

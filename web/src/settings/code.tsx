@@ -1,6 +1,6 @@
+import type { Pairing, Role } from "../api/types";
 import { now } from "../live/clock";
 import { duration } from "../text/format";
-import type { Pairing, Role } from "./api";
 import { ROLES } from "./names";
 import { QrCode } from "./qr";
 
@@ -15,7 +15,7 @@ export function Code({ pairing, role }: { pairing: Pairing; role: Role }) {
     );
   }
   return (
-    <div class="pairing">
+    <div class="wrap pairing">
       {pairing.link && <QrCode rows={pairing.qr} />}
       <div>
         {pairing.link ? (
@@ -26,7 +26,7 @@ export function Code({ pairing, role }: { pairing: Pairing; role: Role }) {
           </>
         ) : (
           <>
-            <p class="caution">{pairing.notice}</p>
+            <p class="stack caution">{pairing.notice}</p>
             <p>A browser that already reaches this daemon takes the code typed in:</p>
           </>
         )}

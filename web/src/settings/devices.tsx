@@ -1,21 +1,22 @@
 import { useRef, useState } from "preact/hooks";
+import { api } from "../api/client";
+import type { Device } from "../api/types";
 import { moment } from "../text/format";
 import { plain } from "../text/plain";
 import { Caution } from "../ui/caution";
+import { Button } from "../ui/controls";
+import { Section } from "../ui/section";
 import { Failure, Loading } from "../ui/states";
 import { useAction } from "../ui/use-action";
-import { useReread } from "../ui/use-reread";
-import { type Device, settingsApi } from "./api";
+import { POLL, useRead } from "../ui/use-read";
 import { ROLES } from "./names";
 import { Pair } from "./pair";
-import { Section } from "./section";
 
 /** Pairs, lists and revokes devices, for an admin. */
 export function DeviceSettings() {
-  const { value: devices, error, refresh } = useReread(settingsApi.devices);
+  const { value: devices, error, refresh } = useRead(api.devices, POLL);
   const { failed, run } = useAction();
-  const revoke = (id: string) =>
-    run("revoke the device", () => settingsApi.revoke(id).finally(refresh));
+  const revoke = (id: string) => run("revoke the device", () => api.revoke(id).finally(refresh));
   return (
     <>
       <Pair devices={devices ?? []} />
@@ -58,16 +59,14 @@ function DeviceRow({ device, onRevoke }: { device: Device; onRevoke: () => void 
         </div>
         <p class="note">{dates.filter(Boolean).join(", ")}</p>
       </div>
-      <button
+      <Button
         ref={button}
-        type="button"
-        class="button"
         aria-label={`Revoke ${name}`}
         aria-expanded={asking}
         onClick={() => setAsking(!asking)}
       >
         Revoke
-      </button>
+      </Button>
       {asking && (
         <Caution
           title={`Revoke ${name}?`}

@@ -1,5 +1,5 @@
+import type { Hiding } from "../api/types";
 import { count } from "../text/format";
-import type { Hiding } from "./api";
 
 /** Says how many hidden sessions could never be read again, if any. */
 export function onlyCopies(of: Pick<Hiding, "sessions" | "only_copies">): string {

@@ -1,12 +1,14 @@
 import { useCallback, useRef } from "preact/hooks";
+import { api } from "../api/client";
+import type { LogEntry, LogPage } from "../api/types";
 import { Link, sessionPath } from "../shell/router";
 import { moment } from "../text/format";
 import { plain } from "../text/plain";
+import { Button } from "../ui/controls";
+import { Section } from "../ui/section";
 import { Failure, Loading } from "../ui/states";
-import { useReread } from "../ui/use-reread";
-import { type LogEntry, type LogPage, settingsApi } from "./api";
+import { POLL, useRead } from "../ui/use-read";
 import { CHANNELS } from "./names";
-import { Section } from "./section";
 
 const STEP = 20;
 
@@ -20,7 +22,10 @@ const RESULTS: Record<LogEntry["result"], { label: string; look: string }> = {
 /** Lists why each notification was or was not sent, newest first. */
 export function Log() {
   const wanted = useRef(STEP);
-  const { value, error, refresh } = useReread(useCallback(() => newest(wanted.current), []));
+  const { value, error, refresh } = useRead(
+    useCallback(() => newest(wanted.current), []),
+    POLL,
+  );
   const showOlder = () => {
     wanted.current += STEP;
     refresh();
@@ -42,9 +47,9 @@ export function Log() {
         </ul>
       )}
       {value?.next && (
-        <button type="button" class="button more" onClick={showOlder}>
+        <Button class="more" onClick={showOlder}>
           Show older
-        </button>
+        </Button>
       )}
     </Section>
   );
@@ -52,9 +57,9 @@ export function Log() {
 
 /** Reads from the top each time, so that new entries leave no gap above the older ones. */
 async function newest(wanted: number): Promise<LogPage> {
-  const page = await settingsApi.log({ limit: wanted });
+  const page = await api.notifyLog({ limit: wanted });
   while (page.next && page.entries.length < wanted) {
-    const older = await settingsApi.log({ limit: wanted - page.entries.length, before: page.next });
+    const older = await api.notifyLog({ limit: wanted - page.entries.length, before: page.next });
     page.entries.push(...older.entries);
     page.next = older.next;
   }

@@ -1,24 +1,28 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { liveRows } from "../live/view";
 import { project } from "../text/format";
 import { plain } from "../text/plain";
+import { Button } from "../ui/controls";
+import { Section } from "../ui/section";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
-import { settingsApi } from "./api";
+import { useRead } from "../ui/use-read";
 import { type Project, projects } from "./projects";
-import { Section } from "./section";
 
 const RECENT_SESSIONS = 10;
+const readRecent = () => api.sessions({ limit: RECENT_SESSIONS });
 
 /** Mutes and unmutes the folders of live and recent sessions, or any that is typed. */
 export function Mutes(props: { muted: string[]; readOnly: boolean; onChange: () => void }) {
-  const recent = useRecentFolders();
+  // They only save typing, so the section does without them if they fail to load.
+  const recent =
+    useRead(readRecent).value?.sessions.flatMap(({ directory }) => directory ?? []) ?? [];
   const [typed, setTyped] = useState("");
   const { failed, run } = useAction();
   const mute = (directory: string, muted: boolean) =>
     run(muted ? "mute the project" : "unmute the project", async () => {
-      await settingsApi.mute(directory, muted).finally(props.onChange);
+      await api.mute(directory, muted).finally(props.onChange);
       if (directory === typed.trim()) setTyped("");
     });
   const submit = (event: Event) => {
@@ -48,9 +52,7 @@ export function Mutes(props: { muted: string[]; readOnly: boolean; onChange: () 
                 autocapitalize="none"
                 spellcheck={false}
               />
-              <button type="submit" class="button">
-                Mute folder
-              </button>
+              <Button type="submit">Mute folder</Button>
             </form>
           </li>
         )}
@@ -75,27 +77,10 @@ function ProjectRow(props: { row: Project; mute?: (directory: string, muted: boo
         <code class="note">{plain(directory)}</code>
       </div>
       {props.mute && (muted || !mutedWith) && (
-        <button
-          type="button"
-          class="button"
-          aria-label={`${verb} ${name}`}
-          onClick={() => props.mute?.(directory, !muted)}
-        >
+        <Button aria-label={`${verb} ${name}`} onClick={() => props.mute?.(directory, !muted)}>
           {verb}
-        </button>
+        </Button>
       )}
     </li>
   );
-}
-
-function useRecentFolders(): string[] {
-  const [folders, setFolders] = useState<string[]>([]);
-  useEffect(() => {
-    // They only save typing, so the section does without them if they fail to load.
-    api.sessions({ limit: RECENT_SESSIONS }).then(
-      (page) => setFolders(page.sessions.flatMap((session) => session.directory ?? [])),
-      () => {},
-    );
-  }, []);
-  return folders;
 }

@@ -1,4 +1,4 @@
-import type { Channel, Role } from "./api";
+import type { Channel, Role } from "../api/types";
 
 export const ROLES: Record<Role, string> = {
   admin: "Admin",

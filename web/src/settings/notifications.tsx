@@ -1,17 +1,18 @@
+import { api } from "../api/client";
+import type { Notifications } from "../api/types";
 import { duration } from "../text/format";
+import { Section } from "../ui/section";
 import { Failure, Loading } from "../ui/states";
-import { useReread } from "../ui/use-reread";
-import { type Notifications, settingsApi } from "./api";
+import { POLL, useRead } from "../ui/use-read";
 import { ChannelRow } from "./channel";
 import { Mutes } from "./mutes";
 import { PushSwitch } from "./push-switch";
-import { Section } from "./section";
-import { Trial } from "./trial";
+import { SendTest } from "./send-test";
 
 const EVENTS = { ask: "needs an answer", finished: "finishes", failed: "fails" };
 
 export function NotificationSettings({ readOnly }: { readOnly: boolean }) {
-  const { value, error, refresh } = useReread(settingsApi.notifications);
+  const { value, error, refresh } = useRead(api.notifications, POLL);
   return (
     <>
       <Section title="Notifications">
@@ -24,7 +25,7 @@ export function NotificationSettings({ readOnly }: { readOnly: boolean }) {
             {value.channels.map((channel) => (
               <ChannelRow key={channel.name} channel={channel} linked={value.public_url !== ""} />
             ))}
-            {!readOnly && <Trial onDone={refresh} />}
+            {!readOnly && <SendTest onDone={refresh} />}
           </ul>
         )}
       </Section>

@@ -2,13 +2,13 @@ import "./settings.css";
 import { useDevice } from "../shell/device";
 import { useViewName } from "../shell/tab";
 import { plain } from "../text/plain";
+import { Section } from "../ui/section";
 import { Loading } from "../ui/states";
 import { DeviceSettings } from "./devices";
 import { Log } from "./log";
 import { ROLES } from "./names";
 import { NotificationSettings } from "./notifications";
 import { RetentionSettings } from "./retention";
-import { Section } from "./section";
 
 export function SettingsPage() {
   useViewName("Settings");

@@ -1,11 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
+import { api } from "../api/client";
+import type { Device, Pairing, Role } from "../api/types";
 import { plain } from "../text/plain";
+import { Button, Choice } from "../ui/controls";
+import { Section } from "../ui/section";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
-import { type Device, type Pairing, type Role, settingsApi } from "./api";
 import { Code } from "./code";
 import { ROLES } from "./names";
-import { Section } from "./section";
 
 const OFFERED: { role: Role; may: string }[] = [
   { role: "operator", may: "Answers agents and starts sessions, so it can run commands here." },
@@ -28,8 +30,8 @@ export function Pair({ devices }: { devices: Device[] }) {
     event.preventDefault();
     void run("make a code", async () => {
       setPaired(undefined);
-      const known = await settingsApi.devices();
-      setMade({ pairing: await settingsApi.pair(role), role, known });
+      const known = await api.devices();
+      setMade({ pairing: await api.pair(role), role, known });
     });
   };
   const joined = devices.find(
@@ -47,23 +49,22 @@ export function Pair({ devices }: { devices: Device[] }) {
         <form class="setting" onSubmit={submit}>
           <fieldset aria-label="What it may do">
             {OFFERED.map((offer) => (
-              <label key={offer.role} class="choice">
-                <input
-                  type="radio"
-                  name="role"
-                  checked={role === offer.role}
-                  onChange={() => choose(offer.role)}
-                />
+              <Choice
+                key={offer.role}
+                name="role"
+                checked={role === offer.role}
+                onChange={() => choose(offer.role)}
+              >
                 <span>
                   <strong>{ROLES[offer.role]}</strong>
                   <span class="note">{offer.may}</span>
                 </span>
-              </label>
+              </Choice>
             ))}
           </fieldset>
-          <button type="submit" class="button primary" aria-disabled={busy}>
+          <Button type="submit" primary aria-disabled={busy}>
             {made ? "New code" : "Show code"}
-          </button>
+          </Button>
         </form>
         {made && <Code pairing={made.pairing} role={made.role} />}
         {paired && (

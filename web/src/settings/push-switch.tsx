@@ -1,6 +1,7 @@
+import type { Notifications } from "../api/types";
+import { Button } from "../ui/controls";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
-import type { Notifications } from "./api";
 import { PushError, pushObstacle, turnPushOff, turnPushOn } from "./push";
 
 interface Props {
@@ -27,14 +28,9 @@ export function PushSwitch({ settings, readOnly, onChange }: Props) {
         </p>
       </div>
       {subscribed || !obstacle ? (
-        <button
-          type="button"
-          class={subscribed ? "button" : "button primary"}
-          aria-disabled={busy}
-          onClick={toggle}
-        >
+        <Button primary={!subscribed} aria-disabled={busy} onClick={toggle}>
           {subscribed ? "Turn off" : "Turn on"}
-        </button>
+        </Button>
       ) : (
         <span class="tag">Unavailable</span>
       )}

@@ -1,7 +1,7 @@
+import { api } from "../api/client";
 import { isInstalled, systemName } from "../shell/device-name";
 import { worker } from "../shell/worker";
 import { recall, remember } from "../ui/storage";
-import { settingsApi } from "./api";
 
 const WANTED = "whowaits.push";
 
@@ -34,7 +34,7 @@ export async function turnPushOn(key: string): Promise<void> {
 }
 
 export async function turnPushOff(): Promise<void> {
-  await settingsApi.unsubscribe();
+  await api.unsubscribe();
   await forgetPush();
 }
 
@@ -54,7 +54,7 @@ export async function forgetPush(): Promise<void> {
  */
 export async function renewPush(): Promise<void> {
   if (!recall(WANTED) || pushObstacle() || Notification.permission !== "granted") return;
-  await subscribe((await settingsApi.notifications()).vapid_public_key);
+  await subscribe((await api.notifications()).vapid_public_key);
 }
 
 async function subscribe(key: string): Promise<void> {
@@ -74,5 +74,5 @@ async function subscribe(key: string): Promise<void> {
     .catch((error: Error) => {
       throw new PushError(`The browser could not subscribe: ${error.message}`);
     });
-  await settingsApi.subscribe(subscription.toJSON());
+  await api.subscribe(subscription.toJSON());
 }

@@ -1,14 +1,15 @@
+import { api } from "../api/client";
+import type { Hiding, Retention } from "../api/types";
 import { dateAndTime, plural } from "../text/format";
 import { plain } from "../text/plain";
+import { Section } from "../ui/section";
 import { Failure, Loading } from "../ui/states";
-import { useReread } from "../ui/use-reread";
-import { type Hiding, type Retention, settingsApi } from "./api";
+import { POLL, useRead } from "../ui/use-read";
 import { onlyCopies } from "./hiding";
-import { Section } from "./section";
 
 /** Shows the retention period and the excluded folders that are in force, and what they hide. */
 export function RetentionSettings() {
-  const { value, error, refresh } = useReread(settingsApi.retention);
+  const { value, error, refresh } = useRead(api.retention, POLL);
   return (
     <Section title="What History keeps">
       {value && <InForce {...value} />}

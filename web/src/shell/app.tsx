@@ -3,6 +3,7 @@ import type { FunctionComponent } from "preact";
 import { useEffect } from "preact/hooks";
 import { ActivityPage } from "../activity/page";
 import { bearer } from "../api/bearer";
+import { api } from "../api/client";
 import { attempt } from "../api/sign-in";
 import { HistoryPage } from "../history/page";
 import { InsightsPage } from "../insights/page";
@@ -15,8 +16,8 @@ import { SettingsPage } from "../settings/page";
 import { renewPush } from "../settings/push";
 import { SourcesPage } from "../sources/page";
 import { StartPage } from "../start/page";
+import { clients } from "../text/names";
 import { Empty } from "../ui/states";
-import { loadClients } from "./clients";
 import { followDevice } from "./device";
 import { HiddenNotice } from "./hidden-notice";
 import { address } from "./router";
@@ -69,4 +70,9 @@ function Route({ path }: { path: string }) {
   const id = path.match(/^\/sessions\/([^/]+)$/)?.[1];
   if (id) return <SessionPage key={id} id={decodeURIComponent(id)} />;
   return <Empty title="There is no such page" />;
+}
+
+/** Learns the agents' labels. If that fails, clients go by their own names. */
+async function loadClients(): Promise<void> {
+  clients.value = await api.clients().catch(() => clients.peek() ?? []);
 }

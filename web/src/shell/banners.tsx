@@ -11,8 +11,10 @@ export function Banners() {
   return (
     <>
       {lost !== null && (
-        <p class="banner lost" role="alert">
-          <strong>{view ? `Lost the daemon at ${moment(lost / 1000)}.` : "No daemon."}</strong>
+        <p class="wrap banner lost" role="alert">
+          <strong class="problem">
+            {view ? `Lost the daemon at ${moment(lost / 1000)}.` : "No daemon."}
+          </strong>
           <span>
             {view && "This is what was known then. "}Trying again; is <code>whowaits serve</code>{" "}
             running?
@@ -20,22 +22,22 @@ export function Banners() {
         </p>
       )}
       {view?.fleet?.outage && lost === null && (
-        <p class="banner lost" role="alert" title={view.fleet.outage}>
-          <strong>No database.</strong>
+        <p class="wrap banner lost" role="alert" title={view.fleet.outage}>
+          <strong class="problem">No database.</strong>
           <span>This machine’s agents can still be seen and answered. History waits for it.</span>
         </p>
       )}
       {view?.fleet?.machines.map(
         ({ id, name, problem }) =>
           problem && (
-            <p key={id} class="banner">
+            <p key={id} class="wrap banner">
               <strong>{plain(name)}</strong>
               <span>{plain(problem)}</span>
             </p>
           ),
       )}
       {view?.demo && (
-        <p class="banner">
+        <p class="wrap banner">
           <strong>Demo.</strong>
           <span>These agents are simulated.</span>
         </p>
@@ -54,7 +56,7 @@ function Indexing(index: LiveView["index"]) {
     ? [index.reindex_done ?? 0, index.reindex_total ?? 0, "sessions"]
     : [index.done, index.total, "transcripts"];
   return (
-    <p class="banner">
+    <p class="wrap banner">
       <strong>{again ? "Reading your history again." : "Reading your history."}</strong>
       {total > 0 && (
         <>

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
+import { api } from "../api/client";
 import { backoff } from "../api/events";
-import { type Device, settingsApi } from "../settings/api";
+import type { Device } from "../api/types";
 
 const device = signal<Device | undefined>(undefined);
 
@@ -12,7 +13,7 @@ export function followDevice(): () => void {
   let following = true;
   let timer: ReturnType<typeof setTimeout> | undefined;
   const read = async (failures: number) => {
-    const found = await settingsApi.me().catch(() => undefined);
+    const found = await api.me().catch(() => undefined);
     if (!following) return;
     if (found) device.value = found;
     else timer = setTimeout(() => read(failures + 1), backoff(failures));

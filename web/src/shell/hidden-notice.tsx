@@ -1,12 +1,14 @@
 import { useComputed } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
+import { api } from "../api/client";
 import { toDaemonTime } from "../live/clock";
-import { live, snapshots } from "../live/view";
-import { type Retention, settingsApi } from "../settings/api";
+import { live } from "../live/view";
 import { onlyCopies } from "../settings/hiding";
 import { dateAndTime, plural } from "../text/format";
 import { plain } from "../text/plain";
+import { Button } from "../ui/controls";
 import { recall, remember } from "../ui/storage";
+import { useRead } from "../ui/use-read";
 import { address, Link } from "./router";
 
 const DISMISSED = "whowaits.hidden.dismissed";
@@ -15,7 +17,9 @@ const REREAD_MS = 30_000;
 
 /** Heads every page while a setting hides sessions, until this browser dismisses it. */
 export function HiddenNotice() {
-  const retention = useRetention();
+  // Folders are hidden before a daemon answers, and old sessions before its index is complete.
+  const indexed = useComputed(() => live.value?.index.complete).value;
+  const retention = useRead(api.retention, { after: [indexed], everyMs: REREAD_MS }).value;
   const [dismissed, setDismissed] = useState(() => recall(DISMISSED) ?? "");
   const hidden = retention?.hidden;
   const cleared = hidden?.destroy_at === null;
@@ -38,9 +42,9 @@ export function HiddenNotice() {
 
   const one = hidden.sessions === 1;
   return (
-    <section class="hidden-notice" aria-label="Hidden sessions">
+    <section class="wrap hidden-notice" aria-label="Hidden sessions">
       <div role="alert">
-        <strong>
+        <strong class="problem">
           {plural(hidden.sessions, "session")} {one ? "is" : "are"} hidden, to be destroyed from{" "}
           {dateAndTime(hidden.destroy_at)}.
         </strong>
@@ -61,35 +65,10 @@ export function HiddenNotice() {
             Details
           </Link>
         )}
-        <button
-          type="button"
-          class="button"
-          onClick={() => dismiss([toDaemonTime(Date.now()), ...settings].join("\n"))}
-        >
+        <Button onClick={() => dismiss([toDaemonTime(Date.now()), ...settings].join("\n"))}>
           Dismiss
-        </button>
+        </Button>
       </div>
     </section>
   );
-}
-
-/** Folders are hidden before a daemon answers, and old sessions before its index is complete. */
-function useRetention(): Retention | undefined {
-  const [retention, setRetention] = useState<Retention>();
-  const indexed = useComputed(() => live.value?.index.complete).value;
-  useEffect(() => {
-    if (indexed === undefined) return;
-    let wanted = true;
-    const read = async () => {
-      const found = await settingsApi.retention().catch(() => undefined);
-      if (wanted && found) setRetention(found);
-    };
-    void read();
-    const timer = setInterval(() => document.hidden || read(), REREAD_MS);
-    return () => {
-      wanted = false;
-      clearInterval(timer);
-    };
-  }, [indexed, snapshots.value]);
-  return retention;
 }

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { attempt, signIn } from "../api/sign-in";
+import { Button } from "../ui/controls";
 import { Brand } from "./brand";
 import { isInstalled } from "./device-name";
 import { revoked } from "./signed-out";
@@ -18,7 +19,7 @@ export function SignIn() {
       <form class="card" onSubmit={submit}>
         <h1>{busy ? "Signing in…" : "Sign in"}</h1>
         {revoked.value && !busy && (
-          <p class="caution" role="status">
+          <p class="stack caution" role="status">
             <strong>This device was signed out.</strong>
             It was revoked, or the daemon no longer knows it.
           </p>
@@ -46,9 +47,9 @@ export function SignIn() {
             autocapitalize="none"
             spellcheck={false}
           />
-          <button type="submit" class="button primary" disabled={busy}>
+          <Button type="submit" primary disabled={busy}>
             Sign in
-          </button>
+          </Button>
         </div>
         <p id="code-hint" class="quiet">
           Get one with <code>whowaits pair</code>, or in Settings on an admin device.

@@ -3,13 +3,14 @@ import { api } from "../api/client";
 import type { Source } from "../api/types";
 import { useViewName } from "../shell/tab";
 import { plural } from "../text/format";
+import { Section } from "../ui/section";
 import { Failure, Loading } from "../ui/states";
-import { useReread } from "../ui/use-reread";
+import { POLL, useRead } from "../ui/use-read";
 import { FoundSource, MissingSource } from "./source";
 
 export function SourcesPage() {
   useViewName("Sources");
-  const { value: report, error, refresh } = useReread(api.sources);
+  const { value: report, error, refresh } = useRead(api.sources, POLL);
   const found = report?.sources.filter((source) => source.found) ?? [];
   const missing = report?.sources.filter((source) => !source.found) ?? [];
   return (
@@ -24,16 +25,13 @@ export function SourcesPage() {
         <FoundSource key={source.name} source={source} />
       ))}
       {missing.length > 0 && (
-        <section aria-label="Not found">
-          <div class="section-head">
-            <h2>Not found</h2>
-          </div>
+        <Section title="Not found">
           <ul class="card rows">
             {missing.map((source) => (
               <MissingSource key={source.name} source={source} />
             ))}
           </ul>
-        </section>
+        </Section>
       )}
     </div>
   );

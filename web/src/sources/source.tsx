@@ -2,6 +2,7 @@ import type { Check, Source } from "../api/types";
 import { now } from "../live/clock";
 import { count, duration, moment } from "../text/format";
 import { plain } from "../text/plain";
+import { Section } from "../ui/section";
 
 const STATES: Record<Check["state"], string> = {
   ok: "OK",
@@ -12,19 +13,16 @@ const STATES: Record<Check["state"], string> = {
 };
 
 export function FoundSource({ source }: { source: Source }) {
+  const where = <span class="verbatim">{plain(source.program ?? source.home)}</span>;
   return (
-    <section aria-label={source.label}>
-      <div class="section-head">
-        <h2>{source.label}</h2>
-        <span class="verbatim">{plain(source.program ?? source.home)}</span>
-      </div>
+    <Section title={source.label} beside={where}>
       <ul class="card rows">
         {source.checks.map((check) => (
           <CheckRow key={check.name} check={check} />
         ))}
         {source.skipped.length > 0 && <Skipped source={source} />}
       </ul>
-    </section>
+    </Section>
   );
 }
 
@@ -54,7 +52,7 @@ function CheckRow({ check }: { check: Check }) {
       </div>
       {check.spoke_at !== undefined && <Spoke at={check.spoke_at} />}
       {check.spoke_at === undefined && check.state === "ok" && (
-        <span class="spoke">Nothing new since start</span>
+        <span class="spoke note">Nothing new since start</span>
       )}
     </li>
   );
@@ -62,7 +60,7 @@ function CheckRow({ check }: { check: Check }) {
 
 function Spoke({ at }: { at: number }) {
   return (
-    <span class="spoke" title={moment(at)}>
+    <span class="spoke note" title={moment(at)}>
       Spoke {duration(now.value - at)} ago
     </span>
   );

@@ -1,8 +1,9 @@
 import { useRef, useState } from "preact/hooks";
-import { host } from "../api/host";
+import { api } from "../api/client";
 import type { HostedAgent } from "../api/types";
 import { navigate, sessionPath } from "../shell/router";
 import { project } from "../text/format";
+import { Button, Choice } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
 import { LaunchState, useLaunch } from "./launch";
@@ -23,7 +24,7 @@ export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders:
   const launch = useLaunch("start the session", async (cwd) => {
     if (!agent) return;
     const text = draft.value;
-    const { id } = await host.start(cwd, agent.name, text);
+    const { id } = await api.start({ directory: cwd, client: agent.name, prompt: text });
     draft.sent(text);
     // Whoever went elsewhere meanwhile stays there.
     if (form.current?.isConnected) navigate(sessionPath(id));
@@ -38,8 +39,8 @@ export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders:
   };
 
   return (
-    <form ref={form} class="card" onSubmit={submit}>
-      <div class="field">
+    <form ref={form} class="stack card" onSubmit={submit}>
+      <div class="stack field">
         <label for="folder">Folder</label>
         <input
           id="folder"
@@ -61,16 +62,15 @@ export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders:
         {folders.length > 1 && (
           <fieldset class="actions" aria-label="Suggested folders" disabled={launch.busy}>
             {folders.slice(0, FOLDER_BUTTONS).map((path) => (
-              <button
+              <Button
                 key={path}
-                type="button"
-                class="button clip"
+                class="clip"
                 title={path}
                 aria-pressed={path === folder}
                 onClick={() => pick(path)}
               >
                 {project(path)}
-              </button>
+              </Button>
             ))}
           </fieldset>
         )}
@@ -86,15 +86,15 @@ export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders:
           />
         ))}
       </fieldset>
-      <div class="field">
+      <div class="stack field">
         <label for="prompt">Prompt</label>
         <PromptField id="prompt" draft={draft} rows={5} placeholder="What should it do?" />
       </div>
       {launch.untrusted === undefined && (
         <div class="actions">
-          <button type="submit" class="button primary" aria-disabled={launch.busy || !agent}>
+          <Button type="submit" primary aria-disabled={launch.busy || !agent}>
             Start
-          </button>
+          </Button>
           {!agent && <span class="quiet">Install one of these agents first.</span>}
         </div>
       )}
@@ -107,18 +107,11 @@ function AgentChoice(props: { agent: HostedAgent; checked: boolean; onPick: () =
   const { label, installed, install } = props.agent;
   return (
     <div class="agent">
-      <label class={installed ? "choice" : "choice quiet"}>
-        <input
-          type="radio"
-          name="agent"
-          checked={props.checked}
-          disabled={!installed}
-          onChange={props.onPick}
-        />
+      <Choice name="agent" checked={props.checked} disabled={!installed} onChange={props.onPick}>
         {label}
-      </label>
+      </Choice>
       {!installed && (
-        <span class="quiet">
+        <span class="note">
           Not installed{install && ": "}
           {install && <code>{install}</code>}
         </span>

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import { ApiError } from "../api/error";
+import { refusedWith } from "../api/error";
 import { now } from "../live/clock";
 import { Failure } from "../ui/states";
 import { Elapsed } from "../ui/status";
@@ -16,8 +16,7 @@ interface Launch extends Omit<Action, "run"> {
 }
 
 const needsTrust = (error: unknown) =>
-  error instanceof ApiError &&
-  (error.code === "untrusted_workspace" || error.code === "workspace_mismatch");
+  refusedWith(error, "untrusted_workspace") || refusedWith(error, "workspace_mismatch");
 
 /** Runs a task that starts an agent in a folder, pausing for the user's trust if it lacks that. */
 export function useLaunch(doing: string, task: (cwd: string) => Promise<unknown>): Launch {

@@ -3,7 +3,7 @@ import { api } from "../api/client";
 import { useDevice } from "../shell/device";
 import { useViewName } from "../shell/tab";
 import { Empty, Failure, Loading } from "../ui/states";
-import { useReread } from "../ui/use-reread";
+import { POLL, useRead } from "../ui/use-read";
 import { StartForm } from "./form";
 import { Workspaces } from "./workspaces";
 
@@ -25,7 +25,7 @@ async function read() {
 
 export function StartPage() {
   useViewName("New session");
-  const { value, error, refresh } = useReread(read);
+  const { value, error, refresh } = useRead(read, POLL);
   if (useDevice()?.role === "read_only") {
     return (
       <Empty title="This device is read-only">It can watch sessions, but not start one.</Empty>

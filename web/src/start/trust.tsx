@@ -1,16 +1,11 @@
 import { revealed } from "../text/plain";
+import type { CautionProps } from "../ui/caution";
 import { Caution } from "../ui/caution";
 
+type Props = Omit<CautionProps, "title" | "children"> & { folder: string };
+
 /** Explains what trusting a folder allows, and asks for it. */
-export function TrustOffer({
-  folder,
-  ...rest
-}: {
-  folder: string;
-  accept: string;
-  onAccept: () => void;
-  onCancel: () => void;
-}) {
+export function TrustOffer({ folder, ...rest }: Props) {
   return (
     <Caution title="Trust this folder?" {...rest}>
       An agent started in <code>{revealed(folder)}</code> runs as you, and loads the folder’s own

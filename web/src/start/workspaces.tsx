@@ -5,6 +5,8 @@ import { isHosted } from "../live/fleet";
 import { liveRows } from "../live/view";
 import { plural } from "../text/format";
 import { plain } from "../text/plain";
+import { TextButton } from "../ui/controls";
+import { Section } from "../ui/section";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
 import { TrustOffer } from "./trust";
@@ -19,23 +21,18 @@ export function Workspaces(props: { workspaces: Workspace[]; onChange: () => voi
   };
 
   return (
-    <section aria-label="Workspaces">
-      <div class="section-head">
-        <h2>Workspaces</h2>
-      </div>
+    <Section title="Workspaces">
       <ul class="card rows">
         {props.workspaces.length === 0 && (
-          <li class="workspace quiet">None yet. A folder is listed here once you trust it.</li>
+          <li class="wrap workspace quiet">None yet. A folder is listed here once you trust it.</li>
         )}
         {props.workspaces.map(({ id, path, trusted, removable }) => (
-          <li key={id} class="workspace">
+          <li key={id} class="wrap workspace">
             <code>{plain(path)}</code>
             <div class="actions">
               <span class="tag">{trusted ? "trusted" : "not trusted"}</span>
               {!removable && <span class="tag">from a flag or the settings</span>}
-              <button
-                type="button"
-                class="text-button"
+              <TextButton
                 onClick={() => {
                   if (!trusted) setOffered(path);
                   else if (mayEnd(path))
@@ -43,17 +40,15 @@ export function Workspaces(props: { workspaces: Workspace[]; onChange: () => voi
                 }}
               >
                 {trusted ? "Untrust" : "Trust"}
-              </button>
+              </TextButton>
               {removable && (
-                <button
-                  type="button"
-                  class="text-button"
+                <TextButton
                   onClick={() =>
                     mayEnd(path) && change("remove the workspace", () => api.removeWorkspace(id))
                   }
                 >
                   Remove
-                </button>
+                </TextButton>
               )}
             </div>
           </li>
@@ -69,7 +64,7 @@ export function Workspaces(props: { workspaces: Workspace[]; onChange: () => voi
         />
       )}
       {failed && <Failure {...failed} />}
-    </section>
+    </Section>
   );
 }
 

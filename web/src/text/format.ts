@@ -9,6 +9,8 @@ export const locale = ((): string => {
   }
 })();
 
+export const timeZone = () => new Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 /** Writes a length of time in its two largest units: "50m 12s". It is never negative. */
 export function duration(seconds: number): string {
   const s = Math.max(0, Math.floor(seconds));

@@ -3,7 +3,7 @@ import { useContext } from "preact/hooks";
 import { mark, type Run } from "./runs";
 
 /** A global pattern for the words to mark in all text below. */
-export const Sought = createContext<RegExp | undefined>(undefined);
+export const SearchPattern = createContext<RegExp | undefined>(undefined);
 
 /** Text, with the sought words marked. */
 export const Marked = ({ text }: { text: string }) => <Runs runs={[{ text }]} />;
@@ -12,7 +12,7 @@ export const Marked = ({ text }: { text: string }) => <Runs runs={[{ text }]} />
 export function Runs({ runs }: { runs: Run[] }) {
   return (
     <>
-      {mark(runs, useContext(Sought)).map(({ text, style, marked }) => {
+      {mark(runs, useContext(SearchPattern)).map(({ text, style, marked }) => {
         if (marked) return <mark>{text}</mark>;
         return style ? <span class={style}>{text}</span> : text;
       })}

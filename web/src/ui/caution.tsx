@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { Button } from "./controls";
 
-interface Props {
+export interface CautionProps {
   title: string;
   accept: string;
   onAccept: () => void;
@@ -10,23 +11,21 @@ interface Props {
 }
 
 /** Asks before going on. It takes the focus itself, so that a second Enter accepts nothing unread. */
-export function Caution({ title, accept, onAccept, onCancel, children }: Props) {
+export function Caution({ title, accept, onAccept, onCancel, children }: CautionProps) {
   const box = useRef<HTMLElement>(null);
   useEffect(() => {
     box.current?.focus();
     box.current?.scrollIntoView({ block: "nearest" });
   }, []);
   return (
-    <section ref={box} class="caution" aria-label={title} tabIndex={-1}>
+    <section ref={box} class="stack caution" aria-label={title} tabIndex={-1}>
       <strong>{title}</strong>
       <p>{children}</p>
       <div class="actions">
-        <button type="button" class="button primary" onClick={onAccept}>
+        <Button primary onClick={onAccept}>
           {accept}
-        </button>
-        <button type="button" class="button" onClick={onCancel}>
-          Cancel
-        </button>
+        </Button>
+        <Button onClick={onCancel}>Cancel</Button>
       </div>
     </section>
   );

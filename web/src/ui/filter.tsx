@@ -2,33 +2,42 @@ import { machines, machineWith, manyMachines } from "../live/fleet";
 import { param, setParams } from "../shell/router";
 import { plain } from "../text/plain";
 
-/** Chooses the value of one parameter of the address. */
-export function Filter(props: {
+export interface SelectProps {
   name: string;
   param: string;
   values: string[];
   label: (value: string) => string;
-}) {
+  /** Parameters to set along with it. */
+  clears?: Record<string, string>;
+}
+
+/** Chooses the value of one parameter of the address. `none` names the choice of no value. */
+export function Select(props: SelectProps & { none: string; class: string }) {
   const chosen = param(props.param);
-  const options = [...new Set([...props.values, chosen])]
-    .filter(Boolean)
-    .map((value) => ({ value, label: props.label(value) }))
-    .sort((a, b) => a.label.localeCompare(b.label));
+  // An address can name what the list lacks, and the filter must still show.
+  const values = new Set([...props.values, chosen].filter(Boolean));
   return (
     <select
-      class="button"
+      class={props.class}
       aria-label={props.name}
       value={chosen}
-      onChange={(event) => setParams({ [props.param]: event.currentTarget.value })}
+      onChange={(event) => setParams({ ...props.clears, [props.param]: event.currentTarget.value })}
     >
-      <option value="">All {props.name.toLowerCase()}s</option>
-      {options.map(({ value, label }) => (
+      <option value="">{props.none}</option>
+      {[...values].map((value) => (
         <option key={value} value={value}>
-          {label}
+          {props.label(value)}
         </option>
       ))}
     </select>
   );
+}
+
+/** A select whose values are in the order of their labels. */
+export function Filter(props: SelectProps) {
+  const { name, values, label } = props;
+  const sorted = [...values, param(props.param)].sort((a, b) => label(a).localeCompare(label(b)));
+  return <Select {...props} class="button" values={sorted} none={`All ${name.toLowerCase()}s`} />;
 }
 
 export const machineLabel = (id: string) => plain(machineWith(id)?.name ?? id);
@@ -45,3 +54,27 @@ export function MachineFilter() {
 /** Tells whether a live row passes the address's filter, which takes an id or a name. */
 export const onChosenMachine = (row: { machine: string; machine_id: string }) =>
   ["", row.machine_id, row.machine].includes(param("machine"));
+
+/** A choice that is kept in the address. The usual one is left out of it. */
+export function Segments(props: {
+  name: string;
+  param: string;
+  options: { value: string; label?: string }[];
+  chosen: string;
+  usual: string;
+}) {
+  return (
+    <fieldset class="segments" aria-label={props.name}>
+      {props.options.map(({ value, label = value }) => (
+        <button
+          key={value}
+          type="button"
+          aria-pressed={value === props.chosen}
+          onClick={() => setParams({ [props.param]: value === props.usual ? "" : value })}
+        >
+          {label}
+        </button>
+      ))}
+    </fieldset>
+  );
+}

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { explain } from "../api/error";
+import { Button } from "./controls";
 
 export function Loading({ what }: { what: string }) {
   return (
@@ -25,11 +26,7 @@ export function Failure(props: { doing: string; error: unknown; retry?: () => vo
       <p>
         <strong>Could not {props.doing}.</strong> {explain(props.error)}
       </p>
-      {props.retry && (
-        <button type="button" class="button" onClick={props.retry}>
-          Retry
-        </button>
-      )}
+      {props.retry && <Button onClick={props.retry}>Retry</Button>}
     </div>
   );
 }

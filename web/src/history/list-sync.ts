@@ -20,7 +20,7 @@ export interface Source {
 
 const same = (a: Version, b: Version) => a.generation === b.generation && a.revision === b.revision;
 
-export class Handshake {
+export class ListSync {
   /** What to show; undefined until the first list arrives. */
   readonly list = signal<List | undefined>(undefined);
   /** Why the latest reload failed, if it did. */
@@ -42,13 +42,13 @@ export class Handshake {
     this.view = view;
     this.show(this.list.peek());
     if (this.wanted === "no") this.wanted = "if-stale";
-    this.pump();
+    this.reloadIfDue();
   }
 
   /** Reloads for something that the user did: it skips the cooldown, not the single flight. */
   refresh(): void {
     this.wanted = "at-once";
-    this.pump();
+    this.reloadIfDue();
   }
 
   /** Shows the user's own edit now, since a busy index can hold a reload back, and reloads. */
@@ -61,7 +61,7 @@ export class Handshake {
   /** Starts no request while paused, and keeps what is loaded. */
   setPaused(paused: boolean): void {
     this.paused = paused;
-    this.pump();
+    this.reloadIfDue();
   }
 
   /** Adds the next page, or throws. */
@@ -86,15 +86,15 @@ export class Handshake {
     return unknownID || !same(view.catalog_version, settled.version);
   }
 
-  private pump(): void {
+  private reloadIfDue(): void {
     if (this.paused || this.inFlight || this.wanted === "no") return;
     if (this.cooldown !== undefined && this.wanted !== "at-once") return;
     const needed = this.wanted !== "if-stale" || this.stale();
     this.wanted = "no";
-    if (needed) void this.fly();
+    if (needed) void this.runReload();
   }
 
-  private async fly(): Promise<void> {
+  private async runReload(): Promise<void> {
     clearTimeout(this.cooldown);
     this.inFlight = true;
     let accepted = false;
@@ -110,9 +110,9 @@ export class Handshake {
     if (!accepted && this.wanted !== "at-once") this.wanted = "yes";
     this.cooldown = setTimeout(() => {
       this.cooldown = undefined;
-      this.pump();
+      this.reloadIfDue();
     }, rest);
-    this.pump();
+    this.reloadIfDue();
   }
 
   /** Reads live, the list and live again, and reports whether the version held still. */

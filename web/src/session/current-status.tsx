@@ -5,9 +5,9 @@ import { Reset } from "../ui/reset";
 import { Elapsed, lookOf, StatusIcon, statusName } from "../ui/status";
 
 /** Ends the conversation with what the session is doing at this moment. */
-export function Presently({ row }: { row: Live }) {
+export function CurrentStatus({ row }: { row: Live }) {
   return (
-    <section class={`card presently ${lookOf(row)}`} aria-label="Status">
+    <section class={`card current-status ${lookOf(row)}`} aria-label="Status">
       <StatusIcon state={row} />
       {row.status === "blocked" ? (
         <Asks row={row} />

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { liveRow, session } from "../api/fixtures";
 import type { Live, Session, SessionPage } from "../api/types";
-import { COOLDOWN_MS, Handshake, RETRY_MS, type Source } from "./handshake";
 import { reached } from "./list";
+import { COOLDOWN_MS, ListSync, RETRY_MS, type Source } from "./list-sync";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -86,19 +86,19 @@ class Daemon implements Source {
 async function open(prepare: (daemon: Daemon) => void, pages = 1) {
   const daemon = new Daemon();
   prepare(daemon);
-  const handshake = new Handshake(daemon);
+  const sync = new ListSync(daemon);
   const publish = (ms = 0) => {
-    handshake.observe(daemon.view);
+    sync.observe(daemon.view);
     return settle(ms);
   };
   await publish(COOLDOWN_MS);
-  for (let page = 1; page < pages; page++) await handshake.loadMore();
+  for (let page = 1; page < pages; page++) await sync.loadMore();
   daemon.requests = [];
-  const list = () => handshake.list.value ?? expect.unreachable("no list is shown");
+  const list = () => sync.list.value ?? expect.unreachable("no list is shown");
   const ids = (rows: Session[]) => rows.map((row) => row.id).join(" ");
   return {
     daemon,
-    handshake,
+    sync,
     publish,
     list,
     running: () => ids(list().running),
@@ -142,15 +142,15 @@ describe("accepting a list", () => {
   });
 
   test.each([1, 2, 3])("if request %i fails, what is shown stays until a later try", async (n) => {
-    const { daemon, handshake, publish, ended } = await open((d) => d.add(10));
+    const { daemon, sync, publish, ended } = await open((d) => d.add(10));
     daemon.add(20);
     daemon.onRequest = () => {
       if (daemon.requests.length === n) throw new Error("down");
     };
     await publish();
-    expect([ended(), handshake.error.value]).toEqual(["s10", new Error("down")]);
+    expect([ended(), sync.error.value]).toEqual(["s10", new Error("down")]);
     await settle(RETRY_MS);
-    expect([ended(), handshake.error.value]).toEqual(["s20 s10", undefined]);
+    expect([ended(), sync.error.value]).toEqual(["s20 s10", undefined]);
   });
 
   test("the first list is shown at once while an index run moves the version", async () => {
@@ -196,12 +196,12 @@ describe("pacing", () => {
   });
 
   test("a user's edit skips the cooldown but not the single flight", async () => {
-    const { daemon, handshake, publish } = await open((d) => d.add(10));
+    const { daemon, sync, publish } = await open((d) => d.add(10));
     daemon.onRequest = slowPages;
     daemon.add(20);
     await publish(1);
-    handshake.refresh();
-    handshake.refresh();
+    sync.refresh();
+    sync.refresh();
     await settle(50);
     expect(daemon.pageReads).toBe(1);
     await settle(60);
@@ -211,12 +211,12 @@ describe("pacing", () => {
   });
 
   test("a paused list reads nothing, then catches up", async () => {
-    const { daemon, handshake, publish, ended } = await open((d) => d.add(10));
-    handshake.setPaused(true);
+    const { daemon, sync, publish, ended } = await open((d) => d.add(10));
+    sync.setPaused(true);
     daemon.add(20);
     await publish(RETRY_MS);
     expect(daemon.requests).toEqual([]);
-    handshake.setPaused(false);
+    sync.setPaused(false);
     await settle();
     expect(ended()).toBe("s20 s10");
   });
@@ -238,11 +238,11 @@ describe("live rows", () => {
   });
 
   test("reads begun before a turn's end do not settle it", async () => {
-    const { daemon, handshake, publish, running } = await open(twoRunning);
+    const { daemon, sync, publish, running } = await open(twoRunning);
     daemon.onRequest = () => {
       if (daemon.requests.length < 3) return;
       daemon.endTurn("a", 30);
-      handshake.observe(daemon.view);
+      sync.observe(daemon.view);
     };
     daemon.bump();
     await publish();
@@ -285,11 +285,11 @@ describe("joining pages", () => {
   const nine = (daemon: Daemon) => daemon.add(10, 20, 30, 40, 50, 60, 70, 80, 90);
 
   test("a fresh first page keeps the older rows and the deepest cursor", async () => {
-    const { daemon, handshake, publish, ended } = await open(nine, 2);
+    const { daemon, sync, publish, ended } = await open(nine, 2);
     daemon.add(100);
     await publish();
     expect([daemon.pageReads, ended()]).toEqual([1, "s100 s90 s80 s70 s60 s50 s40"]);
-    await handshake.loadMore();
+    await sync.loadMore();
     expect(ended()).toBe("s100 s90 s80 s70 s60 s50 s40 s30 s20 s10");
   });
 
@@ -334,14 +334,14 @@ describe("joining pages", () => {
   });
 
   test("one whose place is not loaded yet appears when the pages get there", async () => {
-    const { daemon, handshake, publish, ended } = await open((d) => {
+    const { daemon, sync, publish, ended } = await open((d) => {
       nine(d);
       d.start("idle", 15);
     }, 2);
     daemon.exit("idle");
     await publish();
     expect(ended()).toBe("s90 s80 s70 s60 s50 s40");
-    await handshake.loadMore();
+    await sync.loadMore();
     expect(ended()).toBe("s90 s80 s70 s60 s50 s40 s30 s20 idle s10");
   });
 

@@ -1,13 +1,13 @@
 import { useRef, useState } from "preact/hooks";
 
 /** Runs a task after those before it, and reports whether it succeeded. */
-export type Attempt = (doing: string, task: () => Promise<unknown>) => Promise<boolean>;
+type Enqueue = (doing: string, task: () => Promise<unknown>) => Promise<boolean>;
 
 /** Unlike useAction it drops no press: a dialog's edits differ, and come in quick succession. */
-export function useAttempts(): { attempt: Attempt; failed?: { doing: string; error: unknown } } {
+export function useActionQueue(): { enqueue: Enqueue; failed?: { doing: string; error: unknown } } {
   const [failed, setFailed] = useState<{ doing: string; error: unknown }>();
   const last = useRef(Promise.resolve(true));
-  const attempt: Attempt = (doing, task) => {
+  const enqueue: Enqueue = (doing, task) => {
     last.current = last.current.then(async () => {
       try {
         await task();
@@ -20,5 +20,5 @@ export function useAttempts(): { attempt: Attempt; failed?: { doing: string; err
     });
     return last.current;
   };
-  return { attempt, failed };
+  return { enqueue, failed };
 }

@@ -11,7 +11,7 @@ const REREAD_MS = 30_000;
 export const statusKey = (row: Live) => [row.id, row.status, row.since, row.connected].join();
 
 /** Reads a record again when `statuses` changes, and now and then. */
-export function useFresh(record: TimelineRecord, statuses: string | undefined): void {
+export function useTimelineRefresh(record: TimelineRecord, statuses: string | undefined): void {
   useEffect(() => {
     const reread = () => document.hidden || record.refresh();
     reread();

@@ -25,8 +25,22 @@ async function pusher(page: Page): Promise<(payload: Payload) => Promise<unknown
   );
   await cdp.send("ServiceWorker.enable");
   const target = { origin: new URL(page.url()).origin, registrationId: await registered };
-  return (payload) =>
-    cdp.send("ServiceWorker.deliverPushMessage", { ...target, data: JSON.stringify(payload) });
+  const [worker] = page.context().serviceWorkers();
+  // Chromium can drop a notification if it is asked for the list while it shows that one.
+  // So a push is over only when the worker has dealt with it.
+  return async (payload) => {
+    await worker?.evaluate(`void (self.handled = new Promise((resolve) => {
+      PushEvent.prototype.waitUntil = function (work) {
+        ExtendableEvent.prototype.waitUntil.call(this, work);
+        resolve(work);
+      };
+    }))`);
+    await cdp.send("ServiceWorker.deliverPushMessage", {
+      ...target,
+      data: JSON.stringify(payload),
+    });
+    await worker?.evaluate("handled");
+  };
 }
 
 const ask = (id: string, title: string, body: string): Payload => ({

@@ -72,6 +72,14 @@ type Message struct {
 
 	// Action is what a Call means. On a Result it has the edits as they were made, if the agent says.
 	Action *Action `cbor:"19,keyasint,omitempty" json:"Action,omitempty"`
+	// Link is where a Notice leads.
+	Link *Link `cbor:"20,keyasint,omitempty" json:"Link,omitempty"`
+}
+
+// Link leads to another session or to a web page. It is a stored format, and the API gives it as it is.
+type Link struct {
+	SessionID string `cbor:"1,keyasint,omitempty" json:"session_id,omitempty" doc:"Such as the session in which this one goes on"`
+	URL       string `cbor:"2,keyasint,omitempty" json:"url,omitempty" doc:"An http or https address, such as that of a pull request"`
 }
 
 // Quote is a JSON string in one of a session's originals. It is a stored format.

@@ -59,6 +59,9 @@ type Details struct {
 	DeclaredFork  string `json:"DeclaredFork"` // the session that the transcript says it forked from
 	// JoinedTo is set on an MCP process: the agent's own session that it served.
 	JoinedTo string `json:"JoinedTo"`
+	// Helper says that the agent ran it for its own ends, such as a review. It is never
+	// listed at the top, though it may name no parent.
+	Helper bool `json:"Helper,omitempty"`
 }
 
 // Merge takes what newer knows. The directory stays the one the session began
@@ -73,6 +76,7 @@ func (d *Details) Merge(newer Details) {
 	d.ParentID = cmp.Or(newer.ParentID, d.ParentID)
 	d.DeclaredFork = cmp.Or(newer.DeclaredFork, d.DeclaredFork)
 	d.JoinedTo = cmp.Or(newer.JoinedTo, d.JoinedTo)
+	d.Helper = d.Helper || newer.Helper
 }
 
 // Machine is one computer. The id is permanent; the name is a label.

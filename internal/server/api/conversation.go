@@ -55,7 +55,7 @@ func messageOf(m *session.Numbered, inherited int) wire.Message {
 	return wire.Message{
 		ID: m.ID, Role: roles[m.Kind], Kind: string(m.Kind), Text: m.Text, At: m.At.Seconds(),
 		Tool: m.Tool, CallID: m.CallID, Input: m.Input, Delegates: m.Purpose == session.Delegating,
-		Action: m.Action, IsError: m.Failed, Inherited: m.Seq <= inherited,
+		Action: m.Action, Link: m.Link, IsError: m.Failed, Inherited: m.Seq <= inherited,
 	}
 }
 

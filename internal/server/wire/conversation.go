@@ -20,6 +20,7 @@ type Message struct {
 	CallID    string          `json:"call_id,omitempty" doc:"Joins a result to its call"`
 	Input     string          `json:"input,omitempty" doc:"A call's whole input, usually JSON"`
 	Action    *session.Action `json:"action,omitempty" doc:"What a call means. On a result, the edits as they were made, if the agent says"`
+	Link      *session.Link   `json:"link,omitempty" doc:"Where a notice leads"`
 	Delegates bool            `json:"delegates,omitempty" doc:"On a call that starts a subagent, or waits for one"`
 	IsError   bool            `json:"is_error,omitempty"`
 	Inherited bool            `json:"inherited,omitempty"`

@@ -62,6 +62,7 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 	for _, known := range all.Agents(agent.Env{Home: home, Getenv: a.Getenv}) {
 		if known.Name == flags.Arg(0) && known.Hooks != nil {
 			recorder, alive := hook.ForParent(known, data, a.Getenv)
+			recorder.Spare = hook.Spare(home, data)
 			recorder.MayHide = setup.MayHidePrompt(known, data)
 			recorder.Watched = func() bool {
 				_, err := datadir.Dir(data).Daemon()

@@ -26,15 +26,26 @@ type Feed struct {
 	agent.FolderFeed
 	answering sync.Map // the ids of the asks whose answers are on their way
 
+	agentName string
+	spare     folder // empty if none is read
+
 	key     privateKey         // see Exclude
 	offers  offers             // as of the last read
-	cursors map[string]*cursor // by file name; nil before the first read
+	cursors map[string]*cursor // by path; nil before the first read
 }
 
 // NewFeed returns the feed that reads what an agent's hooks record in the data folder.
 func NewFeed(data, agentName string) *Feed {
-	f := &Feed{}
+	f := &Feed{agentName: agentName}
 	f.Label, f.Dir, f.Read = FeedName(agentName), string(folderOf(data, agentName)), f.read
+	return f
+}
+
+// WithSpare has f read a Spare folder too, if that is not "". It raises no event, so the timer finds its changes.
+func (f *Feed) WithSpare(spare string) *Feed {
+	if spare != "" {
+		f.spare = folderOf(spare, f.agentName)
+	}
 	return f
 }
 
@@ -57,12 +68,15 @@ func (f *Feed) read() ([]session.Observation, error) {
 	var all []session.Observation
 	cursors := make(map[string]*cursor, len(f.cursors))
 	met := offers{}
-	for _, entry := range entries {
+	for i, entry := range slices.Concat(entries, f.spareEntries(entries)) {
 		if !strings.HasSuffix(entry.Name(), processSuffix) || !entry.Type().IsRegular() {
 			continue
 		}
-		path := filepath.Join(f.Dir, entry.Name())
-		c := cmp.Or(f.cursors[entry.Name()], &cursor{})
+		path, spared := filepath.Join(f.Dir, entry.Name()), i >= len(entries)
+		if spared {
+			path = filepath.Join(string(f.spare), entry.Name())
+		}
+		c := cmp.Or(f.cursors[path], &cursor{})
 		// Checked before the file is read, so that a process's last change is not lost when it dies.
 		dead := c.content != nil && !c.content.Process.Alive()
 		switch fresh, err := c.load(path, f.key); {
@@ -77,26 +91,40 @@ func (f *Feed) read() ([]session.Observation, error) {
 		if f.cursors == nil {
 			c.jump()
 		}
-		if moved := c.advance(); dead && !moved {
+		moved := c.advance()
+		over := dead && !moved
+		if over && !spared {
 			removeProcessFile(path)
 			continue
 		}
-		cursors[entry.Name()] = c
-		for _, holder := range slices.Sorted(maps.Keys(c.shown)) {
-			s := c.shown[holder]
-			open, hidden := met.follow(folder(f.Dir), &s, f.offers, f.key)
-			says := s.Says
-			if !hidden { // or else nothing can be approved in the terminal
-				says = c.observe(holder)
-			}
-			if len(open) > 0 {
-				says.Asks, says.Route = open, f.Label
-			}
-			all = append(all, says)
+		cursors[path] = c
+		if !over { // a spare file stays until a hook sweeps it away
+			all = append(all, f.observations(c, spared, met)...)
 		}
 	}
 	f.cursors, f.offers = cursors, met
 	return all, nil
+}
+
+// observations returns what the holders of one process file say, and adds their offers to met.
+func (f *Feed) observations(c *cursor, spared bool, met offers) (all []session.Observation) {
+	for _, holder := range slices.Sorted(maps.Keys(c.shown)) {
+		if spared {
+			all = append(all, f.statusOnly(new(c.observe(holder))))
+			continue
+		}
+		s := c.shown[holder]
+		open, hidden := met.follow(folder(f.Dir), &s, f.offers, f.key)
+		says := s.Says
+		if !hidden { // or else nothing can be approved in the terminal
+			says = c.observe(holder)
+		}
+		if len(open) > 0 {
+			says.Asks, says.Route = open, f.Label
+		}
+		all = append(all, says)
+	}
+	return all
 }
 
 // load reads the process file if it has changed, and reports whether it is another process's.

@@ -10,9 +10,13 @@
 //
 // Of a session in an excluded folder the files hold no readable text. What it asks is
 // sealed for the running daemon, and the rest is left out: see publicKey.
+//
+// A hook that may not write to the data folder records in another: see Spare. One that
+// fails leaves a Failure, which the next that succeeds removes.
 package hook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -37,6 +41,7 @@ const (
 type Recorder struct {
 	Agent   agent.Agent // it must have Hooks
 	Data    string      // the data folder
+	Spare   string      // see Spare; empty if there is none
 	Process proc.Identity
 	Caller  agent.Caller
 	// Behind is the parent of Process. Qwen Code runs some hooks from a helper
@@ -55,48 +60,82 @@ type Recorder struct {
 // answer to out. Any other call of a hook returns within a short time whatever happens.
 func (r *Recorder) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	if r.Agent.Hooks.Plugin != nil {
-		sys.Guarded(ctx, nil, func() any { r.servePlugin(ctx, in, out); return nil })
+		if err := sys.Guarded(ctx, errCrashed, func() error { return r.servePlugin(ctx, in, out) }); err != nil && ctx.Err() == nil {
+			r.noteFailure(ctx, err, false)
+		}
 		return
 	}
 	brief, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
-	if w := sys.Guarded(brief, nil, func() *waiter { return r.readOne(brief, in) }); w != nil {
+	got := sys.Guarded(brief, result{err: errCrashed}, func() result { return r.readOne(brief, in) })
+	if got.err != nil && brief.Err() != nil {
+		got.err = errTooSlow
+	}
+	r.report(ctx, got)
+	if got.waiter != nil {
 		defer func() { _ = recover() }() // an agent may take a crash for a refusal
-		w.wait(ctx, func(reply any) bool { return json.NewEncoder(out).Encode(reply) == nil })
+		got.waiter.wait(ctx, func(reply any) bool { return json.NewEncoder(out).Encode(reply) == nil })
 	}
 }
 
-// readOne records one payload. A hook has nowhere to report a failure; doctor shows when the hooks last spoke.
-func (r *Recorder) readOne(ctx context.Context, in io.Reader) *waiter {
+// result is how the recording of one payload went.
+type result struct {
+	waiter *waiter // set if it has posted an ask
+	err    error
+	spared bool // in spite of err, it is recorded in the spare folder
+}
+
+// report leaves a trace of a failure, unless the hook was told to stop.
+func (r *Recorder) report(ctx context.Context, got result) {
+	if got.err != nil && ctx.Err() == nil {
+		r.noteFailure(ctx, got.err, got.spared)
+	}
+}
+
+func (r *Recorder) readOne(ctx context.Context, in io.Reader) result {
 	var payload json.RawMessage
 	if json.NewDecoder(io.LimitReader(in, maxPayload)).Decode(&payload) != nil {
 		_, _ = io.Copy(io.Discard, in) // the agent may still be writing
-		return nil
+		return result{err: errBadEvent}
 	}
-	w, _ := r.record(ctx, string(payload), session.Now())
-	return w
+	return r.record(ctx, string(payload), session.Now())
 }
 
-// record records one payload that was sent at now, and returns a waiter if it has posted
-// an ask. A payload that means nothing is no error.
-func (r *Recorder) record(ctx context.Context, payload string, now session.Time) (w *waiter, err error) {
+// record records one payload that was sent at now. A payload that means nothing is no error.
+func (r *Recorder) record(ctx context.Context, payload string, now session.Time) result {
 	if !agent.ValidObject(payload) {
-		return nil, nil
+		return result{err: errBadEvent}
 	}
 	e := r.Agent.Hooks.Translate(gjson.Parse(payload), &r.Caller)
 	for _, id := range []*string{&e.SessionID, &e.Subagent, &e.Parent} {
 		*id = session.Excerpt(*id, session.TitleLength)
 	}
 	if e.Kind == 0 || e.SessionID == "" {
-		return nil, nil
+		return result{}
 	}
+	w, err := r.recordIn(ctx, false, e, now)
+	if err == nil {
+		r.clearFailure()
+	} else if r.needsSpare(err) {
+		_, again := r.recordIn(ctx, true, e, now)
+		return result{err: err, spared: again == nil}
+	}
+	return result{waiter: w, err: err}
+}
+
+// recordIn records an event in the data folder, or else in the spare one. It returns a waiter if it has posted an ask.
+func (r *Recorder) recordIn(ctx context.Context, spare bool, e agent.Event, now session.Time) (w *waiter, err error) {
 	seed := session.Observation{
 		Source: session.SourceHook, Client: r.Agent.Name, Terminal: session.TerminalOf(r.Caller.Getenv),
 	}
 	if r.Agent.Hooks.Plugin != nil {
 		seed.Source = session.SourceAgent
 	}
-	dir, process := folderOf(r.Data, r.Agent.Name), r.Process
+	own := folderOf(r.Data, r.Agent.Name)
+	dir, process := own, r.Process
+	if spare {
+		dir, e.Offer = folderOf(r.Spare, r.Agent.Name), nil
+	}
 	if pf, err := readProcessFile(dir.processPath(r.Behind)); err == nil && pf.find(e.SessionID) >= 0 && pf.Process.Alive() {
 		process = pf.Process
 	}
@@ -106,6 +145,7 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		offerID = w.id
 	}
 	posted := false
+	var unposted error
 	err = dir.edit(ctx, process.PID, func(pf *processFile) {
 		if pf.Process.PID != process.PID || pf.Process.Start != process.Start || process.Start == "" && !pf.Process.Alive() {
 			*pf = processFile{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
@@ -114,18 +154,20 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		concealed := false
 		pf.record(event{e, offerID}, seed, now, func(t *thread) {
 			// Checked under the lock: a daemon that starts now has either published its exclusions, or will clear this text.
-			concealed = t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory)
+			concealed = spare || t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory)
 			if concealed {
-				t.conceal(dir.daemonKey())
+				t.conceal(own.daemonKey())
 			}
 		})
 		if w != nil {
-			_, a := pf.offered(offerID)
-			posted = a != nil && w.post(a, concealed) == nil
+			if _, a := pf.offered(offerID); a != nil {
+				unposted = w.post(a, concealed)
+				posted = unposted == nil
+			}
 		}
 	})
 	if err != nil || !posted {
-		return nil, err
+		return nil, cmp.Or(err, unposted)
 	}
 	return w, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"sync"
 
@@ -21,7 +22,7 @@ type pluginLink struct {
 }
 
 // servePlugin records each line of in, and waits on its asks until in ends.
-func (r *Recorder) servePlugin(ctx context.Context, in io.Reader, out io.Writer) {
+func (r *Recorder) servePlugin(ctx context.Context, in io.Reader, out io.Writer) error {
 	var waiters sync.WaitGroup
 	defer waiters.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -33,10 +34,18 @@ func (r *Recorder) servePlugin(ctx context.Context, in io.Reader, out io.Writer)
 		line := lines.Text()
 		if receipt, ok := link.receipts.LoadAndDelete(gjson.Get(line, "receipt").Str); ok {
 			receipt.(chan bool) <- gjson.Get(line, "ok").Bool()
-		} else if w, _ := r.record(ctx, line, session.Now()); w != nil {
+			continue
+		}
+		got := r.record(ctx, line, session.Now())
+		r.report(ctx, got)
+		if w := got.waiter; w != nil {
 			waiters.Go(func() { w.wait(ctx, func(reply any) bool { return link.give(ctx, w.id, reply) }) })
 		}
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return errBadEvent
+	}
+	return nil
 }
 
 func (p *pluginLink) give(ctx context.Context, askID string, reply any) bool {

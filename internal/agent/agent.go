@@ -31,8 +31,13 @@ type Agent struct {
 	// ResumeCaution is what a user should know before that, if anything.
 	ResumeCaution Caution
 
-	// Variables are those of the environment that move its files.
+	// Variables are those of the environment that move its files. The first names the
+	// folder that holds its transcripts, and is set to read a further folder.
 	Variables []string
+	// Folder is the further folder that this is the agent in, or "" in its own. Environ is then
+	// what its program needs to use that folder, as NAME=VALUE. Further sets both.
+	Folder  string
+	Environ []string
 	// PermissionsCommand is what a user types in it to allow a tool in advance, if anything.
 	PermissionsCommand string
 	Dialogs            []Dialog
@@ -60,6 +65,8 @@ type Env struct {
 	Getenv func(string) string
 	// Excluded are the folders whose sessions are never stored, as absolute paths.
 	Excluded []string
+	// Further are more folders of the agents, each as NAME=FOLDER with an absolute path.
+	Further []string
 }
 
 // Dir returns the folder that variable names, or else the one under Home.

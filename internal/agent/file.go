@@ -16,7 +16,8 @@ const MaxStateFile = 1 << 20
 var (
 	// ErrNotRegular is the fault of a FIFO, a socket, a device or a folder in a file's place.
 	ErrNotRegular = errors.New("not a regular file")
-	errCircle     = errors.New("a link to a folder that holds it")
+	// ErrCircle is the fault of a link that would make a search endless.
+	ErrCircle = errors.New("a link to a folder that holds it")
 )
 
 // Open opens a regular file for reading. Unlike os.Open, it never waits on a FIFO.
@@ -56,7 +57,7 @@ func StatEntry(path string, wanted bool) (fs.FileInfo, error) {
 	info, err := os.Lstat(path)
 	if err == nil && info.Mode().Type() != 0 && !info.IsDir() {
 		if info, err = os.Stat(path); err == nil && info.IsDir() && holdsItself(path) {
-			return nil, errCircle
+			return nil, ErrCircle
 		}
 	}
 	if err == nil && wanted && !info.IsDir() && !info.Mode().IsRegular() {

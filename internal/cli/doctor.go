@@ -63,6 +63,7 @@ func (a *app) examine(ctx context.Context) (report doctor.Report, err error) {
 		a.complain(err.Error())
 	}
 	env := a.agentEnv()
+	env.Excluded = a.settings.Retention.Excluded
 	examiner := doctor.Doctor{Env: env, Sources: daemon.Sources(env, "")}
 	if store.IsURL(a.settings.DB) {
 		history, err := store.New(a.settings.DB, session.Machine{})

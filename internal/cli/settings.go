@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/agent/all"
 	"whowaits/internal/config"
 )
 
@@ -36,6 +37,7 @@ func withoutSettings(*cobra.Command, []string) error { return nil }
 // resolve completes the settings, and starts the log that they ask for.
 func (a *app) resolve() (faults, ignored []string, err error) {
 	faults, err = a.settings.Resolve(a.Getenv)
+	faults = append(faults, a.settings.CheckAgents(all.Known().Names())...)
 	misspelt, ignored := a.settings.CheckVariables(a.Variables)
 	slog.SetDefault(slog.New(&unrepeated{Handler: a.settings.Log.Handler(a.Stderr)}))
 	return append(misspelt, faults...), ignored, err

@@ -31,6 +31,7 @@ type Settings struct {
 	AllowPlainHTTP bool
 	Timeline       bool
 	TimelineDays   int
+	AgentFolders   []string // further folders of the agents, each as NAME=FOLDER with an absolute path
 	Retention      Retention
 	Hosting        Hosting
 	Remote         Remote
@@ -73,6 +74,7 @@ func New(presets ...string) *Settings {
 	s.serve.BoolVar(&s.AllowPlainHTTP, "allow-plain-http", false, "allow an address beyond loopback, where tokens travel unencrypted")
 	s.serve.BoolVar(&s.Timeline, "timeline", true, "record changes of status; --timeline=false turns that off")
 	wholeVar(s.serve, &s.TimelineDays, "timeline-days", 90, "keep timeline entries for this many `DAYS`")
+	s.addFoldersFlag()
 	s.Retention.addFlags(s.serve)
 	s.Hosting.presets = presets
 	s.Hosting.addFlags(s.serve)
@@ -125,6 +127,7 @@ func (s *Settings) fill(getenv func(string) string) {
 	for _, name := range []string{"data", "exclude", "workspace", "tls-cert", "tls-key"} {
 		s.expand(name)
 	}
+	s.expandFolders()
 	if s.Data == "" {
 		data, err := filepath.Abs(xdg("XDG_DATA_HOME", ".local/share"))
 		if err != nil {
@@ -144,6 +147,9 @@ func set(f *pflag.Flag, from, value string) error {
 
 // Expected says in words what f takes.
 func Expected(f *pflag.Flag) string {
+	if f.Name == foldersName {
+		return foldersForm
+	}
 	switch f.Value.Type() {
 	case "bool":
 		return "true or false"

@@ -12,8 +12,8 @@ import (
 func Sources(env agent.Env, machineID string) []agent.Agent {
 	agents := all.Agents(env)
 	for i, a := range agents {
-		if a.Hooks != nil {
-			agents[i].Feeds = append(agents[i].Feeds, hook.NewFeed(env.Data, a.Name))
+		if a.Hooks != nil && a.Folder == "" { // the hooks of all its folders record in one place
+			agents[i].Feeds = append(agents[i].Feeds, hook.NewFeed(env.Data, a.Name).WithSpare(hook.Spare(env.Home, env.Data)))
 		}
 	}
 	return append(agents, herdr.New(env, machineID, agents), mcpproxy.New(env))

@@ -81,6 +81,9 @@ func (d *Daemon) start(ctx context.Context, o Options) error {
 		return fmt.Errorf("cannot use the data folder: %w; choose another with --data", err)
 	}
 	o.Env.Excluded = settings.Retention.Excluded
+	if !o.Demo {
+		o.Env.Further = settings.AgentFolders
+	}
 	storage, err := d.openStorage(ctx, settings, machine, all.Agents(o.Env))
 	if err != nil {
 		return err
@@ -154,7 +157,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Store: history, Hub: d.Hub, Host: hosted, Workspaces: registry, CatchUp: indexer.CatchUp,
 		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
 	})
-	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, History: history}
+	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, History: history, Live: d.Hub.View}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
 		examiner.Database = func() doctor.Source {

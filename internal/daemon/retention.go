@@ -2,12 +2,12 @@ package daemon
 
 import (
 	"context"
-	"strings"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/config"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/store"
+	"whowaits/internal/sys"
 )
 
 // keep applies the retention period and the excluded folders. It comes before anything
@@ -26,7 +26,7 @@ func keep(ctx context.Context, history *store.Store, settings *config.Settings, 
 func directoryOf(agents []agent.Agent, client, transcript string) string {
 	for _, a := range agents {
 		for _, log := range a.Logs {
-			if a.Name == client && log.Directory != nil && strings.HasPrefix(transcript, log.Root) {
+			if a.Name == client && log.Directory != nil && sys.Within(transcript, log.Root) {
 				return log.Directory(transcript)
 			}
 		}

@@ -2,6 +2,7 @@
 package all
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -23,11 +24,16 @@ var List = []func(agent.Env) agent.Agent{
 	opencode.New,
 }
 
-// Agents returns every agent, as installed in env.
-func Agents(env agent.Env) agent.Set {
-	agents := make(agent.Set, len(List))
-	for i, describe := range List {
-		agents[i] = describe(env)
+// Agents returns every agent, as installed in env: first in its own folder, and then in each further one.
+func Agents(env agent.Env) (agents agent.Set) {
+	for _, describe := range List {
+		own := describe(env)
+		agents = append(agents, own)
+		for _, entry := range env.Further {
+			if folder, ok := strings.CutPrefix(entry, own.Name+"="); ok {
+				agents = agents.Add(agent.Further(describe, env, folder))
+			}
+		}
 	}
 	return agents
 }

@@ -123,12 +123,15 @@ func continued(f *file, src *source, kept *originals.Session) (_ *originals.Orig
 	return nil, known, behind, nil
 }
 
-// follow has an original name f as its source, if f has taken over from the file that it names.
+// follow has an original name f as its source, if f has taken over from the file that it names. Of
+// two equal files, the one in the agent's own folder counts, whichever was found first.
 func follow(o *originals.Original, f *file, grown bool) error {
 	if o.Source() == session.Clean(f.path) {
 		return nil
 	}
-	if _, err := os.Lstat(o.Source()); err == nil && !grown {
+	c := f.log.client
+	isFirstOwn := f.stored == (store.Stamp{}) && c.Folder == "" && !slices.Contains(c.Locations(), o.Root)
+	if _, err := os.Lstat(o.Source()); err == nil && !grown && !isFirstOwn {
 		return nil
 	}
 	return o.Move(f.log.Root, f.log.nameOf(f.path))

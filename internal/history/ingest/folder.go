@@ -18,7 +18,8 @@ type folder struct {
 	log      *log
 	parent   *folder // nil for a root
 	depth    int
-	modified time.Time // as last listed
+	modified time.Time   // as last listed
+	info     fs.FileInfo // of a root, as last listed; nil while it is not there
 	files    map[string]*file
 	children map[string]*folder
 	faulty   map[string]bool // the paths of the entries that are reported as unreadable
@@ -37,6 +38,9 @@ func (t *tree) addFolder(l *log, path string, parent *folder) *folder {
 func (t *tree) list(d *folder) {
 	info, err := os.Stat(d.path)
 	var entries []os.DirEntry
+	if err == nil && d.parent == nil {
+		t.enterRoot(d, info)
+	}
 	if err == nil {
 		// Watch first: what appears after the listing then raises an event.
 		d.modified = info.ModTime()
@@ -77,6 +81,16 @@ func (t *tree) list(d *folder) {
 			t.removeFolder(child)
 		}
 	}
+}
+
+// enterRoot notes which folder a root is now. If that is another than before, so are all
+// those below it, and their watches are of no use.
+func (t *tree) enterRoot(d *folder, info fs.FileInfo) {
+	if d.info != nil && os.SameFile(info, d.info) {
+		return
+	}
+	t.removeFolder(d)
+	d.info, d.log.shared = info, isShared(d.path)
 }
 
 func (d *folder) wants(path string) bool {
@@ -151,7 +165,7 @@ func (t *tree) removeFolder(d *folder) {
 	}
 	t.watches.remove(d)
 	d.log.client.clearProblem(d.path)
-	d.modified = time.Time{}
+	d.modified, d.info = time.Time{}, nil
 	if d.parent != nil {
 		delete(d.parent.children, d.path)
 		delete(t.folders, d.path)

@@ -123,7 +123,8 @@ func (ix *Index) Run(ctx context.Context) {
 		case <-ix.listener.Wanting():
 		case event := <-ix.tree.watches.events:
 			ix.tree.touch(event.Name)
-		case <-ix.tree.watches.failures: // events were lost; the timers find what they were about
+		case <-ix.tree.watches.failures: // events were lost
+			ix.tree.listAll()
 		case <-tick:
 			tick, ticks = session.NextTick(closeWatch), ticks+1
 			ix.tree.checkSessions(ix.listener.Connected())

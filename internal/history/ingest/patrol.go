@@ -2,6 +2,8 @@ package ingest
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,9 +18,11 @@ import (
 const (
 	recentFor     = time.Hour
 	recentLimit   = 128
-	patrolFolders = 256 // unwatched folders whose times are compared
-	patrolFiles   = 256 // files in the folders that are listed again
-	watchedWeight = 8   // how many of those a file counts as, if its folder is watched
+	patrolFolders = 256 // polled folders whose times are compared
+	patrolFiles   = 800 // files in polled folders that are looked at
+	patrolListed  = 32  // files in the folders that are listed again, whether polled or not
+	// walkTime ends a walk on a disk that is slow to answer, such as another machine's.
+	walkTime = 100 * time.Millisecond
 )
 
 // walk is what is left of an endless walk over the folders.
@@ -112,30 +116,71 @@ func (t *tree) patrol() {
 		t.compare(f.folder)
 	}
 	t.compareRoots()
+	t.walk(&t.toList, patrolListed, func(d *folder) int {
+		t.list(d)
+		return 4 + len(d.files)
+	})
+	if !t.polls() {
+		return
+	}
 	t.walk(&t.toCompare, patrolFolders, func(d *folder) int {
-		if t.watches.watched[d] {
+		if !t.isPolled(d) {
 			return 0
 		}
 		t.compare(d)
 		return 1
 	})
-	t.walk(&t.toList, patrolFiles, func(d *folder) int {
-		t.list(d)
-		if t.watches.watched[d] {
-			return watchedWeight * (4 + len(d.files))
+	t.walk(&t.toCheck, patrolFiles, func(d *folder) int {
+		if !t.isPolled(d) {
+			return 0
 		}
-		return 4 + len(d.files)
+		for _, f := range d.files {
+			t.check(f)
+		}
+		return len(d.files)
 	})
 }
 
-// compare lists an unwatched folder again if its entries may have changed.
+// isPolled reports whether d may change with no event.
+func (t *tree) isPolled(d *folder) bool { return !t.watches.watched[d] || d.log.shared }
+
+// polls reports whether any folder that exists is polled.
+func (t *tree) polls() bool {
+	unwatched, shared := len(t.folders)-len(t.watches.watched), false
+	for _, root := range t.roots {
+		if root.info == nil {
+			unwatched--
+		} else if root.log.shared {
+			shared = true
+		}
+	}
+	t.beyondLimit.Store(unwatched > 0 && t.watches.watcher != nil && len(t.watches.watched) >= t.watches.limit)
+	return unwatched > 0 || shared
+}
+
+// listAll finds what events that were lost were about.
+func (t *tree) listAll() {
+	for _, d := range slices.Collect(maps.Values(t.folders)) {
+		if t.folders[d.path] == d {
+			t.list(d)
+		}
+	}
+}
+
+// compare lists a polled folder again if its entries may have changed. A root is compared even if
+// it is watched, since no event tells that a disk was mounted or unmounted there, or above it.
 func (t *tree) compare(d *folder) {
-	if t.watches.watched[d] || t.folders[d.path] != d {
+	polled := t.isPolled(d)
+	if !polled && d.parent != nil || t.folders[d.path] != d {
 		return
 	}
-	// Two changes can share a modification time, so a fresh one proves nothing.
 	info, err := os.Stat(d.path)
-	if err != nil || !info.ModTime().Equal(d.modified) || time.Since(d.modified).Abs() < 2*closeWatch*wideWatch {
+	switch {
+	case d.parent == nil && d.info == nil && errors.Is(err, fs.ErrNotExist):
+		d.log.client.clearProblem(d.path)
+	case err != nil || !info.ModTime().Equal(d.modified) || d.parent == nil && !os.SameFile(info, d.info):
+		t.list(d)
+	case polled && time.Since(d.modified).Abs() < 2*closeWatch*wideWatch: // two changes can share a modification time
 		t.list(d)
 	}
 }
@@ -144,10 +189,11 @@ func (t *tree) compare(d *folder) {
 // call starts over.
 func (t *tree) walk(w *walk, budget int, visit func(*folder) int) {
 	if len(w.left) == 0 {
-		w.left = slices.Collect(maps.Values(t.folders))
+		// Always in one order, or a folder could come first in one lap and last in the next.
+		w.left = slices.SortedFunc(maps.Values(t.folders), func(a, b *folder) int { return strings.Compare(a.path, b.path) })
 	}
 	budget -= w.debt
-	for budget > 0 && len(w.left) > 0 {
+	for began := time.Now(); budget > 0 && len(w.left) > 0 && time.Since(began) < t.walkTime; {
 		d := w.left[0]
 		w.left = w.left[1:]
 		if t.folders[d.path] == d {

@@ -293,7 +293,8 @@ func TestMissedFileEvents(t *testing.T) {
 	equal(t, "a connected session", r.session("s").Prompts, 2)
 
 	r.Append(c.File(), c.Turn("three"))
-	r.index.tree.toCompare, r.index.tree.toList = walk{left: r.index.tree.roots[:1]}, walk{left: r.index.tree.roots[:1]} // the walks are elsewhere
+	elsewhere := walk{left: r.index.tree.roots[:1]}
+	r.index.tree.toCompare, r.index.tree.toCheck, r.index.tree.toList = elsewhere, elsewhere, elsewhere
 	r.index.tree.patrol()
 	r.drain()
 	equal(t, "a recently active one", r.session("s").Prompts, 3)

@@ -60,6 +60,11 @@ func Unpacked(name string) string {
 // IsFile reports whether t was a file of an agent's, and not rows or lines of our own.
 func (t *Transcript) IsFile() bool { return t.Kind == originals.Lines || t.Kind == originals.Document }
 
+// CameFrom reports whether t was read from one of a's folders or databases.
+func (t *Transcript) CameFrom(a *agent.Agent) bool {
+	return slices.ContainsFunc(a.Locations(), func(path string) bool { return t.Root == path || strings.HasPrefix(t.Root, path+sessionMark) })
+}
+
 // Length returns the size of t, or more if it is woven from several originals.
 func (t *Transcript) Length() (n int64) {
 	for _, o := range t.originals {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
@@ -18,6 +20,7 @@ import (
 type log struct {
 	agent.Log
 	client *client
+	shared bool // it lies on a disk that others write, with no event here
 }
 
 // file is a transcript that was found: in a folder, or else in a database.
@@ -42,18 +45,20 @@ type file struct {
 
 // tree is what is known of the transcripts on disk, and which have more to read.
 type tree struct {
-	clients           []*client // never changes
-	roots             []*folder
-	databases         []*database
-	folders           map[string]*folder // by path
-	files             map[string]*file   // by path
-	streams           map[string][]*file
-	recent            map[*file]bool    // changed lately, so likely to again
-	deleted           map[string]string // the streams of files that are gone, by path
-	queue             queue
-	watches           watches
-	toCompare, toList walk // see patrol
-	behind            behind
+	clients                    []*client // never changes
+	roots                      []*folder
+	databases                  []*database
+	folders                    map[string]*folder // by path
+	files                      map[string]*file   // by path
+	streams                    map[string][]*file
+	recent                     map[*file]bool    // changed lately, so likely to again
+	deleted                    map[string]string // the streams of files that are gone, by path
+	queue                      queue
+	watches                    watches
+	toCompare, toCheck, toList walk // see patrol
+	walkTime                   time.Duration
+	beyondLimit                atomic.Bool // some folders got no watch; any goroutine may read it
+	behind                     behind
 	// While it is frozen, files that are gone are only noted as missed.
 	frozen bool
 	missed map[*file]bool
@@ -67,13 +72,13 @@ func newTree(agents []agent.Agent) *tree {
 	t := &tree{
 		folders: map[string]*folder{}, files: map[string]*file{}, streams: map[string][]*file{},
 		recent: map[*file]bool{}, deleted: map[string]string{}, watches: watches{limit: watchLimit()},
-		missed: map[*file]bool{}, behind: behind{sessions: map[string]*file{}},
+		walkTime: walkTime, missed: map[*file]bool{}, behind: behind{sessions: map[string]*file{}},
 	}
 	for _, a := range agents {
 		c := &client{Agent: a, problems: map[string]Problem{}}
 		t.clients = append(t.clients, c)
 		for _, l := range a.Logs {
-			t.roots = append(t.roots, t.addFolder(&log{l, c}, l.Root, nil))
+			t.roots = append(t.roots, t.addFolder(&log{Log: l, client: c}, l.Root, nil))
 		}
 		for _, d := range a.Databases {
 			t.databases = append(t.databases, newDatabase(d, c))
@@ -175,6 +180,9 @@ func (t *tree) see(f *file, info fs.FileInfo) {
 	was := f.stamp
 	f.stamp, f.modified = stampOf(info), session.TimeOf(info.ModTime())
 	scanning := t.known != nil
+	if f.stamp != was && f.counts() {
+		f.log.client.noteChange(f)
+	}
 	if f.isRecent() || !scanning && f.stamp != was {
 		t.markRecent(f)
 	}

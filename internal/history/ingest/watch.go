@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"runtime"
 	"slices"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -17,23 +17,15 @@ type watcher interface {
 	Close() error
 }
 
-// watches keeps the most recently changed folders under watch. Events only make
-// us faster: the patrol finds every change without them.
+// watches keeps every folder under watch or, beyond its limit, those that changed last. Events
+// only make us faster: the patrol finds every change without them.
 type watches struct {
 	limit    int
 	watcher  watcher // nil when there is none
 	events   <-chan fsnotify.Event
 	failures <-chan error
 	watched  map[*folder]bool
-}
-
-// watchLimit is well below Linux's smallest default. Where fsnotify uses kqueue
-// it would open every file in a watched folder, so nothing is watched there.
-func watchLimit() int {
-	if runtime.GOOS == "linux" || runtime.GOOS == "windows" {
-		return 1024
-	}
-	return 0
+	floor    time.Time // at the limit, a folder that last changed before this gets no watch
 }
 
 func (w *watches) open() {
@@ -68,13 +60,20 @@ func (w *watches) add(d *folder) {
 		return
 	}
 	if !w.watched[d] && len(w.watched) >= w.limit {
+		if d.parent != nil && !d.modified.After(w.floor) {
+			return
+		}
 		var stalest *folder
 		for other := range w.watched {
 			if other.parent != nil && (stalest == nil || other.modified.Before(stalest.modified)) {
 				stalest = other
 			}
 		}
-		if stalest == nil || d.parent != nil && !d.modified.After(stalest.modified) {
+		if stalest == nil {
+			return
+		}
+		w.floor = stalest.modified
+		if d.parent != nil && !d.modified.After(w.floor) {
 			return
 		}
 		w.remove(stalest)

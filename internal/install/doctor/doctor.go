@@ -15,6 +15,7 @@ import (
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/store"
 	"whowaits/internal/install/setup"
+	"whowaits/internal/live"
 	"whowaits/internal/session"
 	"whowaits/internal/sys/datadir"
 )
@@ -33,6 +34,8 @@ type Doctor struct {
 	Database func() Source
 	// History, if set, is asked what the settings hide.
 	History *store.Store
+	// Live, if set with History, returns the sessions that run.
+	Live func() live.View
 }
 
 // Examine returns a report with one Source for each of d's, in their order, then the Database,
@@ -44,7 +47,7 @@ func (d Doctor) Examine(ctx context.Context) (Report, error) {
 		return Report{}, err
 	}
 	for _, a := range d.Sources {
-		report.Sources = append(report.Sources, d.examine(a, transcripts[a.Name]))
+		report.Sources = append(report.Sources, d.examine(ctx, a, transcripts[a.Key()]))
 	}
 	if d.Database != nil {
 		report.Sources = append(report.Sources, d.Database())
@@ -62,13 +65,30 @@ func (d Doctor) Examine(ctx context.Context) (Report, error) {
 
 func (d Doctor) watching() bool { return d.Transcripts != nil }
 
-func (d Doctor) examine(a agent.Agent, transcripts ingest.Health) Source {
-	s := Source{Name: a.Name, Label: a.Label, Home: a.Home, Checks: []Check{}, Skipped: []Skip{}, MoreSkipped: transcripts.MoreProblems}
-	if a.Hooks != nil {
+func (d Doctor) examine(ctx context.Context, a agent.Agent, transcripts ingest.Health) Source {
+	s := Source{Name: a.Key(), Label: a.Label, Home: a.Home, Checks: []Check{}, Skipped: []Skip{}, MoreSkipped: transcripts.MoreProblems}
+	if a.Folder != "" {
+		s.Label, s.Home, s.Found = a.Label+", further folder", a.Folder, true
+	}
+	if a.Away() {
+		s.Checks = append(s.Checks, Check{
+			Name: "Folder", State: Attention, Detail: a.Folder + " is missing, empty or closed to this user; what was read from it is kept",
+			Fix: "mount it, and it is read again; or correct agent_folders",
+		})
+		return s
+	}
+	if a.Hooks != nil && a.Folder == "" {
 		s.Program = setup.Locate(a.Name, d.Env.Getenv)
 	}
 	if len(transcripts.Locations) > 0 {
 		s.Checks = append(s.Checks, checkTranscripts(transcripts))
+		s.Checks = append(s.Checks, d.checkDrift(ctx, a, transcripts.Newest, setup.Locate(a.Name, d.Env.Getenv))...)
+	}
+	if transcripts.MoreWatches != "" {
+		s.Checks = append(s.Checks, Check{
+			Name: "Watches", State: Attention, Fix: transcripts.MoreWatches,
+			Detail: "the agents have more folders than whowaits may watch, so changes in the oldest show later",
+		})
 	}
 	for _, problem := range transcripts.Problems {
 		s.Skipped = append(s.Skipped, Skip(problem))
@@ -82,11 +102,18 @@ func (d Doctor) examine(a agent.Agent, transcripts ingest.Health) Source {
 		}
 	}
 	_, err := os.Stat(a.Home)
-	s.Found = s.Program != "" || !os.IsNotExist(err) || transcripts.Files+len(transcripts.Problems) > 0 ||
+	s.Found = s.Found || s.Program != "" || !os.IsNotExist(err) || transcripts.Files+len(transcripts.Problems) > 0 ||
 		slices.ContainsFunc(s.Checks, func(c Check) bool { return c.SpokeAt != 0 || c.State == Broken })
 	if a.Hooks != nil {
 		hooks := checkHooks(a, setup.Inspect(a, d.Env.Data), calls, s.Found)
+		if a.Folder != "" && setup.ForOtherData(a, d.Env.Data) {
+			hooks.State, hooks.Fix = Absent, "if it is run on this machine with that folder, "+hooks.Fix
+		}
 		s.Checks, s.Found = append(s.Checks, hooks), s.Found || hooks.State != Absent
+		if a.Folder == "" {
+			failure := d.checkHookCalls(a)
+			s.Checks, s.Found = append(s.Checks, failure...), s.Found || len(failure) > 0
+		}
 	}
 	return s
 }
@@ -102,7 +129,7 @@ func (d Doctor) checkFeed(a agent.Agent, feed agent.Feed) Check {
 
 // feedName shortens a name for use under its agent's: "codex locks" becomes "Locks".
 func feedName(a agent.Agent, feed agent.Feed) string {
-	name := feed.Name()
+	name := strings.TrimSuffix(feed.Name(), a.InFolder())
 	if first, rest, _ := strings.Cut(name, " "); rest != "" && strings.EqualFold(first, a.Name) {
 		name = rest
 	}
@@ -123,6 +150,8 @@ func checkHooks(a agent.Agent, settings setup.Finding, calls Check, found bool) 
 		check.State = OK
 	case settings.State == setup.Unreadable:
 		check.State = Broken
+	case settings.State == setup.NotInstalled && a.Folder != "":
+		check.State, check.Fix = Absent, "if it is run on this machine with that folder, "+check.Fix
 	case settings.State == setup.NotInstalled && !found:
 		check.State, check.Fix = Absent, ""
 	}

@@ -13,6 +13,7 @@ import (
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/install/setup"
+	"whowaits/internal/session"
 )
 
 // feed is a feed that only has a health.
@@ -24,6 +25,11 @@ type feed struct {
 
 func (f *feed) Name() string         { return f.name }
 func (f *feed) Health() agent.Health { return f.health }
+
+// silent is a parser that knows every record, and gives nothing.
+type silent struct{}
+
+func (silent) Parse(string, *session.Batch) {}
 
 // patient is a made-up agent in an empty home.
 type patient struct {
@@ -46,8 +52,9 @@ func newPatient(t *testing.T) *patient {
 		Hooks: &agent.Hooks{File: filepath.Join(home, "settings.json"), Events: []string{"Stop"}},
 		Logs: []agent.Log{{
 			Root: filepath.Join(home, "logs"), Depth: 1,
-			Match:    func(rel string) bool { return strings.HasSuffix(rel, ".jsonl") },
-			Identify: func(path, _ string) string { return path },
+			Match:     func(rel string) bool { return strings.HasSuffix(rel, ".jsonl") },
+			Identify:  func(path, _ string) string { return path },
+			NewParser: func(string, string) agent.Parser { return silent{} },
 		}},
 	}}
 	return p

@@ -8,9 +8,9 @@ type Report struct {
 	Sources  []Source `json:"sources"`
 }
 
-// Source is one agent, Herdr or the MCP wrappers.
+// Source is one agent in one folder, Herdr or the MCP wrappers.
 type Source struct {
-	Name        string  `json:"name"`
+	Name        string  `json:"name" doc:"Unique in the report. Of an agent in a further folder it is AGENT=FOLDER"`
 	Label       string  `json:"label"`
 	Found       bool    `json:"found" doc:"There is some sign of it on this machine"`
 	Program     string  `json:"program,omitempty" doc:"Where an agent's program is on PATH"`

@@ -8,6 +8,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/ingest"
+	"whowaits/internal/session"
 )
 
 const maxSkipped = 50
@@ -60,6 +61,7 @@ func (t *tally) folder(log agent.Log, prefix string, depth int) {
 			t.folder(log, prefix+entry.Name()+"/", depth-1)
 		case info.Mode().IsRegular() && wanted:
 			t.file(path)
+			t.Newest.Note(path, session.TimeOf(info.ModTime()))
 		}
 	}
 }
@@ -92,9 +94,5 @@ func (t *tally) skip(path string, err error) {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
-	fix := "repair or move it"
-	if errors.Is(err, fs.ErrPermission) {
-		fix = "let this user read it"
-	}
-	t.Problems = append(t.Problems, ingest.Problem{Path: path, Reason: err.Error(), Fix: fix})
+	t.Problems = append(t.Problems, ingest.Unreadable(path, err.Error()))
 }

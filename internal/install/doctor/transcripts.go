@@ -9,21 +9,21 @@ import (
 	"whowaits/internal/session"
 )
 
-// transcripts returns each source's health, by name. Its problems include the status
+// transcripts returns each source's health, by its Key. Its problems include the status
 // files that cannot be read.
 func (d Doctor) transcripts(ctx context.Context) (map[string]ingest.Health, error) {
-	byName := map[string]ingest.Health{}
+	byKey := map[string]ingest.Health{}
 	if d.watching() {
 		all, err := d.Transcripts(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for _, h := range all {
-			byName[h.Client] = h
+			byKey[h.Client] = h
 		}
 	}
 	for _, a := range d.Sources {
-		t := tally{byName[a.Name]}
+		t := tally{byKey[a.Key()]}
 		if !d.watching() {
 			t.Health = survey(a)
 		}
@@ -32,9 +32,9 @@ func (d Doctor) transcripts(ctx context.Context) (map[string]ingest.Health, erro
 				t.statusFiles(folder.Dir)
 			}
 		}
-		byName[a.Name] = t.Health
+		byKey[a.Key()] = t.Health
 	}
-	return byName, nil
+	return byKey, nil
 }
 
 func checkTranscripts(h ingest.Health) Check {

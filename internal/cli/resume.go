@@ -66,6 +66,12 @@ func (a *app) resumeCommand() *cobra.Command {
 			printf(a.Stdout, "%s\n", plain(how.Command))
 			return nil
 		}
+		for _, entry := range how.Environ {
+			name, value, _ := strings.Cut(entry, "=")
+			if err := os.Setenv(name, value); err != nil {
+				return fmt.Errorf("cannot resume: %w", err)
+			}
+		}
 		return a.execAgent(how.Argv, how.Directory)
 	}
 	return cmd

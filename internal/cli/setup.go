@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -24,6 +25,7 @@ type installer struct {
 	yes, remove bool
 	hide        *bool         // nil leaves the choice as it is
 	answers     *bufio.Reader // nil if nobody can answer
+	folders     []string      // the further folders that were named, as AGENT=FOLDER
 }
 
 var errNoAnswer = errors.New("no answer, so nothing more was changed; run setup in a terminal, or add --yes")
@@ -36,7 +38,8 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup [AGENT...]",
 		Short: "Add hooks to your agents, so that they say when they wait",
 		Long: "Add hooks to your agents, so that they say when they wait and what they ask.\n\n" +
-			"With no AGENT, sets up each one that is on PATH. Shows each change and asks first.",
+			"With no AGENT, sets up each one that is on PATH. Shows each change and asks first.\n" +
+			"An AGENT is set up in each of its agent_folders too; AGENT=FOLDER means that folder alone.",
 		Example: "  whowaits setup\n" +
 			"  whowaits setup " + exampleAgent() + " --yes\n" +
 			"  whowaits setup " + hiders[0] + " --hide-prompt\n" +
@@ -60,7 +63,7 @@ func (a *app) setupCommand() *cobra.Command {
 }
 
 func (a *app) agentEnv() agent.Env {
-	return agent.Env{Home: a.settings.Home, Data: a.settings.Data, Getenv: a.Getenv}
+	return agent.Env{Home: a.settings.Home, Data: a.settings.Data, Getenv: a.Getenv, Further: a.settings.AgentFolders}
 }
 
 func takesHooks(a agent.Agent) bool { return a.Hooks != nil }
@@ -72,14 +75,48 @@ func promptHiders() []string {
 
 // choose returns the agents named or, with no names, all that take hooks.
 func (in *installer) choose(names []string) (agent.Set, error) {
-	agents := all.Agents(in.agentEnv()).Where(takesHooks)
-	known := agents.Names()
-	for _, name := range names {
+	known := all.Known().Where(takesHooks).Names()
+	for _, given := range names {
+		name, _, inFolder := strings.Cut(given, "=")
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("unknown agent %q (choose from %s)", name, strings.Join(known, ", "))
 		}
+		if inFolder {
+			entry, err := in.settings.AgentFolder(given)
+			if err != nil {
+				return nil, fmt.Errorf("setup was given %w", err)
+			}
+			in.folders = append(in.folders, entry)
+		}
 	}
-	return agents.Where(func(a agent.Agent) bool { return len(names) == 0 || slices.Contains(names, a.Name) }), nil
+	env := in.agentEnv()
+	env.Further = slices.Concat(in.folders, env.Further)
+	agents := all.Agents(env).Where(takesHooks).Where(func(a agent.Agent) bool {
+		return len(names) == 0 || slices.Contains(names, a.Name) || slices.Contains(in.folders, a.Key())
+	})
+	for _, entry := range in.folders {
+		name, folder, _ := strings.Cut(entry, "=")
+		if !isFolder(folder) {
+			return nil, fmt.Errorf("%s is not there; mount or make it first", folder)
+		}
+		if !slices.ContainsFunc(agents, func(a agent.Agent) bool { return a.Key() == entry }) {
+			return nil, fmt.Errorf(`%s takes no hooks of its own; run "whowaits setup %s"`, folder, name)
+		}
+	}
+	return agents, nil
+}
+
+// reasonToPass returns why a further folder that was not named is left alone, or "".
+func (in *installer) reasonToPass(a agent.Agent) string {
+	switch {
+	case a.Folder == "" || slices.Contains(in.folders, a.Key()):
+		return ""
+	case a.Away():
+		return "the folder is missing or empty"
+	case setup.ForOtherData(a, in.settings.Data): // a change would be synced back to that machine
+		return "its hooks are for another data folder, perhaps another machine's"
+	}
+	return ""
 }
 
 // checkHiding refuses --hide-prompt where it would do nothing.
@@ -100,8 +137,13 @@ func (in *installer) run(ctx context.Context, agents []agent.Agent, named bool) 
 	var failed []string
 	var unanswered error
 	for _, a := range agents {
+		a.Label = a.Title()
 		if !named && !in.remove && setup.Locate(a.Name, in.Getenv) == "" {
-			printf(in.Stdout, "%s: not on PATH. To set it up anyway: whowaits setup %s\n", a.Label, a.Name)
+			printf(in.Stdout, "%s: not on PATH. To set it up anyway: whowaits setup %s\n", a.Label, shellquote.Join(a.Key()))
+			continue
+		}
+		if reason := in.reasonToPass(a); reason != "" {
+			printf(in.Stdout, "%s: left as it is, since %s. To go ahead, give setup %s\n", a.Label, reason, shellquote.Join(a.Key()))
 			continue
 		}
 		switch err := in.edit(ctx, a); {
@@ -156,11 +198,14 @@ func (in *installer) edit(ctx context.Context, a agent.Agent) error {
 		return err
 	}
 	printf(in.Stdout, "%s: %s.\n", a.Label, changed)
-	if in.remove {
+	// The choice to hide prompts is one for all of an agent's folders.
+	if in.remove && a.Folder != "" {
+		return nil
+	} else if in.remove {
 		return setup.SetHidePrompt(a, in.settings.Data, false)
 	}
 	in.advise(a, !change.Empty())
-	if !a.Hooks.HidesPrompt || in.hide == nil {
+	if !a.Hooks.HidesPrompt || in.hide == nil || a.Folder != "" && len(in.folders) == 0 {
 		return nil
 	}
 	return in.setHiding(ctx, a, *in.hide)

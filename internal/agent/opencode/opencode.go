@@ -17,7 +17,7 @@ func New(env agent.Env) agent.Agent {
 		Name: Name, Label: "OpenCode", Home: home, Databases: databases(env), Hooks: hooks(home), Resume: agent.ResumeFlag("--session"),
 		ParserVersion: 2, Call: tools.Call,
 
-		Variables: []string{"OPENCODE_DB"},
+		Variables: []string{"XDG_DATA_HOME", "OPENCODE_DB"},
 		ACP:       agent.ACP{Command: []string{Name, "acp"}, Install: "npm install -g opencode-ai"},
 		MCP:       agent.MCP{Add: "opencode mcp add whowaits -- whowaits mcp", Client: Name},
 	}

@@ -33,6 +33,8 @@ type Plan struct {
 	State State
 	// Reason explains any state but Present, as a clause with no full stop.
 	Reason string
+	// Environ is what the agent needs to find a session of a further folder, as NAME=VALUE.
+	Environ []string
 
 	files []file // in the order of writing: the one that the agent looks for is last
 }
@@ -63,17 +65,27 @@ func (o *Takeout) Plan(ctx context.Context, id string) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	p := planning{Takeout: o, session: &s, sessionCopy: h, label: "its agent"}
-	i := slices.IndexFunc(o.Agents, func(a agent.Agent) bool { return a.Name == s.Client })
-	if i >= 0 {
-		p.label, p.logs = o.Agents[i].Label, o.Agents[i].Logs
-	}
+	p := planning{Takeout: o, session: &s, sessionCopy: h}
 	p.transcripts = slices.DeleteFunc(slices.Clone(h.transcripts), func(t *ingest.Transcript) bool { return t.Log == nil || t.Agent != s.Client })
+	var head *ingest.Transcript
+	if len(p.transcripts) > 0 {
+		if head, err = p.head(); err != nil {
+			return Plan{}, err
+		}
+	} else if len(h.transcripts) > 0 {
+		head = h.transcripts[len(h.transcripts)-1]
+	}
+	home := o.homeOf(s.Client, head)
+	p.label, p.logs = home.Label, home.Logs
 	switch {
-	case len(p.transcripts) > 0 && o.Agents[i].Resume != nil:
-		return p.make(ctx)
+	case home.Away():
+		return lost("this session is from %s, which is missing or empty; mount it, or take it out of agent_folders", home.Folder), nil
+	case len(p.transcripts) > 0 && home.Resume != nil:
+		plan, err := p.make(ctx, head)
+		plan.Environ = home.Environ
+		return plan, err
 	case !s.SourceMissing:
-		return Plan{State: Present}, nil
+		return Plan{State: Present, Environ: home.Environ}, nil
 	case len(h.transcripts) > 0:
 		return lost("%s, and whowaits does not write to %s's database", p.gone(), p.label), nil
 	default:
@@ -94,11 +106,7 @@ func (p *planning) gone() string {
 	return "the transcript that " + p.label + " would resume from is gone"
 }
 
-func (p *planning) make(ctx context.Context) (Plan, error) {
-	head, err := p.head()
-	if err != nil {
-		return Plan{}, err
-	}
+func (p *planning) make(ctx context.Context, head *ingest.Transcript) (Plan, error) {
 	missing, whole, err := p.lineage(ctx, head)
 	if err != nil {
 		return Plan{}, err

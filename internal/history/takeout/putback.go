@@ -70,11 +70,15 @@ func (f *file) create() error {
 	return nil
 }
 
-// Resumable refuses a session of which its agent would remember nothing.
+// Resumable refuses a session of which its agent, if we hosted it, would remember nothing.
 func (o *Takeout) Resumable(ctx context.Context, id string) error {
 	plan, err := o.Plan(ctx, id)
 	if err != nil {
 		return err
+	}
+	if plan.Environ != nil {
+		return session.Refuse(session.Conflict, "not_resumable",
+			`this session is from a further folder of its agent, and hosted agents use their own; "whowaits resume" goes on with it`).With("sessionId", id)
 	}
 	return plan.Refusal(id)
 }

@@ -5,6 +5,7 @@ package setup
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -73,7 +74,7 @@ func Remove(a agent.Agent, data string) (*Change, error) {
 }
 
 func plan(a agent.Agent, data string) (*Change, error) {
-	c := &Change{Path: a.Hooks.File, receiptPath: filepath.Join(data, "setup", a.Name+".json")}
+	c := &Change{Path: a.Hooks.File, receiptPath: filepath.Join(data, "setup", url.QueryEscape(a.Key())+".json")}
 	var err error
 	c.before, err = readFile(c.Path)
 	c.after = c.before

@@ -3,6 +3,8 @@ package setup
 import (
 	"os/exec"
 
+	"github.com/kballard/go-shellquote"
+
 	"whowaits/internal/agent"
 )
 
@@ -27,7 +29,7 @@ type Finding struct {
 
 // Inspect reads the state of a's hooks, and changes nothing.
 func Inspect(a agent.Agent, data string) Finding {
-	run := `run "whowaits setup ` + a.Name + `"`
+	run := `run "whowaits setup ` + shellquote.Join(a.Key()) + `"`
 	change, err := Install(a, data)
 	if err != nil {
 		return Finding{Unreadable, err.Error(), "correct that file, then " + run}

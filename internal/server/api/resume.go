@@ -41,7 +41,11 @@ func (a *API) getResume(ctx context.Context, in *IDPath) (*wire.Resume, error) {
 		Argv: append([]string{owner.Name}, owner.Resume(s.ID)...), Directory: s.Directory,
 		SessionID: s.ID, Running: a.Hub.Connected()[s.ID], Note: owner.ResumeCaution.Text,
 	}
-	out.Command = shellLine("cd", out.Directory) + " && " + shellLine(out.Argv...)
+	words := out.Argv
+	if plan.Environ != nil {
+		out.Environ, words = plan.Environ, slices.Concat([]string{"env"}, plan.Environ, out.Argv)
+	}
+	out.Command = shellLine("cd", out.Directory) + " && " + shellLine(words...)
 	if plan.State == takeout.Partial {
 		out.Note = strings.TrimSpace(plan.Reason + ". " + out.Note)
 	}

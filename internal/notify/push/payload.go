@@ -9,8 +9,14 @@ import (
 	"whowaits/internal/session"
 )
 
-// maxPayload is what encryption leaves of the 4096 bytes that every service takes.
-const maxPayload = 3993
+const (
+	// recordSize is that of every request's body: the library pads each message to it, which
+	// hides its length. The standard allows 4096 bytes, but Mozilla passes a message on to
+	// Android in base64, which has to fit in as many, beside fields of its own.
+	recordSize = 2560
+	// maxPayload is what encryption's header, delimiter and tag leave of that.
+	maxPayload = recordSize - 86 - 1 - 16
+)
 
 // payload is what the API's document calls PushPayload.
 type payload struct {

@@ -73,7 +73,7 @@ func (b *Browser) Send(ctx context.Context, m channel.Message) error {
 	_, err := webpush.SendNotificationWithContext(ctx, encode(&m), //nolint:bodyclose // transport returns no response
 		&webpush.Subscription{Endpoint: s.Endpoint, Keys: webpush.Keys{P256dh: s.P256dh, Auth: s.Auth}},
 		&webpush.Options{
-			HTTPClient: transport{b}, Topic: m.Tag, TTL: int(lifetime.Seconds()), Urgency: urgency,
+			HTTPClient: transport{b}, Topic: m.Tag, TTL: int(lifetime.Seconds()), Urgency: urgency, RecordSize: recordSize,
 			VAPIDPrivateKey: b.identity.PrivateKey, VAPIDPublicKey: b.identity.PublicKey,
 			Subscriber: strings.TrimPrefix(cmp.Or(b.identity.Contact, noContact), "mailto:"), // the library adds it
 		})

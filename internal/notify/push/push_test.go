@@ -41,6 +41,7 @@ func TestTheLargestMessagesFit(t *testing.T) {
 	title, long := strings.Repeat("<", channel.MaxTitle), "/"+strings.Repeat("x", 3000)
 	for _, m := range []channel.Message{
 		{Title: title, Body: strings.Repeat("<", channel.MaxBody), Sessions: slices.Repeat([]string{strings.Repeat("s", 36)}, 500)},
+		{Title: title, Body: strings.Repeat("<", channel.MaxBody), Tag: strings.Repeat("0", 32), Path: long},
 		{Title: title, Body: "short", Path: long, Sessions: []string{long}},
 	} {
 		if err := browser.Send(t.Context(), m); err != nil {

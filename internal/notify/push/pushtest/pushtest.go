@@ -100,6 +100,9 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 }
 
 // checkRequest applies RFC 8030.
+// maxBody is about what Mozilla's service takes for a phone, which is less than the standard's 4096 bytes.
+const maxBody = 2800
+
 func checkRequest(request *http.Request) error {
 	for name, pattern := range map[string]string{
 		"Content-Encoding": `^aes128gcm$`, "TTL": `^\d+$`, "Topic": `^[-\w]{0,32}$`, "Urgency": `^(|very-low|low|normal|high)$`,
@@ -108,7 +111,7 @@ func checkRequest(request *http.Request) error {
 			return fmt.Errorf("%s is %q", name, value)
 		}
 	}
-	if request.Method != http.MethodPost || request.ContentLength > 4096 {
+	if request.Method != http.MethodPost || request.ContentLength > maxBody {
 		return fmt.Errorf("it is a %s of %d bytes", request.Method, request.ContentLength)
 	}
 	return nil

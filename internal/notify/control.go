@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"whowaits/internal/auth"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/session"
@@ -71,6 +73,7 @@ type Result struct {
 func (n *Notifier) Test(ctx context.Context) []Result {
 	notes := []note{{kind: channel.Test, title: "whowaits", body: "Notifications work."}}
 	p := &outgoing{Message: compose(notes, n.PublicURL, 0), notes: notes}
+	p.ID = uuid.NewString()
 	outboxes := n.outboxes(ctx)
 	results := make([]Result, len(outboxes))
 	var running sync.WaitGroup

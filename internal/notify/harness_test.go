@@ -27,7 +27,7 @@ type target struct {
 	mu       sync.Mutex
 	refusals []error // the answers to the next attempts
 	hangs    bool
-	attempts int
+	attempts []string // their messages' ids
 	taken    []channel.Message
 }
 
@@ -37,7 +37,7 @@ func (t *target) Traits() channel.Traits {
 
 func (t *target) Send(ctx context.Context, m channel.Message) (err error) {
 	t.mu.Lock()
-	t.attempts++
+	t.attempts = append(t.attempts, m.ID)
 	hangs := t.hangs
 	if len(t.refusals) > 0 {
 		err, t.refusals = t.refusals[0], t.refusals[1:]
@@ -58,10 +58,18 @@ func (t *target) refuse(errs ...error) {
 	t.refusals = errs
 }
 
-func (t *target) tries() int {
+func (t *target) hang(hangs bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.attempts
+	t.hangs = hangs
+}
+
+func (t *target) tries() int { return len(t.triedIDs()) }
+
+func (t *target) triedIDs() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return append([]string{}, t.attempts...)
 }
 
 // take returns the messages since the last call.

@@ -1,7 +1,7 @@
 // Package notify tells the user, wherever they are, that a session needs them.
 //
 // One goroutine follows the hub and decides what to send; the hub never waits for
-// it. Each target has a queue and a goroutine of its own, so a slow one delays no
+// it. Each target has a queue of its own, so a slow one delays no
 // other. A decision is stored before its message leaves: a crash can lose a
 // notification, and never repeats one.
 package notify
@@ -12,6 +12,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/google/uuid"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/history/store"
@@ -172,6 +174,7 @@ func (n *Notifier) step(ctx context.Context) {
 		warn(lasting, n.Store.MoveNotifyLog(lasting, f.placeholder.ID, f.into, f.placeholder.ConnectedAt))
 	}
 	for _, p := range todo.messages {
+		p.ID = uuid.NewString()
 		for _, o := range outboxes {
 			o.put(ctx, p)
 		}

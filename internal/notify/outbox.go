@@ -34,6 +34,9 @@ type queueItem struct {
 	*outgoing
 	ctx    context.Context
 	cancel context.CancelCauseFunc // the cause is why it is not delivered
+	// tried is closed once its first attempt is over or will not be made, and done once it has left the queue.
+	tried, done chan struct{}
+	markTried   func()
 }
 
 var (
@@ -42,19 +45,20 @@ var (
 	errOverflow = errors.New("too many messages were waiting for the service")
 )
 
-// outbox delivers to one target, in order. Its goroutine runs only while its queue is not empty.
+// outbox delivers to one target. First attempts are made in order, one at a time. Further
+// attempts are made beside them, so that a message that fails holds up no other.
 type outbox struct {
 	channel.Traits
 	notifier     *Notifier
 	sender       channel.Sender
 	subscription *store.PushSubscription // nil unless the target is a device
 	pace         *rate.Limiter
-	shown        map[string]bool // the tags that the target may be showing; used only by run
 
 	mu         sync.Mutex
-	queue      []*queueItem // the first is being delivered
-	quietUntil time.Time    // the service wants no request before this
-	closed     error        // why the target takes nothing more
+	queue      []*queueItem    // oldest first
+	shown      map[string]bool // the tags that the target may be showing
+	quietUntil time.Time       // the service wants no request before this
+	closed     error           // why the target takes nothing more
 }
 
 func newOutbox(n *Notifier, sender channel.Sender, subscription *store.PushSubscription) *outbox {
@@ -69,6 +73,7 @@ func newOutbox(n *Notifier, sender channel.Sender, subscription *store.PushSubsc
 func (o *outbox) put(ctx context.Context, p *outgoing) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	var ahead []chan struct{}
 	for i, older := range o.queue {
 		switch {
 		case older.Tag == p.Tag && p.Kind == channel.Clear:
@@ -78,56 +83,64 @@ func (o *outbox) put(ctx context.Context, p *outgoing) {
 		case len(o.queue)-i >= maxQueue:
 			older.cancel(errOverflow)
 		}
+		ahead = append(ahead, older.tried)
+		if older.Tag == p.Tag {
+			ahead = append(ahead, older.done)
+		}
 	}
-	item := &queueItem{outgoing: p}
+	item := &queueItem{outgoing: p, tried: make(chan struct{}), done: make(chan struct{})}
 	item.ctx, item.cancel = context.WithCancelCause(ctx)
+	item.markTried = sync.OnceFunc(func() { close(item.tried) })
 	o.queue = append(o.queue, item)
-	if len(o.queue) == 1 {
-		o.notifier.workers.Go(func() { o.run(ctx, item) })
-	}
+	o.notifier.workers.Go(func() {
+		for _, turn := range ahead {
+			<-turn
+		}
+		o.run(ctx, item)
+	})
 }
 
-// run delivers item, and then the rest of the queue.
+// run delivers item, and takes it off the queue.
 func (o *outbox) run(ctx context.Context, item *queueItem) {
-	for item != nil {
-		if item.Kind != channel.Clear || o.Clears && (item.restored || o.shown[item.Tag]) {
-			o.deliver(ctx, item)
-		}
-		item.cancel(nil)
-		if item.Kind == channel.Clear {
-			delete(o.shown, item.Tag)
-		}
-		o.mu.Lock()
-		o.queue, item = slices.Delete(o.queue, 0, 1), nil
-		if len(o.queue) > 0 {
-			item = o.queue[0]
-		}
-		o.mu.Unlock()
+	o.mu.Lock()
+	wanted := item.Kind != channel.Clear || o.Clears && (item.restored || o.shown[item.Tag])
+	o.mu.Unlock()
+	mayShow := wanted && o.deliver(ctx, item)
+	item.cancel(nil)
+
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if item.Kind == channel.Clear {
+		delete(o.shown, item.Tag)
+	} else if mayShow {
+		o.shown[item.Tag] = true
 	}
+	o.queue = slices.DeleteFunc(o.queue, func(other *queueItem) bool { return other == item })
+	item.markTried()
+	close(item.done)
 }
 
-// deliver tries until item has arrived, is withdrawn or is given up, and logs which.
-// Only the end of ctx cuts an attempt short: after abandoning a request, we
-// would not know whether it left a notification to clear.
-func (o *outbox) deliver(ctx context.Context, item *queueItem) {
-	var pause time.Duration
-	for tries := 0; sys.Sleep(item.ctx, max(pause, o.quiet())) && sys.Sleep(item.ctx, o.pace.Reserve().Delay()); tries++ {
-		err := o.attempt(ctx, item.Message)
-		if ctx.Err() != nil && err != nil {
+// deliver tries until item has arrived, is withdrawn or is given up, and logs which. It reports
+// whether the target may have it. Only the end of ctx cuts a first attempt short. A later one is
+// abandoned when item is withdrawn, since what takes its place is waiting.
+func (o *outbox) deliver(ctx context.Context, item *queueItem) (mayShow bool) {
+	sending := ctx
+	for tries, ready := 0, o.awaitTurn(item.ctx); ready; tries++ {
+		err := o.attempt(sending, item.Message)
+		if sending.Err() != nil && err != nil {
+			mayShow = true
 			break
 		}
 		refusal, _ := errors.AsType[*channel.Error](err)
 		if err == nil || refusal == nil || !refusal.Retry || tries == len(backoff) {
-			if err == nil {
-				o.shown[item.Tag] = true
-			}
 			o.logEnd(ctx, item.outgoing, err)
-			return
+			return err == nil
 		}
-		pause = backoff[tries]
 		if tries == 0 {
 			o.log(ctx, item.outgoing, failed, err.Error()+"; it will be tried again")
+			item.markTried()
 		}
+		sending, ready = item.ctx, o.awaitSpareTurn(item.ctx, backoff[tries])
 	}
 	switch cause := context.Cause(item.ctx); {
 	case ctx.Err() != nil:
@@ -136,6 +149,40 @@ func (o *outbox) deliver(ctx context.Context, item *queueItem) {
 		o.log(ctx, item.outgoing, failed, cause.Error())
 	case item.Kind != channel.Clear:
 		o.log(ctx, item.outgoing, skipped, cause.Error())
+	}
+	return mayShow
+}
+
+// awaitTurn waits until the service takes a request, and reports whether that was before ctx ended.
+func (o *outbox) awaitTurn(ctx context.Context) bool {
+	for sys.Sleep(ctx, o.quiet()) && sys.Sleep(ctx, o.pace.Reserve().Delay()) {
+		if o.quiet() <= 0 { // another attempt may have been asked for a pause meanwhile
+			return true
+		}
+	}
+	return false
+}
+
+// awaitSpareTurn is awaitTurn for a further attempt, after a pause. It books no turn
+// ahead, and takes none while a message waits for its first.
+func (o *outbox) awaitSpareTurn(ctx context.Context, pause time.Duration) bool {
+	const lookEvery = time.Second
+	for ; sys.Sleep(ctx, max(pause, o.quiet())); pause = lookEvery {
+		if o.quiet() <= 0 && o.allTried() && o.pace.Allow() {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *outbox) allTried() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	select {
+	case <-o.queue[len(o.queue)-1].tried: // the caller's own message is there, at least
+		return true
+	default:
+		return false
 	}
 }
 
@@ -158,6 +205,9 @@ func (o *outbox) attempt(ctx context.Context, m channel.Message) error {
 		return errors.New("the device was revoked")
 	}
 	err = o.sender.Send(ctx, m)
+	if err != nil && ctx.Err() != nil { // it says nothing of the service
+		return err
+	}
 	o.notifier.noteDelivery(o.Channel, err)
 	if refusal, ok := errors.AsType[*channel.Error](err); ok {
 		o.mu.Lock()

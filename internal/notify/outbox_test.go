@@ -19,8 +19,8 @@ func TestRetryAfterHoldsBackEveryRequest(t *testing.T) {
 		r.show(asking("b", "second"))
 		r.expect(9 * time.Minute)
 		r.equal([]any{r.Test(r.Context())[0].Err.Error(), r.phone.tries()}, []any{"the service asked for a pause, of which 1m0s is left", 1})
-		r.expect(time.Minute, "ask: first")
-		r.expect(time.Second, "ask: second") // at the service's pace
+		r.expect(time.Minute, "ask: second")
+		r.expect(time.Second, "ask: first") // a retry gives way, and keeps to the service's pace
 	})
 }
 
@@ -66,4 +66,43 @@ func TestWithNoChannelTheLogSaysSo(t *testing.T) {
 		r.expect(time.Hour)
 		r.logged("s skipped no channel is set up")
 	}, func(o *Options) { o.Senders = nil })
+}
+
+func TestARetryDelaysNoNewAsk(t *testing.T) {
+	inFakeTime(t, func(r *rig) {
+		r.phone.refuse(errBusy, errBusy, errBusy)
+		r.show(asking("a", "first"))
+		r.expect(30 * time.Second) // its fourth attempt is due at 82 s
+		r.show(asking("b", "second"))
+		r.expect(grace, "ask: second")
+		r.expect(time.Minute, "ask: first")
+	})
+}
+
+func TestARetryThatHangsDelaysNoNewAsk(t *testing.T) {
+	inFakeTime(t, func(r *rig) {
+		r.phone.refuse(errBusy)
+		r.show(asking("a", "first"))
+		r.expect(grace)
+		r.phone.hang(true)
+		r.expect(grace)
+		r.phone.hang(false)
+		r.show(asking("b", "second"))
+		r.expect(grace, "ask: second")
+		r.show(in("a", session.Working))
+		r.expect(time.Second, answered) // the attempt that was abandoned may have arrived
+		r.show(asking("a", "third"))
+		r.expect(grace, "ask: third")
+	})
+}
+
+func TestOnlyARepeatHasAnEarlierMessagesID(t *testing.T) {
+	inFakeTime(t, func(r *rig) {
+		r.phone.refuse(errBusy)
+		r.show(asking("s", "ls"))
+		r.expect(time.Hour, "ask: ls", "reminder: ls")
+		r.Test(r.Context())
+		ids := r.phone.triedIDs()
+		r.equal([]any{len(ids), ids[0] == ids[1], len(slices.Compact(ids))}, []any{4, true, 3})
+	}, func(o *Options) { o.Reminder = time.Minute })
 }

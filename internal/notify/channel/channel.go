@@ -28,6 +28,8 @@ const (
 
 // Message is one notification. Its text is redacted, and must be shown as plain text.
 type Message struct {
+	// ID is the same in each attempt to deliver this message, and in no other message.
+	ID          string
 	Kind        Kind
 	Title, Body string
 	// Tag is 32 hexadecimal digits. A message replaces an earlier one with the same tag.

@@ -48,6 +48,7 @@ func (h *Hook) Send(ctx context.Context, m channel.Message) error {
 		return errBadURL
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Idempotency-Key", m.ID)
 	return channel.Do(request)
 }
 
@@ -63,7 +64,7 @@ func payload(m *channel.Message) object {
 	}
 	return object{
 		"text": text, "blocks": blocks, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
-		"whowaits": object{"kind": m.Kind, "url": m.URL, "sessions": append([]string{}, m.Sessions...)},
+		"whowaits": object{"id": m.ID, "kind": m.Kind, "url": m.URL, "sessions": append([]string{}, m.Sessions...)},
 	}
 }
 

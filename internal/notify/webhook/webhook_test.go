@@ -12,16 +12,18 @@ import (
 )
 
 type posted struct {
-	Text   string
-	Mrkdwn *bool
-	Blocks []struct{ Text struct{ Type, Text string } }
+	Text     string
+	Mrkdwn   *bool
+	Whowaits struct{ ID string }
+	key      string
+	Blocks   []struct{ Text struct{ Type, Text string } }
 }
 
 func send(t *testing.T, m channel.Message) posted {
 	t.Helper()
 	got := make(chan posted, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		var p posted
+		p := posted{key: r.Header.Get("Idempotency-Key")}
 		if err := json.NewDecoder(r.Body).Decode(&p); err != nil {
 			t.Error(err)
 		}
@@ -54,5 +56,11 @@ func TestEscapedTextFitsASection(t *testing.T) {
 	blocks := send(t, channel.Message{Title: "t", Body: strings.Repeat("&", channel.MaxBody)}).Blocks
 	if n := utf8.RuneCountInString(blocks[1].Text.Text); len(blocks) != 2 || n > 3000 {
 		t.Errorf("got %d blocks, and a body of %d characters", len(blocks), n)
+	}
+}
+
+func TestTheIDIsInTheBodyAndAHeader(t *testing.T) {
+	if got := send(t, channel.Message{ID: "m1"}); got.Whowaits.ID != "m1" || got.key != "m1" {
+		t.Errorf("got %+v", got)
 	}
 }

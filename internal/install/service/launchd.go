@@ -18,7 +18,8 @@ import (
 
 const label = "whowaits"
 
-// AbandonProcessGroup has launchd end the daemon alone, as KillMode has systemd.
+// AbandonProcessGroup has launchd end the daemon alone, as KillMode has systemd. With any
+// other ProcessType or none, it throttles the daemon and the agents that it hosts.
 const plistFormat = `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <!-- Written by "whowaits service install", which replaces it. -->
@@ -34,6 +35,7 @@ const plistFormat = `<?xml version="1.0" encoding="UTF-8"?>
 	<key>RunAtLoad</key><true/>
 	<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
 	<key>AbandonProcessGroup</key><true/>
+	<key>ProcessType</key><string>Interactive</string>
 	<key>StandardOutPath</key><string>%s</string>
 	<key>StandardErrorPath</key><string>%[3]s</string>
 </dict>

@@ -181,7 +181,7 @@ func TestPropertyListKeepsOddText(t *testing.T) {
 	var got plist
 	must(t, xml.Unmarshal(content, &got))
 	log := filepath.Join(m.home, "Library/Logs/whowaits.log")
-	if diff := cmp.Diff(plist{m.job().Command, []string{m.job().Env["SECRET"]}, []string{"whowaits", log, log}}, got); diff != "" {
+	if diff := cmp.Diff(plist{m.job().Command, []string{m.job().Env["SECRET"]}, []string{"whowaits", "Interactive", log, log}}, got); diff != "" {
 		t.Errorf("the property list (-want +got):\n%s", diff)
 	}
 	if info, err := os.Stat(log); err != nil || info.Mode() != 0o600 {

@@ -25,9 +25,10 @@ const (
 )
 
 // SQLiteDSN names the file at path to the "sqlite" driver. More options may be appended.
+// Without fullfsync, macOS leaves what is synced in the drive's cache. Other systems ignore it.
 func SQLiteDSN(path string) string {
 	location := (&url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).EscapedPath()
-	return fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", location, busyTimeout)
+	return fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)&_pragma=fullfsync(1)", location, busyTimeout)
 }
 
 var layout = fmt.Sprintf("&_pragma=page_size(%d)&_journal_mode=WAL", pageSize)

@@ -42,17 +42,15 @@ func PostgresConfig(url string) (*pgx.ConnConfig, error) {
 		}
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
-	for name, value := range map[string]string{
-		"application_name": "whowaits",
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "whowaits")
+	prepareSessions(&config.Config, map[string]string{
 		// A laptop that sleeps in the middle of a write must not keep the turn.
 		"idle_in_transaction_session_timeout": "10s",
 		"lock_timeout":                        "15s",
 		"jit":                                 "off",
 		// Every query is written for an index. With stale statistics the planner would scan for a page.
 		"enable_seqscan": "off", "enable_bitmapscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off",
-	} {
-		config.RuntimeParams[name] = cmp.Or(config.RuntimeParams[name], value)
-	}
+	})
 	return config, nil
 }
 
@@ -102,6 +100,9 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig, db *sql.DB) er
 // passing reports whether err comes from the network or the state of the server, and
 // not from a setting or from what was asked.
 func passing(err error) bool {
+	if refusedByPooler(err) {
+		return false
+	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// Connection, resources, shutdown, system; lock timeout, idle timeout, read-only standby.
 		return hasCode(refusal, "08", "53", "57", "58", "55P03", "25P03", "25006")

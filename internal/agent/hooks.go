@@ -28,6 +28,8 @@ type Hooks struct {
 	// to run. A plugin keeps one such process, and writes it a payload per line
 	// and reads the replies to its asks.
 	Plugin func(command []string) string
+	// PowerShell says that on Windows the agent gives its hooks to that shell, and to no other.
+	PowerShell bool
 	// PIDVariable names the variable in which the agent gives hooks its pid, if any.
 	PIDVariable string
 	// OffSwitch, if set, is the setting in File that stops all hooks, and OffList the one that lists commands

@@ -14,7 +14,7 @@ func hooks(home string) *agent.Hooks {
 	return &agent.Hooks{
 		File:    filepath.Join(home, "settings.json"),
 		Events:  []string{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent", "SessionEnd"},
-		Timeout: 5000, Translate: translate,
+		Timeout: 5000, Translate: translate, PowerShell: true,
 		OffSwitch: agent.Setting{Name: "hooksConfig.enabled", Value: "false"}, OffList: "hooksConfig.disabled",
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -35,7 +36,7 @@ func Install(a agent.Agent, data string) (*Change, error) {
 	}
 	c.after.exists = true
 	if a.Hooks.Plugin == nil {
-		if c.after.text, err = addHooks(c.before.text, a, shellCommand(Command(a, data))); err != nil {
+		if c.after.text, err = addHooks(c.before.text, a, shellCommand(Command(a, data), a.Hooks, runtime.GOOS)); err != nil {
 			return nil, c.describe(err)
 		}
 		if !hasHooks(c.before.text, a) {

@@ -56,7 +56,7 @@ func (b bench) apply(plan func(agent.Agent, string) (*Change, error)) *Change {
 
 // group is the text of the group that Install adds.
 func (b bench) group() string {
-	return `{"hooks": [{"type": "command", "command": ` + quote(shellCommand(Command(b.agent, b.data))) + `, "timeout": 5}]}`
+	return `{"hooks": [{"type": "command", "command": ` + quote(shellCommand(Command(b.agent, b.data), b.agent.Hooks, "linux")) + `, "timeout": 5}]}`
 }
 
 const theirs = `{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}`
@@ -201,7 +201,7 @@ func TestOnlyOurOwnPluginIsReplacedOrDeleted(t *testing.T) {
 func TestTheCommandPassesItsArgumentsAndNeverFails(t *testing.T) {
 	b := newBench(t, "claude")
 	b.data = filepath.Join(b.data, `it's a $dir "x"`)
-	command := shellCommand(Command(b.agent, b.data))
+	command := shellCommand(Command(b.agent, b.data), b.agent.Hooks, "linux")
 	if !isOurCommand(command, b.agent) {
 		t.Errorf("%s is not recognised", command)
 	}

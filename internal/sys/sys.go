@@ -5,8 +5,6 @@ import (
 	"context"
 	"net/netip"
 	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 )
@@ -16,15 +14,6 @@ func SyncFolder(path string) {
 	if folder, err := os.Open(path); err == nil {
 		_, _ = folder.Sync(), folder.Close()
 	}
-}
-
-// Within reports whether path is folder or lies below it, by their names alone. Letter case does not count on macOS and Windows.
-func Within(path, folder string) bool {
-	if runtime.GOOS == "darwin" { // Rel ignores case only on Windows
-		path, folder = strings.ToLower(path), strings.ToLower(folder)
-	}
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
 }
 
 // IsLoopback reports whether a host, given without its port, is this computer's loopback.

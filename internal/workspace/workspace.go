@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // Workspace is one runtime of a folder. A change of trust replaces it.
@@ -69,10 +70,11 @@ func (w *Workspace) look() {
 	w.missing.Store(err != nil || !info.IsDir())
 }
 
-// Canonical resolves the symlinks in an absolute path. One that does not exist is only cleaned.
+// Canonical resolves the symlinks in an absolute path, and spells it as the disk does, which
+// is how agents name their folders. One that does not exist is only cleaned.
 func Canonical(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+		return sys.Spelling(resolved)
 	}
 	return filepath.Clean(path)
 }

@@ -11,6 +11,7 @@ import (
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 type searchInput struct {
@@ -28,7 +29,7 @@ type searchInput struct {
 func (in *searchInput) filter() (f store.SearchFilter, err error) {
 	f = store.SearchFilter{
 		Query: search.Parse(in.Query), Client: clientNamed(in.Client), Machine: session.Clean(in.Machine),
-		Project: session.Clean(in.Project), Branch: session.Clean(in.Branch), SessionID: session.Clean(in.SessionID),
+		Project: sys.Spelling(session.Clean(in.Project)), Branch: session.Clean(in.Branch), SessionID: session.Clean(in.SessionID),
 	}
 	for name := range strings.FieldsFuncSeq(in.Kind, func(r rune) bool { return r == ',' || r == ' ' }) {
 		kind := slices.Index(search.KindNames[:], strings.ToLower(name))
@@ -102,6 +103,6 @@ type facetsInput struct {
 
 func (a *API) listFacets(ctx context.Context, in *facetsInput) (*wire.Facets, error) {
 	const most = 500
-	projects, branches, err := a.Store.Facets(ctx, session.Clean(in.Project), most)
+	projects, branches, err := a.Store.Facets(ctx, sys.Spelling(session.Clean(in.Project)), most)
 	return &wire.Facets{Projects: append([]string{}, projects...), Branches: append([]string{}, branches...)}, err
 }

@@ -7,7 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"whowaits/internal/sys"
 )
 
 // MaxStateFile is the size of the largest status or settings file that is read.
@@ -19,9 +20,10 @@ var (
 	errCircle     = errors.New("a link to a folder that holds it")
 )
 
-// Open opens a regular file for reading. Unlike os.Open, it never waits on a FIFO.
+// Open opens a regular file for reading. Unlike os.Open, it never waits on a FIFO, and on
+// Windows it does not keep the agent from moving or deleting the file.
 func Open(path string) (*os.File, fs.FileInfo, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := sys.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}

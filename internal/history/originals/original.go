@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // Kind is the form of an original's content.
@@ -83,7 +84,7 @@ func Sum(from io.Reader, limit int64) (checksum uint32, n int64, err error) {
 func (o *Original) Path() string { return o.path }
 
 func (o *Original) load() error {
-	file, err := os.Open(o.path)
+	file, err := sys.Open(o.path)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"whowaits/internal/sys"
 )
 
 var decoders = sync.Pool{New: func() any {
@@ -41,7 +43,7 @@ func (f Folder) Open(sessionID string, number int) (*Reader, error) {
 }
 
 func open(path string, number int) (*Reader, error) {
-	file, err := os.Open(path)
+	file, err := sys.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -138,8 +138,8 @@ func (o *Original) Move(root, name string) error {
 func (o *Original) rewrite(h Header, tighten bool) error {
 	draft := o.path + draftSuffix
 	err := o.writeDraft(draft, h, tighten)
-	if err == nil { // both are closed by now, as Windows needs
-		err = os.Rename(draft, o.path)
+	if err == nil {
+		err = sys.Replace(draft, o.path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)

@@ -8,6 +8,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/sys/datadir"
 	"whowaits/internal/sys/proc"
 )
@@ -98,5 +99,5 @@ func writeJSON(path string, value any) error {
 			return err
 		}
 	}
-	return os.Rename(draft, path)
+	return sys.Replace(draft, path)
 }

@@ -179,7 +179,13 @@ func uncoveredTurns(hosted, transcript []session.Message, first bool) (uncovered
 			prompts = prompts[1:]
 		}
 		if i, _ := slices.BinarySearch(dates, turn[0].At); first || i < len(dates) && dates[i] <= end {
-			covered = append(covered, turn...)
+			for _, m := range turn {
+				if m.Link == nil {
+					covered = append(covered, m)
+				} else { // no transcript has our own links
+					uncovered = append(uncovered, m)
+				}
+			}
 		} else {
 			uncovered = append(uncovered, turn...)
 		}

@@ -52,6 +52,7 @@ type messageLine struct {
 	ResetAt     session.Time    `json:"reset_at,omitempty"`
 	ResultChars int             `json:"result_chars,omitempty"`
 	Action      *session.Action `json:"action,omitempty"`
+	Link        *session.Link   `json:"link,omitempty"`
 }
 
 type tokens struct {
@@ -78,6 +79,7 @@ func messageLineOf(m *session.Numbered, ids session.IDs) ownLine {
 		Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 		Options: m.Options, Failed: m.Failed, Tokens: (*tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
 		Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
+		Link: m.Link,
 	}
 	if !m.Kind.Hidden() {
 		line.ID = ids.Of(m.Seq)
@@ -113,6 +115,7 @@ func readOwn(o *originals.Original) (b session.Batch, lost bool, err error) {
 				Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 				Options: m.Options, Failed: m.Failed, Tokens: (*session.Tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
 				Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
+				Link: m.Link,
 			})
 		}
 		return true

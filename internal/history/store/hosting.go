@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"whowaits/internal/session"
 )
@@ -57,12 +58,18 @@ func (t *tx) saveBranch(r *row) error {
 }
 
 // Transcribe adds to our own copy of a conversation. It adds nothing to a session
-// whose agent writes a transcript that is still there, or that was deleted.
+// that was deleted and, to one whose agent writes a transcript that is still there, only links.
 func (s *Store) Transcribe(ctx context.Context, id string, b session.Batch) error {
 	err := s.write(ctx, func(t *tx) error {
 		r, err := t.rowOrNew(id)
-		if err != nil || r.Messages > 0 && !r.Provisional && !r.SourceMissing {
+		if err != nil {
 			return err
+		}
+		if r.Messages > 0 && !r.Provisional && !r.SourceMissing {
+			b = session.Batch{Messages: slices.DeleteFunc(slices.Clone(b.Messages), func(m session.Message) bool { return m.Link == nil })}
+			if len(b.Messages) == 0 {
+				return nil
+			}
 		}
 		if len(b.Messages) > 0 {
 			r.Provisional, t.commit.Transcribed = r.Provisional || r.Messages == 0, []string{id}

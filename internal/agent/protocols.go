@@ -14,6 +14,8 @@ type ACP struct {
 	Environ []string // what it gets unless the daemon has its own
 	// LoadDelay, if set, returns how long to wait before it may load a session.
 	LoadDelay func(began, now session.Time) time.Duration
+	// SessionMeta goes into the _meta of each request that opens a session. Its keys are this agent's own.
+	SessionMeta map[string]any
 	// Extensions has the gjson path at which its messages hold each.
 	Extensions map[Extension]string
 }
@@ -26,10 +28,14 @@ type Extension int
 
 // The extensions.
 const (
-	ToolName    Extension = iota // in a tool call
-	Questions                    // in the tool call of an ask
-	TurnFailed                   // in a session_info_update, though the turn will seem to end well
-	BranchPoint                  // in a prompt's result
+	ToolName     Extension = iota // in a tool call
+	Questions                     // in the tool call of an ask
+	TurnFailed                    // in a session_info_update, though the turn will seem to end well
+	BranchPoint                   // in a prompt's result
+	Conversation                  // in a notification of its own: the id of the transcript that it now writes
+	OutlivesTurn                  // in a form that it does not wait for
+	TitleAsks                     // in a form's field whose title is the question, and whose description is the header
+	OtherOption                   // in a form's field: the option that stands for the user's own words
 )
 
 // MCP says how an agent behaves as the client of an MCP server.

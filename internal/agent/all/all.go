@@ -2,6 +2,7 @@
 package all
 
 import (
+	"maps"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -46,4 +47,14 @@ func Extension(message gjson.Result, e agent.Extension) (found gjson.Result) {
 		}
 	}
 	return found
+}
+
+// SessionMeta returns what any agent wants in the _meta of a request that opens a session.
+// Every agent is sent all of it, since the user's own command may start any.
+func SessionMeta() map[string]any {
+	meta := map[string]any{}
+	for _, a := range known() {
+		maps.Copy(meta, a.ACP.SessionMeta)
+	}
+	return meta
 }

@@ -49,8 +49,13 @@ func New(env agent.Env) agent.Agent {
 			Command: []string{"codex-acp"}, Install: "npm install -g @agentclientprotocol/codex-acp",
 			// codex-acp ignores the approval settings of Codex, and in the mode that it would
 			// start in, a model grants permissions in the user's stead. This mode is the narrowest.
-			Environ:    []string{"INITIAL_AGENT_MODE=read-only"},
-			Extensions: map[agent.Extension]string{agent.TurnFailed: `[_meta.codex.threadStatus.type].#(=="systemError")`},
+			Environ: []string{"INITIAL_AGENT_MODE=read-only"},
+			Extensions: map[agent.Extension]string{
+				agent.TurnFailed:   `[_meta.codex.threadStatus.type].#(=="systemError")`,
+				agent.OutlivesTurn: `[_meta.codex.delivery].#(=="async")`,
+				agent.TitleAsks:    `_meta.codex.isOther`,
+				agent.OtherOption:  `oneOf.#(const=="None of the above").const`,
+			},
 		},
 		MCP: agent.MCP{Add: "codex mcp add whowaits -- whowaits mcp", Client: "codex-mcp-client", Meta: "threadId"},
 	}

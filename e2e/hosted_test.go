@@ -3,8 +3,14 @@
 package e2e
 
 import (
+	"net/http"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"whowaits/e2e/harness"
+	"whowaits/internal/server/wire"
 )
 
 // Every agent goes through the same hosted session: a turn with an approval, close, load,
@@ -54,4 +60,86 @@ func TestEveryHostedAgent(t *testing.T) {
 			s.checkListed(s.id, other.id)
 		})
 	}
+}
+
+// The adapters ask their agents' questions as forms.
+func TestHostedAgentsAsk(t *testing.T) {
+	t.Parallel()
+	const prompt = "Pick a database [ask]"
+	for _, a := range []agent{claude, codex} {
+		t.Run(a.name, func(t *testing.T) {
+			t.Parallel()
+			s := stay{installed: install(t, a)}
+			s.env = append(s.env, "PATH="+filepath.Dir(s.bin)+":/usr/bin:/bin")
+			if a.name == codex.name { // otherwise it asks only in plan mode
+				s.write(".codex/config.toml", "features.default_mode_request_user_input = true\n"+s.read(".codex/config.toml"))
+			}
+			s.d = s.host()
+			s.id = s.create()
+			results := 0
+			ask := func(answer func(requestID string), want string) {
+				t.Helper()
+				s.prompt(prompt)
+				s.awaitOnlyRow("blocked question")
+				open := get[*document](s.d, "/session/"+s.id+"/status").Get("pendingInteractions.0")
+				equal(t, "the question", `[["Database","Which database should we use?",["Postgres","SQLite"]]]`,
+					open.Get("questions.#.[header,question,options.#.label]").Raw)
+				answer(open.Get("requestId").Str)
+				s.awaitOnlyRow("done completed")
+				eventually(t, func() string {
+					all := slices.DeleteFunc(s.d.api().Messages(s.id).Messages, func(m wire.Message) bool { return m.Kind != "result" })
+					if len(all) <= results || !strings.Contains(all[results].Text, want) {
+						return "the agent was not told " + want + ": " + dump(all)
+					}
+					return ""
+				})
+				results++
+			}
+			ask(func(id string) {
+				s.d.post("/session/"+s.id+"/permission/"+id, map[string]any{
+					"outcome": map[string]string{"outcome": "selected", "optionId": "accept"}, "answers": map[string]string{"0": "SQLite"},
+				})
+			}, "SQLite")
+			ask(func(string) { s.cli("answer", s.id, "Flat files") }, "Flat files")
+			ask(func(id string) {
+				s.d.post("/api/agents/"+s.id+"/answer", map[string]any{"ask_id": id, "decision": "deny"})
+			}, map[string]string{claude.name: "did not answer", codex.name: `"answers":{}`}[a.name])
+			if a.name == claude.name {
+				s.clear()
+			}
+		})
+	}
+}
+
+// clear has Claude Code begin a new conversation, to which the first one's id still leads.
+func (s stay) clear() {
+	s.t.Helper()
+	s.d.markSeen(s.id)
+	s.prompt("/clear")
+	next := s
+	next.id = s.d.await("the new session", func(l wire.Live) bool { return l.ID != s.id && l.Status == "done" }).ID
+	s.prompt(otherPrompt)
+	s.d.await("the reply", func(l wire.Live) bool { return l.ID == next.id && l.LastWords == "Mock reply to: "+otherPrompt })
+	next.awaitOnlyRow("done completed")
+	equal(s.t, "what the model was sent before", []string{}, s.model.sentBefore(otherPrompt))
+	equal(s.t, "the status of loading the first", http.StatusConflict, s.d.refusal("/session/"+s.id+"/load"))
+	s.d.awaitTotals(next.id, harness.Counts{Prompts: 1, Tokens: s.model.spent(otherPrompt)})
+	awaitLinks := func() {
+		s.t.Helper()
+		for from, to := range map[string]string{s.id: next.id, next.id: s.id} {
+			eventually(s.t, func() string {
+				return difference("the links of "+from, []string{to}, get[*document](s.d, "/api/agents/"+from+"/messages").texts("messages.#.link.session_id"))
+			})
+		}
+	}
+	awaitLinks()
+
+	next.close()
+	s.d.post("/session/"+s.id+"/load", map[string]any{"cwd": s.project})
+	s.converse(loadedPrompt)
+	if earlier := s.model.sentBefore(loadedPrompt); len(earlier) == 0 || slices.Contains(earlier, otherPrompt) {
+		s.t.Errorf("the first session went on from %q", earlier)
+	}
+	s.cli("reindex")
+	awaitLinks()
 }

@@ -47,7 +47,7 @@ func (c *Controller) open(ctx context.Context, by auth.Device, attach func() (ho
 func (c *Controller) Prompt(ctx context.Context, by auth.Device, id, client string, blocks []json.RawMessage, deadline time.Duration) (r host.Receipt, err error) {
 	_, err = c.apply(ctx, by, func() (session.Act, error) {
 		r, err = c.Host.Prompt(id, client, blocks, deadline)
-		return session.Act{SessionID: id, Decision: session.Replied, Text: session.Clean(r.Text)}, err
+		return session.Act{SessionID: r.SessionID, Decision: session.Replied, Text: session.Clean(r.Text)}, err
 	})
 	return r, err
 }

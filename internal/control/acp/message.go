@@ -17,6 +17,7 @@ const (
 	NoSuchMethod   = -32601
 	InvalidParams  = -32602
 	InternalError  = -32603
+	Cancelled      = -32800
 )
 
 // Message is a request, a notification (no ID) or an answer (no Method). Its

@@ -15,7 +15,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// Ask is an agent's request for a permission or an answer. It never changes once shown.
+// Ask is an agent's request for a permission or an answer. What it shows never changes.
 type Ask struct {
 	ID        string
 	CreatedAt session.Time
@@ -24,6 +24,7 @@ type Ask struct {
 	Questions []session.Query // none for a permission
 
 	request json.RawMessage // the id under which the agent awaits the answer
+	form    *form           // nil unless the agent asks with one
 	brief   session.Ask
 }
 
@@ -61,11 +62,11 @@ func parseAsk(m acp.Message) *Ask {
 
 func (s *hosted) askLocked(ask *Ask) {
 	if !s.live || s.closing || len(s.asks) == maxAsks || s.running != nil && s.running.interrupted {
-		s.child.conn.Answer(ask.request, Vote{}.result())
+		s.child.conn.Answer(ask.request, ask.result(Vote{}))
 		return
 	}
 	ask.CreatedAt = s.host.Now()
-	call := s.recorder.asked(gjson.ParseBytes(ask.ToolCall), ask.CreatedAt)
+	call := s.recorder.asked(gjson.ParseBytes(ask.ToolCall), ask.form != nil, ask.CreatedAt)
 	ask.describe(&call)
 	s.asks = append(s.asks, ask)
 	s.transcribeLocked()
@@ -73,9 +74,37 @@ func (s *hosted) askLocked(ask *Ask) {
 	s.emitLocked(s.running, "permission_request", fields{"requestId": ask.ID, "sessionId": s.id, "toolCall": ask.ToolCall, "options": ask.Options})
 }
 
+// late reports whether the agent no longer awaits the answer, which is then sent as a prompt.
+func (a *Ask) late() bool { return a.form != nil && a.form.late }
+
+// settleAsksLocked cancels the asks of a turn that has ended. If it completed, those that
+// the agent did not wait for stay open. Left to itself, it would take their answers
+// in a turn of which it tells neither the start nor the end.
+func (s *hosted) settleAsksLocked(completed bool) {
+	for _, ask := range slices.Clone(s.asks) {
+		switch {
+		case !completed || ask.form == nil || !ask.form.outlivesTurn:
+			s.resolveLocked(ask, Vote{})
+		case !ask.form.late:
+			ask.form.late = true
+			s.child.conn.Refuse(ask.request, acp.Cancelled, "Request cancelled")
+		}
+	}
+}
+
+// dropLateAsksLocked closes the asks that a new prompt takes the place of an answer to.
+func (s *hosted) dropLateAsksLocked() {
+	for _, ask := range slices.Clone(s.asks) {
+		if ask.late() {
+			s.resolveLocked(ask, Vote{})
+			s.reportLocked(s.host.Now())
+		}
+	}
+}
+
 // withdrawLocked cancels the ask that the agent made under an id, if it is open.
 func (s *hosted) withdrawLocked(request string) {
-	if i := slices.IndexFunc(s.asks, func(a *Ask) bool { return string(a.request) == request }); i >= 0 {
+	if i := slices.IndexFunc(s.asks, func(a *Ask) bool { return string(a.request) == request && !a.late() }); i >= 0 {
 		s.resolveLocked(s.asks[i], Vote{})
 		s.reportLocked(s.host.Now())
 	}

@@ -31,7 +31,7 @@ func (h *Host) Branch(ctx context.Context, id, name string) (joined Attachment, 
 		}
 		o, err = h.admitLocked(ctx, s.ws)
 		if err == nil {
-			parent, past, original, o.child = s, s.replayLocked(), s.name, s.child
+			id, parent, past, original, o.child = s.id, s, s.replayLocked(), s.name, s.child
 			s.forks++
 			s.child.users++
 		}

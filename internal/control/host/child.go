@@ -36,7 +36,7 @@ type child struct {
 
 	// The Host's lock guards these.
 	users    int                // sessions, and requests that are opening one
-	sessions map[string]*hosted // live, or about to be
+	sessions map[string]*hosted // live, or about to be; by agentID
 }
 
 type abilities struct{ load, resume, fork, close bool }
@@ -104,7 +104,7 @@ func (c *child) run(how agent.ACP, previous *child) {
 	context.AfterFunc(c.life, p.Stop)
 	c.conn.Call("initialize", fields{
 		"protocolVersion": protocolVersion, "clientInfo": fields{"name": "whowaits", "version": "1"},
-		"clientCapabilities": fields{"fs": fields{"readTextFile": false, "writeTextFile": false}, "terminal": false},
+		"clientCapabilities": fields{"fs": fields{"readTextFile": false, "writeTextFile": false}, "terminal": false, "elicitation": fields{"form": fields{}}},
 	}, c.initialized)
 	c.conn.Serve(p.Stdout, p.Stdin, c.handle)
 	p.Stop()

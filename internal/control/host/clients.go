@@ -64,7 +64,7 @@ func (h *Host) Heartbeat(id, client string) (session.Time, error) {
 // Detach undoes one attach, if there was one. If that closes the session, it waits for that.
 func (h *Host) Detach(ctx context.Context, id, client string) {
 	h.mu.Lock()
-	s := h.sessions[id]
+	s := h.findLocked(id)
 	if s == nil || s.clients[client] == 0 {
 		h.mu.Unlock()
 		return

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"time"
 
@@ -27,7 +28,7 @@ const storeTime = 2 * time.Second
 // Close ends a session for all its clients, and returns once it is no longer live.
 func (h *Host) Close(ctx context.Context, id, client string) error {
 	h.mu.Lock()
-	s := h.sessions[id]
+	s := h.findLocked(id)
 	if s == nil {
 		h.mu.Unlock()
 		return session.ErrNotFound
@@ -50,7 +51,7 @@ func (h *Host) Retire(ctx context.Context, id string) (release func()) {
 	if o != nil {
 		_ = await(ctx, o.done)
 	}
-	if h.Close(ctx, id, "") == nil {
+	if h.Hosts(id) && h.Close(ctx, id, "") == nil {
 		_ = h.Flush(ctx)
 	}
 	return func() {
@@ -151,6 +152,7 @@ func (s *hosted) retire(last *Event) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.sessions, s.id)
+	maps.DeleteFunc(h.moved, func(_ string, other *hosted) bool { return other == s })
 	s.changedLocked()
 	h.reportAllLocked()
 	h.Workspaces.Bump(s.ws.Dir)
@@ -166,11 +168,13 @@ func (s *hosted) retire(last *Event) {
 // past waiting for. stopped, unless nil, is closed when the agent has ended its turn.
 func (s *hosted) leaveLocked(stopped <-chan struct{}) {
 	h, c := s.host, s.child
-	delete(c.sessions, s.id)
-	h.leaving[s.id] = s
+	delete(c.sessions, s.agentID)
+	for _, id := range s.idsLocked() {
+		h.leaving[id] = s
+	}
 	if c.can.close {
 		closed := make(chan struct{})
-		c.conn.Call("session/close", fields{"sessionId": s.id}, func(acp.Message) { close(closed) })
+		c.conn.Call("session/close", fields{"sessionId": s.agentID}, func(acp.Message) { close(closed) })
 		stopped = closed
 	}
 	// The last session's child need not answer: its end is its way of letting go.
@@ -188,9 +192,8 @@ func (s *hosted) leaveLocked(stopped <-chan struct{}) {
 		}
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.leaving[s.id] == s {
-			delete(h.leaving, s.id)
-		}
+		maps.DeleteFunc(h.leaving, func(_ string, other *hosted) bool { return other == s })
+		h.filter.release(s.agentID)
 		c.releaseLocked()
 		close(s.released)
 	})

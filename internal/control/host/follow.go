@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -99,12 +100,33 @@ type Follower struct {
 	*Subscription
 	since    session.Time
 	revision int
+	left     *recorder // that of the conversation which it followed, once the session has moved on
 }
 
 // Follow returns a Follower of the turns that had not ended by since. The caller must call Close.
 func (h *Host) Follow(id string, since session.Time) (*Follower, error) {
 	sub, err := h.Subscribe(id, Watch{})
-	return &Follower{Subscription: sub, since: since}, err
+	if err != nil {
+		return nil, err
+	}
+	f := &Follower{Subscription: sub, since: since}
+	h.mu.Lock()
+	moved := sub.session.id != id
+	sub.follower = f
+	h.mu.Unlock()
+	if moved {
+		f.Close()
+		return nil, session.ErrNotFound
+	}
+	return f, nil
+}
+
+// leaveLocked ends f with the conversation, while the session goes on with another.
+func (f *Follower) leaveLocked() {
+	f.left = new(recorder{shown: f.session.recorder.shown})
+	f.offerLocked(f.notice("session_moved", fields{}))
+	f.ended = true
+	delete(f.session.subscribers, f.Subscription)
 }
 
 // Read returns what is new since the last call.
@@ -112,7 +134,7 @@ func (f *Follower) Read() (p Progress) {
 	s := f.session
 	s.host.mu.Lock()
 	defer s.host.mu.Unlock()
-	shown := &s.recorder.shown
+	shown := &cmp.Or(f.left, &s.recorder).shown
 	for _, t := range shown.turns {
 		if t.End != 0 && (t.revision <= f.revision || t.End <= f.since && f.revision == 0) {
 			continue
@@ -136,7 +158,9 @@ func (f *Follower) Read() (p Progress) {
 			p.Queue = append(p.Queue, prompt.Pending)
 		}
 	}
-	if s.host.sessions[s.id] != s {
+	if f.left != nil {
+		p.Queue, p.Ending = nil, &Ending{Text: "This conversation was cleared. It goes on in a new session."}
+	} else if s.host.sessions[s.id] != s {
 		p.Ending = &s.ending
 	}
 	f.revision = shown.revision

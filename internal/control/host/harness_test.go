@@ -112,16 +112,22 @@ func (b *bench) say(text string, deadline time.Duration) string {
 	return receipt.PromptID
 }
 
+// read waits for more events.
+func (b *bench) read() {
+	b.t.Helper()
+	events, err := b.sub.Next(b.t.Context(), time.Minute)
+	if len(events) == 0 {
+		b.t.Fatalf("nothing more has happened: %v", err)
+	}
+	b.seen = append(b.seen, events...)
+}
+
 // terminal waits for a prompt's first terminal.
 func (b *bench) terminal(promptID string) *Event {
 	b.t.Helper()
 	for i := 0; ; i++ {
 		if i == len(b.seen) {
-			events, err := b.sub.Next(b.t.Context(), time.Minute)
-			if len(events) == 0 {
-				b.t.Fatalf("the prompt has no terminal: %v", err)
-			}
-			b.seen = append(b.seen, events...)
+			b.read()
 		}
 		if e := b.seen[i]; e.PromptID == promptID && strings.HasPrefix(e.Type, "turn_") {
 			return e

@@ -62,8 +62,8 @@ type Archive interface {
 	Record(ctx context.Context, id string) (session.Record, error)
 	// NoteHosting stores a session that is about to be live, or a branch.
 	NoteHosting(ctx context.Context, h session.Hosting) error
-	// Transcribe adds to our own copy of a conversation. It adds nothing to a session
-	// that has the agent's transcript, which replaces that copy whenever it appears.
+	// Transcribe adds to our own copy of a conversation. The agent's transcript replaces
+	// that copy whenever it appears, all but the notices that have a Link.
 	Transcribe(ctx context.Context, id string, b session.Batch) error
 	// Retitle stores the title that the agent gave, and reports whether the session
 	// now goes by another name.
@@ -74,6 +74,7 @@ type Archive interface {
 type Host struct {
 	Options
 	writes    *writeQueue
+	filter    *childFilter
 	stamp     atomic.Uint64
 	processes sync.Map       // a set of *watchdog.Process
 	tasks     sync.WaitGroup // children, and sessions that are closing
@@ -81,6 +82,7 @@ type Host struct {
 	mu       sync.Mutex
 	stopped  bool
 	sessions map[string]*hosted
+	moved    map[string]*hosted // by the ids that they no longer go by
 	openings map[*opening]bool
 	leaving  map[string]*hosted // closed, and not yet let go of by the agent
 	retiring map[string]int
@@ -96,8 +98,8 @@ func New(o Options) *Host {
 	o.CancelTimeout = cmp.Or(o.CancelTimeout, 10*time.Second)
 	h := &Host{
 		Options: o, writes: newWriteQueue(o.Archive),
-		sessions: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},
-		children: map[childKey]*child{}, branches: map[branchName]int{},
+		sessions: map[string]*hosted{}, moved: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},
+		children: map[childKey]*child{}, filter: newChildFilter(), branches: map[branchName]int{},
 	}
 	o.LiveView.Rebuild(FeedName, nil)
 	o.Workspaces.OnRetire(func(ctx context.Context, dir string) {

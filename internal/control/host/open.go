@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent/all"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/session"
 	"whowaits/internal/workspace"
@@ -107,18 +108,19 @@ func (o *opening) wait(done <-chan struct{}, code, what string) error {
 // bindLocked makes the session to which the agent's updates under an id go.
 func (o *opening) bindLocked(id string) *hosted {
 	s := &hosted{
-		host: o.host, ws: o.ws, child: o.child, id: id, epoch: uuid.NewString(), createdAt: o.host.Now(),
+		host: o.host, ws: o.ws, child: o.child, id: id, agentID: id, epoch: uuid.NewString(), createdAt: o.host.Now(),
 		gone: make(chan struct{}), released: make(chan struct{}), clients: map[string]int{}, subscribers: map[*Subscription]bool{},
 	}
 	o.child.sessions[id] = s
 	o.child.users++
+	o.host.filter.claim(id)
 	return s
 }
 
 // request has the agent make or restore a session, which is then o's. from is the
 // one to fork or to restore.
 func (o *opening) request(method, from, timeoutCode, what string) error {
-	params := fields{"cwd": o.ws.Dir, "mcpServers": []any{}}
+	params := fields{"cwd": o.ws.Dir, "mcpServers": []any{}, "_meta": all.SessionMeta()}
 	if from != "" {
 		params["sessionId"] = from
 	}
@@ -147,7 +149,7 @@ func (o *opening) answeredLocked(m acp.Message, what string) error {
 	if o.restoring == "" {
 		id := result.Get("sessionId").Str
 		switch {
-		case id == "" || len(id) > session.TitleLength || strings.ContainsFunc(id, unicode.IsControl):
+		case !usableID(id):
 			return session.Refuse(session.AgentFailed, "agent_failed", "%s gave no usable session id", c.agent)
 		case h.takenLocked(id):
 			return session.Refuse(session.Conflict, "session_id_conflict", "%s gave the id of another session", c.agent).With("sessionId", id)
@@ -161,13 +163,17 @@ func (o *opening) answeredLocked(m acp.Message, what string) error {
 	return nil
 }
 
+func usableID(id string) bool {
+	return id != "" && len(id) <= session.TitleLength && !strings.ContainsFunc(id, unicode.IsControl)
+}
+
 func (h *Host) takenLocked(id string) bool {
 	for o := range h.openings {
 		if o.session != nil && o.session.id == id {
 			return true
 		}
 	}
-	return h.sessions[id] != nil || h.restoringLocked(id) != nil
+	return h.findLocked(id) != nil || h.restoringLocked(id) != nil
 }
 
 func parseSettings(result gjson.Result) settings {

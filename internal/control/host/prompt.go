@@ -36,6 +36,7 @@ type prompt struct {
 
 // Receipt tells a client how to find a prompt's events: they come after LastEventID.
 type Receipt struct {
+	SessionID       string // the one that it goes by now
 	PromptID, Epoch string
 	LastEventID     int64
 	Text            string // what the prompt says
@@ -47,7 +48,7 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 	if most := h.Settings.PromptDeadline; most > 0 && (deadline == 0 || deadline > most) {
 		deadline = most
 	}
-	p := &prompt{Pending: Pending{ID: uuid.NewString(), Text: textOf(blocks), Client: client}, blocks: blocks, answered: make(chan struct{})}
+	p := newPrompt(client, blocks)
 	err = h.with(id, func(s *hosted) error {
 		if err := s.touchLocked(client); err != nil {
 			return err
@@ -56,20 +57,29 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 			return session.Refuse(session.Unavailable, "prompt_queue_full", "the session has %d prompts pending already", limit).
 				With("sessionId", id).With("limit", limit).With("pendingCount", len(s.pending)).Retry(retryLater)
 		}
-		r = Receipt{p.ID, s.epoch, s.ring.lastID, p.Text}
-		p.QueuedAt, s.pending = h.Now(), append(s.pending, p)
-		s.changedLocked()
-		if deadline > 0 {
-			p.deadline = h.after(deadline, func() { s.expireLocked(p, deadline) })
-		}
-		s.advanceLocked()
-		if !p.Running {
-			p.queued = true
-			s.emitLocked(p, "pending_prompt_added", fields{"sessionId": id, "promptId": p.ID, "text": p.Text, "queuedAt": p.QueuedAt})
-		}
+		r = Receipt{s.id, p.ID, s.epoch, s.ring.lastID, p.Text}
+		s.queueLocked(p, deadline)
+		s.dropLateAsksLocked()
 		return nil
 	})
 	return r, err
+}
+
+func newPrompt(client string, blocks []json.RawMessage) *prompt {
+	return &prompt{Pending: Pending{ID: uuid.NewString(), Text: textOf(blocks), Client: client}, blocks: blocks, answered: make(chan struct{})}
+}
+
+func (s *hosted) queueLocked(p *prompt, deadline time.Duration) {
+	p.QueuedAt, s.pending = s.host.Now(), append(s.pending, p)
+	s.changedLocked()
+	if deadline > 0 {
+		p.deadline = s.host.after(deadline, func() { s.expireLocked(p, deadline) })
+	}
+	s.advanceLocked()
+	if !p.Running {
+		p.queued = true
+		s.emitLocked(p, "pending_prompt_added", fields{"sessionId": s.id, "promptId": p.ID, "text": p.Text, "queuedAt": p.QueuedAt})
+	}
 }
 
 // Reply implements session.Replier. The text waits its turn, and answers no ask.

@@ -54,9 +54,13 @@ func (s *recorder) write(m session.Message) {
 	s.shown.add(m, false)
 }
 
-func (s *recorder) begin(id, prompt string, now session.Time) {
+func (s *recorder) open(id string, now session.Time) {
 	s.shown.turns = append(s.shown.turns, &shownTurn{Turn: Turn{ID: id, Start: now}})
 	s.write(session.Message{Kind: session.TurnStart, At: now})
+}
+
+func (s *recorder) begin(id, prompt string, now session.Time) {
+	s.open(id, now)
 	s.write(session.Message{Kind: session.Prompt, At: now, Text: prompt})
 }
 
@@ -120,10 +124,11 @@ func (s *recorder) followCall(u gjson.Result, now session.Time) {
 	}
 }
 
-// asked notes the call that a permission is wanted for, and returns it.
-func (s *recorder) asked(u gjson.Result, now session.Time) session.Message {
+// asked notes the call that an ask is about, and returns it. That of a form is our own
+// making, and is not recorded.
+func (s *recorder) asked(u gjson.Result, isForm bool, now session.Time) session.Message {
 	c := &toolCall{}
-	if s.turn.Running {
+	if s.turn.Running && !isForm {
 		c = s.call(u, now)
 		s.writeCall(c)
 	} else {

@@ -58,11 +58,13 @@ func (h *Host) Restore(ctx context.Context, id string, r Request, history bool) 
 }
 
 func (h *Host) storedLocked(id string, ws *workspace.Workspace) (claim, error) {
-	switch s := h.sessions[id]; {
+	switch s := h.findLocked(id); {
 	case h.retiring[id] > 0:
 		return claim{}, beingArchived(id)
 	case s != nil && s.closing:
 		return claim{wait: s.gone}, nil
+	case s != nil && s.id != id:
+		return claim{}, movedTo(id, s)
 	case s != nil && s.ws.Dir != ws.Dir:
 		return claim{}, elsewhere(id, s.ws.Dir)
 	case s != nil:

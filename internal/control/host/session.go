@@ -14,6 +14,8 @@ type hosted struct {
 	ws    *workspace.Workspace
 	child *child
 	epoch string
+	// agentID is what the agent calls it. It stays when id moves on to a new conversation.
+	agentID string
 	// gone is closed once it is no longer live, and released once the agent has let go of it too.
 	gone, released chan struct{}
 
@@ -60,7 +62,7 @@ type fields = map[string]any
 func (h *Host) with(id string, f func(*hosted) error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	s := h.sessions[id]
+	s := h.findLocked(id)
 	if s == nil {
 		return session.ErrNotFound
 	}

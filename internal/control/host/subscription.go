@@ -41,6 +41,7 @@ type Subscription struct {
 	replay, queue []*Event
 	waitingSince  time.Time // of the first in queue
 	warned, ended bool
+	follower      *Follower // nil unless it is one's
 }
 
 // Subscribe follows a session's events. The caller must call Close.

@@ -58,7 +58,7 @@ func (s *hosted) advanceLocked() {
 	for _, block := range p.blocks {
 		s.emitLocked(p, "session_update", fields{"sessionId": s.id, "update": fields{"sessionUpdate": "user_message_chunk", "content": block}})
 	}
-	s.child.conn.Call("session/prompt", fields{"sessionId": s.id, "prompt": p.blocks}, func(m acp.Message) {
+	s.child.conn.Call("session/prompt", fields{"sessionId": s.agentID, "prompt": p.blocks}, func(m acp.Message) {
 		s.host.mu.Lock()
 		defer s.host.mu.Unlock()
 		close(p.answered)
@@ -107,7 +107,7 @@ func (s *hosted) interruptLocked(client string) {
 		return
 	}
 	p.interrupted = true
-	s.child.conn.Notify("session/cancel", fields{"sessionId": s.id})
+	s.child.conn.Notify("session/cancel", fields{"sessionId": s.agentID})
 	s.announceStopLocked(p, "", client)
 	s.host.after(s.host.CancelTimeout, func() { s.vacateLocked(p, ending{stopReason: cancelled}) })
 }
@@ -174,9 +174,7 @@ func (s *hosted) finishLocked(p *prompt, end ending) {
 func (s *hosted) endTurnLocked(end ending) {
 	now := s.host.Now()
 	s.watermark = max(now, cmp.Or(s.watermark, s.createdAt)+1)
-	for len(s.asks) > 0 {
-		s.resolveLocked(s.asks[0], Vote{})
-	}
+	s.settleAsksLocked(end.failure == nil && end.stopReason != cancelled)
 	last := session.Message{Kind: session.TurnEnd, At: s.watermark, Outcome: session.Completed}
 	switch {
 	case end.limited:

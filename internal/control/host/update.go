@@ -40,13 +40,16 @@ func (c *child) handle(m acp.Message) {
 	switch {
 	case m.Method == "session/update" && m.ID == nil:
 		if body := params.Get("update"); body.IsObject() {
-			id, u := params.Get("sessionId").Str, parseUpdate(body)
-			data := updateData(id, body.Raw)
-			c.with(id, func(s *hosted) { s.updateLocked(u, data) })
+			u := parseUpdate(body)
+			c.with(params.Get("sessionId").Str, func(s *hosted) { s.updateLocked(u, updateData(s.id, body.Raw)) })
 		}
 	case m.Method == "session/request_permission" && m.ID != nil:
-		if ask := parseAsk(m); !c.with(params.Get("sessionId").Str, func(s *hosted) { s.askLocked(ask) }) {
-			c.conn.Answer(m.ID, Vote{}.result())
+		c.ask(params.Get("sessionId").Str, parseAsk(m))
+	case m.Method == "elicitation/create" && m.ID != nil:
+		if ask, err := parseForm(m); err != nil {
+			c.conn.Refuse(m.ID, acp.InvalidParams, err.Error())
+		} else {
+			c.ask(params.Get("sessionId").Str, ask)
 		}
 	case m.Method == "$/cancel_request":
 		c.host.mu.Lock()
@@ -56,10 +59,20 @@ func (c *child) handle(m acp.Message) {
 		}
 	case m.ID != nil:
 		c.conn.Refuse(m.ID, acp.NoSuchMethod, "Method not found")
+	default:
+		if id := all.Extension(params, agent.Conversation).Str; id != "" {
+			c.with(params.Get("sessionId").Str, func(s *hosted) { s.moveLocked(id) })
+		}
 	}
 }
 
-// with calls f under the lock if c has an open session of this id, and reports whether it has.
+func (c *child) ask(id string, ask *Ask) {
+	if !c.with(id, func(s *hosted) { s.askLocked(ask) }) {
+		c.conn.Answer(ask.request, ask.result(Vote{}))
+	}
+}
+
+// with calls f under the lock if c has an open session of this agentID, and reports whether it has.
 func (c *child) with(id string, f func(*hosted)) bool {
 	c.host.mu.Lock()
 	defer c.host.mu.Unlock()
@@ -116,7 +129,7 @@ func (s *hosted) storeTitleLocked() {
 		}
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if changed && !s.namedByUser {
+		if changed && !s.namedByUser && s.id == id {
 			s.nameLocked(title, false)
 		}
 	})

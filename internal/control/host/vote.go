@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,6 +20,9 @@ type Vote struct {
 	OptionID string
 	Answers  map[string]string // to questions, by their index from 0
 	Client   string
+
+	picks   [][]string // Answers, each taken apart, if the voter gave them so
+	content fields     // what they put into a form
 }
 
 type resolution struct {
@@ -33,12 +37,18 @@ func (v Vote) outcome() fields {
 	return fields{"outcome": "selected", "optionId": v.OptionID}
 }
 
-// result is what the agent is told.
-func (v Vote) result() fields {
-	if v.OptionID == "" || len(v.Answers) == 0 {
+// result is what the agent is told of a vote on a.
+func (a *Ask) result(v Vote) fields {
+	switch {
+	case a.form != nil && v.OptionID == acceptForm:
+		return fields{"action": acceptForm, "content": v.content}
+	case a.form != nil:
+		return fields{"action": cmp.Or(v.OptionID, "cancel")}
+	case v.OptionID == "" || len(v.Answers) == 0:
 		return fields{"outcome": v.outcome()}
+	default:
+		return fields{"outcome": v.outcome(), "answers": v.Answers}
 	}
-	return fields{"outcome": v.outcome(), "answers": v.Answers}
 }
 
 // Vote gives the first vote on an ask to the agent, and refuses any later one as
@@ -51,11 +61,11 @@ func (h *Host) Vote(id, askID string, v Vote) (act session.Act, err error) {
 			return act, stale
 		}
 	}
-	err = h.with(id, func(s *hosted) error {
+	err = h.with(id, func(s *hosted) (err error) {
 		v.Client = s.knownLocked(v.Client)
 		ask, past := s.findAskLocked(askID)
 		if past != nil {
-			s.emitLocked(s.running.by(v.Client), "permission_already_resolved", fields{"requestId": askID, "sessionId": id, "outcome": past.outcome})
+			s.emitLocked(s.running.by(v.Client), "permission_already_resolved", fields{"requestId": askID, "sessionId": s.id, "outcome": past.outcome})
 		}
 		if ask == nil {
 			return stale
@@ -64,8 +74,18 @@ func (h *Host) Vote(id, askID string, v Vote) (act session.Act, err error) {
 			return session.Refuse(session.Invalid, "invalid_option_id", "the request has no option %q", session.Cut(v.OptionID, session.TitleLength)).
 				With("requestId", askID)
 		}
-		s.lastUsed, act = time.Now(), ask.act(id, v)
+		fills := ask.form != nil && v.OptionID == acceptForm
+		if fills {
+			v.content, err = ask.form.fill(v)
+		}
+		if err != nil {
+			return err
+		}
+		s.lastUsed, act = time.Now(), ask.act(s.id, v)
 		s.resolveLocked(ask, v)
+		if fills && ask.late() {
+			s.queueLocked(newPrompt(v.Client, TextPrompt(ask.form.reply(v))), h.Settings.PromptDeadline)
+		}
 		s.reportLocked(h.Now())
 		return nil
 	})
@@ -74,7 +94,7 @@ func (h *Host) Vote(id, askID string, v Vote) (act session.Act, err error) {
 
 // Answer implements session.Answerer.
 func (h *Host) Answer(_ context.Context, o session.Observation, a session.Answer) error {
-	vote := Vote{OptionID: a.Choice.ID, Answers: map[string]string{}}
+	vote := Vote{OptionID: a.Choice.ID, Answers: map[string]string{}, picks: a.Picks}
 	for i, picks := range a.Picks {
 		vote.Answers[strconv.Itoa(i)] = strings.Join(picks, ", ")
 	}
@@ -136,7 +156,9 @@ func (s *hosted) resolveLocked(ask *Ask, v Vote) {
 	s.asks = slices.DeleteFunc(s.asks, func(other *Ask) bool { return other == ask })
 	s.resolved = append(s.resolved[max(len(s.resolved)+1-keptResolutions, 0):], resolution{ask.ID, v.outcome()})
 	s.changedLocked()
-	s.child.conn.Answer(ask.request, v.result())
+	if !ask.late() {
+		s.child.conn.Answer(ask.request, ask.result(v))
+	}
 	data := fields{"requestId": ask.ID, "outcome": v.outcome()}
 	if v.Client != "" {
 		data["voterClientId"] = v.Client

@@ -7,6 +7,9 @@
 //	[tool]        runs a tool
 //	[permission]  asks to run "npm test", and says which option it was given
 //	[question]    asks which colour, and says what it was told
+//	[form]        asks with a form how many, and says what it was told
+//	[aside]       asks the same, and does not wait
+//	[clear]       begins a new conversation, as Claude Code does on /clear
 //	[withdraw]    asks for a permission, and takes the request back
 //	[request]     asks to read a file, and says the code with which it was refused
 //	[title]       names the session "Scripted title"

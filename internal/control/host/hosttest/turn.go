@@ -53,6 +53,12 @@ func (t *turn) act(tag string, n int) {
 		t.runTool(tag == "permission")
 	case "question":
 		t.askQuestion()
+	case "form":
+		t.say("Told " + (<-t.elicit(object{})).Get("result").Raw + ". ")
+	case "aside":
+		t.elicit(object{"codex": object{"delivery": "async"}})
+	case "clear":
+		t.send(object{"method": "_claude/sdkMessage", "params": object{"sessionId": t.session, "message": object{"subtype": "init", "session_id": uuid.NewString()}}})
 	case "withdraw":
 		id, answer := t.ask(object{"toolCallId": uuid.NewString(), "title": "Never mind"})
 		t.send(object{"method": "$/cancel_request", "params": object{"requestId": id}})
@@ -171,6 +177,14 @@ func (t *turn) askQuestion() {
 	told := cmp.Or((<-answer).Get("result.answers.0").Str, "nothing")
 	t.tell(object{"sessionUpdate": "tool_call_update", "toolCallId": id, "status": "completed", "rawOutput": told})
 	t.say("Told " + told + ". ")
+}
+
+func (t *turn) elicit(meta object) <-chan gjson.Result {
+	_, answer := t.request("elicitation/create", object{
+		"sessionId": t.session, "mode": "form", "message": "How many?", "_meta": meta,
+		"requestedSchema": object{"type": "object", "required": []string{"count"}, "properties": object{"count": object{"type": "integer"}}},
+	})
+	return answer
 }
 
 func (t *turn) spawn() {

@@ -7,14 +7,20 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
+
+// recheckAfter is how long a pooler is trusted to keep its mode.
+const recheckAfter = 10 * time.Second
 
 // errSharedSessions says that a pooler lends our connections to others, which takes
 // away what we listen for, our prepared statements and our settings.
 var errSharedSessions = errors.New("it is behind a pooler in transaction or statement mode, through which daemons cannot hear of changes; " +
 	"use session mode (pool_mode = session in PgBouncer), or connect directly")
+
+var errNoAnswer = errors.New("it let us in and then did not answer, as a pooler does whose pool is full (default_pool_size in PgBouncer)")
 
 // poolerRefusals are PgBouncer's words for what no retry cures. It gives all its errors one code.
 var poolerRefusals = []string{
@@ -46,18 +52,23 @@ func prepareSessions(config *pgconn.Config, settings map[string]string) {
 		calls = append(calls, fmt.Sprintf("set_config($%d, $%d, false)", len(args)-1, len(args)))
 	}
 	plain := config.Copy()
-	var checked atomic.Bool
-	config.ValidateConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
+	var checkedAt atomic.Int64 // the check takes a second connection, so one serves for a while
+	config.ValidateConnect = func(ctx context.Context, conn *pgconn.PgConn) (err error) {
+		defer func() {
+			if pgconn.Timeout(err) {
+				err = errNoAnswer
+			}
+		}()
 		if plain.ValidateConnect != nil { // from target_session_attrs
 			if err := plain.ValidateConnect(ctx, conn); err != nil {
 				return err
 			}
 		}
-		if !checked.Load() {
+		if time.Since(time.UnixMilli(checkedAt.Load())).Abs() > recheckAfter {
 			if err := checkOwnSession(ctx, conn, plain); err != nil {
 				return err
 			}
-			checked.Store(true)
+			checkedAt.Store(time.Now().UnixMilli())
 		}
 		return conn.ExecParams(ctx, `SELECT `+strings.Join(calls, ", "), args, nil, nil, nil).Read().Err
 	}

@@ -54,7 +54,14 @@ func TestAPoolerThatCannotServeIsNotWaitedFor(t *testing.T) {
 			t.Errorf("want a final error with %q, got %v", tc.want, err)
 		}
 	}
-	if _, err := Open(t.Context(), postgres.Pooler(t, direct, "max_client_conn=1"), session.Machine{ID: "m"}); !errors.Is(err, session.ErrNoDatabase) {
-		t.Errorf("a pooler that is full gave %v", err)
+}
+
+func TestAPoolerThatIsFullIsWaitedFor(t *testing.T) {
+	direct := newLocation(t)
+	for _, setting := range []string{"max_client_conn", "default_pool_size"} {
+		_, err := Open(t.Context(), postgres.Pooler(t, direct, setting+"=1")+"&connect_timeout=2", session.Machine{ID: "m"})
+		if !errors.Is(err, session.ErrNoDatabase) || !strings.Contains(err.Error(), setting) {
+			t.Errorf("at its %s it gave %v", setting, err)
+		}
 	}
 }

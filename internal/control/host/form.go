@@ -145,12 +145,13 @@ func (f *formField) word(message string, first bool) {
 		q.Header, q.Text = description, cmp.Or(title, message)
 	case strings.HasSuffix(f.note, "_custom"):
 		q.Header, q.Text = title, cmp.Or(description, message)
-	case first:
-		q.Header, q.Text = cmp.Or(title, session.Clean(f.key)), strings.TrimSpace(message+"\n"+description)
 	default:
-		q.Header, q.Text = cmp.Or(title, session.Clean(f.key)), description
+		q.Header = cmp.Or(title, session.Clean(f.key))
+		q.Text = strings.TrimSuffix(q.Header+": "+description, ": ")
+		if first {
+			q.Text = strings.TrimSpace(message + "\n" + q.Text)
+		}
 	}
-	q.Text = cmp.Or(q.Text, q.Header)
 }
 
 // listOptions hides the option that stands for own words, and adds what a form has and a question lacks.

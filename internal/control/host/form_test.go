@@ -35,7 +35,7 @@ func TestAFormsFieldsAreQuestions(t *testing.T) {
 	for params, want := range map[string]string{
 		claudeForm: "Store: Which store? [Redis|Files]; Checks: Which checks? [Lint|Lint, then test|Fuzz]",
 		codexForm:  "Store: Which store? [Redis]",
-		serverForm: "zone: Set up the deploy. [Near|Far|Far (3)]; zone_url: Its address [Skip]; Replicas: Replicas [2]; sure: sure [Yes|No]",
+		serverForm: "zone: Set up the deploy.\nzone [Near|Far|Far (3)]; zone_url: zone_url: Its address [Skip]; Replicas: Replicas [2]; sure: sure [Yes|No]",
 
 		`"message":"Go on?","requestedSchema":{"properties":{}}`: "",
 	} {
@@ -132,7 +132,7 @@ func TestAQuestionThatOutlivesItsTurnIsAnsweredByAPrompt(t *testing.T) {
 	b.terminal(b.say("[aside]", 0))
 	_, err := b.Vote(b.id, b.openAsk().ID, Vote{OptionID: acceptForm, Answers: map[string]string{"0": "3"}})
 	must(t, err)
-	for want := "You said: You asked: How many? My answer: 3"; b.lastWords() != want; {
+	for want := "You said: You asked: How many? count My answer: 3"; b.lastWords() != want; {
 		b.read()
 	}
 

@@ -27,13 +27,14 @@ const (
 // Hidden reports whether k is bookkeeping.
 func (k Kind) Hidden() bool { return k == Usage || k == TurnStart || k == TurnEnd }
 
-// Purpose marks the tool calls that say something about status.
+// Purpose marks the messages that say something about status.
 type Purpose string
 
 // The purposes.
 const (
 	Asking     Purpose = "ask"      // puts a question to the user
 	Delegating Purpose = "delegate" // runs a subagent
+	Steering   Purpose = "steer"    // a prompt that joins the running turn
 )
 
 // Message is one step of a conversation. The field numbers are part of the

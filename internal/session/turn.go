@@ -43,7 +43,7 @@ func (t *Turn) Follow(m *Message) {
 	case Prompt, Brief:
 		// A prompt that follows output, with no call open, ends a turn that was
 		// abandoned without a record.
-		if !t.Running || t.Answered && len(t.Open) == 0 {
+		if !t.Running || t.Answered && len(t.Open) == 0 && m.Purpose != Steering {
 			*t = Turn{Started: m.At, Running: true}
 		}
 	case Reply, APIError:

@@ -24,6 +24,23 @@ test("it reads like a chat, with tool calls folded", async ({ page, world }) => 
   await expect(call).toContainText("the end");
 });
 
+test("a notice leads to its pull request or to the next session", async ({ page, world }) => {
+  const next = world.claude("Go on");
+  const session = world.claude("Open it");
+  const prUrl = "https://example.com/farm/shop/pull/7";
+  for (const record of [
+    { type: "pr-link", prNumber: 7, prRepository: "<b>farm/shop</b>", prUrl },
+    { type: "continued-in", continuedInSessionId: next.id },
+  ]) {
+    session.line(JSON.stringify(record));
+  }
+  await world.open(`/sessions/${session.id}`);
+  await expect(page.getByText("Pull request <b>farm/shop</b>#7")).toBeVisible();
+  await expect(page.getByRole("link", { name: prUrl })).toHaveAttribute("href", prUrl);
+  await page.getByRole("link", { name: "Open that session" }).click();
+  await expect(page).toHaveTitle("Go on · whowaits");
+});
+
 test("a long session opens at its end, follows, and loads its start", async ({ page, world }) => {
   const session = world.claude("Count");
   for (let n = 1; n <= 250; n++) session.reply(`Number ${n}.`);

@@ -167,7 +167,19 @@ func entry(m *wire.Message, focus int) string {
 	if next != 0 || len(m.Input) > len(m.Text)+asideBytes {
 		text += fmt.Sprintf("(cut from %d characters: message=%d has all)\n", utf8.RuneCountInString(whole(m)), m.ID)
 	}
-	return label(m) + "\n" + text
+	return label(m) + "\n" + text + lead(m)
+}
+
+// lead says where a notice leads, on a line of its own, or is "".
+func lead(m *wire.Message) string {
+	switch {
+	case m.Link.Target() == "":
+		return ""
+	case m.Link.SessionID != "":
+		return "leads to session " + name(m.Link.SessionID, idBytes) + "\n"
+	default:
+		return "leads to " + quoted(m.Link.Web(), excerptBytes) + "\n"
+	}
 }
 
 func label(m *wire.Message) string {
@@ -189,7 +201,7 @@ func (c *call) readMessage(ctx context.Context, head, sessionID string, id, offs
 	if err != nil {
 		return "", err
 	}
-	head += label(m) + "\n"
+	head += label(m) + "\n" + lead(m)
 	text, next := block(whole(m), offset, bodyBytes-len(head))
 	switch {
 	case text == "" && offset > 0:

@@ -43,6 +43,9 @@ func saying(text string) *Document {
 	d := document(session.Message{Kind: session.Call, Tool: "Edit", Input: string(input)}, session.Message{Kind: session.Result, Text: text},
 		session.Message{Kind: session.Prompt, Text: text}, session.Message{Kind: session.Thinking, Text: text},
 		session.Message{Kind: session.Reply, Text: text}, session.Message{Kind: session.Notice, Text: text},
+		session.Message{Kind: session.Notice, Text: text, Link: &session.Link{URL: text}},
+		session.Message{Kind: session.Notice, Text: text, Link: &session.Link{URL: "https://example.com/" + text}},
+		session.Message{Kind: session.Notice, Text: text, Link: &session.Link{SessionID: text, URL: text}},
 		session.Message{Kind: session.Call, Tool: text, Text: text, Input: text})
 	d.Session.Title, d.Session.Directory, d.Session.Branch = text, text, text
 	d.Subagents = []Conversation{{session.Session{ID: "child", Name: text, Details: session.Details{ParentID: d.Session.ID}}, d.Messages}}
@@ -79,7 +82,7 @@ func FuzzTextStaysText(f *testing.F) {
 		"[a](javascript:alert(1)) <javascript:alert(1)> [b](JaVa&#115;cript:x) [](//example.com)", "![a]\n\n[a]: https://example.com/a.png",
 		"[a]\n\n[a]: javascript:x", "```\nnever closed", "````\n```\n<img src=x>", "a|b\n-|-\n`x|<img src=x>`", "<a href=\"`\">`<img src=x>`",
 		"<!--", "a\r<img src=x>", "\x1b]0;title\a\x1b[31mred\x1b[0m\u009b\u202e", "<\x1b[0mimg src=x>", "\t<img src=x>", "[![a](http://x/a)](http://x)",
-		"![<img src=x>](<\"><img src=x>)", "```\"><img src=x>\na\n```", "# Heading\n## User",
+		"![<img src=x>](<\"><img src=x>)", "```\"><img src=x>\na\n```", "# Heading\n## User", "javascript:alert(1)", "\"onclick=\"x",
 	} {
 		f.Add(seed)
 	}
@@ -125,6 +128,20 @@ func TestFormattingSurvives(t *testing.T) {
 	d := document(session.Message{Kind: session.Reply, Text: "Use **`List<T>`**, not <b>, see [docs](https://example.com).\n\n```go\na := b[i](<-c)\n```"})
 	inOrder(t, written(t, d, Markdown), "## Agent\n\n> Use **`List<T>`**, not \\<b>, see [docs](https://example.com).\n>\n> ```go\n> a := b[i](<-c)\n")
 	inOrder(t, written(t, d, HTML), `id="m1"`, "<strong><code>List&lt;T&gt;</code></strong>, not &lt;b&gt;", `<a href="https://example.com">`, `href="#m1"`)
+}
+
+func TestANoticeKeepsItsLink(t *testing.T) {
+	token := "ghp_" + strings.Repeat("a1B2", 9)
+	d := document(session.Message{Kind: session.Notice, Text: "Pull request #7", Link: &session.Link{URL: "https://example.com/pull/7?a=1&b=2"}},
+		session.Message{Kind: session.Notice, Text: "Continued", Link: &session.Link{SessionID: "next"}},
+		session.Message{Kind: session.Notice, Text: "Private", Link: &session.Link{URL: "https://example.com/?t=" + token}})
+	inOrder(t, written(t, d, Markdown), "Pull request #7", "<https://example.com/pull/7?a=1&b=2>", "Continued", "session next", token)
+	inOrder(t, written(t, d, HTML), "Pull request #7", `<a href="https://example.com/pull/7?a=1&amp;b=2">`, "Continued: session next")
+	for _, format := range formats {
+		if strings.Contains(written(t, d.Redacted(), format), token) {
+			t.Errorf("a redacted %s has the secret in a link", format)
+		}
+	}
 }
 
 func TestIntricateTextIsLeftUnformatted(t *testing.T) {

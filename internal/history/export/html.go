@@ -76,10 +76,21 @@ func putHTMLStep(out *output, s *step, prefix string) {
 	out.put(`<div class="step `, string(s.Kind), `" id="`, prefix, number, `">`)
 	if s.spoken() {
 		out.put(`<div class="prose">`, prose(body(s.Text)), "</div>")
+	} else if s.Link.Target() != "" {
+		putLinked(out, s)
 	} else {
 		putFolded(out, s, prefix)
 	}
 	out.put(`<a href="#`, prefix, number, `" aria-label="Link to message `, number, `">#</a></div>`, "\n")
+}
+
+// putLinked writes a notice that leads somewhere. Another session is not in the file, and so is only named.
+func putLinked(out *output, s *step) {
+	target := html.EscapeString(plain(s.Link.Target()))
+	if s.Link.Target() == s.Link.Web() {
+		target = `<a href="` + target + `">` + target + "</a>"
+	}
+	out.put(`<p class="linked"><b>`, html.EscapeString(s.label()), "</b> ", html.EscapeString(body(s.Text)), ": ", target, "</p>")
 }
 
 func putFolded(out *output, s *step, prefix string) {

@@ -69,6 +69,11 @@ func putMarkdownStep(out *output, s *step) {
 	default:
 		out.put(fence("", body(s.Text)))
 	}
+	if target := s.Link.Target(); target != "" && target == s.Link.Web() {
+		out.put("\nSee <", target, ">\n")
+	} else if target != "" {
+		out.put("\nSee ", literal(line(target)), "\n")
+	}
 }
 
 // fence returns text as a code block, between more backticks than it has in a row.

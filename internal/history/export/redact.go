@@ -28,6 +28,9 @@ func (c *Conversation) withoutSecrets() Conversation {
 				m.Text = redact.Text(m.Text)
 			}
 			m.Tool, m.Input = redact.Text(m.Tool), redact.JSON(m.Input)
+			if m.Link != nil {
+				m.Link = &session.Link{SessionID: redact.Text(m.Link.SessionID), URL: redact.Text(m.Link.URL)}
+			}
 			// An action is made anew of the redacted input, since the marks of a diff would hide a secret from the rules.
 			if a := m.Action; a != nil && m.Kind == session.Call {
 				m.Action = agent.Tools{m.Tool: a.Kind}.Call("", m.Tool, m.Input).Action

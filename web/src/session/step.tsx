@@ -1,8 +1,10 @@
 import { useMemo } from "preact/hooks";
 import type { Message, Session } from "../api/types";
+import { Link, sessionPath } from "../shell/router";
 import { moment } from "../text/format";
 import { Markdown } from "../text/markdown";
 import { Marked } from "../text/marks";
+import { plain, safeLink } from "../text/plain";
 import { ToolCall } from "./call";
 import { Fold } from "./fold";
 import { Long } from "./long";
@@ -61,6 +63,14 @@ const SPEAKERS = { prompt: "You", brief: "Brief", error: "Error" };
 
 function Content({ step, agent, subagents, linked, partial }: Props) {
   const { message } = step;
+  const target = message.link && targetOf(message.link);
+  if (target) {
+    return (
+      <p class="leads">
+        <strong>Notice</strong> <Marked text={plain(message.text)} /> {target}
+      </p>
+    );
+  }
   switch (message.kind) {
     case "prompt":
     case "brief":
@@ -93,6 +103,18 @@ function Content({ step, agent, subagents, linked, partial }: Props) {
         </Fold>
       );
   }
+}
+
+/** Returns the link to another session or to a web page, or null for any other address. */
+function targetOf({ session_id, url = "" }: NonNullable<Message["link"]>) {
+  if (session_id) return <Link href={sessionPath(session_id)}>Open that session</Link>;
+  const page = safeLink(url);
+  if (!page?.startsWith("http")) return null;
+  return (
+    <a href={page} target="_blank" rel="noopener noreferrer">
+      {page}
+    </a>
+  );
 }
 
 function Byline({ who, message }: { who: string; message: Message }) {

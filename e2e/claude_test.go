@@ -16,6 +16,9 @@ import (
 	"whowaits/internal/server/wire"
 )
 
+// claudeModel is the one that Claude Code picks for its users. The tools that it offers depend on the name.
+const claudeModel = "claude-opus-5-5"
+
 var claude = agent{
 	name: "claude", ready: "? for shortcuts", permission: "Do you want to proceed?",
 	configure: func(in installed) {
@@ -133,6 +136,41 @@ func converseWithClaude(c installed) {
 		t.Errorf("want a finished session on %s, got %s", projectBranch, dump(s))
 	}
 	equal(t, "stored prompts", []string{plain, tool, question, hang, failure}, d.prompts(id))
+	equal(t, "model", new(claudeModel), s.Model)
+}
+
+func TestClaudeCommandAndPromptInMidTurn(t *testing.T) {
+	t.Parallel()
+	const command, meanwhile = "/prune the north row", "and leave out those with wasps"
+	c := install(t, claude)
+	c.write(".claude/commands/prune.md", "List the trees to prune in $ARGUMENTS [tool]")
+	// The user's own hook keeps the call open until the second prompt has been typed.
+	gate := fmt.Sprintf("until [ -e %q ]; do sleep 0.1; done", filepath.Join(c.home, "typed"))
+	c.write(".claude/settings.json", fmt.Sprintf(`{"permissions":{"defaultMode":"default","allow":["Bash"]},
+		"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":%q}]}]}}`, gate))
+	d := c.serve()
+	term := c.launch()
+	id := awaitIdle(d, "").ID
+	term.submit(command)
+	term.awaitText("I will use a tool.")
+	term.submit(meanwhile)
+	term.awaitText("to edit queued messages")
+	c.write("typed", "")
+
+	row := d.awaitStatus(id, "done completed")
+	equal(t, "title", command, row.Title)
+	equal(t, "stored prompts", []string{command, meanwhile}, d.prompts(id))
+	entries := d.awaitTimeline(id, "idle", "done completed")
+	equal(t, "entries: idle, working and done", 3, len(entries))
+
+	var fork struct {
+		SessionID string `json:"session_id"`
+	}
+	const onward = "Now the south row"
+	check(t, json.Unmarshal([]byte(c.mustRun(c.bin, "-p", onward, "--resume", id, "--fork-session", "--output-format", "json")), &fork))
+	s := d.awaitTotals(fork.SessionID, harness.Counts{Prompts: 1, Tokens: c.model.spent(onward)})
+	equal(t, "the fork's parent", &id, s.ForkedFrom)
+	equal(t, "the parent's prompts", 2, d.api().Session(id).Prompts)
 }
 
 func TestClaudeWaitOutlastsTheDaemon(t *testing.T) {

@@ -29,6 +29,8 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	_, e := tools.CommonEvent(payload)
 	e.Sole, e.Wakes = true, true
 	switch {
+	case payload.Get("cursor_version").Exists():
+		return agent.Event{} // Cursor runs Claude Code's hooks for its own sessions
 	case e.Kind == agent.Exited && agent.Cleared(payload):
 		return agent.Event{}
 	case e.Kind == agent.Asked && caller.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !caller.Given("--permission-prompt-tool"):
@@ -74,5 +76,5 @@ func prompting(dir string, pid int) (shown, known bool) {
 	name := strconv.Itoa(pid) + ".json"
 	data, _ := agent.ReadFile(filepath.Join(dir, name), agent.MaxStateFile) // one that is missing tells nothing
 	file, ok := parseStatus(name, string(data))
-	return file.Says.Status == session.Blocked, ok && file.Says.Status != session.Unknown
+	return file.Says.Status == session.Blocked, ok && file.Says.Status != "" && file.Says.Status != session.Unknown && file.Memory.domain == ""
 }

@@ -22,7 +22,7 @@ type record struct {
 	apiError              bool
 	resetAt               session.Time
 	message, attachment   gjson.Result
-	toolResult            gjson.Result
+	toolResult, origin    gjson.Result
 }
 
 func readRecord(line string) record {
@@ -36,7 +36,7 @@ func readRecord(line string) record {
 		"isSidechain", &r.sidechain, "isMeta", &r.meta, "isCompactSummary", &r.compactSummary, "promptSource", &r.promptSource,
 		"content", &r.text, "customTitle", &r.text, "aiTitle", &r.text,
 		"isApiErrorMessage", &r.apiError, "error", &r.errorKind, "apiErrorStatus", &r.errorStatus,
-		"quotaLimits", &quota, "apiErrorParams", &params,
+		"origin", &r.origin, "quotaLimits", &quota, "apiErrorParams", &params,
 	)
 	if quota.Exists() || params.Exists() {
 		r.resetAt = 1000 * session.Time(max(agent.Count(quota.Get("resetsAt")), agent.Count(params.Get("rate_limit_info.resetsAt"))))

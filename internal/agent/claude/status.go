@@ -21,6 +21,7 @@ type statusFile = agent.PIDFile[memory]
 type memory struct {
 	switched session.Time     // when we saw the process change session
 	pane     session.Terminal // from its environment, which alone names a Herdr pane or a tmux server
+	domain   string           // its pidDomain, if that is not ours
 }
 
 func newStatusFeed(dir string) agent.Feed {
@@ -32,9 +33,24 @@ func newStatusFeed(dir string) agent.Feed {
 func followStatus(name, data string, last statusFile) (statusFile, bool) {
 	file, ok := parseStatus(name, data)
 	says, m := &file.Says, &file.Memory
+	if !ok || says.SessionID == "" {
+		return file, ok
+	}
+	if m.domain != "" {
+		// The file outlives its process, so one that we cannot find tells nothing of the present.
+		found := says.Holder == last.Says.Holder && m.domain == last.Memory.domain
+		if found {
+			file.Process = last.Process
+		} else {
+			file.Process, found = contained(m.domain, file.Process)
+		}
+		if !found {
+			return statusFile{}, true
+		}
+		says.PID, says.Terminal = file.Process.PID, session.Terminal{} // its tmux is out of our reach
+	}
 	switch {
-	case !ok:
-		return file, false
+	case says.Holder != last.Says.Holder && m.domain != "":
 	case says.Holder != last.Says.Holder:
 		m.pane = session.TerminalOf(proc.Getenv(file.Process.PID))
 	case says.SessionID != last.Says.SessionID:
@@ -61,6 +77,10 @@ func parseStatus(name, data string) (statusFile, bool) {
 		return statusFile{}, false
 	}
 	doc := gjson.Parse(data)
+	// A spare process awaits its first job. A parked one has handed its work to another, and keeps its last status.
+	if doc.Get("spare").Bool() || doc.Get("parkedJobId").Str != "" {
+		return statusFile{}, true
+	}
 	process := proc.Identity{PID: int(doc.Get("pid").Int()), Start: doc.Get("procStart").String()}
 	started := session.Time(max(doc.Get("startedAt").Int(), 0))
 	if started != 0 {
@@ -83,7 +103,11 @@ func parseStatus(name, data string) (statusFile, bool) {
 	if pane := doc.Get("tmux").Str; pane != "" {
 		says.Terminal = session.Terminal{Kind: "tmux", Target: session.Excerpt(pane, session.TitleLength)}
 	}
-	return statusFile{Process: process, Says: says}, true
+	file := statusFile{Process: process, Says: says}
+	if domain := doc.Get("pidDomain").Str; isForeign(domain) {
+		file.Memory.domain = domain
+	}
+	return file, true
 }
 
 func status(word, waitingFor string) (session.Status, session.Reason) {
@@ -94,12 +118,12 @@ func status(word, waitingFor string) (session.Status, session.Reason) {
 		return session.Idle, ""
 	case "waiting":
 		switch strings.ToLower(waitingFor) {
-		case "permission prompt":
+		case "permission prompt", "sandbox request", "worker request", "goal proposal":
 			return session.Blocked, session.Permission
-		case "input needed":
-			return session.Blocked, session.Question
-		default:
+		case "dialog open":
 			return session.Blocked, session.Dialog
+		default: // "input needed", or a wait that is new to us, of which the user must still hear
+			return session.Blocked, session.Question
 		}
 	default:
 		return session.Unknown, ""

@@ -1,0 +1,127 @@
+package claude
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+)
+
+func (p *parser) assistant(r *record, b *session.Batch) {
+	if !p.Begun && !p.leads(r) {
+		return // the answer to a warm-up
+	}
+	p.touch(r, b)
+	var id, model, stop string
+	var content, usage gjson.Result
+	agent.Pick(r.message, "id", &id, "model", &model, "stop_reason", &stop, "content", &content, "usage", &usage)
+	id = cmp.Or(id, r.uuid)
+	p.Command, p.Turn.Launching = "", false
+	if r.apiError {
+		p.failure(r, b, agent.Text(content))
+		return
+	}
+	if model == "<synthetic>" {
+		return // filler that Claude Code writes when it resumes an unfinished turn
+	}
+	b.Details.Merge(session.Details{Model: model})
+
+	counted, isNew := p.Responses.At(id)
+	if isNew {
+		p.respond(r, b)
+	}
+	if isNew && !p.Turn.Answered {
+		p.Turn.Answered = true
+		b.Anchor(session.KeyOf(id))
+	}
+	p.blocks(r, b, id, content)
+	p.count(r, b, id, model, counted, readUsage(usage))
+	p.countAdvisors(r, b, id, usage)
+	if stop == "end_turn" || stop == "stop_sequence" || stop == "refusal" {
+		p.endTurn(r, b, session.Completed)
+	}
+}
+
+// respond notes that the model has been asked again, with whatever had left the queue.
+func (p *parser) respond(r *record, b *session.Batch) {
+	if !p.leads(r) {
+		return
+	}
+	if !p.InTurn {
+		p.startTurn(r, b) // begun by a built-in command or a finished background task
+	}
+	p.showRemoved(r, b)
+	p.Queue.answered(r.at)
+}
+
+func (p *parser) blocks(r *record, b *session.Batch, id string, content gjson.Result) {
+	say := func(kind session.Kind, text string) {
+		if !agent.Blank(text) {
+			p.add(r, b, id, session.Message{Kind: kind, Text: text})
+		}
+	}
+	if !content.IsArray() {
+		say(session.Reply, content.Str)
+		return
+	}
+	for _, block := range content.ForEach {
+		// A tool that the API runs itself has its call and its result in the response.
+		switch kind := block.Get("type").Str; {
+		case kind == "text":
+			say(session.Reply, block.Get("text").Str)
+		case kind == "thinking":
+			say(session.Thinking, block.Get("thinking").Str)
+		case strings.HasSuffix(kind, "tool_use"):
+			p.add(r, b, id, tools.Call(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw))
+		case strings.HasSuffix(kind, "tool_result"):
+			_, m := readResult(block)
+			p.add(r, b, id, m)
+		}
+	}
+}
+
+// count adds what usage has beyond counted. Each block's line repeats the usage, which may grow from line to line.
+func (p *parser) count(r *record, b *session.Batch, id, model string, counted *session.Tokens, usage session.Tokens) {
+	total := counted.Max(usage)
+	if more := total.Minus(*counted); more != (session.Tokens{}) {
+		key := session.KeyOf(id, "usage", strconv.FormatInt(total.Input+total.Output+total.CacheRead+total.CacheWrite, 10))
+		p.add(r, b, id, session.Message{Kind: session.Usage, Tokens: &more, Model: model, Key: key})
+		*counted = total
+	}
+}
+
+// countAdvisors adds the tokens of the models that a response consulted, which its own leave out.
+func (p *parser) countAdvisors(r *record, b *session.Batch, id string, usage gjson.Result) {
+	if !strings.Contains(usage.Raw, `"advisor_message"`) {
+		return
+	}
+	for i, step := range usage.Get(`iterations.#(type=="advisor_message")#`).Array() {
+		advice := id + " advisor " + strconv.Itoa(i)
+		counted, _ := p.Responses.At(advice)
+		p.count(r, b, advice, step.Get("model").Str, counted, readUsage(step))
+	}
+}
+
+func readUsage(usage gjson.Result) (t session.Tokens) {
+	agent.Pick(usage, "input_tokens", &t.Input, "output_tokens", &t.Output,
+		"cache_read_input_tokens", &t.CacheRead, "cache_creation_input_tokens", &t.CacheWrite)
+	return t
+}
+
+func (p *parser) failure(r *record, b *session.Batch, text string) {
+	p.respond(r, b)
+	p.add(r, b, r.uuid, session.Message{Kind: session.APIError, Text: text})
+	// Older versions give the words and nothing else.
+	if r.errorKind == "rate_limit" || r.errorStatus == http.StatusTooManyRequests || agent.HasPrefix(text, "Claude AI usage limit reached") {
+		r.resetAt = cmp.Or(agent.ResetAfter(r.resetAt, r.at), agent.ResetTime(text, r.at))
+		p.endTurn(r, b, session.RateLimited)
+	} else {
+		r.resetAt = 0
+		p.endTurn(r, b, session.Failed)
+	}
+}

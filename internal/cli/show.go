@@ -9,7 +9,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
@@ -28,7 +30,7 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  whowaits show 5d0a1960\n  whowaits show 5d0a1960 --full | less",
 		Args:    takes("ID"),
 	}
-	full := cmd.Flags().Bool("full", false, "include tool output and thinking")
+	full := cmd.Flags().Bool("full", false, "include each call's whole input, tool output and thinking")
 	return reader(a, cmd, fetchConversation, func(c conversation) {
 		a.printSession(&c.Session)
 		for i := range c.Messages {
@@ -74,21 +76,48 @@ func (a *app) printSession(s *wire.Session) {
 	}
 }
 
+// briefWidth is how many columns a call or a notice gets on its one line.
+const briefWidth = 160
+
+// overflows reports whether that line loses anything of text.
+func overflows(text string) bool {
+	return oneLine(text) != strings.TrimSpace(text) || ansi.StringWidth(text) > briefWidth
+}
+
+// wholeInput returns a call's input as it reads best: a command, a plan, a diff, or its fields.
+func wholeInput(m *wire.Message) string {
+	if a := m.Action; a != nil && (len(a.Fields) > 0 || len(a.Edits) > 0) {
+		return agent.Detail(a, m.Input)
+	}
+	if !agent.ValidObject(m.Input) {
+		return cmp.Or(m.Input, m.Text)
+	}
+	var fields strings.Builder
+	for name, value := range gjson.Parse(m.Input).ForEach {
+		text := value.Str // as it is, since a subagent's brief may run over many lines
+		if text == "" {
+			text = agent.Detail(nil, value.Raw)
+		}
+		fmt.Fprintf(&fields, "%s: %s\n", name.Str, strings.ReplaceAll(text, "\n", "\n  "))
+	}
+	return cmp.Or(fields.String(), m.Text)
+}
+
 func (a *app) printMessage(m *wire.Message, full bool) {
-	block := func(indent string) {
-		for line := range strings.Lines(strings.TrimSpace(plain(m.Text)) + "\n") {
+	block := func(indent, text string) {
+		for line := range strings.Lines(strings.Trim(strings.TrimRight(plain(text), " \t\n"), "\n") + "\n") {
 			printf(a.Stdout, "%s%s", indent, line)
 		}
 	}
 	brief := func(mark, text string) {
-		printf(a.Stdout, "  %s %s\n", mark, ansi.Truncate(oneLine(text), 160, "…"))
+		printf(a.Stdout, "  %s %s\n", mark, ansi.Truncate(oneLine(text), briefWidth, "…"))
 	}
 	heading := func(who string) {
 		if m.At != 0 {
 			who += moment(m.At).Format(", 2006-01-02 15:04")
 		}
 		printf(a.Stdout, "\n%s\n", who)
-		block("  ")
+		block("  ", m.Text)
 	}
 	switch m.Kind {
 	case "prompt":
@@ -99,16 +128,23 @@ func (a *app) printMessage(m *wire.Message, full bool) {
 		heading("Agent")
 	case "call":
 		brief("▸", client.JoinKnown(": ", m.Tool, m.Text))
-	case "notice":
-		brief("·", m.Text)
-	case "error":
-		brief("✗", m.Text)
+		if input := wholeInput(m); full && (input != m.Text || overflows(client.JoinKnown(": ", m.Tool, m.Text))) {
+			block("    ", input)
+		}
+	case "notice", "error":
+		brief(map[string]string{"notice": "·", "error": "✗"}[m.Kind], m.Text)
+		if full && overflows(m.Text) {
+			block("    │ ", m.Text)
+		}
+		if target := m.Link.Target(); target != "" {
+			printf(a.Stdout, "    → %s\n", oneLine(target))
+		}
 	default:
 		if m.IsError {
 			brief("✗", m.Text)
 		}
 		if full {
-			block("    │ ")
+			block("    │ ", m.Text)
 		}
 	}
 }

@@ -24,6 +24,8 @@ type Hooks struct {
 	HidesPrompt bool
 	// Prompting, if set, reports whether a process shows a prompt now, if it tells.
 	Prompting func(pid int) (prompting, known bool)
+	// Dormant, if set, reports whether a process that has run hooks holds no session at present.
+	Dormant func(pid int) bool
 	// Plugin, if set, returns the content of File, given the program and arguments
 	// to run. A plugin keeps one such process, and writes it a payload per line
 	// and reads the replies to its asks.

@@ -13,7 +13,7 @@ func Sources(env agent.Env, machineID string) []agent.Agent {
 	agents := all.Agents(env)
 	for i, a := range agents {
 		if a.Hooks != nil {
-			agents[i].Feeds = append(agents[i].Feeds, hook.NewFeed(env.Data, a.Name))
+			agents[i].Feeds = append(agents[i].Feeds, hook.NewFeed(env.Data, a.Name).WithoutDormant(a.Hooks))
 		}
 	}
 	return append(agents, herdr.New(env, machineID, agents), mcpproxy.New(env))

@@ -12,6 +12,7 @@ import (
 )
 
 func hooks(home string) *agent.Hooks {
+	sessions := filepath.Join(home, "sessions")
 	return &agent.Hooks{
 		File: filepath.Join(home, "settings.json"),
 		Events: []string{
@@ -21,7 +22,8 @@ func hooks(home string) *agent.Hooks {
 		Timeout: 5, PIDVariable: "CLAUDE_PID", Translate: translate,
 		OffSwitch:  agent.Setting{Name: "disableAllHooks", Value: "true"},
 		AskTimeout: int(agent.AskTime.Seconds()),
-		Prompting:  func(pid int) (bool, bool) { return prompting(filepath.Join(home, "sessions"), pid) },
+		Prompting:  func(pid int) (bool, bool) { return prompting(sessions, pid) },
+		Dormant:    func(pid int) bool { return isDormant(ownStatus(sessions, pid)) },
 	}
 }
 
@@ -71,10 +73,17 @@ func offer(payload gjson.Result) *agent.Offer {
 	return o
 }
 
-// prompting reads a process's status file.
+// ownStatus reads the status file of one of this machine's processes. One that is missing,
+// or is that of a container's process with the same pid, tells nothing.
+func ownStatus(dir string, pid int) gjson.Result {
+	data, _ := agent.ReadFile(filepath.Join(dir, strconv.Itoa(pid)+".json"), agent.MaxStateFile)
+	if doc := statusDocument(string(data)); !isForeign(doc.Get("pidDomain").Str) {
+		return doc
+	}
+	return gjson.Result{}
+}
+
 func prompting(dir string, pid int) (shown, known bool) {
-	name := strconv.Itoa(pid) + ".json"
-	data, _ := agent.ReadFile(filepath.Join(dir, name), agent.MaxStateFile) // one that is missing tells nothing
-	file, ok := parseStatus(name, string(data))
-	return file.Says.Status == session.Blocked, ok && file.Says.Status != "" && file.Says.Status != session.Unknown && file.Memory.domain == ""
+	now, _ := status(ownStatus(dir, pid))
+	return now == session.Blocked, now != session.Unknown
 }

@@ -137,22 +137,42 @@ func sender(attributes string) string {
 }
 
 var (
-	// plumbing matches the elements that restate others, or are meant for a program.
-	plumbing = anyElement("command-message", "local-command-caveat", "forked-skill-launch", "task-id", "task-type", "shell-id", "agent-id",
-		"tool-use-id", "output-file", "status", "note", "usage", "worktree", "tick")
-	tags = regexp.MustCompile(`(\s*</?(command-[a-z]+|local-command-[a-z]+|bash-[a-z-]+|[a-z]+-notification|[a-z-]+-hook|user-memory-input|` +
-		`mcp-[a-z]+-update( [^>]*)?|summary|result|event)>)+\s*`)
+	// plumbing names the elements that restate others, or are meant for a program.
+	plumbing = strings.Fields(`command-message local-command-caveat forked-skill-launch task-id task-type shell-id agent-id
+		tool-use-id output-file status note usage worktree tick`)
+	// wrappers are the tags around what is worth reading.
+	wrappers = regexp.MustCompile(`^</?(command-[a-z]+|local-command-[a-z]+|bash-[a-z-]+|[a-z]+-notification|[a-z-]+-hook|` +
+		`user-memory-input|mcp-[a-z]+-update( [^>]*)?|summary|result|event)>`)
 )
 
-func anyElement(names ...string) *regexp.Regexp {
-	var each []string
-	for _, name := range names {
-		each = append(each, "<"+name+">.*?</"+name+">")
+// untag turns the markup around a command or a notification into plain text. Other tags are text.
+func untag(text string) string {
+	var parts []string
+	for at := 0; ; {
+		next := strings.IndexByte(text[at:], '<')
+		if next < 0 {
+			break
+		}
+		at += next
+		if length := markupAt(text[at:]); length > 0 {
+			parts, text, at = append(parts, strings.TrimSpace(text[:at])), text[at+length:], 0
+		} else {
+			at++
+		}
 	}
-	return regexp.MustCompile("(?s)" + strings.Join(each, "|"))
+	return strings.Join(slices.DeleteFunc(append(parts, strings.TrimSpace(text)), agent.Blank), " ")
 }
 
-// untag turns the markup around a command or a notification into plain text.
-func untag(text string) string {
-	return strings.TrimSpace(tags.ReplaceAllString(plumbing.ReplaceAllString(text, ""), " "))
+// markupAt returns the length of the markup that text begins with, or zero.
+func markupAt(text string) int {
+	const longestTag, longestPlumbing = 300, 4000
+	start := text[:min(len(text), longestTag)]
+	name, _, _ := strings.Cut(start[1:], ">")
+	if slices.Contains(plumbing, name) {
+		closing := "</" + name + ">"
+		if end := strings.Index(text[:min(len(text), longestPlumbing)], closing); end >= 0 {
+			return end + len(closing)
+		}
+	}
+	return len(wrappers.FindString(start))
 }

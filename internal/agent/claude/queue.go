@@ -214,7 +214,7 @@ func (p *parser) showRemoved(r *record, b *session.Batch) {
 func (p *parser) join(r *record, b *session.Batch, text string, typed session.Time) {
 	p.Turn.Queued++
 	m := session.Message{Kind: session.Prompt, Purpose: session.Steering, Text: text, At: typed}
-	m.Key = session.KeyOf(p.Turn.Opener, "queued", strconv.Itoa(p.Turn.Queued))
+	m.Key = session.KeyOf(p.Turn.Opener, strconv.Itoa(p.Turn.Queued), strconv.FormatUint(sumOf(text), 16))
 	if p.subagent {
 		m.Kind = session.Brief
 	}
@@ -232,8 +232,9 @@ func (p *parser) attachment(r *record, b *session.Batch) {
 	agent.Pick(r.attachment, "commandMode", &mode, "isMeta", &meta, "prompt", &content, "origin", &origin, "source_uuid", &source)
 	text := spoken(content)
 	byPerson := (mode == "prompt" || mode == "") && !meta && isPerson(origin) && !isReport(text)
-	if known := p.Queue.Attached; byPerson && source != "" {
-		p.Queue.Attached = append(known[max(len(known)-maxQueued+1, 0):], session.KeyOf(source))
+	if byPerson && source != "" {
+		known := append(slices.Clip(p.Queue.Attached), session.KeyOf(source))
+		p.Queue.Attached = known[max(len(known)-maxQueued, 0):]
 	}
 	shown := p.Queue.attached(text, byPerson)
 	switch {

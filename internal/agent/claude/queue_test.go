@@ -62,7 +62,7 @@ func TestEachWayOutOfTheQueue(t *testing.T) {
 			in("a"), removed(c, absorbed, "a"), c.Record("attachment", object{"attachment": object{"type": "queued_command", "prompt": "a", "isMeta": true}}), work("x"),
 		}},
 		{"sent again after Esc", "prompt: a | start", []string{attached(c, "a"), userWith(c, "a", object{"uuid": "source"})}},
-		{"cancelled", "reply: x", []string{in("a"), removed(c, "cleared_on_cancel", "a"), work("x")}},
+		{"cancelled", "reply: x", []string{in("b"), removed(c, "cleared_on_cancel", "b"), work("x")}},
 		{"taken back", "prompt: b", []string{in("a"), queue(c, "popAll", "a"), in("b"), out("remove")}},
 		{"repeated by a user record", "prompt: a | reply: late | start", []string{in("a"), out("remove"), early, c.User("a")}},
 		{"typed again later", "prompt: a | reply: x | start | prompt: a", []string{in("a"), out("remove"), work("x"), c.User("a")}},

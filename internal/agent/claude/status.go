@@ -71,15 +71,25 @@ func followStatus(name, data string, last statusFile) (statusFile, bool) {
 	return file, true
 }
 
-func parseStatus(name, data string) (statusFile, bool) {
+// statusDocument returns nothing for a file that is half written.
+func statusDocument(data string) gjson.Result {
 	data = strings.TrimPrefix(data, "\uFEFF")
 	if !agent.ValidObject(data) {
-		return statusFile{}, false
+		return gjson.Result{}
 	}
-	doc := gjson.Parse(data)
-	// A spare process awaits its first job. A parked one has handed its work to another, and keeps its last status.
-	if doc.Get("spare").Bool() || doc.Get("parkedJobId").Str != "" {
-		return statusFile{}, true
+	return gjson.Parse(data)
+}
+
+// isDormant reports whether a process holds no session. A spare one awaits its first
+// job. A parked one has handed its work to another, and keeps its last status.
+func isDormant(doc gjson.Result) bool {
+	return doc.Get("spare").Bool() || doc.Get("parkedJobId").Str != ""
+}
+
+func parseStatus(name, data string) (statusFile, bool) {
+	doc := statusDocument(data)
+	if !doc.Exists() || isDormant(doc) {
+		return statusFile{}, doc.Exists()
 	}
 	process := proc.Identity{PID: int(doc.Get("pid").Int()), Start: doc.Get("procStart").String()}
 	started := session.Time(max(doc.Get("startedAt").Int(), 0))
@@ -96,7 +106,7 @@ func parseStatus(name, data string) (statusFile, bool) {
 		Directory: session.Clean(doc.Get("cwd").Str),
 		PID:       process.PID,
 	}
-	says.Status, says.Reason = status(doc.Get("status").Str, doc.Get("waitingFor").Str)
+	says.Status, says.Reason = status(doc)
 	if doc.Get("nameSource").Str != "derived" {
 		says.Title = session.Excerpt(doc.Get("name").Str, session.TitleLength)
 	}
@@ -110,14 +120,14 @@ func parseStatus(name, data string) (statusFile, bool) {
 	return file, true
 }
 
-func status(word, waitingFor string) (session.Status, session.Reason) {
-	switch strings.ToLower(word) {
+func status(doc gjson.Result) (session.Status, session.Reason) {
+	switch strings.ToLower(doc.Get("status").Str) {
 	case "busy":
 		return session.Working, ""
 	case "idle", "shell": // at the prompt, with or without a shell left running
 		return session.Idle, ""
 	case "waiting":
-		switch strings.ToLower(waitingFor) {
+		switch strings.ToLower(doc.Get("waitingFor").Str) {
 		case "permission prompt", "sandbox request", "worker request", "goal proposal":
 			return session.Blocked, session.Permission
 		case "dialog open":

@@ -74,11 +74,12 @@ func putHTMLStep(out *output, s *step, prefix string) {
 	}
 	number := strconv.Itoa(s.ID)
 	out.put(`<div class="step `, string(s.Kind), `" id="`, prefix, number, `">`)
-	if s.spoken() {
+	switch {
+	case s.spoken():
 		out.put(`<div class="prose">`, prose(body(s.Text)), "</div>")
-	} else if s.Link.Target() != "" {
+	case s.Link.Target() != "":
 		putLinked(out, s)
-	} else {
+	default:
 		putFolded(out, s, prefix)
 	}
 	out.put(`<a href="#`, prefix, number, `" aria-label="Link to message `, number, `">#</a></div>`, "\n")

@@ -67,7 +67,7 @@ function Content({ step, agent, subagents, linked, partial }: Props) {
   if (target) {
     return (
       <p class="leads">
-        <strong>Notice</strong> <Marked text={plain(message.text)} /> {target}
+        <b>Notice</b> <Marked text={plain(message.text)} /> {target}
       </p>
     );
   }

@@ -12,9 +12,16 @@ import (
 func Sources(env agent.Env, machineID string) []agent.Agent {
 	agents := all.Agents(env)
 	for i, a := range agents {
-		if a.Hooks != nil && a.Folder == "" { // the hooks of all its folders record in one place
-			agents[i].Feeds = append(agents[i].Feeds, hook.NewFeed(env.Data, a.Name).WithSpare(hook.Spare(env.Home, env.Data)))
+		if a.Hooks == nil || a.Folder != "" { // the hooks of all its folders record in one place
+			continue
 		}
+		feed := hook.NewFeed(env.Data, a.Name).WithSpare(hook.Spare(env.Home, env.Data))
+		for _, same := range agents {
+			if same.Name == a.Name && same.Hooks != nil {
+				feed = feed.WithoutDormant(same.Hooks)
+			}
+		}
+		agents[i].Feeds = append(agents[i].Feeds, feed)
 	}
 	return append(agents, herdr.New(env, machineID, agents), mcpproxy.New(env))
 }

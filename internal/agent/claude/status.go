@@ -21,6 +21,7 @@ type statusFile = agent.PIDFile[memory]
 type memory struct {
 	switched session.Time     // when we saw the process change session
 	pane     session.Terminal // from its environment, which alone names a Herdr pane or a tmux server
+	domain   string           // its pidDomain, if that is not ours
 }
 
 func newStatusFeed(dir string) agent.Feed {
@@ -32,9 +33,24 @@ func newStatusFeed(dir string) agent.Feed {
 func followStatus(name, data string, last statusFile) (statusFile, bool) {
 	file, ok := parseStatus(name, data)
 	says, m := &file.Says, &file.Memory
+	if !ok || says.SessionID == "" {
+		return file, ok
+	}
+	if m.domain != "" {
+		// The file outlives its process, so one that we cannot find tells nothing of the present.
+		found := says.Holder == last.Says.Holder && m.domain == last.Memory.domain
+		if found {
+			file.Process = last.Process
+		} else {
+			file.Process, found = contained(m.domain, file.Process)
+		}
+		if !found {
+			return statusFile{}, true
+		}
+		says.PID, says.Terminal = file.Process.PID, session.Terminal{} // its tmux is out of our reach
+	}
 	switch {
-	case !ok:
-		return file, false
+	case says.Holder != last.Says.Holder && m.domain != "":
 	case says.Holder != last.Says.Holder:
 		m.pane = session.TerminalOf(proc.Getenv(file.Process.PID))
 	case says.SessionID != last.Says.SessionID:
@@ -55,12 +71,26 @@ func followStatus(name, data string, last statusFile) (statusFile, bool) {
 	return file, true
 }
 
-func parseStatus(name, data string) (statusFile, bool) {
+// statusDocument returns nothing for a file that is half written.
+func statusDocument(data string) gjson.Result {
 	data = strings.TrimPrefix(data, "\uFEFF")
 	if !agent.ValidObject(data) {
-		return statusFile{}, false
+		return gjson.Result{}
 	}
-	doc := gjson.Parse(data)
+	return gjson.Parse(data)
+}
+
+// isDormant reports whether a process holds no session. A spare one awaits its first
+// job. A parked one has handed its work to another, and keeps its last status.
+func isDormant(doc gjson.Result) bool {
+	return doc.Get("spare").Bool() || doc.Get("parkedJobId").Str != ""
+}
+
+func parseStatus(name, data string) (statusFile, bool) {
+	doc := statusDocument(data)
+	if !doc.Exists() || isDormant(doc) {
+		return statusFile{}, doc.Exists()
+	}
 	process := proc.Identity{PID: int(doc.Get("pid").Int()), Start: doc.Get("procStart").String()}
 	started := session.Time(max(doc.Get("startedAt").Int(), 0))
 	if started != 0 {
@@ -76,30 +106,34 @@ func parseStatus(name, data string) (statusFile, bool) {
 		Directory: session.Clean(doc.Get("cwd").Str),
 		PID:       process.PID,
 	}
-	says.Status, says.Reason = status(doc.Get("status").Str, doc.Get("waitingFor").Str)
+	says.Status, says.Reason = status(doc)
 	if doc.Get("nameSource").Str != "derived" {
 		says.Title = session.Excerpt(doc.Get("name").Str, session.TitleLength)
 	}
 	if pane := doc.Get("tmux").Str; pane != "" {
 		says.Terminal = session.Terminal{Kind: "tmux", Target: session.Excerpt(pane, session.TitleLength)}
 	}
-	return statusFile{Process: process, Says: says}, true
+	file := statusFile{Process: process, Says: says}
+	if domain := doc.Get("pidDomain").Str; isForeign(domain) {
+		file.Memory.domain = domain
+	}
+	return file, true
 }
 
-func status(word, waitingFor string) (session.Status, session.Reason) {
-	switch strings.ToLower(word) {
+func status(doc gjson.Result) (session.Status, session.Reason) {
+	switch strings.ToLower(doc.Get("status").Str) {
 	case "busy":
 		return session.Working, ""
 	case "idle", "shell": // at the prompt, with or without a shell left running
 		return session.Idle, ""
 	case "waiting":
-		switch strings.ToLower(waitingFor) {
-		case "permission prompt":
+		switch strings.ToLower(doc.Get("waitingFor").Str) {
+		case "permission prompt", "sandbox request", "worker request", "goal proposal":
 			return session.Blocked, session.Permission
-		case "input needed":
-			return session.Blocked, session.Question
-		default:
+		case "dialog open":
 			return session.Blocked, session.Dialog
+		default: // "input needed", or a wait that is new to us, of which the user must still hear
+			return session.Blocked, session.Question
 		}
 	default:
 		return session.Unknown, ""

@@ -74,12 +74,24 @@ func putHTMLStep(out *output, s *step, prefix string) {
 	}
 	number := strconv.Itoa(s.ID)
 	out.put(`<div class="step `, string(s.Kind), `" id="`, prefix, number, `">`)
-	if s.spoken() {
+	switch {
+	case s.spoken():
 		out.put(`<div class="prose">`, prose(body(s.Text)), "</div>")
-	} else {
+	case s.Link.Target() != "":
+		putLinked(out, s)
+	default:
 		putFolded(out, s, prefix)
 	}
 	out.put(`<a href="#`, prefix, number, `" aria-label="Link to message `, number, `">#</a></div>`, "\n")
+}
+
+// putLinked writes a notice that leads somewhere. Another session is not in the file, and so is only named.
+func putLinked(out *output, s *step) {
+	target := html.EscapeString(plain(s.Link.Target()))
+	if s.Link.Target() == s.Link.Web() {
+		target = `<a href="` + target + `">` + target + "</a>"
+	}
+	out.put(`<p class="linked"><b>`, html.EscapeString(s.label()), "</b> ", html.EscapeString(body(s.Text)), ": ", target, "</p>")
 }
 
 func putFolded(out *output, s *step, prefix string) {

@@ -135,7 +135,7 @@ type bridgePage struct {
 func TestTimeline(t *testing.T) {
 	r := newRig(t).start()
 	r.expect("/timeline", 200, `{"entries":[],"limit":100}`)
-	for _, limit := range []string{"0", "-1", "ten", "1.5"} {
+	for _, limit := range []string{"0", "-1", "ten", "1.5", ""} {
 		r.expect("/timeline?limit="+limit, 400, "limit must be a positive integer")
 	}
 	refused := r.do("GET", "/timeline?token="+token, "", "Authorization", "")

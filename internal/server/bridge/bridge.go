@@ -56,9 +56,9 @@ func (b *bridge) timeline(w http.ResponseWriter, r *http.Request) {
 	}
 	query := r.URL.Query()
 	limit := defaultLimit
-	if text := query.Get("limit"); text != "" {
+	if query.Has("limit") {
 		// Past the range of an int, Atoi gives the nearest one, and otherwise zero.
-		limit, _ = strconv.Atoi(text)
+		limit, _ = strconv.Atoi(query.Get("limit"))
 		if limit < 1 {
 			http.Error(w, "limit must be a positive integer", http.StatusBadRequest)
 			return

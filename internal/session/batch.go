@@ -103,6 +103,23 @@ func (r *Record) Redescribe(read Details) {
 	r.Merge(read.tidy())
 }
 
+// ForgetDetails drops what an earlier parser made of r's transcripts, for read to say it again.
+// What we may know by other means stays: its client and folder, when we saw a turn end, and
+// all that an agent tells its host.
+func (r *Record) ForgetDetails(read *Batch) {
+	r.ParentID, r.Helper = "", false
+	if r.HostedBy != "" {
+		return
+	}
+	r.Details = Details{Client: r.Client, Directory: r.Directory}
+	if r.Messages == 0 {
+		r.ForkedFrom = ""
+	}
+	if read.Last != 0 || r.Messages+len(read.Messages) == 0 { // or else it would be dated now
+		r.LastSeen = r.Attention.Watermark
+	}
+}
+
 func (d Details) tidy() Details {
 	d.Title = Excerpt(d.Title, TitleLength)
 	for _, field := range []*string{&d.Client, &d.ClientVersion, &d.Directory, &d.Branch, &d.Model, &d.ParentID, &d.DeclaredFork, &d.JoinedTo} {

@@ -14,6 +14,9 @@ type Session struct {
 
 	// Name was given outside the transcript, and outranks Details.Title.
 	Name string `json:"Name"`
+	// Nested says that it is not listed at the top: it is a helper, or a subagent of a session
+	// that is listed, deleted or hidden. The store keeps it up to date.
+	Nested bool `json:"Nested,omitempty"`
 	// ForkedFrom is the session whose history this one continues.
 	ForkedFrom string `json:"ForkedFrom"`
 	// Messages counts the stored messages, hidden ones included. The first

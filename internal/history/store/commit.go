@@ -33,8 +33,10 @@ type Change struct {
 	rewritten bool // messages that it had were dropped
 }
 
-// IsEdit reports whether the session got other labels, or removed.
-func (c Change) IsEdit() bool { return c.Was.Labels != c.Labels || c.Was.Listed() && !c.Listed() }
+// IsEdit reports whether the session got other labels, was removed, or moved to or from the top level.
+func (c Change) IsEdit() bool {
+	return c.Was.Labels != c.Labels || c.Was.Listed() && (!c.Listed() || c.Was.Nested != c.Nested)
+}
 
 // OnCommit has hear told of every later write, once it is committed and before the
 // next begins. hear must not block or use the store. Call OnCommit once, before
@@ -70,5 +72,5 @@ func catalogEntry(s *session.Session) any {
 	if !s.Listed() {
 		return s.Labels
 	}
-	return [...]any{s.DisplayTitle(), s.Client, s.Directory, s.Branch, s.ParentID, s.ForkedFrom, s.SourceMissing, s.Labels}
+	return [...]any{s.DisplayTitle(), s.Client, s.Directory, s.Branch, s.ParentID, s.Nested, s.ForkedFrom, s.SourceMissing, s.Labels}
 }

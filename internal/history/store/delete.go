@@ -69,7 +69,7 @@ func (t *tx) leaveTo(keeper session.Machine, r *row, ts tombstone) {
 }
 
 func (t *tx) buryParts(r *row, ts tombstone) {
-	for _, clause := range []string{`WHERE listed = 1 AND parent_id = ?`, `WHERE joined_to = ? AND joined_to <> ''`} {
+	for _, clause := range []string{`WHERE ` + subagentOf, `WHERE joined_to = ? AND joined_to <> ''`} {
 		parts, err := t.rows(clause, r.ID)
 		t.fail(err)
 		for _, part := range parts {
@@ -87,6 +87,7 @@ func (t *tx) remove(r *row) {
 	if found {
 		t.dropTexts(r.key, titleSeq, titleSeq)
 		t.moveTotals(&r.saved, &session.Session{})
+		t.parents = append(t.parents, r.ID)
 	}
 }
 

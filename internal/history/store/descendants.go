@@ -14,7 +14,7 @@ func (s *Store) Descendants(ctx context.Context, id string) ([]session.Session, 
 }
 
 func (t *tx) descendants(id string, met map[string]bool) (all []session.Session, err error) {
-	children, err := t.sessions(` WHERE listed = 1 AND parent_id = ? ORDER BY started_at, id`, id)
+	children, err := t.sessions(` WHERE `+subagentOf+` ORDER BY started_at, id`, id)
 	if err != nil {
 		return nil, err
 	}

@@ -34,10 +34,11 @@ func (t *tx) family(key int64) ([]int64, error) {
 	return keys, nil
 }
 
-// settle recounts the families that t has changed so far. Every write ends with it.
+// settle recounts the families that t has changed so far, and puts subagents in their place. Every write ends with it.
 func (t *tx) settle() {
 	t.recount(t.unsettled)
-	t.unsettled = nil
+	t.placeSubagents(t.parents)
+	t.unsettled, t.parents = nil, nil
 }
 
 // recount decides who owns which messages in the families of the sessions with these keys.

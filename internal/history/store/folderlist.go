@@ -63,12 +63,12 @@ type FolderFilter struct {
 
 // The columns that a list reads, in the order of listFields. Reading a column
 // costs more than finding its row.
-const listColumns = `id, last_seen, pinned, directory, parent_id, first_seen, started_at, messages, inherited,
+const listColumns = `id, last_seen, pinned, directory, parent_id, nested, first_seen, started_at, messages, inherited,
 	user_name, name, title, first_prompt, hosted_by, source_type, source_id, pinned_at, group_id, color, archived`
 
 func listFields(s *session.Session) []any {
 	return []any{
-		&s.ID, (*int64)(&s.LastSeen), new(int64), &s.Directory, &s.ParentID,
+		&s.ID, (*int64)(&s.LastSeen), new(int64), &s.Directory, &s.ParentID, &s.Nested,
 		(*int64)(&s.FirstSeen), (*int64)(&s.StartedAt), &s.Messages, &s.Inherited,
 		&s.UserName, &s.Name, &s.Title, &s.FirstPrompt, &s.HostedBy, &s.SourceType, &s.SourceID,
 		(*int64)(&s.PinnedAt), &s.GroupID, &s.Color, &s.Archived,
@@ -135,7 +135,7 @@ func (f *FolderFilter) query() (query string, args []any) {
 func (l *FolderList) conditions() conditions {
 	c := conditions{}.and(`listed = 1 AND directory = ? AND archived = ?`, l.Directory, l.Archived)
 	if l.ParentID == "" {
-		c = c.and(`parent_id = ''`)
+		c = c.and(`nested = 0`)
 	} else {
 		c = c.and(`parent_id <> '' AND parent_id = ?`, l.ParentID)
 	}
@@ -152,7 +152,7 @@ func (l *FolderList) conditions() conditions {
 
 // holds is conditions for a session that no index has, since it is not listed.
 func (l *FolderList) holds(s *session.Session) bool {
-	return s.Directory == l.Directory && s.Archived == l.Archived && s.ParentID == l.ParentID &&
+	return s.Directory == l.Directory && s.Archived == l.Archived && isUnder(l.ParentID, s) &&
 		(l.SourceType == "" || l.SourceType == cmp.Or(s.SourceType, DefaultSource)) &&
 		(l.SourceID == "" || l.SourceID == s.SourceID) &&
 		(l.GroupID == "" && !l.Ungrouped || l.GroupID == cmp.Or(s.GroupID, s.Color)) &&
@@ -161,7 +161,7 @@ func (l *FolderList) holds(s *session.Session) bool {
 
 // CountInFolder returns how many top-level sessions a folder has.
 func (s *Store) CountInFolder(ctx context.Context, dir string) (active, archived int, err error) {
-	const count = `(SELECT COUNT(*) FROM sessions WHERE listed = 1 AND parent_id = '' AND directory = ? AND archived = ?)`
+	const count = `(SELECT COUNT(*) FROM sessions WHERE listed = 1 AND nested = 0 AND directory = ? AND archived = ?)`
 	err = s.read(ctx, func(t *tx) error {
 		_, err := t.one(`SELECT `+count+`, `+count, []any{dir, false, dir, true}, &active, &archived)
 		return err

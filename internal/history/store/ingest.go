@@ -19,6 +19,9 @@ type Update struct {
 	// Of a Replace: the ids of the messages, and whether those are all hosted ones.
 	Numbering   session.Numbering
 	Provisional bool
+	// Corrects says that the batch is a better reading of all that the stored session came
+	// from, so that details and dates which it does not give are dropped.
+	Corrects bool
 
 	Cursor *Cursor // how far the read got
 	File   *File   // set once the file is read to its end
@@ -118,6 +121,9 @@ func (t *tx) extend(k *Retention, u *Update) error {
 		t.erase(r)
 		r.Numbering, r.Provisional = u.Numbering, u.Provisional
 	}
+	if u.Corrects {
+		r.ForgetDetails(&u.Batch)
+	}
 	if u.Mode != Append {
 		r.Redescribe(u.Batch.Details)
 	}
@@ -141,7 +147,7 @@ func (t *tx) extend(k *Retention, u *Update) error {
 func (t *tx) add(r *row, b *session.Batch) {
 	stored := r.Messages
 	r.Apply(b, t.now)
-	t.absorb(r, stored == 0 && r.Messages > 0)
+	t.absorb(r, (stored == 0 && r.Messages > 0) || (r.saved.Messages > 0 && r.Messages == 0))
 	t.save(r)
 	t.appendMessages(r.key, stored, b.Messages)
 	t.countMessages(r, stored, b.Messages, nil)
@@ -149,16 +155,16 @@ func (t *tx) add(r *row, b *session.Batch) {
 }
 
 // absorb keeps an MCP process's calls from counting beside the transcript that
-// has them too, whichever of the two is read first. begun says that r has just
-// got its first messages.
-func (t *tx) absorb(r *row, begun bool) {
+// has them too, whichever of the two is read first. changed says that r has just
+// got its first messages, or lost its last.
+func (t *tx) absorb(r *row, changed bool) {
 	if r.JoinedTo != "" {
 		r.Absorbed = t.exists(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0`, r.JoinedTo)
-	} else if begun {
+	} else if changed {
 		joined, err := t.rows(`WHERE joined_to = ? AND joined_to <> ''`, r.ID)
 		t.fail(err)
 		for _, process := range joined {
-			process.Absorbed = true
+			process.Absorbed = r.Messages > 0
 			t.save(process)
 		}
 	}

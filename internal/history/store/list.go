@@ -15,7 +15,7 @@ type ListFilter struct {
 	Limit  int
 	Before *Position // nil for the first page
 	Client *string   // nil for any
-	Query  string    // a substring of the title, directory or client, in any case
+	Query  string    // a substring of the title, directory, client or workspace, in any case
 	IDPart string    // a substring of the id
 	Parent string    // lists this session's subagents instead of the top level
 	// Archived lists the archived sessions instead of the others.
@@ -68,7 +68,10 @@ type ClientCount struct {
 // pinnedOnTop is the most sessions that Page.Pinned holds.
 const pinnedOnTop = 20
 
-const selectSessions = `SELECT ` + sessionColumns + `, ` + machineName + ` FROM sessions`
+const (
+	selectSessions = `SELECT ` + sessionColumns + `, ` + machineName + ` FROM sessions`
+	newestFirst    = ` ORDER BY last_seen DESC, id DESC LIMIT ? + 0`
+)
 
 // List returns one page, most recent first.
 func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
@@ -116,11 +119,11 @@ func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 }
 
 func (f *ListFilter) conditions() conditions {
-	matching := f.labels().and(`listed = 1`)
-	if f.Parent == "" { // as an argument, it would have SQLite plan again at each call; so would a bare LIMIT ?
-		matching = matching.and(`parent_id = ''`)
+	matching := f.labels()
+	if f.Parent == "" { // as arguments, these would have SQLite plan again at each call; so would a bare LIMIT ?
+		matching = matching.and(`listed = 1 AND nested = 0`)
 	} else {
-		matching = matching.and(`parent_id = ?`, f.Parent)
+		matching = matching.and(subagentOf, f.Parent)
 	}
 	if f.Query != "" {
 		matching = matching.and(`instr(haystack, ?) > 0`, f.Query)
@@ -154,13 +157,13 @@ func (f *ListFilter) labels() conditions {
 }
 
 func (f *ListFilter) matches(s *session.Session) bool {
-	return s.ParentID == f.Parent && (f.Client == nil || *f.Client == s.Client) &&
+	return isUnder(f.Parent, s) && (f.Client == nil || *f.Client == s.Client) &&
 		(f.inArchiveToo() || s.Archived == f.Archived) && (!f.Pinned || s.PinnedAt != 0) && (f.Group == "" || f.Group == s.GroupID) &&
 		strings.Contains(haystack(s), f.Query) && strings.Contains(s.ID, f.IDPart)
 }
 
 func haystack(s *session.Session) string {
-	return strings.ToLower(s.DisplayTitle() + "\n" + s.Directory + "\n" + s.Client)
+	return strings.ToLower(s.DisplayTitle() + "\n" + s.Directory + "\n" + s.Client + "\n" + s.Workspace)
 }
 
 // setApart takes the connected sessions out of a page's total and adds them to its clients.
@@ -221,7 +224,7 @@ func (t *tx) page(f *ListFilter, matching conditions) (sessions []session.Sessio
 		matching = matching.and(`ended_at <= ?`, f.EndedAfter)
 	}
 	var s session.Session
-	err = t.each(selectSessions+matching.where()+` ORDER BY last_seen DESC, id DESC LIMIT ? + 0`,
+	err = t.each(selectSessions+matching.where()+newestFirst,
 		append(matching.args, f.Limit+len(f.Connected)+1), append(sessionFields(&s), &s.Machine.Name),
 		func() error {
 			switch {

@@ -4,7 +4,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// ClientTotal sums the sessions of one program. Subagents add to all but Sessions.
+// ClientTotal sums the sessions of one program. Those that are nested add to all but Sessions.
 type ClientTotal struct {
 	Client                           string
 	Sessions, Prompts, Calls, Errors int
@@ -17,7 +17,7 @@ func share(s *session.Session) ClientTotal {
 		return ClientTotal{}
 	}
 	total := ClientTotal{s.Client, 0, s.Prompts, s.Calls, s.Errors, s.Tokens, s.LastSeen}
-	if s.ParentID == "" {
+	if !s.Nested {
 		total.Sessions = 1
 	}
 	return total
@@ -57,6 +57,13 @@ func (t *tx) addTotal(machine string, was, is ClientTotal) {
 		machine, is.Client, is.Sessions-was.Sessions, is.Prompts-was.Prompts, is.Calls-was.Calls, is.Errors-was.Errors,
 		is.Tokens.Input-was.Tokens.Input, is.Tokens.Output-was.Tokens.Output,
 		is.Tokens.CacheRead-was.Tokens.CacheRead, is.Tokens.CacheWrite-was.Tokens.CacheWrite, is.LastSeen)
+	if is.LastSeen < was.LastSeen { // it may have been the latest
+		t.exec(`
+			UPDATE client_totals AS t SET last_seen = COALESCE((
+				SELECT s.last_seen FROM sessions s WHERE s.listed = 1 AND s.last_seen <= t.last_seen AND s.client = t.client AND s.machine = t.machine
+				ORDER BY s.last_seen DESC LIMIT 1), 0)
+			WHERE machine = ? AND client = ? AND last_seen = ?`, machine, was.Client, was.LastSeen)
+	}
 }
 
 // totals returns the total of each client, over some machines.
@@ -80,7 +87,7 @@ type labelKey struct {
 
 func labelKeyOf(s *session.Session) labelKey {
 	f := labelKey{archived: s.Archived, pinned: s.PinnedAt != 0, group: s.GroupID}
-	if f == (labelKey{}) || !s.Listed() || s.ParentID != "" {
+	if f == (labelKey{}) || !s.Listed() || s.Nested {
 		return labelKey{}
 	}
 	f.client, f.machine = s.Client, s.Machine.ID

@@ -43,5 +43,5 @@ func (s *Store) Unseen(ctx context.Context, limit int) ([]session.Record, error)
 
 // Subagents returns a session's latest subagents.
 func (s *Store) Subagents(ctx context.Context, parentID string, limit int) ([]session.Record, error) {
-	return s.records(ctx, `WHERE listed = 1 AND parent_id = ? ORDER BY last_seen DESC LIMIT ?`, parentID, limit)
+	return s.records(ctx, `WHERE `+subagentOf+` ORDER BY last_seen DESC LIMIT ?`, parentID, limit)
 }

@@ -254,7 +254,7 @@ func (s *Store) Expire(ctx context.Context, ids []string, connected func() map[s
 
 // parts returns a session's subagents, and the MCP processes that served it.
 func (t *tx) parts(id string) ([]*row, error) {
-	subagents, err := t.rows(`WHERE listed = 1 AND parent_id = ?`, id)
+	subagents, err := t.rows(`WHERE `+subagentOf, id)
 	if err != nil {
 		return nil, err
 	}

@@ -70,6 +70,7 @@ func (t *tx) addTombstone(id string, ts tombstone, labels string) {
 	t.exec(`
 		INSERT INTO tombstones (id, machine, cause, owner, folder, sighted, last_seen, filing) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO NOTHING`, id, machine, string(ts.cause), ts.owner, ts.folder, ts.sighted, ts.lastSeen, labels)
+	t.parents = append(t.parents, id)
 }
 
 // lift removes this machine's tombstones that a condition selects. What is hidden of those
@@ -80,7 +81,7 @@ func (t *tx) lift(condition string, args ...any) {
 		append(args, t.machine.ID), &one, &one.id, &one.labels)
 	t.fail(err)
 	for _, s := range lifted {
-		t.commit.Readmitted = append(t.commit.Readmitted, s.id)
+		t.commit.Readmitted, t.parents = append(t.commit.Readmitted, s.id), append(t.parents, s.id)
 		t.exec(`DELETE FROM files WHERE stream = ? AND machine = ?`, s.id, t.machine.ID)
 		t.exec(`UPDATE originals SET stamp = 0 WHERE machine = ? AND session_id = ?`, t.machine.ID, s.id)
 		t.unhide(s.id)

@@ -41,7 +41,8 @@ type txState struct {
 	queued    int64        // what it adds to the word backlog
 	commit    Commit       // what it has changed
 	pending   pendingTotals
-	unsettled []int64 // sessions whose family must be recounted
+	unsettled []int64  // sessions whose family must be recounted
+	parents   []string // sessions that came or went, so that their subagents may have to move
 }
 
 func (t *tx) statement(query string) (*sql.Stmt, error) {

@@ -26,7 +26,7 @@ func (a *API) catchUp(ctx context.Context) {
 type listInput struct {
 	Paging
 	Client  string `query:"client" doc:"An exact name"`
-	Query   string `query:"q" maxLength:"1000" doc:"Part of the title, directory or client, in any letter case"`
+	Query   string `query:"q" maxLength:"1000" doc:"Part of the title, directory, client or workspace, in any letter case"`
 	ID      string `query:"id" maxLength:"1000" doc:"Part of the id; it finds archived sessions too"`
 	Parent  string `query:"parent" doc:"List this session's subagents instead"`
 	Machine string `query:"machine" doc:"A machine's name or id"`

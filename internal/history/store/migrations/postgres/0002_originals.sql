@@ -3,6 +3,44 @@
 -- +goose Up
 ALTER TABLE sessions ADD COLUMN numbering TEXT COLLATE "C" NOT NULL DEFAULT '';
 
+DROP INDEX sessions_by_time;
+DROP INDEX sessions_by_client;
+DROP INDEX sessions_by_pin;
+DROP INDEX sessions_in_group;
+DROP INDEX sessions_by_folder;
+DROP INDEX sessions_by_source;
+DROP INDEX sessions_by_source_id;
+DROP INDEX sessions_by_group;
+
+ALTER TABLE sessions ADD COLUMN helper BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN nested BIGINT NOT NULL DEFAULT 0;
+UPDATE sessions SET nested = 1 WHERE parent_id <> '' AND parent_id <> id AND (
+    EXISTS (SELECT 1 FROM sessions p WHERE p.id = sessions.parent_id AND p.listed = 1)
+    OR EXISTS (SELECT 1 FROM tombstones x WHERE x.id = sessions.parent_id));
+UPDATE client_totals SET sessions = client_totals.sessions + orphans.n FROM (
+    SELECT machine, client, COUNT(*) AS n FROM sessions WHERE listed = 1 AND parent_id <> '' AND nested = 0 GROUP BY machine, client
+) AS orphans WHERE orphans.machine = client_totals.machine AND orphans.client = client_totals.client;
+INSERT INTO filing_totals AS t (archived, pinned, group_id, client, machine, sessions)
+SELECT archived, pinned, group_id, client, machine, COUNT(*) FROM sessions
+WHERE listed = 1 AND parent_id <> '' AND nested = 0 AND (archived = 1 OR pinned = 1 OR group_id <> '')
+GROUP BY archived, pinned, group_id, client, machine
+ON CONFLICT (archived, pinned, group_id, client, machine) DO UPDATE SET sessions = t.sessions + excluded.sessions;
+UPDATE sessions SET haystack = haystack || chr(10) || lower(workspace) WHERE workspace <> '';
+
+CREATE INDEX sessions_by_time ON sessions (nested, archived, last_seen, id) WHERE listed = 1;
+CREATE INDEX sessions_by_client ON sessions (nested, archived, client, last_seen, id) WHERE listed = 1;
+CREATE INDEX sessions_by_pin ON sessions (nested, archived, last_seen, id) WHERE pinned = 1;
+CREATE INDEX sessions_in_group ON sessions (group_id, nested, archived, last_seen, id) WHERE group_id <> '';
+CREATE INDEX sessions_by_folder ON sessions (directory, archived, pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0;
+CREATE INDEX sessions_by_source ON sessions (directory, archived, (COALESCE(NULLIF(source_type, ''), 'default')), pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0;
+CREATE INDEX sessions_by_source_id ON sessions (directory, archived, source_type, source_id, pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0 AND source_id <> '';
+CREATE INDEX sessions_by_group ON sessions (directory, archived, (COALESCE(NULLIF(group_id, ''), color)), pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0;
+CREATE INDEX subagents_by_time ON sessions (parent_id, archived, last_seen, id) WHERE listed = 1 AND parent_id <> '';
+
 ALTER TABLE cursors DROP COLUMN edges;
 ALTER TABLE cursors ADD COLUMN failed BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE cursors ADD COLUMN version BIGINT NOT NULL DEFAULT 0;

@@ -1,6 +1,45 @@
 -- +goose Up
 ALTER TABLE sessions ADD COLUMN numbering TEXT NOT NULL DEFAULT ''; -- session.Numbering
 
+DROP INDEX sessions_by_time;
+DROP INDEX sessions_by_client;
+DROP INDEX sessions_by_pin;
+DROP INDEX sessions_in_group;
+DROP INDEX sessions_by_folder;
+DROP INDEX sessions_by_source;
+DROP INDEX sessions_by_source_id;
+DROP INDEX sessions_by_group;
+
+-- Format 1 listed no subagent at the top. Now one is, unless its parent is listed or kept out.
+ALTER TABLE sessions ADD COLUMN helper INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN nested INTEGER NOT NULL DEFAULT 0; -- it is not listed at the top
+UPDATE sessions SET nested = 1 WHERE parent_id <> '' AND parent_id <> id AND (
+    EXISTS (SELECT 1 FROM sessions p WHERE p.id = sessions.parent_id AND p.listed = 1)
+    OR EXISTS (SELECT 1 FROM tombstones x WHERE x.id = sessions.parent_id));
+UPDATE client_totals SET sessions = client_totals.sessions + orphans.n FROM (
+    SELECT machine, client, COUNT(*) AS n FROM sessions WHERE listed = 1 AND parent_id <> '' AND nested = 0 GROUP BY machine, client
+) AS orphans WHERE orphans.machine = client_totals.machine AND orphans.client = client_totals.client;
+INSERT INTO filing_totals AS t (archived, pinned, group_id, client, machine, sessions)
+SELECT archived, pinned, group_id, client, machine, COUNT(*) FROM sessions
+WHERE listed = 1 AND parent_id <> '' AND nested = 0 AND (archived = 1 OR pinned = 1 OR group_id <> '')
+GROUP BY archived, pinned, group_id, client, machine
+ON CONFLICT (archived, pinned, group_id, client, machine) DO UPDATE SET sessions = t.sessions + excluded.sessions;
+UPDATE sessions SET haystack = haystack || char(10) || lower(workspace) WHERE workspace <> '';
+
+CREATE INDEX sessions_by_time ON sessions (nested, archived, last_seen, id, haystack, listed) WHERE listed = 1;
+CREATE INDEX sessions_by_client ON sessions (nested, archived, client, last_seen, id, haystack, listed) WHERE listed = 1;
+CREATE INDEX sessions_by_pin ON sessions (pinned, nested, archived, listed, last_seen, id, haystack, client) WHERE pinned = 1;
+CREATE INDEX sessions_in_group ON sessions (group_id, nested, archived, listed, last_seen, id, haystack, client) WHERE group_id <> '';
+CREATE INDEX sessions_by_folder ON sessions (directory, archived, pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0;
+CREATE INDEX sessions_by_source ON sessions (directory, archived, COALESCE(NULLIF(source_type, ''), 'default'), pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0;
+CREATE INDEX sessions_by_source_id ON sessions (directory, archived, source_type, source_id, pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0 AND source_id <> '';
+CREATE INDEX sessions_by_group ON sessions (directory, archived, COALESCE(NULLIF(group_id, ''), color), pinned, last_seen DESC, id)
+    WHERE listed = 1 AND nested = 0;
+CREATE INDEX subagents_by_time ON sessions (parent_id, archived, last_seen, id) WHERE listed = 1 AND parent_id <> '';
+
 -- A session's cursor is a place in its originals. One of format 1 has none of these: it is a
 -- place in the agent's own file, and no original is known to hold its messages.
 ALTER TABLE cursors DROP COLUMN edges;

@@ -1,0 +1,41 @@
+package store
+
+import (
+	"slices"
+
+	"whowaits/internal/session"
+)
+
+// subagentOf selects the listed subagents of one session. It is spelled as their indexes have it.
+const subagentOf = `listed = 1 AND parent_id <> '' AND parent_id = ?`
+
+// isNested reports whether s stays out of the top level. A subagent whose parent we have never
+// listed could not be found otherwise. One whose parent any machine keeps out must not stand in for it.
+func (t *tx) isNested(s *session.Session) bool {
+	if s.Helper || s.ParentID == "" || s.ParentID == s.ID {
+		return s.Helper
+	}
+	return t.exists(`SELECT 1 FROM sessions WHERE id = ? AND listed = 1 UNION ALL SELECT 1 FROM tombstones WHERE id = ?`, s.ParentID, s.ParentID)
+}
+
+// placeSubagents moves the subagents of some sessions to the top level, or out of it.
+func (t *tx) placeSubagents(parents []string) {
+	for some := range slices.Chunk(parents, 256) {
+		list, ids := listOf(some)
+		subagents, err := t.rows(`WHERE listed = 1 AND parent_id <> '' AND parent_id IN `+list, ids...)
+		t.fail(err)
+		for _, r := range subagents {
+			if r.Nested != t.isNested(&r.Session) {
+				t.save(r)
+			}
+		}
+	}
+}
+
+// isUnder reports whether s is on the list of a session's subagents or, with no parent, on the top level.
+func isUnder(parent string, s *session.Session) bool {
+	if parent == "" {
+		return !s.Nested
+	}
+	return s.ParentID == parent
+}

@@ -37,8 +37,8 @@ func allOf(stored *store.Whole) []session.Numbered {
 	return all
 }
 
-// writeOwn keeps stored messages in our own lines.
-func writeOwn(kept *originals.Session, of *store.Whole, messages []session.Numbered, hosted bool) (*originals.Original, error) {
+// writeOwn keeps stored messages in our own lines. from is nil unless format 1 read them all.
+func writeOwn(kept *originals.Session, of *store.Whole, messages []session.Numbered, hosted bool, from *readFrom) (*originals.Original, error) {
 	var name string
 	if hosted && of.Provisional {
 		name = hostedFirst
@@ -55,7 +55,7 @@ func writeOwn(kept *originals.Session, of *store.Whole, messages []session.Numbe
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	if o == nil || slices.ContainsFunc(messages, func(m session.Numbered) bool { return m.Kind == session.TurnEnd }) {
-		if err := encoder.Encode(sessionLineOf(of)); err != nil {
+		if err := encoder.Encode(sessionLineOf(of, from)); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +79,9 @@ type combined struct {
 	// hosted says that some of its messages are hosted ones, and provisional that all are.
 	hosted, provisional bool
 	floor               session.Time
-	superseded, lost    []*originals.Original
+	// reread says that a transcript has been read in place of what format 1 made of it.
+	reread           bool
+	superseded, lost []*originals.Original
 }
 
 // withOwn weaves a session's originals in our own lines into what its transcripts gave.
@@ -97,7 +99,13 @@ func (ix *Index) withOwn(kept *originals.Session, parsed *session.Batch) (combin
 			if err != nil {
 				return c, err
 			}
-			ix.addActions(&own)
+			stored := len(own.Messages)
+			own.Messages, err = own.from.without(own.Messages, kept)
+			if err != nil {
+				return c, err
+			}
+			c.reread = c.reread || len(own.Messages) < stored
+			ix.addActions(&own.Batch)
 			if lost {
 				c.lost = append(c.lost, o)
 			}
@@ -106,7 +114,7 @@ func (ix *Index) withOwn(kept *originals.Session, parsed *session.Batch) (combin
 				own.Messages, covered = uncoveredTurns(own.Messages, c.batch.Messages, o.Name == hostedFirst)
 				replaced = append(replaced, covered...)
 			}
-			added := c.weave(&own, hosted)
+			added := c.weave(&own.Batch, hosted)
 			if !added {
 				c.superseded = append(c.superseded, o)
 			}

@@ -30,6 +30,9 @@ type sessionLine struct {
 	StartedAt     session.Time `json:"started_at,omitempty"`
 	LastSeen      session.Time `json:"last_seen,omitempty"`
 	Anchors       []string     `json:"anchors,omitempty"`
+	Helper        bool         `json:"helper,omitempty"`
+	// ReadFrom is set if the messages were all read from a transcript before there were originals.
+	ReadFrom *readFrom `json:"read_from,omitempty"`
 }
 
 type messageLine struct {
@@ -52,6 +55,7 @@ type messageLine struct {
 	ResetAt     session.Time    `json:"reset_at,omitempty"`
 	ResultChars int             `json:"result_chars,omitempty"`
 	Action      *session.Action `json:"action,omitempty"`
+	Link        *session.Link   `json:"link,omitempty"`
 }
 
 type tokens struct {
@@ -61,11 +65,11 @@ type tokens struct {
 	CacheWrite int64 `json:"cache_write,omitempty"`
 }
 
-func sessionLineOf(s *store.Whole) ownLine {
+func sessionLineOf(s *store.Whole, from *readFrom) ownLine {
 	line := &sessionLine{
 		ID: s.ID, Client: s.Client, ClientVersion: s.ClientVersion, Directory: s.Directory, Branch: s.Branch, Model: s.Model,
 		Title: cmp.Or(s.Title, s.Name), ParentID: s.ParentID, ForkedFrom: s.DeclaredFork, JoinedTo: s.JoinedTo,
-		StartedAt: s.StartedAt, LastSeen: s.LastSeen,
+		StartedAt: s.StartedAt, LastSeen: s.LastSeen, Helper: s.Helper, ReadFrom: from,
 	}
 	for _, anchor := range s.Anchors {
 		line.Anchors = append(line.Anchors, strconv.FormatUint(anchor, 10))
@@ -77,7 +81,7 @@ func messageLineOf(m *session.Numbered, ids session.IDs) ownLine {
 	line := &messageLine{
 		Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 		Options: m.Options, Failed: m.Failed, Tokens: (*tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
-		Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
+		Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action, Link: m.Link,
 	}
 	if !m.Kind.Hidden() {
 		line.ID = ids.Of(m.Seq)
@@ -85,8 +89,14 @@ func messageLineOf(m *session.Numbered, ids session.IDs) ownLine {
 	return ownLine{Message: line}
 }
 
-// readOwn returns what an original in our own lines holds, and whether a part of it is lost.
-func readOwn(o *originals.Original) (b session.Batch, lost bool, err error) {
+// ownBatch is what an original in our own lines holds.
+type ownBatch struct {
+	session.Batch
+	from *readFrom
+}
+
+// readOwn reads an original in our own lines, and reports whether a part of it is lost.
+func readOwn(o *originals.Original) (b ownBatch, lost bool, err error) {
 	r, err := o.Open()
 	if err != nil {
 		return b, false, err
@@ -100,9 +110,10 @@ func readOwn(o *originals.Original) (b session.Batch, lost bool, err error) {
 		if s := line.Session; s != nil {
 			b.Details.Merge(session.Details{
 				Client: s.Client, ClientVersion: s.ClientVersion, Directory: s.Directory, Branch: s.Branch, Model: s.Model,
-				Title: s.Title, ParentID: s.ParentID, DeclaredFork: s.ForkedFrom, JoinedTo: s.JoinedTo,
+				Title: s.Title, ParentID: s.ParentID, DeclaredFork: s.ForkedFrom, JoinedTo: s.JoinedTo, Helper: s.Helper,
 			})
 			b.First, b.Last, b.Anchors = cmp.Or(b.First, s.StartedAt), max(b.Last, s.LastSeen), nil
+			b.from = s.ReadFrom
 			for _, text := range s.Anchors {
 				anchor, _ := strconv.ParseUint(text, 10, 64)
 				b.Anchor(anchor)
@@ -112,7 +123,7 @@ func readOwn(o *originals.Original) (b session.Batch, lost bool, err error) {
 			b.Add(session.Message{
 				Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 				Options: m.Options, Failed: m.Failed, Tokens: (*session.Tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
-				Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
+				Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action, Link: m.Link,
 			})
 		}
 		return true

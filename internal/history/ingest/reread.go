@@ -43,7 +43,7 @@ func (ix *Index) keepHosted(ctx context.Context, r *reading, b bookmark, current
 	if err != nil || len(stored.Said) == 0 {
 		return err
 	}
-	o, err := writeOwn(r.kept, &stored, allOf(&stored), true)
+	o, err := writeOwn(r.kept, &stored, allOf(&stored), true, nil)
 	if err != nil {
 		return err
 	}
@@ -108,6 +108,8 @@ func (ix *Index) reread(ctx context.Context, r *reading, grown *originals.Origin
 	if read.current != nil {
 		b.Current = read.current.Number
 	}
+	r.update.Corrects = read.newest.Agent != "" && len(read.lost)+len(whole.lost) == 0 &&
+		(whole.reread || c.Version != version && (held >= len(stored.Said) || readFromOf(&c, &stored) != nil))
 	c.Parser = read.parser
 	if rowReader != nil {
 		c.Parser = rowReader
@@ -161,10 +163,10 @@ func keepStrays(kept *originals.Session, stored *store.Whole, c *store.Cursor, h
 	}
 	added = slices.ContainsFunc(read, func(m session.Numbered) bool { return !m.Kind.Hidden() })
 	if added {
-		_, err = writeOwn(kept, stored, read, false)
+		_, err = writeOwn(kept, stored, read, false, readFromOf(c, stored))
 	}
 	if len(hosted) > 0 && err == nil {
-		_, err = writeOwn(kept, stored, hosted, true)
+		_, err = writeOwn(kept, stored, hosted, true, nil)
 	}
 	return added || len(hosted) > 0, err
 }
@@ -174,7 +176,8 @@ func keepStrays(kept *originals.Session, stored *store.Whole, c *store.Cursor, h
 func replace(u *store.Update, stored *store.Whole, read *combined) {
 	u.Batch = read.batch
 	was, is := stored.Said, read.batch.Messages
-	if len(was) > len(is) || stored.Provisional != read.provisional || !slices.EqualFunc(was, is[:len(was)], storedAs) {
+	if len(was) > len(is) || stored.Provisional != read.provisional || !slices.EqualFunc(was, is[:len(was)], storedAs) ||
+		u.Corrects && !beginsAlike(stored, &read.batch) {
 		u.Mode, u.Provisional, u.Numbering = store.Replace, read.provisional, stored.Numbering
 		// A transcript that takes the place of all that we hosted begins the ids anew.
 		if len(was) > 0 && (!stored.Provisional || read.hosted) {
@@ -191,6 +194,17 @@ func replace(u *store.Update, stored *store.Whole, read *combined) {
 		known[anchor] = true
 	}
 	u.Batch.Anchors = slices.DeleteFunc(u.Batch.Anchors, func(anchor uint64) bool { return known[anchor] })
+}
+
+// beginsAlike reports whether a reading leaves a session's start, and its place in its family, as they are stored.
+func beginsAlike(stored *store.Whole, read *session.Batch) bool {
+	anchors := map[uint64]bool{}
+	for _, anchor := range read.Anchors {
+		anchors[anchor] = true
+	}
+	return stored.ParentID == read.Details.ParentID && stored.DeclaredFork == read.Details.DeclaredFork &&
+		(stored.StartedAt == read.First || stored.ClockSkew) &&
+		!slices.ContainsFunc(stored.Anchors, func(anchor uint64) bool { return !anchors[anchor] })
 }
 
 // storedAs reports whether a message, if stored, could be the one that is.

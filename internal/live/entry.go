@@ -79,7 +79,9 @@ func (e *entry) hosted() (session.Observation, bool) {
 }
 
 // subordinate reports whether e is shown as part of another session.
-func (e *entry) subordinate() bool { return e.record.ParentID != "" || e.record.JoinedTo != "" }
+func (e *entry) subordinate() bool {
+	return e.record.ParentID != "" || e.record.JoinedTo != "" || e.record.Helper
+}
 
 // noteDetails keeps what the sources know, the strongest having the last word.
 func (e *entry) noteDetails(observations []session.Observation) {

@@ -76,12 +76,13 @@ type entry struct {
 	directory, parent, name string
 	sourceType, sourceID    string
 	labels                  session.Labels
+	nested                  bool
 }
 
 func entryOf(s *session.Session) entry {
 	labels := s.Labels
 	labels.UserName = "" // it counts only if the session then goes by another name
-	return entry{s.Directory, s.ParentID, s.GivenName(), s.SourceType, s.SourceID, labels}
+	return entry{s.Directory, s.ParentID, s.GivenName(), s.SourceType, s.SourceID, labels, s.Nested}
 }
 
 // changesLists reports whether a session that went from was to is shows otherwise

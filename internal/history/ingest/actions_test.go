@@ -41,7 +41,7 @@ func TestRecordedCallsGetTheirActions(t *testing.T) {
 	for name, want := range map[string][]string{
 		"claude":   {"call plan # Plan: per-country VAT", edit(3), "call todo"},
 		"codex":    {"call edit cart.ts rates.ts @0,0 +1 -1 new @0,1 +1 -0; result edit cart.ts rates.ts @5,5 +1 -1 new @0,1 +1 -0", "call todo"},
-		"gemini":   {edit(3)},
+		"gemini":   {edit(3), "call todo"},
 		"qwen":     {edit(3), "call todo"},
 		"opencode": {edit(2), "call todo"},
 	} {

@@ -10,7 +10,7 @@ var gemini = agent{
 	name: "gemini", ready: "Type your message", permission: "Allow execution of",
 	configure: func(in installed) {
 		in.env = append(in.env, "GEMINI_API_KEY=mock", "GOOGLE_GEMINI_BASE_URL="+in.model.url)
-		in.write(geminiSettings, `{"model":{"name":"gemini-2.5-flash"},"security":{"auth":{"selectedType":"gemini-api-key"}},
+		in.write(geminiSettings, `{"model":{"name":"gemini-3.8-flash"},"security":{"auth":{"selectedType":"gemini-api-key"}},
 			"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false},
 			"privacy":{"usageStatisticsEnabled":false},"telemetry":{"enabled":false},"tools":{"useRipgrep":false}}`)
 		in.write(".gemini/trustedFolders.json", fmt.Sprintf(`{%q:"TRUST_FOLDER"}`, in.project))

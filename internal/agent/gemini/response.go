@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,10 +10,13 @@ import (
 	"whowaits/internal/session"
 )
 
+// binaryReceived is a thought that Gemini CLI makes up, before it sends a sound or a video that was read.
+const binaryReceived = "Binary content received. Proceeding with analysis."
+
 // response adds what a model's response has gained since it was last written.
 func (p *parser) response(r *record, b *session.Batch, had *taken) {
 	b.Details.Merge(session.Details{Model: r.model})
-	if said, thought := agent.Speech(r.content); !had.Said {
+	if said, thought := agent.Speech(r.content); !had.Said && thought != binaryReceived {
 		for _, m := range []session.Message{
 			{Kind: session.Thinking, Text: cmp.Or(thoughts(r.thoughts), thought)}, {Kind: session.Reply, Text: said},
 		} {
@@ -64,12 +66,11 @@ func (p *parser) call(r *record, b *session.Batch, entry gjson.Result) {
 	agent.Pick(entry, "id", &result.CallID, "name", &tool, "args", &input, "status", &status, "timestamp", &result.At,
 		"agentId", &subagent, "resultDisplay", &display, "result", &parts)
 	result.Text = output(parts, result.CallID)
-	known := tools
+	m := callOf(result.CallID, tool, input.Raw)
 	if subagent != "" { // each subagent may be a tool of its own
-		known = agent.Tools{tool: session.ActionSubagent}
+		m = agent.Tools{tool: session.ActionSubagent}.Call(result.CallID, tool, input.Raw)
 	}
-	m := known.Call(result.CallID, tool, input.Raw)
-	result.Failed = status == "error" || status == "cancelled" || tool == "run_shell_command" && commandFailed(result.Text)
+	result.Failed = status == "error" || status == "cancelled" || tool == "run_shell_command" && (agent.CommandFailed(result.Text) || wasStopped(result.Text))
 	if !result.Failed {
 		result.Action = agent.Displayed(display)
 	}
@@ -95,23 +96,7 @@ func output(parts gjson.Result, callID string) string {
 	return text
 }
 
-var (
-	trailer = regexp.MustCompile(`^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$`)
-	nothing = regexp.MustCompile(`^(0|\(none\))?$`)
-)
-
-// commandFailed reads the lines that follow a command's output, since a command
-// that fails still has the status success.
-func commandFailed(text string) bool {
-	for {
-		cut := strings.LastIndexByte(text, '\n')
-		m := trailer.FindStringSubmatch(text[cut+1:])
-		if m == nil || cut < 0 {
-			return false
-		}
-		if (m[1] == "Exit Code" || m[1] == "Signal") && !nothing.MatchString(m[2]) {
-			return true
-		}
-		text = text[:cut]
-	}
+// wasStopped reports whether a command was cut short, after which it has no exit code.
+func wasStopped(output string) bool {
+	return agent.HasPrefix(output, "Command was automatically cancelled", "Command was cancelled by user")
 }

@@ -1,6 +1,8 @@
 package gemini
 
 import (
+	"github.com/tidwall/gjson"
+
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
@@ -16,3 +18,23 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 	session.ActionSubagent: "invoke_agent delegate_to_agent",
 	session.ActionTodo:     "write_todos",
 })
+
+// subjects holds where a tool's input says what it is about, if that is in none of the usual fields.
+var subjects = map[string]string{
+	"update_topic":        "[title,strategic_intent].0",
+	"activate_skill":      "name",
+	"enter_plan_mode":     "reason",
+	"read_many_files":     "[include,paths].0.0",
+	"read_mcp_resource":   "uri",
+	"tracker_create_task": "title",
+}
+
+// callOf makes the message for a tool call.
+func callOf(id, tool, input string) session.Message {
+	m := tools.Call(id, tool, input)
+	if path, ok := subjects[tool]; ok {
+		m.Text = session.Excerpt(gjson.Get(input, path).Str, session.SummaryLength)
+		m.Action.Summary = m.Text
+	}
+	return m
+}

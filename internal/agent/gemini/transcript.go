@@ -175,6 +175,7 @@ func (p *parser) report(r *record, b *session.Batch) {
 		} else {
 			p.endTurn(r, b, session.Failed, 0)
 		}
+	case r.content.Get("#(inlineData)").Exists(): // a file that a call has read, as the model is sent it
 	case !agent.HasPrefix(text, "This request failed. Press F12"):
 		p.notice(r, b, text)
 	}

@@ -132,3 +132,24 @@ func FuzzTranscript(f *testing.F) {
 		agenttest.Equal(t, "last message", b.Messages[len(b.Messages)-1].Text, "the last prompt")
 	})
 }
+
+func TestTodaysToolsAndWhatIsMadeUpAroundThem(t *testing.T) {
+	g := newChat()
+	call := func(tool string, args agenttest.Object, output string) agenttest.Object {
+		return agenttest.Object{"name": tool, "args": args, "status": "success", "result": []agenttest.Object{{"text": output}}}
+	}
+	const timedOut = "Command was automatically cancelled because it exceeded the timeout of 5.0 minutes without output."
+	b := parseLines(t, g.User("Listen"),
+		g.Record("gemini", "", agenttest.Object{"toolCalls": []agenttest.Object{
+			call("update_topic", agenttest.Object{"summary": "At length", "title": "The jingle"}, "ok"),
+			call("update_topic", agenttest.Object{"strategic_intent": "Play it"}, "ok"),
+			call("read_many_files", agenttest.Object{"include": []string{"*.mp3"}}, "ok"),
+			call("run_shell_command", agenttest.Object{"command": "play"}, timedOut),
+		}}),
+		g.Record("gemini", []agenttest.Object{{"text": binaryReceived, "thought": true}}, nil),
+		g.Record("info", []agenttest.Object{{"inlineData": agenttest.Object{"mimeType": "audio/mpeg", "data": "AA=="}}}, nil),
+		agenttest.Line(agenttest.Object{"$set": agenttest.Object{"memoryScratchpad": agenttest.Object{}}}))
+	wantOutline(t, b, "start", "prompt: Listen", "call update_topic: The jingle", "result: ok", "call update_topic: Play it", "result: ok",
+		"call read_many_files: *.mp3", "result: ok", "call run_shell_command: play", "failed: "+timedOut)
+	agenttest.Equal(t, "unknown", b.Unknown, 0)
+}

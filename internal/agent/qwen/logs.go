@@ -1,7 +1,6 @@
 package qwen
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
 	"strings"
@@ -11,23 +10,14 @@ import (
 
 const subagentPrefix = "agent-"
 
-func logs(env agent.Env, home string) []agent.Log {
-	return []agent.Log{{
-		Root: filepath.Join(runtimeFolder(env, home), "projects"), Depth: 3, Match: isTranscript, Identify: identify, NewParser: newParser,
-		Key: agent.KeyByUUID,
-	}}
-}
-
-// runtimeFolder returns where transcripts go. Qwen Code expands a ~ itself.
-func runtimeFolder(env agent.Env, home string) string {
-	const variable = "QWEN_RUNTIME_DIR"
-	if below, found := strings.CutPrefix(cmp.Or(env.Getenv(variable), env.Getenv("QWEN_HOME"))+"/", "~/"); found {
-		return filepath.Join(env.Home, below)
+func logs(env agent.Env, home string) (all []agent.Log) {
+	for _, folder := range runtimeFolders(env, home) {
+		all = append(all, agent.Log{
+			Root: filepath.Join(folder, projectsFolder), Depth: 3, Match: isTranscript, Identify: identify, NewParser: newParser,
+			Key: agent.KeyByUUID,
+		})
 	}
-	if env.Getenv(variable) != "" {
-		return env.Dir(variable)
-	}
-	return home
+	return all
 }
 
 // isTranscript accepts PROJECT/chats/ID.jsonl, the same in chats/archive, and

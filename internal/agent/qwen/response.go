@@ -2,6 +2,7 @@ package qwen
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,11 +17,45 @@ type calls struct {
 	Open        int
 	Ran         bool // one ended other than by being cancelled
 	Interrupted bool // the user stopped one as it ran
+	Waiting     []waitingCall
+}
+
+// waitingCall is a call that has no result yet.
+type waitingCall struct {
+	_        struct{} `cbor:",toarray"`
+	ID, Tool string
+	// Failure is why telemetry says that it failed, if it has, and FailedAt when.
+	Failure  string
+	FailedAt session.Time
+}
+
+// maxWaiting keeps the parser's state small.
+const maxWaiting = 64
+
+// noteFailure gives the first waiting call of a tool its failure. Telemetry does not name the call.
+func (c *calls) noteFailure(tool, text string, at session.Time) {
+	if i := slices.IndexFunc(c.Waiting, func(w waitingCall) bool { return w.Tool == tool && w.Failure == "" }); i >= 0 {
+		c.Waiting[i].Failure, c.Waiting[i].FailedAt = session.Excerpt(text, session.SummaryLength), at
+	}
+}
+
+// closeFailed ends the calls that have failed and got no result, once the conversation has gone on
+// without one. Under ACP, older versions write none for a call that the user refused.
+func (p *parser) closeFailed(r *record, b *session.Batch) {
+	for _, w := range p.Calls.Waiting {
+		if w.Failure != "" {
+			dated := *r
+			dated.at = w.FailedAt
+			p.add(&dated, b, session.Message{Kind: session.Result, CallID: w.ID, Text: w.Failure, Failed: true})
+		}
+	}
+	p.Calls.Waiting = slices.DeleteFunc(p.Calls.Waiting, func(w waitingCall) bool { return w.Failure != "" })
 }
 
 // assistant reads a response. It is written whole, so one with no tool call ends
 // the turn; only a subagent's calls get records of their own.
 func (p *parser) assistant(r *record, b *session.Batch) {
+	p.closeFailed(r, b)
 	logged, broken := p.Logged, p.Failures > 0 // a broken response is what came before an error
 	p.Logged = false
 	if !p.InTurn && r.subtype == "" && !broken {
@@ -33,7 +68,11 @@ func (p *parser) assistant(r *record, b *session.Batch) {
 	p.Calls = calls{}
 	for _, function := range r.parts.Get("#.functionCall").ForEach {
 		p.Calls.Open++
-		p.add(r, b, tools.Call(function.Get("id").Str, function.Get("name").Str, function.Get("args").Raw))
+		m := callOf(function.Get("id").Str, function.Get("name").Str, function.Get("args").Raw)
+		p.add(r, b, m)
+		if len(p.Calls.Waiting) < maxWaiting {
+			p.Calls.Waiting = append(p.Calls.Waiting, waitingCall{ID: m.CallID, Tool: m.Tool})
+		}
 	}
 	if tokens := readUsage(r.usage); tokens != (session.Tokens{}) {
 		p.add(r, b, session.Message{Kind: session.Usage, Tokens: &tokens, Model: r.model})
@@ -70,6 +109,8 @@ func (p *parser) results(r *record, b *session.Batch) {
 			Kind: session.Result, CallID: cmp.Or(function.Get("id").Str, r.result.Get("callId").Str), Text: text,
 			Failed: status == "error" || status == "cancelled" || status == "" && function.Get("response.error").Str != "",
 		}
+		m.Failed = m.Failed || function.Get("name").Str == "run_shell_command" && agent.CommandFailed(text)
+		p.Calls.Waiting = slices.DeleteFunc(p.Calls.Waiting, func(w waitingCall) bool { return w.ID == m.CallID })
 		if !m.Failed {
 			m.Action = agent.Displayed(r.result.Get("resultDisplay"))
 		}

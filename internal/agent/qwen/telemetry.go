@@ -19,7 +19,7 @@ const (
 // exhausted matches the errors of a quota that has run out, which are not retried.
 var exhausted = regexp.MustCompile(`(?is)quota.*(exhausted|exceeded).*(will reset|reset at)|free allocated quota exceeded`)
 
-// telemetry reads how a request ended. Its usage is left out: that repeats the
+// telemetry reads how a request or a call ended. Its usage is left out: that repeats the
 // responses' own, those of subagents too.
 func (p *parser) telemetry(r *record, b *session.Batch) {
 	event := r.payload.Get("uiEvent")
@@ -32,7 +32,17 @@ func (p *parser) telemetry(r *record, b *session.Batch) {
 		p.Logged, p.Failures = true, 0
 	case "qwen-code.api_error":
 		p.Logged = true
-		p.failure(r, b, event.Get("error_message").Str, event.Get("status_code").Int())
+		if event.Get("error_type").Str != "APIUserAbortError" {
+			p.failure(r, b, event.Get("error_message").Str, event.Get("status_code").Int())
+			return
+		}
+		p.Failures++ // what it had said so far may follow
+		p.closeFailed(r, b)
+		p.endTurn(r, b, session.Cancelled, 0)
+	case "qwen-code.tool_call":
+		if event.Get("status").Str == "error" {
+			p.Calls.noteFailure(event.Get("function_name").Str, event.Get("error").Str, r.at)
+		}
 	}
 }
 

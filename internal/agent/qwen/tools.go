@@ -1,6 +1,8 @@
 package qwen
 
 import (
+	"github.com/tidwall/gjson"
+
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
@@ -16,3 +18,17 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 	session.ActionSubagent: "agent task",
 	session.ActionTodo:     "todo_write",
 })
+
+// bridge is the tool through which the model calls those that it was not offered up front,
+// as MCP servers' tools are by default.
+const bridge = "tool_call"
+
+// callOf makes the message for a tool call. One through the bridge is a call of the tool that it names.
+func callOf(id, tool, input string) session.Message {
+	if tool == bridge {
+		if name, arguments := gjson.Get(input, "name").Str, gjson.Get(input, "arguments"); name != "" && arguments.IsObject() {
+			return tools.Call(id, name, arguments.Raw)
+		}
+	}
+	return tools.Call(id, tool, input)
+}

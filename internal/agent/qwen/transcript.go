@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
@@ -21,7 +22,16 @@ type parser struct {
 	Logged   bool
 	Failures int // requests that have failed in a row
 	Calls    calls
+	// Command is a slash command as it was typed, at CommandAt, whose expansion is about to be sent.
+	Command   string
+	CommandAt session.Time
 }
+
+const (
+	// expansionDelay is the longest that an expansion takes to follow its command. A hook may keep it from coming at all.
+	expansionDelay = 10 * time.Second
+	longestCommand = 2000 // bytes, so that the parser's state stays small
+)
 
 func newParser(path, id string) agent.Parser {
 	return &parser{id: id, subagent: strings.HasPrefix(filepath.Base(path), subagentPrefix)}
@@ -84,14 +94,24 @@ func (p *parser) endTurn(r *record, b *session.Batch, outcome session.Outcome, r
 var injected = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>|` +
 	`<qwen:user-prompt-submit-context>.*?</qwen:user-prompt-submit-context>|--- Content from referenced files ---.*`)
 
+// editorFiles matches the lines that the editor extension puts before a prompt: the open file, and any that were attached.
+var editorFiles = regexp.MustCompile(`^(?:(?:(?:[A-Za-z]:\\|/[^/\s]+/)(?:[^\n:]*[\\/])?[^\s\\/:]+|Untitled-\d+(?:#[\d-]+)?)\n)+\n`)
+
 func (p *parser) user(r *record, b *session.Batch) {
 	sent, _ := agent.Speech(r.parts)
 	text := strings.TrimSpace(cmp.Or(r.payload.Get("displayText").Str, injected.ReplaceAllString(sent, "")))
 	midTurn := r.subtype == "mid_turn_user_message"
 	typed := (r.subtype == "" || midTurn) && (r.provenance == "" || r.provenance == "real_user")
+	if typed && !midTurn {
+		if r.at.Sub(p.CommandAt) <= expansionDelay {
+			text = cmp.Or(p.Command, text)
+		}
+		p.Command = ""
+	}
 	if text == "" {
 		return
 	}
+	p.closeFailed(r, b)
 	// A finished background task, or a schedule, wakes the model as a person does.
 	if wakes := r.subtype == "notification" || r.subtype == "cron"; typed && !midTurn || wakes && !p.InTurn {
 		p.Logged = false
@@ -102,7 +122,11 @@ func (p *parser) user(r *record, b *session.Batch) {
 		p.say(r, b, session.Brief, text)
 	case typed:
 		b.Anchor(session.KeyOf(r.uuid))
-		p.say(r, b, session.Prompt, text)
+		files := editorFiles.FindString(text)
+		p.say(r, b, session.Prompt, strings.TrimSpace(text[len(files):]))
+		if files != "" { // the person may have typed them
+			p.say(r, b, session.Notice, "Sent with "+strings.ReplaceAll(strings.TrimSpace(files), "\n", ", "))
+		}
 	default:
 		p.say(r, b, session.Notice, text)
 	}
@@ -115,15 +139,24 @@ func (p *parser) system(r *record, b *session.Batch) {
 	case "custom_title":
 		b.Details.Merge(session.Details{Title: r.payload.Get("customTitle").Str})
 	case "slash_command":
-		if p.Begun && r.payload.Get("phase").Str == "invocation" && !r.payload.Get("hiddenInvocation").Bool() {
-			p.say(r, b, session.Notice, r.payload.Get("rawCommand").Str)
-		}
+		p.slashCommand(r, b)
 	case "chat_compression":
 		p.say(r, b, session.Notice, "Conversation compacted")
 	case "rewind":
 		p.say(r, b, session.Notice, "Conversation rewound")
 	case "turn_result":
 		p.turnResult(r, b)
+	}
+}
+
+// slashCommand shows a command as a notice, unless it is a prompt: one that expands into words for the model.
+func (p *parser) slashCommand(r *record, b *session.Batch) {
+	switch typed := strings.TrimSpace(r.payload.Get("rawCommand").Str); {
+	case r.payload.Get("phase").Str != "invocation" || r.payload.Get("hiddenInvocation").Bool():
+	case r.payload.Get("sentToModel").Bool() && !p.InTurn && len(typed) <= longestCommand:
+		p.Command, p.CommandAt = strings.Clone(typed), r.at
+	case p.Begun:
+		p.say(r, b, session.Notice, typed)
 	}
 }
 

@@ -154,3 +154,87 @@ func FuzzTranscript(f *testing.F) {
 		agenttest.Equal(t, "last turn", all[len(all)-4:], []string{"start", "prompt: last", "reply: Done.", "end completed"})
 	})
 }
+
+func calling(id, tool string, args agenttest.Object) agenttest.Object {
+	return agenttest.Object{"functionCall": agenttest.Object{"id": id, "name": tool, "args": args}}
+}
+
+func TestACallThroughTheBridgeIsOfTheToolThatItNames(t *testing.T) {
+	c := &chat{}
+	b := parseLines(t, c.user("Go"), c.reply(
+		calling("a", bridge, agenttest.Object{"name": "web_fetch", "arguments": agenttest.Object{"url": "https://example.com"}}),
+		calling("b", bridge, agenttest.Object{"name": "web_fetch", "arguments": "broken"})))
+	agenttest.Equal(t, "the call", []any{b.Messages[2].Tool, b.Messages[2].Text, b.Messages[2].Action.Kind, b.Messages[3].Tool},
+		[]any{"web_fetch", "https://example.com", session.ActionFetch, bridge})
+}
+
+func TestACommandFailsByItsExitCodeWhateverItsStatus(t *testing.T) {
+	c := &chat{}
+	for ending, want := range map[string]bool{
+		"Exit Code: 0\nSignal: (none)": false, "Exit Code: 128\nSignal: (none)": true, "Exit Code: (none)\nSignal: 15": true,
+	} {
+		text := "Command: make\nOutput: built\nExit Code: 2\nError: (none)\n" + ending + "\nProcess Group PGID: (none)"
+		for _, tool := range []string{"run_shell_command", "read_file"} {
+			b := parseLines(t, c.line("tool_result", agenttest.Object{"toolCallResult": agenttest.Object{"status": "success"}},
+				agenttest.Object{"functionResponse": agenttest.Object{"name": tool, "response": agenttest.Object{"output": text}}}))
+			agenttest.Equal(t, tool+" "+ending, b.Messages[0].Failed, want && tool != "read_file")
+		}
+	}
+}
+
+func TestRefusalsAndAbortsThatOnlyTelemetryTellsOf(t *testing.T) {
+	c := &chat{}
+	failed := func(text string) string {
+		return c.event("tool_call", agenttest.Object{"function_name": "edit", "status": "error", "error": text})
+	}
+	b := parseLines(t, c.user("Go"),
+		c.reply(calling("a", "edit", nil)), failed("No such text"), c.result("a", "error", "No such text"),
+		c.reply(calling("b", "edit", nil)), c.result("b", "error", "No such file"), failed("No such file"),
+		c.reply(calling("c", "edit", nil)), failed("Refused"),
+		c.reply(calling("d", "edit", nil)), failed("Refused again"),
+		c.event("api_error", agenttest.Object{"error_type": "APIUserAbortError", "error_message": "Request was aborted."}),
+		c.line("assistant", nil, agenttest.Object{"text": "I was about"}))
+	agenttest.Equal(t, "messages", slices.DeleteFunc(agenttest.Outline(b.Messages), func(line string) bool { return strings.HasPrefix(line, "call") }), []string{
+		"start", "prompt: Go", "failed: No such text", "failed: No such file", "failed: Refused", "failed: Refused again",
+		"notice: Interrupted by the user", "end cancelled", "reply: I was about",
+	})
+}
+
+func TestTheEditorsFilesAreNotThePersonsWords(t *testing.T) {
+	c := &chat{}
+	for files, want := range map[string]string{
+		`c:\My Work\cart.ts`: `c:\My Work\cart.ts`, "/src/a.go#3-9\nUntitled-2": "/src/a.go#3-9, Untitled-2",
+		"/review": "", "/bin/sh: make: not found": "", "/src/a.go is wrong": "", "cart.ts": "",
+	} {
+		text := files + "\n\nWhy?"
+		wanted := []string{"start", "prompt: Why?", "notice: Sent with " + want}
+		if want == "" {
+			wanted = []string{"start", "prompt: " + text}
+		}
+		agenttest.Equal(t, files, agenttest.Outline(parseLines(t, c.user(text)).Messages), wanted)
+	}
+}
+
+func TestBookkeepingIsNotUnknown(t *testing.T) {
+	c := &chat{}
+	for kind := range strings.FieldsSeq(`at_command attribution_snapshot background_task_completed branch_checkpoint file_history_snapshot
+		goal_state goal_turn_end omni_recall parent_session session_artifact_event session_artifact_snapshot session_model session_source
+		session_sources_snapshot user_text_elements`) {
+		b := parseLines(t, c.line("system", agenttest.Object{"subtype": kind}))
+		agenttest.Equal(t, kind, []int{b.Unknown, len(b.Messages)}, []int{0, 0})
+	}
+}
+
+func TestACommandThatExpandsIsAPromptAsTyped(t *testing.T) {
+	c := &chat{}
+	command := func(typed string, sent bool, at string) string {
+		return c.line("system", agenttest.Object{"subtype": "slash_command", "timestamp": "2026-03-01T" + at + "Z", "systemPayload": agenttest.Object{
+			"phase": "invocation", "rawCommand": typed, "sentToModel": sent,
+		}})
+	}
+	done := c.reply(agenttest.Object{"text": "Done"})
+	b := parseLines(t, command("/why the cart", true, "11:59:59"), c.user("Explain at length: the cart"), done, c.user("Thanks"), done,
+		command("/stats", false, "11:59:59"), command("/blocked", true, "11:59:00"), c.user("Bye"))
+	agenttest.Equal(t, "messages", slices.DeleteFunc(agenttest.Outline(b.Messages), func(line string) bool { return !agent.HasPrefix(line, "prompt", "notice") }),
+		[]string{"prompt: /why the cart", "prompt: Thanks", "notice: /stats", "prompt: Bye"})
+}

@@ -112,7 +112,7 @@ func (e *entry) openCall() *session.OpenCall {
 	for _, turn := range append(slices.Collect(maps.Values(e.subagents.running)), e.record.Turn) {
 		for i, c := range turn.Open {
 			// An older call was left open by a process that died.
-			if c.At < e.reported.HeldSince.Add(-startSlack) || c.Purpose == session.Delegating ||
+			if c.At < e.reported.HeldSince.Add(-startSlack) || c.Purpose == session.Delegating || c.Purpose == session.AskingAside ||
 				e.reason == session.Question && c.Purpose != session.Asking {
 				continue
 			}

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"whowaits/internal/session"
 )
@@ -48,6 +49,22 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 			v = o // the screen shows a prompt while subagents work behind it
 		}
 	}
+	return ev.withQuestion(v)
+}
+
+// withQuestion corrects v by a question that the agent shows while it works on. Only its transcript tells of that.
+func (ev *evidence) withQuestion(v session.Observation) session.Observation {
+	if v.Status != session.Working {
+		return v
+	}
+	for _, c := range ev.turn.Open {
+		if c.Purpose == session.AskingAside && c.At.Add(startSlack) >= max(v.Started, heldSince(ev.observations)) {
+			v.Status, v.Reason, v.At = session.Blocked, session.Question, max(c.At, v.At)
+			v.Ask = &session.Ask{ID: c.ID, Kind: session.Question, Summary: c.Summary, Options: c.Options, Action: c.Action}
+			return v
+		}
+	}
+	v.At = max(v.At, ev.turn.AsideEnded)
 	return v
 }
 
@@ -56,7 +73,11 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 func (ev *evidence) closeGaps(o session.Observation) session.Observation {
 	t := &ev.turn
 	background := o.Background && !ev.subagents.abortedSince(o.Started)
-	stillOpen := func(c session.OpenCall) bool { return o.Ask == nil || c.Summary == o.Ask.Summary }
+	stillOpen := func(c session.OpenCall) bool {
+		// A hook may call the tool by another name, and names all the asks of parallel calls.
+		return o.Ask == nil || c.Summary == o.Ask.Summary ||
+			c.Action != nil && c.Action.Summary != "" && strings.Contains(o.Ask.Summary+" — ", ": "+c.Action.Summary+" — ")
+	}
 	switch {
 	case !o.Running():
 	case !t.Running && t.Ended >= o.Heard && (!background || t.Outcome != session.Completed):

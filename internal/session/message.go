@@ -34,6 +34,10 @@ type Purpose string
 const (
 	Asking     Purpose = "ask"      // puts a question to the user
 	Delegating Purpose = "delegate" // runs a subagent
+	// AskingAside puts a question to the user, and the turn goes on meanwhile.
+	AskingAside Purpose = "aside"
+	// Reported is recorded only once it has ended, while the calls beside it may still wait.
+	Reported Purpose = "reported"
 )
 
 // Message is one step of a conversation. The field numbers are part of the

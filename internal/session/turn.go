@@ -22,6 +22,9 @@ type Turn struct {
 	ResetAt   Time       `json:"reset_at,omitempty"`
 	LastWords string     `json:"last_words,omitempty"`
 	Open      []OpenCall `json:"open,omitempty"` // oldest first
+
+	// AsideEnded is when the latest call that was AskingAside got its result.
+	AsideEnded Time `json:"aside_ended,omitempty"`
 }
 
 // OpenCall is a tool call that has no result yet.
@@ -53,13 +56,16 @@ func (t *Turn) Follow(m *Message) {
 		t.Answered = true
 	case Call:
 		t.Answered = true
-		if t.Running && len(t.Open) < maxOpenCalls {
+		if t.Running && len(t.Open) < maxOpenCalls && m.Purpose != Reported {
 			t.Open = append(slices.Clip(t.Open), OpenCall{
 				ID: m.CallID, At: m.At, Summary: Summarize(m), Purpose: m.Purpose, Options: m.Options, Action: m.Action.Brief(),
 			})
 		}
 	case Result:
 		if i := slices.IndexFunc(t.Open, func(c OpenCall) bool { return c.ID == m.CallID }); i >= 0 {
+			if t.Open[i].Purpose == AskingAside {
+				t.AsideEnded = m.At
+			}
 			t.Open = slices.Concat(t.Open[:i], t.Open[i+1:])
 			t.Resumed = m.At
 		}
@@ -83,7 +89,7 @@ func Summarize(call *Message) string {
 	switch {
 	case call.Text == "":
 		return Excerpt(call.Tool, SummaryLength)
-	case call.Purpose == Asking:
+	case call.Purpose == Asking || call.Purpose == AskingAside:
 		return Excerpt(call.Text, SummaryLength)
 	default:
 		return Excerpt(call.Tool+": "+call.Text, SummaryLength)

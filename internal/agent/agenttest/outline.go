@@ -51,7 +51,7 @@ func Outline(messages []session.Message) []string {
 			if m.ResetAt != 0 {
 				line += " for " + m.ResetAt.Sub(m.At).Round(time.Second).String()
 			}
-		case m.Purpose == session.Asking:
+		case m.Purpose == session.Asking || m.Purpose == session.AskingAside:
 			line = fmt.Sprintf("ask: %s %v", m.Text, m.Options)
 		case m.Purpose == session.Delegating:
 			line = "delegate: " + m.Text

@@ -32,6 +32,9 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	}
 	name, e := tools.CommonEvent(payload)
 	e.Detached = caller.Given(sharedServer)
+	if a := e.Request.Action; a != nil && a.Kind == session.ActionEdit && a.Tool == "apply_patch" { // its "command" is the patch
+		e.Request.Summary, e.Request.Command = session.Excerpt(a.Tool+": "+a.Summary, session.SummaryLength), ""
+	}
 	switch {
 	case name == "SessionStart":
 		e.Kind = agent.Described // it waits for the first prompt, so the session is not idle
@@ -39,6 +42,8 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 		e.Kind, e.Outcome = agent.Stopped, session.Cancelled
 	case name == "PreToolUse" && e.Request.Reason == session.Question:
 		e.Kind = agent.Asked
+	case name == agent.AskEvent && modelReviews(payload.Get("transcript_path").Str):
+		e.Kind = agent.Busy
 	case name == agent.AskEvent && !e.Detached && !caller.Given("exec", "e", "review", "mcp-server", "exec-server"):
 		e.Offer = tools.HookOffer(payload)
 	}

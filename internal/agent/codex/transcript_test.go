@@ -8,7 +8,6 @@ import (
 )
 
 func TestARateLimitIsToldFromOtherErrors(t *testing.T) {
-	type object = agenttest.Object
 	log, raised := codex.New(agenttest.NewHome(t).Env()).Logs[0], agenttest.LongAgo().At.Unix()+2
 	for _, test := range []struct {
 		text  string

@@ -53,8 +53,6 @@ func (v *codexVisit) finish(want ...string) {
 func TestAnswerCodexInItsDaemon(t *testing.T) {
 	t.Parallel()
 	v := codexVisit{visit{installed: install(t, codex)}}
-	const config = ".codex/config.toml"
-	v.write(config, "features.default_mode_request_user_input = true\n"+v.read(config))
 	v.d = v.serve()
 	v.term = v.launch()
 
@@ -103,8 +101,33 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 	}
 	v.finish("two.txt")
 
-	t.Log("a question")
-	v.reply("Pick a database [ask]")
+	t.Log("a command that is allowed for the session is not asked about again")
+	v.reply("From now on [tool]")
+	check(t, v.post("answer", wire.AnswerRequest{AskID: v.awaitOffer("touch notes.txt").ID, Decision: "allow", OptionID: "acceptForSession"}))
+	v.finish("notes.txt")
+	v.reply("Unasked [tool]")
+	v.finish("notes.txt")
+
+	t.Log("a patch")
+	v.reply("Write it down [patch]")
+	patch := v.awaitOffer("notes.txt")
+	mentions(t, patch.Detail, "+hello")
+	check(t, v.post("answer", wire.AnswerRequest{AskID: patch.ID, Decision: "allow"}))
+	v.finish("notes.txt")
+
+	t.Log("a question is shown while the turn goes on")
+	v.reply("Set up storage [aside]")
+	v.d.awaitStatus(v.id, "blocked question")
+	mentions(t, dump(awaitAsk(v.d, v.id, "Which database should we use?").Ask.Options), "Postgres", "SQLite")
+	v.term.awaitText("to answer")
+	v.term.press("S-Left")
+	v.term.press("Enter")
+	v.finish()
+
+	t.Log("in plan mode a question stops the turn")
+	v.term.press("BTab")
+	v.term.awaitText("Plan mode")
+	v.term.submit("Pick a database [ask]")
 	question := v.awaitOffer("Which database")
 	check(t, v.post("answer", wire.AnswerRequest{AskID: question.ID, Decision: "allow", OptionID: "1"}))
 	v.finish()
@@ -116,12 +139,23 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 		return "the model was not told the answer: " + dump(messages)
 	})
 
-	t.Log("a command that is allowed for the session is not asked about again")
-	v.reply("From now on [tool]")
-	check(t, v.post("answer", wire.AnswerRequest{AskID: v.awaitOffer("touch notes.txt").ID, Decision: "allow", OptionID: "acceptForSession"}))
-	v.finish("notes.txt")
-	v.reply("Unasked [tool]")
-	v.finish("notes.txt")
+	t.Log("a plan is the reply")
+	v.term.submit("Plan the rounding [plan]")
+	v.term.awaitText("Implement this plan?")
+	v.d.await("the plan", func(l wire.Live) bool { return l.Status == "done" && l.LastWords == "# Round at the end" })
+
+	t.Log("the history has what the scripts did, and not the scripts")
+	var calls []string
+	for _, m := range v.d.api().Messages(v.id, "limit=500").Messages {
+		if m.Kind == "call" {
+			calls = append(calls, m.Text)
+		}
+	}
+	const notes, database = "touch notes.txt", "Which database should we use?"
+	equal(t, "the calls", []string{notes, notes, notes, "touch one.txt", "touch two.txt", notes, notes, "notes.txt", database, "", database}, calls)
+	denied := v.d.api().Calls(v.id).Calls
+	denied = slices.DeleteFunc(denied, func(c wire.Call) bool { return c.OK || !c.Finished })
+	mentions(t, dump(denied), "touch one.txt")
 }
 
 // Codex names its pane in its environment, and Claude Code in its status file.

@@ -5,6 +5,8 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -13,7 +15,8 @@ import (
 	"whowaits/internal/server/wire"
 )
 
-const codexConfig = `model = "mock-model"
+// codexConfig names a model that Codex knows, so that it offers the tools that its users get: code mode.
+const codexConfig = `model = "gpt-6.1-sol"
 model_provider = "mock"
 approval_policy = "on-request"
 sandbox_mode = "read-only"
@@ -41,7 +44,7 @@ default_tools_approval_mode = "approve"
 `
 
 var codex = agent{
-	name: "codex", ready: "mock-model default", permission: "Would you like to run the following command?",
+	name: "codex", ready: "GPT-6.1-Sol default", permission: "Would you like to run the following command?",
 	configure: func(in installed) {
 		in.env = append(in.env, "MOCK_KEY=mock")
 		in.write(".codex/config.toml", fmt.Sprintf(codexConfig, in.model.url, in.project))
@@ -153,4 +156,18 @@ func TestCodexInItsDaemon(t *testing.T) {
 	killCodexDaemon(c, term)
 	d.awaitOnlyHistory(id)
 	term.followed("kill -9 of its daemon")
+}
+
+// The hook for a permission is called here too, though nobody is asked.
+func TestCodexWithAModelAsItsReviewer(t *testing.T) {
+	t.Parallel()
+	v := visit{installed: install(t, codex)}
+	const config = ".codex/config.toml"
+	v.write(config, "approvals_reviewer = \"auto_review\"\n"+v.read(config))
+	v.d = v.serve()
+	v.term = launchCodexWithHooks(v.installed)
+	v.term.submit("Start a notes file [tool]")
+	v.id = v.d.await("a finished turn", func(l wire.Live) bool { return l.Status == "done" }).ID
+	check(t, os.Remove(filepath.Join(v.project, "notes.txt")))
+	v.awaitTimeline("done completed")
 }

@@ -65,7 +65,8 @@ type scriptCall struct {
 	Class       toolClass
 	Key         uint64 // what its ending is known by
 	Stage       int
-	Process     int // its place among the script's Processes, from 1; zero if it is none
+	Process     int  // its place among the script's Processes, from 1; zero if it is none
+	Failed      bool // its result has said so
 }
 
 func (p *parser) startScript(r *record, id, source string) {

@@ -104,6 +104,13 @@ func TestScripts(t *testing.T) {
 			[]string{newer, x.script(computed), x.response("custom_tool_call_output", object{"call_id": "s", "output": "aborted by user after 1s"})},
 			[]string{"call exec: " + computed, "failed: aborted by user after 1s"},
 		},
+		"a command that survives Esc": {
+			[]string{
+				newer, x.script(inTurn), x.response("custom_tool_call_output", object{"call_id": "s", "output": "aborted by user after 1s"}),
+				x.item("CommandExecution", object{"id": "exec-1", "command": []string{"a"}, "exit_code": 1}),
+			},
+			[]string{"call exec_command: a", "failed: aborted by user after 1s", "result: Exit code: 1"},
+		},
 		"no call": {[]string{newer, x.script("text(ALL_TOOLS)"), x.printed("completed", "[]")}, []string{}},
 		"more images than are written": {
 			[]string{

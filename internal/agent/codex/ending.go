@@ -120,7 +120,7 @@ func (p *parser) scriptedEnding(r *record, class toolClass, e *ending) {
 		}
 	}
 	if i := slices.IndexFunc(p.Outlasting, same); i >= 0 {
-		result.CallID = p.Outlasting[i].ID
+		result.CallID, result.Failed = p.Outlasting[i].ID, result.Failed && !p.Outlasting[i].Failed
 		p.Outlasting = slices.Delete(p.Outlasting, i, i+1)
 		p.add(r, result)
 		return

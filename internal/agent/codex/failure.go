@@ -73,8 +73,10 @@ func readHeader(text string) outcome {
 // records no status with these, and the words differ by version and by tool.
 var failureWords = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`[Ee]rr(?:or)?\b`, `aborted`, `[Rr]ejected`, `[Ff]ailed (?:to|in) `, `[Uu]nable to `, `[Ii]nvalid `, `unsupported `, `missing `, `cannot `,
-	`(?:[\w./]+ ){1,3}(?:failed|error|rejected|timed out|(?:was )?cancelled|aborted)(?:$|[:\n.]| for | by | after | before | due )`,
-	`user (?:rejected|cancelled) `, `approval policy is `, `Full-history forked `, `Agent depth limit `, `Unknown (?:model|process) `,
+	`(?:[\w./]+ ){1,3}(?:failed|error|rejected|timed out|(?:was )?cancelled|aborted)(?:$|[:;.\n]| (?:for|by|with|in|after|before|due) )`, `\w+ failed to `,
+	`user (?:rejected|cancelled) `, `approval policy is `, `Full-history forked `, `Agent depth limit `, `[Uu]nknown (?:model|process|agent_type) `,
+	`collab manager unavailable`, `Provide (?:either|one of:) message`, `(?:Empty message|Items) can't `, `image path .* is not a file`,
+	`(?:Service tier|Reasoning effort) \S+ is not supported`, `\S+ only supports `, `\w+ could not resolve `, `offset exceeds `,
 	`\w+ is (?:unavailable|disabled|not (?:allowed|supported|available)|a TODO)`, `\w+ handler received unsupported `,
 	`\w+ (?:requires|expects|can only be|must (?:not )?(?:be|contain)) `, `(?:live )?agent (?:with id|path) \S+ (?:not found|is closed|already exists)`,
 	`[^\n]*rejected by user`, "`[^\n]*` rejected: ", `(?:Tool call|Command) blocked by `, `MCP tool call (?:requires|blocked) `,

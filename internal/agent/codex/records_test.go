@@ -23,6 +23,7 @@ type rollout struct {
 }
 
 func newRollout(t testing.TB) *rollout {
+	t.Helper()
 	return &rollout{agenttest.Codex{ID: "x", Clock: agenttest.LongAgo()}, t}
 }
 
@@ -203,6 +204,7 @@ func TestHowACallFails(t *testing.T) {
 		"request_user_input is unavailable in Default mode", "request_user_input was cancelled before receiving a response",
 		"This action was rejected due to unacceptable risk.", "approval policy is Never; reject command", "user cancelled MCP tool call",
 		"update_plan is a TODO/checklist tool and is not allowed in Plan mode", "`rm -rf x` rejected: blocked by policy",
+		"collab manager unavailable", "Reasoning effort `max` is not supported for model `a`", "image path `a b` is not a file",
 		"Wall time: 9 seconds\naborted by user", `{"content":[],"isError":true}`, object{"content": "no", "success": false},
 	}} {
 		for _, output := range outputs {

@@ -47,7 +47,7 @@ func (p *parser) scriptOutput(r *record, s *runningScript, output gjson.Result) 
 		p.settle(r, s, cmp.Or(printed, state))
 	case state == "" && strings.Contains(text, "aborted by user") && said != succeeded && len(s.Open) > 0:
 		for _, c := range s.Open {
-			p.add(r, session.Message{Kind: session.Result, CallID: c.ID, Text: printed, Failed: true})
+			p.leave(r, c, session.Message{Text: printed, Failed: true})
 		}
 	case state == "Script failed", state == "" && said != succeeded:
 		p.scriptFailed(r, s, printed)
@@ -64,17 +64,26 @@ func (p *parser) scriptFailed(r *record, s *runningScript, printed string) {
 		p.show(r, s, 1)
 	}
 	_, cause, _ := strings.Cut(printed, "Script error:\n")
-	id, found := p.take(r, s, func(c scriptCall) bool { return c.Class == patches && agent.HasPrefix(cause, "apply_patch", "patch ") })
-	if !found && len(s.Open) > 0 {
-		id, found, s.Open = s.Open[0].ID, true, s.Open[1:]
+	culprit := max(p.find(r, s, func(c scriptCall) bool { return c.Class == patches && agent.HasPrefix(cause, "apply_patch", "patch ") }), 0)
+	for i, c := range s.Open {
+		if i == culprit {
+			p.leave(r, c, session.Message{Text: printed, Failed: true})
+		} else {
+			p.leave(r, c, session.Message{Text: "The script failed, and gave no output for this call."})
+		}
 	}
-	for _, c := range s.Open {
-		p.add(r, session.Message{Kind: session.Result, CallID: c.ID, Text: "The script failed, and gave no output for this call."})
-	}
-	if found {
-		p.add(r, session.Message{Kind: session.Result, CallID: id, Text: printed, Failed: true})
-	} else {
+	if len(s.Open) == 0 {
 		p.notice(r, "The script failed: "+cmp.Or(cause, printed))
+	}
+}
+
+// leave gives a result to a call whose script is over. A command may run on, even after Esc.
+func (p *parser) leave(r *record, c scriptCall, result session.Message) {
+	result.Kind, result.CallID = session.Result, c.ID
+	p.add(r, result)
+	if c.Class == commands && p.CommandEvents {
+		c.Failed = result.Failed
+		p.Outlasting = append(p.Outlasting[max(len(p.Outlasting)-mostOpen+1, 0):], c)
 	}
 }
 
@@ -109,9 +118,10 @@ func (p *parser) settle(r *record, s *runningScript, printed string) {
 		case i < len(s.Open)-1:
 			m.Text = "The script's output is with its last call."
 		}
-		p.add(r, m)
-		if c.Class == commands && p.CommandEvents && !exited {
-			p.Outlasting = append(p.Outlasting[max(len(p.Outlasting)-mostOpen+1, 0):], c)
+		if exited {
+			p.add(r, m)
+		} else {
+			p.leave(r, c, m)
 		}
 	}
 }

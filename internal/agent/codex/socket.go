@@ -27,6 +27,9 @@ const (
 
 const socketFeedName = "codex daemon socket"
 
+// privateServers is for those who use no terminal, and so never have that daemon.
+const privateServers = ". The editor extension and the desktop app do not use it, so only hooks show their waits"
+
 // socketFeed reports the threads of the daemon that Codex's terminals share, and
 // takes answers and replies to them.
 type socketFeed struct {
@@ -72,7 +75,7 @@ func (f *socketFeed) Run(ctx context.Context, sink session.Sink) {
 			send, failures, again = sink.Rebuild, 0, time.After(linger)
 		case ctx.Err() != nil:
 		case errors.Is(err, errNoDaemon):
-			f.note(agent.Health{State: agent.Absent, Detail: "its daemon is not running; the first codex in a terminal starts it"})
+			f.note(agent.Health{State: agent.Absent, Detail: "its daemon is not running; the first codex in a terminal starts it" + privateServers})
 			if patience == firstWait {
 				sink.Rebuild(f.Name(), nil)
 			} else if f.shown != nil {

@@ -35,6 +35,10 @@ const (
 	Asking     Purpose = "ask"      // puts a question to the user
 	Delegating Purpose = "delegate" // runs a subagent
 	Steering   Purpose = "steer"    // a prompt that joins the running turn
+	// AskingAside puts a question to the user, and the turn goes on meanwhile.
+	AskingAside Purpose = "aside"
+	// Reported is recorded only once it has ended, while the calls beside it may still wait.
+	Reported Purpose = "reported"
 )
 
 // Message is one step of a conversation. The field numbers are part of the

@@ -53,6 +53,9 @@ func TestDataFoldersOfEveryFormat(t *testing.T) {
 	for _, fixture := range fixtures {
 		var was recording
 		check(t, json.Unmarshal(readGzip(t, filepath.Join(fixture, "answers.json.gz")), &was))
+		if filepath.Base(fixture) == "0001" {
+			correctCodexReport(was.Answers)
+		}
 		for name, change := range map[string]func([]byte) []byte{"sound": bytes.Clone, "damaged": garbageHeader} {
 			t.Run(filepath.Base(fixture)+" "+name, func(t *testing.T) {
 				w := newWorld(t)

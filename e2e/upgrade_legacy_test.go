@@ -109,6 +109,7 @@ func newLegacy(t *testing.T, shared bool) *legacy {
 	daemons = observation.serve(old)
 	l.awaitSpool(daemons[0])
 	l.want = daemons[0].sayAll()
+	correctCodexReport(l.want)
 	stopAll(daemons)
 	rewrite()
 	return l

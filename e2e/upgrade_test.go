@@ -61,6 +61,7 @@ func (l *legacy) upgradeAndPutBack(s *site) {
 		check(t, os.WriteFile(path, content, 0o600))
 	}
 	t.Log("with the transcripts put back:")
+	correctClaudeNotice(l.want)
 	l.checkWhole(s, "source_missing")
 	l.checkOriginalsAlone(s)
 }

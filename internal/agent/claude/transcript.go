@@ -26,7 +26,8 @@ type parser struct {
 	Named     bool // a title from the user outranks a generated one
 	Begun     bool // something has been said
 	// Held are the notices from before that. An agent that only ran /clear or /exit gives no session.
-	Held []session.Message
+	Held   []session.Message
+	Opened session.Time // the date of the first conversation record from before that
 	// Command is the slash command just read, which is a prompt after all if an expansion follows.
 	Command string
 	// Firsthand says that bookkeeping followed the last message. A fork copies
@@ -108,6 +109,9 @@ func (p *parser) stamp(r *record, id string, m *session.Message) {
 
 // add appends m as a message of r, after those that were held.
 func (p *parser) add(r *record, b *session.Batch, id string, m session.Message) {
+	if !p.Begun {
+		b.Touch(p.Opened)
+	}
 	for _, held := range p.Held {
 		b.Add(held)
 	}
@@ -146,6 +150,8 @@ func (p *parser) aside(r *record, b *session.Batch, text string, link *session.L
 func (p *parser) touch(r *record, b *session.Batch) {
 	if p.Begun {
 		b.Touch(r.at)
+	} else if p.Opened == 0 {
+		p.Opened = r.at
 	}
 }
 

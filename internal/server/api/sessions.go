@@ -123,7 +123,8 @@ func sessionOf(s *session.Session, connected bool) wire.Session {
 		Directory: wire.OrNull(s.Directory), Workspace: wire.OrNull(s.Workspace), StartedAt: cmp.Or(s.StartedAt, s.FirstSeen).Seconds(), LastSeen: s.ShownLastSeen().Seconds(),
 		Connected: connected, Calls: s.Calls, Errors: s.Errors, LastTool: wire.OrNull(s.LastTool),
 		Title: s.DisplayTitle(), Branch: wire.OrNull(s.Branch), Model: wire.OrNull(s.Model), Machine: s.Machine.Name, MachineID: s.Machine.ID,
-		ParentID: wire.OrNull(s.ParentID), ForkedFrom: wire.OrNull(s.ForkedFrom), Prompts: s.Prompts, Tokens: wire.Tokens(s.Tokens),
+		ParentID: wire.OrNull(s.ParentID), Orphan: s.ParentID != "" && !s.Nested,
+		ForkedFrom: wire.OrNull(s.ForkedFrom), Prompts: s.Prompts, Tokens: wire.Tokens(s.Tokens),
 		SourceMissing: s.SourceMissing, HasInherited: s.Inherited > 0, ClockSkew: s.ClockSkew,
 		Renamed: s.UserName != "", Pinned: s.PinnedAt != 0, Archived: s.Archived, Group: wire.OrNull(s.GroupID),
 	}

@@ -32,6 +32,7 @@ type Session struct {
 	Machine       string   `json:"machine"`
 	MachineID     string   `json:"machine_id"`
 	ParentID      *string  `json:"parent_id" doc:"Set on a subagent"`
+	Orphan        bool     `json:"orphan,omitempty" doc:"Its parent was never read, so it is listed at the top"`
 	ForkedFrom    *string  `json:"forked_from"`
 	Prompts       int      `json:"prompts"`
 	Tokens        Tokens   `json:"tokens"`

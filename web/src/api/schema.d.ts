@@ -1258,6 +1258,12 @@ export interface components {
             /** @description Where to change them; it need not exist yet */
             settings_file: string;
         };
+        Link: {
+            /** @description Such as the session in which this one goes on */
+            session_id?: string;
+            /** @description An http or https address, such as that of a pull request */
+            url?: string;
+        };
         Live: {
             /** @description The oldest open ask */
             ask?: components["schemas"]["Ask"];
@@ -1378,6 +1384,8 @@ export interface components {
             is_error?: boolean;
             /** @enum {string} */
             kind: "prompt" | "brief" | "reply" | "thinking" | "call" | "result" | "notice" | "error";
+            /** @description Where a notice leads */
+            link?: components["schemas"]["Link"];
             /** @enum {string} */
             role: "user" | "assistant" | "tool" | "system";
             /** @description For a call, its command, file or question */
@@ -1618,10 +1626,12 @@ export interface components {
         Resume: {
             /** @description The agent's program and its arguments */
             argv: string[];
-            /** @description One line for a POSIX shell: a cd to directory, then argv */
+            /** @description One line for a POSIX shell: a cd to directory, then argv with environ */
             command: string;
             /** @description Where to run it */
             directory: string;
+            /** @description The variables to set, as NAME=VALUE, for a session from a further folder of its agent */
+            environ?: string[];
             /** @description What to tell the user first */
             note?: string;
             /** @description A process holds that session now */
@@ -1668,6 +1678,8 @@ export interface components {
             machine: string;
             machine_id: string;
             model: string | null;
+            /** @description Its parent was never read, so it is listed at the top */
+            orphan?: boolean;
             /** @description Set on a subagent */
             parent_id: string | null;
             /** Format: int64 */
@@ -1742,6 +1754,7 @@ export interface components {
              * @description How many were left out of skipped
              */
             more_skipped: number;
+            /** @description Unique in the report. Of an agent in a further folder it is AGENT=FOLDER */
             name: string;
             /** @description Where an agent's program is on PATH */
             program?: string;
@@ -1919,7 +1932,7 @@ export interface operations {
                 before?: string;
                 /** @description An exact name */
                 client?: string;
-                /** @description Part of the title, directory or client, in any letter case */
+                /** @description Part of the title, directory, client or workspace, in any letter case */
                 q?: string;
                 /** @description Part of the id; it finds archived sessions too */
                 id?: string;

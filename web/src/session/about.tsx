@@ -58,7 +58,11 @@ export function About(props: {
           <code>{session.id}</code>
         </Fact>
         <Fact name="Subagent of">
-          {session.parent_id && <Link href={sessionPath(session.parent_id)}>Parent session</Link>}
+          {session.orphan
+            ? "A session that was never read"
+            : session.parent_id && (
+                <Link href={sessionPath(session.parent_id)}>Parent session</Link>
+              )}
         </Fact>
         <Fact name="Forked from">
           {session.forked_from && (

@@ -34,13 +34,16 @@ func (a *app) printNow(view wire.LiveView) {
 	if view.Fleet != nil {
 		defer a.printFleet(view.Fleet)
 	}
-	if len(view.Sessions) == 0 {
+	nobody := "Nobody is waiting on you."
+	if unseen := client.OutOfSight(view.Fleet); unseen != "" {
+		nobody = "Somebody may be waiting on you: " + oneLine(unseen) + "."
+	} else if len(view.Sessions) == 0 {
 		printf(a.Stdout, "Nobody is waiting on you, and no agent is running.\nIf one is, \"whowaits doctor\" says why it does not show.\n")
 		return
 	}
 	var rows [][]string
-	if view.Sessions[0].Status != "blocked" {
-		rows = append(rows, []string{"Nobody is waiting on you."})
+	if len(view.Sessions) == 0 || view.Sessions[0].Status != "blocked" {
+		rows = append(rows, []string{nobody})
 	}
 	for i, s := range view.Sessions {
 		if i == 0 || s.Status != view.Sessions[i-1].Status {
@@ -52,6 +55,8 @@ func (a *app) printNow(view wire.LiveView) {
 		waited := ""
 		if s.Since != 0 {
 			waited = duration(moment(view.Now).Sub(moment(s.Since)))
+		} else if s.WatchedSince != 0 && s.Status != "done" {
+			waited = "at least " + duration(moment(view.Now).Sub(moment(s.WatchedSince)))
 		}
 		where := projectLabel(s.Directory, s.Branch)
 		if view.Fleet != nil {
@@ -108,6 +113,8 @@ func failure(s *wire.Live, now float64) string {
 	switch {
 	case s.Outcome == "error":
 		return "failed"
+	case s.Outcome == "vanished":
+		return client.MidTurn(s.Since == 0)
 	case s.Outcome != "rate_limited":
 		return ""
 	case s.ResetAt == 0:

@@ -24,3 +24,41 @@ func TestNowSaysWhereToAnswerAndWhenALimitEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestNowClaimsNothingOfAMachineOutOfSight(t *testing.T) {
+	for want, fleet := range map[string]*wire.Fleet{
+		"Somebody may be waiting on you: gpu is unreachable.": {Machines: []wire.Machine{{Name: "gpu"}, {Name: "laptop", Reachable: true}}},
+		"Somebody may be waiting on you: other machines":      {Outage: "refused"},
+	} {
+		for _, rows := range [][]wire.Live{nil, {{Status: "idle"}}} {
+			var out strings.Builder
+			(&app{World: World{Stdout: &out}}).printNow(wire.LiveView{Fleet: fleet, Sessions: rows})
+			if !strings.HasPrefix(out.String(), want) || strings.Contains(out.String(), "Nobody") {
+				t.Errorf("want %q, got:\n%s", want, &out)
+			}
+		}
+	}
+}
+
+func TestLengthsThatReachIntoAGapReadAtLeast(t *testing.T) {
+	var out strings.Builder
+	a := &app{World: World{Stdout: &out}}
+	a.printNow(wire.LiveView{Now: 1000, Sessions: []wire.Live{
+		{Status: "blocked", WatchedSince: 990}, {Status: "done", Outcome: "vanished", WatchedSince: 990},
+	}})
+	a.printTimeline(timelinePage{
+		wire.TimelinePage{Entries: []wire.Entry{{SessionID: "b", TS: 995, From: "blocked", To: "gone", Outcome: "vanished"}}},
+		wire.Gaps{Gaps: []wire.Gap{{Began: 900, Ended: 990, Cause: "stopped"}}, Spans: []wire.PartialSpan{
+			{SessionID: "a", Status: "blocked", Began: 856, Ended: 900, Cut: true, GoneAt: 990},
+			{SessionID: "b", Status: "blocked", Began: 990, Ended: 995},
+		}},
+	})
+	for _, want := range []string{
+		"at least 10s", "ended in mid-turn, gone when watching resumed", "gone (in mid-turn) was blocked at least 5s",
+		"gone when watching resumed was blocked at least 44s", "watching resumed unwatched 1m 30s whowaits was stopped",
+	} {
+		if !strings.Contains(strings.Join(strings.Fields(out.String()), " "), want) {
+			t.Errorf("no %q in:\n%s", want, &out)
+		}
+	}
+}

@@ -30,7 +30,7 @@ func TestAnUnknownDurationIsLeftOut(t *testing.T) {
 	} {
 		var out strings.Builder
 		entry.To, entry.Title = "working", "title"
-		(&app{World: World{Stdout: &out}}).printTimeline(wire.TimelinePage{Entries: []wire.Entry{entry}})
+		(&app{World: World{Stdout: &out}}).printTimeline(timelinePage{TimelinePage: wire.TimelinePage{Entries: []wire.Entry{entry}}})
 		if !strings.Contains(out.String(), "working  "+want+"  title") {
 			t.Errorf("got %q, want %q", out.String(), want)
 		}

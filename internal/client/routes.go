@@ -135,6 +135,11 @@ func (c *Client) Timeline(ctx context.Context, query url.Values) (wire.TimelineP
 	return get[wire.TimelinePage](ctx, c, "/api/timeline", query)
 }
 
+// Gaps returns the stretches in which nobody watched.
+func (c *Client) Gaps(ctx context.Context, query url.Values) (wire.Gaps, error) {
+	return get[wire.Gaps](ctx, c, "/api/gaps", query)
+}
+
 // Digest returns who waits, and who finished, failed or vanished.
 func (c *Client) Digest(ctx context.Context, query url.Values) (wire.Digest, error) {
 	return get[wire.Digest](ctx, c, "/api/digest", query)

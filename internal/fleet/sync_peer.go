@@ -78,8 +78,11 @@ func remoteRow(row live.Row, reachable bool, shift time.Duration) *live.Row {
 	if row.Since != 0 {
 		row.Since = row.Since.Add(shift)
 	}
+	if row.WatchedSince != 0 {
+		row.WatchedSince = row.WatchedSince.Add(shift)
+	}
 	if !reachable {
-		row.Status, row.Reason, row.Since, row.ResetAt = session.Unknown, "", 0, 0
+		row.Status, row.Reason, row.Since, row.WatchedSince, row.ResetAt = session.Unknown, "", 0, 0, 0
 		row.Ask, row.Asks, row.CanReply, row.Doing, row.LastWords = nil, nil, false, "", ""
 	}
 	return &row

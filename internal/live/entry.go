@@ -37,6 +37,10 @@ type entry struct {
 	connected   bool
 	connectedAt session.Time
 
+	dismissed bool      // see Hub.Dismiss
+	abandoned bool      // the user has left it for another session, in the same terminal
+	left      *leftOpen // how the last run left it, until that is judged
+
 	recalled bool // the store has been asked about it
 	awaited  bool // a rebuild is about to give it observations
 	glimpsed bool // its record has a turn that may not be stored yet
@@ -48,7 +52,7 @@ type entry struct {
 func (e *entry) evidence() *evidence {
 	return &evidence{
 		observations: slices.SortedFunc(maps.Values(e.observations), compareObservations), turn: e.record.Turn,
-		departed: e.departed, subagents: e.subagents, placeholder: e.placeholder,
+		departed: e.departed, subagents: e.subagents, placeholder: e.placeholder, abandoned: e.abandoned,
 	}
 }
 

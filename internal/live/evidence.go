@@ -14,6 +14,9 @@ type evidence struct {
 	departed     session.Observation   // the last word of a source that saw a turn end, and left
 	subagents    subagents
 	placeholder  bool // the session is a pane's, under an id that we made up
+	hasProcess   bool // some source has named its process
+	abandoned    bool // the user has left it for another, as with /clear
+	dismissed    bool // the user calls what the sources say stale
 }
 
 // strength ranks the sources, strongest first.

@@ -75,7 +75,7 @@ func (h *Hub) dropLocked(sub *Subscription) {
 
 func (h *Hub) headerLocked() View {
 	progress := h.progress
-	progress.Complete = progress.Complete && len(h.awaited) == 0
+	progress.Complete = progress.Complete && len(h.awaited) == 0 && len(h.leftOpen) == 0
 	return View{Version: h.version, Progress: progress}
 }
 
@@ -85,6 +85,7 @@ func (h *Hub) viewLocked(own bool) View {
 		view.Rows = h.ownRowsLocked()
 	} else {
 		view.Rows, view.Fleet = slices.Collect(maps.Values(h.shown)), h.others.fleet
+		view.Rows = slices.DeleteFunc(view.Rows, func(r *Row) bool { return r.Dismissed })
 	}
 	return view
 }
@@ -117,6 +118,6 @@ func compareRows(a, b *Row) int {
 	const undated = session.Time(math.MaxInt64)
 	return cmp.Or(
 		cmp.Compare(slices.Index(attention, a.Status), slices.Index(attention, b.Status)),
-		cmp.Compare(cmp.Or(a.Since, undated), cmp.Or(b.Since, undated)),
+		cmp.Compare(cmp.Or(a.Since, a.WatchedSince, undated), cmp.Or(b.Since, b.WatchedSince, undated)),
 		cmp.Compare(a.ID, b.ID))
 }

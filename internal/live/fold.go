@@ -30,6 +30,8 @@ type state struct {
 	holdUntil session.Time
 	// turnEnded is set by the one fold that closes a turn.
 	turnEnded bool
+	// rested says that the turn's source has called it over, and that only its record is awaited.
+	rested bool
 }
 
 // fold returns the state that follows prev, given the evidence at now. It is
@@ -40,6 +42,7 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 	next.holdUntil, next.turnEnded = 0, false
 	v := ev.verdict(&prev.Attention, now)
 	v.At = min(v.At, now)
+	next.rested = prev.rested && v.Status == session.Gone
 	if prev.InTurn || v.Running() {
 		next.rewind(now)
 	}
@@ -71,17 +74,27 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 			grace = exitGrace
 		}
 		// A placeholder has no transcript to wait for, and a record can follow an unseen result.
-		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && !ev.placeholder && !v.Unseen && wait(grace) {
+		// But Herdr may also call an agent idle or done as its process dies.
+		mayBeDying := v.Source == session.SourceHerdr && ev.hasProcess
+		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && !ev.placeholder && (!v.Unseen || mayBeDying) && wait(grace) {
+			prev.rested = next.rested || v.Status == session.Idle && !mayBeDying
 			return prev
 		}
 		if next.InTurn && !found && v.Source == session.SourceAgent && ev.unanswered(next.Floor) {
 			// Cancelling before the first token leaves only the prompt behind.
 			end, found = ending{at: cmp.Or(v.At, now), outcome: session.Cancelled}, true
 		}
+		if next.InTurn && !found && v.Status == session.Gone && patient {
+			end, found = ev.endByExit(&next, now)
+		}
 		end.at = min(end.at, now)
 		next.finish(cmp.Or(max(v.At, end.at), now))
 		if found {
 			next.record(end)
+		}
+		if next.Outcome == session.Vanished && prev.source == session.SourceHerdr && !ev.hasProcess && !ev.turn.Running {
+			// A screen alone does not tell a kill from an interrupt and a quick exit.
+			next.SeenAt = max(next.SeenAt, next.ResultAt)
 		}
 		next.followPane(&v, now)
 	}
@@ -92,6 +105,43 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 		next.status, next.dated = session.Done, max(v.At, next.resultDate())
 	}
 	return next
+}
+
+// endByExit returns how a turn ends whose session has gone with no record of that.
+func (ev *evidence) endByExit(s *state, now session.Time) (end ending, found bool) {
+	switch {
+	case ev.abandoned || ev.dismissed || s.rested && ev.unanswered(s.Floor):
+		return ending{at: now, outcome: session.Cancelled}, true
+	case s.rested:
+		return ending{}, false
+	default:
+		return ending{at: now, outcome: session.Vanished}, true
+	}
+}
+
+// foldGone is fold for a session that was connected when a gap began, and is gone at its end.
+func foldGone(prev state, ev *evidence, began, ended session.Time) state {
+	// A prompt alone proves no turn: cancelling before the first token leaves just that.
+	if t := &ev.turn; !prev.InTurn && t.Running && t.Answered && t.Started > began {
+		prev.begin(t.Started, ended)
+	}
+	next := fold(prev, ev, ended, false)
+	if next.turnEnded && next.ResultAt <= next.Floor {
+		next.record(ending{at: ended, outcome: session.FoundGone})
+	}
+	return next
+}
+
+// correctLoss takes a late record of a turn that seemed to have died with its session.
+func (s *state) correctLoss(ev *evidence, now session.Time) {
+	end, found := ev.endingOf(&s.Attention, now)
+	if !found {
+		return
+	}
+	if s.Unseen() {
+		s.ResultAt = max(min(end.at, s.ResultAt), s.SeenAt+1)
+	}
+	s.Outcome = end.outcome
 }
 
 // resultDate returns when the result came, or zero if no record says: ResultAt

@@ -22,7 +22,8 @@ type rig struct {
 	hub   *Hub
 	stop  func()
 	// wrap, if set, stands between the hub and the store.
-	wrap func(Store) Store
+	wrap      func(Store) Store
+	watchFile string
 }
 
 func inRig(t *testing.T, test func(r *rig)) {
@@ -54,7 +55,7 @@ func (r *rig) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	r.hub = New(ctx, Options{
 		Store: s, Machine: session.Machine{ID: "m", Name: "here"}, Feeds: []string{"agent"},
-		Recording: true, Retention: 90 * 24 * time.Hour,
+		Recording: true, Retention: 90 * 24 * time.Hour, WatchFile: r.watchFile,
 	})
 	stopped := make(chan struct{})
 	go func(hub *Hub) { defer close(stopped); hub.Run(ctx) }(r.hub)

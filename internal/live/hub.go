@@ -31,6 +31,7 @@ type Store interface {
 	SavePresence(ctx context.Context, all []session.Presence) error
 	Timeline(ctx context.Context, f session.TimelineFilter) ([]session.Transition, error)
 	AppendTimeline(ctx context.Context, entries []session.Transition) error
+	AddUnwatched(ctx context.Context, u session.Unwatched) error
 	MergePlaceholder(ctx context.Context, merge session.Merge) error
 	PruneTimeline(ctx context.Context, before session.Time) error
 }
@@ -44,6 +45,8 @@ type Options struct {
 	// Recording turns the timeline on, and Retention is how long entries stay.
 	Recording bool
 	Retention time.Duration
+	// WatchFile is where to note how far we have watched. With none, no gap is known.
+	WatchFile string
 	// Moved, if set, is told the folder of a session that is not hosted and has
 	// connected or gone. It must not block.
 	Moved func(directory string)
@@ -60,8 +63,11 @@ type Hub struct {
 	ready     chan struct{} // closed once every feed has reported
 	unsaved   sys.Signal    // raised when there is something to store
 	wanting   sys.Signal    // raised when wanted has something
-	stamp     atomic.Uint64
-	saving    sync.Mutex // held across the store's writes, never by a read
+	indexed   chan struct{} // closed once the index has been complete
+	// watchChanged is raised when the watch file may be out of date.
+	watchChanged sys.Signal
+	stamp        atomic.Uint64
+	saving       sync.Mutex // held across the store's writes, never by a read
 
 	mu          sync.Mutex
 	entries     map[string]*entry
@@ -76,6 +82,9 @@ type Hub struct {
 	toSave      map[*entry]bool
 	toAppend    []*session.Transition
 	toMerge     []session.Merge
+	unwatched   session.Unwatched // yet to be stored
+	leftOpen    []leftOpen        // by the last run, until they are judged
+	dismissed   map[string]dismissal
 	change      Change // what the present operation has altered
 	subscribers map[*Subscription]bool
 	closed      bool
@@ -92,8 +101,9 @@ func New(ctx context.Context, o Options) *Hub {
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
 		wanted: map[string]bool{}, wanting: sys.NewSignal(),
+		indexed: make(chan struct{}), watchChanged: sys.NewSignal(), dismissed: map[string]dismissal{},
 		version: session.Version{Generation: uuid.NewString()}, shown: map[string]*Row{},
-		others: others{reports: map[string]*Report{}, late: map[string]int64{}, reported: make(chan struct{})},
+		others: others{reports: map[string]*Report{}, late: map[string]int64{}, reported: make(chan struct{}), dismissed: map[string]session.Time{}},
 	}
 	h.lastEnd = h.startedAt
 	for _, feed := range o.Feeds {
@@ -115,6 +125,7 @@ func New(ctx context.Context, o Options) *Hub {
 	for _, row := range h.ownRowsLocked() {
 		h.shown[row.ID] = row
 	}
+	h.leftOpen = h.loadWatchFile()
 	return h
 }
 
@@ -181,6 +192,13 @@ func (h *Hub) Indexing(progress session.Progress) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.progress, h.change.header = progress, true
+	select {
+	case <-h.indexed:
+	default:
+		if progress.Complete {
+			close(h.indexed)
+		}
+	}
 	h.publishLocked()
 }
 

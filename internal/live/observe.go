@@ -78,6 +78,7 @@ func (h *Hub) replaceLocked(feed string, all []session.Observation, why cause, n
 			h.mergePlaceholderLocked(e, h.entries[after[holder]])
 		case why == observed:
 			e.SeenAt = max(e.SeenAt, e.ResultAt) // the user left it for another, in the same terminal
+			e.abandoned = true
 		}
 		if e.observations[key].Ended > e.departed.Ended {
 			e.departed = e.observations[key]
@@ -93,6 +94,9 @@ func (h *Hub) replaceLocked(feed string, all []session.Observation, why cause, n
 		if why == rebuilt || !overtaken && !reflect.DeepEqual(last, o) {
 			if last.Unseen && !o.Unseen && o.Status == session.Idle {
 				e.SeenAt = max(e.SeenAt, e.ResultAt) // the user looked at the pane
+			}
+			if last.SessionID == "" {
+				e.abandoned = false
 			}
 			e.observations[key], e.placeholder = o, o.Placeholder
 			touched = append(touched, e)

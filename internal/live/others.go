@@ -32,6 +32,8 @@ type others struct {
 	// late has the Shown of each daemon for which a history read has given up waiting.
 	late  map[string]int64
 	hurry func()
+	// dismissed has when the user dismissed each row of a machine that is out of reach.
+	dismissed map[string]session.Time
 }
 
 // Join makes the hub one of a fleet. hurry asks the others to store at once what they have
@@ -96,6 +98,9 @@ func (h *Hub) mergeLocked(own Change) Change {
 		case is == nil:
 			delete(h.shown, id)
 			merged.Removed = append(merged.Removed, id)
+		case is.Dismissed:
+			h.shown[id] = is
+			merged.Removed = append(merged.Removed, id)
 		default:
 			h.shown[id] = is
 			merged.Rows = append(merged.Rows, is)
@@ -131,6 +136,7 @@ func (h *Hub) bestRowLocked(id string) *Row {
 	}
 	for key, report := range h.others.reports {
 		if row := report.Rows[id]; row != nil {
+			row = h.asDismissedLocked(row, report.Current)
 			n, key := rank(row, report.Current), report.ID+" "+key
 			if best == nil || n < bestRank || n == bestRank && key < bestKey {
 				best, bestRank, bestKey = row, n, key

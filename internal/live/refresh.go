@@ -27,6 +27,8 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 	wasConnected := e.connected
 	if (e.connected || len(e.observations) > 0) && e.topLevel() {
 		h.foldLocked(e, why, session.Now())
+	} else if e.Outcome.MidTurn() {
+		e.correctLoss(e.evidence(), session.Now())
 	}
 	e.forgetAnswered()
 	h.showLocked(e)
@@ -68,7 +70,10 @@ func (h *Hub) foldLocked(e *entry, why cause, now session.Time) {
 	if !e.connected {
 		e.connect(ev, now, why != observed && e.rebuiltAt != 0)
 	}
+	was, wasPID := e.span, e.reported.PID
 	e.noteDetails(ev.observations)
+	e.dismissed = h.reviewDismissalLocked(e, ev)
+	ev.dismissed, ev.hasProcess = e.dismissed, e.reported.PID != 0
 	next := fold(e.state, ev, now, why != rebuilt)
 	// A transcript may tell, late, of what happened before a rebuild.
 	unwatched := why == rebuilt || why == caughtUp && next.dated != 0 && next.dated <= e.rebuiltAt
@@ -91,20 +96,27 @@ func (h *Hub) foldLocked(e *entry, why cause, now session.Time) {
 		if len(h.awaited) > 0 && (e.newest == nil || e.newest.At < h.startedAt) {
 			e.span = span{} // it rests on the feeds that happened to report first
 		}
-		e.span.rebuild(&e.state, e.newest)
+		e.span.rebuild(&e.state, e.newest, now)
 	} else {
-		if e.turnEnded && e.status == session.Gone && e.Unseen() {
+		if e.turnEnded && e.status == session.Gone && !e.outcome().MidTurn() && (e.Unseen() || e.rested) {
 			// A headless run exits as it finishes. The record should show both.
-			finished := e.state
-			finished.status, finished.dated, e.turnEnded = session.Done, e.ResultAt, false
-			h.moveLocked(e, &finished, now)
+			over := e.state
+			over.status, e.turnEnded = session.Idle, false
+			if e.Unseen() {
+				over.status, over.dated = session.Done, e.ResultAt
+			}
+			h.moveLocked(e, &over, now)
 		}
 		h.moveLocked(e, &e.state, now)
 	}
 	e.connected = e.status != session.Gone
 	if !e.connected {
 		h.lastEnd = max(now.Add(-h.skew), h.lastEnd+1)
-		e.endedAt, e.rebuiltAt, e.span = h.lastEnd, 0, span{}
+		e.endedAt, e.rebuiltAt, e.span, e.dismissed = h.lastEnd, 0, span{}, false
+		delete(h.dismissed, e.id)
+	}
+	if e.span.status != was.status || e.span.since != was.since || e.reported.PID != wasPID {
+		h.watchChanged.Raise()
 	}
 }
 
@@ -113,8 +125,17 @@ func (h *Hub) moveLocked(e *entry, to *state, now session.Time) {
 	if e.newest != nil {
 		floor = e.newest.At
 	}
-	if entry := e.span.move(to, now, floor); entry != nil {
-		h.recordLocked(e, entry)
+	if e.left != nil && e.span.continues(e.left) {
+		e.left.continued = true
+	}
+	watched := e.span.watchedSince(now)
+	entry := e.span.move(to, now, floor)
+	if entry == nil {
+		return
+	}
+	h.recordLocked(e, entry)
+	if watched != 0 && watched <= entry.At {
+		h.notePartialLocked(session.PartialSpan{SessionID: e.id, Status: entry.From, Reason: entry.PrevAbout.Reason, Began: watched, Ended: entry.At})
 	}
 }
 
@@ -122,6 +143,11 @@ func (h *Hub) moveLocked(e *entry, to *state, now session.Time) {
 // found says that it was running before we looked, not launched as we watched.
 func (e *entry) connect(ev *evidence, now session.Time, found bool) {
 	e.connectedAt, e.pane, e.reported.Workspace, e.source = now, "", "", ""
+	if e.Outcome.MidTurn() {
+		// It is back, and its source may tell of the very turn that seemed lost.
+		e.SeenAt, e.Closed = max(e.SeenAt, e.ResultAt), e.Floor
+		e.ResultAt, e.Outcome = e.Floor, ""
+	}
 	stillOurs := found && e.endedAt == 0 && e.Floor != 0
 	e.endedAt = 0
 	if stillOurs {
@@ -164,7 +190,7 @@ func (h *Hub) scheduleLocked(e *entry, now session.Time) {
 
 // retireLocked drops e if nothing shows it, holds it or has yet to store it.
 func (h *Hub) retireLocked(e *entry) {
-	if e.row == nil && !e.connected && len(e.observations) == 0 && !e.awaited && !h.toSave[e] && h.entries[e.id] == e {
+	if e.row == nil && !e.connected && len(e.observations) == 0 && !e.awaited && e.left == nil && !h.toSave[e] && h.entries[e.id] == e {
 		delete(h.entries, e.id)
 	}
 }

@@ -31,6 +31,11 @@ type Row struct {
 	ResetAt     session.Time    `json:"ResetAt"` // when the rate limit that stopped it ends; zero if unknown
 	Watermark   session.Time    `json:"Watermark"`
 
+	// WatchedSince, if Since is zero, may say since when the status has held at least.
+	WatchedSince session.Time `json:"WatchedSince"`
+	// Dismissed rows are left out of the fleet's view and its changes, but not of Own's.
+	Dismissed bool `json:"Dismissed"`
+
 	Stored   int              `json:"Stored"` // messages; zero until the transcript has been read
 	Calls    int              `json:"Calls"`
 	Errors   int              `json:"Errors"`
@@ -62,9 +67,13 @@ func (e *entry) view(machine session.Machine) *Row {
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
 		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.reported.Terminal,
 		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool,
+		WatchedSince: e.span.watchedSince(session.Now()), Dismissed: e.dismissed,
 	}
 	if !e.connected {
 		r.Status, r.Since = session.Done, e.ResultAt
+	}
+	if r.Outcome == session.FoundGone {
+		r.Since, r.WatchedSince = 0, e.ResultAt
 	}
 	words, resetAt := e.lastWords()
 	if r.Outcome == session.RateLimited {
@@ -96,6 +105,8 @@ func (e *entry) view(machine session.Machine) *Row {
 func (e *entry) lastWords() (words string, resetAt session.Time) {
 	t, s := &e.record.Turn, &e.reported
 	switch {
+	case e.Outcome.MidTurn() && !t.Running:
+		return "", 0 // the transcript's are an earlier turn's
 	case s.Ended <= e.Floor:
 		return t.LastWords, t.ResetAt
 	case t.Ended <= e.Floor:

@@ -11,6 +11,7 @@ import (
 type span struct {
 	status session.Status // empty if no span is open
 	since  session.Time   // zero if unknown
+	found  session.Time   // when a rebuild found it
 	about  subjects       // of a wait
 	jumped time.Duration  // session.Jumped, when since was set
 }
@@ -22,10 +23,27 @@ func openSpan(status session.Status, since session.Time) span {
 // start returns when s began. It is zero if that is unknown, or if the clock has
 // been set since, so that no duration can be taken from it.
 func (s *span) start(now session.Time) session.Time {
-	if isAhead(s.since, now) || (session.Jumped()-s.jumped).Abs() > session.JumpSlack {
+	return s.trusted(s.since, now)
+}
+
+// watchedSince returns since when work or a wait has lasted at least, if its start is unknown. Otherwise it is zero.
+func (s *span) watchedSince(now session.Time) session.Time {
+	if s.since != 0 || !isMeasured(s.status) {
 		return 0
 	}
-	return s.since
+	return s.trusted(s.found, now)
+}
+
+func (s *span) trusted(at, now session.Time) session.Time {
+	if isAhead(at, now) || (session.Jumped()-s.jumped).Abs() > session.JumpSlack {
+		return 0
+	}
+	return at
+}
+
+// continues reports whether s is the span that was open when a gap began.
+func (s *span) continues(left *leftOpen) bool {
+	return s.status == left.Status && s.since != 0 && s.since <= left.Until
 }
 
 // move follows a change that we saw happen. It returns the timeline entry for
@@ -63,17 +81,18 @@ func (s *span) move(to *state, now, floor session.Time) *session.Transition {
 
 // rebuild points s at a status that was reached while nobody watched. It writes
 // no entry. newest is the session's newest entry, or nil.
-func (s *span) rebuild(to *state, newest *session.Transition) {
+func (s *span) rebuild(to *state, newest *session.Transition, now session.Time) {
 	switch {
 	case to.status == s.status:
-	case to.status == session.Unknown && s.status == "" || to.status == session.Gone:
+	case to.status == session.Gone:
 		*s = span{}
 	case (s.status == "" || s.status == session.Unknown) && newest != nil && newest.To == to.status:
 		*s = openSpan(to.status, newest.At)
+	case to.status == session.Unknown && s.status == "":
 	default:
 		*s = openSpan(to.status, to.dated)
 	}
-	s.since = cmp.Or(s.since, to.dated)
+	s.since, s.found = cmp.Or(s.since, to.dated), cmp.Or(s.found, now)
 	s.noteNewAsk(to)
 }
 

@@ -14,15 +14,21 @@ type subjects struct {
 	longestFor     time.Duration
 }
 
-// note takes what a blocked row shows. One whose answer is on its way shows no ask.
-func (s *subjects) note(row *Row, now session.Time) {
-	next := session.Subject{Reason: row.Reason}
-	if row.Ask != nil {
-		next.Summary = row.Ask.Summary
-		if a := row.Ask.Action; a != nil {
-			next.Tool, next.Command = a.Tool, session.Excerpt(a.Command, session.SummaryLength)
+// Subject returns what a blocked row shows its wait to be about.
+func (r *Row) Subject() session.Subject {
+	about := session.Subject{Reason: r.Reason}
+	if r.Ask != nil {
+		about.Summary = r.Ask.Summary
+		if a := r.Ask.Action; a != nil {
+			about.Tool, about.Command = a.Tool, session.Excerpt(a.Command, session.SummaryLength)
 		}
 	}
+	return about
+}
+
+// note takes what a blocked row shows. One whose answer is on its way shows no ask.
+func (s *subjects) note(row *Row, now session.Time) {
+	next := row.Subject()
 	if next == s.shown || next.Summary == "" && s.shown.Summary != "" {
 		return
 	}

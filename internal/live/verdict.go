@@ -14,6 +14,9 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 	if len(ev.observations) == 0 {
 		return session.Observation{Status: session.Gone}
 	}
+	if ev.dismissed {
+		return session.Observation{Status: session.Unknown}
+	}
 	if ev.observations[0].Source == session.SourceHost {
 		return ev.observations[0] // it leaves no gap
 	}
@@ -94,7 +97,7 @@ func idle(o session.Observation, at session.Time) session.Observation {
 // inFlux reports whether the verdict v may be about to change, with nothing
 // having happened that the user would call a change.
 func (ev *evidence) inFlux(prev *state, v *session.Observation) bool {
-	if prev.status == "" || prev.status == session.Gone || v.Status == session.Gone {
+	if prev.status == "" || prev.status == session.Gone || v.Status == session.Gone || ev.dismissed {
 		return false
 	}
 	// An agent also calls itself busy for a moment when it runs a command such as /clear.

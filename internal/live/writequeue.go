@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"whowaits/internal/session"
@@ -24,7 +26,22 @@ const (
 // subscription and stores what is left. Stopping is no event of any session, so
 // it writes no entry.
 func (h *Hub) Run(ctx context.Context) {
-	defer h.stop(context.WithoutCancel(ctx))
+	var tasks sync.WaitGroup
+	keeper := &watchKeeper{hub: h, file: watchFile(h.WatchFile)}
+	if h.WatchFile != "" {
+		tasks.Go(func() { keeper.run(ctx) })
+	}
+	if left := h.leftOpen; len(left) > 0 {
+		tasks.Go(func() { h.resume(ctx, left) })
+	}
+	defer func() {
+		stoppedAt := session.Now()
+		tasks.Wait()
+		h.stop(context.WithoutCancel(ctx))
+		if h.WatchFile != "" {
+			keeper.keep(stoppedAt, true, true)
+		}
+	}()
 	tidy, prune := time.NewTicker(tidyEvery), time.NewTimer(session.ClockDoubt)
 	defer tidy.Stop()
 	defer prune.Stop()
@@ -74,9 +91,10 @@ func (h *Hub) tidy() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.shedLocked()
+	maps.DeleteFunc(h.others.dismissed, func(_ string, at session.Time) bool { return session.Surely().Sub(at) > dismissalAge })
 	var exited []*entry
 	for _, e := range h.entries {
-		if e.row != nil && e.row.Since != e.span.start(session.Now()) {
+		if e.row != nil && (e.row.Since != e.span.start(session.Now()) || e.row.WatchedSince != 0) {
 			h.showLocked(e) // the clock has jumped
 		}
 		if !e.connected && e.Unseen() {
@@ -100,6 +118,9 @@ func (h *Hub) Flush(ctx context.Context) error {
 	merges := slices.Clone(h.toMerge)
 	h.mu.Unlock()
 	if err := errors.Join(h.savePresence(ctx), h.saveTimeline(ctx)); err != nil {
+		return err
+	}
+	if err := h.saveUnwatched(ctx); err != nil {
 		return err
 	}
 	for _, next := range merges {
@@ -160,5 +181,23 @@ func (h *Hub) saveTimeline(ctx context.Context) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.toAppend = slices.Delete(h.toAppend, 0, len(entries))
+	return nil
+}
+
+// saveUnwatched must follow savePresence, since the store drops a span whose session it lacks.
+func (h *Hub) saveUnwatched(ctx context.Context) error {
+	h.mu.Lock()
+	u := session.Unwatched{Gaps: slices.Clone(h.unwatched.Gaps), Spans: slices.Clone(h.unwatched.Spans)}
+	h.mu.Unlock()
+	if len(u.Gaps)+len(u.Spans) == 0 {
+		return nil
+	}
+	if err := h.Store.AddUnwatched(ctx, u); err != nil {
+		return err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unwatched = session.Unwatched{Gaps: h.unwatched.Gaps[len(u.Gaps):], Spans: h.unwatched.Spans[len(u.Spans):]}
+	h.watchChanged.Raise()
 	return nil
 }

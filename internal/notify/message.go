@@ -34,7 +34,7 @@ func kindOf(row *live.Row) channel.Kind {
 	switch {
 	case row.Status == session.Blocked:
 		return channel.Ask
-	case row.Outcome == session.Failed || row.Outcome == session.RateLimited:
+	case row.Outcome == session.Failed || row.Outcome == session.RateLimited || row.Outcome.MidTurn():
 		return channel.Failed
 	default:
 		return channel.Finished
@@ -58,6 +58,10 @@ func (w *watcher) noteOf(row *live.Row, ask *session.Ask) note {
 		}
 	case row.Outcome == session.RateLimited:
 		lead, otherwise = "Rate limited", "The turn stopped at a rate limit"
+	case row.Outcome == session.Vanished:
+		words, lead, otherwise = "", "Ended in mid-turn", "The agent exited before its turn was over"
+	case row.Outcome == session.FoundGone:
+		words, lead, otherwise = "", "Ended in mid-turn", "It was gone when watching resumed"
 	case n.kind == channel.Failed:
 		lead, otherwise = "Failed", "The turn ended with an error"
 	case row.Outcome == session.Cancelled:

@@ -237,3 +237,27 @@ func TestSecretsAreHiddenBeforeTheCut(t *testing.T) {
 		t.Errorf("got %+v", n)
 	}
 }
+
+func TestAnAgentThatDiesInMidTurnIsAFailure(t *testing.T) {
+	inFakeTime(t, func(r *rig) {
+		r.show(asking("a", "ls"))
+		r.expect(grace, "ask: ls")
+		r.show(done("a", session.Vanished, "I will list them"))
+		r.expect(time.Second, answered)
+		m := r.expect(grace, "failed: The agent exited before its turn was over")[0]
+		r.equal(m.Title, "Ended in mid-turn: claude in shop · Fix VAT")
+		r.show(done("b", session.FoundGone, ""))
+		r.expect(grace, "failed: It was gone when watching resumed")
+	})
+}
+
+func TestDismissingAnAskClearsItsNotification(t *testing.T) {
+	inFakeTime(t, func(r *rig) {
+		r.show(asking("a", "ls"))
+		r.expect(grace, "ask: ls")
+		dismissed := in("a", session.Unknown)
+		dismissed.Dismissed = true
+		r.show(dismissed)
+		r.expect(time.Second, answered)
+	})
+}

@@ -154,7 +154,7 @@ func (w *watcher) reviewTold(id string, s *watch, row, before *live.Row) {
 	switch {
 	case s.told.open(row):
 		s.keepUntil = 0
-	case row != nil && row.Status == session.Unknown:
+	case row != nil && row.Status == session.Unknown && !row.Dismissed:
 		if s.keepUntil <= now {
 			s.keepUntil = 0
 		}
@@ -186,7 +186,7 @@ func whyDropped(pending *mark, row *live.Row) string {
 		return isDialog
 	case pending.Need == needsLook:
 		return "the result was seen within the grace period"
-	case row == nil || row.Status == session.Unknown:
+	case row == nil || row.Status == session.Unknown || row.Outcome.MidTurn():
 		return "the session ended or fell silent within the grace period"
 	default:
 		return "it was answered within the grace period"

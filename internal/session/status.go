@@ -32,7 +32,13 @@ const (
 	Cancelled   Outcome = "cancelled"
 	Failed      Outcome = "error"
 	RateLimited Outcome = "rate_limited"
+	// No source gives these two: the session ended in mid-turn, as we watched or within a gap.
+	Vanished  Outcome = "vanished"
+	FoundGone Outcome = "found_gone"
 )
+
+// MidTurn reports whether the turn was still running when its session ended.
+func (o Outcome) MidTurn() bool { return o == Vanished || o == FoundGone }
 
 // Transition is one entry of the timeline.
 type Transition struct {

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"whowaits/internal/client"
 )
 
 var digestTool = tool{
@@ -33,12 +35,20 @@ func (c *call) digest(ctx context.Context, in digestInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	view, err := c.daemon.Live(ctx)
+	if err != nil {
+		return "", err
+	}
+	waited := span(d.Waited.Seconds)
+	if d.Waited.AtLeast {
+		waited = "at least " + waited
+	}
 	head := fmt.Sprintf("From %s to %s: %d waiting now, %d failed, %d ended in mid-turn, %d finished. Agents waited on the user for %s",
-		stamp(max(d.Since, 1)), stamp(d.Now), len(d.Waiting), len(d.Failed), len(d.Vanished), len(d.Finished), span(d.Waited.Seconds))
+		stamp(max(d.Since, 1)), stamp(d.Now), len(d.Waiting), len(d.Failed), len(d.Vanished), len(d.Finished), waited)
 	if d.Waited.Unknown > 0 {
 		head += fmt.Sprintf(", not counting %d waits of unknown length", d.Waited.Unknown)
 	}
-	head += ".\n"
+	head += ".\n" + caveat(view.Fleet)
 	if d.Cut {
 		head += "Only the newest endings are counted and listed; search_sessions finds older work.\n"
 	}
@@ -52,15 +62,20 @@ func (c *call) digest(ctx context.Context, in digestInput) (string, error) {
 		if i < len(d.Failed) {
 			how = "failed (" + e.Outcome + ")"
 		} else if i < len(d.Failed)+len(d.Vanished) {
-			how = "ended in mid-turn"
+			how = client.MidTurn(e.Unwatched)
 		}
 		how += " at " + stamp(e.TS)
+		if e.Was != "" {
+			how += ", had " + spent[e.Was] + " at least " + span(e.AtLeast)
+		}
 		if e.Unseen {
 			how += ", unseen"
 		}
 		return c.heading(e.ID, e.Client, e.Directory, "", e.Title) + how + "\n" + excerpt(e.LastWords)
 	})
 }
+
+var spent = map[string]string{"working": "worked", "blocked": "waited"}
 
 var errBadSince = errors.New("since must be a length of time, such as 90m, 8h or 3d, or a date or time in the past, such as 2026-03-01 13:05")
 

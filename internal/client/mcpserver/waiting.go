@@ -34,7 +34,17 @@ func (c *call) waiting(ctx context.Context, in waitingInput) (string, error) {
 	}
 	head := fmt.Sprintf("At %s: %d waiting on the user, %d finished and unseen, %d working, %d idle, %d unknown.\n",
 		stamp(view.Now), count["blocked"], count["done"], count["working"], count["idle"], count["unknown"])
+	head += caveat(view.Fleet)
 	return list(head, len(rows), in.Offset, func(i int) string { return c.liveEntry(&rows[i], view.Now) })
+}
+
+// caveat keeps a count of none from reading as "nobody waits".
+func caveat(fleet *wire.Fleet) string {
+	unseen := client.OutOfSight(fleet)
+	if unseen == "" {
+		return ""
+	}
+	return "More may be waiting: " + session.Excerpt(unseen, session.SummaryLength) + ".\n"
 }
 
 func (c *call) liveEntry(s *wire.Live, now float64) string {
@@ -47,9 +57,16 @@ func (c *call) liveEntry(s *wire.Live, now float64) string {
 		}
 	case "done":
 		status, note, detail = "finished", s.Outcome, s.LastWords
+		if s.Outcome == string(session.Vanished) {
+			status, note = client.MidTurn(s.Since == 0), ""
+		}
 	}
-	if s.Since != 0 {
+	if s.Since != 0 && s.Status == "done" && s.Outcome == string(session.Vanished) {
+		status += " " + span(now-s.Since) + " ago"
+	} else if s.Since != 0 {
 		status += " for " + span(now-s.Since)
+	} else if s.WatchedSince != 0 && s.Status != "done" {
+		status += " for at least " + span(now-s.WatchedSince)
 	}
 	return c.heading(s.ID, s.Client, s.Directory, s.Branch, s.Title) + client.JoinKnown(": ", status, note) + "\n" + excerpt(detail)
 }

@@ -94,6 +94,8 @@ func (it *item) apply(ctx context.Context, history *store.Store) error {
 		return history.AddAct(ctx, *it.Act)
 	case it.Conversation != nil:
 		return history.Transcribe(ctx, it.Conversation.SessionID, it.Conversation.Batch)
+	case it.Unwatched != nil:
+		return history.AddUnwatched(ctx, *it.Unwatched)
 	case it.Presence != nil:
 		return history.SavePresence(ctx, it.Presence)
 	default:

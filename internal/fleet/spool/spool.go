@@ -1,5 +1,5 @@
 // Package spool stands between a daemon and a shared database, for the writes that
-// no transcript could repeat: timeline entries, presence, merges of placeholders, the record of
+// no transcript could repeat: timeline entries, gaps, presence, merges of placeholders, the record of
 // answers and our own copy of hosted conversations.
 //
 // Each goes to a local file first, and from there to the database, in order and exactly
@@ -119,6 +119,7 @@ func (s *Spool) Status() Status {
 type item struct {
 	Entries      []session.Transition `json:"Entries,omitempty"`
 	Presence     []session.Presence   `json:"Presence,omitempty"`
+	Unwatched    *session.Unwatched   `json:"Unwatched,omitempty"`
 	Merge        *session.Merge       `json:"Folding,omitempty"`
 	Act          *session.Act         `json:"Act,omitempty"`
 	Conversation *conversation        `json:"Conversation,omitempty"`
@@ -135,6 +136,11 @@ func (s *Spool) AppendTimeline(ctx context.Context, entries []session.Transition
 		return s.history.Excludes(e.Directory) || s.history.WasDeleted(e.SessionID)
 	})
 	return s.write(ctx, &item{Entries: entries})
+}
+
+// AddUnwatched spools the store's method of this name.
+func (s *Spool) AddUnwatched(ctx context.Context, u session.Unwatched) error {
+	return s.write(ctx, &item{Unwatched: &u})
 }
 
 // SavePresence spools the store's method of this name.

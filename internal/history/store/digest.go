@@ -1,31 +1,114 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"whowaits/internal/session"
 )
 
-// Digest is what the timeline holds of a stretch of time.
+// Digest is what the timeline and the gaps hold of a stretch of time.
 type Digest struct {
-	// Endings has, newest first, each session's last result or loss in mid-turn.
+	// Endings has, newest first, each session's last result or loss in mid-turn. One that
+	// was found after a gap has the watched part of its last span in From and PrevMS.
 	Endings []session.Transition
-	// WaitedMS sums the parts within the stretch of the Waits that have ended.
-	// Unknown counts those among them whose length nobody saw.
+	// WaitedMS sums the watched parts within the stretch of the Waits that have ended.
+	// Unknown counts those among them of whose length nothing is known.
 	WaitedMS       int64
 	Waits, Unknown int
+	// AtLeast says that there may have been more waiting, while a daemon was down.
+	AtLeast bool
 }
 
-// Digest sums up the timeline since a moment, with at most limit endings.
+// Digest sums up the time since a moment, with at most limit endings.
 func (s *Store) Digest(ctx context.Context, since session.Time, limit int) (Digest, error) {
 	return get(ctx, s, "sum up the timeline", func(t *tx) (d Digest, err error) {
-		t.scan(`
-			SELECT COALESCE(SUM(CASE WHEN prev_ms > ts - ? THEN ts - ? ELSE prev_ms END), 0), COUNT(*), COUNT(*) - COUNT(prev_ms)
-			FROM timeline WHERE ts >= ? AND from_status = 'blocked'`, []any{since, since, since}, &d.WaitedMS, &d.Waits, &d.Unknown)
-		d.Endings, err = t.entries(conditions{}.and(`e.id IN (
-			SELECT MAX(id) FROM timeline
-			WHERE ts >= ? AND (to_status = 'done' OR to_status = 'gone' AND outcome = '' AND from_status IN ('working', 'blocked'))
-			GROUP BY session_id)`, since), limit)
+		t.sumWaits(&d, since)
+		d.Endings, err = t.endings(since, limit)
 		return d, err
 	})
+}
+
+func (t *tx) sumWaits(d *Digest, since session.Time) {
+	t.scan(`
+		SELECT COALESCE(SUM(CASE WHEN prev_ms > ts - ? THEN ts - ? ELSE prev_ms END), 0), COUNT(*), COUNT(*) - COUNT(prev_ms)
+		FROM timeline WHERE ts >= ? AND from_status = 'blocked'`, []any{since, since, since}, &d.WaitedMS, &d.Waits, &d.Unknown)
+	var ms int64
+	var partial, cut int
+	t.scan(`
+		SELECT COALESCE(SUM(p.ended - CASE WHEN p.began < ? THEN ? ELSE p.began END), 0), COUNT(*), COALESCE(SUM(p.cut), 0)
+		FROM partial_spans p JOIN sessions s ON s.id = p.session_id WHERE p.ended >= ? AND p.status = 'blocked'`,
+		[]any{since, since, since}, &ms, &partial, &cut)
+	// Those that were not cut have an entry, which gives no length.
+	d.WaitedMS, d.Waits, d.Unknown = d.WaitedMS+ms, d.Waits+cut, max(d.Unknown-(partial-cut), 0)
+	// Agents sleep with their machine, and a wait that spans a sleep is known whole.
+	d.AtLeast = partial > 0 || t.exists(`SELECT 1 FROM gaps WHERE ended > ? AND cause <> ? LIMIT 1`, since, session.GapAsleep)
+}
+
+func (t *tx) endings(since session.Time, limit int) ([]session.Transition, error) {
+	// A loss in mid-turn that an earlier whowaits stored has no outcome.
+	all, err := t.entries(conditions{}.and(`e.id IN (
+		SELECT MAX(id) FROM timeline
+		WHERE ts >= ? AND (to_status = 'done' OR outcome = ?
+			OR to_status = 'gone' AND outcome = '' AND from_status IN ('working', 'blocked') AND prev_reason <> 'dialog')
+		GROUP BY session_id)`, since, session.Vanished), limit)
+	if err != nil {
+		return nil, err
+	}
+	found, err := t.partialSpans(conditions{}.and(`p.result_at >= ? AND p.outcome <> ''`, since), limit)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range found {
+		all = append(all, session.Transition{
+			At: p.ResultAt, SessionID: p.SessionID, Machine: p.Machine, Client: p.Client, Title: p.Title, Directory: p.Directory,
+			From: p.Status, To: session.Done, PrevMS: new(int64(p.Ended - p.Began)), Outcome: p.Outcome,
+		})
+	}
+	for i := range all {
+		if e := &all[i]; e.To == session.Gone && e.Outcome == "" {
+			e.Outcome = session.Vanished
+		}
+	}
+	if err := t.correctLosses(all); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(all, func(a, b session.Transition) int { return cmp.Compare(b.At, a.At) })
+	met := map[string]bool{}
+	all = slices.DeleteFunc(all, func(e session.Transition) bool {
+		if e.Outcome == session.Cancelled {
+			return true
+		}
+		older := met[e.SessionID]
+		met[e.SessionID] = true
+		return older
+	})
+	return all[:min(len(all), limit)], nil
+}
+
+// correctLosses gives a turn that seemed lost the outcome that its transcript told late.
+func (t *tx) correctLosses(endings []session.Transition) error {
+	var ids []string
+	for i := range endings {
+		if endings[i].Outcome.MidTurn() {
+			ids = append(ids, endings[i].SessionID)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	var id string
+	var closed session.Time
+	var outcome session.Outcome
+	list, args := listOf(ids)
+	return t.each(`SELECT id, turn_closed, outcome FROM sessions WHERE outcome <> '' AND result_at > turn_floor AND id IN `+list, args,
+		[]any{&id, &closed, &outcome}, func() error {
+			for i := range endings {
+				if e := &endings[i]; e.SessionID == id && e.At == closed && e.Outcome.MidTurn() {
+					e.Outcome = outcome
+				}
+			}
+			return nil
+		})
 }

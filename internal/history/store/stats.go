@@ -17,6 +17,15 @@ type StatsFilter struct {
 	Client, Directory string // empty for all
 	// Machine is an id or a name. All of a session's figures go with its machine.
 	Machine string
+	// Open are the waits to add that have not ended yet, whichever machine is asked for.
+	Open []OpenWait
+}
+
+// OpenWait is a wait that has lasted from Since to Now.
+type OpenWait struct {
+	MachineID, Client, Directory string
+	Since, Now                   session.Time
+	About                        session.Subject
 }
 
 // Spent is the time and the tokens that went into something.
@@ -56,6 +65,7 @@ type Stats struct {
 // sessions there were.
 func (s *Store) Stats(ctx context.Context, f StatsFilter) (Stats, error) {
 	sum := newStatsSum(f)
+	var open []OpenWait
 	err := s.read(ctx, func(t *tx) error {
 		var day int64
 		var packed sql.RawBytes
@@ -64,12 +74,16 @@ func (s *Store) Stats(ctx context.Context, f StatsFilter) (Stats, error) {
 		if err != nil {
 			return err
 		}
+		open = slices.DeleteFunc(slices.Clone(f.Open), func(w OpenWait) bool { return machines != nil && !slices.Contains(machines, w.MachineID) })
 		matching := machines.narrow(conditions{}.and(`day >= ? AND day <= ?`, first, last), `machine`)
 		return t.each(`SELECT day, sheets FROM day_stats`+matching.where(), matching.args, []any{&day, &packed},
 			func() error { return sum.addDay(day, packed) })
 	})
 	if err != nil {
 		return Stats{}, fmt.Errorf("read the figures: %w", err)
+	}
+	for i := range open {
+		sum.addOpen(&open[i])
 	}
 	return sum.stats(), nil
 }
@@ -132,19 +146,44 @@ func (s *statsSum) sumsOf(client, directory []byte) (*clientSum, *projectSum) {
 	return c, p
 }
 
-func (s *statsSum) addDay(day int64, packed []byte) error {
-	var dayOf [quartersPerDay]int // -1 outside the range
-	for q := range dayOf {
-		after, _ := slices.BinarySearch(s.borders, day*quartersPerDay+int64(q)+1)
-		dayOf[q] = after - 1
-		if after == len(s.borders) {
-			dayOf[q] = -1
+// dayOf returns which of the viewer's days a quarter is in, or -1.
+func (s *statsSum) dayOf(quarter int64) int {
+	after, _ := slices.BinarySearch(s.borders, quarter+1)
+	if after == len(s.borders) {
+		return -1
+	}
+	return after - 1
+}
+
+func (s *statsSum) wants(client, directory []byte) bool {
+	return (s.Client == "" || s.Client == string(client)) && (s.Directory == "" || s.Directory == string(directory))
+}
+
+// addOpen counts a wait as if it ended now.
+func (s *statsSum) addOpen(w *OpenWait) {
+	end := spanEnd{at: w.Now, status: session.Blocked, ms: new(int64(max(w.Now-w.Since, 0))), reason: w.About.Reason, command: commandOf(w.About)}
+	client, directory := []byte(w.Client), []byte(w.Directory)
+	c, p := s.sumsOf(client, directory)
+	for _, cell := range end.cells() {
+		day := s.dayOf(cell.quarter)
+		p.occurs = p.occurs || day >= 0
+		if day >= 0 && s.wants(client, directory) {
+			s.days[day][cell.measure].add(&cell.figures)
+			p.byMeasure[cell.measure].add(&cell.figures)
+			c.named[cell.measure].add([]byte(cell.name), &cell.figures)
 		}
+	}
+}
+
+func (s *statsSum) addDay(day int64, packed []byte) error {
+	var dayOf [quartersPerDay]int
+	for q := range dayOf {
+		dayOf[q] = s.dayOf(day*quartersPerDay + int64(q))
 	}
 	scopes := unpacker{data: packed}
 	for scopes.more() {
 		client, directory, u := scopes.field(), scopes.field(), unpacker{data: scopes.field()}
-		wanted := (s.Client == "" || s.Client == string(client)) && (s.Directory == "" || s.Directory == string(directory))
+		wanted := s.wants(client, directory)
 		c, p := s.sumsOf(client, directory)
 		for u.more() && (wanted || !p.occurs) {
 			m, name, cells := u.run()

@@ -62,8 +62,14 @@ func (t *tx) entries(matching conditions, limit int) ([]session.Transition, erro
 		&e.Directory, &e.From, &e.To, &e.PrevMS, &e.Reason, &e.Outcome, &e.Detail, &e.Pane, &e.Workspace)
 }
 
-// PruneTimeline deletes this machine's entries from before a moment. The totals
-// that they gave stay.
+// PruneTimeline deletes this machine's entries, gaps and partial spans from before a
+// moment. The totals that they gave stay.
 func (s *Store) PruneTimeline(ctx context.Context, before session.Time) error {
-	return s.exec(ctx, "prune the timeline", `DELETE FROM timeline WHERE ts < ? AND machine = ?`, before, s.machine.ID)
+	return s.change(ctx, "prune the timeline", func(t *tx) error {
+		t.exec(`DELETE FROM timeline WHERE ts < ? AND machine = ?`, before, t.machine.ID)
+		t.exec(`DELETE FROM gaps WHERE ended < ? AND machine = ?`, before, t.machine.ID)
+		t.exec(`DELETE FROM partial_spans WHERE ended < ? AND result_at < ? AND machine = ?`, before, before, t.machine.ID)
+		t.dropStrayPartialSpans()
+		return nil
+	})
 }

@@ -44,7 +44,11 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, err
 			Unseen: slices.ContainsFunc(rows, func(r *live.Row) bool { return r.ID == e.SessionID && r.Status == session.Done }),
 		}
 		switch {
-		case e.To == session.Gone:
+		case e.Outcome.MidTurn():
+			ending.Outcome, ending.Unwatched = "", e.Outcome == session.FoundGone
+			if ending.Unwatched && e.PrevMS != nil && (e.From == session.Working || e.From == session.Blocked) {
+				ending.Was, ending.AtLeast = string(e.From), float64(*e.PrevMS)/1000
+			}
 			out.Vanished = append(out.Vanished, ending)
 		case e.Outcome == session.Failed || e.Outcome == session.RateLimited:
 			out.Failed = append(out.Failed, ending)
@@ -56,14 +60,15 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, err
 	waiting := slices.DeleteFunc(rows, func(r *live.Row) bool { return r.Status != session.Blocked })
 	for _, r := range waiting {
 		stored.Waits++
-		if r.Since == 0 {
+		if began := cmp.Or(r.Since, r.WatchedSince); began == 0 {
 			stored.Unknown++
 		} else {
-			stored.WaitedMS += int64(max(now-max(r.Since, since), 0))
+			stored.WaitedMS += int64(max(now-max(began, since), 0))
+			stored.AtLeast = stored.AtLeast || r.WatchedSince > since
 		}
 	}
 	out.Waiting = liveRows(waiting)
-	out.Waited = wire.Waited{Seconds: float64(stored.WaitedMS) / 1000, Waits: stored.Waits, Unknown: stored.Unknown}
+	out.Waited = wire.Waited{Seconds: float64(stored.WaitedMS) / 1000, Waits: stored.Waits, Unknown: stored.Unknown, AtLeast: stored.AtLeast}
 	return &out, nil
 }
 
@@ -71,12 +76,20 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, err
 // came while the daemon was down has none, and another may have been corrected since.
 func withUnrecorded(endings []session.Transition, rows []*live.Row, since session.Time) []session.Transition {
 	for _, r := range rows {
-		if r.Status == session.Done && r.Since >= since && r.Since != 0 {
-			endings = append(slices.DeleteFunc(endings, func(e session.Transition) bool { return e.SessionID == r.ID }), session.Transition{
-				At: r.Since, SessionID: r.ID, Machine: r.Machine, Client: r.Client, Title: r.Title, Directory: r.Directory,
-				To: session.Done, Outcome: r.Outcome, Detail: r.LastWords,
-			})
+		at := cmp.Or(r.Since, r.WatchedSince)
+		if r.Status != session.Done || at < since || at == 0 {
+			continue
 		}
+		i := slices.IndexFunc(endings, func(e session.Transition) bool { return e.SessionID == r.ID })
+		if i < 0 {
+			i, endings = len(endings), append(endings, session.Transition{SessionID: r.ID})
+		}
+		e := &endings[i]
+		if e.Outcome != r.Outcome {
+			e.PrevMS = nil // it tells of another ending
+		}
+		e.At, e.Machine, e.Client, e.Title, e.Directory = at, r.Machine, r.Client, r.Title, r.Directory
+		e.Outcome, e.Detail = r.Outcome, r.LastWords
 	}
 	slices.SortStableFunc(endings, func(a, b session.Transition) int { return cmp.Compare(b.At, a.At) })
 	return endings

@@ -9,10 +9,15 @@ import (
 
 	"whowaits/internal/server/stream"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
 )
 
-// stallLimit is how long one write may take before the reader counts as gone.
-const stallLimit = 10 * time.Second
+const (
+	// stallLimit is how long one write may take before the reader counts as gone.
+	stallLimit = 10 * time.Second
+	// liveHeartbeat lets a reader miss two, and still tell within 10 s that we have fallen silent.
+	liveHeartbeat = 6 * session.Tick
+)
 
 func (a *API) registerEvents() {
 	document := a.huma.OpenAPI()
@@ -21,7 +26,7 @@ func (a *API) registerEvents() {
 		Method: http.MethodGet, Path: "/api/events", OperationID: "streamEvents", Summary: "Follow the live view",
 		Responses: map[string]*huma.Response{"200": {
 			Description: "Server-sent events: one snapshot (LiveView), then change events (LiveChange), and a comment " +
-				"every 15 s. A reader that falls behind is dropped, and gets a new snapshot when it reconnects.",
+				"whenever 3 s would pass in silence. A reader that falls behind is dropped, and gets a new snapshot when it reconnects.",
 			Content: map[string]*huma.MediaType{"text/event-stream": {Schema: &huma.Schema{
 				OneOf: []*huma.Schema{schema(reflect.TypeFor[wire.LiveView]()), schema(reflect.TypeFor[wire.LiveChange]())},
 			}}},
@@ -34,14 +39,12 @@ func (a *API) streamEvents(w http.ResponseWriter, r *http.Request) {
 	view, subscription := a.Hub.Subscribe()
 	defer a.Hub.Unsubscribe(subscription)
 	out := stream.NewEvents(w, stallLimit)
-	heartbeat := time.NewTicker(stream.HeartbeatEvery)
-	defer heartbeat.Stop()
 
 	for err := out.Add(0, "snapshot", a.liveView(view)); err == nil && out.Flush() == nil; {
 		select {
 		case <-r.Context().Done():
 			return
-		case <-heartbeat.C:
+		case <-session.NextTick(liveHeartbeat):
 			out.Heartbeat()
 		case change, open := <-subscription.Changes:
 			if !open {

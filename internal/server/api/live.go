@@ -14,6 +14,8 @@ func (a *API) getLive(context.Context, *struct{}) (*wire.LiveView, error) {
 	return new(a.liveView(a.Hub.View())), nil
 }
 
+func (a *API) dismiss(ctx context.Context, in *IDPath) error { return a.Control.Dismiss(ctx, in.ID) }
+
 func (a *API) liveView(view live.View) wire.LiveView {
 	return wire.LiveView{
 		V: 1, CatalogVersion: wire.Version(view.Version), Index: wire.Progress(view.Progress), Sessions: liveRows(view.Rows),
@@ -47,8 +49,9 @@ func liveRows(rows []*live.Row) []wire.Live {
 		out[i] = wire.Live{
 			ID: r.ID, Client: r.Client, Machine: r.Machine.Name, MachineID: r.Machine.ID, Title: r.Title, Directory: r.Directory, Branch: r.Branch,
 			Status: string(r.Status), Source: string(r.Source), Connected: r.Connected, Reason: string(r.Reason),
-			Since: r.Since.Seconds(), Outcome: string(r.Outcome), LastWords: r.LastWords, UpdatedAt: r.Watermark.Seconds(),
+			Since: r.Since.Seconds(), Outcome: outcomeOf(r.Outcome), LastWords: r.LastWords, UpdatedAt: r.Watermark.Seconds(),
 			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}), CanReply: r.CanReply,
+			WatchedSince: r.WatchedSince.Seconds(), CanDismiss: r.CanDismiss(),
 		}
 		if asks := asksOf(r, liveDetail); len(asks) > 0 {
 			out[i].Ask, out[i].MoreAsks = &asks[0], asks[1:]
@@ -58,6 +61,14 @@ func liveRows(rows []*live.Row) []wire.Live {
 		}
 	}
 	return out
+}
+
+// outcomeOf has one word for a loss in mid-turn, whether or not it was watched.
+func outcomeOf(o session.Outcome) string {
+	if o.MidTurn() {
+		o = session.Vanished
+	}
+	return string(o)
 }
 
 // asksOf returns a row's open asks, with at most detail characters of each one's detail.

@@ -65,7 +65,7 @@ func (a *API) getStats(ctx context.Context, in *statsInput) (*wire.Stats, error)
 		return nil, err
 	}
 	a.catchUp(ctx)
-	s, err := a.Store.Stats(ctx, store.StatsFilter{Borders: borders, Client: in.Client, Directory: in.Project, Machine: in.Machine})
+	s, err := a.Store.Stats(ctx, store.StatsFilter{Borders: borders, Client: in.Client, Directory: in.Project, Machine: in.Machine, Open: a.openWaits()})
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +97,22 @@ func (a *API) getStats(ctx context.Context, in *statsInput) (*wire.Stats, error)
 	})
 	out.Commands, out.Tools = out.Commands[:min(len(out.Commands), maxRanked)], out.Tools[:min(len(out.Tools), maxRanked)]
 	return &out, nil
+}
+
+// openWaits returns those that will be counted when they end.
+func (a *API) openWaits() (open []store.OpenWait) {
+	if !a.Hub.Recording {
+		return nil
+	}
+	now := session.Now()
+	for _, r := range a.Hub.View().Rows {
+		if r.Status == session.Blocked && r.Since != 0 && !a.Store.Excludes(r.Directory) && !a.Store.WasDeleted(r.ID) {
+			open = append(open, store.OpenWait{
+				MachineID: r.Machine.ID, Client: r.Client, Directory: r.Directory, Since: r.Since, Now: now, About: r.Subject(),
+			})
+		}
+	}
+	return open
 }
 
 func spentOf(s store.Spent) wire.Spent {

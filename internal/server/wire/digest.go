@@ -23,6 +23,10 @@ type Ending struct {
 	Outcome   string  `json:"outcome,omitempty" enum:"completed,error,rate_limited"`
 	LastWords string  `json:"last_words,omitempty"`
 	Unseen    bool    `json:"unseen" doc:"No device has looked at it"`
+
+	Unwatched bool    `json:"unwatched,omitempty" doc:"It vanished while nobody watched, and ts is when watching resumed"`
+	Was       string  `json:"was,omitempty" enum:"working,blocked" doc:"What an unwatched one was last seen doing"`
+	AtLeast   float64 `json:"at_least,omitempty" doc:"For how many seconds it was seen doing that"`
 }
 
 // Waited is how long agents waited on the user within the stretch, open waits included.
@@ -30,4 +34,5 @@ type Waited struct {
 	Seconds float64 `json:"seconds"`
 	Waits   int     `json:"waits"`
 	Unknown int     `json:"unknown" doc:"Waits whose length nobody saw, which seconds leaves out"`
+	AtLeast bool    `json:"at_least,omitempty" doc:"Part of the stretch or of a wait was not watched, so the truth may be more"`
 }

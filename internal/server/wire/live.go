@@ -66,7 +66,7 @@ type Live struct {
 	Connected bool      `json:"connected" doc:"False for an unseen result whose process has exited"`
 	Reason    string    `json:"reason,omitempty" enum:"permission,question,dialog"`
 	Since     float64   `json:"since,omitempty" doc:"When the status began; absent if unknown"`
-	Outcome   string    `json:"outcome,omitempty" enum:"completed,cancelled,error,rate_limited" doc:"How the last turn ended"`
+	Outcome   string    `json:"outcome,omitempty" enum:"completed,cancelled,error,rate_limited,vanished" doc:"How the last turn ended; vanished if the session ended in mid-turn"`
 	LastWords string    `json:"last_words,omitempty" doc:"The start of the reply or error that ended the last turn"`
 	ResetAt   float64   `json:"reset_at,omitempty" doc:"When the rate limit ends, if the agent said"`
 	UpdatedAt float64   `json:"updated_at,omitempty" doc:"The watermark: it rises once per finished turn"`
@@ -79,6 +79,9 @@ type Live struct {
 	Ask       *Ask      `json:"ask,omitempty" doc:"The oldest open ask"`
 	MoreAsks  []Ask     `json:"more_asks,omitempty" doc:"The other open asks, as of parallel calls or subagents"`
 	CanReply  bool      `json:"can_reply,omitempty" doc:"It takes text through /reply, unless it is blocked"`
+
+	WatchedSince float64 `json:"watched_since,omitempty" doc:"If since is absent: the status was found at this time, and has held at least that long"`
+	CanDismiss   bool    `json:"can_dismiss,omitempty" doc:"The status may be stale, so /dismiss takes the row"`
 }
 
 // Terminal says where a session is running.

@@ -19,11 +19,11 @@ type Stats struct {
 }
 
 // Spent is the time and the tokens that went into something. Time is summed over
-// sessions, and comes from spans that were watched and have ended.
+// sessions, and comes from spans that were watched and have ended, and from open waits.
 type Spent struct {
 	WorkingMS    int64  `json:"working_ms"`
-	WaitingMS    int64  `json:"waiting_ms" doc:"Time blocked on the user"`
-	Waits        int64  `json:"waits" doc:"A wait is counted on the day that it ends"`
+	WaitingMS    int64  `json:"waiting_ms" doc:"Time blocked on the user, open waits included"`
+	Waits        int64  `json:"waits" doc:"A wait is counted on the day that it ends, and today while it is open"`
 	UnknownSpans int64  `json:"unknown_spans" doc:"Spans of unknown length or status, which are left out"`
 	Tokens       Tokens `json:"tokens"`
 }

@@ -20,6 +20,6 @@ type Entry struct {
 	To        string  `json:"to" enum:"working,blocked,done,idle,unknown,gone"`
 	PrevMS    *int64  `json:"prev_ms,omitempty" doc:"Time spent in 'from'; absent if unknown"`
 	Reason    string  `json:"reason,omitempty" enum:"permission,question,dialog"`
-	Outcome   string  `json:"outcome,omitempty" enum:"completed,cancelled,error,rate_limited"`
+	Outcome   string  `json:"outcome,omitempty" enum:"completed,cancelled,error,rate_limited,vanished"`
 	Detail    string  `json:"detail,omitempty" doc:"What a blocked session asked, or the last words of a result, if known"`
 }

@@ -1,0 +1,151 @@
+package live
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"whowaits/internal/session"
+)
+
+const (
+	// The watch file's time moves every busyBeat while an agent works or waits, which is how
+	// much of a span a crash can lose. Otherwise the disk is left alone for restBeat.
+	busyBeat = 4 * session.Tick
+	restBeat = 30 * time.Second
+	// A beat that comes sleepAfter after the last one shows that we were not running.
+	sleepAfter = 15 * time.Second
+)
+
+// watchKeeper keeps a hub's watch file, and notices sleeps.
+type watchKeeper struct {
+	hub     *Hub
+	file    watchFile
+	written []byte       // the state in the file; nil if it must be written
+	busy    bool         // it has a session that works or waits
+	watched session.Time // the time in the file
+	failing bool
+
+	beatAt session.Time
+	jumped time.Duration // session.Jumped, at beatAt
+}
+
+// run keeps the file until ctx ends.
+func (k *watchKeeper) run(ctx context.Context) {
+	k.beatAt, k.jumped = session.Now(), session.Jumped()
+	for changed := true; ; {
+		now := session.Now()
+		k.noticeSleep(now, session.Jumped())
+		k.keep(now, changed, false)
+		wake, period := k.hub.watchChanged, busyBeat
+		if changed {
+			wake, period = nil, session.Tick // a burst makes few writes
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-wake:
+			changed = true
+		case <-session.NextTick(period):
+			changed = false
+		}
+	}
+}
+
+// noticeSleep records a gap if much time has passed since the last beat. A clock that was set is no such time.
+func (k *watchKeeper) noticeSleep(now session.Time, jumped time.Duration) {
+	if passed := now.Sub(k.beatAt) - (jumped - k.jumped); passed >= sleepAfter {
+		k.hub.mu.Lock()
+		k.hub.noteGapLocked(now.Add(-passed), now, session.GapAsleep)
+		k.hub.mu.Unlock()
+	}
+	k.beatAt, k.jumped = now, jumped
+}
+
+func (k *watchKeeper) keep(now session.Time, changed, stopped bool) {
+	var err error
+	if changed || k.written == nil {
+		err = k.rewrite(now, stopped)
+	}
+	if err == nil && now != k.watched && (k.busy || now.Sub(k.watched).Abs() >= restBeat) {
+		k.watched, err = now, k.file.write(now, nil)
+	}
+	if err != nil {
+		k.written = nil
+		if !k.failing {
+			slog.Warn("cannot note how far we have watched; will try again", "error", err)
+		}
+	}
+	k.failing = err != nil
+}
+
+func (k *watchKeeper) rewrite(now session.Time, stopped bool) error {
+	state := k.hub.watchState()
+	state.Stopped = stopped
+	data, err := json.Marshal(state)
+	if err != nil || bytes.Equal(data, k.written) {
+		return err
+	}
+	k.written, k.watched = data, now
+	k.busy = slices.ContainsFunc(state.Open, func(o leftOpen) bool { return isMeasured(o.Status) })
+	return k.file.write(now, data)
+}
+
+// isMeasured reports whether the length of a status matters to the user.
+func isMeasured(status session.Status) bool {
+	return status == session.Working || status == session.Blocked
+}
+
+func (h *Hub) watchState() watchState {
+	h.mu.Lock()
+	now := session.Now()
+	state := watchState{
+		Unsaved:   session.Unwatched{Gaps: slices.Clone(h.unwatched.Gaps), Spans: slices.Clone(h.unwatched.Spans)},
+		Dismissed: maps.Clone(h.dismissed), Elsewhere: maps.Clone(h.others.dismissed),
+	}
+	for _, e := range h.entries {
+		if e.connected {
+			state.Open = append(state.Open, e.asLeftOpen(now))
+		} else if e.left != nil { // we may stop again before we know what became of it
+			state.Open = append(state.Open, *e.left)
+		}
+	}
+	h.mu.Unlock()
+	slices.SortFunc(state.Open, func(a, b leftOpen) int { return cmp.Compare(a.ID, b.ID) })
+	return state
+}
+
+func (e *entry) asLeftOpen(now session.Time) leftOpen {
+	o := leftOpen{
+		ID: e.id, Status: e.status, Reason: e.reason, Since: cmp.Or(e.span.start(now), e.span.watchedSince(now)),
+		PID: e.reported.PID, Placeholder: e.placeholder,
+	}
+	if o.PID == 0 {
+		for key := range e.observations {
+			o.Feeds = append(o.Feeds, key.feed)
+		}
+		slices.Sort(o.Feeds)
+	}
+	return o
+}
+
+func (h *Hub) noteGapLocked(began, ended session.Time, cause session.GapCause) {
+	if h.Recording && began < ended {
+		h.unwatched.Gaps = append(h.unwatched.Gaps, session.Gap{Machine: h.Machine, Began: began, Ended: ended, Cause: cause})
+		h.unsaved.Raise()
+		h.watchChanged.Raise()
+	}
+}
+
+func (h *Hub) notePartialLocked(p session.PartialSpan) {
+	if h.Recording {
+		h.unwatched.Spans = append(h.unwatched.Spans, p)
+		h.unsaved.Raise()
+		h.watchChanged.Raise()
+	}
+}

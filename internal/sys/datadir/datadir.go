@@ -37,6 +37,9 @@ func (d Dir) Database() string { return d.file("whowaits.db") }
 // Spool returns the path of the file in which writes wait for a shared database.
 func (d Dir) Spool() string { return d.file("spool.db") }
 
+// Watched returns the path of the note of how far the daemon has watched.
+func (d Dir) Watched() string { return d.file("watched") }
+
 // Workspaces returns the path of the list of workspaces that were added while running.
 func (d Dir) Workspaces() string { return d.file("workspaces.json") }
 

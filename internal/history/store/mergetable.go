@@ -32,6 +32,8 @@ var plainTables = []plainTable{
 	{name: "hidden", wanted: `(SELECT MIN(cause) FROM tombstones x WHERE x.id = r.id) <> 'deleted'`},
 	{name: "retention"},
 	{name: "timeline", wanted: notKeptOut + ` AND ` + newEntry, holds: "timeline entries"},
+	{name: "gaps"},
+	{name: "partial_spans", wanted: `r.session_id NOT IN (SELECT id FROM tombstones WHERE cause = 'deleted')`},
 	{name: "acts", wanted: notKeptOut, holds: "the record of answers"},
 	{name: "devices", wanted: `r.id NOT IN (SELECT device_id FROM revocations)`, holds: "paired devices"},
 	{name: "push_key", holds: "push notifications, which must then be turned on again in each browser"},

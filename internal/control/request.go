@@ -98,6 +98,9 @@ func (c *Controller) Execute(ctx context.Context, r Request) (session.Act, error
 	case seeing:
 		c.Hub.Seen(r.SessionID)
 		return session.Act{}, nil
+	case dismissing:
+		_, err := c.Hub.Dismiss(r.SessionID)
+		return session.Act{}, err
 	default:
 		return session.Act{}, session.Refuse(session.Conflict, "older_machine", "whowaits on %s is too old to do this; upgrade it", c.Hub.Machine.Name)
 	}

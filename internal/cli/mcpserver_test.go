@@ -327,4 +327,9 @@ func TestToolsListWhoWaitsAndWhatHappened(t *testing.T) {
 	pages = r.follow("session_digest", toolArgs{"since": "2d"}, "offset")
 	r.expectEach(pages, "session s%d ", 80)
 	r.expect(pages[len(pages)-1], "80 waiting now, 0 failed, 1 ended in mid-turn, 0 finished", "session busy ", "ended in mid-turn at ")
+
+	r.stop()
+	r.start()
+	pages = r.follow("session_digest", toolArgs{}, "offset")
+	r.expect(pages[0], "1 ended in mid-turn, 0 finished. Agents waited on the user for at least ")
 }

@@ -3,11 +3,13 @@ package daemon
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"testing"
 	"time"
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/proc"
 )
 
 func TestTheDigest(t *testing.T) {
@@ -31,7 +33,7 @@ func TestTheDigest(t *testing.T) {
 	r.await("finished", "done")
 	r.await("failed", "done")
 	r.await("waiting", "blocked")
-	r.eventually("one has gone", func() bool { return len(r.live().Sessions) == 3 })
+	equal(t, "the outcome of the one that has gone", r.await("vanished", "done").Outcome, "vanished")
 	r.expect("/api/digest?since=soon", 400, `{"error":"since must be a time in epoch seconds","code":"invalid_since"}`)
 	equal(t, "seen", r.do("POST", "/api/agents/finished/seen", "").Status, 204)
 
@@ -42,7 +44,7 @@ func TestTheDigest(t *testing.T) {
 			equal(t, "endings", len(list), 1)
 			told = append(told, fmt.Sprintf("%s %t %s", list[0].ID, list[0].Unseen, list[0].LastWords))
 		}
-		equal(t, when, told, []string{"1 waiting, 2 waits", "finished false Done: Fix VAT", "failed true API Error: 500", "vanished false "})
+		equal(t, when, told, []string{"1 waiting, 2 waits", "finished false Done: Fix VAT", "failed true API Error: 500", "vanished true "})
 		if d.Waited.Seconds <= 0 || d.Waited.Unknown != 0 {
 			t.Errorf("waited: %+v", d.Waited)
 		}
@@ -50,4 +52,37 @@ func TestTheDigest(t *testing.T) {
 	}
 	later := r.api().Digest(fmt.Sprint("since=", time.Now().Add(time.Hour).Unix()))
 	equal(t, "later", []int{len(later.Waiting), len(later.Finished), len(later.Failed), int(later.Waited.Seconds)}, []int{1, 0, 0, 0})
+}
+
+func TestWhatEndsWhileTheDaemonIsDown(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).start()
+	agent := exec.CommandContext(t.Context(), "sleep", "600")
+	must(t, agent.Start())
+	process, _ := proc.Identify(agent.Process.Pid)
+	r.claudeSays("killed", "waiting", time.Now().Add(-44*time.Second), "pid", process.PID, "procStart", process.Start)
+	r.claudeSays("quiet", "", time.Now())
+	r.await("killed", "blocked")
+	equal(t, "a row with no status can be dismissed", r.await("quiet", "unknown").CanDismiss, true)
+	equal(t, "dismissals", []int{
+		r.do("POST", "/api/agents/quiet/dismiss", "").Status, r.do("POST", "/api/agents/killed/dismiss", "").Status,
+		r.do("POST", "/api/agents/nobody/dismiss", "").Status,
+	}, []int{204, 409, 404})
+	equal(t, "the open wait is in the figures", get[wire.Stats](r, "/api/stats").Total.WaitingMS >= 44_000, true)
+	entries := r.api().Timeline().Entries
+
+	r.stop()
+	must(t, agent.Process.Kill())
+	_ = agent.Wait() // it reports the kill
+	r.start()
+
+	row, d, gaps := r.row("killed"), r.api().Digest(), get[wire.Gaps](r, "/api/gaps")
+	equal(t, "rows", []any{len(r.live().Sessions), row.Status, row.Outcome, row.Since}, []any{1, "done", "vanished", 0.0})
+	equal(t, "the timeline", r.api().Timeline().Entries, entries)
+	equal(t, "counts", []int{len(d.Vanished), len(d.Failed), len(gaps.Gaps), len(gaps.Spans)}, []int{1, 0, 1, 1})
+	gone, gap := d.Vanished[0], gaps.Gaps[0]
+	equal(t, "the ending", []any{gone.Unwatched, gone.Unseen, gone.Was, gone.AtLeast >= 44, gone.TS}, []any{true, true, "blocked", true, gap.Ended})
+	equal(t, "waited", d.Waited, wire.Waited{Seconds: gone.AtLeast, Waits: 1, AtLeast: true})
+	equal(t, "the gap", []any{gap.Machine, gap.Cause, gaps.Spans[0].Ended, gaps.Spans[0].GoneAt}, []any{"laptop", "stopped", gap.Began, row.WatchedSince})
+	r.expect("/api/gaps?since=soon", 400, `{"error":"since must be a time in epoch seconds","code":"invalid_since"}`)
 }

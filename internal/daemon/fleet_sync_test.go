@@ -21,6 +21,7 @@ func TestMachinesShareTheirLiveRows(t *testing.T) {
 	postgres, _ := pgtest.ForTest(t)
 	for name, test := range map[string]func(t *testing.T, database string){
 		"a session": testASessionFromAfar, "versions": testVersionsFromAfar, "panes": testPanesFromAfar, "excluded": testExcludedFromAfar,
+		"stale rows": testStaleRowsFromAfar,
 	} {
 		t.Run(name, func(t *testing.T) {
 			database, err := postgres.NewDatabase(t.Context())
@@ -131,4 +132,27 @@ func testExcludedFromAfar(t *testing.T, database string) {
 	server.stop()
 	laptop.awaitMachine("server", false)
 	equal(t, "once it has stopped", laptop.do("GET", "/api/live", "").field("sessions.#.[id,status,since]"), `[["s","unknown"]]`)
+}
+
+func testStaleRowsFromAfar(t *testing.T, database string) {
+	t.Parallel()
+	laptop, server := newMember(t, "laptop", database).start(), newMember(t, "server", database).start()
+	server.claudeSays("quiet", "", time.Now())
+	server.claudeSays("waiting", "waiting", time.Now())
+	laptop.await("quiet", "unknown")
+	laptop.await("waiting", "blocked")
+	equal(t, "dismissed from afar", laptop.do("POST", "/api/agents/quiet/dismiss", "").Status, 204)
+	server.await("quiet", "gone")
+	laptop.await("quiet", "gone")
+
+	server.stop()
+	laptop.await("waiting", "unknown")
+	equal(t, "dismissed while out of reach", laptop.do("POST", "/api/agents/waiting/dismiss", "").Status, 204)
+	equal(t, "rows", len(laptop.live().Sessions), 0)
+	server.start()
+	laptop.await("waiting", "blocked")
+	equal(t, "the one that has not spoken", laptop.row("quiet").Status, "gone")
+	laptop.eventually("the server's gap is listed", func() bool {
+		return laptop.do("GET", "/api/gaps", "").field("gaps.#.machine") == `["server"]`
+	})
 }

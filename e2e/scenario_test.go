@@ -84,8 +84,9 @@ func TestEveryAgent(t *testing.T) {
 				return "the last prompt is not stored"
 			})
 			tc.kill(v.installed, v.term)
+			v.follow("kill -9", "done vanished")
+			v.d.markSeen(v.id)
 			v.d.awaitOnlyHistory(v.id)
-			v.term.followed("kill -9")
 
 			v.awaitTimeline("done completed", "blocked permission", "done completed",
 				"blocked permission", "idle cancelled", "done completed", "blocked permission", "gone")

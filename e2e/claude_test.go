@@ -189,7 +189,7 @@ func TestClaudeKilledAndResumed(t *testing.T) {
 
 	// Its status file stays behind, saying that it waits.
 	term.kill()
-	d.awaitAbsence(id)
+	d.awaitStatus(id, "done vanished")
 	term.followed("kill -9")
 
 	term = c.launch("--resume", id)

@@ -126,6 +126,8 @@ func TestCodexOnItsOwn(t *testing.T) {
 
 	// The lock's file stays behind, but nobody holds it.
 	term.kill()
+	d.awaitStatus(id, "done vanished")
+	d.markSeen(id)
 	d.awaitOnlyHistory(id)
 	term.followed("kill -9")
 
@@ -151,6 +153,8 @@ func TestCodexInItsDaemon(t *testing.T) {
 	d.awaitStatus(id, "working")
 
 	killCodexDaemon(c, term)
+	d.awaitStatus(id, "done vanished")
+	d.markSeen(id)
 	d.awaitOnlyHistory(id)
 	term.followed("kill -9 of its daemon")
 }

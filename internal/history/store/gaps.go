@@ -90,6 +90,9 @@ func (t *tx) partialSpans(matching conditions, limit int) ([]PartialSpan, error)
 
 // gaps brings an archive's gaps, and the partial spans of the sessions that have come.
 func (im *importer) gaps() error {
+	if !im.from.exists(`SELECT 1 FROM sqlite_schema WHERE name = 'gaps'`) { // an earlier format has none
+		return im.from.err
+	}
 	return im.to.write(im.ctx, func(t *tx) error {
 		copyRows(im.from, t, `gaps`, gapColumns, `ended > ?`, 0, t.machine.ID)
 		copyRows(im.from, t, `partial_spans`, partialColumns, `ended > ?`, 0, t.machine.ID)

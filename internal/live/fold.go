@@ -80,22 +80,15 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 			prev.rested = next.rested || v.Status == session.Idle && !mayBeDying
 			return prev
 		}
-		if next.InTurn && !found && v.Source == session.SourceAgent && ev.unanswered(next.Floor) {
-			// Cancelling before the first token leaves only the prompt behind.
-			end, found = ending{at: cmp.Or(v.At, now), outcome: session.Cancelled}, true
-		}
-		if next.InTurn && !found && v.Status == session.Gone && patient {
-			end, found = ev.endByExit(&next, now)
+		if next.InTurn && !found {
+			end, found = ev.unrecordedEnd(&next, &v, now, patient)
 		}
 		end.at = min(end.at, now)
 		next.finish(cmp.Or(max(v.At, end.at), now))
 		if found {
 			next.record(end)
 		}
-		if next.Outcome == session.Vanished && prev.source == session.SourceHerdr && !ev.hasProcess && !ev.turn.Running {
-			// A screen alone does not tell a kill from an interrupt and a quick exit.
-			next.SeenAt = max(next.SeenAt, next.ResultAt)
-		}
+		next.doubtLoss(ev)
 		next.followPane(&v, now)
 	}
 
@@ -107,15 +100,29 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 	return next
 }
 
-// endByExit returns how a turn ends whose session has gone with no record of that.
-func (ev *evidence) endByExit(s *state, now session.Time) (end ending, found bool) {
+// unrecordedEnd returns how a turn has ended that the verdict v calls over, and no record does.
+// watched says that v was reached as we looked on.
+func (ev *evidence) unrecordedEnd(s *state, v *session.Observation, now session.Time, watched bool) (end ending, found bool) {
 	switch {
+	case v.Source == session.SourceAgent && ev.unanswered(s.Floor):
+		// Cancelling before the first token leaves only the prompt behind.
+		return ending{at: cmp.Or(v.At, now), outcome: session.Cancelled}, true
+	case v.Status != session.Gone || !watched:
+		return ending{}, false
 	case ev.abandoned || ev.dismissed || s.rested && ev.unanswered(s.Floor):
 		return ending{at: now, outcome: session.Cancelled}, true
 	case s.rested:
 		return ending{}, false
 	default:
 		return ending{at: now, outcome: session.Vanished}, true
+	}
+}
+
+// doubtLoss keeps a loss out of the live view if it rests on a screen alone, which does
+// not tell a kill from an interrupt and a quick exit.
+func (s *state) doubtLoss(ev *evidence) {
+	if s.Outcome == session.Vanished && s.source == session.SourceHerdr && !ev.hasProcess && !ev.turn.Running {
+		s.SeenAt = max(s.SeenAt, s.ResultAt)
 	}
 }
 

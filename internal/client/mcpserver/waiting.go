@@ -61,11 +61,12 @@ func (c *call) liveEntry(s *wire.Live, now float64) string {
 			status, note = client.MidTurn(s.Since == 0), ""
 		}
 	}
-	if s.Since != 0 && s.Status == "done" && s.Outcome == string(session.Vanished) {
+	switch {
+	case s.Since != 0 && s.Status == "done" && s.Outcome == string(session.Vanished):
 		status += " " + span(now-s.Since) + " ago"
-	} else if s.Since != 0 {
+	case s.Since != 0:
 		status += " for " + span(now-s.Since)
-	} else if s.WatchedSince != 0 && s.Status != "done" {
+	case s.WatchedSince != 0 && s.Status != "done":
 		status += " for at least " + span(now-s.WatchedSince)
 	}
 	return c.heading(s.ID, s.Client, s.Directory, s.Branch, s.Title) + client.JoinKnown(": ", status, note) + "\n" + excerpt(detail)

@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { expectAccessible } from "./support/axe";
 import { minutesAgo, section, test } from "./support/world";
 
 test("changes show as spans and in words", async ({ page, world }) => {
@@ -34,6 +35,17 @@ test("what happened while the daemon was down is drawn as unknown", async ({ pag
   await world.daemon.start();
   await expect(page.getByTitle(/^Unknown for/)).toBeVisible();
   await expect(page.locator(".entry")).toHaveCount(1);
+  await expect(page.getByTitle(/^Not watching for .*stopped$/).first()).toBeVisible();
+  await expect(page.getByTitle(/^Working for at least/)).toBeVisible();
+  await expect(page.getByRole("img", { name: /^Gone when watching resumed at/ })).toBeVisible();
+  await expect(page.locator(".unwatched-line")).toContainText([
+    /Vanishes.*Gone when watching resumed.*was working/,
+    /Watching resumed.*whowaits was stopped/,
+  ]);
+  await expectAccessible(page);
+
+  await page.getByRole("link", { name: "Now" }).click();
+  await expect(section(page, "Finished")).toContainText("gone when watching resumed");
 });
 
 test("it says so when recording is off", async ({ page, world }) => {

@@ -21,10 +21,10 @@ test("time, waits, tokens and failures are charted", async ({ page, world }) => 
   await world.daemon.start();
   await page.reload();
   const time = section(page, "Working and waiting");
-  await expect(time).toContainText(/No time was recorded.*imported history has none/);
+  await expect(time).toContainText(/Waited on you50m \d\ds.*Waits1/);
   await expect(row("Failures by tool")).toHaveText([/Edit Claude Code\s*1\s*2\s*50%/]);
 
-  await test.step("a wait counts once it has ended", async () => {
+  await test.step("a wait that was open still counts once when it has ended", async () => {
     session.status("busy");
     await expect.poll(async () => (await world.daemon.live()).sessions[0]?.status).toBe("working");
     await page.getByRole("button", { name: "7d" }).click();
@@ -42,6 +42,7 @@ test("time, waits, tokens and failures are charted", async ({ page, world }) => 
     await expect(page).toHaveURL(/\/insights\?days=90&tokens=output&project=/);
     await page.reload();
     await expect(row("Tokens by model")).toHaveText([/test-model\s*20/]);
+    await expect(time).toContainText(/No time was recorded.*imported history has none/);
     await page.getByRole("combobox", { name: "Project" }).selectOption("");
     await expect(time).toContainText("Waited on you");
   });

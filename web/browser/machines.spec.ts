@@ -3,7 +3,7 @@ import { liveRow } from "../src/api/fixtures";
 import type { LiveView } from "../src/api/types";
 import { expectAccessible } from "./support/axe";
 import { button } from "./support/hosting";
-import { showRows } from "./support/rows";
+import { accept, showRows } from "./support/rows";
 import { minutesAgo, section, test, titlesIn } from "./support/world";
 
 const on = (machine: string) => ({ title: `On ${machine}`, machine, machine_id: `id-${machine}` });
@@ -22,13 +22,17 @@ test("each session names its machine, which can be chosen and may be unreachable
   const rows = [
     liveRow("a", { ...on("laptop"), status: "blocked" }),
     liveRow("b", { ...on("build"), status: "blocked" }),
-    liveRow("c", { ...on("gpu"), status: "unknown" }),
+    liveRow("c", { ...on("gpu"), status: "unknown", can_dismiss: true }),
   ];
   await showRows(page, () => rows, fleet);
   await world.open();
   await expect(section(page, "Status unknown")).toContainText("gpu is unreachable");
   await expect(page.getByRole("button", { name: /gpu unreachable since/ })).toBeVisible();
   await expectAccessible(page);
+  await expect(page).toHaveTitle("(2+) whowaits");
+  const dismissed = await accept(page, "dismiss");
+  await button(page, "Dismiss").click();
+  await expect.poll(() => dismissed.length).toBe(1);
 
   await button(page, "build 1 waiting").click();
   await expect(titlesIn(page, "Needs you")).toHaveText(["On build"]);
@@ -43,6 +47,13 @@ test("each session names its machine, which can be chosen and may be unreachable
     await page.getByRole("combobox", { name: "Machine" }).selectOption("gpu");
     await filtered;
   }
+
+  await page.getByRole("link", { name: /^Now/ }).click();
+  rows.splice(0, 2);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(
+    "Somebody may be waiting: gpu is unreachable",
+  );
+  await expect(page).toHaveTitle("(?) whowaits");
 
   fleet.machines.push({ id: "id-old", name: "old", reachable: true, problem: "its clock is off" });
   await expect(page.getByText("its clock is off")).toBeVisible();

@@ -1,12 +1,16 @@
+import type { Gap } from "../api/types";
 import type { Lane } from "./lanes";
 
 const SHORTEST_AXIS_S = 300;
 const STEPS_MIN = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880];
 
 /** Starts the axis where the record does, but no earlier than a limit. */
-export function axisStart(lanes: Lane[], limit: number, now: number): number {
+export function axisStart(lanes: Lane[], gaps: Gap[], limit: number, now: number): number {
   let first = now - SHORTEST_AXIS_S;
-  for (const { spans } of lanes) {
+  // A gap before all that happened would only squeeze the lanes.
+  if (lanes.length === 0) first = Math.min(first, ...gaps.map((gap) => gap.began));
+  for (const { spans, failures } of lanes) {
+    for (const { at } of failures) first = Math.min(first, at);
     const span = spans[0];
     if (span) first = Math.min(first, Number.isFinite(span.start) ? span.start : span.end);
   }

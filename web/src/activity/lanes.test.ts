@@ -65,3 +65,40 @@ test("spans never overlap or run backwards", () => {
     "unknown 60..100",
   ]);
 });
+
+test("a failed turn is drawn apart from a finished one, and marked", () => {
+  const entries = [
+    entry(20, { from: "working", to: "done", outcome: "error", prev_ms: 10_000 }),
+    entry(30, { from: "done", to: "working", prev_ms: 10_000 }),
+    entry(40, { from: "working", to: "done", outcome: "rate_limited", prev_ms: 10_000 }),
+  ];
+  expect(draw(entries, { status: "done", outcome: "rate_limited", since: 40 })).toEqual([
+    "working 10..20",
+    "failed 20..30",
+    "working 30..40",
+    "failed 40..100",
+  ]);
+  expect(buildLanes(entries, [], 100)[0]?.failures).toEqual([
+    { at: 20, name: "Failed" },
+    { at: 40, name: "Hit a rate limit" },
+  ]);
+});
+
+test("the watched parts of spans that reach into a gap are drawn", () => {
+  const about = { ...entry(0, { to: "idle" }), status: "blocked" } as const;
+  const entries = [entry(10, { to: "blocked" }), entry(70, { from: "blocked", to: "working" })];
+  const partials = [
+    { ...about, began: 10, ended: 54, cut: true },
+    { ...about, began: 60, ended: 70, cut: false },
+    { ...about, status: "working", began: 70, ended: 80, cut: true, gone_at: 90 } as const,
+  ];
+  const [lane] = buildLanes(entries.toReversed(), [], 100, partials);
+  expect(lane?.spans).toEqual([
+    { status: "blocked", start: 10, end: 54, partial: true },
+    { status: "unknown", start: 54, end: 60 },
+    { status: "blocked", start: 60, end: 70, partial: true },
+    { status: "working", start: 70, end: 80, partial: true },
+    { status: "unknown", start: 80, end: 90 },
+  ]);
+  expect(lane?.exited).toBe(true);
+});

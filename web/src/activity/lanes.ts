@@ -1,55 +1,124 @@
-import type { Entry, Live } from "../api/types";
+import type { Entry, Live, PartialSpan } from "../api/types";
+import { lookOf, statusName } from "../ui/status";
+import { groupBy } from "./group";
+import { entered, partialOf } from "./words";
 
 /** A stretch of one session's time, in epoch seconds. */
 export interface Span {
-  status: Live["status"];
+  /** A result that is unseen is "failed" if its turn ended badly. */
+  status: Live["status"] | "failed";
   start: number;
   end: number;
+  /** Whether it reaches into time that nobody watched, and may have been longer. */
+  partial?: boolean;
+}
+
+/** A moment at which a turn ended badly. */
+export interface Failure {
+  at: number;
+  name: string;
 }
 
 export interface Lane {
   id: string;
   title: string;
-  /** Whether its latest entry says that it has gone. */
+  /** Whether the last that we know of it is that it has gone. */
   exited: boolean;
   machine: string;
   directory: string;
   live?: Live;
   /** Oldest first, never overlapping. One that began before all we know starts at -Infinity. */
   spans: Span[];
+  failures: Failure[];
+}
+
+/** The end of one span. `exits` says that the session ended with it. */
+interface Step {
+  status?: Span["status"];
+  since?: number;
+  end: number;
+  partial?: boolean;
+  exits?: boolean;
 }
 
 /**
- * Makes a lane for each session that is live or has an entry (given newest first). Live sessions
- * come first, in the order given, then the others by their latest entry.
+ * Makes a lane for each session that is live or has an entry or a partial span (given newest
+ * first). Live sessions come first, in the order given, then the others by their latest entry.
  */
-export function buildLanes(entries: Entry[], live: Live[], now: number): Lane[] {
-  const sessions = new Map<string, { about: Live | Entry; live?: Live; entries: Entry[] }>();
-  for (const row of live) sessions.set(row.id, { about: row, live: row, entries: [] });
-  for (const entry of entries) {
-    const session = sessions.get(entry.session_id) ?? { about: entry, entries: [] };
-    session.entries.push(entry);
-    sessions.set(entry.session_id, session);
-  }
-  return [...sessions].map(([id, { about, live, entries }]) => ({
-    id,
-    title: about.title,
-    exited: entries[0]?.to === "gone",
-    machine: about.machine,
-    directory: about.directory,
-    live,
-    spans: spansOf(entries.toReversed(), live, now),
-  }));
+export function buildLanes(
+  entries: Entry[],
+  live: Live[],
+  now: number,
+  partials: PartialSpan[] = [],
+): Lane[] {
+  const rows = new Map(live.map((row) => [row.id, row]));
+  const entriesOf = groupBy(entries, (entry) => entry.session_id);
+  const partialsOf = groupBy(partials, (partial) => partial.session_id);
+  const ids = new Set([...rows.keys(), ...entriesOf.keys(), ...partialsOf.keys()]);
+  return [...ids].map((id) => {
+    const [row, own, cut] = [rows.get(id), entriesOf.get(id) ?? [], partialsOf.get(id) ?? []];
+    const about = row ?? own[0] ?? cut[0];
+    const steps = stepsOf(own.toReversed(), cut);
+    return {
+      id,
+      title: about?.title ?? "",
+      exited: steps.at(-1)?.exits === true,
+      machine: about?.machine ?? "",
+      directory: about?.directory ?? "",
+      live: row,
+      spans: spansOf(steps, row, now),
+      failures: failuresOf(own, cut),
+    };
+  });
+}
+
+function failuresOf(entries: Entry[], partials: PartialSpan[]): Failure[] {
+  const seen = entries
+    .filter((entry) => lookOf(entered(entry)) === "failed" && entry.from !== "done")
+    .map((entry) => ({ at: entry.ts, name: statusName(entered(entry)) }));
+  const found = partials.flatMap(({ gone_at }) =>
+    gone_at ? [{ at: gone_at, name: "Gone when watching resumed" }] : [],
+  );
+  return [...seen, ...found];
 }
 
 // An entry's `to` does not say how long that status held, because a restart of the daemon writes
-// no entry. Only the next entry's prev_ms or the live row does, and the rest is unknown.
-function spansOf(entries: Entry[], live: Live | undefined, now: number): Span[] {
+// no entry. Only the next entry's prev_ms, a partial span or the live row does.
+function stepsOf(entries: Entry[], partials: PartialSpan[]): Step[] {
+  const steps = entries.map((entry, i): Step => {
+    const before = entries[i - 1];
+    const failed = entry.from === "done" && before && lookOf(entered(before)) === "failed";
+    const partial = partialOf(entry, partials);
+    return {
+      status: failed ? "failed" : entry.from,
+      since: entry.prev_ms === undefined ? partial?.began : entry.ts - entry.prev_ms / 1000,
+      end: entry.ts,
+      partial: partial !== undefined,
+      exits: entry.to === "gone",
+    };
+  });
+  for (const { cut, status, began, ended, gone_at } of partials) {
+    if (cut) steps.push({ status, since: began, end: ended, partial: true });
+    if (gone_at) steps.push({ end: gone_at, exits: true });
+  }
+  return steps.sort((a, b) => a.end - b.end);
+}
+
+function spansOf(steps: Step[], live: Live | undefined, now: number): Span[] {
   const spans: Span[] = [];
   let cursor = Number.NEGATIVE_INFINITY;
   let running = false;
+  // An unseen result stays in the live view after its process has gone.
+  const last: Step = live?.connected
+    ? {
+        status: lookOf(live) === "failed" ? "failed" : live.status,
+        since: live.since ?? live.watched_since,
+        end: now,
+        partial: live.since === undefined,
+      }
+    : { end: now };
 
-  const advance = (status: Span["status"] | undefined, since: number | undefined, end: number) => {
+  for (const { status, since, end, partial, exits } of [...steps, last]) {
     const known = status !== undefined && since !== undefined;
     const start = known ? Math.min(Math.max(since, cursor), end) : end;
     const existed = running || (status !== undefined && !known);
@@ -57,18 +126,10 @@ function spansOf(entries: Entry[], live: Live | undefined, now: number): Span[] 
     if (existed && start - cursor > 0.01) {
       spans.push({ status: "unknown", start: cursor, end: start });
     }
-    if (known && end > start) spans.push({ status, start, end });
+    if (known && end > start) spans.push({ status, start, end, partial });
     cursor = Math.max(cursor, end);
-  };
-
-  for (const entry of entries) {
-    const since = entry.prev_ms === undefined ? undefined : entry.ts - entry.prev_ms / 1000;
-    advance(entry.from, since, entry.ts);
-    running = entry.to !== "gone";
+    running = !exits;
   }
-  // An unseen result stays in the live view after its process has gone.
-  if (live?.connected) advance(live.status, live.since, now);
-  else advance(undefined, undefined, now);
   return spans;
 }
 

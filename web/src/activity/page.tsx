@@ -31,8 +31,9 @@ export function ActivityPage() {
   const machine = param("machine");
   const record = useMemo(() => {
     const since = () => Math.floor(toDaemonTime(Date.now()) - seconds);
-    return new TimelineRecord((before) =>
-      api.timeline({ limit: 500, since: since(), machine, before }),
+    return new TimelineRecord(
+      (before) => api.timeline({ limit: 500, since: since(), machine, before }),
+      () => api.gaps({ since: since(), machine }),
     );
   }, [period, machine]);
   useTimelineRefresh(record, statuses.value);
@@ -56,12 +57,14 @@ export function ActivityPage() {
 
 function Body({ record, seconds }: { record: TimelineRecord; seconds: number }) {
   const loaded = record.loaded.value;
+  const unwatched = record.unwatched.value;
   const error = record.error.value;
   if (refusedWith(error, "timeline_disabled")) {
     return <Empty title="The timeline is turned off">Changes of status are not recorded.</Empty>;
   }
   const quiet =
     loaded?.entries.length === 0 &&
+    unwatched.gaps.length === 0 &&
     !liveRows.value.some((row) => row.connected && onChosenMachine(row));
   return (
     <>
@@ -76,8 +79,8 @@ function Body({ record, seconds }: { record: TimelineRecord; seconds: number }) 
       )}
       {loaded && !quiet && (
         <>
-          <Chart loaded={loaded} seconds={seconds} />
-          <Entries loaded={loaded} loadOlder={() => record.loadOlder()} />
+          <Chart loaded={loaded} unwatched={unwatched} seconds={seconds} />
+          <Entries loaded={loaded} unwatched={unwatched} loadOlder={() => record.loadOlder()} />
         </>
       )}
     </>

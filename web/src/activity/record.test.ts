@@ -5,15 +5,18 @@ import { TimelineRecord } from "./record";
 /** A timeline of entries numbered from 1, in pages of two. */
 function open(newest: number) {
   const timeline = { newest, reads: 0 };
-  const record = new TimelineRecord(async (before) => {
-    timeline.reads++;
-    const top = before ? Number(before) - 1 : timeline.newest;
-    const ids = [top, top - 1].filter((id) => id > 0);
-    return {
-      entries: ids.map((id) => entry(id, { to: "idle" })),
-      next: top > 2 ? String(top - 1) : null,
-    };
-  });
+  const record = new TimelineRecord(
+    async (before) => {
+      timeline.reads++;
+      const top = before ? Number(before) - 1 : timeline.newest;
+      const ids = [top, top - 1].filter((id) => id > 0);
+      return {
+        entries: ids.map((id) => entry(id, { to: "idle" })),
+        next: top > 2 ? String(top - 1) : null,
+      };
+    },
+    async () => ({ gaps: [], spans: [] }),
+  );
   const shows = (ids: number[]) =>
     vi.waitFor(() => expect(record.loaded.value?.entries.map(({ id }) => id)).toEqual(ids));
   record.refresh();

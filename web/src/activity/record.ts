@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Entry, TimelinePage } from "../api/types";
+import type { Entry, Gaps, TimelinePage } from "../api/types";
 import { singleFlight } from "../ui/single-flight";
 
 /** Pages read at a time. A busy week has more entries than anyone asked to download. */
@@ -14,13 +14,18 @@ export interface Loaded {
 /** The timeline's entries within one period, kept up to date from the newest end. */
 export class TimelineRecord {
   readonly loaded = signal<Loaded | undefined>(undefined);
+  readonly unwatched = signal<Gaps>({ gaps: [], spans: [] });
   readonly error = signal<unknown>(undefined);
   private wantsOlder = false;
 
-  constructor(private readonly readPage: (before?: string) => Promise<TimelinePage>) {}
+  constructor(
+    private readonly readPage: (before?: string) => Promise<TimelinePage>,
+    private readonly readGaps: () => Promise<Gaps>,
+  ) {}
 
   readonly refresh = singleFlight(async () => {
     try {
+      this.unwatched.value = await this.readGaps();
       await this.readNewer();
       if (this.wantsOlder) await this.readOlder();
       this.error.value = undefined;

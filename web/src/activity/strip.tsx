@@ -2,13 +2,14 @@ import "./activity.css";
 import { useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import { refusedWith } from "../api/error";
-import type { Live, Session } from "../api/types";
+import type { Gaps, Live, Session } from "../api/types";
 import { now } from "../live/clock";
 import { useStayAtEnd } from "../session/use-scroll";
-import { duration, moment } from "../text/format";
+import { moment } from "../text/format";
+import { StatusIcon } from "../ui/status";
 import { between, buildLanes } from "./lanes";
 import { type Loaded, TimelineRecord } from "./record";
-import { LEGEND, Spans } from "./spans";
+import { FAILED, Failures, GapBands, LEGEND, lengthOf, Spans } from "./spans";
 import { statusKey, useTimelineRefresh } from "./use-timeline-refresh";
 
 interface Props {
@@ -20,7 +21,10 @@ interface Props {
 export function Strip({ session, row }: Props) {
   const record = useMemo(
     () =>
-      new TimelineRecord((before) => api.timeline({ session_id: session.id, limit: 500, before })),
+      new TimelineRecord(
+        (before) => api.timeline({ session_id: session.id, limit: 500, before }),
+        () => api.gaps({ session_id: session.id }),
+      ),
     [session.id],
   );
   useTimelineRefresh(record, row && statusKey(row));
@@ -28,39 +32,53 @@ export function Strip({ session, row }: Props) {
   const error = record.error.value;
   // On a phone it is drawn above the conversation.
   useStayAtEnd(loaded);
-  if (loaded) return <Drawn session={session} row={row} loaded={loaded} />;
+  if (loaded)
+    return <Drawn session={session} row={row} loaded={loaded} unwatched={record.unwatched.value} />;
   if (error === undefined || refusedWith(error, "timeline_disabled")) return null;
   return <p class="quiet">Its status over time could not be loaded.</p>;
 }
 
-function Drawn({ session, row, loaded: { entries, next } }: Props & { loaded: Loaded }) {
+function Drawn({ session, row, loaded, unwatched }: Props & { loaded: Loaded; unwatched: Gaps }) {
+  const { entries, next } = loaded;
   const oldest = entries.at(-1)?.ts ?? Infinity;
   // While older entries are not loaded, the time before the loaded ones is not drawn.
   const start = next ? oldest : Math.min(session.started_at, oldest);
-  const end = Math.max(row?.connected ? now.value : session.last_seen, entries[0]?.ts ?? 0);
-  const spans = between(buildLanes(entries, row ? [row] : [], end)[0]?.spans ?? [], start, end);
+  const end = Math.max(
+    row?.connected ? now.value : session.last_seen,
+    entries[0]?.ts ?? 0,
+    ...unwatched.spans.map((span) => span.gone_at ?? span.ended),
+  );
+  const [lane] = buildLanes(entries, row ? [row] : [], end, unwatched.spans);
+  const spans = between(lane?.spans ?? [], start, end);
   if (spans.length === 0) return null;
   return (
     <section class="strip" aria-label="Status over time">
       <div class="track">
+        <GapBands gaps={unwatched.gaps} start={start} end={end} />
         <Spans spans={spans} start={start} end={end} />
+        <Failures failures={lane?.failures ?? []} start={start} end={end} />
       </div>
       <p class="ends">
         <time>{moment(start)}</time> <time>{row?.connected ? "now" : moment(end)}</time>
       </p>
       <ul class="legend">
         {Object.entries(LEGEND).map(([status, name]) => {
-          const total = spans
-            .filter((span) => span.status === status)
-            .reduce((sum, span) => sum + span.end - span.start, 0);
+          const own = spans.filter((span) => span.status === status);
+          const total = own.reduce((sum, span) => sum + span.end - span.start, 0);
+          const partial = own.some((span) => span.partial);
           return (
             total > 0 && (
               <li key={status} class="key">
-                <i class={`span ${status}`} /> {name} {duration(total)}
+                <i class={`span ${status}`} /> {name} {lengthOf(total, partial)}
               </li>
             )
           );
         })}
+        {[...new Set(lane?.failures.map(({ name }) => name))].map((name) => (
+          <li key={name} class="key">
+            <StatusIcon state={FAILED} /> {name}
+          </li>
+        ))}
       </ul>
     </section>
   );

@@ -19,6 +19,7 @@ test.each([
   [{ to: "idle", from: "working", outcome: "cancelled" }, "Cancelled"],
   [{ to: "idle", from: "done" }, "Seen"],
   [{ to: "gone" }, "Exited"],
+  [{ to: "gone", outcome: "vanished" }, "Ended in mid-turn"],
 ] as const)("%o reads as %s", (change, words) => {
   expect(whatHappened(entry(1, change))).toBe(words);
 });

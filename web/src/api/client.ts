@@ -56,10 +56,11 @@ const group = (id: string) => `/api/groups/${encodeURIComponent(id)}`;
 
 /** The daemon's routes. */
 export const api = {
-  live: () => get<Schemas["LiveView"]>("/api/live"),
+  live: (signal?: AbortSignal) => get<Schemas["LiveView"]>("/api/live", {}, signal),
   clients: async () => (await get<{ clients: Schemas["Client"][] }>("/api/clients")).clients,
   sessions: (query: Page & Query) => get<Schemas["SessionPage"]>("/api/agents", query),
   timeline: (query: Page & Query) => get<Schemas["TimelinePage"]>("/api/timeline", query),
+  gaps: (query: Query) => get<Schemas["Gaps"]>("/api/gaps", query),
   digest: (since: number) => get<Schemas["Digest"]>("/api/digest", { since: since.toFixed(3) }),
   stats: (query: Query) => get<Schemas["Stats"]>("/api/stats", query),
   search: (query: Page & Query, signal?: AbortSignal) =>
@@ -78,6 +79,7 @@ export const api = {
   export: (id: string, format: Format, redact: boolean) =>
     request(`${agent(id)}/export?format=${format}&redact=${redact}`),
   markSeen: (id: string) => request(`${agent(id)}/seen`, { method: "POST" }),
+  dismiss: (id: string) => request(`${agent(id)}/dismiss`, { method: "POST" }),
   edit: (id: string, edit: SessionEdit) => write<Schemas["Session"]>("PATCH", agent(id), edit),
   delete: (id: string) => request(agent(id), { method: "DELETE" }),
 

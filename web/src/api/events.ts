@@ -1,7 +1,7 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { request } from "./client";
 
-export const HEARTBEAT_MS = 15_000;
+const HEARTBEAT_MS = 15_000;
 const SILENCE_MS = 2 * HEARTBEAT_MS + 5000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;

@@ -58,8 +58,8 @@ export function TimePanel({ stats }: { stats: Stats }) {
         {total.unknown_spans > 0 && (
           <strong>Left out: {plural(total.unknown_spans, "unknown span")}. </strong>
         )}
-        Time is counted only while whowaits watches, so imported history has none. A span is added
-        when it ends.
+        Time is counted only while whowaits watches, so imported history has none. Work is added
+        when it ends; waits that are still open are included.
       </p>
     </Panel>
   );

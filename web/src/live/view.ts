@@ -24,6 +24,6 @@ export function applyChange(view: LiveView, change: LiveChange): LiveView {
 
 /** Orders the longest wait first. A wait of unknown length claims no place, so it goes last. */
 export function byLongestWait(a: Live, b: Live): number {
-  const start = (row: Live) => row.since ?? Number.MAX_VALUE;
+  const start = (row: Live) => row.since ?? row.watched_since ?? Number.MAX_VALUE;
   return start(a) - start(b) || (a.id < b.id ? -1 : 1);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { liveRow } from "../api/fixtures";
-import { tally, waited } from "./digest";
+import { howItVanished, tally, waited } from "./digest";
 
 test("the tally names only what happened", () => {
   const ending = { ...liveRow("a"), outcome: undefined, ts: 1, unseen: true };
@@ -21,4 +21,14 @@ test.each([
   [0, 2, 2, "There were 2 waits of unknown length."],
 ])("%d seconds in %d waits, %d of them unknown", (seconds, waits, unknown, words) => {
   expect(waited({ seconds, waits, unknown })).toBe(words);
+});
+
+test("what reaches into a gap is told as a least length", () => {
+  const ending = { ...liveRow("a"), outcome: undefined, ts: 1, unseen: true };
+  expect(howItVanished({ ...ending, unwatched: true, was: "blocked", at_least: 44 })).toBe(
+    "Gone when watching resumed; waited at least 44s",
+  );
+  expect(waited({ seconds: 45, waits: 2, unknown: 0, at_least: true })).toBe(
+    "Agents waited at least 45s on you.",
+  );
 });

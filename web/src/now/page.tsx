@@ -4,6 +4,7 @@ import { Notice } from "../answer/notice";
 import { api } from "../api/client";
 import type { Live } from "../api/types";
 import { lostAt } from "../live/clock";
+import { outOfSight } from "../live/fleet";
 import { byLongestWait, live } from "../live/view";
 import { Link } from "../shell/router";
 import { useViewName } from "../shell/tab";
@@ -28,7 +29,7 @@ const SECTIONS: { name: string; status: Live["status"] }[] = [
 export function NowPage() {
   useViewName("");
   const canAct = useCanAct();
-  const [failed, setFailed] = useState<{ rows: Live[]; error: unknown }>();
+  const [failed, setFailed] = useState<{ doing: string; error: unknown; retry: () => void }>();
   if (!live.value) {
     if (lostAt.value === null) return <Loading what="your agents" />;
     return <Empty title="Waiting for the daemon">Your agents show here once it answers.</Empty>;
@@ -36,12 +37,13 @@ export function NowPage() {
 
   const rows = live.value.sessions.toSorted(byLongestWait);
   const shown = rows.filter(onChosenMachine);
-  const markSeen = (seen: Live[]) => {
+  const act = (doing: string, send: () => Promise<unknown>) => {
     setFailed(undefined);
-    Promise.all(seen.map((row) => api.markSeen(row.id))).catch((error) =>
-      setFailed({ rows: seen, error }),
-    );
+    send().catch((error) => setFailed({ doing, error, retry: () => act(doing, send) }));
   };
+  const markSeen = (seen: Live[]) =>
+    act("mark as seen", () => Promise.all(seen.map((row) => api.markSeen(row.id))));
+  const dismiss = (row: Live) => act("dismiss it", () => api.dismiss(row.id));
 
   return (
     <div class={lostAt.value === null ? "now" : "now stale"}>
@@ -56,11 +58,9 @@ export function NowPage() {
       {leftAt.value !== null && <SinceYouLeft key={leftAt.value} left={leftAt.value} rows={rows} />}
       <Machines rows={rows} />
       <Notice />
-      {failed && (
-        <Failure doing="mark as seen" error={failed.error} retry={() => markSeen(failed.rows)} />
-      )}
+      {failed && <Failure {...failed} />}
       {rows.length === 0 && (
-        <Empty title="No agent is running">
+        <Empty title={outOfSight.value ? "No agent is known to run" : "No agent is running"}>
           Start one in any terminal, or with New session, and it shows up here. Run{" "}
           <code>whowaits setup</code> once, so that each can say when it waits. If one is missing,{" "}
           <Link href="/sources">Sources</Link> says why. Past sessions are in{" "}
@@ -82,7 +82,12 @@ export function NowPage() {
             </div>
             <ul class="card rows">
               {members.map((row) => (
-                <LiveRow key={row.id} row={row} onSeen={() => markSeen([row])} />
+                <LiveRow
+                  key={row.id}
+                  row={row}
+                  onSeen={() => markSeen([row])}
+                  onDismiss={() => dismiss(row)}
+                />
               ))}
             </ul>
           </section>
@@ -97,5 +102,7 @@ function headline(rows: Live[]): string {
   const done = rows.filter((row) => row.status === "done").length;
   if (blocked > 0) return `${plural(blocked, "agent")} ${blocked === 1 ? "needs" : "need"} you`;
   if (done > 0) return `${plural(done, "result")} to look at`;
+  if (outOfSight.value) return `Somebody may be waiting: ${outOfSight.value}`;
+  if (lostAt.value !== null) return "Somebody may be waiting: the daemon is lost";
   return "Nobody is waiting on you";
 }

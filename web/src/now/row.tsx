@@ -13,7 +13,7 @@ import { RowLink } from "../ui/row-link";
 import { Elapsed, lookOf, StatusIcon, statusName } from "../ui/status";
 import { Terminal } from "../ui/terminal";
 
-export function LiveRow(props: { row: Live; onSeen: () => void }) {
+export function LiveRow(props: { row: Live; onSeen: () => void; onDismiss: () => void }) {
   const { row } = props;
   const canAct = useCanAct();
   const [replying, setReplying] = useState(false);
@@ -21,7 +21,7 @@ export function LiveRow(props: { row: Live; onSeen: () => void }) {
   return (
     <li class={`row live-row ${lookOf(row)}`}>
       <StatusIcon state={row} />
-      <Elapsed since={row.since} />
+      <Elapsed since={row.since} watched_since={row.watched_since} />
       <RowLink id={row.id} session={row} />
       <div class="origin">
         <Place machine={row.machine} directory={row.directory} branch={row.branch} />
@@ -36,6 +36,13 @@ export function LiveRow(props: { row: Live; onSeen: () => void }) {
             </TextButton>
           )}
           <TextButton onClick={props.onSeen}>Mark seen</TextButton>
+        </div>
+      )}
+      {row.can_dismiss && canAct && (
+        <div class="row-actions dismiss">
+          <TextButton title="Hide it until its session speaks again" onClick={props.onDismiss}>
+            Dismiss
+          </TextButton>
         </div>
       )}
       {replying && <Reply row={row} autofocus />}

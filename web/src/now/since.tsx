@@ -10,7 +10,7 @@ import { TextButton } from "../ui/controls";
 import { StatusIcon, statusName } from "../ui/status";
 import { useRead } from "../ui/use-read";
 import { leftAt } from "./absence";
-import { tally, waited } from "./digest";
+import { howItVanished, tally, waited } from "./digest";
 
 /** Sums up an absence that began at `left`. With nothing to say, it shows nothing. */
 export function SinceYouLeft({ left, rows }: { left: number; rows: Live[] }) {
@@ -59,7 +59,7 @@ export function SinceYouLeft({ left, rows }: { left: number; rows: Live[] }) {
 }
 
 function Ended({ ending, vanished }: { ending: Ending; vanished?: boolean }) {
-  const state = { status: vanished ? "gone" : "done", outcome: ending.outcome } as const;
+  const state = { status: "done", outcome: vanished ? "vanished" : ending.outcome } as const;
   const words = prose(ending.last_words ?? "") || statusName(state);
   return (
     <li>
@@ -68,7 +68,9 @@ function Ended({ ending, vanished }: { ending: Ending; vanished?: boolean }) {
         <Link href={sessionPath(ending.id)}>{titleOf(ending)}</Link>{" "}
         <span class="quiet">{project(ending.directory)}</span>
       </p>
-      <p class="words quiet clip">{vanished ? "Vanished in mid-turn" : words}</p>
+      <p class={vanished ? "words quiet" : "words quiet clip"}>
+        {vanished ? howItVanished(ending) : words}
+      </p>
       <time class="quiet">{moment(ending.ts)}</time>
     </li>
   );

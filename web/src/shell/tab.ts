@@ -1,6 +1,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { lostAt } from "../live/clock";
+import { outOfSight } from "../live/fleet";
 import { liveRows } from "../live/view";
 
 const viewName = signal("");
@@ -8,6 +9,13 @@ const viewName = signal("");
 export const needingYou = computed(
   () => liveRows.value.filter((row) => row.status === "blocked").length,
 );
+
+const titlePrefix = computed(() => {
+  const waiting = needingYou.value;
+  if (lostAt.value !== null) return "(offline) ";
+  if (outOfSight.value) return waiting > 0 ? `(${waiting}+) ` : "(?) ";
+  return waiting > 0 ? `(${waiting}) ` : "";
+});
 
 const iconColour = computed(() => {
   if (lostAt.value !== null) return undefined;
@@ -25,9 +33,7 @@ export function useViewName(name: string): void {
 /** Keeps the tab's title and icon telling who waits, until the returned function is called. */
 export function showCountInTab(): () => void {
   const stopTitle = effect(() => {
-    const waiting = needingYou.value > 0 ? `(${needingYou.value}) ` : "";
-    const prefix = lostAt.value === null ? waiting : "(offline) ";
-    document.title = prefix + [viewName.value, "whowaits"].filter(Boolean).join(" · ");
+    document.title = titlePrefix.value + [viewName.value, "whowaits"].filter(Boolean).join(" · ");
   });
   const stopIcon = effect(() => setIcon(iconColour.value));
   return () => {

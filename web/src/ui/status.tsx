@@ -10,9 +10,11 @@ interface State {
   status: Status;
   reason?: Live["reason"];
   outcome?: Outcome;
+  watched_since?: number;
 }
 
 export function lookOf({ status, outcome }: State): Look {
+  if (outcome === "vanished" && (status === "done" || status === "gone")) return "failed";
   const failed = outcome === "error" || outcome === "rate_limited";
   return status === "done" && failed ? "failed" : status;
 }
@@ -33,9 +35,14 @@ const NAMES: Record<Look, string> = {
   gone: "Exited",
 };
 
+export const GONE_UNWATCHED = "Ended in mid-turn, gone when watching resumed";
+
 export function statusName(state: State): string {
   if (state.status === "blocked" && state.reason) return REASONS[state.reason];
   if (state.status === "done" && state.outcome === "rate_limited") return "Hit a rate limit";
+  if (lookOf(state) === "failed" && state.outcome === "vanished") {
+    return state.watched_since === undefined ? "Ended in mid-turn" : GONE_UNWATCHED;
+  }
   return NAMES[lookOf(state)];
 }
 
@@ -61,12 +68,19 @@ export function StatusIcon({ state }: { state: State }) {
   );
 }
 
-/** Ticks the time since a moment. An unknown moment shows nothing. */
-export function Elapsed({ since }: { since: number | undefined }) {
-  if (since === undefined) return null;
+/** Ticks the time that a status has lasted. With nothing known of that, it shows nothing. */
+export function Elapsed({ since, watched_since }: Pick<Live, "since" | "watched_since">) {
+  if (since !== undefined) {
+    return (
+      <span class="elapsed" title={`Since ${moment(since)}`}>
+        {duration(now.value - since)}
+      </span>
+    );
+  }
+  if (watched_since === undefined) return null;
   return (
-    <span class="elapsed" title={`Since ${moment(since)}`}>
-      {duration(now.value - since)}
+    <span class="elapsed" title={`Since before ${moment(watched_since)}`}>
+      <small>at least</small> {duration(now.value - watched_since)}
     </span>
   );
 }

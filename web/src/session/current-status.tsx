@@ -18,7 +18,7 @@ export function CurrentStatus({ row }: { row: Live }) {
           <Reset row={row} />
         </p>
       )}
-      <Elapsed since={row.since} />
+      <Elapsed since={row.since} watched_since={row.watched_since} />
     </section>
   );
 }

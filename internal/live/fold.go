@@ -69,15 +69,8 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 			next.begin(min(started, now), now)
 		}
 		end, found := ev.endingOf(&next.Attention, now)
-		grace := idleGrace
-		if v.Status == session.Gone {
-			grace = exitGrace
-		}
-		// A placeholder has no transcript to wait for, and a record can follow an unseen result.
-		// But Herdr may also call an agent idle or done as its process dies.
-		mayBeDying := v.Source == session.SourceHerdr && ev.hasProcess
-		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && !ev.placeholder && (!v.Unseen || mayBeDying) && wait(grace) {
-			prev.rested = next.rested || v.Status == session.Idle && !mayBeDying
+		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && ev.expectsMore(&v) && wait(graceAfter(v.Status)) {
+			prev.rested = next.rested || v.Status == session.Idle && !ev.mayBeDying(&v)
 			return prev
 		}
 		if next.InTurn && !found {
@@ -98,6 +91,24 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 		next.status, next.dated = session.Done, max(v.At, next.resultDate())
 	}
 	return next
+}
+
+func graceAfter(status session.Status) time.Duration {
+	if status == session.Gone {
+		return exitGrace
+	}
+	return idleGrace
+}
+
+// expectsMore reports whether it is worth waiting to learn how a turn ended that v calls over.
+// A placeholder has no transcript to wait for, and a record can follow an unseen result.
+func (ev *evidence) expectsMore(v *session.Observation) bool {
+	return !ev.placeholder && (!v.Unseen || ev.mayBeDying(v))
+}
+
+// mayBeDying reports whether v is Herdr's, which may call an agent idle or done as its process dies.
+func (ev *evidence) mayBeDying(v *session.Observation) bool {
+	return v.Source == session.SourceHerdr && ev.hasProcess
 }
 
 // unrecordedEnd returns how a turn has ended that the verdict v calls over, and no record does.

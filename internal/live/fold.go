@@ -30,6 +30,8 @@ type state struct {
 	holdUntil session.Time
 	// turnEnded is set by the one fold that closes a turn.
 	turnEnded bool
+	// rested says that the turn's source has called it over, and that only its record is awaited.
+	rested bool
 }
 
 // fold returns the state that follows prev, given the evidence at now. It is
@@ -40,6 +42,7 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 	next.holdUntil, next.turnEnded = 0, false
 	v := ev.verdict(&prev.Attention, now)
 	v.At = min(v.At, now)
+	next.rested = prev.rested && v.Status == session.Gone
 	if prev.InTurn || v.Running() {
 		next.rewind(now)
 	}
@@ -66,23 +69,19 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 			next.begin(min(started, now), now)
 		}
 		end, found := ev.endingOf(&next.Attention, now)
-		grace := idleGrace
-		if v.Status == session.Gone {
-			grace = exitGrace
-		}
-		// A placeholder has no transcript to wait for, and a record can follow an unseen result.
-		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && !ev.placeholder && !v.Unseen && wait(grace) {
+		if next.InTurn && (!found || ev.doubts(end, next.Floor)) && ev.expectsMore(&v) && wait(graceAfter(v.Status)) {
+			prev.rested = next.rested || v.Status == session.Idle && !ev.mayBeDying(&v)
 			return prev
 		}
-		if next.InTurn && !found && v.Source == session.SourceAgent && ev.unanswered(next.Floor) {
-			// Cancelling before the first token leaves only the prompt behind.
-			end, found = ending{at: cmp.Or(v.At, now), outcome: session.Cancelled}, true
+		if next.InTurn && !found {
+			end, found = ev.unrecordedEnd(&next, &v, now, patient)
 		}
 		end.at = min(end.at, now)
 		next.finish(cmp.Or(max(v.At, end.at), now))
 		if found {
 			next.record(end)
 		}
+		next.doubtLoss(ev)
 		next.followPane(&v, now)
 	}
 
@@ -92,6 +91,75 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 		next.status, next.dated = session.Done, max(v.At, next.resultDate())
 	}
 	return next
+}
+
+func graceAfter(status session.Status) time.Duration {
+	if status == session.Gone {
+		return exitGrace
+	}
+	return idleGrace
+}
+
+// expectsMore reports whether it is worth waiting to learn how a turn ended that v calls over.
+// A placeholder has no transcript to wait for, and a record can follow an unseen result.
+func (ev *evidence) expectsMore(v *session.Observation) bool {
+	return !ev.placeholder && (!v.Unseen || ev.mayBeDying(v))
+}
+
+// mayBeDying reports whether v is Herdr's, which may call an agent idle or done as its process dies.
+func (ev *evidence) mayBeDying(v *session.Observation) bool {
+	return v.Source == session.SourceHerdr && ev.hasProcess
+}
+
+// unrecordedEnd returns how a turn has ended that the verdict v calls over, and no record does.
+// watched says that v was reached as we looked on.
+func (ev *evidence) unrecordedEnd(s *state, v *session.Observation, now session.Time, watched bool) (end ending, found bool) {
+	switch {
+	case v.Source == session.SourceAgent && ev.unanswered(s.Floor):
+		// Cancelling before the first token leaves only the prompt behind.
+		return ending{at: cmp.Or(v.At, now), outcome: session.Cancelled}, true
+	case v.Status != session.Gone || !watched:
+		return ending{}, false
+	case ev.abandoned || ev.dismissed || s.rested && ev.unanswered(s.Floor):
+		return ending{at: now, outcome: session.Cancelled}, true
+	case s.rested:
+		return ending{}, false
+	default:
+		return ending{at: now, outcome: session.Vanished}, true
+	}
+}
+
+// doubtLoss keeps a loss out of the live view if it rests on a screen alone, which does
+// not tell a kill from an interrupt and a quick exit.
+func (s *state) doubtLoss(ev *evidence) {
+	if s.Outcome == session.Vanished && s.source == session.SourceHerdr && !ev.hasProcess && !ev.turn.Running {
+		s.SeenAt = max(s.SeenAt, s.ResultAt)
+	}
+}
+
+// foldGone is fold for a session that was connected when a gap began, and is gone at its end.
+func foldGone(prev state, ev *evidence, began, ended session.Time) state {
+	// A prompt alone proves no turn: cancelling before the first token leaves just that.
+	if t := &ev.turn; !prev.InTurn && t.Running && t.Answered && t.Started > began {
+		prev.begin(t.Started, ended)
+	}
+	next := fold(prev, ev, ended, false)
+	if next.turnEnded && next.ResultAt <= next.Floor {
+		next.record(ending{at: ended, outcome: session.FoundGone})
+	}
+	return next
+}
+
+// correctLoss takes a late record of a turn that seemed to have died with its session.
+func (s *state) correctLoss(ev *evidence, now session.Time) {
+	end, found := ev.endingOf(&s.Attention, now)
+	if !found {
+		return
+	}
+	if s.Unseen() {
+		s.ResultAt = max(min(end.at, s.ResultAt), s.SeenAt+1)
+	}
+	s.Outcome = end.outcome
 }
 
 // resultDate returns when the result came, or zero if no record says: ResultAt

@@ -143,6 +143,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a row that may be stale out of the live view, until its session speaks again */
+        post: operations["dismiss"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/export": {
         parameters: {
             query?: never;
@@ -424,6 +441,23 @@ export interface paths {
         };
         /** Follow the live view */
         get: operations["streamEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gaps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the stretches in which nobody watched, and the spans that reach into them */
+        get: operations["listGaps"];
         put?: never;
         post?: never;
         delete?: never;
@@ -948,12 +982,12 @@ export interface components {
             unknown_spans: number;
             /**
              * Format: int64
-             * @description Time blocked on the user
+             * @description Time blocked on the user, open waits included
              */
             waiting_ms: number;
             /**
              * Format: int64
-             * @description A wait is counted on the day that it ends
+             * @description A wait is counted on the day that it ends, and today while it is open
              */
             waits: number;
             /** Format: int64 */
@@ -996,12 +1030,12 @@ export interface components {
             unknown_spans: number;
             /**
              * Format: int64
-             * @description Time blocked on the user
+             * @description Time blocked on the user, open waits included
              */
             waiting_ms: number;
             /**
              * Format: int64
-             * @description A wait is counted on the day that it ends
+             * @description A wait is counted on the day that it ends, and today while it is open
              */
             waits: number;
             /** Format: int64 */
@@ -1046,6 +1080,11 @@ export interface components {
             waiting: components["schemas"]["Live"][];
         };
         Ending: {
+            /**
+             * Format: double
+             * @description For how many seconds it was seen doing that
+             */
+            at_least?: number;
             client: string;
             directory: string;
             id: string;
@@ -1058,6 +1097,13 @@ export interface components {
             ts: number;
             /** @description No device has looked at it */
             unseen: boolean;
+            /** @description It vanished while nobody watched, and ts is when watching resumed */
+            unwatched?: boolean;
+            /**
+             * @description What an unwatched one was last seen doing
+             * @enum {string}
+             */
+            was?: "working" | "blocked";
         };
         Entry: {
             client: string;
@@ -1073,7 +1119,7 @@ export interface components {
             id: number;
             machine: string;
             /** @enum {string} */
-            outcome?: "completed" | "cancelled" | "error" | "rate_limited";
+            outcome?: "completed" | "cancelled" | "error" | "rate_limited" | "vanished";
             /** @description The qualified Herdr pane, if it ran in one */
             pane?: string;
             /**
@@ -1118,6 +1164,24 @@ export interface components {
         Forks: {
             /** @description The latest 500 whose forked_from is this session, newest first */
             sessions: components["schemas"]["Session"][];
+        };
+        Gap: {
+            /**
+             * Format: double
+             * @description After a crash, the last moment at which it is known to have watched
+             */
+            began: number;
+            /** @enum {string} */
+            cause: "stopped" | "crashed" | "asleep";
+            /** Format: double */
+            ended: number;
+            machine: string;
+        };
+        Gaps: {
+            /** @description Newest first; at most 1,000 */
+            gaps: components["schemas"]["Gap"][];
+            /** @description Newest first; at most 1,000 */
+            spans: components["schemas"]["PartialSpan"][];
         };
         Group: {
             color: string;
@@ -1270,6 +1334,8 @@ export interface components {
             branch?: string;
             /** Format: int64 */
             calls?: number;
+            /** @description The status may be stale, so /dismiss takes the row */
+            can_dismiss?: boolean;
             /** @description It takes text through /reply, unless it is blocked */
             can_reply?: boolean;
             client: string;
@@ -1289,10 +1355,10 @@ export interface components {
             /** @description The other open asks, as of parallel calls or subagents */
             more_asks?: components["schemas"]["Ask"][];
             /**
-             * @description How the last turn ended
+             * @description How the last turn ended; vanished if the session ended in mid-turn
              * @enum {string}
              */
-            outcome?: "completed" | "cancelled" | "error" | "rate_limited";
+            outcome?: "completed" | "cancelled" | "error" | "rate_limited" | "vanished";
             /** @enum {string} */
             reason?: "permission" | "question" | "dialog";
             /**
@@ -1322,6 +1388,11 @@ export interface components {
              * @description The watermark: it rises once per finished turn
              */
             updated_at?: number;
+            /**
+             * Format: double
+             * @description If since is absent: the status was found at this time, and has held at least that long
+             */
+            watched_since?: number;
         };
         LiveChange: {
             catalog_version: components["schemas"]["Version"];
@@ -1511,6 +1582,26 @@ export interface components {
             /** @enum {string} */
             role: "admin" | "operator" | "read_only";
         };
+        PartialSpan: {
+            /** Format: double */
+            began: number;
+            client: string;
+            /** @description A gap began at ended. Otherwise its start is unknown, and an entry with no prev_ms ends it */
+            cut: boolean;
+            directory: string;
+            /** Format: double */
+            ended: number;
+            /**
+             * Format: double
+             * @description When watching resumed, if the session had by then ended in mid-turn
+             */
+            gone_at?: number;
+            machine: string;
+            session_id: string;
+            /** @enum {string} */
+            status: "working" | "blocked" | "done" | "idle" | "unknown";
+            title: string;
+        };
         Progress: {
             /** @description Every source was scanned since this start, and all that was found is stored */
             complete: boolean;
@@ -1539,12 +1630,12 @@ export interface components {
             unknown_spans: number;
             /**
              * Format: int64
-             * @description Time blocked on the user
+             * @description Time blocked on the user, open waits included
              */
             waiting_ms: number;
             /**
              * Format: int64
-             * @description A wait is counted on the day that it ends
+             * @description A wait is counted on the day that it ends, and today while it is open
              */
             waits: number;
             /** Format: int64 */
@@ -1769,12 +1860,12 @@ export interface components {
             unknown_spans: number;
             /**
              * Format: int64
-             * @description Time blocked on the user
+             * @description Time blocked on the user, open waits included
              */
             waiting_ms: number;
             /**
              * Format: int64
-             * @description A wait is counted on the day that it ends
+             * @description A wait is counted on the day that it ends, and today while it is open
              */
             waits: number;
             /** Format: int64 */
@@ -1890,6 +1981,8 @@ export interface components {
             revision: number;
         };
         Waited: {
+            /** @description Part of the stretch or of a wait was not watched, so the truth may be more */
+            at_least?: boolean;
             /** Format: double */
             seconds: number;
             /**
@@ -2289,6 +2382,35 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Started"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    dismiss: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -2825,13 +2947,48 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Server-sent events: one snapshot (LiveView), then change events (LiveChange), and a comment every 15 s. A reader that falls behind is dropped, and gets a new snapshot when it reconnects. */
+            /** @description Server-sent events: one snapshot (LiveView), then change events (LiveChange), and a comment whenever 3 s would pass in silence. A reader that falls behind is dropped, and gets a new snapshot when it reconnects. */
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
                     "text/event-stream": components["schemas"]["LiveView"] | components["schemas"]["LiveChange"];
+                };
+            };
+        };
+    };
+    listGaps: {
+        parameters: {
+            query?: {
+                session_id?: string;
+                /** @description A machine's name or id */
+                machine?: string;
+                /** @description Only what reaches this time or later */
+                since?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Gaps"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
                 };
             };
         };

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"iter"
 
 	"whowaits/internal/session"
@@ -10,6 +11,9 @@ import (
 
 // MaxRecord is the size in bytes past which a line or a row is left out.
 const MaxRecord = 32 << 20
+
+// ErrUnknownTables is the error of a Database that is sound, but whose tables or columns are new to us.
+var ErrUnknownTables = errors.New("its tables are not those of any version that this whowaits knows")
 
 // Database is a SQLite file of transcripts that an agent updates in place. The
 // index opens it, for reading only, and lends each call a short transaction.

@@ -15,7 +15,7 @@ func New(env agent.Env) agent.Agent {
 	home := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
 	return agent.Agent{
 		Name: Name, Label: "OpenCode", Home: home, Databases: databases(env), Hooks: hooks(home), Resume: agent.ResumeFlag("--session"),
-		ParserVersion: 2, Call: tools.Call,
+		ParserVersion: 3, Call: call,
 
 		Variables: []string{"OPENCODE_DB"},
 		ACP:       agent.ACP{Command: []string{Name, "acp"}, Install: "npm install -g opencode-ai"},

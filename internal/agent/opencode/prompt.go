@@ -22,10 +22,7 @@ func (p *pass) prompt(later []position) error {
 		case "subtask":
 			words = append(words, part.Get("prompt").Str)
 		case "file":
-			// A text file is named in the prompt's own words.
-			if mime := part.Get("mime").Str; mime != "text/plain" && mime != "application/x-directory" {
-				words = append(words, agent.Attachment(mime))
-			}
+			words = withAttachment(words, part)
 		case "compaction":
 			p.Compacting, p.Taken.Done = part.Get("auto").Bool(), true
 		case "agent":
@@ -47,18 +44,30 @@ func (p *pass) prompt(later []position) error {
 	return nil
 }
 
+// withAttachment adds a file's placeholder to a prompt's words, which themselves name a text file.
+func withAttachment(words []string, file gjson.Result) []string {
+	if mime := file.Get("mime").Str; mime != "text/plain" && mime != "application/x-directory" {
+		return append(words, agent.Attachment(mime))
+	}
+	return words
+}
+
 func (p *pass) submit(text string) {
 	dropped := !p.InTurn && p.At.Created < p.Ended && p.Outcome != session.Completed
 	if queued := p.InTurn && p.At.Created < p.Responded; !queued {
 		p.startTurn(0)
 	}
+	p.addPrompt(text)
+	if dropped { // it was queued behind a turn that was stopped, and is not run
+		p.endTurn(p.Ended, p.Outcome, 0)
+	}
+}
+
+func (p *pass) addPrompt(text string) {
 	if p.session.details.ParentID != "" {
 		// No anchor: subagents that are launched together may share brief and date.
 		p.add(session.Message{Kind: session.Brief, Text: text})
 	} else {
 		p.batch.Anchor(p.add(session.Message{Kind: session.Prompt, Text: text}).Key)
-	}
-	if dropped { // it was queued behind a turn that was stopped, and is not run
-		p.endTurn(p.Ended, p.Outcome, 0)
 	}
 }

@@ -20,7 +20,7 @@ type reader struct {
 	id string
 
 	At      position
-	Passed  int // the messages up to and including the one at At
+	V1, V2  cursor
 	Taken   taken
 	InTurn  bool
 	Ended   session.Time // when the last turn ended
@@ -29,8 +29,18 @@ type reader struct {
 	Responded session.Time
 	// Compacting says that OpenCode is summing up of its own accord, and will go on.
 	Compacting bool
+	// Reported says that the turn's last response gave an error, which its end repeats.
+	Reported bool
+	// Shells are the user's own commands that were passed while they ran.
+	Shells []string
 	// Kept is a digest of the session's row, as last given in Lines.
 	Kept uint64
+}
+
+// cursor is how far one version's table has been read.
+type cursor struct {
+	Last   position
+	Passed int // the messages up to and including Last
 }
 
 // taken is what has been added of one message.
@@ -53,14 +63,15 @@ type pass struct {
 	session sessionRow
 	batch   *session.Batch
 	// undone holds, in a replay, the messages that were the last when the user undid some.
-	undone map[position]bool
+	undone map[string]bool
 }
 
 // rows are those of one session: in OpenCode's database, or in our lines of it.
 type rows interface {
 	placesFrom(p position) ([]position, error)
-	message(id string) (sql.NullString, error)
-	parts(messageID, from string, visit func(id string, data sql.NullString) bool) error
+	placesFrom2(p position) ([]position, error)
+	message(at position) (sql.NullString, error)
+	parts(at position, from string, visit func(id string, data sql.NullString) bool) error
 }
 
 // untitled matches the title that a session has until it is given one.
@@ -68,12 +79,15 @@ var untitled = regexp.MustCompile(`^(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]
 
 // Read implements agent.Reader.
 func (r *reader) Read(ctx context.Context, tx *sql.Tx, budget int64, b *session.Batch) (agent.Reading, error) {
-	live := tables{ctx, tx, r.id}
-	p := &pass{reader: r, tables: live, batch: b}
-	var err error
-	if p.session, err = live.session(); err != nil {
+	live, err := tablesOf(ctx, tx)
+	if err != nil {
 		return agent.Reading{}, err
 	}
+	p := &pass{reader: r, batch: b}
+	if live, p.session, err = live.narrow(r.id); err != nil {
+		return agent.Reading{}, err
+	}
+	p.tables = live
 	p.keepSession()
 	if err := p.reconcile(live); err != nil || p.Restart {
 		return p.Reading, err
@@ -85,30 +99,34 @@ func (p *pass) read(budget int64) (agent.Reading, error) {
 	r, b := p.reader, p.batch
 	p.Version = p.session.version()
 	details := p.session.details
-	if untitled.MatchString(details.Title) {
-		details.Title = ""
-	}
+	details.Title = title(details.Title)
 	b.Details.Merge(details)
-	places, err := p.tables.placesFrom(r.At)
+	places, err := p.places()
 	if err != nil {
 		return agent.Reading{}, err
 	}
 	for i, at := range places {
-		if at != r.At {
+		if at.ID != r.At.ID {
 			// The first new message is always read, so that every Read gets somewhere.
 			p.More = p.Bytes >= budget && i > 1
 			if p.More {
 				break
 			}
-			r.At, r.Passed, r.Taken = at, r.Passed+1, taken{}
+			r.Taken = taken{}
+			r.cursorOf(at).pass(at)
 		}
-		if !agent.Guard(b, func() { err = p.message(places[i+1:]) }) {
+		r.At = at
+		read := p.message
+		if at.V2 {
+			read = p.message2
+		}
+		if !agent.Guard(b, func() { err = read(places[i+1:]) }) {
 			p.Failed, r.Taken.Done = p.Failed+1, true
 		}
 		if err != nil {
 			return agent.Reading{}, fmt.Errorf("message %s: %w", at.ID, err)
 		}
-		if p.undone[at] {
+		if p.undone[at.ID] {
 			p.noteUndo()
 		} else if !r.Taken.Done {
 			break
@@ -120,31 +138,87 @@ func (p *pass) read(budget int64) (agent.Reading, error) {
 	return p.Reading, nil
 }
 
+// title returns a session's title, or "" if it has not been given one.
+func title(text string) string {
+	if untitled.MatchString(text) {
+		return ""
+	}
+	return text
+}
+
+func (r *reader) cursorOf(at position) *cursor {
+	if at.V2 {
+		return &r.V2
+	}
+	return &r.V1
+}
+
+func (c *cursor) pass(at position) { c.Last, c.Passed = at, c.Passed+1 }
+
+// places returns that of the message that the reader is at, if it is still there, and those
+// after it. What version 2 copied is read from version 1's rows, so that it comes out
+// the same as before the upgrade. What either added since is merged by its dates.
+func (p *pass) places() (all []position, err error) {
+	first, err := p.tables.placesFrom(p.V1.Last)
+	if err != nil {
+		return nil, err
+	}
+	second, err := p.tables.placesFrom2(p.V2.Last)
+	if err != nil {
+		return nil, err
+	}
+	unread := func(places []position, c *cursor) []position {
+		if len(places) == 0 || places[0].ID != c.Last.ID {
+			return places
+		}
+		if places[0].ID == p.At.ID && places[0].V2 == p.At.V2 {
+			all = append(all, places[0])
+		}
+		return places[1:]
+	}
+	first, second = unread(first, &p.V1), unread(second, &p.V2)
+	for len(second) > 0 && second[0].Copy {
+		p.V2.pass(second[0])
+		second = second[1:]
+	}
+	for _, at := range second {
+		for len(first) > 0 && first[0].Created <= at.Created {
+			all, first = append(all, first[0]), first[1:]
+		}
+		all = append(all, at)
+	}
+	return append(all, first...), nil
+}
+
 // reconcile notices messages that have come or gone behind the reader.
 func (p *pass) reconcile(live tables) error {
-	if p.Passed == 0 && p.At.ID == "" {
-		return nil
+	undone := false
+	for c, present := range map[*cursor]bool{&p.V1: live.v1, &p.V2: live.v2} {
+		if !present || c.Passed == 0 && c.Last.ID == "" {
+			continue
+		}
+		there, err := live.countThrough(c.Last)
+		if err != nil {
+			return err
+		}
+		// More are there if one is dated earlier than it was written, as when the clock is set back.
+		p.Restart = p.Restart || there > c.Passed
+		undone, c.Passed = undone || there < c.Passed, there
 	}
-	there, err := live.countThrough(p.At)
-	switch {
-	case err != nil:
-	case there > p.Passed: // dated earlier than it was written, as when the clock is set back
-		p.Restart = true
-	case there < p.Passed: // an undo; our copy keeps what was said
-		p.Passed = there
+	if undone && !p.Restart { // our copy keeps what was said
 		p.keep(line{Table: undoTable, ID: p.At.ID, Created: p.At.Created})
 		p.noteUndo()
 	}
-	return err
+	return nil
 }
 
 func (p *pass) noteUndo() {
 	p.batch.Add(session.Message{Kind: session.Notice, At: max(p.At.Created, p.Ended), Text: "Conversation rewound"})
 }
 
-// message reads the message that the reader is at, given those after it.
+// message reads the message of version 1 that the reader is at, given those after it.
 func (p *pass) message(later []position) error {
-	data, err := p.tables.message(p.At.ID)
+	data, err := p.tables.message(p.At)
 	if err != nil {
 		return err
 	}
@@ -172,46 +246,73 @@ func (p *pass) message(later []position) error {
 	return nil
 }
 
-// parts visits the parts that are new or lack a result, until visit declines one.
-func (p *pass) parts(visit func(id string, part gjson.Result) (took bool)) error {
-	from := p.Taken.Part
+// partReader adds what is final of a part, and reports whether the next may follow.
+type partReader func(id string, part gjson.Result) (took bool)
+
+// unreadParts returns the id of the first part that may give more.
+func (p *pass) unreadParts() string {
 	if len(p.Taken.Open) > 0 {
-		from = p.Taken.Open[0]
+		return p.Taken.Open[0]
 	}
-	return p.tables.parts(p.At.ID, from, func(id string, data sql.NullString) bool {
+	return p.Taken.Part
+}
+
+// parts reads the rows of the parts that are new or lack a result, until read declines one.
+func (p *pass) parts(read partReader) error {
+	table := partTable
+	if p.At.V2 {
+		table = partTable2
+	}
+	return p.tables.parts(p.At, p.unreadParts(), func(id string, data sql.NullString) bool {
 		p.Bytes += int64(len(data.String))
-		took, running := true, p.awaits(id)
-		switch {
-		case id <= p.Taken.Part && !running:
-			return true
-		case !data.Valid:
-			p.Oversized++
-			p.forget(id)
-			p.add(session.Message{Kind: session.Notice, Text: fmt.Sprintf("A record of over %d MiB was left out here", agent.MaxRecord>>20)})
-		case !agent.ValidObject(data.String):
-			p.Corrupt++
-			p.forget(id)
-		case !agent.Guard(p.batch, func() { took = visit(id, gjson.Parse(data.String)) }):
-			p.Failed++
-			p.forget(id)
-		case !took:
-			return false
+		fresh, running := id > p.Taken.Part, p.awaits(id)
+		took := p.takePart(id, data, read)
+		if took && (fresh || running && !p.awaits(id)) { // not each time that a tool has printed more
+			p.keep(line{Table: table, ID: id, MessageID: p.At.ID}.with(data))
 		}
-		if !running || !p.awaits(id) { // not each time that a tool has printed more
-			p.keep(line{Table: partTable, ID: id, MessageID: p.At.ID}.with(data))
-		}
-		p.Taken.Part = max(p.Taken.Part, id)
-		return true
+		return took
 	})
+}
+
+func (p *pass) takePart(id string, data sql.NullString, read partReader) (took bool) {
+	switch {
+	case id <= p.Taken.Part && !p.awaits(id):
+	case !p.readable(data):
+		p.forget(id)
+	case !agent.Guard(p.batch, func() { took = read(id, gjson.Parse(data.String)) }):
+		p.Failed++
+		p.forget(id)
+	case !took:
+		return false
+	}
+	p.Taken.Part = max(p.Taken.Part, id)
+	return true
+}
+
+// readable reports whether a row's data is a JSON object, and counts it if not.
+func (p *pass) readable(data sql.NullString) bool {
+	switch {
+	case !data.Valid:
+		p.Oversized++
+		p.add(session.Message{Kind: session.Notice, Text: fmt.Sprintf("A record of over %d MiB was left out here", agent.MaxRecord>>20)})
+	case !agent.ValidObject(data.String):
+		p.Corrupt++
+	default:
+		return true
+	}
+	return false
 }
 
 // copied reports whether the message is older than its session, as a fork's are.
 func (p *pass) copied() bool { return p.At.Created < p.session.created }
 
-// add appends m. A fork gives its copies new ids and names no parent, but keeps
-// their dates, so a key is made of that and the content.
+// add appends m. A fork gives its copies new ids, and in version 1 names no parent, but
+// keeps their dates, so a key is made of that and the content.
 func (p *pass) add(m session.Message) session.Message {
 	m.At, m.Firsthand = cmp.Or(m.At, p.At.Created), !p.copied()
+	if p.copied() {
+		m.Origin = p.session.details.DeclaredFork
+	}
 	m.Key = session.KeyOf(decimal(p.At.Created), string(m.Kind), m.CallID, m.Text[:min(len(m.Text), 256)])
 	p.batch.Add(m)
 	return m

@@ -31,9 +31,7 @@ func (p *pass) response(m gjson.Result, later []position) error {
 		return nil
 	}
 	p.Taken.Done, p.Responded = true, completed
-	if tokens := readUsage(m.Get("tokens")); tokens != (session.Tokens{}) {
-		p.add(session.Message{Kind: session.Usage, At: completed, Tokens: &tokens, Model: model})
-	}
+	p.addUsage(m.Get("tokens"), completed, model)
 	// These are the conditions on which OpenCode leaves its loop.
 	finish := m.Get("finish").Str
 	queued := len(later) > 0 && later[0].Created < completed
@@ -54,7 +52,10 @@ func (p *pass) response(m gjson.Result, later []position) error {
 // another, as after a kill. A prompt proves nothing: it may be queued.
 func (p *pass) abandoned(later []position) (bool, error) {
 	for _, at := range later {
-		data, err := p.tables.message(at.ID)
+		if at.V2 {
+			return true, nil
+		}
+		data, err := p.tables.message(at)
 		if err != nil || gjson.Get(data.String, "role").Str == "assistant" {
 			return err == nil, err
 		}
@@ -99,7 +100,7 @@ func (p *pass) tool(id string, part gjson.Result, over bool) bool {
 		return false
 	}
 	if !p.awaits(id) {
-		m := tools.Call(callID, part.Get("tool").Str, state.Get("input").Raw)
+		m := call(callID, part.Get("tool").Str, state.Get("input").Raw)
 		m.At = moment(state.Get("time.start"))
 		p.add(m)
 		p.Taken.Open = append(p.Taken.Open, id)
@@ -116,9 +117,7 @@ func (p *pass) tool(id string, part gjson.Result, over bool) bool {
 		}
 	case "error":
 		result.Text, result.Failed = state.Get("error").Str, true
-		// A refusal that comes with advice has more words, and the turn goes on.
-		p.Taken.Refused = p.Taken.Refused || strings.HasSuffix(result.Text, "The user dismissed this question") ||
-			strings.HasSuffix(result.Text, "The user rejected permission to use this specific tool call.")
+		p.Taken.Refused = p.Taken.Refused || isRefusal(result.Text)
 	default:
 		return true
 	}
@@ -127,18 +126,27 @@ func (p *pass) tool(id string, part gjson.Result, over bool) bool {
 	return true
 }
 
+// isRefusal reports whether a tool's error ends the turn. One that comes with advice has more words.
+func isRefusal(text string) bool {
+	return strings.HasSuffix(text, "The user dismissed this question") ||
+		strings.HasSuffix(text, "The user rejected permission to use this specific tool call.")
+}
+
 func (r *reader) awaits(partID string) bool { return slices.Contains(r.Taken.Open, partID) }
 
 func (r *reader) forget(partID string) {
 	r.Taken.Open = slices.DeleteFunc(r.Taken.Open, func(id string) bool { return id == partID })
 }
 
-// readUsage adds reasoning to the output, as other agents count it.
-func readUsage(tokens gjson.Result) session.Tokens {
-	count := func(name string) int64 { return agent.Count(tokens.Get(name)) }
-	return session.Tokens{
+// addUsage counts reasoning as output, as other agents do.
+func (p *pass) addUsage(usage gjson.Result, at session.Time, model string) {
+	count := func(name string) int64 { return agent.Count(usage.Get(name)) }
+	tokens := session.Tokens{
 		Input: count("input"), Output: count("output") + count("reasoning"),
 		CacheRead: count("cache.read"), CacheWrite: count("cache.write"),
+	}
+	if tokens != (session.Tokens{}) {
+		p.add(session.Message{Kind: session.Usage, At: at, Tokens: &tokens, Model: model})
 	}
 }
 

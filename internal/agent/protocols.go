@@ -43,6 +43,8 @@ type MCP struct {
 	// PIDFiles, its FolderFeeds.
 	Meta     string
 	PIDFiles bool
+	// MetaOptional says that some versions send no Meta, and then count as agents without one.
+	MetaOptional bool
 	// Variable names the session in a server's environment. It counts last, since it
 	// still names the old session after /clear.
 	Variable string

@@ -22,7 +22,8 @@ func (o *Options) sessionOf(data, client string, meta gjson.Result) (id string) 
 	a := o.Agents.OfMCPClient(client)
 	if a.MCP.Meta != "" {
 		id = meta.Get(a.MCP.Meta).Str
-	} else if a.Name != "" {
+	}
+	if id == "" && a.Name != "" && (a.MCP.Meta == "" || a.MCP.MetaOptional) {
 		id = heldByAncestor(a.Name, func(pid int) (string, bool) { return o.HeldBy(data, pid) })
 	}
 	if id == "" && a.MCP.Variable != "" {

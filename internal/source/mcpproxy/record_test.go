@@ -145,6 +145,13 @@ func TestJoining(t *testing.T) {
 	}
 }
 
+func TestOpenCode2NamesTheSessionInEachCall(t *testing.T) {
+	k := newTalk(t)
+	k.held = "another session of its server"
+	k.say(hello("opencode"), `{"id":1,"method":"tools/call","params":{"name":"find","_meta":{"ai.opencode/sessionID":"ses_1"}}}`)
+	equal(t, "joined to", readLog(t, k.data).Details.JoinedTo, "ses_1")
+}
+
 func TestALateLinkEndsTheRowOfItsOwn(t *testing.T) {
 	k := newTalk(t)
 	k.say(hello("opencode"), toolCall("1", "{}"))

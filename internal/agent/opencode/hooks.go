@@ -13,6 +13,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 //go:embed plugin.js
@@ -28,6 +29,9 @@ func plugin(command []string) string {
 }
 
 func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
+	if payload.Get("data").IsObject() {
+		return translate2(payload, caller)
+	}
 	p := payload.Get("properties")
 	e := agent.Event{
 		SessionID: cmp.Or(p.Get("sessionID").Str, p.Get("info.id").Str),
@@ -60,11 +64,7 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 		if caller.Given("run") {
 			break // it asks nobody, and answers by itself
 		}
-		subject := cmp.Or(p.Get("metadata.command").Str, p.Get("metadata.filepath").Str, p.Get("patterns.0").Str)
-		e.Kind, e.Request = agent.Asked, agent.Request{
-			Key: p.Get("id").Str, Reason: session.Permission, Summary: p.Get("permission").Str + ": " + subject,
-			Action: actionOf(p).Brief(),
-		}
+		e.Kind, e.Request = agent.Asked, permissionOf(p, payload.Get("call.args")).request()
 	case "question.asked":
 		e.Kind, e.Request = agent.Asked, tools.Request("question", p)
 		e.Request.Key = p.Get("id").Str
@@ -84,8 +84,8 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 
 // reply is the request that the plugin makes of OpenCode's API to answer an ask.
 type reply struct {
-	Request string         `json:"request"` // OpenCode's id for the ask
-	URL     string         `json:"url"`
+	Request string         `json:"request"`       // OpenCode's id for the ask
+	URL     string         `json:"url,omitempty"` // in version 1
 	Body    map[string]any `json:"body"`
 }
 
@@ -103,60 +103,52 @@ func offer(payload gjson.Result) *agent.Offer {
 			return reply{id, "/question/" + url.PathEscape(id) + "/reply", map[string]any{"answers": a.Picks}}
 		}}
 	}
-	choices := []session.Choice{{ID: "once", Label: "Allow once", Allows: true}}
-	if patterns := texts(p.Get("always")); len(patterns) > 0 {
-		choices = append(choices, session.Choice{ID: "always", Label: "Always allow " + strings.Join(patterns, ", "), Allows: true, Lasting: true})
-	}
-	choices = append(choices, session.Choice{ID: "reject", Label: "Reject"})
-	return &agent.Offer{Action: actionOf(p), Detail: detail(p, payload.Get("call")), Choices: choices, Reply: func(a session.Answer) any {
-		body := map[string]any{"reply": "reject"}
-		if a.Allow {
-			body["reply"] = cmp.Or(a.Choice.ID, "once")
-		} else if a.Message != "" {
-			body["message"] = a.Message
-		}
-		return reply{id, "/permission/" + url.PathEscape(id) + "/reply", body}
-	}}
+	return permissionOf(p, payload.Get("call.args")).offer(func(a session.Answer) any {
+		return reply{id, "/permission/" + url.PathEscape(id) + "/reply", decision("reply", a)}
+	})
 }
 
-// actionOf reads a request for permission. Its diff is that of one file, unless it lists several.
-func actionOf(request gjson.Result) *session.Action {
-	metadata := request.Get("metadata")
-	a := tools.Call("", request.Get("permission").Str, metadata.Raw).Action
-	a.Fields = nil
-	if a.Kind == session.ActionEdit {
-		var edits []session.FileEdit
-		for _, file := range metadata.Get("files").Array() {
-			edits = append(edits, session.FileEdit{Path: file.Get("filePath").Str, Hunks: agent.Hunks(file.Get("patch").Str)})
+// translate2 is translate for version 2. The plugin is silent in the shared service, which
+// we follow ourselves, so this is a server that one client has to itself, or "opencode serve".
+func translate2(payload gjson.Result, caller *agent.Caller) agent.Event {
+	data, private := payload.Get("data"), caller.Given("--stdio")
+	var client agent.Caller
+	if parent, err := proc.Parent(caller.PID); private && err == nil {
+		client.Args = proc.Args(parent)
+	}
+	e := agent.Event{
+		SessionID: cmp.Or(data.Get("sessionID").Str, data.Get("form.sessionID").Str), Directory: payload.Get("directory").Str,
+		Detached: !private, Sole: private && !client.Given("acp"),
+	}
+	unasked := client.Given("run") // it asks nobody, and answers by itself
+	switch kind := payload.Get("type").Str; kind {
+	case "session.created":
+		e.Parent = data.Get("parentID").Str
+		if e.Parent != "" {
+			e.Kind = agent.Described
 		}
-		if len(edits) == 0 {
-			edits = []session.FileEdit{{Path: metadata.Get("filepath").Str, Hunks: agent.Hunks(metadata.Get("diff").Str)}}
+	case "session.deleted":
+		e.Kind = agent.Exited
+	case "session.execution.started":
+		e.Kind = agent.Busy
+	case "session.execution.succeeded", "session.execution.interrupted", "session.execution.failed":
+		e.Kind, e.Words = agent.Rested, wordsOf(data.Get("error"))
+		e.Outcome, _ = endOf(kind, data, 0)
+	case "permission.asked":
+		if unasked || client.Given("--auto") {
+			break
 		}
-		a = session.EditAction(edits...)
-		a.Tool = request.Get("permission").Str
+		asked := permissionOf(data, payload.Get("call.args"))
+		e.Kind, e.Request = agent.Asked, asked.request()
+		if private && !client.Given("acp") {
+			e.Offer = asked.offer(func(a session.Answer) any { return reply{Request: asked.id, Body: decision("decision", a)} })
+		}
+	case "form.created": // a plugin has no way to answer one
+		if !unasked && e.SessionID != noSession {
+			e.Kind, e.Request = agent.Asked, formRequest(data.Get("form"))
+		}
+	case "permission.replied", "form.replied", "form.cancelled":
+		e.Kind, e.Request.Key = agent.Answered, cmp.Or(data.Get("requestID").Str, data.Get("id").Str)
 	}
-	return a
-}
-
-// detail describes a request for permission. That leaves out much of its call's
-// input, such as a command's folder, so the plugin adds the call.
-func detail(request, call gjson.Result) string {
-	permission, metadata, args := request.Get("permission").Str, request.Get("metadata"), call.Get("args")
-	if diff := metadata.Get("diff").Str; permission == "edit" && diff != "" {
-		return agent.OtherFields(metadata, "diff", "filepath", "files") + diff
-	}
-	if !args.IsObject() {
-		args = metadata
-	}
-	if permission == "bash" && args.Get("command").Exists() {
-		return tools.Offer(permission, args).Detail
-	}
-	return permission + ": " + strings.Join(texts(request.Get("patterns")), ", ") + "\n\n" + agent.Detail(nil, args.Raw)
-}
-
-func texts(list gjson.Result) (all []string) {
-	for _, item := range list.Array() {
-		all = append(all, item.Str)
-	}
-	return all
+	return e
 }

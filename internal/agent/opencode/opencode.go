@@ -1,4 +1,5 @@
-// Package opencode reads OpenCode's transcripts and its plugin's events.
+// Package opencode reads the transcripts of OpenCode 1 and 2 and our plugin's events, and
+// follows and answers the sessions in version 2's service.
 package opencode
 
 import (
@@ -15,10 +16,10 @@ func New(env agent.Env) agent.Agent {
 	home := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
 	return agent.Agent{
 		Name: Name, Label: "OpenCode", Home: home, Databases: databases(env), Hooks: hooks(home), Resume: agent.ResumeFlag("--session"),
-		ParserVersion: 3, Call: call,
+		ParserVersion: 3, Call: call, Feeds: []agent.Feed{newServiceFeed(env)},
 
 		Variables: []string{"OPENCODE_DB"},
-		ACP:       agent.ACP{Command: []string{Name, "acp"}, Install: "npm install -g opencode-ai"},
-		MCP:       agent.MCP{Add: "opencode mcp add whowaits -- whowaits mcp", Client: Name},
+		ACP:       agent.ACP{Command: []string{Name, "acp"}, Install: "npm install -g @opencode/cli"},
+		MCP:       agent.MCP{Add: "opencode mcp add whowaits -- whowaits mcp", Client: Name, Meta: `ai\.opencode/sessionID`, MetaOptional: true},
 	}
 }

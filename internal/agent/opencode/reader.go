@@ -89,6 +89,9 @@ func (r *reader) Read(ctx context.Context, tx *sql.Tx, budget int64, b *session.
 	}
 	p.tables = live
 	p.keepSession()
+	if !p.session.v2 && r.V2.Passed > 0 {
+		p.session.details.Title = "" // version 2 has deleted it, and the row that it had copied is out of date
+	}
 	if err := p.reconcile(live); err != nil || p.Restart {
 		return p.Reading, err
 	}
@@ -106,7 +109,7 @@ func (p *pass) read(budget int64) (agent.Reading, error) {
 		return agent.Reading{}, err
 	}
 	for i, at := range places {
-		if at.ID != r.At.ID {
+		if !at.is(r.At) {
 			// The first new message is always read, so that every Read gets somewhere.
 			p.More = p.Bytes >= budget && i > 1
 			if p.More {
@@ -126,7 +129,7 @@ func (p *pass) read(budget int64) (agent.Reading, error) {
 		if err != nil {
 			return agent.Reading{}, fmt.Errorf("message %s: %w", at.ID, err)
 		}
-		if p.undone[at.ID] {
+		if p.undone[at.ID] && !at.Copy {
 			p.noteUndo()
 		} else if !r.Taken.Done {
 			break
@@ -168,10 +171,10 @@ func (p *pass) places() (all []position, err error) {
 		return nil, err
 	}
 	unread := func(places []position, c *cursor) []position {
-		if len(places) == 0 || places[0].ID != c.Last.ID {
+		if len(places) == 0 || !places[0].is(c.Last) {
 			return places
 		}
-		if places[0].ID == p.At.ID && places[0].V2 == p.At.V2 {
+		if places[0].is(p.At) {
 			all = append(all, places[0])
 		}
 		return places[1:]

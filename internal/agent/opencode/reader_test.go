@@ -22,6 +22,9 @@ type follower struct {
 	id    string
 	state []byte
 	last  agent.Reading
+	// What all its reads have given:
+	all   []session.Message
+	lines []byte
 }
 
 func follow(t testing.TB) *follower {
@@ -45,6 +48,7 @@ func (f *follower) read() []session.Message {
 	agenttest.Must(f.t, err)
 	f.state, err = cbor.Marshal(r)
 	agenttest.Must(f.t, err)
+	f.all, f.lines = append(f.all, b.Messages...), append(f.lines, f.last.Lines...)
 	return b.Messages
 }
 

@@ -206,6 +206,9 @@ type position struct {
 	Copy bool
 }
 
+// is reports whether p and other are those of one row.
+func (p position) is(other position) bool { return p.ID == other.ID && p.V2 == other.V2 }
+
 const (
 	ofSession  = ` FROM message WHERE session_id = ? AND typeof(time_created) = 'integer' AND typeof(id) = 'text'`
 	ofSession2 = ` FROM session_message WHERE session_id = ? AND typeof(seq) = 'integer' AND typeof(id) = 'text'`

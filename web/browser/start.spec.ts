@@ -8,7 +8,7 @@ test("a session starts in a new folder once it is trusted", async ({ page, world
   await world.open("/", ...scripted("scripted"));
   await page.getByRole("link", { name: "New session" }).click();
   await expect(page.getByRole("radio", { name: "Codex" })).toBeDisabled();
-  await expect(page.getByText("npm install -g opencode-ai")).toBeVisible();
+  await expect(page.getByText("npm install -g @opencode/cli")).toBeVisible();
 
   await page.getByLabel("Folder", { exact: true }).fill("~/shop");
   await promptField(page).fill("Hello");

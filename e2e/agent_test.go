@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"testing"
 )
@@ -11,6 +12,7 @@ import (
 // An agent says how to configure and drive one agent CLI.
 type agent struct {
 	name       string          // the command, and the client that we report
+	program    string          // where it is under node_modules, if two packages have that command
 	configure  func(installed) // makes it look used before, and points it at the model
 	addProbe   func(installed) // gives it the MCP server of probe, allowed to run unasked
 	trustHooks func(installed) // accepts our hooks, if it runs none before that
@@ -29,6 +31,10 @@ type installed struct {
 func install(t *testing.T, a agent) installed {
 	t.Helper()
 	in := installed{agent: a, bin: needAgent(t, a.name), world: newWorld(t)}
+	if a.program != "" {
+		in.bin = filepath.Join(t.TempDir(), a.name)
+		check(t, os.Symlink(need(t, filepath.Join(root, "e2e", "node_modules", a.program), "run npm ci in e2e/"), in.bin))
+	}
 	in.model = in.prepareAgents()
 	a.configure(in)
 	return in

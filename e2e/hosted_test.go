@@ -14,7 +14,7 @@ func TestEveryHostedAgent(t *testing.T) {
 	for _, tc := range []struct {
 		agent agent
 		forks bool
-	}{{gemini, false}, {qwen, false}, {opencode, true}, {claude, true}, {codex, true}} {
+	}{{gemini, false}, {qwen, false}, {opencode, true}, {opencode2, true}, {claude, true}, {codex, true}} {
 		t.Run(tc.agent.name, func(t *testing.T) {
 			t.Parallel()
 			s := stay{installed: installForHosting(t, tc.agent)}

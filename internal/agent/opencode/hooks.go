@@ -13,14 +13,13 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
-	"whowaits/internal/sys/proc"
 )
 
 //go:embed plugin.js
 var pluginSource string
 
 func hooks(home string) *agent.Hooks {
-	return &agent.Hooks{File: filepath.Join(home, "plugins", "whowaits.js"), Plugin: plugin, Translate: translate}
+	return &agent.Hooks{File: filepath.Join(home, "plugins", "whowaits.js"), Plugin: plugin, PIDVariable: "OPENCODE_OWNER_PID", Translate: translate}
 }
 
 func plugin(command []string) string {
@@ -109,18 +108,14 @@ func offer(payload gjson.Result) *agent.Offer {
 }
 
 // translate2 is translate for version 2. The plugin is silent in the shared service, which
-// we follow ourselves, so this is a server that one client has to itself, or "opencode serve".
+// we follow ourselves, so the caller is a client that has a server to itself, or "opencode serve".
 func translate2(payload gjson.Result, caller *agent.Caller) agent.Event {
-	data, private := payload.Get("data"), caller.Given("--stdio")
-	var client agent.Caller
-	if parent, err := proc.Parent(caller.PID); private && err == nil {
-		client.Args = proc.Args(parent)
-	}
+	data, attended := payload.Get("data"), !caller.Given("serve", "acp")
 	e := agent.Event{
 		SessionID: cmp.Or(data.Get("sessionID").Str, data.Get("form.sessionID").Str), Directory: payload.Get("directory").Str,
-		Detached: !private, Sole: private && !client.Given("acp"),
+		Detached: caller.Given("serve"), Sole: attended,
 	}
-	unasked := client.Given("run") // it asks nobody, and answers by itself
+	unasked := caller.Given("run") // it asks nobody, and answers by itself
 	switch kind := payload.Get("type").Str; kind {
 	case "session.created":
 		e.Parent = data.Get("parentID").Str
@@ -135,12 +130,12 @@ func translate2(payload gjson.Result, caller *agent.Caller) agent.Event {
 		e.Kind, e.Words = agent.Rested, wordsOf(data.Get("error"))
 		e.Outcome, _ = endOf(kind, data, 0)
 	case "permission.asked":
-		if unasked || client.Given("--auto") {
+		if unasked || caller.Given("--auto") {
 			break
 		}
 		asked := permissionOf(data, payload.Get("call.args"))
 		e.Kind, e.Request = agent.Asked, asked.request()
-		if private && !client.Given("acp") {
+		if attended {
 			e.Offer = asked.offer(func(a session.Answer) any { return reply{Request: asked.id, Body: decision("decision", a)} })
 		}
 	case "form.created": // a plugin has no way to answer one

@@ -16,7 +16,7 @@ func TestThePluginsEventsInVersion2(t *testing.T) {
 		data["sessionID"] = "s"
 		return translate(gjson.Parse(agenttest.Line(row{"type": kind, "data": data})), &agent.Caller{Args: strings.Fields(server)})
 	}
-	const private = "opencode serve --stdio"
+	const private = "opencode --standalone"
 	failed := event(private, "session.execution.failed", row{"error": row{"status": 429, "message": "Slow down"}})
 	agenttest.Equal(t, "a failure", []any{failed.Kind, failed.Outcome, failed.Words, failed.Detached}, []any{agent.Rested, session.RateLimited, "Slow down", false})
 	agenttest.Equal(t, "a subagent's parent", event(private, "session.created", row{"parentID": "p"}).Parent, "p")
@@ -27,6 +27,9 @@ func TestThePluginsEventsInVersion2(t *testing.T) {
 	agenttest.Equal(t, "an edit",
 		[]string{asked.Request.Summary, asked.Offer.Detail, asked.Offer.Action.Edits[0].Hunks[0].Lines, agenttest.Line(asked.Offer.Reply(session.Answer{Allow: true}))},
 		[]string{"edit: a.txt", patch, "-one\n+two\n", `{"request":"p","body":{"decision":"once"}}` + "\n"})
+	for _, unasked := range []string{"opencode run --standalone", "opencode --standalone --auto"} {
+		agenttest.Equal(t, unasked, event(unasked, "permission.asked", edit).Kind, 0)
+	}
 	served := event("opencode serve", "permission.asked", edit)
 	agenttest.Equal(t, "in a server that programs drive", []any{served.Kind, served.Offer == nil, served.Detached}, []any{agent.Asked, true, true})
 }

@@ -25,7 +25,12 @@ let startedAt = 0;
 
 function start() {
   startedAt = Date.now();
-  const started = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+  // A private server of version 2 speaks for the terminal or the ACP agent that started it.
+  const env = {
+    ...process.env,
+    OPENCODE_OWNER_PID: `${process.argv.includes("--stdio") ? process.ppid : process.pid}`,
+  };
+  const started = spawn(program, args, { env, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
   const forget = () => {
     if (child === started) child = undefined;
   };

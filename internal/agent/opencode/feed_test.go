@@ -165,11 +165,11 @@ func (s *fakeService) shows(want string) []session.Observation {
 	case all := <-s.reports:
 		var got []string
 		for _, o := range all {
-			line := fmt.Sprint(o.SessionID, " ", o.Status, " ", o.Reason, o.Outcome)
+			words := []string{fmt.Sprint(o.SessionID, " ", o.Status, " ", o.Reason, o.Outcome)}
 			for _, ask := range o.Asks {
-				line += " " + ask.ID
+				words = append(words, ask.ID)
 			}
-			got = append(got, strings.TrimSpace(line))
+			got = append(got, strings.TrimSpace(strings.Join(words, " ")))
 		}
 		if strings.Join(got, ", ") != want {
 			s.T.Fatalf("the feed shows %q, want %q", got, want)
@@ -202,7 +202,7 @@ func (s *fakeService) took(want ...string) {
 	s.T.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	agenttest.Equal(s.T, "what the service took", s.posts, want)
+	agenttest.Equal(s.T, "what the service took", slices.Sorted(slices.Values(s.posts)), want)
 }
 
 func TestAPermissionIsAnsweredOnce(t *testing.T) {
@@ -281,7 +281,6 @@ func TestFormsAreAnsweredAndDismissed(t *testing.T) {
 		s.emit("form.cancelled", row{"sessionID": "s", "id": id})
 		s.shows("s working")
 	}
-	slices.Sort(s.posts)
 	s.took("DELETE /api/session/s/form/g?message=Ask+%26+see", `POST /api/session/s/form/f/reply {"answer":{"q0":"A shoebox","q1":["lite","Files"]}}`)
 }
 

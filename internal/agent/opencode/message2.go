@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"database/sql"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,13 +27,19 @@ func (p *pass) message2(later []position) error {
 		return err
 	}
 	p.Bytes += int64(len(data.String))
-	had := len(p.batch.Messages)
-	// A response is rewritten at each of its steps, and kept only when it has given more.
+	// A response is rewritten at each of its steps, and kept only when it has given more, or made us panic.
+	had, keep := len(p.batch.Messages), true
 	defer func() {
-		if p.Taken.Done || len(p.batch.Messages) > had {
+		if keep {
 			p.keepMessage(data)
 		}
 	}()
+	err = p.byType(data, later)
+	keep = p.Taken.Done || len(p.batch.Messages) > had
+	return err
+}
+
+func (p *pass) byType(data sql.NullString, later []position) error {
 	if !p.readable(data) {
 		p.Taken.Done, p.Taken.Open = true, nil
 		return nil
@@ -88,7 +95,7 @@ func (p *pass) prompt2(m gjson.Result) {
 		return
 	}
 	if killed := p.Responded == 0; !p.InTurn || killed {
-		p.startTurn(0)
+		p.startTurn()
 	}
 	p.addPrompt(strings.Join(words, "\n"))
 }
@@ -131,7 +138,7 @@ func (p *pass) shell(m gjson.Result, later []position) {
 
 func (p *pass) compaction(m gjson.Result, later []position) {
 	if !p.InTurn {
-		p.startTurn(0)
+		p.startTurn()
 	}
 	status := m.Get("status").Str
 	if status == "running" && !overtaken(later) {

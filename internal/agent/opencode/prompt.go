@@ -55,7 +55,7 @@ func withAttachment(words []string, file gjson.Result) []string {
 func (p *pass) submit(text string) {
 	dropped := !p.InTurn && p.At.Created < p.Ended && p.Outcome != session.Completed
 	if queued := p.InTurn && p.At.Created < p.Responded; !queued {
-		p.startTurn(0)
+		p.startTurn()
 	}
 	p.addPrompt(text)
 	if dropped { // it was queued behind a turn that was stopped, and is not run

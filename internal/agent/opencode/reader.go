@@ -321,9 +321,9 @@ func (p *pass) add(m session.Message) session.Message {
 	return m
 }
 
-func (p *pass) startTurn(at session.Time) {
+func (p *pass) startTurn() {
 	p.InTurn = true
-	p.add(session.Message{Kind: session.TurnStart, At: at})
+	p.add(session.Message{Kind: session.TurnStart})
 }
 
 func (p *pass) endTurn(at session.Time, outcome session.Outcome, resetAt session.Time) {

@@ -83,7 +83,7 @@ func (p *pass) part(id string, part gjson.Result, over, summary bool) bool {
 		return p.tool(id, part, over)
 	case "step-start":
 		if !p.InTurn && !p.Taken.Done {
-			p.startTurn(0) // no prompt of a person's set the model going
+			p.startTurn() // no prompt of a person's set the model going
 		}
 	case "step-finish", "patch", "snapshot", "retry", "agent", "file":
 	default:

@@ -22,7 +22,7 @@ func (p *pass) response2(m gjson.Result, later []position) error {
 	model := m.Get("model.id").Str
 	p.batch.Details.Merge(session.Details{Model: model})
 	if !p.InTurn && !p.Taken.Done {
-		p.startTurn(0) // no prompt of a person's set the model going
+		p.startTurn() // no prompt of a person's set the model going
 	}
 	if err := p.content(m, func(id string, part gjson.Result) bool { return p.part2(id, part, over || streamed) }); err != nil {
 		return err

@@ -121,11 +121,11 @@ func statusOf(err error) int {
 
 // sessionPath returns the path of a session, or of something below it.
 func sessionPath(id string, below ...string) string {
-	path := "/session/" + url.PathEscape(id)
+	path := []string{"/session", url.PathEscape(id)}
 	for _, part := range below {
-		path += "/" + url.PathEscape(part)
+		path = append(path, url.PathEscape(part))
 	}
-	return path
+	return strings.Join(path, "/")
 }
 
 func (s *service) send(ctx context.Context, method, path string, body any) (io.ReadCloser, error) {

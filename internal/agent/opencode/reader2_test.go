@@ -185,7 +185,7 @@ func FuzzRowsOfVersion2(f *testing.F) {
 	f.Add("idle", `{"outcome":"failed","error":{"status":429,"retryAfterMs":-5}}`)
 	f.Add("shell", `{"status":"running","command":{}}`)
 	f.Add("user", `{"skills":[{"name":"\u0000"}]}`)
-	f.Add("hologram", "\xff")
+	f.Add("holo\x80gram", "\xff")
 	f.Fuzz(func(t *testing.T, kind, data string) {
 		r, v2 := follow2(t)
 		r.Exec(`UPDATE session_message SET data = ? WHERE id = ?`, data, v2.Message("s", kind, nil))

@@ -252,6 +252,7 @@ func (t tables) placesFrom2(p position) (all []position, err error) {
 	at := position{V2: true}
 	err = t.each(`SELECT MAX(IFNULL(CAST(time_created AS INTEGER), 0), 0), id, seq, IFNULL(type, ''), `+isCopy+ofSession2+` AND seq >= ? ORDER BY seq`,
 		[]any{t.id, p.Seq}, []any{&at.Created, &at.ID, &at.Seq, &at.Type, &at.Copy}, func() bool {
+			at.Type = session.Excerpt(at.Type, session.TitleLength) // it goes into the reader's state
 			all = append(all, at)
 			return true
 		})

@@ -125,7 +125,7 @@ func (p *timelinePage) lines() (lines []timelineLine) {
 
 func (a *app) printTimeline(page timelinePage) {
 	lines := page.lines()
-	if !slices.ContainsFunc(lines, func(l timelineLine) bool { return l.id != "" }) {
+	if len(lines) == len(page.unwatched.Gaps) {
 		printf(a.Stdout, "No change of status has been recorded yet.\n")
 		return
 	}

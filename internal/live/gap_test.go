@@ -161,10 +161,10 @@ func TestAWaitAcrossAGap(t *testing.T) {
 
 func TestASleepIsAGapAndASetClockIsNone(t *testing.T) {
 	inRig(t, func(r *rig) {
-		k := &watchKeeper{hub: r.hub, beatAt: session.Now()}
-		k.noticeSleep(k.beatAt.Add(busyBeat), 0)
-		k.noticeSleep(k.beatAt.Add(time.Hour), time.Hour)
-		k.noticeSleep(k.beatAt.Add(8*time.Hour), time.Hour)
+		k := &watchWriter{hub: r.hub, tickAt: session.Now()}
+		k.noticeSleep(k.tickAt.Add(busyEvery), 0)
+		k.noticeSleep(k.tickAt.Add(time.Hour), time.Hour)
+		k.noticeSleep(k.tickAt.Add(8*time.Hour), time.Hour)
 		r.equal("gaps", r.gaps(), []string{"asleep 8h0m0s"})
 		r.equal("at least", r.digest().AtLeast, false)
 	})

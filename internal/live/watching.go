@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// The watch file's time moves every busyBeat while an agent works or waits, which is how
-	// much of a span a crash can lose. Otherwise the disk is left alone for restBeat.
-	busyBeat = 4 * session.Tick
-	restBeat = 30 * time.Second
-	// A beat that comes sleepAfter after the last one shows that we were not running.
+	// The watch file's time moves each busyEvery while an agent works or waits, which is how
+	// much of a span a crash can lose. Otherwise the disk is left alone for restEvery.
+	busyEvery = 4 * session.Tick
+	restEvery = 30 * time.Second
+	// A tick that comes sleepAfter after the last one shows that we were not running.
 	sleepAfter = 15 * time.Second
 )
 
-// watchKeeper keeps a hub's watch file, and notices sleeps.
-type watchKeeper struct {
+// watchWriter writes a hub's watch file, and notices sleeps.
+type watchWriter struct {
 	hub     *Hub
 	file    watchFile
 	written []byte       // the state in the file; nil if it must be written
@@ -31,18 +31,18 @@ type watchKeeper struct {
 	watched session.Time // the time in the file
 	failing bool
 
-	beatAt session.Time
-	jumped time.Duration // session.Jumped, at beatAt
+	tickAt session.Time
+	jumped time.Duration // session.Jumped, at tickAt
 }
 
 // run keeps the file until ctx ends.
-func (k *watchKeeper) run(ctx context.Context) {
-	k.beatAt, k.jumped = session.Now(), session.Jumped()
+func (k *watchWriter) run(ctx context.Context) {
+	k.tickAt, k.jumped = session.Now(), session.Jumped()
 	for changed := true; ; {
 		now := session.Now()
 		k.noticeSleep(now, session.Jumped())
 		k.keep(now, changed, false)
-		wake, period := k.hub.watchChanged, busyBeat
+		wake, period := k.hub.watchChanged, busyEvery
 		if changed {
 			wake, period = nil, session.Tick // a burst makes few writes
 		}
@@ -57,22 +57,22 @@ func (k *watchKeeper) run(ctx context.Context) {
 	}
 }
 
-// noticeSleep records a gap if much time has passed since the last beat. A clock that was set is no such time.
-func (k *watchKeeper) noticeSleep(now session.Time, jumped time.Duration) {
-	if passed := now.Sub(k.beatAt) - (jumped - k.jumped); passed >= sleepAfter {
+// noticeSleep records a gap if much time has passed since the last tick. A clock that was set is no such time.
+func (k *watchWriter) noticeSleep(now session.Time, jumped time.Duration) {
+	if passed := now.Sub(k.tickAt) - (jumped - k.jumped); passed >= sleepAfter {
 		k.hub.mu.Lock()
 		k.hub.noteGapLocked(now.Add(-passed), now, session.GapAsleep)
 		k.hub.mu.Unlock()
 	}
-	k.beatAt, k.jumped = now, jumped
+	k.tickAt, k.jumped = now, jumped
 }
 
-func (k *watchKeeper) keep(now session.Time, changed, stopped bool) {
+func (k *watchWriter) keep(now session.Time, changed, stopped bool) {
 	var err error
 	if changed || k.written == nil {
 		err = k.rewrite(now, stopped)
 	}
-	if err == nil && now != k.watched && (k.busy || now.Sub(k.watched).Abs() >= restBeat) {
+	if err == nil && now != k.watched && (k.busy || now.Sub(k.watched).Abs() >= restEvery) {
 		k.watched, err = now, k.file.write(now, nil)
 	}
 	if err != nil {
@@ -84,7 +84,7 @@ func (k *watchKeeper) keep(now session.Time, changed, stopped bool) {
 	k.failing = err != nil
 }
 
-func (k *watchKeeper) rewrite(now session.Time, stopped bool) error {
+func (k *watchWriter) rewrite(now session.Time, stopped bool) error {
 	state := k.hub.watchState()
 	state.Stopped = stopped
 	data, err := json.Marshal(state)

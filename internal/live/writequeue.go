@@ -27,9 +27,9 @@ const (
 // it writes no entry.
 func (h *Hub) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
-	keeper := &watchKeeper{hub: h, file: watchFile(h.WatchFile)}
+	writer := &watchWriter{hub: h, file: watchFile(h.WatchFile)}
 	if h.WatchFile != "" {
-		tasks.Go(func() { keeper.run(ctx) })
+		tasks.Go(func() { writer.run(ctx) })
 	}
 	if left := h.leftOpen; len(left) > 0 {
 		tasks.Go(func() { h.resume(ctx, left) })
@@ -39,7 +39,7 @@ func (h *Hub) Run(ctx context.Context) {
 		tasks.Wait()
 		h.stop(context.WithoutCancel(ctx))
 		if h.WatchFile != "" {
-			keeper.keep(stoppedAt, true, true)
+			writer.keep(stoppedAt, true, true)
 		}
 	}()
 	tidy, prune := time.NewTicker(tidyEvery), time.NewTimer(session.ClockDoubt)

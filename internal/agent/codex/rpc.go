@@ -31,9 +31,6 @@ const (
 	maxBacklog  = 4096
 )
 
-// errNoDaemon says that nothing listens on the socket.
-var errNoDaemon = errors.New("no daemon listens")
-
 // refusal is the daemon's answer to a call that it would not serve.
 type refusal string
 
@@ -107,7 +104,7 @@ func dial(ctx context.Context, socket string) (net.Conn, error) {
 	if errors.Is(err, os.ErrPermission) {
 		return nil, err
 	} else if err != nil {
-		return nil, errNoDaemon
+		return nil, agent.ErrNoServer
 	}
 	// The link outlives its daemon, and points into a folder that anyone could make.
 	if target, err := os.Stat(socket); err != nil || !proc.SameOwner(link, target) {

@@ -32,7 +32,6 @@ const (
 )
 
 var (
-	errNoService   = errors.New("its service is not running")
 	errNotLoopback = errors.New("whowaits connects only to loopback")
 )
 
@@ -56,7 +55,7 @@ type service struct {
 func findService(path string) (*service, error) {
 	f, info, err := agent.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errNoService
+		return nil, agent.ErrNoServer
 	}
 	if err != nil {
 		return nil, err
@@ -67,7 +66,7 @@ func findService(path string) (*service, error) {
 		return nil, err
 	}
 	if len(content) == 0 { // it is being written
-		return nil, errNoService
+		return nil, agent.ErrNoServer
 	}
 	var said struct {
 		URL, Password string
@@ -81,7 +80,7 @@ func findService(path string) (*service, error) {
 		authorize: func(r *http.Request) { r.SetBasicAuth(Name, said.Password) },
 	}
 	if !s.process.Alive() {
-		return nil, errNoService
+		return nil, agent.ErrNoServer
 	}
 	s.address, err = loopback(said.URL)
 	return s, err

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { ClientTotal } from "../api/types";
 import { param, setParams } from "../shell/router";
 import { allTokens, compact, count, plural } from "../text/format";
@@ -11,7 +11,7 @@ export function TextFilter() {
   const applied = param("q");
   const [typed, setTyped] = useState(applied);
 
-  useEffect(() => setTyped(applied), [applied]);
+  useLayoutEffect(() => setTyped(applied), [applied]);
   useEffect(() => {
     if (typed === applied) return;
     const timer = setTimeout(() => setParams({ q: typed }), TYPING_PAUSE_MS);

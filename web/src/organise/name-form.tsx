@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Button } from "../ui/controls";
 
 interface Props {
@@ -14,7 +14,8 @@ interface Props {
 /** A field for a name, with the button that saves it. */
 export function NameForm({ label, verb, name, maxLength, save }: Props) {
   const [typed, setTyped] = useState(name);
-  useEffect(() => setTyped(name), [name]);
+  // A later effect would wipe what was typed in the instant after the field appeared.
+  useLayoutEffect(() => setTyped(name), [name]);
   const ready = typed.trim() !== "" && typed.trim() !== name;
   const submit = async (event: Event) => {
     event.preventDefault();

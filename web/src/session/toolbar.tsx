@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { param, setParams } from "../shell/router";
 import { count } from "../text/format";
 import { Button } from "../ui/controls";
@@ -17,7 +17,7 @@ interface Props {
 export function Toolbar({ hits, jump, children }: Props) {
   const query = param("q");
   const [typed, setTyped] = useState(query);
-  useEffect(() => setTyped(query), [query]);
+  useLayoutEffect(() => setTyped(query), [query]);
   useEndKeys(jump);
 
   const found = hits?.found.value;

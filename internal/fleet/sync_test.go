@@ -167,7 +167,7 @@ func testSilence(t *testing.T, url string) {
 		t.Errorf("the timeline is %+v, %v; want only the wait", entries, err)
 	}
 	b.waits(since)
-	a.shows("a b")
+	a.shows("a b s@b=done") // it ended in mid-turn
 }
 
 func testRestart(t *testing.T, url string) {
@@ -252,6 +252,6 @@ func testOutage(t *testing.T, postgres *pgtest.Server, url string) {
 	b.waits(session.Now(), "begun")
 
 	succeed(t, postgres.Start(t.Context()))
-	a.shows("a b ours@a=blocked begun@b=blocked")
+	a.shows("a b ours@a=blocked begun@b=blocked ended@b=done")
 	a.await("the outage is over", func() bool { return a.hub.View().Fleet.Outage == "" })
 }

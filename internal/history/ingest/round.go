@@ -70,6 +70,9 @@ func (ix *Index) round(ctx context.Context) error {
 			readings, budget = append(readings, r), budget-r.bytes
 		}
 	}
+	if ix.originalsOnly { // a file may have grown since the glimpse, and now counts as read
+		ix.glimpseAll(ctx)
+	}
 	ix.tree.closeDatabases()
 	for i := range readings {
 		if err := readings[i].awaitWrite(); err != nil {

@@ -36,7 +36,7 @@ func TestEveryHostedAgent(t *testing.T) {
 			s.d.awaitOnlyHistory(s.id)
 			equal(t, "the live state after close", []string(nil), s.d.liveState(s.project).texts("sessions.#.sessionId"))
 
-			s.d.post("/session/"+s.id+"/load", map[string]any{"cwd": s.project})
+			s.loadPatiently()
 			s.awaitOnlyRow("idle")
 			s.converse(loadedPrompt)
 			s.awaitOnlyRow("done completed")

@@ -3,12 +3,14 @@
 package e2e
 
 import (
+	"context"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"whowaits/e2e/harness"
 	"whowaits/internal/server/wire"
@@ -180,4 +182,19 @@ func (s stay) checkListed(ids ...string) {
 	equal(s.t, "History", ids, history.texts("sessions.#.id"))
 	equal(s.t, "the timeline's sessions", ids, slices.Compact(get[*document](s.d, "/api/timeline?limit=500").texts("entries.#.session_id")))
 	equal(s.t, "the catalog", ids, s.d.catalog(s.project).texts("sessions.#.sessionId"))
+}
+
+// loadPatiently loads the session. For Gemini CLI that may take longer than the typed client waits.
+func (s stay) loadPatiently() {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute+patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.d.URL+"/session/"+s.id+"/load", strings.NewReader(dump(map[string]any{"cwd": s.project})))
+	check(s.t, err)
+	request.Header.Set("Authorization", "Bearer "+s.d.Token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	check(s.t, err)
+	check(s.t, response.Body.Close())
+	equal(s.t, "the status of the load", http.StatusOK, response.StatusCode)
 }

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -160,15 +159,16 @@ func TestRestoreMerges(t *testing.T) {
 func TestRestoreOfTheFirstFormat(t *testing.T) {
 	t.Parallel()
 	fixture, w := filepath.Join(root, "testdata", "formats", "0001"), newWorld(t)
-	var was recording
-	check(t, json.Unmarshal(readGzip(t, filepath.Join(fixture, "answers.json.gz")), &was))
+	was := recordingOf(t, fixture)
+	correctCodexReport(was.Answers)
 	backup := filepath.Join(w.dir, "backup")
 	check(t, os.CopyFS(backup, os.DirFS(fixture)))
 	check(t, os.WriteFile(filepath.Join(backup, "whowaits.db"), readGzip(t, filepath.Join(backup, "whowaits.db.gz")), 0o600))
 	w.copyCaptures("codex")
 	w.cli("restore", backup)
-	w.start(append(fixtureFlags, "--data", w.data)...).indexed().checkAnswers(was.Answers)
+	w.start(append(fixtureFlags, "--data", w.data)...).settled().checkAnswers(was.Answers)
 
+	was = recordingOf(t, fixture) // with no transcripts, nothing is corrected
 	used := newWorld(t)
 	used.transcript("own")
 	used.serve().stop(syscall.SIGTERM)
@@ -213,8 +213,8 @@ func TestImportOfTheFirstFormat(t *testing.T) {
 	t.Parallel()
 	_, url := pgtest.ForTest(t)
 	fixture, w := filepath.Join(root, "testdata", "formats", "0001"), newWorld(t)
-	var was recording
-	check(t, json.Unmarshal(readGzip(t, filepath.Join(fixture, "answers.json.gz")), &was))
+	was := recordingOf(t, fixture)
+	correctCodexReport(was.Answers)
 	check(t, os.CopyFS(w.data, os.DirFS(fixture)))
 	database := readGzip(t, w.database()+".gz")
 	check(t, os.WriteFile(w.database(), database, 0o600))
@@ -223,7 +223,7 @@ func TestImportOfTheFirstFormat(t *testing.T) {
 		return !strings.Contains(route, "/calls") && !strings.Contains(route, "/messages")
 	})
 	w.copyCaptures("codex")
-	d := w.start(append(fixtureFlags, "--data", w.data)...).indexed()
+	d := w.start(append(fixtureFlags, "--data", w.data)...).settled()
 	d.checkAnswers(was.Answers)
 	d.stop(syscall.SIGTERM)
 	equal(t, "the file is as it was", true, bytes.Equal(database, readFile(t, w.database())))

@@ -39,6 +39,12 @@ type recording struct {
 	Answers map[string]any // by route
 }
 
+func recordingOf(t *testing.T, fixture string) (was recording) {
+	t.Helper()
+	check(t, json.Unmarshal(readGzip(t, filepath.Join(fixture, "answers.json.gz")), &was))
+	return was
+}
+
 // fixtureFlags keep a fixture from ageing, and from learning the name of this computer.
 var fixtureFlags = []string{"--timeline-days", "36500", "--machine", "laptop"}
 
@@ -51,8 +57,7 @@ func TestDataFoldersOfEveryFormat(t *testing.T) {
 	fixtures, err := filepath.Glob(filepath.Join(formats, "[0-9]*"))
 	check(t, err)
 	for _, fixture := range fixtures {
-		var was recording
-		check(t, json.Unmarshal(readGzip(t, filepath.Join(fixture, "answers.json.gz")), &was))
+		was := recordingOf(t, fixture)
 		if filepath.Base(fixture) == "0001" {
 			correctCodexReport(was.Answers)
 		}
@@ -62,7 +67,7 @@ func TestDataFoldersOfEveryFormat(t *testing.T) {
 				check(t, os.CopyFS(w.data, os.DirFS(fixture)))
 				check(t, os.WriteFile(w.database(), change(readGzip(t, w.database()+".gz")), 0o600))
 				w.copyCaptures("codex")
-				d := w.start(append(fixtureFlags, "--data", w.data)...).indexed()
+				d := w.start(append(fixtureFlags, "--data", w.data)...).settled()
 				d.checkAnswers(was.Answers)
 				equal(t, "whether the device is let in", true, d.admits(was.Bearer))
 			})
@@ -176,7 +181,7 @@ func within(value, model any) any {
 		fields, _ := model.(map[string]any)
 		part := map[string]any{}
 		for name := range fields {
-			if !slices.Contains([]string{"now", "edits", "catalog_version", "edition"}, name) {
+			if !slices.Contains([]string{"now", "edits", "catalog_version", "edition", "install"}, name) {
 				part[name] = within(v[name], fields[name])
 			}
 		}

@@ -67,6 +67,12 @@ func (ev *evidence) unanswered(after session.Time) bool {
 	return ev.turn.Running && !ev.turn.Answered && ev.turn.Started > after
 }
 
+// replaces reports whether the session is known to be held by other processes than this one.
+func (ev *evidence) replaces(pid int) bool {
+	return pid != 0 && slices.ContainsFunc(ev.observations, func(o session.Observation) bool { return o.PID != 0 }) &&
+		!slices.ContainsFunc(ev.observations, func(o session.Observation) bool { return o.PID == pid })
+}
+
 // heldSince returns since when a session has been held, or zero if nobody knows.
 func heldSince(observations []session.Observation) (since session.Time) {
 	for _, o := range observations {

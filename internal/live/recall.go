@@ -84,6 +84,9 @@ func (h *Hub) recallLaterLocked(e *entry) {
 		}
 		e.recall(&p)
 		e.Watermark = max(e.Watermark, p.record.Attention.Watermark)
+		if p.record.Attention.Outcome.MidTurn() && e.evidence().replaces(p.record.PID) {
+			e.Closed = max(e.Closed, p.record.Attention.Closed) // the transcript still shows the turn that died
+		}
 		h.refreshLocked(e, caughtUp)
 		h.publishLocked()
 	}()

@@ -144,8 +144,10 @@ func (h *Hub) moveLocked(e *entry, to *state, now session.Time) {
 func (e *entry) connect(ev *evidence, now session.Time, found bool) {
 	e.connectedAt, e.pane, e.reported.Workspace, e.source = now, "", "", ""
 	if e.Outcome.MidTurn() {
-		// It is back, and its source may tell of the very turn that seemed lost.
-		e.SeenAt, e.Closed = max(e.SeenAt, e.ResultAt), e.Floor
+		if !ev.replaces(cmp.Or(e.reported.PID, e.record.PID)) {
+			e.Closed = e.Floor // it is back, and its source may tell of the very turn that seemed lost
+		}
+		e.SeenAt = max(e.SeenAt, e.ResultAt)
 		e.ResultAt, e.Outcome = e.Floor, ""
 	}
 	stillOurs := found && e.endedAt == 0 && e.Floor != 0

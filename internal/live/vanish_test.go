@@ -129,6 +129,27 @@ func TestResumingAKilledSessionIsLookingAtIt(t *testing.T) {
 	})
 }
 
+func TestASessionThatIsResumedAtOnceIsNotInItsDeadTurn(t *testing.T) {
+	inRig(t, func(r *rig) {
+		holds := func(pid int) session.Observation {
+			return session.Observation{SessionID: "s", Source: session.SourceProcess, Holder: "s", HeldSince: session.Now(), Status: session.Unknown, PID: pid}
+		}
+		r.report(holds(7))
+		r.pass(time.Minute)
+		r.transcript(session.Message{Kind: session.TurnStart}, answer)
+		r.status(session.Working)
+		r.pass(time.Millisecond)
+		r.report()
+		r.pass(exitGrace)
+		r.equal("row", r.ended(), "done vanished")
+		r.hub.Seen("s")
+		r.pass(startSlack / 2)
+		r.report(holds(8))
+		r.pass(time.Minute)
+		r.equal("resumed", r.ended(), "idle ")
+	})
+}
+
 func TestAKillInAHerdrPane(t *testing.T) {
 	for name, c := range map[string]struct {
 		pid        int

@@ -53,7 +53,7 @@ func (p *parser) respond(r *record, b *session.Batch) {
 		return
 	}
 	if !p.InTurn {
-		p.startTurn(r, b) // begun by a built-in command or a finished background task
+		p.startTurn(r, b, "") // begun by a built-in command or a finished background task
 	}
 	p.showRemoved(r, b)
 	p.Queue.answered(r.at)

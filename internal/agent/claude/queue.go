@@ -241,7 +241,7 @@ func (p *parser) attachment(r *record, b *session.Batch) {
 	case shown || agent.Blank(text):
 	case byPerson:
 		if !p.InTurn {
-			p.startTurn(r, b)
+			p.startTurn(r, b, "")
 		}
 		p.join(r, b, text, r.at)
 	case !meta || sentByOthers(origin, text):

@@ -155,9 +155,11 @@ func (p *parser) touch(r *record, b *session.Batch) {
 	}
 }
 
-func (p *parser) startTurn(r *record, b *session.Batch) {
+// startTurn takes the prompt that opens the turn, if one does: a program that drives
+// Claude Code may give two prompts one uuid.
+func (p *parser) startTurn(r *record, b *session.Batch, prompt string) {
 	p.InTurn, p.Turn = true, turn{Opener: session.Excerpt(r.uuid, session.TitleLength)}
-	p.add(r, b, r.uuid, session.Message{Kind: session.TurnStart})
+	p.add(r, b, r.uuid, session.Message{Kind: session.TurnStart, Key: session.KeyOf(r.uuid, string(session.TurnStart), "", prompt[:min(len(prompt), 256)])})
 }
 
 func (p *parser) endTurn(r *record, b *session.Batch, outcome session.Outcome) {

@@ -124,7 +124,7 @@ func (p *parser) prompt(r *record, b *session.Batch, text string) {
 	if p.leads(r) {
 		// Claude Code has no record for a turn cancelled before its first token.
 		overtook := p.InTurn && p.Turn.Answered && r.promptSource == "queued" || p.Turn.Overtook && !p.Turn.Answered
-		p.startTurn(r, b)
+		p.startTurn(r, b, text)
 		p.Turn.Overtook, p.Turn.Commanded = overtook, commandName(text) != ""
 		shown = p.Queue.opened(text, r.at) || slices.Contains(p.Queue.Attached, session.KeyOf(r.uuid))
 		p.showRemoved(r, b)

@@ -36,7 +36,7 @@ func testASessionFromAfar(t *testing.T, database string) {
 	laptop, server, c := newMember(t, "laptop", database).start(), newMember(t, "server", database).start(), &agenttest.Claude{ID: "s"}
 	server.Write(c.File(), c.User("migrate"), c.Bash("call", "npm run migrate"))
 	server.claudeSays("s", "waiting", time.Now().Add(-time.Hour))
-	laptop.eventually("the ask shows", func() bool { return laptop.row("s").Ask != nil })
+	laptop.eventually("the ask shows, and its transcript is stored", func() bool { row := laptop.row("s"); return row.Ask != nil && row.Stored > 0 })
 	equal(t, "the row", laptop.row("s"), server.row("s"))
 	equal(t, "running", laptop.history(""), `[["s"],[],[],0]`)
 	equal(t, "the digest", laptop.do("GET", "/api/digest", "").field("waiting.#.machine"), `["server"]`)

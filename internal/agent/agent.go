@@ -67,6 +67,8 @@ type Env struct {
 	Excluded []string
 	// Further are more folders of the agents, each as NAME=FOLDER with an absolute path.
 	Further []string
+	// NoLogs says that the caller reads no transcript, so an agent that must read files to find its Logs leaves them out.
+	NoLogs bool
 }
 
 // Dir returns the folder that variable names, or else the one under Home.

@@ -59,7 +59,7 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 		return nil, false
 	}
 	home := cmp.Or(a.Getenv("HOME"), a.Getenv("USERPROFILE"))
-	for _, known := range all.Agents(agent.Env{Home: home, Getenv: a.Getenv}) {
+	for _, known := range all.Agents(agent.Env{Home: home, Getenv: a.Getenv, NoLogs: true}) {
 		if known.Name == flags.Arg(0) && known.Hooks != nil {
 			recorder, alive := hook.ForParent(known, data, a.Getenv)
 			recorder.Spare = hook.Spare(home, data)

@@ -40,7 +40,9 @@ func Agents(env agent.Env) (agents agent.Set) {
 }
 
 // Known returns every agent, for a caller that needs none of their files.
-func Known() agent.Set { return Agents(agent.Env{Getenv: func(string) string { return "" }}) }
+func Known() agent.Set {
+	return Agents(agent.Env{Getenv: func(string) string { return "" }, NoLogs: true})
+}
 
 var known = sync.OnceValue(Known)
 

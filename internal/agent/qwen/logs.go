@@ -11,6 +11,9 @@ import (
 const subagentPrefix = "agent-"
 
 func logs(env agent.Env, home string) (all []agent.Log) {
+	if env.NoLogs {
+		return nil
+	}
 	for _, folder := range runtimeFolders(env, home) {
 		all = append(all, agent.Log{
 			Root: filepath.Join(folder, projectsFolder), Depth: 3, Match: isTranscript, Identify: identify, NewParser: newParser,

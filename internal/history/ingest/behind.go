@@ -139,10 +139,7 @@ func (ix *Index) request(add func(*inbox)) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	add(&ix.inbox)
-	select {
-	case ix.wake <- struct{}{}:
-	default:
-	}
+	ix.wake.Raise()
 }
 
 // Committed takes each commit of the store. It does not block.

@@ -80,7 +80,7 @@ type Index struct {
 	inRound          []*file // the changed files that this round has taken
 	looked, glimpsed time.Time
 
-	wake  chan struct{}
+	wake  sys.Signal
 	mu    sync.Mutex
 	inbox inbox
 }
@@ -89,7 +89,7 @@ type Index struct {
 func New(o Options) *Index {
 	ix := &Index{
 		store: o.Store, originals: o.Originals, listener: o.Listener, free: o.Free, tree: newTree(o.Agents),
-		writers: make(chan struct{}, maxWriters), wake: make(chan struct{}, 1),
+		writers: make(chan struct{}, maxWriters), wake: sys.NewSignal(),
 		unsurveyed: true, inbox: inbox{readmitted: o.Store.Readmitted()}, glimpses: map[*file]*glimpse{},
 	}
 	if o.Store.Retention().Period > 0 { // until it is known what is connected, nothing may expire

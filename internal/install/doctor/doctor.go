@@ -77,12 +77,13 @@ func (d Doctor) examine(ctx context.Context, a agent.Agent, transcripts ingest.H
 		})
 		return s
 	}
+	program := setup.Locate(a.Name, d.Env.Getenv)
 	if a.Hooks != nil && a.Folder == "" {
-		s.Program = setup.Locate(a.Name, d.Env.Getenv)
+		s.Program = program
 	}
 	if len(transcripts.Locations) > 0 {
 		s.Checks = append(s.Checks, checkTranscripts(transcripts))
-		s.Checks = append(s.Checks, d.checkDrift(ctx, a, transcripts.Newest, setup.Locate(a.Name, d.Env.Getenv))...)
+		s.Checks = append(s.Checks, d.checkDrift(ctx, a, transcripts.Newest, program)...)
 	}
 	if transcripts.MoreWatches != "" {
 		s.Checks = append(s.Checks, Check{

@@ -55,7 +55,8 @@ type ntfyEvent struct {
 	Sequence                     string `json:"sequence_id"`
 }
 
-// awaitNtfy waits until a topic holds n events.
+// awaitNtfy waits until a topic holds n events. One that is published as we subscribe
+// may come twice, from ntfy's cache and live, under the id that ntfy gave it.
 func awaitNtfy(t *testing.T, topic, token string, n int) (events []ntfyEvent) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, topic+"/json", http.NoBody)
@@ -65,11 +66,15 @@ func awaitNtfy(t *testing.T, topic, token string, n int) (events []ntfyEvent) {
 	response, err := (&http.Client{Timeout: patience}).Do(request)
 	check(t, err)
 	defer response.Body.Close()
+	seen := map[string]bool{}
 	for stream := json.NewDecoder(response.Body); len(events) < n; {
-		var e ntfyEvent
+		var e struct {
+			ID string
+			ntfyEvent
+		}
 		check(t, stream.Decode(&e))
-		if strings.HasPrefix(e.Event, "message") {
-			events = append(events, e)
+		if strings.HasPrefix(e.Event, "message") && !seen[e.ID] {
+			events, seen[e.ID] = append(events, e.ntfyEvent), true
 		}
 	}
 	return events

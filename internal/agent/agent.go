@@ -41,6 +41,7 @@ type Agent struct {
 	// PermissionsCommand is what a user types in it to allow a tool in advance, if anything.
 	PermissionsCommand string
 	Dialogs            []Dialog
+	Keyboard           *Keyboard // nil if we cannot type at it
 	ACP                ACP
 	MCP                MCP
 }

@@ -1,10 +1,14 @@
 package control
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
+	"whowaits/internal/auth"
 	"whowaits/internal/session"
 )
 
@@ -75,4 +79,53 @@ func (r *AnswerRequest) picks(questions []session.Query) ([][]string, error) {
 		}
 	}
 	return picks, nil
+}
+
+// Answer applies a request to exactly the ask that it names, once.
+func (c *Controller) Answer(ctx context.Context, by auth.Device, sessionID string, r AnswerRequest) (session.Act, error) {
+	result, err := c.route(ctx, by, c.holder(sessionID), Request{Verb: answering, SessionID: sessionID, Answer: r})
+	return result.Act, err
+}
+
+func (c *Controller) answer(ctx context.Context, sessionID string, r AnswerRequest) (session.Act, error) {
+	row := c.Hub.Own().Row(sessionID)
+	if row == nil || row.Ask == nil {
+		return session.Act{}, session.ErrStaleAsk
+	}
+	i := slices.IndexFunc(row.Asks, func(ask session.Ask) bool { return ask.ID == r.AskID })
+	if i < 0 && row.Ask.ID == r.AskID {
+		return session.Act{}, session.Refuse(session.Conflict, "not_answerable", "this can be answered only in the agent's terminal")
+	} else if i < 0 {
+		return session.Act{}, session.ErrStaleAsk
+	}
+	answer, err := r.check(row.Asks[i])
+	if err != nil {
+		return session.Act{}, err
+	}
+	offer, giveBack, ok := c.Hub.Take(sessionID, r.AskID)
+	source, answers := c.sources[offer.Source.Route].(session.Answerer)
+	if !ok || !answers {
+		return session.Act{}, session.ErrStaleAsk
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deliveryTime)
+	defer cancel()
+	if err := source.Answer(ctx, offer.Source, answer); err != nil {
+		if !errors.Is(err, session.ErrStaleAsk) {
+			giveBack() // the source refuses a second answer if this one did arrive
+		}
+		return session.Act{}, undelivered(err)
+	}
+	act := session.Act{SessionID: sessionID, Decision: session.Denied, AskID: r.AskID, Summary: answer.Ask.Summary, Text: describe(&answer)}
+	if answer.Allow {
+		act.Decision = session.Allowed
+	}
+	return act, nil
+}
+
+func describe(a *session.Answer) string {
+	var picks []string
+	for _, labels := range a.Picks {
+		picks = append(picks, strings.Join(labels, ", "))
+	}
+	return cmp.Or(strings.Join(picks, "; "), a.Message, a.Choice.Label)
 }

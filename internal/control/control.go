@@ -3,18 +3,15 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
-	"strings"
 	"time"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/auth"
 	"whowaits/internal/control/host"
-	"whowaits/internal/control/tmux"
+	"whowaits/internal/control/terminal"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
 )
@@ -40,8 +37,8 @@ type Options struct {
 	Hub   *live.Hub
 	Store Store
 	Host  *host.Host
-	// Feeds are the other sources. Each may be a session.Answerer, Replier or Focuser.
-	Feeds []agent.Feed
+	// Agents are those of this machine. Each of their feeds may be a session.Answerer, Replier, Stopper or Focuser.
+	Agents agent.Set
 	// Relay reaches the sessions of other machines. It is nil unless the database is shared.
 	Relay Relay
 }
@@ -49,94 +46,23 @@ type Options struct {
 // Controller acts on sessions.
 type Controller struct {
 	Options
-	sources  map[string]any             // by an Observation's Route
-	focusers map[string]session.Focuser // by kind of terminal
-	replies  results
+	sources   map[string]any // by an Observation's Route
+	terminals *terminal.Driver
+	replies   results
 }
 
 // New returns a Controller.
 func New(o Options) *Controller {
-	c := &Controller{
-		Options:  o,
-		sources:  map[string]any{host.FeedName: o.Host},
-		focusers: map[string]session.Focuser{session.Tmux: tmux.Focuser{}},
+	c := &Controller{Options: o, sources: map[string]any{host.FeedName: o.Host}}
+	var feeds []agent.Feed
+	for _, a := range o.Agents {
+		feeds = append(feeds, a.Feeds...)
 	}
-	for _, feed := range o.Feeds {
+	for _, feed := range feeds {
 		c.sources[feed.Name()] = feed
-		if focuser, ok := feed.(session.Focuser); ok { // of the feeds, only Herdr's has panes
-			c.focusers[session.Herdr] = focuser
-		}
 	}
+	c.terminals = terminal.New(o.Hub, o.Agents, feeds)
 	return c
-}
-
-func (c *Controller) answer(ctx context.Context, sessionID string, r AnswerRequest) (session.Act, error) {
-	row := c.Hub.Own().Row(sessionID)
-	if row == nil || row.Ask == nil {
-		return session.Act{}, session.ErrStaleAsk
-	}
-	i := slices.IndexFunc(row.Asks, func(ask session.Ask) bool { return ask.ID == r.AskID })
-	if i < 0 && row.Ask.ID == r.AskID {
-		return session.Act{}, session.Refuse(session.Conflict, "not_answerable", "this can be answered only in the agent's terminal")
-	} else if i < 0 {
-		return session.Act{}, session.ErrStaleAsk
-	}
-	answer, err := r.check(row.Asks[i])
-	if err != nil {
-		return session.Act{}, err
-	}
-	offer, giveBack, ok := c.Hub.Take(sessionID, r.AskID)
-	source, answers := c.sources[offer.Source.Route].(session.Answerer)
-	if !ok || !answers {
-		return session.Act{}, session.ErrStaleAsk
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deliveryTime)
-	defer cancel()
-	if err := source.Answer(ctx, offer.Source, answer); err != nil {
-		if !errors.Is(err, session.ErrStaleAsk) {
-			giveBack() // the source refuses a second answer if this one did arrive
-		}
-		return session.Act{}, undelivered(err)
-	}
-	act := session.Act{SessionID: sessionID, Decision: session.Denied, AskID: r.AskID, Summary: answer.Ask.Summary, Text: describe(&answer)}
-	if answer.Allow {
-		act.Decision = session.Allowed
-	}
-	return act, nil
-}
-
-func (c *Controller) reply(ctx context.Context, sessionID string, r ReplyRequest) (session.Act, error) {
-	text := session.Clean(r.Text)
-	if strings.TrimSpace(text) == "" {
-		return session.Act{}, session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
-	}
-	observation, ok := c.Hub.Replier(sessionID)
-	source, replies := c.sources[observation.Route].(session.Replier)
-	if !ok || !replies {
-		return session.Act{}, session.Refuse(session.Conflict, "not_replyable",
-			"text can be sent only to a hosted session, a Herdr pane or a session in its agent's own daemon")
-	}
-	queues := r.Queue && observation.Route == host.FeedName
-	if row := c.Hub.Own().Row(sessionID); row == nil || row.Status == session.Blocked && !queues {
-		return session.Act{}, session.ErrDialogOpen
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deliveryTime)
-	defer cancel()
-	if err := source.Reply(ctx, observation, text); err != nil {
-		return session.Act{}, undelivered(err)
-	}
-	c.Hub.Seen(sessionID)
-	return session.Act{SessionID: sessionID, Decision: session.Replied, Text: text}, nil
-}
-
-func (c *Controller) focus(ctx context.Context, sessionID string) error {
-	row := c.Hub.Own().Row(sessionID)
-	if row == nil || c.focusers[row.Terminal.Kind] == nil {
-		return session.Refuse(session.Conflict, "no_terminal", "the session is in no tmux or Herdr pane that we know of")
-	}
-	ctx, cancel := context.WithTimeout(ctx, deliveryTime)
-	defer cancel()
-	return undelivered(c.focusers[row.Terminal.Kind].Focus(ctx, row.Terminal))
 }
 
 func undelivered(err error) error {
@@ -170,12 +96,4 @@ func (c *Controller) apply(ctx context.Context, by auth.Device, do func() (sessi
 	case <-time.After(recordTime):
 	}
 	return act, nil
-}
-
-func describe(a *session.Answer) string {
-	var picks []string
-	for _, labels := range a.Picks {
-		picks = append(picks, strings.Join(labels, ", "))
-	}
-	return cmp.Or(strings.Join(picks, "; "), a.Message, a.Choice.Label)
 }

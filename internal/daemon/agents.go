@@ -3,6 +3,7 @@ package daemon
 import (
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/all"
+	"whowaits/internal/live"
 	"whowaits/internal/source/herdr"
 	"whowaits/internal/source/hook"
 	"whowaits/internal/source/mcpproxy"
@@ -24,4 +25,13 @@ func Sources(env agent.Env, machineID string) []agent.Agent {
 		agents[i].Feeds = append(agents[i].Feeds, feed)
 	}
 	return append(agents, herdr.New(env, machineID, agents), mcpproxy.New(env))
+}
+
+// steering tells the hub how each agent can be acted on.
+func steering(agents agent.Set) map[string]live.Steering {
+	all := map[string]live.Steering{}
+	for _, a := range agents {
+		all[a.Name] = live.Steering{Typeable: a.Keyboard != nil}
+	}
+	return all
 }

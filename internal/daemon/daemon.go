@@ -139,7 +139,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	}
 	clearHooks(ctx, feeds, &o.Settings.Retention)
 	d.Hub = live.New(ctx, live.Options{
-		Store: storage.writer, Machine: machine, Feeds: names,
+		Store: storage.writer, Machine: machine, Feeds: names, Steering: steering(agents),
 		Recording: o.Settings.Timeline, Retention: time.Duration(o.Settings.TimelineDays) * 24 * time.Hour,
 		Moved: registry.Bump, WatchFile: datadir.Dir(o.Settings.Data).Watched(),
 	})
@@ -185,7 +185,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,
 		Local:     api.Local{MachineID: machine.ID, Agents: agents},
-		Control:   control.New(control.Options{Hub: d.Hub, Store: storage.writer, Host: hosted, Feeds: feeds, Relay: relayOver(link, d.Hub)}),
+		Control:   control.New(control.Options{Hub: d.Hub, Store: storage.writer, Host: hosted, Agents: agents, Relay: relayOver(link, d.Hub)}),
 		Doctor:    examiner,
 		Takeout:   kept,
 		Notifier:  notifier,

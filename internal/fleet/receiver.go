@@ -21,12 +21,12 @@ const sweepEvery = time.Minute
 // Receiver does on this machine what the others' relays ask of it.
 type Receiver struct {
 	link    *Link
-	perform func(context.Context, control.Request) (session.Act, error)
+	perform func(context.Context, control.Request) (control.Result, error)
 	wake    sys.Signal
 }
 
 // NewReceiver returns a receiver that gives each request to perform.
-func NewReceiver(link *Link, perform func(context.Context, control.Request) (session.Act, error)) *Receiver {
+func NewReceiver(link *Link, perform func(context.Context, control.Request) (control.Result, error)) *Receiver {
 	r := &Receiver{link: link, perform: perform, wake: sys.NewSignal()}
 	link.On(requestTopic, func(machine string) {
 		if machine == "" || machine == link.Machine.ID {
@@ -93,7 +93,7 @@ func (r *Receiver) do(ctx context.Context, encoded []byte) (out result) {
 	var request control.Request
 	err := json.Unmarshal(encoded, &request)
 	if err == nil {
-		out.Act, err = r.perform(ctx, request)
+		out.Result, err = r.perform(ctx, request)
 	}
 	if err != nil && !errors.As(err, &out.Refusal) {
 		out.Refusal = session.Refuse(session.AgentFailed, "undelivered", "%s could not do it: %v", r.link.Machine.Name, err)

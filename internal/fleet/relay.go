@@ -41,7 +41,7 @@ type Relay struct {
 
 // result is how a request ended.
 type result struct {
-	Act     session.Act      `json:"Act"`
+	control.Result
 	Refusal *session.Refusal `json:"Refusal"`
 }
 
@@ -57,13 +57,13 @@ func NewRelay(link *Link, fleet func() *live.Fleet) *Relay {
 }
 
 // Send implements control.Relay. Like a delivery on this machine, it goes on if the caller leaves.
-func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request) (session.Act, error) {
+func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request) (control.Result, error) {
 	if err := r.obstacle(to); err != nil {
-		return session.Act{}, err
+		return control.Result{}, err
 	}
 	request, err := json.Marshal(e)
 	if err != nil {
-		return session.Act{}, err
+		return control.Result{}, err
 	}
 	id, wake := uuid.NewString(), sys.NewSignal()
 	r.waiting.Store(id, wake)
@@ -71,7 +71,7 @@ func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), resultTime)
 	defer cancel()
 	if err := r.post(ctx, id, to, request); err != nil {
-		return session.Act{}, err
+		return control.Result{}, err
 	}
 	return r.await(ctx, id, to, wake)
 }
@@ -114,7 +114,7 @@ func (r *Relay) post(ctx context.Context, id string, to session.Machine, request
 }
 
 // await returns a request's result, or withdraws the request once it has expired untaken.
-func (r *Relay) await(ctx context.Context, id string, to session.Machine, wake sys.Signal) (session.Act, error) {
+func (r *Relay) await(ctx context.Context, id string, to session.Machine, wake sys.Signal) (control.Result, error) {
 	for heard := time.Now(); time.Since(heard) < requestLife && wake.Await(ctx, time.After(lookEvery)); {
 		var ended []byte
 		var open bool
@@ -126,22 +126,22 @@ func (r *Relay) await(ctx context.Context, id string, to session.Machine, wake s
 		var out result
 		switch {
 		case errors.Is(err, pgx.ErrNoRows): // the database has crashed meanwhile
-			return session.Act{}, outcomeUnknown(to)
+			return control.Result{}, outcomeUnknown(to)
 		case err != nil:
 		case open && r.obstacle(to) != nil: // it has fallen silent, so wait no longer than for a silent database
 		case open:
 			heard = time.Now()
 		case ended == nil:
-			return session.Act{}, unreachable(to)
+			return control.Result{}, unreachable(to)
 		case json.Unmarshal(ended, &out) != nil:
-			return session.Act{}, outcomeUnknown(to)
+			return control.Result{}, outcomeUnknown(to)
 		case out.Refusal != nil:
-			return session.Act{}, out.Refusal
+			return control.Result{}, out.Refusal
 		default:
-			return out.Act, nil
+			return out.Result, nil
 		}
 	}
-	return session.Act{}, outcomeUnknown(to)
+	return control.Result{}, outcomeUnknown(to)
 }
 
 func noDatabase(to session.Machine) error {

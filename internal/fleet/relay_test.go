@@ -49,13 +49,13 @@ func (r *relayRig) exec(query string) {
 
 // outcome sends a reply, and returns the text of its act or the code of its refusal.
 func (r *relayRig) outcome(text string) string {
-	act, err := r.relay.Send(r.Context(), r.owner.Machine, control.Request{ReplyRequest: control.ReplyRequest{Text: text}})
+	result, err := r.relay.Send(r.Context(), r.owner.Machine, control.Request{ReplyRequest: control.ReplyRequest{Text: text}})
 	if refusal, ok := errors.AsType[*session.Refusal](err); ok {
 		return refusal.Code
 	} else if err != nil {
 		return err.Error()
 	}
-	return act.Text
+	return result.Act.Text
 }
 
 // post returns once a reply is in the table.
@@ -104,13 +104,13 @@ func TestARequestIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 	r.must(err)
 	defer link.Pool.Close()
 	r.relay = NewRelay(link, func() *live.Fleet { return &live.Fleet{Machines: []live.Member{r.owner}, Outage: r.outage} })
-	r.requests = NewReceiver(link, func(_ context.Context, e control.Request) (session.Act, error) {
+	r.requests = NewReceiver(link, func(_ context.Context, e control.Request) (control.Result, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.carried = append(r.carried, e.Text)
 		switch e.Text {
 		case "stale":
-			return session.Act{}, session.ErrStaleAsk
+			return control.Result{}, session.ErrStaleAsk
 		case "crash":
 			postgres.Kill()
 			if err := postgres.Start(t.Context()); err != nil {
@@ -118,7 +118,7 @@ func TestARequestIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 			}
 			link.Pool.Reset()
 		}
-		return session.Act{Text: e.Text}, nil
+		return control.Result{Act: session.Act{Text: e.Text}}, nil
 	})
 
 	long := strings.Repeat("é\x00", 50_000) // too long for a notice, and no text to PostgreSQL

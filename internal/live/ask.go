@@ -78,32 +78,12 @@ func (e *entry) forgetAnswered() {
 	}
 }
 
-// replier returns the source that takes text for e.
-func (e *entry) replier() (session.Observation, bool) {
-	for _, o := range e.evidence().observations {
-		if o.TakesReplies {
-			return o, true
-		}
-	}
-	return session.Observation{}, false
-}
-
 // Row returns a session's row in the live view, which may be another machine's, or nil.
 // It is shared: do not change it.
 func (h *Hub) Row(id string) *Row {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.shown[id]
-}
-
-// Replier returns the source that takes text for a session.
-func (h *Hub) Replier(id string) (session.Observation, bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if e := h.entries[id]; e != nil && e.connected {
-		return e.replier()
-	}
-	return session.Observation{}, false
 }
 
 // Take removes an open ask from every screen, so that only one caller can answer it.

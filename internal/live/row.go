@@ -43,9 +43,16 @@ type Row struct {
 	Doing    string           `json:"Doing"`
 	Terminal session.Terminal `json:"Terminal"`
 	// Ask is the oldest ask. Asks are those that can be answered, which Ask is then the first of.
-	Ask      *session.Ask  `json:"Ask"`
-	Asks     []session.Ask `json:"Asks"`
-	CanReply bool          `json:"CanReply"`
+	Ask  *session.Ask  `json:"Ask"`
+	Asks []session.Ask `json:"Asks"`
+
+	// Can is what can be done to the session at present. Machines of the first release know only CanReply.
+	Can      []session.Ability `json:"Can,omitempty"`
+	CanReply bool              `json:"CanReply"`
+	// WhyNot has the reason and the remedy for what a user may want and cannot do.
+	WhyNot map[session.Ability]string `json:"WhyNot,omitempty"`
+	Queue  []string                   `json:"Queue,omitempty"` // the ids of the prompts that are stored for it
+	PID    int                        `json:"-"`               // of the agent's process, if known
 }
 
 // heldIn returns the folder of r, which may be nil, if it is an agent's session
@@ -67,7 +74,7 @@ func (e *entry) view(machine session.Machine) *Row {
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
 		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.reported.Terminal,
 		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool,
-		WatchedSince: e.span.watchedSince(session.Now()), Dismissed: e.dismissed,
+		WatchedSince: e.span.watchedSince(session.Now()), Dismissed: e.dismissed, PID: e.reported.PID,
 	}
 	if !e.connected {
 		r.Status, r.Since = session.Done, e.ResultAt
@@ -79,7 +86,6 @@ func (e *entry) view(machine session.Machine) *Row {
 	if r.Outcome == session.RateLimited {
 		r.ResetAt = resetAt
 	}
-	_, r.CanReply = e.replier()
 	offers, offered := e.offers()
 	for _, offer := range offers {
 		r.Asks = append(r.Asks, offer.Ask)

@@ -63,9 +63,10 @@ type Observation struct {
 
 	// Asks are the open asks that can be answered through Route, oldest first.
 	Asks []Ask `json:"Asks"`
-	// Route is the name of the feed that takes answers and, with TakesReplies, text.
+	// Route is the name of the feed that takes answers and, with TakesReplies and TakesStops, text and stops.
 	Route        string `json:"Desk"`
 	TakesReplies bool   `json:"TakesReplies"`
+	TakesStops   bool   `json:"TakesStops,omitempty"`
 
 	Client    string   `json:"Client"`
 	Directory string   `json:"Directory"`

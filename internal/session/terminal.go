@@ -10,8 +10,9 @@ import (
 // Terminal says where a session runs.
 type Terminal struct {
 	Kind   string `json:"Kind"`
-	Target string `json:"Target"` // for Herdr, the qualified pane id
-	Socket string `json:"Socket"` // of the pane's tmux server, if known; never sent to clients
+	Target string `json:"Target"`         // for Herdr, the qualified pane id
+	Socket string `json:"Socket"`         // of the pane's tmux server, if known; never sent to clients
+	Ours   bool   `json:"Ours,omitempty"` // we made the pane, to start the session
 }
 
 // The kinds of terminal.

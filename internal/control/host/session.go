@@ -84,7 +84,7 @@ func (s *hosted) reportLocked(at session.Time) {
 	turn := &s.recorder.turn
 	o := session.Observation{
 		SessionID: s.id, Holder: s.id, Source: session.SourceHost, HeldSince: s.heldSince, Client: s.child.agent, Directory: s.ws.Dir,
-		Status: session.Idle, At: at, Watermark: s.watermark, Route: FeedName, TakesReplies: true, Asks: s.offersLocked(),
+		Status: session.Idle, At: at, Watermark: s.watermark, Route: FeedName, TakesReplies: true, TakesStops: true, Asks: s.offersLocked(),
 		Started: turn.Started, Ended: turn.Ended, Outcome: turn.Outcome, LastWords: turn.LastWords, ResetAt: turn.ResetAt,
 	}
 	if len(s.asks) > 0 {

@@ -38,6 +38,7 @@ export function session(id: string, last_seen: number, rest: Partial<Session> = 
 
 export function liveRow(id: string, rest: Partial<Live> = {}): Live {
   return {
+    can: [],
     id,
     client: "claude",
     machine_id: "m",

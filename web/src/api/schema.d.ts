@@ -1334,6 +1334,8 @@ export interface components {
             branch?: string;
             /** Format: int64 */
             calls?: number;
+            /** @description What can be done to it now. While it is blocked, a reply can only be queued */
+            can: ("answer" | "reply" | "stop" | "close" | "screen" | "focus")[];
             /** @description The status may be stale, so /dismiss takes the row */
             can_dismiss?: boolean;
             /** @description It takes text through /reply, unless it is blocked */
@@ -1346,6 +1348,8 @@ export interface components {
             doing?: string;
             /** Format: int64 */
             errors?: number;
+            /** @description Why a working session may be running away, as what was seen */
+            hint?: string;
             id: string;
             last_tool?: string;
             /** @description The start of the reply or error that ended the last turn */
@@ -1359,6 +1363,8 @@ export interface components {
              * @enum {string}
              */
             outcome?: "completed" | "cancelled" | "error" | "rate_limited" | "vanished";
+            /** @description The ids of its queued prompts */
+            queue?: string[];
             /** @enum {string} */
             reason?: "permission" | "question" | "dialog";
             /**
@@ -1393,6 +1399,10 @@ export interface components {
              * @description If since is absent: the status was found at this time, and has held at least that long
              */
             watched_since?: number;
+            /** @description For answer, reply and stop, where one is wanted and not in can: the reason and the remedy. Commands stand in backticks */
+            why_not?: {
+                [key: string]: string;
+            };
         };
         LiveChange: {
             catalog_version: components["schemas"]["Version"];

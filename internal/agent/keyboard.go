@@ -1,0 +1,4 @@
+package agent
+
+// Keyboard says how to type at an agent that runs in a terminal.
+type Keyboard struct{}

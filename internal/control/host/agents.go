@@ -18,6 +18,8 @@ type Agent struct {
 	Installed   bool
 	Install     string // the command that installs it, if we know one
 	Default     bool
+	// Offers are the models and modes of the last session that it opened since we started, if any.
+	Offers session.Settings
 
 	acp agent.ACP
 }

@@ -12,6 +12,8 @@ type Request struct {
 	Workspace *workspace.Workspace
 	Agent     string // a name; empty means the default, or for a stored session its own
 	Client    string // an id that the session gave out before, if any
+	// Model and Mode, unless empty, are set in a session that the request makes live.
+	Model, Mode string
 }
 
 // Creation says what sort of session is wanted.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -193,4 +194,10 @@ func (s *hosted) endTurnLocked(end ending) {
 	}
 	s.transcribeLocked()
 	s.reportLocked(s.watermark)
+}
+
+// Stop implements session.Stopper. The queue goes on.
+func (h *Host) Stop(_ context.Context, o session.Observation) error {
+	_, err := h.Cancel(o.SessionID, "")
+	return err
 }

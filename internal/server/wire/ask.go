@@ -79,7 +79,7 @@ func (Picks) Schema(huma.Registry) *huma.Schema {
 type ReplyRequest struct {
 	Text      string `json:"text"`
 	RequestID string `json:"request_id,omitempty" maxLength:"128" doc:"A repeat from the same device sends nothing, and gets the first result"`
-	Queue     bool   `json:"queue,omitempty" doc:"A hosted session then takes the text even while it waits for an answer, for after the turn"`
+	Queue     bool   `json:"queue,omitempty" doc:"Text that cannot go now is stored, and goes when the turn ends"`
 }
 
 // Act is the record of an answer or a reply.
@@ -91,6 +91,7 @@ type Act struct {
 	AskID    string  `json:"ask_id,omitempty"`
 	Summary  string  `json:"summary,omitempty" doc:"What was asked"`
 	Text     string  `json:"text,omitempty" doc:"The choice, the answers, the reason or the reply"`
+	Queued   string  `json:"queued,omitempty" doc:"In the answer to a reply that was stored: its id in the queue"`
 }
 
 // ActPage is one page of a session's record.

@@ -1,0 +1,16 @@
+package wire
+
+// Queue is the prompts that are stored for a session.
+type Queue struct {
+	Items []QueueItem `json:"items" doc:"Oldest first"`
+}
+
+// QueueItem is a prompt that has not been sent.
+type QueueItem struct {
+	ID       string  `json:"id"`
+	Text     string  `json:"text"`
+	QueuedAt float64 `json:"queued_at"`
+	Device   string  `json:"device" doc:"Its name at the time"`
+	Held     bool    `json:"held,omitempty" doc:"It goes only when a user sends it"`
+	Problem  string  `json:"problem,omitempty" doc:"Why it is held, as a sentence"`
+}

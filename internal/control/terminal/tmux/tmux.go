@@ -1,4 +1,4 @@
-// Package tmux brings a tmux pane to the front.
+// Package tmux reads tmux panes, types into them and brings them to the front.
 package tmux
 
 import (
@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"whowaits/internal/session"
 )
@@ -17,17 +18,25 @@ import (
 // it changes when the pane moves, and a session's name could be read as tmux syntax.
 var paneID = regexp.MustCompile(`(?:^|\.)(%[0-9]+)$`)
 
-// Focuser is the session.Focuser for tmux panes.
-type Focuser struct{}
+// Panes is the session.Panes of every tmux server.
+type Panes struct{}
+
+// paneOf returns the id of t's pane, such as "%2".
+func paneOf(t session.Terminal) (string, error) {
+	match := paneID.FindStringSubmatch(t.Target)
+	if match == nil || !filepath.IsAbs(t.Socket) {
+		return "", session.Refuse(session.Conflict, "no_terminal", "we do not know which tmux server has this pane")
+	}
+	return match[1], nil
+}
 
 // Focus makes a pane the current one of its session, on its own server. If no client
 // shows that session, the one used last switches to it. It never starts a server.
-func (Focuser) Focus(ctx context.Context, t session.Terminal) error {
-	match := paneID.FindStringSubmatch(t.Target)
-	if match == nil || !filepath.IsAbs(t.Socket) {
-		return session.Refuse(session.Conflict, "no_terminal", "we do not know which tmux server has this pane")
+func (Panes) Focus(ctx context.Context, t session.Terminal) error {
+	pane, err := paneOf(t)
+	if err != nil {
+		return err
 	}
-	pane := match[1]
 	out, err := run(ctx, t.Socket, "select-window", "-t", pane, ";", "select-pane", "-t", pane, ";",
 		"display-message", "-p", "-t", pane, "#{session_id}", ";",
 		"list-clients", "-F", "#{session_id} #{client_activity} #{client_name}")
@@ -60,8 +69,20 @@ func clientToSwitch(home, clients string) (name string) {
 }
 
 func run(ctx context.Context, socket string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-S", socket}, args...)...)
+	return output(command(ctx, socket, args...))
+}
+
+// command returns a client of the server at socket. An argument that ends in ";" ends a command of tmux's.
+func command(ctx context.Context, socket string, args ...string) *exec.Cmd {
+	// Without -u and a locale, tmux prints "_" for all that is not ASCII.
+	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-u", "-S", socket}, args...)...)
 	cmd.Env = []string{} // ours may hold the token, and name another pane
+	// A client hands its output to the server, which keeps that open while it is stuck.
+	cmd.WaitDelay = 5 * time.Second
+	return cmd
+}
+
+func output(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("tmux: %w: %s", err, session.Excerpt(string(out), session.SummaryLength))

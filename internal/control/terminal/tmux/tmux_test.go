@@ -63,7 +63,7 @@ func (s server) pane(id string) session.Terminal {
 func TestFocusReachesThePanesOwnServer(t *testing.T) {
 	ours, another := startServer(t), startServer(t)
 	for target, want := range map[string]string{"%0": "%0", "renamed ; kill-server:@7.%1": "%1"} {
-		if err := (Focuser{}).Focus(t.Context(), ours.pane(target)); err != nil || ours.current() != want {
+		if err := (Panes{}).Focus(t.Context(), ours.pane(target)); err != nil || ours.current() != want {
 			t.Errorf("%q: %v, and %s is current", target, err, ours.current())
 		}
 	}
@@ -89,7 +89,7 @@ func TestFocusSwitchesAClientThatShowsAnotherSession(t *testing.T) {
 			t.Fatal("the client does not attach")
 		}
 	}
-	if err := (Focuser{}).Focus(t.Context(), s.pane("%0")); err != nil || shown() != "%0" {
+	if err := (Panes{}).Focus(t.Context(), s.pane("%0")); err != nil || shown() != "%0" {
 		t.Errorf("%v, and the client shows %s", err, shown())
 	}
 }
@@ -100,7 +100,7 @@ func TestFocusRefusesWhatItCannotFind(t *testing.T) {
 		s.pane("%99"), s.pane("%0;"), s.pane("agents"), {Kind: session.Tmux, Target: "%0"},
 		{Kind: session.Tmux, Target: "%0", Socket: filepath.Join(s.dir, "none")},
 	} {
-		if err := (Focuser{}).Focus(t.Context(), bad); err == nil || s.current() != "%2" {
+		if err := (Panes{}).Focus(t.Context(), bad); err == nil || s.current() != "%2" {
 			t.Errorf("%+v: %v, and %s is current", bad, err, s.current())
 		}
 	}

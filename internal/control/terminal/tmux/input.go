@@ -1,0 +1,101 @@
+package tmux
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"whowaits/internal/session"
+)
+
+// Formats, which the server expands.
+const (
+	// occupant changes when the server or the pane is another, or another program has the foreground.
+	occupant = "#{pid} #{pane_pid} #{pane_current_command}"
+	diverted = "#{?pane_dead,its program has exited," +
+		"#{?pane_in_mode,it is in copy mode or a menu of tmux's," +
+		"#{?pane_input_off,its input is switched off," +
+		"#{?pane_synchronized,synchronize-panes is on,}}}}"
+)
+
+var keyName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
+
+// Look implements session.Panes.
+func (Panes) Look(ctx context.Context, t session.Terminal) (session.Screen, error) {
+	pane, err := paneOf(t)
+	if err != nil {
+		return session.Screen{}, err
+	}
+	out, err := run(ctx, t.Socket, "display-message", "-p", "-t", pane, "#{?pane_dead,0,#{pane_pid}}\n"+diverted+"\n"+occupant, ";",
+		"capture-pane", "-p", "-e", "-t", pane)
+	if err != nil {
+		return session.Screen{}, err
+	}
+	parts := strings.SplitN(out, "\n", 4)
+	if len(parts) < 4 {
+		return session.Screen{}, fmt.Errorf("tmux did not describe pane %s", pane)
+	}
+	screen := session.ParseScreen(parts[3])
+	screen.Diverted, screen.Occupant = parts[1], parts[2]
+	screen.PID, err = strconv.Atoi(parts[0])
+	return screen, err
+}
+
+// Paste implements session.Panes.
+func (Panes) Paste(ctx context.Context, t session.Terminal, guard session.Guard, text string) error {
+	// paste-buffer -p would leave the brackets out while the program has not asked for them.
+	return send(ctx, t, guard, "\x1b[200~"+strings.ReplaceAll(text, "\n", "\r")+"\x1b[201~")
+}
+
+// Press implements session.Panes.
+func (Panes) Press(ctx context.Context, t session.Terminal, guard session.Guard, keys ...session.Key) error {
+	pane, err := paneOf(t)
+	if err != nil {
+		return err
+	}
+	action := "send-keys -t " + pane
+	for _, key := range keys {
+		if !keyName.MatchString(string(key)) {
+			return fmt.Errorf("%q is not the name of a key", key)
+		}
+		action += " " + string(key)
+	}
+	return outcome(run(ctx, t.Socket, "if-shell", "-F", "-t", pane, condition(guard), action, "display-message -p "+changed))
+}
+
+func send(ctx context.Context, t session.Terminal, guard session.Guard, input string) error {
+	pane, err := paneOf(t)
+	if err != nil {
+		return err
+	}
+	buffer := "whowaits-" + rand.Text()
+	cmd := command(ctx, t.Socket, "load-buffer", "-b", buffer, "-", ";",
+		"if-shell", "-F", "-t", pane, condition(guard), "paste-buffer -d -r -b "+buffer+" -t "+pane,
+		"delete-buffer -b "+buffer+" ; display-message -p "+changed)
+	cmd.Stdin = strings.NewReader(input)
+	return outcome(output(cmd))
+}
+
+// changed is what the server prints when a guard fails.
+const changed = "changed"
+
+func outcome(out string, err error) error {
+	if strings.TrimSpace(out) == changed {
+		return session.ErrPaneChanged
+	}
+	return err
+}
+
+var formatText = strings.NewReplacer("#", "##", ",", "#,", "}", "#}")
+
+// condition returns a guard as a format. The server reads no pane between testing it and sending.
+func condition(guard session.Guard) string {
+	all := "#{==:" + diverted + occupant + "," + formatText.Replace(guard.Occupant) + "}"
+	for _, line := range guard.Lines {
+		all = "#{&&:" + all + ",#{C/r:^" + formatText.Replace(regexp.QuoteMeta(line)) + "$}}"
+	}
+	return all
+}

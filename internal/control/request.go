@@ -37,6 +37,10 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 		result.Act, err = c.apply(ctx, by, func() (session.Act, error) { return c.answer(ctx, r.SessionID, r.Answer) })
 	case replying:
 		result.Act, err = c.replyOnce(ctx, by, r)
+	case stopping:
+		err = c.stopTurn(ctx, by, r.SessionID)
+	case closing:
+		err = c.closeSession(ctx, by, r.SessionID)
 	case focusing:
 		err = c.focus(ctx, r.SessionID)
 	case seeing:

@@ -1,0 +1,31 @@
+package claude
+
+import (
+	"strings"
+
+	"github.com/google/uuid"
+
+	"whowaits/internal/agent"
+)
+
+var launch = agent.Launch{
+	Install: "npm install -g @anthropic-ai/claude-code", Models: []string{"opus", "sonnet", "haiku"}, NewID: uuid.NewString,
+	Modes: []agent.LaunchMode{
+		{ID: "default", Label: "Ask before edits and commands"},
+		{ID: "acceptEdits", Label: "Accept edits"},
+		{ID: "plan", Label: "Plan first"},
+		{ID: "auto", Label: "Let a model approve"},
+	},
+	Args: func(o agent.Opening) []string {
+		args := agent.Flags("--session-id", o.ID, "--model", o.Model, "--permission-mode", o.Mode)
+		switch {
+		case o.Prompt == "":
+			return args
+		case strings.HasPrefix(o.Prompt, "-"): // it looks for some flags even after "--"
+			o.Prompt = " " + o.Prompt
+		case !strings.Contains(o.Prompt, " "): // and there too, one word may name a subcommand
+			o.Prompt += " "
+		}
+		return append(args, "--", o.Prompt)
+	},
+}

@@ -1,0 +1,33 @@
+package agent
+
+// Launch says how an agent's program begins a session in a terminal. With no Args, it cannot.
+type Launch struct {
+	Install string // the shell command that installs the program
+	// Models are suggestions: the program takes other names too, unless FixedModel says that it takes none.
+	Models     []string
+	FixedModel bool
+	Modes      []LaunchMode
+	// NewID returns an id that the program takes for its session. It is nil if the program chooses its own.
+	NewID func() string
+	// Args returns the arguments. The program must read no part of o as a flag or a subcommand.
+	Args func(o Opening) []string
+	// OfVersion, unless nil, returns the Launch of the program that prints this for --version.
+	OfVersion func(version string) Launch
+}
+
+// LaunchMode is one setting of what an agent may do unasked.
+type LaunchMode struct{ ID, Label string }
+
+// Opening is what a session begins with. Any part may be empty.
+type Opening struct{ ID, Model, Mode, Prompt string }
+
+// Flags joins each pair of a long flag and its value with "=", so that no value is read as
+// a flag. It leaves out those whose value is empty.
+func Flags(pairs ...string) (args []string) {
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			args = append(args, pairs[i]+"="+pairs[i+1])
+		}
+	}
+	return args
+}

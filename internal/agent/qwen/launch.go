@@ -1,0 +1,21 @@
+package qwen
+
+import (
+	"github.com/google/uuid"
+
+	"whowaits/internal/agent"
+)
+
+var launch = agent.Launch{
+	Install: "npm install -g @qwen-code/qwen-code", NewID: uuid.NewString,
+	Modes: []agent.LaunchMode{
+		{ID: "default", Label: "Ask before edits and commands"},
+		{ID: "auto-edit", Label: "Accept edits"},
+		{ID: "plan", Label: "Plan first"},
+		{ID: "auto", Label: "Let a model approve"},
+		{ID: "yolo", Label: "Full access: never ask"},
+	},
+	Args: func(o agent.Opening) []string {
+		return agent.Flags("--session-id", o.ID, "--model", o.Model, "--approval-mode", o.Mode, "--prompt-interactive", o.Prompt)
+	},
+}

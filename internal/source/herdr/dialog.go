@@ -50,8 +50,7 @@ type option struct {
 
 // readAsk returns the ask, with no id, that an agent's screen shows in full. It reports
 // false for a screen that differs from the dialogs that we know.
-func (all layouts) readAsk(client, screen string) (session.Ask, bool) {
-	lines := screenLines(screen)
+func (all layouts) readAsk(client string, lines []string) (session.Ask, bool) {
 	l, ok := all.match(client, lines)
 	if !ok {
 		return session.Ask{}, false
@@ -67,18 +66,10 @@ func (all layouts) readAsk(client, screen string) (session.Ask, bool) {
 	}
 }
 
-func screenLines(screen string) []string {
-	lines := strings.Split(strings.TrimRight(session.Clean(screen), " \r\n"), "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " \r")
-	}
-	return lines
-}
-
 // match returns the kind of dialog that a screen ends with.
 func (all layouts) match(client string, lines []string) (layout, bool) {
 	for _, l := range all[client] {
-		if l.footer.MatchString(lines[len(lines)-1]) {
+		if len(lines) > 0 && l.footer.MatchString(lines[len(lines)-1]) {
 			return l, true
 		}
 	}

@@ -12,7 +12,11 @@ import (
 	"whowaits/internal/session"
 )
 
-var readAsk = layoutsOf(all.Known()).readAsk
+var known = layoutsOf(all.Known())
+
+func readAsk(agent, screen string) (session.Ask, bool) {
+	return known.readAsk(agent, session.ParseScreen(screen).Lines)
+}
 
 // captured returns a screen of Claude Code 2.1 or Codex 0.169, and which of them drew it.
 func captured(t testing.TB, name string) (agent, screen string) {
@@ -99,7 +103,7 @@ func FuzzScreens(f *testing.F) {
 		f.Add(agent, screen)
 	}
 	f.Fuzz(func(t *testing.T, agent, screen string) {
-		if strings.ContainsFunc(typeable(screen, false), unicode.IsControl) {
+		if strings.ContainsFunc(oneLine(screen), unicode.IsControl) {
 			t.Errorf("a reply keeps a control character: %q", screen)
 		}
 		ask, ok := readAsk(agent, screen)

@@ -17,6 +17,7 @@ type feed struct {
 	machineID   string
 	pace        pace
 	layouts     layouts
+	keyboards   map[string]bool // by agent
 
 	mu       sync.Mutex
 	watchers map[string]*watcher // by socket
@@ -71,7 +72,7 @@ func (f *feed) scan(ctx context.Context, sink session.Sink, running *sync.WaitGr
 		first := make(chan struct{})
 		w := &watcher{
 			key: f.Name() + ": " + herdrSession, client: Client{socket, f.pace.call}, pace: f.pace, sink: sink, layouts: f.layouts,
-			tried: sync.OnceFunc(func() { close(first) }), paneSet: paneSet{herdrSession: herdrSession, machineID: f.machineID},
+			tried: sync.OnceFunc(func() { close(first) }), paneSet: paneSet{herdrSession: herdrSession, machineID: f.machineID, keyboards: f.keyboards},
 		}
 		w.condition.Store(&condition{herdrSession: herdrSession, socket: socket})
 		f.watchers[socket], firsts = w, append(firsts, first)

@@ -19,10 +19,10 @@ import (
 type condition struct {
 	herdrSession, socket string
 
-	version Version      // zero until a ping is answered
-	agents  int          // in the last report
-	spoke   session.Time // the last report; zero if there was none
-	failure error        // nil unless the last attempt failed
+	version Version               // zero until a ping is answered
+	panes   []session.Observation // in the last report
+	spoke   session.Time          // the last report; zero if there was none
+	failure error                 // nil unless the last attempt failed
 }
 
 // Health implements agent.Feed. It names each session, and is as bad as the
@@ -82,7 +82,7 @@ func (c condition) health() agent.Health {
 	case err == nil && c.spoke == 0:
 		h.State, facts = agent.Absent, append(facts, "not read yet")
 	case err == nil:
-		h.State, facts = agent.Healthy, append(facts, fmt.Sprintf("%d live", c.agents))
+		h.State, facts = agent.Healthy, append(facts, fmt.Sprintf("%d live", len(c.panes)))
 	case errors.Is(err, fs.ErrNotExist):
 		h.State, facts = agent.Absent, append(facts, "stopped")
 	case errors.Is(err, syscall.ECONNREFUSED):

@@ -1,5 +1,5 @@
-// Package herdr watches the agent panes of every Herdr session of one user, and
-// types answers and replies into them.
+// Package herdr watches the agent panes of every Herdr session of one user, and answers
+// their dialogs. Its feed is also the session.Panes through which control/terminal reads and types.
 //
 // A Client makes single calls. The feed finds the sessions' sockets and runs one
 // watcher for each, so a server that hangs delays no other. A watcher records
@@ -22,5 +22,9 @@ func New(env agent.Env, machineID string, agents agent.Set) agent.Agent {
 	// Herdr uses ~/.config on macOS too.
 	home := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), name)
 	f := &feed{socketPaths: socketPaths{dir: home, extra: env.Getenv("HERDR_SOCKET_PATH")}, machineID: machineID, pace: usualPace, layouts: layoutsOf(agents)}
+	f.keyboards = map[string]bool{}
+	for _, a := range agents {
+		f.keyboards[a.Name] = a.Keyboard != nil
+	}
 	return agent.Agent{Name: name, Label: "Herdr", Home: home, Feeds: []agent.Feed{f}}
 }

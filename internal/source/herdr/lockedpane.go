@@ -27,7 +27,7 @@ type lockedPane struct {
 // lookLocked reads the pane afresh, and sets ask. After an error ask is as it was.
 func (s *lockedPane) lookLocked(ctx context.Context, w *watcher, pane string) error {
 	record, err := w.client.agent(ctx, pane)
-	var screen string
+	var screen session.Screen
 	if err == nil && statusOf(record.Status) == session.Blocked {
 		screen, err = w.client.screen(ctx, pane)
 	}
@@ -37,7 +37,7 @@ func (s *lockedPane) lookLocked(ctx context.Context, w *watcher, pane string) er
 	if wait := fmt.Sprint(record.Terminal, " ", record.Seq); wait != s.wait {
 		s.wait, s.seen, s.ask = wait, map[[sha256.Size]byte]int{}, nil
 	}
-	switch ask, ok := w.layouts.readAsk(record.Kind, screen); {
+	switch ask, ok := w.layouts.readAsk(record.Kind, screen.Lines); {
 	case !ok:
 		s.ask = nil
 	case s.ask == nil || s.ask.Detail != ask.Detail:

@@ -16,7 +16,8 @@ import (
 type paneSet struct {
 	herdrSession, machineID string
 	panes                   []*pane
-	takesInput              bool // its Herdr is new enough for answers and replies
+	takesInput              bool            // its Herdr is new enough for answers and replies
+	keyboards               map[string]bool // by agent: control/terminal types its replies
 }
 
 // rebuild takes the first read of a connection. Of the past it keeps only ids.
@@ -120,7 +121,7 @@ func (s *paneSet) blur() {
 func (s *paneSet) observations() (all []session.Observation) {
 	for _, p := range s.panes {
 		o := p.observation(s.herdrSession)
-		o.Route, o.TakesReplies = feedName, s.takesInput && p.status != session.Unknown
+		o.Route, o.TakesReplies = feedName, s.takesInput && p.status != session.Unknown && !s.keyboards[p.record.Kind]
 		all = append(all, o)
 	}
 	return all

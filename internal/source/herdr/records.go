@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"whowaits/internal/session"
 )
 
 // Version is what a Herdr server runs.
@@ -80,12 +82,23 @@ func (c Client) agent(ctx context.Context, pane string) (Agent, error) {
 }
 
 // screen returns what a pane shows. To read further back would scroll it under its user.
-func (c Client) screen(ctx context.Context, pane string) (string, error) {
+func (c Client) screen(ctx context.Context, pane string) (session.Screen, error) {
 	var result struct {
 		Read struct {
 			Text string `json:"text"`
 		} `json:"read"`
 	}
-	err := c.Call(ctx, "agent.read", map[string]any{"target": pane, "source": "visible"}, &result)
-	return result.Read.Text, err
+	err := c.Call(ctx, "agent.read", map[string]any{"target": pane, "source": "visible", "format": "ansi", "strip_ansi": false}, &result)
+	return session.ParseScreen(result.Read.Text), err
+}
+
+// firstProcess returns the pid of a pane's shell, or zero if Herdr does not tell.
+func (c Client) firstProcess(ctx context.Context, pane string) int {
+	var result struct {
+		Info struct {
+			PID int `json:"shell_pid"`
+		} `json:"process_info"`
+	}
+	_ = c.Call(ctx, "pane.process_info", map[string]any{"pane_id": pane}, &result)
+	return result.Info.PID
 }

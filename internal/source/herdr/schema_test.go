@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/session"
 	"whowaits/internal/source/herdr/herdrtest"
 )
 
@@ -79,6 +80,11 @@ func everyKindOfFrame(r *rig) []herdrtest.Line {
 	} {
 		must(r, client.Call(r.Context(), method, p, nil))
 	}
+	terminal := session.Terminal{Kind: session.Herdr, Target: "w1:p1"}
+	screen, err := r.feed.Look(r.Context(), terminal)
+	must(r, err)
+	must(r, r.feed.Paste(r.Context(), terminal, session.Guard{Occupant: screen.Occupant}, "hi"))
+	must(r, r.feed.Press(r.Context(), terminal, session.Guard{Occupant: screen.Occupant}, session.Enter))
 	equal(r, "a shell is refused", refused(client.Call(r.Context(), "agent.get", params{"target": "w2:p1"}, nil), "agent_not_found"), true)
 	h.Move("w2:p3", "w3:t1", "w3:p1")
 	h.Exit("w2:p4")

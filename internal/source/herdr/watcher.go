@@ -22,7 +22,10 @@ const (
 )
 
 // inputProtocol is the first that has agent.prompt, and stamps a wait.
-const inputProtocol = 17
+const (
+	inputProtocol = 17
+	inputRelease  = "0.7.5"
+)
 
 var errTooOld = errors.New("too old to watch")
 
@@ -120,7 +123,7 @@ func (w *watcher) watch(ctx context.Context) error {
 
 func (w *watcher) report(to func(string, []session.Observation), all []session.Observation) {
 	w.reported = all
-	w.note(func(c *condition) { c.failure, c.agents, c.spoke = nil, len(all), session.Now() })
+	w.note(func(c *condition) { c.failure, c.panes, c.spoke = nil, all, session.Now() })
 	to(w.key, all)
 }
 

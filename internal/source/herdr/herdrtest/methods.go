@@ -24,7 +24,8 @@ var required = map[string][]string{
 	"agent.get": {"target"}, "agent.focus": {"target"}, "agent.read": {"target", "source"},
 	"agent.prompt": {"target", "text"}, "agent.send_keys": {"target", "keys"},
 	"pane.get": {"pane_id"}, "pane.focus": {"pane_id"}, "pane.read": {"pane_id", "source"}, "pane.close": {"pane_id"},
-	"pane.send_text": {"pane_id", "text"}, "pane.send_keys": {"pane_id", "keys"}, "pane.send_input": {"pane_id"},
+	"pane.process_info": nil,
+	"pane.send_text":    {"pane_id", "text"}, "pane.send_keys": {"pane_id", "keys"}, "pane.send_input": {"pane_id"},
 }
 
 type request struct {
@@ -119,6 +120,8 @@ func (s *Server) actLocked(r *request) object {
 			"tab_id": p.tab, "source": r.Source, "format": cmp.Or(r.Format, "text"),
 			"text": strings.Join(lines[cut:], "\n"), "revision": 0, "truncated": cut > 0,
 		})})
+	case "process_info":
+		return r.succeed("pane_process_info", object{"process_info": object{"pane_id": p.id}})
 	case "close":
 		s.removeLocked(p, "pane_closed")
 		return r.succeed("ok", object{})

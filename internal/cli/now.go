@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
 )
 
 func (a *app) nowCommand() *cobra.Command {
@@ -42,6 +44,7 @@ func (a *app) printNow(view wire.LiveView) {
 		return
 	}
 	var rows [][]string
+	var remedies []string
 	if len(view.Sessions) == 0 || view.Sessions[0].Status != "blocked" {
 		rows = append(rows, []string{nobody})
 	}
@@ -66,8 +69,14 @@ func (a *app) printNow(view wire.LiveView) {
 		if detail := client.JoinKnown(" ", nowDetail(&s, view.Now), whereToAnswer(&s)); detail != "" {
 			rows = append(rows, []string{"", "", "", "", "↳ " + detail})
 		}
+		if remedy := s.WhyNot[session.CanAnswer]; strings.Contains(remedy, "`whowaits ") && !slices.Contains(remedies, remedy) {
+			remedies = append(remedies, remedy)
+		}
 	}
 	a.table(rows)
+	for _, remedy := range remedies {
+		printf(a.Stdout, "\n%s\n", oneLine(remedy))
+	}
 }
 
 // printFleet says what the view cannot know, and what is wrong with a machine.
@@ -104,7 +113,7 @@ func nowDetail(s *wire.Live, now float64) string {
 	case s.Status == "idle" && s.ResetAt > now:
 		return failure(s, now)
 	default:
-		return s.Doing
+		return cmp.Or(s.Hint, s.Doing)
 	}
 }
 

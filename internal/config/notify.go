@@ -25,12 +25,12 @@ type Notify struct {
 }
 
 var (
-	notifyEvents = []string{"ask", "finished", "failed"}
+	notifyEvents = []string{"ask", "finished", "failed", "runaway"}
 	ntfyTopic    = regexp.MustCompile(`/[-\w]{1,64}/?$`)
 )
 
 func (n *Notify) addFlags(f *pflag.FlagSet) {
-	f.StringSliceVar(&n.Events, "notify-events", slices.Clone(notifyEvents), "notify of these `EVENTS`, or none")
+	f.StringSliceVar(&n.Events, "notify-events", []string{"ask", "finished", "failed"}, "notify of these `EVENTS`, or none; runaway is another")
 	durationVar(f, &n.Grace, "notify-grace", 10*time.Second, "notify once a session has needed you for this `TIME`")
 	durationVar(f, &n.Reminder, "notify-reminder", 0, "remind once of an ask that is still open after this `TIME` (default: never)")
 	durationVar(f, &n.Burst, "notify-burst", 10*time.Second, "keep notifications this `TIME` apart, and merge those in between")

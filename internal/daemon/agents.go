@@ -31,7 +31,12 @@ func Sources(env agent.Env, machineID string) []agent.Agent {
 func steering(agents agent.Set) map[string]live.Steering {
 	all := map[string]live.Steering{}
 	for _, a := range agents {
-		all[a.Name] = live.Steering{Typeable: a.Keyboard != nil}
+		s := live.Steering{Typeable: a.Keyboard != nil}
+		if h := a.Hooks; h != nil {
+			s.Plugin, s.HidesPrompt = h.Plugin != nil, h.HidesPrompt
+			s.HookAnswers = h.AskTimeout != 0 || s.Plugin
+		}
+		all[a.Name] = s
 	}
 	return all
 }

@@ -9,6 +9,15 @@ import (
 // Able reports whether something can be done to r's session at present.
 func (r *Row) Able(to session.Ability) bool { return slices.Contains(r.Can, to) }
 
+// addSteeringLocked completes e's new row with what can be done to it.
+func (h *Hub) addSteeringLocked(e *entry, r *Row) {
+	r.Can, r.Queue = e.abilities(r, h.Steering[r.Client]), h.queues[e.id]
+	r.CanReply, r.WhyNot = r.Able(session.CanReply), e.whyNot(r, h.Steering[r.Client])
+	if r.Status == session.Working {
+		r.Hint = h.hintLocked(e)
+	}
+}
+
 // abilities returns what can be done to e, whose row is r.
 func (e *entry) abilities(r *Row, steering Steering) (can []session.Ability) {
 	if !e.connected {
@@ -41,6 +50,9 @@ func (e *entry) abilities(r *Row, steering Steering) (can []session.Ability) {
 // Steering is what the hub knows of the ways to act on one agent.
 type Steering struct {
 	Typeable bool // we can read its input on a screen
+	// These say what its hooks can carry, and that they are a plugin.
+	HookAnswers, HookStops, HookWaits, Plugin bool
+	HidesPrompt                               bool // its hooks carry answers only if the user opts in
 }
 
 func takesReplies(o session.Observation) bool { return o.TakesReplies }

@@ -41,12 +41,13 @@ type entry struct {
 	abandoned bool      // the user has left it for another session, in the same terminal
 	left      *leftOpen // how the last run left it, until that is judged
 
-	recalled bool // the store has been asked about it
-	awaited  bool // a rebuild is about to give it observations
-	glimpsed bool // its record has a turn that may not be stored yet
-	saved    session.Presence
-	timer    *time.Timer
-	row      *Row // as last published; nil if it is not in the live view
+	recalled    bool // the store has been asked about it
+	awaited     bool // a rebuild is about to give it observations
+	glimpsed    bool // its record has a turn that may not be stored yet
+	saved       session.Presence
+	timer       *time.Timer
+	hintAwaited bool // a timer will look for a hint
+	row         *Row // as last published; nil if it is not in the live view
 }
 
 func (e *entry) evidence() *evidence {

@@ -46,8 +46,7 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 func (h *Hub) showLocked(e *entry) {
 	row := e.view(h.Machine)
 	if row != nil {
-		row.Can, row.Queue = e.abilities(row, h.Steering[row.Client]), h.queues[e.id]
-		row.CanReply = row.Able(session.CanReply)
+		h.addSteeringLocked(e, row)
 	}
 	if row != nil && row.Status == session.Blocked && e.span.status == session.Blocked {
 		e.span.about.note(row, session.Now())

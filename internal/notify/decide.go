@@ -75,8 +75,11 @@ func (w *watcher) release(told *mark, id string, row *live.Row, restored bool) {
 		}
 	}
 	n := note{sessionID: id, kind: channel.Ask, title: "whowaits", body: "No longer waiting"}
-	if told.Need == needsLook {
+	switch told.Need {
+	case needsLook:
 		n.kind, n.body = channel.Finished, "Seen"
+	case needsCheck:
+		n.kind, n.body = channel.Runaway, "It has moved on"
 	}
 	if row != nil {
 		n.title = w.nameOf(row)

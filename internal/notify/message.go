@@ -34,6 +34,8 @@ func kindOf(row *live.Row) channel.Kind {
 	switch {
 	case row.Status == session.Blocked:
 		return channel.Ask
+	case row.Hint != "":
+		return channel.Runaway
 	case row.Outcome == session.Failed || row.Outcome == session.RateLimited || row.Outcome.MidTurn():
 		return channel.Failed
 	default:
@@ -56,6 +58,8 @@ func (w *watcher) noteOf(row *live.Row, ask *session.Ask) note {
 		if ask != nil {
 			words = ask.Summary
 		}
+	case n.kind == channel.Runaway:
+		words, lead = row.Hint, "Still working"
 	case row.Outcome == session.RateLimited:
 		lead, otherwise = "Rate limited", "The turn stopped at a rate limit"
 	case row.Outcome == session.Vanished:
@@ -148,14 +152,17 @@ func digest(subject string) string {
 func tally(notes []note) string {
 	counts := map[string]int{}
 	for _, n := range notes {
-		if n.urgent() {
+		switch {
+		case n.urgent():
 			counts["waiting"]++
-		} else {
+		case n.kind == channel.Runaway:
+			counts["to check"]++
+		default:
 			counts[string(n.kind)]++
 		}
 	}
 	var parts []string
-	for _, state := range []string{"waiting", string(channel.Finished), string(channel.Failed)} {
+	for _, state := range []string{"waiting", string(channel.Finished), string(channel.Failed), "to check"} {
 		if counts[state] > 0 {
 			parts = append(parts, fmt.Sprint(counts[state], " ", state))
 		}

@@ -13,7 +13,8 @@ import (
 // What a session can need of the user.
 const (
 	needsAnswer = "answer"
-	needsLook   = "look" // at a result
+	needsLook   = "look"  // at a result
+	needsCheck  = "check" // on a turn that may be running away
 	// needsClosing is a menu that the user opened, which is never sent.
 	needsClosing = "closing"
 )
@@ -28,6 +29,8 @@ func needOf(row *live.Row) string {
 		return ""
 	case row.Status == session.Done:
 		return needsLook
+	case row.Hint != "":
+		return needsCheck
 	case row.Status != session.Blocked:
 		return ""
 	case row.Reason == session.Dialog && row.Source != session.SourceHerdr: // Herdr calls every prompt a dialog

@@ -31,7 +31,7 @@ type LiveView interface {
 
 // Rules say what is sent, and when.
 type Rules struct {
-	Events   []string      // among ask, finished and failed
+	Events   []string      // among ask, finished, failed and runaway
 	Grace    time.Duration // how long a need lasts before it is sent
 	Reminder time.Duration // when an open ask is sent once more; zero for never
 	Burst    time.Duration // the least time between two messages

@@ -184,6 +184,8 @@ func whyDropped(pending *mark, row *live.Row) string {
 	switch {
 	case pending.Need == needsClosing:
 		return isDialog
+	case pending.Need == needsCheck:
+		return "it moved on within the grace period"
 	case pending.Need == needsLook:
 		return "the result was seen within the grace period"
 	case row == nil || row.Status == session.Unknown || row.Outcome.MidTurn():

@@ -25,6 +25,9 @@ type Turn struct {
 
 	// AsideEnded is when the latest call that was AskingAside got its result.
 	AsideEnded Time `json:"aside_ended,omitempty"`
+	// Heard is the time of a running turn's latest record.
+	Heard   Time          `json:"heard,omitempty"`
+	Failing []FailingCall `json:"failing,omitempty"` // latest last
 }
 
 // OpenCall is a tool call that has no result yet.
@@ -35,6 +38,7 @@ type OpenCall struct {
 	Purpose Purpose  `json:"purpose,omitempty"`
 	Options []string `json:"options,omitempty"`
 	Action  *Action  `json:"action,omitempty"` // in brief
+	Digest  uint32   `json:"digest,omitempty"` // see FailingCall
 }
 
 // Follow advances t by one message. Only a prompt or a TurnStart opens a turn,
@@ -58,7 +62,7 @@ func (t *Turn) Follow(m *Message) {
 		t.Answered = true
 		if t.Running && len(t.Open) < maxOpenCalls && m.Purpose != Reported {
 			t.Open = append(slices.Clip(t.Open), OpenCall{
-				ID: m.CallID, At: m.At, Summary: Summarize(m), Purpose: m.Purpose, Options: m.Options, Action: m.Action.Brief(),
+				ID: m.CallID, At: m.At, Summary: Summarize(m), Purpose: m.Purpose, Options: m.Options, Action: m.Action.Brief(), Digest: digestOf(m),
 			})
 		}
 	case Result:
@@ -66,11 +70,16 @@ func (t *Turn) Follow(m *Message) {
 			if t.Open[i].Purpose == AskingAside {
 				t.AsideEnded = m.At
 			}
+			t.noteResult(&t.Open[i], m.Failed)
 			t.Open = slices.Concat(t.Open[:i], t.Open[i+1:])
 			t.Resumed = m.At
 		}
 	case TurnEnd:
 		t.Running, t.Ended, t.Outcome, t.ResetAt, t.Open = false, m.At, m.Outcome, m.ResetAt, nil
+		t.Heard, t.Failing = 0, nil
+	}
+	if t.Running {
+		t.Heard = max(t.Heard, m.At)
 	}
 }
 

@@ -15,8 +15,9 @@ const (
 	Reminder Kind = "reminder"
 	Finished Kind = "finished"
 	Failed   Kind = "failed"
-	Burst    Kind = "burst" // several sessions at once
-	Clear    Kind = "clear" // takes back the message with the same tag
+	Runaway  Kind = "runaway" // a working session has a hint
+	Burst    Kind = "burst"   // several sessions at once
+	Clear    Kind = "clear"   // takes back the message with the same tag
 	Test     Kind = "test"
 )
 

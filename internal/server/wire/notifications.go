@@ -6,7 +6,7 @@ type Notifications struct {
 	VAPIDPublicKey  string          `json:"vapid_public_key" doc:"The applicationServerKey for PushManager.subscribe, in base64url"`
 	Subscribed      bool            `json:"subscribed" doc:"Whether the calling device gets Web Push"`
 	Muted           []string        `json:"muted" doc:"The muted folders. Each mutes the folders inside it too"`
-	Events          []string        `json:"events" enum:"ask,finished,failed" doc:"What is notified"`
+	Events          []string        `json:"events" enum:"ask,finished,failed,runaway" doc:"What is notified"`
 	GraceSeconds    float64         `json:"grace_seconds" doc:"How long a session waits before anything is sent"`
 	ReminderSeconds float64         `json:"reminder_seconds" doc:"When an unanswered ask is sent once more; 0 for never"`
 	PublicURL       string          `json:"public_url" doc:"Empty if unset; ntfy and webhook messages then have no link"`
@@ -40,7 +40,7 @@ type PushKeys struct {
 // a sound. Safari would show it as a new one and is sent none: there the page may close
 // the notifications whose sessions no longer wait.
 type PushPayload struct {
-	Kind     string   `json:"kind" enum:"ask,reminder,finished,failed,burst,clear,test" doc:"Show every kind; clear with silent and without renotify"`
+	Kind     string   `json:"kind" enum:"ask,reminder,finished,failed,runaway,burst,clear,test" doc:"Show every kind; clear with silent and without renotify"`
 	Title    string   `json:"title"`
 	Body     string   `json:"body"`
 	Tag      string   `json:"tag" doc:"A notification replaces an earlier one with the same tag"`
@@ -79,7 +79,7 @@ type NotifyLogEntry struct {
 	ID        int64   `json:"id"`
 	TS        float64 `json:"ts"`
 	SessionID string  `json:"session_id" doc:"Empty for a test"`
-	Kind      string  `json:"kind" enum:"ask,reminder,finished,failed,test"`
+	Kind      string  `json:"kind" enum:"ask,reminder,finished,failed,runaway,test"`
 	Title     string  `json:"title"`
 	Body      string  `json:"body"`
 	Result    string  `json:"result" enum:"sent,skipped,failed,cleared"`

@@ -16,8 +16,23 @@ type ACP struct {
 	LoadDelay func(began, now session.Time) time.Duration
 	// SessionMeta goes into the _meta of each request that opens a session. Its keys are this agent's own.
 	SessionMeta map[string]any
+	// ModeText, unless empty, begins a chunk of its reply that is only the name of its new mode.
+	ModeText string
+	// SignIn tells a user how to sign in to it.
+	SignIn string
+	// Lasting returns, for an option that also decides later asks, what its name leaves out of
+	// what it allows and where that is kept. It returns "" for one that it does not know.
+	Lasting func(id, name string) string
+	// Unwatched is set if only our hooks tell which session it holds in a terminal.
+	Unwatched *Unwatched
 	// Extensions has the gjson path at which its messages hold each.
 	Extensions map[Extension]string
+}
+
+// Unwatched has the words of a command line by which to tell whether a process may hold a session.
+type Unwatched struct {
+	Resuming []string // the flags that open a stored session, which may follow as their value
+	Never    []string // the commands and flags of a process that holds none, or that another source follows
 }
 
 // Hostable returns those that can be run as our children.

@@ -1,5 +1,8 @@
 package session
 
+// Configured is the Decision of an Act that changed a session's Settings.
+const Configured Decision = "settings"
+
 // Settings are what a user may change of a hosted session. The API gives them as they are.
 type Settings struct {
 	Model *Setting `json:"model,omitempty" doc:"Absent if the agent offers no choice"`

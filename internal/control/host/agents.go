@@ -46,6 +46,9 @@ func (h *Host) Choices() (all []Agent) {
 			chosen = a.Name
 		}
 		a.Default = a.Name == chosen
+		h.mu.Lock()
+		a.Offers = h.offers[a.Name]
+		h.mu.Unlock()
 	}
 	return all
 }

@@ -24,6 +24,7 @@ type childKey struct{ dir, agent string }
 type child struct {
 	childKey
 	host *Host
+	acp  agent.ACP
 	conn *acp.Conn
 	// life ends when the child is to stop or has died.
 	life   context.Context
@@ -57,13 +58,13 @@ func (h *Host) acquireChildLocked(dir string, a Agent) *child {
 	c := h.children[childKey{dir, a.Name}]
 	if previous := c; c == nil || c.life.Err() != nil {
 		c = &child{
-			childKey: childKey{dir, a.Name}, host: h, sessions: map[string]*hosted{},
+			childKey: childKey{dir, a.Name}, host: h, acp: a.acp, sessions: map[string]*hosted{},
 			ready: make(chan struct{}), gone: make(chan struct{}), exited: make(chan struct{}),
 		}
 		c.life, c.end = context.WithCancel(context.Background())
 		c.conn = acp.NewConn(c.end)
 		h.children[c.childKey] = c
-		h.tasks.Go(func() { c.run(a.acp, previous) })
+		h.tasks.Go(func() { c.run(previous) })
 	}
 	c.users++
 	return c
@@ -76,8 +77,8 @@ func (c *child) releaseLocked() {
 	}
 }
 
-func (c *child) run(how agent.ACP, previous *child) {
-	h := c.host
+func (c *child) run(previous *child) {
+	h, how := c.host, c.acp
 	defer func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -16,7 +16,7 @@ type Attachment struct {
 	State
 	Client  string
 	WasLive bool
-	// Settings has the agent's modes, models and configOptions, as it first gave them.
+	// Settings has the agent's modes, models and configOptions, as it last gave each.
 	Settings    map[string]json.RawMessage
 	Epoch       string
 	LastEventID int64

@@ -50,6 +50,9 @@ func (h *Host) Create(ctx context.Context, c Creation) (Attachment, error) {
 	if err := o.request("session/new", "", "init_timeout", "start a session"); err != nil {
 		return Attachment{}, err
 	}
+	if err := o.configure(c.Request); err != nil {
+		return Attachment{}, err
+	}
 	return o.register(session.Hosting{SourceType: c.SourceType, SourceID: c.SourceID}, func(s *hosted) {
 		s.shared, s.sourceType, s.sourceID = !c.Thread, c.SourceType, c.SourceID
 	})

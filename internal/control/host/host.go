@@ -88,6 +88,7 @@ type Host struct {
 	retiring map[string]int
 	children map[childKey]*child // the latest of each folder and agent, until it has ended
 	branches map[branchName]int
+	offers   map[string]session.Settings // by agent
 }
 
 // New returns a Host that has started nothing.
@@ -100,6 +101,7 @@ func New(o Options) *Host {
 		Options: o, writes: newWriteQueue(o.Archive),
 		sessions: map[string]*hosted{}, moved: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},
 		children: map[childKey]*child{}, filter: newChildFilter(), branches: map[branchName]int{},
+		offers: map[string]session.Settings{},
 	}
 	o.LiveView.Rebuild(FeedName, nil)
 	o.Workspaces.OnRetire(func(ctx context.Context, dir string) {

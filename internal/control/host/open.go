@@ -3,7 +3,6 @@ package host
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 	"unicode"
@@ -160,6 +159,9 @@ func (o *opening) answeredLocked(m acp.Message, what string) error {
 		o.session = o.bindLocked(id)
 	}
 	o.session.settings = parseSettings(result)
+	if o.restoring == "" {
+		h.offers[c.agent] = o.session.settings.shown()
+	}
 	return nil
 }
 
@@ -174,19 +176,6 @@ func (h *Host) takenLocked(id string) bool {
 		}
 	}
 	return h.findLocked(id) != nil || h.restoringLocked(id) != nil
-}
-
-func parseSettings(result gjson.Result) settings {
-	s := settings{offered: map[string]json.RawMessage{}, mode: result.Get("modes.currentModeId").Str, model: result.Get("models.currentModelId").Str}
-	for _, name := range []string{"modes", "models", "configOptions"} {
-		if value := result.Get(name); value.Exists() {
-			s.offered[name] = json.RawMessage(value.Raw)
-		}
-	}
-	if s.model == "" {
-		s.model = result.Get(`configOptions.#(category=="model").currentValue`).Str
-	}
-	return s
 }
 
 // register stores o's session and makes it live, with its first client. prepare

@@ -44,6 +44,9 @@ func (h *Host) Restore(ctx context.Context, id string, r Request, history bool) 
 	if err == nil {
 		err = o.restore(id, history)
 	}
+	if err == nil {
+		err = o.configure(r)
+	}
 	if err != nil {
 		return Attachment{}, cmp.Or(context.Cause(o.ctx), err)
 	}

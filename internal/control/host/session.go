@@ -1,7 +1,6 @@
 package host
 
 import (
-	"encoding/json"
 	"time"
 
 	"whowaits/internal/session"
@@ -47,12 +46,6 @@ type hosted struct {
 	ring        ring
 	history     history
 	subscribers map[*Subscription]bool
-}
-
-// settings are the agent's modes, models and options, and which are in force.
-type settings struct {
-	offered     map[string]json.RawMessage
-	mode, model string
 }
 
 // fields are those of a JSON object.

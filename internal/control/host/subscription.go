@@ -57,7 +57,7 @@ func (h *Host) Subscribe(id string, w Watch) (sub *Subscription, err error) {
 		}
 		if w.Snapshot {
 			sub.replay = append(sub.replay, sub.notice("session_snapshot", fields{
-				"sessionId": id, "currentModelId": orNull(s.settings.model), "currentApprovalMode": orNull(s.settings.mode),
+				"sessionId": id, "currentModelId": orNull(s.settings.model.Current), "currentApprovalMode": orNull(s.settings.mode.Current),
 				"recordingDegraded": h.writes.degraded(id),
 			}))
 		}

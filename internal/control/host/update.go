@@ -1,11 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -34,14 +36,23 @@ func parseUpdate(body gjson.Result) update {
 	return u
 }
 
+// plain turns a change of mode that the agent tells as text into the update that ACP has for it.
+func (c *child) plain(u update) update {
+	mode, found := strings.CutPrefix(u.text, c.acp.ModeText)
+	if c.acp.ModeText == "" || !found || strings.ContainsAny(mode, " \n") {
+		return u
+	}
+	return parseUpdate(gjson.ParseBytes(encode(fields{"sessionUpdate": "current_mode_update", "currentModeId": mode})))
+}
+
 // handle takes a request or a notification from the agent.
 func (c *child) handle(m acp.Message) {
 	params := gjson.ParseBytes(m.Params)
 	switch {
 	case m.Method == "session/update" && m.ID == nil:
 		if body := params.Get("update"); body.IsObject() {
-			u := parseUpdate(body)
-			c.with(params.Get("sessionId").Str, func(s *hosted) { s.updateLocked(u, updateData(s.id, body.Raw)) })
+			u := c.plain(parseUpdate(body))
+			c.with(params.Get("sessionId").Str, func(s *hosted) { s.updateLocked(u, updateData(s.id, u.Raw)) })
 		}
 	case m.Method == "session/request_permission" && m.ID != nil:
 		c.ask(params.Get("sessionId").Str, parseAsk(m))
@@ -60,9 +71,16 @@ func (c *child) handle(m acp.Message) {
 	case m.ID != nil:
 		c.conn.Refuse(m.ID, acp.NoSuchMethod, "Method not found")
 	default:
-		if id := all.Extension(params, agent.Conversation).Str; id != "" {
-			c.with(params.Get("sessionId").Str, func(s *hosted) { s.moveLocked(id) })
-		}
+		c.with(params.Get("sessionId").Str, func(s *hosted) { s.notifiedLocked(params) })
+	}
+}
+
+// notifiedLocked takes a notification that is the agent's own. Those of a new model or mode use ACP's field names.
+func (s *hosted) notifiedLocked(params gjson.Result) {
+	s.settings.model.Current = cmp.Or(params.Get("currentModelId").Str, s.settings.model.Current)
+	s.settings.mode.Current = cmp.Or(params.Get("currentModeId").Str, s.settings.mode.Current)
+	if id := all.Extension(params, agent.Conversation).Str; id != "" {
+		s.moveLocked(id)
 	}
 }
 
@@ -93,7 +111,9 @@ func (s *hosted) updateLocked(u update, data json.RawMessage) {
 	s.lastUsed = time.Now()
 	switch u.kind {
 	case "current_mode_update":
-		s.settings.mode = u.Get("currentModeId").Str
+		s.settings.mode.Current = u.Get("currentModeId").Str
+	case "config_option_update":
+		s.settings.follow(u.Result)
 	case "session_info_update":
 		s.offerTitleLocked(u.Get("title").Str)
 		if s.running != nil && all.Extension(u.Result, agent.TurnFailed).Exists() {

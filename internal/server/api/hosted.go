@@ -69,11 +69,21 @@ func (a *API) continueSession(ctx context.Context, in *continueInput) (*wire.Sta
 	if err != nil {
 		return nil, err
 	}
-	ws, err := a.Workspaces.Find(record.Directory)
-	if err == nil {
-		_, err = a.Control.Continue(ctx, deviceOf(ctx), in.ID, host.Request{Workspace: ws}, false)
-	}
-	return &wire.Started{ID: in.ID}, err
+	return &wire.Started{ID: in.ID}, a.Control.ContinueAnywhere(ctx, deviceOf(ctx), &record.Session)
+}
+
+func (a *API) getSettings(ctx context.Context, in *IDPath) (*session.Settings, error) {
+	return a.changeSettings(ctx, &settingsInput{IDPath: *in})
+}
+
+type settingsInput struct {
+	IDPath
+	Body session.SettingsChange
+}
+
+func (a *API) changeSettings(ctx context.Context, in *settingsInput) (*session.Settings, error) {
+	settings, err := a.Control.Configure(ctx, deviceOf(ctx), in.ID, in.Body)
+	return &settings, err
 }
 
 func (a *API) stopTurn(ctx context.Context, in *IDPath) error {

@@ -23,6 +23,7 @@ type agent struct {
 	lastID  atomic.Int64
 	answers sync.Map // a chan gjson.Result for each request of ours, by id
 	cancels sync.Map // a chan struct{} for each running turn, by session
+	chosen  sync.Map // each value that was set, by session and "model" or "mode"
 	output  sync.Mutex
 }
 
@@ -53,12 +54,13 @@ func (a *agent) serve() {
 func (a *agent) handle(method string, id json.RawMessage, params gjson.Result) {
 	session := params.Get("sessionId").Str
 	past, unknown := os.ReadFile(a.file(session))
-	opened := object{
-		"modes":  object{"currentModeId": "default", "availableModes": []object{{"id": "default", "name": "Default"}}},
-		"models": object{"currentModelId": "script", "availableModels": []object{{"modelId": "script", "name": "Script"}}},
-	}
+	opened := a.offer()
 	if session != "" && unknown != nil && len(id) > 0 {
 		a.refuse(id, -32002, "Resource not found")
+		return
+	}
+	if a.signedOut && method != "initialize" {
+		a.refuse(id, -32000, "Authentication required")
 		return
 	}
 	switch method {
@@ -84,6 +86,8 @@ func (a *agent) handle(method string, id json.RawMessage, params gjson.Result) {
 		}
 	case "session/resume":
 		a.answer(id, opened)
+	case "session/set_config_option", "session/set_mode", "session/set_model":
+		a.set(id, method, params)
 	case "session/prompt":
 		a.prompt(id, session, params.Get("prompt.0.text").Str)
 	case "session/cancel", "session/close":

@@ -12,6 +12,8 @@
 //	[clear]       begins a new conversation, as Claude Code does on /clear
 //	[withdraw]    asks for a permission, and takes the request back
 //	[request]     asks to read a file, and says the code with which it was refused
+//	[plan]        asks to approve a plan, and goes into the mode "default" if allowed
+//	[settings]    says its model and mode
 //	[title]       names the session "Scripted title"
 //	[pid]         says its process id, and the value of WHOWAITS_HOSTED
 //	[slow]        sends twenty chunks over two seconds
@@ -25,6 +27,7 @@
 //	[spawn]       starts a process outside its group that ignores SIGTERM, and says its id
 //	[error]       fails the turn
 //	[limit]       fails the turn with a rate limit
+//	[signedout]   fails the turn for want of a sign-in
 //	[doomed]      fails the turn in the way of Codex
 //	[crash]       exits with status 3
 //
@@ -49,6 +52,7 @@ type options struct {
 	state                     string
 	plain, lateReplay         bool
 	stubborn, idle            bool
+	configOptions, signedOut  bool
 	fail, hang, sameSessionID string
 }
 
@@ -76,6 +80,8 @@ func Main(args []string) {
 	flags.BoolVar(&o.lateReplay, "late-replay", false, "answer a load before replaying, as Gemini does")
 	flags.BoolVar(&o.stubborn, "stubborn", false, "ignore SIGTERM and the end of the input")
 	flags.BoolVar(&o.idle, "idle", false, "read nothing")
+	flags.BoolVar(&o.configOptions, "config-options", false, "offer the model and the mode as configOptions, and not in the older lists")
+	flags.BoolVar(&o.signedOut, "signed-out", false, "open no session, for want of a sign-in")
 	flags.StringVar(&o.fail, "fail", "", "exit with a complaint at this `method`")
 	flags.StringVar(&o.hang, "hang", "", "never answer this `method`")
 	flags.StringVar(&o.sameSessionID, "session-id", "", "give every session this `id`")

@@ -66,6 +66,13 @@ func (t *turn) act(tag string, n int) {
 	case "request":
 		_, answer := t.request("fs/read_text_file", object{"sessionId": t.session, "path": "notes.txt"})
 		t.say(fmt.Sprintf("Refused with %s. ", (<-answer).Get("error.code")))
+	case "plan":
+		t.proposePlan()
+	case "settings":
+		t.say(fmt.Sprintf("model=%s mode=%s ", t.current(t.session, "model"), t.current(t.session, "mode")))
+	case "signedout":
+		t.refuse(t.id, -32000, "Authentication required")
+		t.id = nil
 	case "title":
 		t.tell(object{"sessionUpdate": "session_info_update", "title": "Scripted title"})
 	case "pid":

@@ -42,6 +42,7 @@ type Agent struct {
 	PermissionsCommand string
 	Dialogs            []Dialog
 	Keyboard           *Keyboard // nil if we cannot type at it
+	Launch             Launch
 	ACP                ACP
 	MCP                MCP
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/session"
@@ -28,6 +29,17 @@ const (
 	focusing  = "focus"
 	seeing    = "seen"
 )
+
+// LongestStart bounds Execute for a request that starts an agent.
+const LongestStart = 3 * time.Minute
+
+// Longest returns how long Execute may take over r.
+func (r *Request) Longest() time.Duration {
+	if r.Verb == "start" || r.Verb == "continue" {
+		return LongestStart
+	}
+	return LongestRequest
+}
 
 // Execute does a request on this machine, and never passes one on. The machine that
 // took it from the device has checked the role.

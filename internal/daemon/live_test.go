@@ -29,6 +29,7 @@ func TestAWaitKeepsItsDurationAcrossARestart(t *testing.T) {
 		ID: "s", Client: "claude", Machine: "laptop", MachineID: r.row("s").MachineID, Title: "migrate", Directory: "/src/shop", Branch: "main", Status: "blocked",
 		Source: "agent", Connected: true, Reason: "permission", Since: session.TimeOf(since).Seconds(), Calls: new(1), Errors: new(0),
 		LastTool: "Bash", Stored: 4, Terminal: &wire.Terminal{Kind: "tmux", Target: "main:@1.%2"},
+		Can: []session.Ability{}, WhyNot: r.row("s").WhyNot,
 		Ask: &wire.Ask{
 			ID: "call", Kind: "permission", Summary: "Bash: npm run migrate", Options: []wire.AskOption{},
 			Action: &session.Action{Kind: "command", Tool: "Bash", Summary: "npm run migrate", Command: "npm run migrate"},

@@ -59,7 +59,7 @@ func (r *Receiver) Run(ctx context.Context) {
 func (r *Receiver) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestLife)
 	defer cancel()
-	_, err := r.link.Pool.Exec(ctx, `DELETE FROM errands WHERE expires_at < clock_timestamp() - $1::interval`, sweepEvery)
+	_, err := r.link.Pool.Exec(ctx, `DELETE FROM errands WHERE expires_at < clock_timestamp() - $1::interval`, control.LongestStart)
 	return err
 }
 

@@ -22,8 +22,6 @@ const (
 	resultTopic  = "result" // its note is the request's id
 	// requestLife is how long a request may wait to be taken.
 	requestLife = 3 * time.Second
-	// resultTime is how long its sender waits in all.
-	resultTime = requestLife + control.LongestRequest + time.Second
 	// lookEvery is how often a sender looks for the result, should no notice come.
 	lookEvery = 250 * time.Millisecond
 )
@@ -68,7 +66,7 @@ func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request)
 	id, wake := uuid.NewString(), sys.NewSignal()
 	r.waiting.Store(id, wake)
 	defer r.waiting.Delete(id)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), resultTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestLife+e.Longest()+time.Second)
 	defer cancel()
 	if err := r.post(ctx, id, to, request); err != nil {
 		return control.Result{}, err

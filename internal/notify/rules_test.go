@@ -48,6 +48,22 @@ func TestWhatSendsNothingSaysWhy(t *testing.T) {
 	}, func(o *Options) { o.Events, o.Reminder = []string{"ask", "finished"}, time.Minute })
 }
 
+func TestAHintIsSentOnceToThoseWhoAskForIt(t *testing.T) {
+	inFakeTime(t, func(r *rig) {
+		for _, hint := range []string{"make failed 5 times in a row", "make failed 6 times in a row"} {
+			row := in("s", session.Working)
+			row.Hint = hint
+			r.show(row)
+			if strings.Contains(hint, "5") {
+				r.equal(r.expect(grace, "runaway: "+hint)[0].Title, "Still working: claude in shop · Fix VAT")
+			}
+		}
+		r.expect(time.Hour)
+		r.show(in("s", session.Working))
+		r.expect(0, "clear: It has moved on")
+	}, func(o *Options) { o.Events = []string{"runaway"} })
+}
+
 func TestResults(t *testing.T) {
 	inFakeTime(t, func(r *rig) {
 		r.show(done("s", session.Completed, "All green."))

@@ -87,7 +87,11 @@ export const api = {
   asks: async (id: string) => (await get<{ asks: Schemas["Ask"][] }>(`${agent(id)}/asks`)).asks,
   answer: (id: string, answer: AnswerRequest) => write("POST", `${agent(id)}/answer`, answer),
   reply: (id: string, text: string) => write("POST", `${agent(id)}/reply`, { text }),
-  acts: (id: string, page: Page) => get<Schemas["ActPage"]>(`${agent(id)}/answers`, page),
+  send: (id: string, body: Schemas["ReplyRequest"]) => write("POST", `${agent(id)}/reply`, body),
+  queue: async (id: string) => (await get<Schemas["Queue"]>(`${agent(id)}/queue`)).items,
+  sendQueued: (id: string, item: string) =>
+    request(`${agent(id)}/queue/${item}/send`, { method: "POST" }),
+  acts: (id: string, page: Page & Query) => get<Schemas["ActPage"]>(`${agent(id)}/answers`, page),
   focus: (id: string) => request(`${agent(id)}/focus`, { method: "POST" }),
 
   // Hosted sessions, and the folders that they may run in.

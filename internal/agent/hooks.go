@@ -20,6 +20,8 @@ type Hooks struct {
 	Timeout int
 	// AskTimeout, if set, is AskTime in the form that AskEvent's hook is given it.
 	AskTimeout int
+	// AwaitsReplies says that StopEvent's hook can wait for a reply. It is then given AskTimeout, and AwaitFlag.
+	AwaitsReplies bool
 	// HidesPrompt says that the terminal shows no prompt while that hook waits.
 	HidesPrompt bool
 	// Prompting, if set, reports whether a process shows a prompt now, if it tells.
@@ -101,6 +103,12 @@ type Event struct {
 	Running []string        // of Stopped: the subagents still at work; nil if it does not say
 	// Wakes says of SubagentStopped that the agent goes on to read the result.
 	Wakes bool
+
+	// Stoppable says that this agent's hooks can end a turn, and Halt, if set, is what this one prints to do so.
+	Stoppable bool
+	Halt      any
+	Turn      string    // an id that all events of one turn share, if the agent has any
+	Followup  *Followup // of Stopped: set if a person runs this agent, and the hook can give it their reply
 }
 
 // Request is something that an agent asks of the user.

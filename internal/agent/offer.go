@@ -17,6 +17,10 @@ const (
 	AskEvent = "PermissionRequest"
 	// AskTime is how long agents are told to give that hook.
 	AskTime = 24 * time.Hour
+	// StopEvent is the hook event that may wait for a reply.
+	StopEvent = "Stop"
+	// AwaitFlag tells that hook that it has been given AskTime. One that was set up without it would be killed as it waits.
+	AwaitFlag = "--may-wait"
 )
 
 // Offer is an ask that a hook or plugin can answer.
@@ -27,6 +31,16 @@ type Offer struct {
 	Questions []session.Query
 	// Reply returns what to write to the agent, as JSON, for an answer.
 	Reply func(session.Answer) any
+}
+
+// Followup is a finished turn whose hook can make the agent go on.
+type Followup struct {
+	// Reply returns what to write to the agent, as JSON, for the user's text.
+	Reply func(text string) any
+	// Limit is how many replies in a row the agent takes, with no tool call between them.
+	Limit int
+	// Queued reports whether input that came after a moment waits for the hook to end.
+	Queued func(since session.Time) bool
 }
 
 // HookOffer returns the offer for an AskEvent in the form that Claude Code set.
@@ -49,14 +63,19 @@ func (t Tools) Offer(tool string, input gjson.Result) *Offer {
 }
 
 // Decision returns what an AskEvent's hook prints. An allowed call runs with input,
-// unless that is nil.
-func Decision(a session.Answer, input map[string]any) any {
+// unless that is nil, and makes these changes to the agent's permissions.
+func Decision(a session.Answer, input map[string]any, permissions ...json.RawMessage) any {
 	decision := map[string]any{"behavior": "allow"}
 	switch {
+	case a.Interrupt:
+		decision["behavior"], decision["message"], decision["interrupt"] = "deny", "The user stopped this turn.", true
 	case !a.Allow:
 		decision["behavior"], decision["message"] = "deny", cmp.Or(a.Message, "The user denied this.")
 	case input != nil:
 		decision["updatedInput"] = input
+	}
+	if a.Allow && len(permissions) > 0 {
+		decision["updatedPermissions"] = permissions
 	}
 	return map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": AskEvent, "decision": decision}}
 }

@@ -40,7 +40,7 @@ func (t Tools) CommonEvent(payload gjson.Result) (name string, e Event) {
 		if payload.Get("notification_type").Str == "idle_prompt" {
 			e.Kind, e.Outcome, e.Unsure = Rested, session.Cancelled, true
 		}
-	case "Stop":
+	case StopEvent:
 		e.Kind, e.Outcome, e.Running = Stopped, session.Completed, runningSubagents(payload.Get("background_tasks"))
 	case "StopFailure":
 		e.Kind, e.Outcome = Stopped, session.Failed

@@ -27,9 +27,9 @@ func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook AGENT",
 		Short: "Record an agent's event; the hooks that setup installs call this",
-		Long: "Records the event on standard input, for the daemon to read. At a request for permission it\n" +
-			"may wait, and print your answer. Otherwise it prints nothing, and it exits 0 whatever happens,\n" +
-			"since the agent would show the one and may obey the other.",
+		Long: "Records the event on standard input, for the daemon to read. At a request for permission,\n" +
+			"or at a turn's end in away mode, it may wait. It prints only your answer, reply or stop, and it\n" +
+			"exits 0 whatever happens, since the agent may obey both.",
 		Example:            "  whowaits hook " + exampleAgent() + " < event.json",
 		DisableFlagParsing: true,
 		PersistentPreRunE:  withoutSettings,
@@ -64,6 +64,7 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 			recorder, alive := hook.ForParent(known, data, a.Getenv)
 			recorder.Spare = hook.Spare(home, data)
 			recorder.MayHide = setup.MayHidePrompt(known, data)
+			recorder.MayAwaitReply = slices.Contains(args, agent.AwaitFlag)
 			recorder.Watched = func() bool {
 				_, err := datadir.Dir(data).Daemon()
 				return err == nil

@@ -25,6 +25,8 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 	for _, o := range append(slices.Clip(ev.observations), ev.transcript()) {
 		if o.Source == session.SourceHook {
 			o = ev.closeGaps(o)
+		} else if o.Source == session.SourceAgent && o.Status == session.Working {
+			o = ev.pastStopHook(o, a)
 		}
 		if a.Closed <= now { // else the clock was set back, and dates cannot be compared
 			o = unrevived(o, a)
@@ -89,6 +91,21 @@ func (ev *evidence) closeGaps(o session.Observation) session.Observation {
 		return idle(o, max(t.Ended, ev.subagents.ended))
 	case o.Status == session.Blocked && !background && t.Resumed > o.At && !slices.ContainsFunc(t.Open, stillOpen):
 		o.Status, o.Reason, o.Ask, o.At = session.Working, "", nil, t.Resumed
+	}
+	return o
+}
+
+// pastStopHook corrects an agent's own status by its hooks. While one waits for a reply
+// the agent calls itself busy, and after the reply it still gives the date of the turn before.
+func (ev *evidence) pastStopHook(o session.Observation, a *session.Attention) session.Observation {
+	for _, hook := range ev.observations {
+		switch {
+		case hook.Source != session.SourceHook || hook.PID != o.PID:
+		case hook.TakesReplies:
+			return idle(o, hook.At)
+		case hook.Running() && o.At < a.Closed && hook.Started >= a.Closed:
+			o.At = hook.Started
+		}
 	}
 	return o
 }

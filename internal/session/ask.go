@@ -1,6 +1,9 @@
 package session
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // MaxAskDetail bounds Ask.Detail, in bytes. A source leaves a longer ask to the
 // terminal, since nobody should allow what they cannot read.
@@ -56,7 +59,12 @@ type Answer struct {
 	Picks  [][]string `json:"Picks"`  // if allowed, for each question the labels, or the user's own words
 	// Message tells the agent why it was denied.
 	Message string `json:"Message"`
+	// Interrupt has a denial end the turn too. Only a hook takes it.
+	Interrupt bool `json:"Interrupt,omitempty"`
 }
+
+// ErrStopPending is no failure: a Stopper returns it for a stop that is taken, and has yet to act.
+var ErrStopPending = errors.New("the turn ends after the tool call that is running, or else after the next one")
 
 // ErrStaleAsk says that an ask is no longer open, and that nothing was done.
 var ErrStaleAsk error = Refuse(Conflict, "stale_ask", "that ask is no longer open")
@@ -105,4 +113,5 @@ const (
 	Stopped  Decision = "stop"
 	Withdrew Decision = "withdraw" // a prompt
 	Closed   Decision = "close"
+	SetAway  Decision = "away" // of no session
 )

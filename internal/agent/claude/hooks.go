@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
+
+// stopReason is what the terminal and the transcript say of a turn that a hook has ended.
+const stopReason = "Stopped by the user through whowaits"
 
 func hooks(home string) *agent.Hooks {
 	sessions := filepath.Join(home, "sessions")
@@ -21,15 +25,15 @@ func hooks(home string) *agent.Hooks {
 		},
 		Timeout: 5, PIDVariable: "CLAUDE_PID", Translate: translate,
 		OffSwitch:  agent.Setting{Name: "disableAllHooks", Value: "true"},
-		AskTimeout: int(agent.AskTime.Seconds()),
-		Prompting:  func(pid int) (bool, bool) { return prompting(sessions, pid) },
-		Dormant:    func(pid int) bool { return isDormant(ownStatus(sessions, pid)) },
+		AskTimeout: int(agent.AskTime.Seconds()), AwaitsReplies: true,
+		Prompting: func(pid int) (bool, bool) { return prompting(sessions, pid) },
+		Dormant:   func(pid int) bool { return isDormant(ownStatus(sessions, pid)) },
 	}
 }
 
 func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
-	_, e := tools.CommonEvent(payload)
-	e.Sole, e.Wakes = true, true
+	name, e := tools.CommonEvent(payload)
+	e.Sole, e.Wakes, e.Stoppable, e.Turn = true, true, true, payload.Get("prompt_id").Str
 	switch {
 	case payload.Get("cursor_version").Exists():
 		return agent.Event{} // Cursor runs Claude Code's hooks for its own sessions
@@ -38,7 +42,11 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	case e.Kind == agent.Asked && caller.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !caller.Given("--permission-prompt-tool"):
 		return agent.Event{} // claude -p asks nobody: it denies and carries on
 	case e.Kind == agent.Asked && inTerminal(caller):
-		e.Offer = offer(payload)
+		e.Offer, e.Halt = offer(payload), agent.Decision(session.Answer{Interrupt: true}, nil)
+	case name == "PostToolUse", name == "PostToolBatch": // a call that fails is followed only by the latter
+		e.Halt = map[string]any{"continue": false, "stopReason": stopReason}
+	case name == agent.StopEvent && e.Subagent == "" && inTerminal(caller):
+		e.Followup = followup(payload, caller)
 	}
 	return e
 }
@@ -68,7 +76,13 @@ func offer(payload gjson.Result) *agent.Offer {
 		}
 	case "ExitPlanMode":
 		// A tool that is itself a dialog counts as answered only if it is given its input.
-		o.Reply = func(a session.Answer) any { return agent.Decision(a, agent.Members(input)) }
+		offerPermits(o, planPermits(), "Send back with feedback", agent.Members(input))
+		o.Detail = cmp.Or(o.Action.Plan, o.Detail)
+	default:
+		if lasting := lastingPermits(payload.Get("permission_suggestions")); lasting != nil {
+			once := permit{Choice: session.Choice{ID: "once", Label: "Allow once", Allows: true}}
+			offerPermits(o, append([]permit{once}, lasting...), "Deny", nil)
+		}
 	}
 	return o
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -28,6 +30,15 @@ var (
 // Command returns the program and arguments that a's hooks run.
 func Command(a agent.Agent, data string) []string {
 	return []string{Program(data), "hook", a.Name, "--data", data}
+}
+
+// hookCommand returns the command line of a's hook for an event.
+func hookCommand(a agent.Agent, data, event string) string {
+	args := Command(a, data)
+	if awaitsReply(a, event) {
+		args = append(args, agent.AwaitFlag)
+	}
+	return shellCommand(args, a.Hooks, runtime.GOOS)
 }
 
 // shellCommand writes args for the shell that an agent gives a hook to. An agent
@@ -79,6 +90,7 @@ func splitCommand(command string) ([]string, error) {
 // that goes on to run something else is the user's own.
 func isOurCommand(command string, a agent.Agent) bool {
 	words, err := splitCommand(command)
+	words = slices.DeleteFunc(words, func(word string) bool { return word == agent.AwaitFlag })
 	if err != nil || len(words) != 3 && (len(words) != 5 || words[3] != "--data") {
 		return false
 	}

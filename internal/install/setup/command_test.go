@@ -23,9 +23,9 @@ func TestOnWindowsAHookSuitsItsAgentsShell(t *testing.T) {
 	if got := shellCommand(args, &agent.Hooks{}, "windows"); got != older {
 		t.Errorf("got %s for any shell", got)
 	}
-	before, _ := addHooks(emptySettings, a, older)
-	after, _ := addHooks(before, a, want)
-	if fresh, err := addHooks(emptySettings, a, want); err != nil || after != fresh {
+	before, _ := addHooks(emptySettings, a, always(older))
+	after, _ := addHooks(before, a, always(want))
+	if fresh, err := addHooks(emptySettings, a, always(want)); err != nil || after != fresh {
 		t.Errorf("the older command became %s, %v", after, err)
 	}
 	for _, text := range []string{before, after} {

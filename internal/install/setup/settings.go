@@ -116,7 +116,7 @@ func (s settings) hook(p hookLocation) *hujson.Value {
 
 // addHooks returns text with one hook of ours for each event. It moves no other
 // hook, because Codex keys its trust by a hook's place in the file.
-func addHooks(text string, a agent.Agent, command string) (string, error) {
+func addHooks(text string, a agent.Agent, commandFor func(event string) string) (string, error) {
 	s, err := parseSettings(text, a)
 	if err != nil {
 		return "", err
@@ -134,7 +134,7 @@ func addHooks(text string, a agent.Agent, command string) (string, error) {
 	}
 	missing := slices.Clone(a.Hooks.Events)
 	for _, p := range s.ours() {
-		timeout := timeoutOf(a, p.event)
+		command, timeout := commandFor(p.event), timeoutOf(a, p.event)
 		for _, field := range [][3]string{{"type", "command", `"command"`}, {"command", command, quote(command)}, {"timeout", timeout, timeout}} {
 			if s.err == nil && stringOf(member(s.hook(p), field[0])) != field[1] {
 				s.set(s.hook(p), field[0], field[2])
@@ -143,7 +143,7 @@ func addHooks(text string, a agent.Agent, command string) (string, error) {
 		missing = slices.DeleteFunc(missing, func(event string) bool { return p.needed && event == p.event })
 	}
 	for _, event := range missing {
-		group := fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %s}]}`, quote(command), timeoutOf(a, event))
+		group := fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %s}]}`, quote(commandFor(event)), timeoutOf(a, event))
 		if groups := member(s.events(), event); groups != nil {
 			s.add(groups, group)
 		} else if s.err == nil {
@@ -156,10 +156,14 @@ func addHooks(text string, a agent.Agent, command string) (string, error) {
 // timeoutOf is the same whether or not the user lets a hook hide the prompt, so that
 // the choice costs no hook Codex's trust.
 func timeoutOf(a agent.Agent, event string) string {
-	if event == agent.AskEvent && a.Hooks.AskTimeout != 0 {
+	if event == agent.AskEvent && a.Hooks.AskTimeout != 0 || awaitsReply(a, event) {
 		return strconv.Itoa(a.Hooks.AskTimeout)
 	}
 	return strconv.Itoa(a.Hooks.Timeout)
+}
+
+func awaitsReply(a agent.Agent, event string) bool {
+	return event == agent.StopEvent && a.Hooks.AwaitsReplies
 }
 
 // dropHooks returns text without our hooks, and whether that moves any other.

@@ -20,7 +20,7 @@ func checkRoundTrip(t rapid.TB, text string) {
 	if _, err := parseSettings(text, sample); err != nil {
 		return
 	}
-	installed, err := addHooks(text, sample, command)
+	installed, err := addHooks(text, sample, always(command))
 	if err != nil || json.Valid([]byte(text)) && !json.Valid([]byte(installed)) {
 		t.Fatalf("%q became %q: %v", text, installed, err)
 	}
@@ -28,7 +28,7 @@ func checkRoundTrip(t rapid.TB, text string) {
 	if needed := slices.DeleteFunc(s.ours(), func(p hookLocation) bool { return !p.needed }); len(needed) != len(sample.Hooks.Events) {
 		t.Fatalf("%q has these hooks: %v", installed, needed)
 	}
-	if again, err := addHooks(installed, sample, command); err != nil || again != installed {
+	if again, err := addHooks(installed, sample, always(command)); err != nil || again != installed {
 		t.Fatalf("a second install made %q of %q: %v", again, installed, err)
 	}
 	bare, _, err := dropHooks(installed, sample)
@@ -83,4 +83,8 @@ func FuzzInstallThenRemove(f *testing.F) {
 		f.Add(strings.ReplaceAll(layout[1], "@", `{"hooks": [{"command": "whowaits hook claude"}]}`))
 	}
 	f.Fuzz(func(t *testing.T, text string) { checkRoundTrip(t, text) })
+}
+
+func always(command string) func(event string) string {
+	return func(string) string { return command }
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -37,7 +36,7 @@ func Install(a agent.Agent, data string) (*Change, error) {
 	}
 	c.after.exists = true
 	if a.Hooks.Plugin == nil {
-		if c.after.text, err = addHooks(c.before.text, a, shellCommand(Command(a, data), a.Hooks, runtime.GOOS)); err != nil {
+		if c.after.text, err = addHooks(c.before.text, a, func(event string) string { return hookCommand(a, data, event) }); err != nil {
 			return nil, c.describe(err)
 		}
 		if !hasHooks(c.before.text, a) {

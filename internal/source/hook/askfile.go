@@ -72,6 +72,12 @@ func (s askFile) has(suffix string) bool {
 
 func (s askFile) read(suffix string, into any) error { return readJSON(s.file(suffix), into) }
 
+// awaited reports whether a hook waits on s.
+func (s askFile) awaited() bool {
+	var p postedAsk
+	return s.read(askSuffix, &p) == nil && p.Waiter.Alive()
+}
+
 func (s askFile) move(from, to string) bool { return os.Rename(s.file(from), s.file(to)) == nil }
 
 func (s askFile) remove(suffix string) bool { return os.Remove(s.file(suffix)) == nil }

@@ -119,8 +119,9 @@ func (f *Feed) observations(c *cursor, spared bool, met offers) (all []session.O
 		if !hidden { // or else nothing can be approved in the terminal
 			says = c.observe(holder)
 		}
-		if len(open) > 0 {
-			says.Asks, says.Route = open, f.Label
+		says.Asks, says.TakesReplies = open, s.ReplyTo != "" && folder(f.Dir).askFile(s.ReplyTo).awaited()
+		if len(open) > 0 || says.TakesReplies || says.TakesStops {
+			says.Route = f.Label
 		}
 		all = append(all, says)
 	}

@@ -6,7 +6,8 @@
 // that starts later finds the present status with its real date.
 //
 // An answer comes back the same way: see askFile. A hook prints only what the user
-// answered, so no timeout, crash or restart allows or denies anything.
+// answered, so no timeout, crash or restart allows or denies anything. In away mode a reply
+// comes back like an answer, and a stop is a mark in the process file.
 //
 // Of a session in an excluded folder the files hold no readable text. What it asks is
 // sealed for the running daemon, and the rest is left out: see publicKey.
@@ -20,6 +21,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -51,13 +53,15 @@ type Recorder struct {
 	// must then be set: it reports whether a daemon runs, to show the ask instead.
 	MayHide bool
 	Watched func() bool
+	// MayAwaitReply says that the agent gives this hook the time to wait in away mode. Watched must then be set.
+	MayAwaitReply bool
 	// Excluded, if set, reports whether no text may be kept of the sessions of a directory.
 	Excluded func(directory string) bool
 }
 
 // Serve records the payload that in holds or, for a plugin, each line until in
-// ends. If that is an ask which can be answered, it waits, and writes the user's
-// answer to out. Any other call of a hook returns within a short time whatever happens.
+// ends. If that is an ask which can be answered, or a turn's end in away mode, it waits, and writes
+// the user's answer to out. Any other call of a hook returns within a short time whatever happens.
 func (r *Recorder) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 	if r.Agent.Hooks.Plugin != nil {
 		if err := sys.Guarded(ctx, errCrashed, func() error { return r.servePlugin(ctx, in, out) }); err != nil && ctx.Err() == nil {
@@ -72,6 +76,9 @@ func (r *Recorder) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 		got.err = errTooSlow
 	}
 	r.report(ctx, got)
+	if got.halt != nil {
+		_ = json.NewEncoder(out).Encode(got.halt) // the agent may have left
+	}
 	if got.waiter != nil {
 		defer func() { _ = recover() }() // an agent may take a crash for a refusal
 		got.waiter.wait(ctx, func(reply any) bool { return json.NewEncoder(out).Encode(reply) == nil })
@@ -81,6 +88,7 @@ func (r *Recorder) Serve(ctx context.Context, in io.Reader, out io.Writer) {
 // result is how the recording of one payload went.
 type result struct {
 	waiter *waiter // set if it has posted an ask
+	halt   any     // if set, what ends a turn that the user has stopped
 	err    error
 	spared bool // in spite of err, it is recorded in the spare folder
 }
@@ -107,24 +115,24 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 		return result{err: errBadEvent}
 	}
 	e := r.Agent.Hooks.Translate(gjson.Parse(payload), &r.Caller)
-	for _, id := range []*string{&e.SessionID, &e.Subagent, &e.Parent} {
+	for _, id := range []*string{&e.SessionID, &e.Subagent, &e.Parent, &e.Turn} {
 		*id = session.Excerpt(*id, session.TitleLength)
 	}
 	if e.Kind == 0 || e.SessionID == "" {
 		return result{}
 	}
-	w, err := r.recordIn(ctx, false, e, now)
-	if err == nil {
+	e.Stoppable = e.Stoppable && r.hasNoOtherRoute()
+	got := r.recordIn(ctx, false, e, now)
+	if got.err == nil {
 		r.clearFailure()
-	} else if r.needsSpare(err) {
-		_, again := r.recordIn(ctx, true, e, now)
-		return result{err: err, spared: again == nil}
+	} else if r.needsSpare(got.err) {
+		got.spared = r.recordIn(ctx, true, e, now).err == nil
 	}
-	return result{waiter: w, err: err}
+	return got
 }
 
-// recordIn records an event in the data folder, or else in the spare one. It returns a waiter if it has posted an ask.
-func (r *Recorder) recordIn(ctx context.Context, spare bool, e agent.Event, now session.Time) (w *waiter, err error) {
+// recordIn records an event in the data folder, or else in the spare one.
+func (r *Recorder) recordIn(ctx context.Context, spare bool, e agent.Event, now session.Time) (got result) {
 	seed := session.Observation{
 		Source: session.SourceHook, Client: r.Agent.Name, Terminal: session.TerminalOf(r.Caller.Getenv),
 	}
@@ -134,40 +142,40 @@ func (r *Recorder) recordIn(ctx context.Context, spare bool, e agent.Event, now 
 	own := folderOf(r.Data, r.Agent.Name)
 	dir, process := own, r.Process
 	if spare {
-		dir, e.Offer = folderOf(r.Spare, r.Agent.Name), nil
+		dir, e.Offer, e.Followup, e.Halt = folderOf(r.Spare, r.Agent.Name), nil, nil, nil
 	}
 	if pf, err := readProcessFile(dir.processPath(r.Behind)); err == nil && pf.find(e.SessionID) >= 0 && pf.Process.Alive() {
 		process = pf.Process
 	}
-	var offerID string
-	w = r.offer(&e, process)
+	recorded := &event{Event: e}
+	w := r.offer(&e, process)
 	if w != nil {
-		offerID = w.id
+		recorded.offerID = w.id
 	}
-	posted := false
-	var unposted error
-	err = dir.edit(ctx, process.PID, func(pf *processFile) {
+	err := dir.edit(ctx, process.PID, func(pf *processFile) {
 		if pf.Process.PID != process.PID || pf.Process.Start != process.Start || process.Start == "" && !pf.Process.Alive() {
 			*pf = processFile{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
 		}
 		seed.PID, seed.HeldSince = process.PID, pf.Since
 		concealed := false
-		pf.record(event{e, offerID}, seed, now, func(t *thread) {
+		pf.record(recorded, seed, now, func(t *thread) {
 			// Checked under the lock: a daemon that starts now has either published its exclusions, or will clear this text.
 			concealed = spare || t.Removed || r.Excluded != nil && r.Excluded(t.Says.Directory)
 			if concealed {
 				t.conceal(own.daemonKey())
 			}
 		})
-		if w != nil {
-			if _, a := pf.offered(offerID); a != nil {
-				unposted = w.post(a, concealed)
-				posted = unposted == nil
-			}
+		if recorded.halted {
+			got.halt = e.Halt
+		}
+		if w != nil && slices.Contains(pf.offers(), w.id) {
+			_, a := pf.offered(w.id)
+			w.since = pf.Since
+			got.waiter, got.err = w, w.post(a, concealed)
 		}
 	})
-	if err != nil || !posted {
-		return nil, cmp.Or(err, unposted)
+	if err != nil || got.err != nil {
+		return result{err: cmp.Or(err, got.err)}
 	}
-	return w, nil
+	return got
 }

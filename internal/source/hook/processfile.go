@@ -34,6 +34,7 @@ type processFile struct {
 type event struct {
 	agent.Event
 	offerID string
+	halted  bool // its hook is to end the turn
 }
 
 // child is a subagent that has a session id of its own.
@@ -47,6 +48,7 @@ type step struct {
 	Says    session.Observation `json:"says"`
 	Command string              `json:"command,omitempty"` // what approving Says.Ask would start
 	Offers  []offered           `json:"offers,omitempty"`
+	ReplyTo string              `json:"reply_to,omitempty"` // see thread
 	// Asks are given if any is sealed. A reader works out the text of the rest from them.
 	Asks []ask `json:"asks,omitempty"`
 
@@ -54,7 +56,7 @@ type step struct {
 }
 
 func (t *thread) step() step {
-	s := step{Says: t.Says}
+	s := step{Says: t.Says, ReplyTo: t.ReplyTo}
 	if t.sealed() {
 		s.Asks = slices.Clone(t.Asks)
 	}
@@ -69,11 +71,14 @@ func (t *thread) step() step {
 	return s
 }
 
-// offers returns the ids of the asks that hooks have waited on, and that are not over.
+// offers returns the ids of the asks and finished turns that hooks have waited on, and that are not over.
 func (pf *processFile) offers() (ids []string) {
 	for _, t := range pf.Threads {
 		for _, o := range t.step().Offers {
 			ids = append(ids, o.ID)
+		}
+		if t.ReplyTo != "" {
+			ids = append(ids, t.ReplyTo)
 		}
 	}
 	return ids
@@ -89,8 +94,12 @@ func (pf *processFile) offered(id string) (*thread, *ask) {
 	return nil, nil
 }
 
-// settle ends the ask with this offer, which has been answered.
+// settle ends the ask with this offer, which has been answered, or begins the turn that a reply opens.
 func (pf *processFile) settle(id string, now session.Time) {
+	if i := slices.IndexFunc(pf.Threads, func(t *thread) bool { return t.ReplyTo == id }); i >= 0 {
+		pf.Threads[i].follow(&event{Event: agent.Event{Kind: agent.Busy}}, now)
+		pf.note(pf.Threads[i].step())
+	}
 	if t, _ := pf.offered(id); t != nil {
 		t.Asks = slices.DeleteFunc(t.Asks, func(a ask) bool { return a.Offer == id })
 		t.follow(&event{}, now)
@@ -100,7 +109,7 @@ func (pf *processFile) settle(id string, now session.Time) {
 
 // record advances pf by an event. seed is what is known of the process. screen gets
 // the event's thread before anything is copied from it.
-func (pf *processFile) record(e event, seed session.Observation, now session.Time, screen func(*thread)) {
+func (pf *processFile) record(e *event, seed session.Observation, now session.Time, screen func(*thread)) {
 	if e.Parent != "" {
 		if c := (child{e.SessionID, e.Parent}); !slices.Contains(pf.Children, c) {
 			pf.Children = append(pf.Children[max(len(pf.Children)-maxChildren, 0):], c)
@@ -131,7 +140,9 @@ func (pf *processFile) record(e event, seed session.Observation, now session.Tim
 	}
 	pf.Threads = append(pf.Threads, t)
 	before := t.step()
-	t.follow(&e, now)
+	t.Stoppable = e.Stoppable
+	t.takeStop(e)
+	t.follow(e, now)
 	if t.Says.Directory == "" {
 		t.Says.Directory = session.Cut(session.Clean(e.Directory), maxPath)
 	}

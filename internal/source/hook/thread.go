@@ -32,6 +32,14 @@ type thread struct {
 	Subagents []string `json:"subagents,omitempty"`
 	Asks      []ask    `json:"asks,omitempty"` // oldest first
 	LastTool  request  `json:"last_tool,omitzero"`
+	// Stoppable says that hooks are the way to stop it, and Stopping that the user has stopped the turn with this id.
+	Stoppable bool   `json:"stoppable,omitempty"`
+	Stopping  bool   `json:"stopping,omitempty"`
+	Turn      string `json:"turn,omitempty"`
+	// ReplyTo is the id of the askFile of a hook that has waited for a reply to the finished turn.
+	ReplyTo string `json:"reply_to,omitempty"`
+	// Stops counts the turns that have ended since the last prompt in the terminal, or tool call.
+	Stops int `json:"stops,omitempty"`
 	// Removed says that the session's history is destroyed, so no more text is kept of it.
 	Removed bool `json:"removed,omitempty"`
 }
@@ -61,8 +69,10 @@ func (t *thread) follow(e *event, now session.Time) {
 	}
 	says := &t.Says
 	says.Reason, says.Ask, says.Background = "", nil, t.Woken || len(t.Subagents) > 0
+	says.TakesStops = t.Stoppable && t.InTurn
 	switch {
 	case t.busy():
+		t.ReplyTo = ""
 		if !wasBusy {
 			says.Started = now
 		}
@@ -120,6 +130,7 @@ func (t *thread) followAgent(e *event, now session.Time) {
 			t.Says.Started, t.Says.At = now, now
 		}
 		work()
+		t.Stops = 0
 		t.withdrawAll("")
 	case agent.Busy:
 		work()
@@ -131,6 +142,7 @@ func (t *thread) followAgent(e *event, now session.Time) {
 		t.ask(e, now)
 	case agent.Answered, agent.ToolEnded:
 		// These never open a turn: a command can outlive the one that started it.
+		t.Stops = 0
 		t.withdraw("", &e.Request)
 	case agent.Refused:
 		t.withdraw("", &e.Request)
@@ -140,6 +152,10 @@ func (t *thread) followAgent(e *event, now session.Time) {
 	case agent.Stopped:
 		end.Unsure = end.Unsure || t.Reported
 		t.InTurn, t.Woken, t.Reported, t.Ending = false, false, false, end
+		t.ReplyTo, t.Stops = "", t.Stops+1
+		if e.Followup != nil && t.Stops <= e.Followup.Limit {
+			t.ReplyTo = e.offerID
+		}
 		t.withdrawAll("")
 		if e.Running != nil {
 			t.Subagents = e.Running[:min(len(e.Running), maxSubagents)]

@@ -15,7 +15,7 @@ import (
 
 const (
 	// A waiting hook looks for its answer often, which costs one system call, and for
-	// a reason to leave less often.
+	// a reason to leave less often, unless it holds up a terminal.
 	lookEvery   = 200 * time.Millisecond
 	reviewEvery = time.Second
 	// waitTime ends a wait before the agent would, and would call it a failure.
@@ -26,13 +26,15 @@ const (
 	promptTime = 3 * time.Second
 )
 
-// waiter waits for the answer to one ask.
+// waiter waits for the answer to one ask, or for the reply to a finished turn.
 type waiter struct {
 	*Recorder
 	id      string
 	askFile askFile
 	event   agent.Event
 	owner   proc.Identity // the process whose process file has the ask
+	since   session.Time  // when that process began
+	reply   func(session.Answer) any
 
 	posting postedAsk  // in the clear
 	key     privateKey // opens the answer
@@ -45,36 +47,57 @@ type waiter struct {
 
 // offer returns a waiter for an event's ask, or nil if the ask is only to be shown.
 func (r *Recorder) offer(e *agent.Event, owner proc.Identity) *waiter {
+	if e.Kind == agent.Stopped {
+		return r.replyWaiter(e, owner)
+	}
 	if e.Kind != agent.Asked || e.Offer == nil || len(e.Offer.Detail) > session.MaxAskDetail || r.Caller.Getenv("WHOWAITS_HOSTED") != "" {
 		return nil
 	}
 	if r.Agent.Hooks.HidesPrompt && (!r.MayHide || !r.Watched()) {
 		return nil
 	}
+	w := r.newWaiter(e, owner)
+	w.reply = e.Offer.Reply
+	return w
+}
+
+func (r *Recorder) newWaiter(e *agent.Event, owner proc.Identity) *waiter {
 	id := rand.Text()
 	return &waiter{Recorder: r, id: id, askFile: folderOf(r.Data, r.Agent.Name).askFile(id), event: *e, owner: owner}
 }
 
-// post writes the waiter's ask, with the text that the process file has, or would have if it were not concealed.
+// post writes the waiter's ask file. a is nil for one that waits for a reply.
 func (w *waiter) post(a *ask, concealed bool) error {
 	self, _ := proc.Identify(os.Getpid())
 	private, public, err := newKeys()
 	if err != nil {
 		return err
 	}
-	o, asked := w.event.Offer, trimmed(w.event.Request)
-	if a.Summary != "" {
-		asked = a.request
-	}
 	w.key, w.daemon = private, w.folder().daemonKey()
-	w.posting = postedAsk{Waiter: self, Key: public, Hidden: w.Agent.Hooks.HidesPrompt, Ask: session.Ask{
-		ID: w.id, Kind: a.Reason, Summary: asked.Summary, Options: asked.Options, At: a.At, Subagent: a.Asker,
-		Action: cmp.Or(o.Action.Bounded(), asked.Action), Detail: o.Detail, Choices: o.Choices, Questions: o.Questions,
-	}}
+	w.posting = postedAsk{Waiter: self, Key: public, Hidden: w.Agent.Hooks.HidesPrompt}
+	if a != nil {
+		w.posting.Ask = w.describe(a)
+	}
 	if concealed {
 		return writeJSON(w.askFile.file(askSuffix), w.posting.conceal(w.daemon))
 	}
 	return writeJSON(w.askFile.file(askSuffix), w.posting)
+}
+
+// describe returns the waiter's ask, with the text that the process file has, or would have if it were not concealed.
+func (w *waiter) describe(a *ask) session.Ask {
+	o, asked := w.event.Offer, trimmed(w.event.Request)
+	if a.Summary != "" {
+		asked = a.request
+	}
+	action := o.Action.Bounded()
+	if action != nil && action.Kind == session.ActionPlan {
+		action = o.Action // it is no longer than the detail, which has a bound
+	}
+	return session.Ask{
+		ID: w.id, Kind: a.Reason, Summary: asked.Summary, Options: asked.Options, At: a.At, Subagent: a.Asker,
+		Action: cmp.Or(action, asked.Action), Detail: o.Detail, Choices: o.Choices, Questions: o.Questions,
+	}
 }
 
 // reseal posts a concealed ask again for a daemon that has started since.
@@ -112,7 +135,7 @@ func (w *waiter) wait(ctx context.Context, give func(reply any) bool) {
 	if !ok {
 		return
 	}
-	if !give(w.event.Offer.Reply(answer)) {
+	if !give(w.reply(answer)) {
 		w.askFile.remove(takenSuffix)
 		return
 	}
@@ -144,7 +167,7 @@ func (w *waiter) await(ctx context.Context) (answer session.Answer, ok bool) {
 		case <-looks.C:
 		}
 		answered := w.askFile.has(answerSuffix)
-		if !answered && time.Since(reviewed) < reviewEvery {
+		if !answered && w.event.Followup == nil && time.Since(reviewed) < reviewEvery {
 			continue
 		}
 		reviewed = time.Now()
@@ -164,6 +187,9 @@ func (w *waiter) review(now time.Time) (open, over bool) {
 	hooks := w.Agent.Hooks
 	if !w.askFile.has(askSuffix) || !w.owner.Alive() {
 		return false, true
+	}
+	if followup := w.event.Followup; followup != nil {
+		return true, !w.userIsAway() || followup.Queued(w.since)
 	}
 	if hooks.HidesPrompt {
 		if w.Watched() {

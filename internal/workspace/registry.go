@@ -25,12 +25,16 @@ const Max = 256
 // lookEvery bounds how long a folder that vanished or came back goes unnoticed.
 const lookEvery = 2 * time.Second
 
+var errTooMany = session.Refuse(session.Conflict, "workspace_limit", "there are %d workspaces already; remove one", Max)
+
 // Registry holds the workspaces.
 type Registry struct {
-	file     string
-	changing sync.Mutex
-	onRetire []func(ctx context.Context, dir string)
-	current  atomic.Pointer[table]
+	file string
+	// checkingOut is held while a worktree is made or removed, which is too slow to hold up a change of trust.
+	checkingOut sync.Mutex
+	changing    sync.Mutex
+	onRetire    []func(ctx context.Context, dir string)
+	current     atomic.Pointer[table]
 }
 
 type table struct {
@@ -38,10 +42,16 @@ type table struct {
 	byKey map[string]*Workspace // by id and by folder
 }
 
+// stored is a workspace in the file. A worktree's trust is never stored.
+type stored struct {
+	session.Folder
+	Worktree *Worktree `json:"worktree,omitempty"`
+}
+
 // Open returns the configured workspaces, of which the first is the primary, and
 // those that file says were added earlier. Of two entries for a folder the first counts.
 func Open(configured []session.Folder, file string) (*Registry, error) {
-	var added []session.Folder
+	var added, entries []stored
 	data, err := os.ReadFile(file)
 	if err == nil {
 		err = json.Unmarshal(data, &added)
@@ -49,19 +59,39 @@ func Open(configured []session.Folder, file string) (*Registry, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the workspaces in %s: %w; fix or delete that file", file, err)
 	}
+	for _, f := range configured {
+		entries = append(entries, stored{Folder: f})
+	}
 	var all []*Workspace
-	for i, f := range slices.Concat(configured, added) {
+	for i, f := range append(entries, added...) {
 		f.Dir = Canonical(f.Dir)
 		if !slices.ContainsFunc(all, func(w *Workspace) bool { return w.Dir == f.Dir }) {
-			all = append(all, newWorkspace(f, i == 0 && len(configured) > 0, i >= len(configured)))
+			w := newWorkspace(f.Folder, i == 0 && len(configured) > 0, i >= len(configured) && f.Worktree == nil)
+			w.Worktree = f.Worktree
+			all = append(all, w)
 		}
 	}
 	if len(all) > Max {
 		return nil, fmt.Errorf("there are %d workspaces; keep at most %d", len(all), Max)
 	}
 	r := &Registry{file: file}
-	r.publish(all)
+	r.publish(passOnTrust(all))
 	return r, nil
+}
+
+// passOnTrust replaces each worktree whose trust is not that of the workspace that it was made from.
+func passOnTrust(all []*Workspace) []*Workspace {
+	for i, w := range all {
+		if w.Worktree == nil {
+			continue
+		}
+		trusted := slices.ContainsFunc(all, func(of *Workspace) bool { return of.Dir == w.Worktree.Of && of.Trusted && of.Worktree == nil })
+		if w.Trusted != trusted {
+			all[i] = newWorkspace(session.Folder{Dir: w.Dir, Trusted: trusted}, false, false)
+			all[i].Worktree = w.Worktree
+		}
+	}
+	return all
 }
 
 // OnRetire has hear told of each workspace that is being replaced or removed. The change waits for it.
@@ -126,16 +156,18 @@ func (r *Registry) Set(ctx context.Context, f session.Folder) (*Workspace, error
 	switch {
 	case old != nil && old.Trusted == f.Trusted:
 		return old, nil
+	case old != nil && old.Worktree != nil:
+		return nil, session.Refuse(session.Conflict, "workspace_is_worktree", "%s is a worktree of %s, and has its trust; change that", old.Dir, old.Worktree.Of)
 	case old != nil:
 		all[slices.Index(all, old)] = w
 	case w.missing.Load():
 		return nil, session.Refuse(session.Invalid, "invalid_path", "there is no folder at %s", f.Dir)
 	case len(all) >= Max:
-		return nil, session.Refuse(session.Conflict, "workspace_limit", "there are %d workspaces already; remove one", Max)
+		return nil, errTooMany
 	default:
 		all = append(all, w)
 	}
-	return w, r.replace(ctx, old, all)
+	return w, r.replace(ctx, all)
 }
 
 // Remove forgets a workspace that was added while running, and ends its hosted sessions.
@@ -146,17 +178,25 @@ func (r *Registry) Remove(ctx context.Context, selector string) error {
 	if err != nil {
 		return err
 	}
+	if old.Worktree != nil {
+		return session.Refuse(session.Conflict, "workspace_is_worktree", "%s is a worktree that whowaits made; remove it as one", old.Dir)
+	}
 	if !old.Removable {
 		return session.Refuse(session.Conflict, "workspace_configured", "%s comes from a flag or the settings; remove it there", old.Dir)
 	}
-	return r.replace(ctx, old, slices.DeleteFunc(slices.Clone(r.All()), func(w *Workspace) bool { return w == old }))
+	return r.forget(ctx, old.Dir)
 }
 
-func (r *Registry) replace(ctx context.Context, old *Workspace, all []*Workspace) error {
-	added := []session.Folder{}
+func (r *Registry) forget(ctx context.Context, dir string) error {
+	return r.replace(ctx, slices.DeleteFunc(slices.Clone(r.All()), func(w *Workspace) bool { return w.Dir == dir }))
+}
+
+// replace stores and publishes all, and retires the workspaces that it lacks.
+func (r *Registry) replace(ctx context.Context, all []*Workspace) error {
+	all, added := passOnTrust(all), []stored{}
 	for _, w := range all {
-		if w.Removable {
-			added = append(added, w.Folder)
+		if w.Removable || w.Worktree != nil {
+			added = append(added, stored{session.Folder{Dir: w.Dir, Trusted: w.Trusted && w.Worktree == nil}, w.Worktree})
 		}
 	}
 	data, err := json.MarshalIndent(added, "", "  ")
@@ -166,8 +206,11 @@ func (r *Registry) replace(ctx context.Context, old *Workspace, all []*Workspace
 	if err != nil {
 		return fmt.Errorf("store the workspaces: %w", err)
 	}
-	if old != nil {
+	retired := slices.DeleteFunc(slices.Clone(r.All()), func(w *Workspace) bool { return slices.Contains(all, w) })
+	for _, old := range retired {
 		old.retired.Store(true)
+	}
+	for _, old := range retired {
 		for _, hear := range r.onRetire {
 			hear(context.WithoutCancel(ctx), old.Dir)
 		}

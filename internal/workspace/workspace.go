@@ -1,5 +1,5 @@
-// Package workspace keeps the folders in which sessions may be hosted, whether
-// each is trusted, and the version of each one's catalog. Lookups take no lock.
+// Package workspace keeps the folders in which sessions may be started, whether each is trusted,
+// the version of each one's catalog, and the git worktrees that we made. Lookups take no lock.
 package workspace
 
 import (
@@ -24,6 +24,8 @@ type Workspace struct {
 	// one that was added while running, and not by a flag or the settings.
 	Primary, Removable bool
 	Started            session.Time
+	// Worktree is nil unless we made the folder. It then has the trust of Worktree.Of, and is not Removable.
+	Worktree *Worktree
 
 	generation string
 	revision   atomic.Int64

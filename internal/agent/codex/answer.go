@@ -16,14 +16,17 @@ var (
 // Answer implements session.Answerer. It returns once the daemon has settled the
 // request. The daemon does not say whose answer came first, so one that loses to the
 // terminal's within the same round trip is reported as applied, though it was ignored.
-func (f *socketFeed) Answer(ctx context.Context, _ session.Observation, a session.Answer) error {
+func (f *socketFeed) Answer(ctx context.Context, observation session.Observation, a session.Answer) error {
 	w := f.watch.Load()
 	var sent *request
-	err := w.do(ctx, func(ctx context.Context) (err error) {
-		sent, err = w.answer(ctx, &a)
-		return err
+	err := w.do(ctx, func(ctx context.Context) error {
+		sent = w.threads.unanswered(a.Ask.ID)
+		if sent == nil {
+			return w.answerPending(ctx, observation.SessionID, &a)
+		}
+		return w.answer(ctx, sent, &a)
 	})
-	if err != nil {
+	if err != nil || sent == nil {
 		return err
 	}
 	select {
@@ -36,7 +39,8 @@ func (f *socketFeed) Answer(ctx context.Context, _ session.Observation, a sessio
 	}
 }
 
-// Reply implements session.Replier. The text starts a turn, or joins one that runs.
+// Reply implements session.Replier. It returns once the daemon has taken the text, which starts a turn
+// or joins the one that runs.
 func (f *socketFeed) Reply(ctx context.Context, observation session.Observation, text string) error {
 	w, id := f.watch.Load(), observation.SessionID
 	return w.do(ctx, func(ctx context.Context) error {
@@ -59,27 +63,23 @@ func (f *socketFeed) Reply(ctx context.Context, observation session.Observation,
 
 func textInput(text string) []object { return []object{{"type": "text", "text": text}} }
 
-func (w *watch) answer(ctx context.Context, a *session.Answer) (*request, error) {
-	r := w.threads.unanswered(a.Ask.ID)
-	if r == nil {
-		return nil, session.ErrStaleAsk
-	}
+func (w *watch) answer(ctx context.Context, r *request, a *session.Answer) error {
 	id := r.params.Get("threadId").Str
 	if err := w.catchUp(ctx, id); err != nil {
-		return nil, err
+		return err
 	}
 	if w.threads.unanswered(a.Ask.ID) == nil {
-		return nil, session.ErrStaleAsk
+		return session.ErrStaleAsk
 	}
 	if !a.Allow && a.Message != "" {
 		// A denial carries no reason. Sent ahead, this reaches the model along with it.
 		steer := object{"threadId": id, "expectedTurnId": r.params.Get("turnId").Str, "input": textInput(a.Message)}
 		if _, err := w.call(ctx, "turn/steer", steer); unlessRefused(err) != nil {
-			return nil, err
+			return err
 		}
 	}
 	r.spent = true
-	return r, w.send(ctx, object{"id": json.RawMessage(r.id), "result": r.result(a)})
+	return w.send(ctx, object{"id": json.RawMessage(r.id), "result": r.result(a)})
 }
 
 // catchUp applies all that the daemon has said up to now, which a round trip brings in.

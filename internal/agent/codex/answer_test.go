@@ -35,7 +35,7 @@ func (p *feedProbe) awaitAsks(summaries ...string) []session.Ask {
 
 func (p *feedProbe) answer(a session.Answer, want error) {
 	p.t.Helper()
-	if err := p.Feed.(session.Answerer).Answer(p.t.Context(), session.Observation{}, a); !errors.Is(err, want) {
+	if err := p.Feed.(session.Answerer).Answer(p.t.Context(), session.Observation{SessionID: "a"}, a); !errors.Is(err, want) {
 		p.t.Fatalf("answer to %q: got %v, want %v", a.Ask.Summary, err, want)
 	}
 }
@@ -52,13 +52,25 @@ func askToRun(d *codextest.Daemon, thread, command string) int {
 }
 
 // sent returns the inputs of the requests with this method.
-func sent(d *codextest.Daemon, method string) (texts []string) {
-	for _, request := range d.Requests() {
-		if gjson.Get(request, "method").Str == method {
-			texts = append(texts, gjson.Get(request, "params.input.0.text").Str)
+func sent(d *codextest.Daemon, method string) []string { return params(d, method, "input.0.text") }
+
+func TestALastingChoiceSaysWhatItAllows(t *testing.T) {
+	const rule = `{"acceptWithExecpolicyAmendment":{"execpolicy_amendment":["node","-e","a b"]}}`
+	ask := func(decisions string) (r *request, labels []string) {
+		r = newRequest(notice{method: commandApproval, params: gjson.Parse(`{"command":"node","availableDecisions":[` + decisions + `]}`)}, "/h/default.rules")
+		for _, choice := range r.ask.Choices {
+			labels = append(labels, choice.Label)
 		}
+		return r, labels
 	}
-	return texts
+	r, labels := ask(`"accept",` + rule)
+	same(t, "labels", labels, []string{
+		"Allow", "Allow this exact command in this folder for the rest of this session (not saved)",
+		"Always allow commands that start with `node -e \"a b\"`, outside the sandbox and in every project (saved in /h/default.rules)", "Deny",
+	})
+	same(t, "the decision", r.result(&session.Answer{Allow: true, Choice: r.ask.Choices[2]})["decision"], gjson.Parse(rule).Value())
+	_, labels = ask(`"accept","cancel"`)
+	same(t, "labels where nothing lasts", labels, []string{"Allow", "Deny"})
 }
 
 func TestParallelAndSubagentAsksAreAnsweredApart(t *testing.T) {
@@ -68,7 +80,7 @@ func TestParallelAndSubagentAsksAreAnsweredApart(t *testing.T) {
 	asks := p.awaitAsks("Run: make", "Run: make", "Run: ls")
 	same(t, "details", []string{asks[0].Detail, asks[0].Subagent, asks[2].Subagent}, []string{"/bin/bash -lc 'make'\n\nFolder: /shop", "", "Ada"})
 
-	p.answer(session.Answer{Ask: asks[1], Allow: true, Choice: allowSession}, nil)
+	p.answer(session.Answer{Ask: asks[1], Allow: true, Choice: asks[1].Choices[1]}, nil)
 	p.answer(session.Answer{Ask: asks[1], Allow: true}, session.ErrStaleAsk)
 	p.answer(session.Answer{Ask: asks[2], Message: "Not there"}, nil)
 	d.Settle(first)
@@ -141,7 +153,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add(changeApproval, `{"changes":[{"path":"a","kind":{"type":"delete"},"diff":"b"}]}`)
 	f.Add(userInput, `{"questions":[{"id":"a","question":"b","options":[7]}]}`)
 	f.Fuzz(func(t *testing.T, method, params string) {
-		r := newRequest(notice{method: method, params: gjson.Parse(params), id: "0"})
+		r := newRequest(notice{method: method, params: gjson.Parse(params), id: "0"}, "default.rules")
 		if method == changeApproval {
 			r.showChanges(r.params.Get("changes"))
 		}

@@ -14,6 +14,9 @@ import (
 // it is answered, another prompt is sent or the turn ends.
 const asyncQuestion = "request_user_input_async"
 
+// replyTag ends the tags around the message that answers such a question.
+const replyTag = "send_user_message_question_reply>"
+
 const unanswered = "Not answered"
 
 // askAside makes m, a call of asyncQuestion, a question.
@@ -31,11 +34,10 @@ func askAside(m *session.Message) {
 
 // answersIn returns the user's answers to such questions, if text is the message that carries them.
 func answersIn(text string) string {
-	const tag = "send_user_message_question_reply>"
-	if !agent.HasPrefix(text, "<"+tag) {
+	if !agent.HasPrefix(text, "<"+replyTag) {
 		return ""
 	}
-	replies := between(text, "<"+tag, "</"+tag)
+	replies := between(text, "<"+replyTag, "</"+replyTag)
 	if !session.ValidJSON(replies) {
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,10 +23,31 @@ const (
 
 // Each choice's id is the decision that Codex takes.
 var (
-	allowOnce    = session.Choice{ID: "accept", Label: "Allow", Allows: true}
-	allowSession = session.Choice{ID: "acceptForSession", Label: "Allow for this session", Allows: true, Lasting: true}
-	deny         = session.Choice{ID: "decline", Label: "Deny"}
+	allowOnce = session.Choice{ID: "accept", Label: "Allow", Allows: true}
+	deny      = session.Choice{ID: "decline", Label: "Deny"}
 )
+
+const (
+	forSession = "acceptForSession"
+	forGood    = "acceptWithExecpolicyAmendment"
+)
+
+func allowForSession(what string) session.Choice {
+	return session.Choice{ID: forSession, Label: "Allow " + what + " for the rest of this session (not saved)", Allows: true, Lasting: true}
+}
+
+// allowForGood words the rule that Codex would add to the file rules.
+func allowForGood(prefix gjson.Result, rules string) session.Choice {
+	var words []string
+	for _, word := range prefix.Array() {
+		if quoted := strconv.Quote(word.Str); quoted != `"`+word.Str+`"` || word.Str == "" || strings.Contains(word.Str, " ") {
+			word.Str = quoted
+		}
+		words = append(words, word.Str)
+	}
+	label := "Always allow commands that start with `" + strings.Join(words, " ") + "`, outside the sandbox and in every project (saved in " + rules + ")"
+	return session.Choice{ID: forGood, Label: label, Allows: true, Lasting: true}
+}
 
 // request is something that the daemon has asked its clients.
 type request struct {
@@ -37,7 +59,7 @@ type request struct {
 
 // newRequest reads a request. Its ask's id rests only on what the daemon repeats to
 // each new subscriber. A file change is not answerable before showChanges.
-func newRequest(n notice) *request {
+func newRequest(n notice, rules string) *request {
 	p := n.params
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{n.id, p.Get("threadId").Str, p.Get("turnId").Str, p.Get("itemId").Str}))
 	r := &request{notice: n, settled: make(chan struct{})}
@@ -47,7 +69,7 @@ func newRequest(n notice) *request {
 	}
 	switch n.method {
 	case commandApproval:
-		r.showCommand()
+		r.showCommand(rules)
 	case userInput:
 		r.showQuestions()
 	}
@@ -62,17 +84,18 @@ func (r *request) answerable() bool {
 // shellWrapper matches a command that is nothing but one quoted script for a system shell.
 var shellWrapper = regexp.MustCompile(`^(?:/usr)?/bin/(?:ba|z)?sh -l?c '([^']+)'$`)
 
-func (r *request) showCommand() {
+func (r *request) showCommand(rules string) {
 	p := r.params
 	command, host := p.Get("command").Str, p.Get("networkApprovalContext.host").Str
 	if kind := p.Get("kind").Str; kind != "" && kind != "command" || command == "" && host == "" {
 		return
 	}
 	script := shellWrapper.ReplaceAllString(command, "$1")
-	summary := "Run: " + script
+	summary, same := "Run: "+script, "this exact command in this folder"
 	r.ask.Action = &session.Action{Kind: session.ActionCommand, Tool: shell, Command: session.Clean(command)}
 	if host != "" {
-		summary, r.ask.Action = "Connect to "+host, &session.Action{Kind: session.ActionFetch}
+		summary, same = "Connect to "+host, session.Clean("connections to "+host)
+		r.ask.Action = &session.Action{Kind: session.ActionFetch}
 	}
 	r.ask.Action.Summary = session.Excerpt(cmp.Or(host, script), session.SummaryLength)
 	r.ask.Action = r.ask.Action.Bounded()
@@ -80,13 +103,26 @@ func (r *request) showCommand() {
 		{"Folder", p.Get("cwd").Str}, {"Network access to", host},
 		{"Added permissions", p.Get("additionalPermissions").String()}, {"Reason", p.Get("reason").Str},
 	})
+	r.ask.Choices = []session.Choice{allowOnce}
 	// Where Codex would remember the command for good, it also does for a session.
-	offered := p.Get("availableDecisions")
-	if offered.IsArray() && !slices.ContainsFunc(offered.Array(), func(d gjson.Result) bool {
-		return d.Str == allowSession.ID || d.Get("acceptWithExecpolicyAmendment").Exists()
-	}) {
-		r.ask.Choices = []session.Choice{allowOnce, deny}
+	offered, rule := p.Get("availableDecisions"), r.rule()
+	if !offered.IsArray() || rule.Exists() || slices.ContainsFunc(offered.Array(), func(d gjson.Result) bool { return d.Str == forSession }) {
+		r.ask.Choices = append(r.ask.Choices, allowForSession(same))
 	}
+	if rule.Exists() {
+		r.ask.Choices = append(r.ask.Choices, allowForGood(rule.Get(forGood+".execpolicy_amendment"), rules))
+	}
+	r.ask.Choices = append(r.ask.Choices, deny)
+}
+
+// rule returns the decision, if one is offered, that allows all commands with some prefix.
+func (r *request) rule() gjson.Result {
+	for _, decision := range r.params.Get("availableDecisions").Array() {
+		if decision.Get(forGood + ".execpolicy_amendment.0").Exists() {
+			return decision
+		}
+	}
+	return gjson.Result{}
 }
 
 // showChanges takes the changes of the item that a file change's request names.
@@ -112,6 +148,7 @@ func (r *request) showChanges(changes gjson.Result) {
 		r.show("Edit: "+strings.Join(paths, ", "), strings.Join(diffs, "\n\n"), [][2]string{
 			{"Also allows writes under", r.params.Get("grantRoot").Str}, {"Reason", r.params.Get("reason").Str},
 		})
+		r.ask.Choices = []session.Choice{allowOnce, allowForSession("any change to these files"), deny}
 	}
 }
 
@@ -126,7 +163,6 @@ func (r *request) show(summary, detail string, notes [][2]string) {
 	}
 	r.ask.Summary = session.Excerpt(summary, session.SummaryLength)
 	r.ask.Detail = session.Clean(strings.Trim(detail, "\n"))
-	r.ask.Choices = []session.Choice{allowOnce, allowSession, deny}
 }
 
 func (r *request) showQuestions() {
@@ -164,8 +200,10 @@ func (r *request) result(a *session.Answer) object {
 		return object{"answers": answers}
 	case !a.Allow:
 		return object{"decision": deny.ID}
-	case a.Choice.ID == allowSession.ID:
-		return object{"decision": allowSession.ID}
+	case a.Choice.ID == forSession:
+		return object{"decision": forSession}
+	case a.Choice.ID == forGood:
+		return object{"decision": r.rule().Value()}
 	default:
 		return object{"decision": allowOnce.ID}
 	}

@@ -13,13 +13,13 @@ import (
 // permission. A hook is called for those too, and its payload does not tell them apart.
 // If the rollout does not say either, the user is taken to be asked.
 func modelReviews(rollout string) bool {
-	settings := latestSettings(rollout)
+	settings := latestSettings(rollout, gjson.Result.Exists)
 	reviewer, policy := settings.Get("approvals_reviewer").Str, settings.Get("approval_policy")
 	return (reviewer == "auto_review" || reviewer == "guardian_subagent") && (policy.Str == "on-request" || policy.IsObject())
 }
 
-// latestSettings searches a rollout from its end, as far as a hook has time for.
-func latestSettings(rollout string) gjson.Result {
+// latestSettings searches a rollout from its end for settings that fit, as far as a hook has time for.
+func latestSettings(rollout string, fit func(gjson.Result) bool) gjson.Result {
 	const first, farthest = 256 << 10, 64 << 20
 	file, info, err := agent.Open(rollout)
 	if err != nil {
@@ -30,7 +30,7 @@ func latestSettings(rollout string) gjson.Result {
 		tail := make([]byte, min(length, info.Size()))
 		n, _ := file.ReadAt(tail, info.Size()-int64(len(tail))) // a file that has shrunk gives less
 		for _, line := range slices.Backward(bytes.Split(tail[:n], []byte("\n"))) {
-			if settings := settingsIn(line); settings.Exists() {
+			if settings := settingsIn(line); fit(settings) {
 				return settings
 			}
 		}

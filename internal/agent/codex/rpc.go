@@ -60,8 +60,8 @@ type conn struct {
 	waiting map[int64]chan gjson.Result
 }
 
-// connect opens the socket and shakes hands. It never starts a daemon.
-func connect(ctx context.Context, socket string) (*conn, error) {
+// connect opens the socket and shakes hands. It never starts a daemon. capabilities may be nil.
+func connect(ctx context.Context, socket string, capabilities object) (*conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	raw, err := dial(ctx, socket)
@@ -80,7 +80,9 @@ func connect(ctx context.Context, socket string) (*conn, error) {
 		c.err = c.read()
 		close(c.ended)
 	}()
-	_, err = c.call(ctx, "initialize", object{"clientInfo": object{"name": clientName, "title": "whowaits", "version": "1"}})
+	_, err = c.call(ctx, "initialize", object{
+		"clientInfo": object{"name": clientName, "title": "whowaits", "version": "1"}, "capabilities": capabilities,
+	})
 	if err == nil {
 		err = c.send(ctx, object{"method": "initialized"})
 	}

@@ -20,15 +20,18 @@ const socketFeedName = "codex daemon socket"
 const privateServers = ". The editor extension and the desktop app do not use it, so only hooks show their waits"
 
 // socketFeed reports the threads of the daemon that Codex's terminals share, and
-// takes answers and replies to them.
+// takes answers, replies and stops for them.
 type socketFeed struct {
 	agent.ServerFeed
 	socket string
+	rules  string                // the file in which Codex saves a lasting approval
 	watch  atomic.Pointer[watch] // the latest, which may have stopped
 }
 
 func newSocketFeed(home string) agent.Feed {
-	f := &socketFeed{socket: filepath.Join(home, "app-server-control", "app-server-control.sock")}
+	f := &socketFeed{
+		socket: filepath.Join(home, "app-server-control", "app-server-control.sock"), rules: filepath.Join(home, "rules", "default.rules"),
+	}
 	f.ServerFeed = agent.ServerFeed{
 		Label: socketFeedName, Open: f.open, Patience: callTimeout, Linger: linger, Tries: 1,
 		Absent: "its daemon is not running; the first codex in a terminal starts it" + privateServers,
@@ -40,11 +43,11 @@ func newSocketFeed(home string) agent.Feed {
 func (f *socketFeed) open(ctx context.Context, patience time.Duration) (*agent.Connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	c, err := connect(ctx, f.socket)
+	c, err := connect(ctx, f.socket, nil)
 	if err != nil {
 		return nil, err
 	}
-	w := &watch{conn: c, socket: f.socket, threads: threads{}, jobs: make(chan job), stopped: make(chan struct{})}
+	w := &watch{conn: c, socket: f.socket, rules: f.rules, threads: threads{}, jobs: make(chan job), stopped: make(chan struct{})}
 	if err := w.snapshot(ctx); err != nil {
 		c.close()
 		return nil, err

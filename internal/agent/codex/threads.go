@@ -19,6 +19,7 @@ const (
 	unloaded activity = iota
 	unfamiliar
 	resting
+	proposing // it rests, with a plan to approve
 	failed
 	working
 	questioning
@@ -66,6 +67,7 @@ type thread struct {
 	subscribed bool       // by us, for its present wait
 	refused    bool       // the daemon would not let us subscribe
 	requests   []*request // that are open
+	pending    pending
 
 	// shown is what it and its subagents were last reported to be doing.
 	shown activity
@@ -82,7 +84,8 @@ func (t *thread) describe(doc gjson.Result) {
 	t.directory = session.Clean(doc.Get("cwd").Str)
 	t.title = session.Excerpt(doc.Get("name").Str, session.TitleLength)
 	t.nickname = session.Excerpt(cmp.Or(doc.Get("agentNickname").Str, doc.Get("agentRole").Str), session.TitleLength)
-	if _, err := os.Stat(doc.Get("path").Str); err == nil {
+	t.pending.rollout = doc.Get("path").Str
+	if _, err := os.Stat(t.pending.rollout); err == nil {
 		t.used = true
 	}
 }
@@ -120,6 +123,11 @@ func (ts threads) root(t *thread) *thread {
 	return nil
 }
 
+// busy reports whether any thread is at work.
+func (ts threads) busy() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(ts)), func(t *thread) bool { return t.doing == working })
+}
+
 // observe reports the top-level threads, in a stable order. It dates what has
 // changed since its last call at the given time, which may be zero.
 func (ts threads) observe(at session.Time) []session.Observation {
@@ -136,7 +144,12 @@ func (ts threads) observe(at session.Time) []session.Observation {
 		if !t.described || t.hidden || t.parent != "" {
 			continue
 		}
-		t.show(max(t.doing, delegated[t]), at)
+		t.pending.update()
+		doing := max(t.doing, delegated[t])
+		if t.proposal() != nil {
+			doing = max(doing, proposing)
+		}
+		t.show(doing, at)
 		says := t.observation(session.Excerpt(id, session.TitleLength))
 		says.Background = delegated[t] >= working
 		if t.shown.waits() {
@@ -161,18 +174,25 @@ func (t *thread) observation(id string) session.Observation {
 	says := session.Observation{
 		SessionID: id, Tentative: !t.used, Source: session.SourceAgent, Holder: id, HeldSince: t.loaded,
 		At: t.since, Client: Name, Directory: t.directory, Title: t.title,
-		Route: socketFeedName, TakesReplies: true,
+		Route: socketFeedName, TakesReplies: true, TakesStops: true,
 	}
 	switch t.shown {
 	case resting:
 		// A cancelled turn ends this way too, so the outcome is left to the transcript.
 		says.Status = session.Idle
+	case proposing:
+		says.Status, says.Reason, says.Started = session.Blocked, session.Permission, t.started
+		says.At, says.Asks = cmp.Or(t.since, t.pending.plan.At), []session.Ask{*t.pending.plan}
 	case failed:
 		// Only the transcript can tell a rate limit from another error.
 		says.Status, says.Outcome, says.Unsure = session.Idle, session.Failed, true
 		says.Started, says.Ended = t.started, t.since
 	case working:
+		// The transcript makes a wait of an aside.
 		says.Status, says.Started = session.Working, t.started
+		for _, q := range t.pending.asides {
+			says.Asks = append(says.Asks, q.ask)
+		}
 	case questioning:
 		says.Status, says.Reason, says.Started = session.Blocked, session.Question, t.started
 	case awaitingApproval:

@@ -39,7 +39,7 @@ func (w *watch) receive(ctx context.Context, id string, n notice) {
 	if t == nil || !t.subscribed || slices.ContainsFunc(t.requests, func(r *request) bool { return r.id == n.id }) {
 		return
 	}
-	r := newRequest(n)
+	r := newRequest(n, w.rules)
 	t.requests = append(t.requests, r)
 	if n.method != changeApproval {
 		return
@@ -61,7 +61,7 @@ func (w *watch) receive(ctx context.Context, id string, n notice) {
 // the thread's whole history, which may be slow or too long to read, so they get a
 // connection of their own.
 func readChanges(ctx context.Context, socket, threadID, itemID string) (changes gjson.Result, err error) {
-	c, err := connect(ctx, socket)
+	c, err := connect(ctx, socket, nil)
 	if err != nil {
 		return changes, err
 	}

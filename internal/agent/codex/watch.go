@@ -25,6 +25,7 @@ const (
 type watch struct {
 	*conn
 	socket  string
+	rules   string
 	threads threads // only for follow and its jobs, once that runs
 	report  func([]session.Observation)
 
@@ -80,7 +81,13 @@ func (w *watch) follow(ctx context.Context, report func([]session.Observation)) 
 	w.report = report
 	err := w.attend(ctx)
 	for err == nil {
+		var look <-chan time.Time // for an aside, of which the daemon says nothing
+		if w.threads.busy() {
+			look = session.NextTick(session.Tick)
+		}
 		select {
+		case <-look:
+			err = w.publish(ctx, 0)
 		case n := <-w.notices:
 			err = w.hear(ctx, n)
 		case work := <-w.jobs:

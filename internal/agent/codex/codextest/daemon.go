@@ -33,9 +33,10 @@ type Daemon struct {
 	refusals map[string]int
 	requests []string
 
-	subscribers map[subscription]bool
-	asked       []*ask // by id
-	items       map[string][]object
+	subscribers  map[subscription]bool
+	experimental map[*websocket.Conn]bool // the clients that may change a mode
+	asked        []*ask                   // by id
+	items        map[string][]object
 }
 
 // Start listens where the Codex with this home folder would, until the test ends.
@@ -59,7 +60,7 @@ func Start(t testing.TB, home string) *Daemon {
 
 	d := &Daemon{
 		t: t, clients: map[*websocket.Conn]bool{}, threads: map[string]object{}, statuses: map[string]any{}, refusals: map[string]int{},
-		subscribers: map[subscription]bool{}, items: map[string][]object{},
+		subscribers: map[subscription]bool{}, items: map[string][]object{}, experimental: map[*websocket.Conn]bool{},
 	}
 	d.server = &http.Server{Handler: http.HandlerFunc(d.serve)}
 	go func() { _ = d.server.Serve(listener) }()
@@ -192,8 +193,10 @@ func (d *Daemon) answerLocked(client *websocket.Conn, method string, params gjso
 		return nil, fmt.Errorf("cannot %s", method)
 	}
 	switch id := params.Get("threadId").Str; method {
-	case "initialize", "initialized":
-		d.clients[client] = method == "initialized"
+	case "initialize":
+		d.clients[client], d.experimental[client] = false, params.Get("capabilities.experimentalApi").Bool()
+	case "initialized":
+		d.clients[client] = true
 	case "thread/loaded/list": // one to a page, so that a client has to turn them
 		ids := slices.DeleteFunc(slices.Sorted(maps.Keys(d.statuses)), func(id string) bool { return id <= params.Get("cursor").Str })
 		if len(ids) > 1 {
@@ -215,7 +218,17 @@ func (d *Daemon) answerLocked(client *websocket.Conn, method string, params gjso
 	case "thread/unsubscribe":
 		delete(d.subscribers, subscription{client, id})
 	case "turn/start", "turn/steer":
-		d.allowOnly(params, "threadId", "input", "expectedTurnId")
+		if d.experimental[client] {
+			d.allowOnly(params, "threadId", "input", "collaborationMode")
+		} else {
+			d.allowOnly(params, "threadId", "input", "expectedTurnId")
+		}
+	case "thread/turns/list":
+		return object{"data": []object{{"id": "turn"}}}, nil
+	case "turn/interrupt":
+		d.sendLocked(fmt.Sprintf(`{"method":"thread/status/changed","params":{"threadId":%q,"status":{"type":"idle"}}}`, id))
+	case "config/read":
+		return object{"config": object{"model_reasoning_effort": "high"}}, nil
 	default:
 		d.t.Errorf("a client sent %s", d.requests[len(d.requests)-1])
 	}

@@ -59,6 +59,10 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 		c.Hub.Seen(r.SessionID)
 	case dismissing:
 		_, err = c.Hub.Dismiss(r.SessionID)
+	case configuring:
+		result, err = serve(ctx, by, r, c.configure)
+	case continuing:
+		result, err = serve(ctx, by, r, c.continueForOther)
 	default:
 		err = session.Refuse(session.Conflict, "older_machine", "whowaits on %s is too old to do this; upgrade it", c.Hub.Machine.Name)
 	}

@@ -144,7 +144,7 @@ func TestARequestIsDoneAtMostOnceAndItsSenderIsToldTheTruth(t *testing.T) {
 	r.expect("rows of the refused", r.rows(), 0)
 
 	r.exec(`INSERT INTO errands (id, machine, request, expires_at, taken) VALUES
-		('old', 's', '{}', now() - interval '2 minutes', TRUE), ('begun', 's', '{"Text":"begun"}', now() + '1 hour', TRUE),
+		('old', 's', '{}', now() - interval '4 minutes', TRUE), ('begun', 's', '{"Text":"begun"}', now() + '1 hour', TRUE),
 		('theirs', 'other', '{"Text":"theirs"}', now() + '1 hour', FALSE)`)
 	r.expect("carried after a restart", r.take(), "")
 	r.must(r.requests.sweep(t.Context()))

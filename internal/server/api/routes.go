@@ -61,6 +61,8 @@ func (a *API) registerRoutes() {
 	route(all, "GET /api/agents/{id}/queue", "listQueue", "List the prompts that are stored for a session", a.listQueue)
 	route(all, "POST /api/agents/{id}/queue/{item}/send", "sendQueued", "Send a held prompt, now or when the turn ends", a.sendItem)
 	action(all, "DELETE /api/agents/{id}/queue/{item}", "removeQueued", "Discard a prompt, if it is still in the queue", a.removeItem)
+	route(all, "GET /api/agents/{id}/settings", "getSettings", "Read a hosted session's model and mode, and those on offer; for an operator", a.getSettings)
+	route(all, "PATCH /api/agents/{id}/settings", "changeSettings", "Change a hosted session's model or mode", a.changeSettings)
 	register(all, "GET /api/agents/{id}/turns", "streamTurns", "Follow a hosted session's turns, as messages", a.streamTurns)
 	route(all, "GET /api/workspaces", "listWorkspaces", "List the folders and agents that a session can be started with", a.listWorkspaces)
 	route(adminTo("trust a folder"), "POST /api/workspaces", "setWorkspace", "Add a workspace or change its trust, which ends its hosted sessions (admin only)", a.setWorkspace)

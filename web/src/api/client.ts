@@ -106,6 +106,9 @@ export const api = {
   prompt: (id: string, text: string) => write("POST", `${agent(id)}/reply`, { text, queue: true }),
   unqueue: (id: string, item: string) =>
     request(`${agent(id)}/queue/${item}`, { method: "DELETE" }),
+  settings: (id: string) => get<Schemas["Settings"]>(`${agent(id)}/settings`),
+  changeSettings: (id: string, change: Schemas["SettingsChange"]) =>
+    write<Schemas["Settings"]>("PATCH", `${agent(id)}/settings`, change),
   stop: (id: string) => request(`${agent(id)}/stop`, { method: "POST" }),
   close: (id: string) => request(`${agent(id)}/close`, { method: "POST" }),
   hosting: () => get<Schemas["Hosting"]>("/api/workspaces"),

@@ -128,7 +128,7 @@ type renamedFeed struct {
 	name string
 }
 
-var errTakesNothing = errors.New("this source takes no answers or replies")
+var errTakesNothing = errors.New("this source takes no answers, replies or stops")
 
 // Name implements Feed.
 func (f renamedFeed) Name() string { return f.name }
@@ -150,6 +150,14 @@ func (f renamedFeed) Answer(ctx context.Context, o session.Observation, a sessio
 func (f renamedFeed) Reply(ctx context.Context, o session.Observation, text string) error {
 	if inner, ok := f.Feed.(session.Replier); ok {
 		return inner.Reply(ctx, o, text)
+	}
+	return errTakesNothing
+}
+
+// Stop implements session.Stopper.
+func (f renamedFeed) Stop(ctx context.Context, o session.Observation) error {
+	if inner, ok := f.Feed.(session.Stopper); ok {
+		return inner.Stop(ctx, o)
 	}
 	return errTakesNothing
 }

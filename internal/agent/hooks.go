@@ -108,7 +108,8 @@ type Event struct {
 	Stoppable bool
 	Halt      any
 	Turn      string    // an id that all events of one turn share, if the agent has any
-	Followup  *Followup // of Stopped: set if a person runs this agent, and the hook can give it their reply
+	Attended  bool      // a person runs this agent, so its turns may end with a Followup
+	Followup  *Followup // of Stopped: set if the hook can give the agent a reply
 }
 
 // Request is something that an agent asks of the user.

@@ -101,7 +101,7 @@ func (ev *evidence) pastStopHook(o session.Observation, a *session.Attention) se
 	for _, hook := range ev.observations {
 		switch {
 		case hook.Source != session.SourceHook || hook.PID != o.PID:
-		case hook.TakesReplies:
+		case hook.TakesReplies && hook.Status == session.Idle:
 			return idle(o, hook.At)
 		case hook.Running() && o.At < a.Closed && hook.Started >= a.Closed:
 			o.At = hook.Started

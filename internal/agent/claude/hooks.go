@@ -34,6 +34,7 @@ func hooks(home string) *agent.Hooks {
 func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	name, e := tools.CommonEvent(payload)
 	e.Sole, e.Wakes, e.Stoppable, e.Turn = true, true, true, payload.Get("prompt_id").Str
+	e.Attended = inTerminal(caller)
 	switch {
 	case payload.Get("cursor_version").Exists():
 		return agent.Event{} // Cursor runs Claude Code's hooks for its own sessions
@@ -41,11 +42,11 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 		return agent.Event{}
 	case e.Kind == agent.Asked && caller.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" && !caller.Given("--permission-prompt-tool"):
 		return agent.Event{} // claude -p asks nobody: it denies and carries on
-	case e.Kind == agent.Asked && inTerminal(caller):
+	case e.Kind == agent.Asked && e.Attended:
 		e.Offer, e.Halt = offer(payload), agent.Decision(session.Answer{Interrupt: true}, nil)
 	case name == "PostToolUse", name == "PostToolBatch": // a call that fails is followed only by the latter
 		e.Halt = map[string]any{"continue": false, "stopReason": stopReason}
-	case name == agent.StopEvent && e.Subagent == "" && inTerminal(caller):
+	case name == agent.StopEvent && e.Subagent == "" && e.Attended:
 		e.Followup = followup(payload, caller)
 	}
 	return e

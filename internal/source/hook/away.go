@@ -56,7 +56,7 @@ func (r *Recorder) userIsAway() bool { return AwayMode{Data: r.Data}.Get().Until
 
 // replyWaiter returns a waiter for a reply to the turn that e ends, or nil if the hook is not to wait.
 func (r *Recorder) replyWaiter(e *agent.Event, owner proc.Identity) *waiter {
-	if e.Followup == nil || !r.MayAwaitReply || !r.hasNoOtherRoute() || !r.userIsAway() {
+	if e.Followup == nil || !r.MayAwaitReply || !r.userIsAway() {
 		return nil
 	}
 	w := r.newWaiter(e, owner)
@@ -64,21 +64,29 @@ func (r *Recorder) replyWaiter(e *agent.Event, owner proc.Identity) *waiter {
 	return w
 }
 
-var errNoLongerWaits = session.Refuse(session.Conflict, "not_replyable", "nothing was sent: the session no longer waits for a reply")
+// takesReplies reports whether a hook waits for a reply, or will once the running turn ends, so that one can be queued.
+func (f *Feed) takesReplies(s *step) bool {
+	if s.ReplyTo != "" {
+		return folder(f.Dir).askFile(s.ReplyTo).awaited()
+	}
+	return s.Attended && s.Says.Running() && f.away.Get().Until != 0
+}
+
+var errNotWaiting = session.Refuse(session.Conflict, "not_replyable", "nothing was sent: this session takes a reply only while a finished turn waits for one")
 
 // Reply implements session.Replier, for a turn whose hook waits in away mode.
 func (f *Feed) Reply(ctx context.Context, w session.Observation, text string) error {
 	pf, err := readProcessFile(folder(f.Dir).processPath(w.PID))
 	if err != nil {
-		return errNoLongerWaits
+		return errNotWaiting
 	}
 	at := pf.find(w.SessionID)
 	if at < 0 || pf.Threads[at].ReplyTo == "" {
-		return errNoLongerWaits
+		return errNotWaiting
 	}
 	err = f.Answer(ctx, w, session.Answer{Ask: session.Ask{ID: pf.Threads[at].ReplyTo}, Message: text})
 	if errors.Is(err, session.ErrStaleAsk) {
-		return errNoLongerWaits
+		return errNotWaiting
 	}
 	return err
 }

@@ -83,7 +83,7 @@ func (pf *processFile) reveal(key privateKey) {
 	}
 	for i, s := range pf.Trail {
 		if len(s.Asks) > 0 {
-			t := thread{Says: s.Says, Asks: s.Asks}
+			t := thread{Says: s.Says, Asks: s.Asks, Attended: s.Attended}
 			t.reveal(key)
 			pf.Trail[i] = t.step()
 		}

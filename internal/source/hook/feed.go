@@ -27,6 +27,7 @@ type Feed struct {
 	answering sync.Map // the ids of the asks whose answers are on their way
 
 	agentName string
+	away      AwayMode
 	spare     folder // empty if none is read
 
 	key     privateKey         // see Exclude
@@ -36,7 +37,7 @@ type Feed struct {
 
 // NewFeed returns the feed that reads what an agent's hooks record in the data folder.
 func NewFeed(data, agentName string) *Feed {
-	f := &Feed{agentName: agentName}
+	f := &Feed{agentName: agentName, away: AwayMode{Data: data}}
 	f.Label, f.Dir, f.Read = FeedName(agentName), string(folderOf(data, agentName)), f.read
 	return f
 }
@@ -119,7 +120,7 @@ func (f *Feed) observations(c *cursor, spared bool, met offers) (all []session.O
 		if !hidden { // or else nothing can be approved in the terminal
 			says = c.observe(holder)
 		}
-		says.Asks, says.TakesReplies = open, s.ReplyTo != "" && folder(f.Dir).askFile(s.ReplyTo).awaited()
+		says.Asks, says.TakesReplies = open, f.takesReplies(&s)
 		if len(open) > 0 || says.TakesReplies || says.TakesStops {
 			says.Route = f.Label
 		}

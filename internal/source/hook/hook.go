@@ -121,7 +121,9 @@ func (r *Recorder) record(ctx context.Context, payload string, now session.Time)
 	if e.Kind == 0 || e.SessionID == "" {
 		return result{}
 	}
-	e.Stoppable = e.Stoppable && r.hasNoOtherRoute()
+	if r.hasOtherRoute() {
+		e.Stoppable, e.Attended, e.Followup = false, false, nil
+	}
 	got := r.recordIn(ctx, false, e, now)
 	if got.err == nil {
 		r.clearFailure()

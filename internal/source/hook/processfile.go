@@ -45,10 +45,11 @@ type child struct {
 
 // step is what a holder said next. An empty session id says that it ended.
 type step struct {
-	Says    session.Observation `json:"says"`
-	Command string              `json:"command,omitempty"` // what approving Says.Ask would start
-	Offers  []offered           `json:"offers,omitempty"`
-	ReplyTo string              `json:"reply_to,omitempty"` // see thread
+	Says     session.Observation `json:"says"`
+	Command  string              `json:"command,omitempty"` // what approving Says.Ask would start
+	Offers   []offered           `json:"offers,omitempty"`
+	ReplyTo  string              `json:"reply_to,omitempty"` // see thread
+	Attended bool                `json:"attended,omitempty"`
 	// Asks are given if any is sealed. A reader works out the text of the rest from them.
 	Asks []ask `json:"asks,omitempty"`
 
@@ -56,7 +57,7 @@ type step struct {
 }
 
 func (t *thread) step() step {
-	s := step{Says: t.Says, ReplyTo: t.ReplyTo}
+	s := step{Says: t.Says, ReplyTo: t.ReplyTo, Attended: t.Attended}
 	if t.sealed() {
 		s.Asks = slices.Clone(t.Asks)
 	}
@@ -95,14 +96,18 @@ func (pf *processFile) offered(id string) (*thread, *ask) {
 }
 
 // settle ends the ask with this offer, which has been answered, or begins the turn that a reply opens.
-func (pf *processFile) settle(id string, now session.Time) {
+func (pf *processFile) settle(id string, interrupted bool, now session.Time) {
 	if i := slices.IndexFunc(pf.Threads, func(t *thread) bool { return t.ReplyTo == id }); i >= 0 {
 		pf.Threads[i].follow(&event{Event: agent.Event{Kind: agent.Busy}}, now)
 		pf.note(pf.Threads[i].step())
 	}
 	if t, _ := pf.offered(id); t != nil {
 		t.Asks = slices.DeleteFunc(t.Asks, func(a ask) bool { return a.Offer == id })
-		t.follow(&event{}, now)
+		var e event
+		if interrupted {
+			e.Kind, e.Outcome = agent.Stopped, session.Cancelled
+		}
+		t.follow(&e, now)
 		pf.note(t.step())
 	}
 }
@@ -140,7 +145,7 @@ func (pf *processFile) record(e *event, seed session.Observation, now session.Ti
 	}
 	pf.Threads = append(pf.Threads, t)
 	before := t.step()
-	t.Stoppable = e.Stoppable
+	t.Stoppable, t.Attended = e.Stoppable, e.Attended
 	t.takeStop(e)
 	t.follow(e, now)
 	if t.Says.Directory == "" {

@@ -8,9 +8,9 @@ import (
 	"whowaits/internal/session"
 )
 
-// hasNoOtherRoute reports whether only hooks can steer the process: we do not host it, and no pane holds it.
-func (r *Recorder) hasNoOtherRoute() bool {
-	return r.Caller.Getenv("WHOWAITS_HOSTED") == "" && session.TerminalOf(r.Caller.Getenv).Kind == ""
+// hasOtherRoute reports whether there is a quicker way than hooks to steer the process: we host it, or a pane holds it.
+func (r *Recorder) hasOtherRoute() bool {
+	return r.Caller.Getenv("WHOWAITS_HOSTED") != "" || session.TerminalOf(r.Caller.Getenv).Kind != ""
 }
 
 // Stop implements session.Stopper. It denies an ask that a hook waits on, which ends the turn

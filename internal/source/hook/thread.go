@@ -36,6 +36,8 @@ type thread struct {
 	Stoppable bool   `json:"stoppable,omitempty"`
 	Stopping  bool   `json:"stopping,omitempty"`
 	Turn      string `json:"turn,omitempty"`
+	// Attended says that its turns wait for a reply in away mode.
+	Attended bool `json:"attended,omitempty"`
 	// ReplyTo is the id of the askFile of a hook that has waited for a reply to the finished turn.
 	ReplyTo string `json:"reply_to,omitempty"`
 	// Stops counts the turns that have ended since the last prompt in the terminal, or tool call.

@@ -142,7 +142,7 @@ func (w *waiter) wait(ctx context.Context, give func(reply any) bool) {
 	w.askFile.move(takenSuffix, givenSuffix)
 	// A plugin hears of the answer from its agent. A hook's agent says nothing until the tool ends.
 	if w.Agent.Hooks.Plugin == nil {
-		_ = w.folder().edit(ctx, w.owner.PID, func(pf *processFile) { pf.settle(w.id, session.Now()) })
+		_ = w.folder().edit(ctx, w.owner.PID, func(pf *processFile) { pf.settle(w.id, answer.Interrupt, session.Now()) })
 	}
 }
 

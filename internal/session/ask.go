@@ -98,6 +98,8 @@ type Act struct {
 	AskID      string   `json:"AskID"`
 	Summary    string   `json:"Summary"` // empty for a reply
 	Text       string   `json:"Text"`    // the choice, the answers, the reason or the reply
+	// Queued is the id of the Prompt that a reply was stored as, if it was. It is not part of the record.
+	Queued string `json:"Queued,omitempty"`
 }
 
 // Decision is what an Act did.

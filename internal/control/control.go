@@ -14,6 +14,7 @@ import (
 	"whowaits/internal/control/terminal"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
+	"whowaits/internal/source/hook"
 )
 
 const (
@@ -41,6 +42,8 @@ type Options struct {
 	Agents agent.Set
 	// Relay reaches the sessions of other machines. It is nil unless the database is shared.
 	Relay Relay
+	// AwayMode is this machine's.
+	AwayMode hook.AwayMode
 }
 
 // Controller acts on sessions.

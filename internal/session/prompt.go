@@ -1,7 +1,7 @@
 package session
 
-// Prompt is what a user wants a session to be told, and it has not been yet.
-type Prompt struct {
+// QueuedPrompt is what a user wants a session to be told, and it has not been yet.
+type QueuedPrompt struct {
 	ID        string `json:"ID"`
 	SessionID string `json:"SessionID"`
 	Text      string `json:"Text"`
@@ -22,7 +22,7 @@ type Receipt struct {
 	Key    string       `json:"Key"`
 	At     Time         `json:"At"`
 	State  RequestState `json:"State"`
-	Queued string       `json:"Queued"` // the id of the Prompt that it stored
+	Queued string       `json:"Queued"` // the id of the QueuedPrompt that it stored
 }
 
 // RequestState is how far a request has got. Nothing was done for one that has none.

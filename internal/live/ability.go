@@ -11,7 +11,7 @@ func (r *Row) Able(to session.Ability) bool { return slices.Contains(r.Can, to) 
 
 // addSteeringLocked completes e's new row with what can be done to it.
 func (h *Hub) addSteeringLocked(e *entry, r *Row) {
-	r.Can, r.Queue = e.abilities(r, h.Steering[r.Client]), h.queues[e.id]
+	r.Can, r.Queue, r.Held = e.abilities(r, h.Steering[r.Client]), h.queues[e.id].items, h.queues[e.id].held
 	r.CanReply, r.WhyNot = r.Able(session.CanReply), e.whyNot(r, h.Steering[r.Client])
 	if r.Status == session.Working {
 		r.Hint = h.hintLocked(e)
@@ -82,11 +82,16 @@ func (h *Hub) sourceThat(id string, does func(session.Observation) bool) (sessio
 	return session.Observation{}, false
 }
 
-// SetQueue has a session's row show the ids of the prompts that are stored for it.
-func (h *Hub) SetQueue(id string, items []string) {
+type queueState struct {
+	items []string
+	held  int
+}
+
+// SetQueue has a session's row show the ids of the prompts that are stored for it, and how many of them are held.
+func (h *Hub) SetQueue(id string, items []string, held int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.queues[id] = slices.Clone(items)
+	h.queues[id] = queueState{slices.Clone(items), held}
 	if len(items) == 0 {
 		delete(h.queues, id)
 	}

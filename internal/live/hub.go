@@ -87,8 +87,8 @@ type Hub struct {
 	unwatched   session.Unwatched // yet to be stored
 	leftOpen    []leftOpen        // by the last run, until they are judged
 	dismissed   map[string]dismissal
-	queues      map[string][]string // see SetQueue
-	change      Change              // what the present operation has altered
+	queues      map[string]queueState // see SetQueue
+	change      Change                // what the present operation has altered
 	subscribers map[*Subscription]bool
 	closed      bool
 	shown       map[string]*Row // the one row of each session, whichever machine has it
@@ -103,7 +103,7 @@ func New(ctx context.Context, o Options) *Hub {
 		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: sys.NewSignal(),
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
-		wanted: map[string]bool{}, queues: map[string][]string{}, wanting: sys.NewSignal(),
+		wanted: map[string]bool{}, queues: map[string]queueState{}, wanting: sys.NewSignal(),
 		indexed: make(chan struct{}), watchChanged: sys.NewSignal(), dismissed: map[string]dismissal{},
 		version: session.Version{Generation: uuid.NewString()}, shown: map[string]*Row{},
 		others: others{reports: map[string]*Report{}, late: map[string]int64{}, reported: make(chan struct{}), dismissed: map[string]session.Time{}},

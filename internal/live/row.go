@@ -52,6 +52,7 @@ type Row struct {
 	// WhyNot has the reason and the remedy for what a user may want and cannot do.
 	WhyNot map[session.Ability]string `json:"WhyNot,omitempty"`
 	Queue  []string                   `json:"Queue,omitempty"` // the ids of the prompts that are stored for it
+	Held   int                        `json:"Held,omitempty"`  // how many of them go only when the user sends them
 	Hint   string                     `json:"Hint,omitempty"`  // why a working session may be running away
 	PID    int                        `json:"-"`               // of the agent's process, if known
 }

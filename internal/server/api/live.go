@@ -52,7 +52,7 @@ func liveRows(rows []*live.Row) []wire.Live {
 			Since: r.Since.Seconds(), Outcome: outcomeOf(r.Outcome), LastWords: r.LastWords, UpdatedAt: r.Watermark.Seconds(),
 			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}), CanReply: r.CanReply,
 			WatchedSince: r.WatchedSince.Seconds(), CanDismiss: r.CanDismiss(),
-			Can: append([]session.Ability{}, r.Can...), Queue: r.Queue, Hint: r.Hint, WhyNot: r.WhyNot,
+			Can: append([]session.Ability{}, r.Can...), Queue: r.Queue, QueueHeld: r.Held, Hint: r.Hint, WhyNot: r.WhyNot,
 		}
 		if asks := asksOf(r, liveDetail); len(asks) > 0 {
 			out[i].Ask, out[i].MoreAsks = &asks[0], asks[1:]

@@ -82,10 +82,11 @@ type Live struct {
 	MoreAsks  []Ask     `json:"more_asks,omitempty" doc:"The other open asks, as of parallel calls or subagents"`
 	CanReply  bool      `json:"can_reply,omitempty" doc:"It takes text through /reply, unless it is blocked"`
 
-	Can    []session.Ability          `json:"can" nullable:"false" enum:"answer,reply,stop,close,screen,focus" doc:"What can be done to it now. While it is blocked, a reply can only be queued"`
-	WhyNot map[session.Ability]string `json:"why_not,omitempty" doc:"For answer, reply and stop, where one is wanted and not in can: the reason and the remedy. Commands stand in backticks"`
-	Queue  []string                   `json:"queue,omitempty" doc:"The ids of its queued prompts"`
-	Hint   string                     `json:"hint,omitempty" doc:"Why a working session may be running away, as what was seen"`
+	Can       []session.Ability          `json:"can" nullable:"false" enum:"answer,reply,stop,close,screen,focus" doc:"What can be done to it now. While it is blocked, a reply can only be queued"`
+	WhyNot    map[session.Ability]string `json:"why_not,omitempty" doc:"For answer, reply and stop, where one is wanted and not in can: the reason and the remedy. Commands stand in backticks"`
+	Queue     []string                   `json:"queue,omitempty" doc:"The ids of its queued prompts"`
+	QueueHeld int                        `json:"queue_held,omitempty" doc:"How many of them go only when the user sends them"`
+	Hint      string                     `json:"hint,omitempty" doc:"Why a working session may be running away, as what was seen"`
 
 	WatchedSince float64 `json:"watched_since,omitempty" doc:"If since is absent: the status was found at this time, and has held at least that long"`
 	CanDismiss   bool    `json:"can_dismiss,omitempty" doc:"The status may be stale, so /dismiss takes the row"`

@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"time"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/control/host"
@@ -22,20 +21,15 @@ func (c *Controller) ContinueAnywhere(ctx context.Context, by auth.Device, s *se
 
 func (c *Controller) continueIn(ctx context.Context, by auth.Device, sessionID, directory string) error {
 	ws, err := c.Host.Workspaces.Find(directory)
-	if err == nil {
-		_, err = c.Continue(ctx, by, sessionID, host.Request{Workspace: ws}, false)
+	if err != nil {
+		return session.Refuse(session.Invalid, "workspace_mismatch", "its folder, %s, is not a trusted workspace on %s; an admin can trust it there", directory, c.Hub.Machine.Name)
 	}
+	_, err = c.Continue(ctx, by, sessionID, host.Request{Workspace: ws}, false)
 	return err
 }
 
-// continueForOther answers while another machine still waits. An agent may take longer to start, and then goes on starting.
-func (c *Controller) continueForOther(ctx context.Context, by auth.Device, sessionID, directory string) (none struct{}, err error) {
-	done := make(chan error, 1)
-	go func() { done <- c.continueIn(context.WithoutCancel(ctx), by, sessionID, directory) }()
-	select {
-	case err = <-done:
-	case <-time.After(deliveryTime):
-		err = session.Refuse(session.TimedOut, "still_starting", "the agent is still starting on %s; the session shows as live once it has", c.Hub.Machine.Name)
-	}
-	return none, err
+func (c *Controller) continueForOther(ctx context.Context, by auth.Device, sessionID, directory string) (struct{}, error) {
+	ctx, cancel := context.WithTimeout(ctx, LongestStart)
+	defer cancel()
+	return struct{}{}, c.continueIn(ctx, by, sessionID, directory)
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -18,37 +19,53 @@ type Agent struct {
 	Installed   bool
 	Install     string // the command that installs it, if we know one
 	Default     bool
+	Program     string // its path if it is installed, and else the name that was looked for
+	Unusable    string // if it is not installed, a file of that name that cannot be run, if there is one
+	SignIn      string // how a user does that
+	Trial       Trial
 	// Offers are the models and modes of the last session that it opened since we started, if any.
 	Offers session.Settings
 
-	acp agent.ACP
+	acp     agent.ACP
+	environ []string
 }
 
-// Choices returns the agents that a request may name: the presets, then the user's own.
-func (h *Host) Choices() (all []Agent) {
-	for _, a := range h.Presets {
+// Choices returns Agents, with what their use has shown.
+func (h *Host) Choices() []Agent {
+	all := h.Agents()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, a := range all {
+		all[i].Offers, all[i].Trial = h.offers[a.Name], h.trials[a.Name]
+	}
+	return all
+}
+
+// Agents returns those that a request may name: the presets, then the user's own.
+func (o *Options) Agents() (all []Agent) {
+	for _, a := range o.Presets {
 		all = append(all, Agent{Name: a.Name, Label: a.Label, Install: a.ACP.Install, acp: a.ACP})
 	}
-	for _, name := range slices.Sorted(maps.Keys(h.Settings.Agents)) {
+	for _, name := range slices.Sorted(maps.Keys(o.Settings.Agents)) {
 		if i := slices.IndexFunc(all, func(a Agent) bool { return a.Name == name }); i >= 0 {
-			all[i].acp.Command, all[i].Install = h.Settings.Agents[name], ""
+			all[i].acp.Command, all[i].Install = o.Settings.Agents[name], ""
 		} else {
-			all = append(all, Agent{Name: name, Label: name, acp: agent.ACP{Command: h.Settings.Agents[name]}})
+			all = append(all, Agent{Name: name, Label: name, acp: agent.ACP{Command: o.Settings.Agents[name]}})
 		}
 	}
-	chosen := h.Settings.Agent
+	chosen := o.Settings.Agent
 	for i := range all {
 		a := &all[i]
-		if path := h.lookPath(a.acp.Command[0]); path != "" {
-			a.Installed, a.acp.Command = true, slices.Concat([]string{path}, a.acp.Command[1:])
+		a.Program, a.SignIn, a.environ = a.acp.Command[0], signIn(a.acp.SignIn), o.Environ
+		if path := a.LookPath(a.Program); path != "" {
+			a.Installed, a.Program, a.acp.Command = true, path, slices.Concat([]string{path}, a.acp.Command[1:])
+		} else if i := slices.IndexFunc(a.places(a.Program), exists); i >= 0 {
+			a.Unusable = a.places(a.Program)[i]
 		}
 		if chosen == "" && a.Installed {
 			chosen = a.Name
 		}
 		a.Default = a.Name == chosen
-		h.mu.Lock()
-		a.Offers = h.offers[a.Name]
-		h.mu.Unlock()
 	}
 	return all
 }
@@ -81,25 +98,32 @@ func notInstalled(format string, args ...any) *session.Refusal {
 	return session.Refuse(session.Invalid, "agent_not_installed", format, args...)
 }
 
-// lookPath finds a program on the PATH that children get, or returns "". Relative
-// entries are skipped, since they would let a workspace supply the agent.
-func (h *Host) lookPath(program string) string {
-	candidates := []string{program}
-	for _, entry := range h.Environ {
-		name, value, _ := strings.Cut(entry, "=")
-		if filepath.Base(program) == program && (name == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(name, "PATH")) {
-			for _, dir := range filepath.SplitList(value) {
-				candidates = append(candidates, filepath.Join(dir, program))
-			}
-		}
-	}
-	for _, candidate := range candidates {
-		if !filepath.IsAbs(candidate) {
-			continue
-		}
-		if path, err := exec.LookPath(candidate); err == nil {
+// LookPath finds a program on the PATH that a gets, or returns "".
+func (a *Agent) LookPath(program string) string {
+	for _, place := range a.places(program) {
+		if path, err := exec.LookPath(place); err == nil {
 			return path
 		}
 	}
 	return ""
+}
+
+// places returns where a program may be. Relative entries of the PATH are skipped,
+// since they would let a workspace supply the agent.
+func (a *Agent) places(program string) []string {
+	places := []string{program}
+	for _, entry := range a.environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if filepath.Base(program) == program && (name == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(name, "PATH")) {
+			for _, dir := range filepath.SplitList(value) {
+				places = append(places, filepath.Join(dir, program))
+			}
+		}
+	}
+	return slices.DeleteFunc(places, func(place string) bool { return !filepath.IsAbs(place) })
+}
+
+func exists(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.IsDir()
 }

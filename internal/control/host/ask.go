@@ -67,7 +67,7 @@ func (s *hosted) askLocked(ask *Ask) {
 	}
 	ask.CreatedAt = s.host.Now()
 	call := s.recorder.asked(gjson.ParseBytes(ask.ToolCall), ask.form != nil, ask.CreatedAt)
-	ask.describe(&call)
+	ask.describe(&call, s.child.acp.Lasting)
 	s.asks = append(s.asks, ask)
 	s.transcribeLocked()
 	s.reportLocked(ask.CreatedAt)
@@ -110,14 +110,18 @@ func (s *hosted) withdrawLocked(request string) {
 	}
 }
 
-// describe says what a asks, for the LiveView. call is the one that it is about.
-func (a *Ask) describe(call *session.Message) {
+// describe says what a asks, for the LiveView. call is the one that it is about, and explain the agent's ACP.Lasting.
+func (a *Ask) describe(call *session.Message, explain func(id, name string) string) {
 	a.brief = session.Ask{ID: a.ID, Kind: session.Permission, Summary: session.Summarize(call), At: a.CreatedAt, Action: call.Action.Bounded(), Questions: a.Questions}
 	for _, o := range a.Options {
-		a.brief.Choices = append(a.brief.Choices, session.Choice{
-			ID: o.ID, Label: session.Excerpt(o.Name, session.TitleLength),
+		choice := session.Choice{
+			ID: o.ID, Label: session.Excerpt(o.Name, maxReason),
 			Allows: !strings.HasPrefix(o.Kind, "reject"), Lasting: o.Kind != "allow_once" && o.Kind != "reject_once",
-		})
+		}
+		if choice.Lasting && explain != nil {
+			choice.Label += " (" + cmp.Or(explain(o.ID, o.Name), "the agent does not say where this is kept") + ")"
+		}
+		a.brief.Choices = append(a.brief.Choices, choice)
 	}
 	if len(a.Questions) > 0 {
 		a.brief.Kind, a.brief.Summary = session.Question, session.Excerpt(a.Questions[0].Text, session.SummaryLength)

@@ -138,7 +138,8 @@ func (c *child) fail(why error) {
 func (c *child) failLocked(why error) {
 	c.end()
 	for o := range c.host.openings {
-		if o.child == c {
+		if o.child == c && o.ctx.Err() == nil {
+			c.noteLocked(Broken, why.Error())
 			o.abort(why)
 		}
 	}
@@ -174,7 +175,7 @@ func exitMessage(agent string, exit watchdog.Exit) string {
 func (c *child) refused(what string, e *acp.Error) error {
 	reason := session.Cut(e.Message, maxReason)
 	if e.Code == acp.AuthRequired {
-		return session.Refuse(session.AgentFailed, "agent_auth_required", "%s could not %s: %s; sign in to it in a terminal first", c.agent, what, reason)
+		return session.Refuse(session.AgentFailed, "agent_auth_required", "%s could not %s: %s; %s", c.agent, what, reason, signIn(c.acp.SignIn))
 	}
 	return session.Refuse(session.AgentFailed, "agent_failed", "%s could not %s: %s", c.agent, what, reason)
 }

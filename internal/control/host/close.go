@@ -22,6 +22,12 @@ const (
 	closedByShutdown = "daemon_shutdown"
 )
 
+// haltNotices tell of a turn that was ended by a close which no user asked for.
+var haltNotices = map[string]string{
+	closedByDrain:    "Interrupted because the workspace was changed",
+	closedByShutdown: "Interrupted because whowaits was stopped or restarted",
+}
+
 // storeTime is how long a closing session waits for its watermark to be stored.
 const storeTime = 2 * time.Second
 
@@ -100,7 +106,7 @@ func (s *hosted) closeLocked(reason, client string) {
 	if client != "" {
 		last["closedBy"] = client
 	}
-	s.endLocked(ending{stopReason: cancelled}, Ending{Text: "This session was closed."}, &Event{Type: "session_closed", Originator: client, Data: encode(last)})
+	s.endLocked(ending{stopReason: cancelled, halted: haltNotices[reason]}, Ending{Text: "This session was closed."}, &Event{Type: "session_closed", Originator: client, Data: encode(last)})
 }
 
 func (s *hosted) diedLocked(exit watchdog.Exit, why error) {

@@ -47,7 +47,7 @@ func (h *Host) Create(ctx context.Context, c Creation) (Attachment, error) {
 	if err := o.acquireChild(agent); err != nil {
 		return Attachment{}, err
 	}
-	if err := o.request("session/new", "", "init_timeout", "start a session"); err != nil {
+	if err := o.request("session/new", "", "init_timeout", startSession); err != nil {
 		return Attachment{}, err
 	}
 	if err := o.configure(c.Request); err != nil {

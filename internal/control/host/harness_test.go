@@ -36,6 +36,7 @@ type ledger struct {
 }
 
 func (l *ledger) Rebuild(string, []session.Observation) {}
+func (l *ledger) Follows(string, int, string) bool      { return false }
 func (l *ledger) HeldElsewhere(string) bool             { return false }
 
 func (l *ledger) Update(_ string, all []session.Observation) {

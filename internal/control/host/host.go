@@ -52,6 +52,8 @@ type LiveView interface {
 	session.Sink
 	// HeldElsewhere reports whether a process that is not ours holds a session.
 	HeldElsewhere(id string) bool
+	// Follows reports whether a source tells which sessions an agent's process in a folder holds.
+	Follows(client string, pid int, directory string) bool
 	// Flush returns once all that it was told, watermarks included, is stored.
 	Flush(ctx context.Context) error
 }
@@ -63,7 +65,7 @@ type Archive interface {
 	// NoteHosting stores a session that is about to be live, or a branch.
 	NoteHosting(ctx context.Context, h session.Hosting) error
 	// Transcribe adds to our own copy of a conversation. The agent's transcript replaces
-	// that copy whenever it appears, all but the notices that have a Link.
+	// that copy whenever it appears, all but the messages that are OnlyOurs.
 	Transcribe(ctx context.Context, id string, b session.Batch) error
 	// Retitle stores the title that the agent gave, and reports whether the session
 	// now goes by another name.
@@ -81,6 +83,7 @@ type Host struct {
 
 	mu       sync.Mutex
 	stopped  bool
+	onQueue  func(p session.QueuedPrompt, gone bool) // see OnQueue
 	sessions map[string]*hosted
 	moved    map[string]*hosted // by the ids that they no longer go by
 	openings map[*opening]bool
@@ -89,6 +92,7 @@ type Host struct {
 	children map[childKey]*child // the latest of each folder and agent, until it has ended
 	branches map[branchName]int
 	offers   map[string]session.Settings // by agent
+	trials   map[string]Trial            // the same
 }
 
 // New returns a Host that has started nothing.
@@ -101,7 +105,7 @@ func New(o Options) *Host {
 		Options: o, writes: newWriteQueue(o.Archive),
 		sessions: map[string]*hosted{}, moved: map[string]*hosted{}, openings: map[*opening]bool{}, leaving: map[string]*hosted{}, retiring: map[string]int{},
 		children: map[childKey]*child{}, filter: newChildFilter(), branches: map[branchName]int{},
-		offers: map[string]session.Settings{},
+		offers: map[string]session.Settings{}, trials: map[string]Trial{},
 	}
 	o.LiveView.Rebuild(FeedName, nil)
 	o.Workspaces.OnRetire(func(ctx context.Context, dir string) {

@@ -16,7 +16,7 @@ func (s *hosted) moveLocked(id string) {
 	}
 	now, running := h.Now(), s.recorder.turn.Running
 	s.cancelAsksLocked()
-	onward := session.Message{Kind: session.Notice, At: now, Text: "The conversation was cleared, and goes on in a new session", Link: &session.Link{SessionID: id}}
+	onward, back := session.ClearedLinks(old, id, now)
 	if running {
 		s.recorder.end(session.Message{Kind: session.TurnEnd, At: now, Outcome: session.Cancelled}, nil)
 	}
@@ -43,7 +43,7 @@ func (s *hosted) moveLocked(id string) {
 	if running {
 		s.recorder.open(s.running.ID, now)
 	}
-	s.recorder.write(session.Message{Kind: session.Notice, At: now, Text: "This session began when an earlier one was cleared", Link: &session.Link{SessionID: old}})
+	s.recorder.write(back)
 	s.transcribeLocked()
 	s.reportLocked(now)
 	h.Workspaces.Bump(s.ws.Dir)

@@ -16,6 +16,9 @@ import (
 	"whowaits/internal/workspace"
 )
 
+// startSession is what an agent is asked to do by session/new.
+const startSession = "start a session"
+
 // retryLater is when a client that met a limit should try again.
 const retryLater = 5 * time.Second
 
@@ -92,7 +95,13 @@ func (o *opening) acquireChild(a Agent) error {
 	if err != nil {
 		return err
 	}
-	return o.wait(o.child.ready, "init_timeout", "start")
+	err = o.wait(o.child.ready, "init_timeout", "start")
+	if err != nil && o.ctx.Err() == nil { // it has timed out
+		o.host.mu.Lock()
+		defer o.host.mu.Unlock()
+		o.child.noteLocked(Broken, err.Error())
+	}
+	return err
 }
 
 // wait gives the agent its time to do something.
@@ -143,8 +152,14 @@ func (o *opening) answeredLocked(m acp.Message, what string) error {
 	if refusal := m.Refusal(); refusal != nil && refusal.Code == acp.NoSuchResource && o.restoring != "" {
 		return session.Refuse(session.Missing, "session_not_found", "%s no longer has this session", c.agent).With("sessionId", o.restoring)
 	} else if refusal != nil {
+		if refusal.Code == acp.AuthRequired {
+			c.noteLocked(SignInToOpen, refusal.Message)
+		} else if what == startSession {
+			c.noteLocked(Broken, refusal.Message)
+		}
 		return c.refused(what, refusal)
 	}
+	c.noteLocked(Opened, "")
 	if o.restoring == "" {
 		id := result.Get("sessionId").Str
 		switch {

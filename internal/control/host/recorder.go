@@ -64,8 +64,8 @@ func (s *recorder) begin(id, prompt string, now session.Time) {
 	s.write(session.Message{Kind: session.Prompt, At: now, Text: prompt})
 }
 
-// end writes what is unfinished, the failure if there is one, and then last.
-func (s *recorder) end(last session.Message, failure *Failure) {
+// flush writes what is unfinished in a turn that ends, maybe with a failure.
+func (s *recorder) flush(failure *Failure) {
 	if failure != nil && strings.TrimSpace(s.text.String()) == failure.Message {
 		s.text.Reset() // the agent said its error as a reply
 	}
@@ -74,6 +74,11 @@ func (s *recorder) end(last session.Message, failure *Failure) {
 		s.writeCall(c)
 	}
 	s.calls = nil
+}
+
+// end writes what is unfinished, the failure if there is one, and then last.
+func (s *recorder) end(last session.Message, failure *Failure) {
+	s.flush(failure)
 	if failure != nil {
 		s.write(session.Message{Kind: session.APIError, At: last.At, Text: failure.Message})
 	}

@@ -102,9 +102,10 @@ func (h *Host) restorable(ctx context.Context, id string, ws *workspace.Workspac
 		err = session.Refuse(session.Conflict, "session_archived", "the session is archived; unarchive it first").With("sessionId", id)
 	case record.ParentID != "":
 		err = session.Refuse(session.Invalid, "invalid_session_id", "a subagent cannot be continued; continue its parent, %s", record.ParentID)
-	case h.LiveView.HeldElsewhere(id):
-		err = session.Refuse(session.Conflict, "session_held_elsewhere", "another process holds the session; end it there first").With("sessionId", id)
-	case h.Resumable != nil:
+	default:
+		err = h.checkFree(ctx, &record)
+	}
+	if err == nil && h.Resumable != nil {
 		err = h.Resumable(ctx, id)
 	}
 	return record, err

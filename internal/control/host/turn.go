@@ -38,7 +38,8 @@ type ending struct {
 	stopReason  string
 	branchPoint json.RawMessage
 	failure     *Failure
-	limited     bool // the failure is a rate limit
+	limited     bool   // the failure is a rate limit
+	halted      string // unless empty, says that we ended the turn, and why
 }
 
 // advanceLocked starts the next prompt if the agent is free, or closes a session
@@ -77,12 +78,17 @@ func (s *hosted) answeredLocked(p *prompt, m acp.Message) {
 	switch {
 	case p.interrupted:
 	case refusal != nil:
+		if refusal.Code == acp.AuthRequired {
+			s.child.noteLocked(SignInToReply, refusal.Message)
+			refusal.Message += "; " + signIn(s.child.acp.SignIn)
+		}
 		end = ending{
 			failure: &Failure{Message: session.Cut(refusal.Message, maxReason), Code: strconv.Itoa(refusal.Code)},
 			limited: refusal.Code == 429 || rateLimit.MatchString(refusal.Message+refusal.Data),
 		}
 		s.announceStopLocked(p, "forward_failed", "")
 	default:
+		s.child.noteLocked(Answered, "")
 		end.stopReason = cmp.Or(result.Get("stopReason").Str, "end_turn")
 		if point := all.Extension(result, agent.BranchPoint); point.IsObject() {
 			end.branchPoint = json.RawMessage(point.Raw)
@@ -188,8 +194,15 @@ func (s *hosted) endTurnLocked(end ending) {
 	if last.Outcome != session.Cancelled {
 		s.turnError = end.failure
 	}
+	if end.failure != nil && end.failure.Code == "prompt_deadline_exceeded" {
+		end.halted = "Interrupted at the prompt's deadline"
+	}
+	if end.halted != "" {
+		s.recorder.flush(end.failure)
+		s.recorder.write(session.Message{Kind: session.Notice, At: last.At, Text: end.halted, Purpose: session.Halted})
+	}
 	s.recorder.end(last, end.failure)
-	if notice := stopNotices[end.stopReason]; notice != "" {
+	if notice := stopNotices[end.stopReason]; notice != "" && end.halted == "" {
 		s.recorder.shown.add(session.Message{Kind: session.Notice, At: last.At, Text: notice}, false)
 	}
 	s.transcribeLocked()

@@ -23,6 +23,8 @@ type Vote struct {
 
 	picks   [][]string // Answers, each taken apart, if the voter gave them so
 	content fields     // what they put into a form
+	// feedback is the reason for a denial. ACP has no place for it, so it is the next prompt.
+	feedback string
 }
 
 type resolution struct {
@@ -86,10 +88,22 @@ func (h *Host) Vote(id, askID string, v Vote) (act session.Act, err error) {
 		if fills && ask.late() {
 			s.queueLocked(newPrompt(v.Client, TextPrompt(ask.form.reply(v))), h.Settings.PromptDeadline)
 		}
+		if v.feedback != "" {
+			s.sayNextLocked(v.feedback)
+		}
 		s.reportLocked(h.Now())
 		return nil
 	})
 	return act, err
+}
+
+// sayNextLocked queues a prompt ahead of those that wait.
+func (s *hosted) sayNextLocked(text string) {
+	p := newPrompt("", TextPrompt(text))
+	s.queueLocked(p, s.host.Settings.PromptDeadline)
+	if i := slices.IndexFunc(s.pending, func(other *prompt) bool { return !other.Running }); i >= 0 && !p.Running {
+		s.pending = slices.Insert(s.pending[:len(s.pending)-1], i, p)
+	}
 }
 
 // Answer implements session.Answerer.
@@ -97,6 +111,9 @@ func (h *Host) Answer(_ context.Context, o session.Observation, a session.Answer
 	vote := Vote{OptionID: a.Choice.ID, Answers: map[string]string{}, picks: a.Picks}
 	for i, picks := range a.Picks {
 		vote.Answers[strconv.Itoa(i)] = strings.Join(picks, ", ")
+	}
+	if !a.Allow {
+		vote.feedback = a.Message
 	}
 	if a.Allow && vote.OptionID == "" {
 		return session.Refuse(session.Invalid, "invalid_answer", "the agent offers no way to allow this")

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/control/host"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/store"
 	"whowaits/internal/install/setup"
@@ -30,6 +31,8 @@ type Doctor struct {
 	// Transcripts is a running index's Health. Nil means that there is no daemon:
 	// transcripts are then only counted, and feeds are not asked.
 	Transcripts func(context.Context) ([]ingest.Health, error)
+	// Hosted, if set, returns the agents that can be hosted.
+	Hosted func() []host.Agent
 	// Database, if set, reports on a shared database.
 	Database func() Source
 	// History, if set, is asked what the settings hide.
@@ -38,7 +41,7 @@ type Doctor struct {
 	Live func() live.View
 }
 
-// Examine returns a report with one Source for each of d's, in their order, then the Database,
+// Examine returns a report with one Source for each of d's, in their order, then the user's own agents, the Database,
 // the hidden sessions if there are any, and the data folder if something is wrong with it.
 func (d Doctor) Examine(ctx context.Context) (Report, error) {
 	report := Report{Watching: d.watching(), Now: session.Now().Seconds(), Sources: []Source{}}
@@ -48,6 +51,9 @@ func (d Doctor) Examine(ctx context.Context) (Report, error) {
 	}
 	for _, a := range d.Sources {
 		report.Sources = append(report.Sources, d.examine(ctx, a, transcripts[a.Key()]))
+	}
+	if d.Hosted != nil {
+		report.Sources = d.addHosting(report.Sources)
 	}
 	if d.Database != nil {
 		report.Sources = append(report.Sources, d.Database())

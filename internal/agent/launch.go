@@ -1,5 +1,12 @@
 package agent
 
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
 // Launch says how an agent's program begins a session in a terminal. With no Args, it cannot.
 type Launch struct {
 	Install string // the shell command that installs the program
@@ -30,4 +37,27 @@ func Flags(pairs ...string) (args []string) {
 		}
 	}
 	return args
+}
+
+// LookPath finds a program on the PATH of an environment, or returns "". Relative
+// entries are skipped, since they would let a workspace supply the agent.
+func LookPath(environ []string, program string) string {
+	candidates := []string{program}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if filepath.Base(program) == program && (name == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(name, "PATH")) {
+			for _, dir := range filepath.SplitList(value) {
+				candidates = append(candidates, filepath.Join(dir, program))
+			}
+		}
+	}
+	for _, candidate := range candidates {
+		if !filepath.IsAbs(candidate) {
+			continue
+		}
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	return ""
 }

@@ -1,0 +1,146 @@
+package window
+
+import (
+	"context"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"whowaits/internal/session"
+)
+
+// FeedName is the name of the windows among the feeds.
+const FeedName = "our tmux windows"
+
+// silence is how long the sources of a session may all be gone before its window counts as having left it.
+const silence = 3 * time.Second
+
+// Rebuild implements session.Sink.
+func (ws *Windows) Rebuild(feed string, all []session.Observation) {
+	ws.hear(feed, all)
+	ws.Sink.Rebuild(feed, all)
+}
+
+// Update implements session.Sink.
+func (ws *Windows) Update(feed string, all []session.Observation) {
+	ws.hear(feed, all)
+	ws.Sink.Update(feed, all)
+}
+
+func (ws *Windows) hear(feed string, all []session.Observation) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.others[feed] = all
+	ws.refreshLocked()
+}
+
+// Run notices the agents that exit, and keeps the files up to date, until ctx ends.
+func (ws *Windows) Run(ctx context.Context) {
+	var saved []Window
+	for running := true; running; {
+		select {
+		case <-ctx.Done():
+			running = false
+		case <-session.NextTick(session.Tick):
+		}
+		ws.refresh()
+		open := ws.All()
+		for _, w := range open {
+			if !slices.ContainsFunc(saved, func(old Window) bool { return old.Name == w.Name && old.SessionID == w.SessionID }) {
+				ws.save(w)
+			}
+		}
+		for _, old := range saved {
+			if !slices.ContainsFunc(open, func(w Window) bool { return w.Name == old.Name }) {
+				_ = os.Remove(ws.file(&old)) // or else the next daemon does
+			}
+		}
+		saved = open
+	}
+}
+
+func (ws *Windows) refresh() {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.refreshLocked()
+}
+
+func (ws *Windows) refreshLocked() {
+	ws.all = slices.DeleteFunc(ws.all, func(w *Window) bool { return !w.Process.Alive() })
+	var says []session.Observation
+	for _, w := range ws.all {
+		ws.followLocked(w, session.Now())
+		says = append(says, w.observation())
+	}
+	if !reflect.DeepEqual(says, ws.said) {
+		ws.said = says
+		ws.Sink.Update(FeedName, says)
+	}
+}
+
+// observation gives w a row from its first moment, so that a dialog which comes before the session can be seen.
+func (w *Window) observation() session.Observation {
+	id, placeholder := w.ID()
+	return session.Observation{
+		SessionID: id, Placeholder: placeholder, Source: session.SourceProcess, Holder: w.Name, HeldSince: w.Opened,
+		Status: session.Unknown, Client: w.Client, Directory: w.Directory, PID: w.Process.PID, Terminal: w.Terminal,
+	}
+}
+
+// followLocked keeps w on its session while any source tells of that, since an agent that it starts
+// inherits its pane. Otherwise w moves to the session that is in its pane, as after /clear.
+func (ws *Windows) followLocked(w *Window, now session.Time) {
+	var inPane, served []string
+	for _, feed := range ws.others {
+		for _, o := range feed {
+			switch {
+			case o.Client != w.Client || o.Placeholder:
+			case o.SessionID == w.SessionID:
+				w.heard, w.left = now, false
+				return
+			case o.Tentative:
+			case w.holds(o.Terminal):
+				inPane = append(inPane, o.SessionID)
+			case ws.onlyOriginLocked(w, o):
+				served = append(served, o.SessionID)
+			}
+		}
+	}
+	if len(inPane) == 0 {
+		inPane = served
+	}
+	slices.Sort(inPane)
+	if ids := slices.Compact(inPane); len(ids) == 1 {
+		w.SessionID, w.heard = ids[0], now
+	}
+	w.left = w.heard != 0 && now.Sub(w.heard) > silence
+}
+
+// holds reports whether t is w's pane, however much of its target t spells out.
+func (w *Window) holds(t session.Terminal) bool {
+	pane := func(target string) string { return target[strings.LastIndex(target, ".")+1:] }
+	return t.Kind == session.Tmux && t.Socket == w.Terminal.Socket && pane(t.Target) == pane(w.Terminal.Target)
+}
+
+// onlyOriginLocked is for a session in an agent's shared server, which names no pane. It reports
+// whether w, and no other window, was waiting for a session in that folder when o's began.
+func (ws *Windows) onlyOriginLocked(w *Window, o session.Observation) bool {
+	if o.Source != session.SourceAgent || o.Terminal.Kind != "" {
+		return false
+	}
+	for _, feed := range ws.others { // the server may not know when, if it began with the session
+		for _, other := range feed {
+			if other.SessionID == o.SessionID {
+				o.HeldSince = max(o.HeldSince, other.HeldSince)
+			}
+		}
+	}
+	awaits := func(w *Window) bool {
+		return w.SessionID == "" && w.Client == o.Client && w.Directory == o.Directory && w.Opened <= o.HeldSince
+	}
+	return awaits(w) && !slices.ContainsFunc(ws.all, func(other *Window) bool {
+		return other != w && (other.SessionID == o.SessionID || awaits(other))
+	})
+}

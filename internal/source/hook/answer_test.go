@@ -62,20 +62,22 @@ func (r *rig) equal(got, want any) {
 	}
 }
 
-// run is one run of the hook for a request for permission.
+// run is one run of the hook.
 type run struct {
 	terminate func()
 	done      chan struct{}
 	out       strings.Builder
 }
 
-func (r *rig) request(fields string) *run {
+func (r *rig) request(fields string) *run { return r.call(agent.AskEvent, fields) }
+
+func (r *rig) call(name, fields string) *run {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	h := &run{terminate: cancel, done: make(chan struct{})}
 	recorder := r.Recorder
 	go func() {
 		defer close(h.done)
-		recorder.Serve(ctx, strings.NewReader(payload(agent.AskEvent, fields)), &h.out)
+		recorder.Serve(ctx, strings.NewReader(payload(name, fields)), &h.out)
 	}()
 	synctest.Wait()
 	return h

@@ -4,6 +4,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -39,25 +40,27 @@ func Flags(pairs ...string) (args []string) {
 	return args
 }
 
-// LookPath finds a program on the PATH of an environment, or returns "". Relative
-// entries are skipped, since they would let a workspace supply the agent.
+// LookPath finds a program on the PATH of an environment, or returns "".
 func LookPath(environ []string, program string) string {
-	candidates := []string{program}
-	for _, entry := range environ {
-		name, value, _ := strings.Cut(entry, "=")
-		if filepath.Base(program) == program && (name == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(name, "PATH")) {
-			for _, dir := range filepath.SplitList(value) {
-				candidates = append(candidates, filepath.Join(dir, program))
-			}
-		}
-	}
-	for _, candidate := range candidates {
-		if !filepath.IsAbs(candidate) {
-			continue
-		}
-		if path, err := exec.LookPath(candidate); err == nil {
+	for _, place := range ProgramPlaces(environ, program) {
+		if path, err := exec.LookPath(place); err == nil {
 			return path
 		}
 	}
 	return ""
+}
+
+// ProgramPlaces returns where a program may be. Relative entries of the PATH are skipped,
+// since they would let a workspace supply the agent.
+func ProgramPlaces(environ []string, program string) []string {
+	places := []string{program}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if filepath.Base(program) == program && (name == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(name, "PATH")) {
+			for _, dir := range filepath.SplitList(value) {
+				places = append(places, filepath.Join(dir, program))
+			}
+		}
+	}
+	return slices.DeleteFunc(places, func(place string) bool { return !filepath.IsAbs(place) })
 }

@@ -30,7 +30,11 @@ test("an answer that comes second is refused, and the next ask stays open", asyn
   await expect(page.getByRole("alert")).toContainText(/not used.*npm test.*already answered/);
   await expect(page.getByText("Given reject.")).toBeVisible();
   await expect(button(page, "Allow")).toBeEnabled();
-  await expect(section(page, "Answers").getByRole("listitem")).toHaveText([/^Denied/, /^Replied/]);
+  await expect(section(page, "Record").getByRole("listitem")).toHaveText([
+    /^Denied/,
+    /^Replied/,
+    /^Started/,
+  ]);
 });
 
 for (const [name, after] of [
@@ -105,8 +109,8 @@ test("parallel asks are answered apart, with lasting options and questions", asy
   await page.getByLabel("Your answer").fill("Both");
   await decide(button(page, "Send answers"));
 
-  await expect(button(page, "Always")).toHaveCount(0);
-  await button(page, "More").click();
+  await expect(button(page, "Yes")).toHaveClass(/primary/);
+  await expect(button(page, "Always")).not.toHaveClass(/primary/);
   await decide(page.getByRole("group", { name: /later asks/ }).getByRole("button"));
   expect(answers).toEqual([
     { ask_id: "b", decision: "allow", answers: { 0: ["A", "B"], 1: ["Both"] } },
@@ -116,8 +120,13 @@ test("parallel asks are answered apart, with lasting options and questions", asy
 
 test("an ask that only the terminal can answer says where to go", async ({ page, world }) => {
   const terminal = { kind: "tmux", target: "work:@1.%3" };
-  await showRows(page, () => [asking(ask("a", { answerable: false }), { terminal })]);
+  const why_not = { answer: "To answer here, run `whowaits setup`." };
+  const rest: Partial<Live> = { terminal, why_not, can: ["screen", "focus"] };
+  await showRows(page, () => [asking(ask("a", { answerable: false }), rest)]);
   await world.open();
+  await expect(page.locator(".why-not code")).toHaveText("whowaits setup");
+  const toScreen = page.getByRole("link", { name: "Answer on its screen" });
+  await expect(toScreen).toHaveAttribute("href", "/sessions/a/screen");
   await expect(section(page, "Needs you")).toContainText(/Bash: a.*in tmux work:@1.%3/);
   await expect(section(page, "Needs you").getByRole("button")).toHaveText(["Go to terminal"]);
   // The daemon knows no such session.
@@ -134,36 +143,38 @@ test("the record of answers does not push an open ask off the screen", async ({ 
     await route.fulfill({ json: { answers: [3, 2, 1].map((ts) => ({ ...act, ts })), next: null } });
   });
   await world.open(`/sessions/${id}`);
-  await expect(section(page, "Answers").getByRole("listitem")).toHaveCount(3);
+  await expect(section(page, "Record").getByRole("listitem")).toHaveCount(3);
   await expect(button(page, "Allow")).toBeInViewport({ ratio: 1 });
   await page.unrouteAll({ behavior: "wait" });
 });
 
-test("a reply waits for a dialog, and is kept until it is delivered", async ({ page, world }) => {
-  const { id } = world.claude("In a pane");
-  let row = asking(ask("a"), { id, can_reply: true });
+test("a plan is read as Markdown, and sent back or approved", async ({ page, world }) => {
+  const detail = `# Round once\n\n${"- A step\n".repeat(10)}\nThe **last** line`;
+  const options: Ask["options"] = [
+    { id: "edits", label: "Approve and accept edits", decision: "allow" },
+    { id: "each", label: "Approve and ask for each", decision: "allow" },
+  ];
+  const plan = (id: string) => ask(id, { detail, options, action: { kind: "plan" } });
+  let row = asking(plan("a"));
   await showRows(page, () => [row]);
-  await world.open(`/sessions/${id}`);
-  const field = page.getByRole("textbox", { name: "Reply" });
-  await field.fill("Go on");
-  await field.press("Enter");
-  await expect(page.getByText("A dialog is open")).toBeVisible();
-  await expect(button(page, "Send")).toBeDisabled();
-  await expect(page.getByRole("alert")).toHaveCount(0);
+  const answers = await accept(page, "answer");
+  await world.open();
+  await expect(section(page, "Plan").getByRole("heading")).toHaveText("Round once");
+  await expect(page.getByRole("button", { name: /^Approve/ })).toHaveCount(0);
+  const feedback = page.getByLabel("What should change?");
+  await feedback.press("Enter");
+  await feedback.fill("Skip the migration");
+  await feedback.press("Enter");
+  await expect(button(page, "Send back")).toBeDisabled();
 
-  row = liveRow(id, { can_reply: true });
-  await button(page, "Send").click();
-  await expect(page.getByRole("alert")).toContainText("Could not send the reply.");
-  await expect(field).toHaveValue("Go on");
-
-  const replies = await accept(page, "reply");
-  await page.getByRole("link", { name: /^Now/ }).click();
-  await expect(section(page, "Idle")).toBeVisible();
-  row = { ...row, status: "done" };
-  await button(page, "Reply").click();
-  await button(page, "Send").click();
-  await expect(field).toHaveValue("");
-  expect(replies).toEqual([{ text: "Go on" }]);
+  row = asking(plan("b"), { id: "a" });
+  await button(page, "Read all to approve").click();
+  await expect(section(page, "Plan").locator("strong")).toHaveText("last");
+  await decide(button(page, "Approve and accept edits"));
+  expect(answers).toEqual([
+    { ask_id: "a", decision: "deny", message: "Skip the migration" },
+    { ask_id: "b", decision: "allow", option_id: "edits" },
+  ]);
 });
 
 test("a read-only device reads the ask and has no controls", async ({ page, world }) => {

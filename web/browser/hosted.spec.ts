@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { ClaudeSession } from "./support/claude";
-import { decide } from "./support/decide";
+import { decide, press } from "./support/decide";
 import { begin, button, promptField, said, send } from "./support/hosting";
 import { scripted } from "./support/scripted";
 import { section, test } from "./support/world";
@@ -18,16 +18,16 @@ test("a turn streams, outlives a reload, and gives way to the queue", async ({ p
   await expect(queue).toHaveText([/Second/, /Third/]);
   await expect(said(page)).toHaveText(running);
   await expect(promptField(page)).toHaveValue("Half a thought");
-  await queue.first().getByRole("button", { name: "Remove" }).click();
+  await press(queue.first().getByRole("button", { name: "Remove" }));
   await expect(queue).toHaveText([/Third/]);
 
-  await button(page, "Cancel turn").click();
+  await press(button(page, "Stop"));
   const all = [...running, "Third", "You said: Third"];
   await expect(said(page)).toHaveText(all);
   await expect(page.locator("summary")).toHaveText([/^Bash.*npm test/, /cancelled/]);
   await expect(queue).toHaveCount(0);
 
-  await button(page, "Close session").click();
+  await press(button(page, "Close session"));
   await expect(page.getByText("This session was closed.")).toBeVisible();
   await expect(said(page)).toHaveText(all);
   await page.reload();
@@ -41,9 +41,10 @@ test("permissions and questions are answered on Now and on the page, and recorde
   await begin(page, world, "[permission] [permission] [question] [question]");
   await page.getByRole("link", { name: /^Now/ }).click();
   await expect(section(page, "Needs you")).toContainText("npm test");
-  await button(page, "More").click();
+  await button(page, "Give a reason").click();
   await page.getByLabel("Reason for denying").fill("Not yet");
-  await decide(button(page, "Reject"));
+  await page.getByLabel("Reason for denying").press("Enter");
+  await expect(page.getByLabel("Reason for denying")).toHaveCount(0);
   await section(page, "Needs you").getByRole("link").click();
   await expect(page.getByText("Given reject.")).toBeVisible();
   await expect(page.locator("summary")).toHaveCount(2);
@@ -56,13 +57,14 @@ test("permissions and questions are answered on Now and on the page, and recorde
   await page.getByLabel("Another answer").press("Enter");
   await expect(page.getByText("Told Teal.")).toBeVisible();
 
-  await button(page, "Show earlier answers").click();
-  await expect(section(page, "Answers").getByRole("listitem")).toHaveText([
+  await button(page, "Show earlier").click();
+  await expect(section(page, "Record").getByRole("listitem")).toHaveText([
     /^Allowed from .+Teal/,
     /^Allowed from .+Blue/,
     /^Allowed from .+npm test/,
     /^Denied from .+npm test.*Not yet/,
     /^Replied from .+permission/,
+    /^Started from /,
   ]);
 });
 
@@ -97,7 +99,7 @@ test("the agent's own transcript replaces ours with nothing doubled", async ({ p
   const agent = scripted("claude", `-session-id ${own.id}`);
   await begin(page, world, "[think] [tool] [tool]", { agent, folder });
   await expect(section(page, "Status")).toContainText("Idle");
-  await button(page, "Close session").click();
+  await press(button(page, "Close session"));
   await expect(button(page, "Continue session")).toBeVisible();
   await page.reload();
   await expect(page.locator(".step")).toHaveCount(5);
@@ -135,7 +137,7 @@ test("a session can be continued after the daemon restarts under it", async ({ p
 test("continuing a Gemini session warns first", async ({ page, world }) => {
   await begin(page, world, "One", { agent: scripted("gemini", "-plain") });
   await expect(section(page, "Status")).toContainText("Idle");
-  await button(page, "Close session").click();
+  await press(button(page, "Close session"));
   await page.getByRole("link", { name: "History" }).click();
   await button(page, "Continue").click();
   await expect(section(page, "Gemini CLI may delete its own transcript")).toBeVisible();
@@ -150,11 +152,11 @@ test("continuing a Gemini session warns first", async ({ page, world }) => {
 test("a replay that comes late doubles nothing", async ({ page, world }) => {
   await begin(page, world, "One", { agent: scripted("other", "-plain -late-replay") });
   await expect(section(page, "Status")).toContainText("Idle");
-  await button(page, "Close session").click();
+  await press(button(page, "Close session"));
   await button(page, "Continue session").click();
   await send(page, "Two");
   await expect(said(page)).toHaveText(["One", "You said: One", "Two", "You said: Two"]);
-  await button(page, "Close session").click();
+  await press(button(page, "Close session"));
   await expect(button(page, "Continue session")).toBeVisible();
 });
 

@@ -2,6 +2,7 @@ import { expect } from "@playwright/test";
 import { liveRow } from "../src/api/fixtures";
 import type { LiveView } from "../src/api/types";
 import { expectAccessible } from "./support/axe";
+import { press } from "./support/decide";
 import { button } from "./support/hosting";
 import { accept, showRows } from "./support/rows";
 import { minutesAgo, section, test, titlesIn } from "./support/world";
@@ -31,7 +32,7 @@ test("each session names its machine, which can be chosen and may be unreachable
   await expectAccessible(page);
   await expect(page).toHaveTitle("(2+) whowaits");
   const dismissed = await accept(page, "dismiss");
-  await button(page, "Dismiss").click();
+  await press(button(page, "Dismiss"));
   await expect.poll(() => dismissed.length).toBe(1);
 
   await button(page, "build 1 waiting").click();

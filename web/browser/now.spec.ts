@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
 import { liveRow } from "../src/api/fixtures";
+import { press } from "./support/decide";
 import { showRows } from "./support/rows";
 import { minutesAgo, section, test, titlesIn } from "./support/world";
 
@@ -42,7 +43,7 @@ test("a result stays under Finished until it is seen", async ({ page, world }) =
   sessions[3]?.exit();
   await expect(row("D")).toContainText("exited");
 
-  await row("A").getByRole("button", { name: "Mark seen" }).click();
+  await press(row("A").getByRole("button", { name: "Mark seen" }));
   await expect(titlesIn(page, "Idle")).toHaveText(["A"]);
 
   await row("B").getByRole("link").click();
@@ -50,7 +51,7 @@ test("a result stays under Finished until it is seen", async ({ page, world }) =
   await page.goBack();
   await expect(titlesIn(page, "Finished")).toHaveCount(2);
 
-  await page.getByRole("button", { name: "Mark all seen" }).click();
+  await press(page.getByRole("button", { name: "Mark all seen" }));
   await expect(titlesIn(page, "Idle")).toHaveCount(3);
   await expect(section(page, "Finished")).toHaveCount(0);
 });

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { ClaudeSession } from "./support/claude";
+import { press } from "./support/decide";
 import { begin, button, said } from "./support/hosting";
 import { scripted } from "./support/scripted";
 import { section, test } from "./support/world";
@@ -13,7 +14,7 @@ test("Continue offers to put a deleted transcript back, or says why not", async 
   const own = new ClaudeSession(world.home, folder);
   await begin(page, world, "One", { agent: scripted("claude", `-session-id ${own.id}`), folder });
   await expect(section(page, "Status")).toContainText("Idle");
-  await button(page, "Close session").click();
+  await press(button(page, "Close session"));
   await expect(button(page, "Continue session")).toBeVisible();
   await page.reload();
   own.prompt("One").reply("As written.");

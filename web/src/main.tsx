@@ -8,6 +8,7 @@ import { App } from "./shell/app";
 import { watchLocation } from "./shell/router";
 import { watchRevocation } from "./shell/signed-out";
 import { startWorker } from "./shell/worker";
+import { guardDoubleClicks } from "./ui/double-click";
 
 startClock();
 watchAbsence();
@@ -15,4 +16,5 @@ watchLocation();
 watchRevocation();
 watchSignInLinks();
 startWorker();
+guardDoubleClicks();
 render(<App />, document.body);

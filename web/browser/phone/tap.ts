@@ -22,7 +22,7 @@ test("a phone pairs, reads the ask on Now and answers it", async ({ page }) => {
   await expect(row).toHaveCount(0);
 
   await page.goto(new URL(session ?? "", page.url()).href);
-  const record = section(page, "Answers").getByRole("listitem").first();
+  const record = section(page, "Record").getByRole("listitem").first();
   await expect(record).toContainText(`${setting("RECORD")} from`);
   await expect(record).toContainText("Android");
   await expect(record).toContainText(setting("ASK"));

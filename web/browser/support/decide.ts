@@ -1,18 +1,22 @@
 import type { Locator } from "@playwright/test";
 
 /**
- * Presses a button that answers an ask, and returns the daemon's status. The page drops a press on
- * a button that has only just moved, so like a person this presses again if nothing was sent.
+ * Presses a button. The page drops a press on one that has only just moved, so like a person this
+ * presses again if nothing was sent.
  */
-export async function decide(button: Locator, press: "click" | "tap" = "click"): Promise<number> {
-  const page = button.page();
-  const isAnswer = (url: string) => url.endsWith("/answer");
-  const answered = page.waitForResponse((response) => isAnswer(response.url()), { timeout: 0 });
-  const dropped = page.getByRole("alert").filter({ hasText: "Nothing was sent." });
+export async function press(button: Locator, how: "click" | "tap" = "click"): Promise<void> {
+  const dropped = button.page().getByRole("alert").filter({ hasText: "Nothing was sent." });
   for (;;) {
-    await button[press]();
-    if (!(await dropped.isVisible())) break;
+    await button[how]();
+    if (!(await dropped.isVisible())) return;
     await dropped.getByRole("button").click();
   }
+}
+
+/** Presses a button that answers an ask, and returns the daemon's status. */
+export async function decide(button: Locator, how: "click" | "tap" = "click"): Promise<number> {
+  const isAnswer = (url: string) => url.endsWith("/answer");
+  const answered = button.page().waitForResponse((got) => isAnswer(got.url()), { timeout: 0 });
+  await press(button, how);
   return (await answered).status();
 }

@@ -1,5 +1,7 @@
 import "./answer.css";
 import type { Ask, Live } from "../api/types";
+import { Link, screenPath } from "../shell/router";
+import { WhyNot } from "../steer/why-not";
 import { revealed } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
 import { TextButton } from "../ui/controls";
@@ -9,11 +11,13 @@ import { Terminal } from "../ui/terminal";
 import { Detail, useReading } from "./detail";
 import { AnswerForm } from "./form";
 import { GoToTerminal } from "./go-to-terminal";
+import { isPlan } from "./options";
 
 /** Shows what a blocked session wants, with the means to answer it or else where to go. */
 export function Asks({ row }: { row: Live }) {
   const canAct = useCanAct();
   const asks = row.ask ? [row.ask, ...(row.more_asks ?? [])] : [];
+  const stuck = canAct && (asks.length === 0 || asks.some((ask) => !ask.answerable));
   return (
     <div class="stack asks">
       {asks.map((ask) => (
@@ -26,8 +30,14 @@ export function Asks({ row }: { row: Live }) {
           )}
         </div>
       ))}
+      {stuck && <WhyNot row={row} to="answer" />}
+      {stuck && row.can.includes("screen") && (
+        <Link class="button to-screen" href={screenPath(row.id)}>
+          Answer on its screen
+        </Link>
+      )}
       <p class="where note">
-        <strong>{statusName(row)}</strong>{" "}
+        <strong>{row.ask && isPlan(row.ask) ? "Has a plan to approve" : statusName(row)}</strong>{" "}
         {row.terminal ? (
           <>
             in <Terminal terminal={row.terminal} /> <GoToTerminal row={row} />

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { Ask } from "../api/types";
 import { Button, TextButton } from "../ui/controls";
 import type { Reading } from "./detail";
-import { type Option, optionsOf } from "./options";
+import { isPlan, type Option, optionsOf } from "./options";
 import { Revealed } from "./revealed";
 import type { Answer } from "./use-answer";
 
@@ -13,54 +13,72 @@ interface Props {
   send: (answer: Answer) => void;
 }
 
-/** The buttons of a permission or a dialog. None allows before all of it is shown. */
+/** The buttons of a permission, a plan or a dialog. None allows before all of it is shown. */
 export function Decision({ ask, reading, held, send }: Props) {
-  const [more, setMore] = useState(false);
+  const plan = isPlan(ask);
+  const [explaining, setExplaining] = useState(false);
   const [reason, setReason] = useState("");
-  const { once, lasting } = optionsOf(ask);
+  const { denials, allowances, lasting } = optionsOf(ask);
   const offered = (option: Option) => reading.whole || option.decision === "deny";
-  const soleAllow = once.filter((option) => option.decision === "allow").length === 1;
+  const message = ((plan || explaining) && reason.trim()) || undefined;
 
-  const button = (option: Option) => {
-    const { id, label, decision } = option;
-    const main = soleAllow && decision === "allow" && !option.lasting;
-    const message = (decision === "deny" && more && reason.trim()) || undefined;
+  const choose = ({ id, decision }: Option) =>
+    send({ decision, option_id: id, message: decision === "deny" ? message : undefined });
+  const button = (option: Option) => (
+    <Button
+      key={option.id ?? option.decision}
+      primary={allowances.length === 1 && option === allowances[0]}
+      data-decision={option.decision}
+      aria-disabled={held}
+      onClick={() => choose(option)}
+    >
+      <Revealed text={option.label} />
+    </Button>
+  );
+  const reasonField = (label: string) => (
+    <input
+      aria-label={label}
+      placeholder={label}
+      autocomplete="off"
+      enterkeyhint="send"
+      value={reason}
+      onInput={(event) => setReason(event.currentTarget.value)}
+      onKeyDown={(event) => {
+        if (event.key === "Enter" && !event.isComposing && message) choose(denials[0]);
+      }}
+    />
+  );
+  const readAll = !reading.whole && (
+    <Button aria-busy={reading.busy} onClick={reading.showAll}>
+      Read all to {plan ? "approve" : ask.kind === "permission" ? "allow" : "answer"}
+    </Button>
+  );
+
+  if (plan) {
     return (
-      <Button
-        key={id ?? decision}
-        primary={main}
-        data-decision={decision}
-        aria-disabled={held}
-        onClick={() => send({ decision, option_id: id, message })}
-      >
-        <Revealed text={label} />
-      </Button>
+      <>
+        <div class="actions decide">
+          {[...allowances, ...lasting].filter(offered).map(button)}
+          {readAll}
+        </div>
+        <div class="actions send-back">
+          {reasonField("What should change?")}
+          {denials.map((option, i) => button(i === 0 ? { ...option, label: "Send back" } : option))}
+        </div>
+      </>
     );
-  };
-
+  }
   return (
     <>
       <div class="actions decide">
-        {once.filter(offered).map(button)}
-        {!reading.whole && (
-          <Button aria-busy={reading.busy} onClick={reading.showAll}>
-            Read all to {ask.kind === "permission" ? "allow" : "answer"}
-          </Button>
-        )}
-        <TextButton aria-expanded={more} onClick={() => setMore(!more)}>
-          {more ? "Less" : "More"}
+        {[...denials, ...allowances].filter(offered).map(button)}
+        {readAll}
+        <TextButton aria-expanded={explaining} onClick={() => setExplaining(!explaining)}>
+          Give a reason
         </TextButton>
       </div>
-      {more && (
-        <input
-          aria-label="Reason for denying"
-          placeholder="Reason for denying (optional)"
-          autocomplete="off"
-          value={reason}
-          onInput={(event) => setReason(event.currentTarget.value)}
-        />
-      )}
-      {more && lasting.some(offered) && (
+      {explaining && reasonField("Reason for denying")}
+      {lasting.some(offered) && (
         <fieldset class="lasting">
           <legend>These also decide later asks</legend>
           <div class="actions">{lasting.filter(offered).map(button)}</div>

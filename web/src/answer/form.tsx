@@ -4,7 +4,6 @@ import { Failure } from "../ui/states";
 import { statusName } from "../ui/status";
 import { Decision } from "./decision";
 import { Detail, useReading } from "./detail";
-import { notice } from "./notice";
 import { Questions } from "./question";
 import { useSteady } from "./steady";
 import { useAnswer } from "./use-answer";
@@ -12,20 +11,15 @@ import { useAnswer } from "./use-answer";
 /** Answers one ask. Key it by the ask's id, so that neither a choice nor a tap reaches the next. */
 export function AnswerForm({ sessionId, ask }: { sessionId: string; ask: Ask }) {
   const box = useRef<HTMLFieldSetElement>(null);
-  const { steady, confirm } = useSteady(box);
+  const { steady, meant } = useSteady(box);
   const { sent, send } = useAnswer(sessionId, ask);
   const reading = useReading(sessionId, ask);
 
   const guard = (event: MouseEvent) => {
     const decides = event.target instanceof Element && event.target.closest("[data-decision]");
-    // A key press has no count of clicks. It goes to the focus, which never passes to another ask.
-    if (!decides || event.detail === 0 || confirm()) return;
+    if (!decides || meant(event)) return;
     event.preventDefault();
     event.stopPropagation();
-    notice.value = {
-      title: "Nothing was sent.",
-      text: "That ask had only just appeared or moved. Read it, and tap again.",
-    };
   };
 
   return (

@@ -8,8 +8,7 @@ import { notice } from "./notice";
 /** Brings a session's tmux or Herdr pane to the front, on the daemon's machine. */
 export function GoToTerminal({ row }: { row: Live }) {
   const canAct = useCanAct();
-  const kind = row.terminal?.kind;
-  if (!canAct || !row.connected || (kind !== "tmux" && kind !== "herdr")) return null;
+  if (!canAct || !row.can.includes("focus")) return null;
   const go = () => {
     notice.value = null;
     api.focus(row.id).catch((error) => {

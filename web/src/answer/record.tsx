@@ -14,27 +14,33 @@ import { POLL, useRead } from "../ui/use-read";
 const FIRST = 3;
 const PAGE = 100;
 
-const VERBS: Partial<Record<Act["decision"], string>> = {
+const VERBS: Record<string, string> = {
   allow: "Allowed",
   deny: "Denied",
   reply: "Replied",
+  start: "Started",
+  stop: "Stopped",
+  withdraw: "Removed a prompt",
+  close: "Closed",
+  keys: "Pressed keys",
 };
 
-/** Rises with each answer or reply from this page. */
+/** Rises with each thing that this page does to a session. */
 export const acted = signal(0);
 
 async function readActs(id: string, wanted: number): Promise<{ acts: Act[]; more: boolean }> {
   const acts: Act[] = [];
   let before: string | undefined;
   do {
-    const page = await api.acts(id, { limit: Math.min(PAGE, wanted - acts.length), before });
+    const limit = Math.min(PAGE, wanted - acts.length);
+    const page = await api.acts(id, { limit, before, all: true });
     acts.push(...page.answers);
     before = page.next ?? undefined;
   } while (before && acts.length < wanted);
   return { acts, more: before !== undefined };
 }
 
-/** Lists who answered what in a session, and from which device, newest first. */
+/** Lists what was done to a session, and from which device, newest first. */
 export function Acts({ sessionId, row }: { sessionId: string; row: Live | undefined }) {
   const [count, setCount] = useState(FIRST);
   // Through a ref, so that what is shown stays while more is read.
@@ -47,27 +53,25 @@ export function Acts({ sessionId, row }: { sessionId: string; row: Live | undefi
   useStayAtEnd(row && value?.acts[0]?.ts);
 
   if (!value && error !== undefined && lostAt.value === null) {
-    return <Failure doing="load the answers" error={error} retry={refresh} />;
+    return <Failure doing="load the record" error={error} retry={refresh} />;
   }
   if (!value?.acts.length) return null;
   return (
-    <section class="acts" aria-label="Answers">
-      <h2>Answers</h2>
+    <section class="acts" aria-label="Record">
+      <h2>Record</h2>
       <ol>
         {value.acts.map((act) => (
           <li key={`${act.ts} ${act.ask_id}`}>
             <p>
-              <strong class={act.decision}>{VERBS[act.decision]}</strong> from {plain(act.device)}{" "}
-              <time class="quiet">{moment(act.ts)}</time>
+              <strong class={act.decision}>{VERBS[act.decision] ?? act.decision}</strong> from{" "}
+              {plain(act.device)} <time class="quiet">{moment(act.ts)}</time>
             </p>
             {act.summary && <p class="quiet">{revealed(act.summary)}</p>}
             {act.text && <p class="words">“{revealed(act.text)}”</p>}
           </li>
         ))}
       </ol>
-      {value.more && (
-        <TextButton onClick={() => setCount(count + PAGE)}>Show earlier answers</TextButton>
-      )}
+      {value.more && <TextButton onClick={() => setCount(count + PAGE)}>Show earlier</TextButton>}
     </section>
   );
 }

@@ -15,3 +15,8 @@ test.each([
 ])("%s", (_, change, moved) => {
   expect(shifted(before, { ...before, ...change })).toBe(moved);
 });
+
+test("the lowest control may move down, but not up", () => {
+  expect(shifted(before, { ...before, top: 400, bottom: 500 }, true)).toBe(false);
+  expect(shifted(before, { ...before, top: 200, bottom: 300 }, true)).toBe(true);
+});

@@ -1,5 +1,6 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { notice } from "./notice";
 
 /** About how long a finger takes to land, once its owner has decided. */
 const SETTLE_MS = 700;
@@ -14,21 +15,24 @@ interface Position {
 }
 
 /** Tells whether a box moved on the screen by anything but the viewer's own scrolling. */
-export function shifted(before: Position, after: Position): boolean {
+export function shifted(before: Position, after: Position, onlyUp = false): boolean {
   const differs = (a: number, b: number) => Math.abs(a - b) > 2;
   const moves = [after.top - before.top, after.bottom - before.bottom];
   // A page that grows or shrinks may scroll by itself.
   const scrolled = differs(before.pageHeight, after.pageHeight) ? 0 : before.scroll - after.scroll;
-  return moves.some((move) => differs(move, 0) && differs(move, scrolled));
+  return moves.some((move) => differs(move, 0) && differs(move, scrolled) && !(onlyUp && move > 0));
 }
 
 /**
  * Follows whether a box has been in its place for long enough that a tap on it was meant for it.
- * `steady` is for drawing; `confirm` looks again, for the instant of a tap.
+ * `steady` is for drawing; `meant` looks again in the instant of a tap, and tells the viewer if not.
  */
-export function useSteady(box: RefObject<HTMLElement | null>): {
+export function useSteady(
+  box: RefObject<HTMLElement | null>,
+  onlyUp = false,
+): {
   steady: boolean;
-  confirm: () => boolean;
+  meant: (click: MouseEvent) => boolean;
 } {
   const [steady, setSteady] = useState(false);
   const last = useRef<{ position: Position; since: number } | null>(null);
@@ -39,7 +43,8 @@ export function useSteady(box: RefObject<HTMLElement | null>): {
     const pageHeight = document.documentElement.scrollHeight;
     const position = { top, bottom, scroll: scrollY, pageHeight };
     const before = last.current;
-    const since = before && !shifted(before.position, position) ? before.since : performance.now();
+    const since =
+      before && !shifted(before.position, position, onlyUp) ? before.since : performance.now();
     last.current = { position, since };
     const settled = performance.now() - since >= SETTLE_MS;
     setSteady(settled);
@@ -57,5 +62,15 @@ export function useSteady(box: RefObject<HTMLElement | null>): {
       document.removeEventListener("visibilitychange", forget);
     };
   }, []);
-  return { steady, confirm };
+
+  const meant = (click: MouseEvent) => {
+    // A key press has no count of clicks. It goes to the focus, which never passes to another control.
+    if (click.detail === 0 || confirm()) return true;
+    notice.value = {
+      title: "Nothing was sent.",
+      text: "That button had only just appeared or moved. Look again, and tap it once more.",
+    };
+    return false;
+  };
+  return { steady, meant };
 }

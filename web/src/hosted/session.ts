@@ -3,7 +3,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import { agent } from "../api/client";
 import { refusedWith } from "../api/error";
 import { backoff, readEvents } from "../api/events";
-import type { Live, QueuedPrompt, TurnChange } from "../api/types";
+import type { Live, TurnChange } from "../api/types";
 import { isHosted } from "../live/fleet";
 import { liveRows } from "../live/view";
 import { applyChange, type Turn } from "./turns";
@@ -11,7 +11,6 @@ import { applyChange, type Turn } from "./turns";
 /** Follows a hosted session's turns. Leaving never closes it. */
 export class HostedSession {
   readonly turns = signal<Turn[]>([]);
-  readonly queue = signal<QueuedPrompt[]>([]);
   readonly ending = signal<TurnChange["ending"]>(undefined);
   /** Why the session cannot be followed at the moment. */
   readonly error = signal<unknown>(undefined);
@@ -63,13 +62,12 @@ export class HostedSession {
   private take(change: TurnChange): void {
     this.open = !change.ending;
     this.turns.value = applyChange(this.turns.peek(), change);
-    if (change.queue) this.queue.value = change.queue;
     this.ending.value = change.ending;
     this.error.value = undefined;
   }
 
   private markGone(): void {
-    this.take({ turns: [], queue: [], ending: this.ending.peek() });
+    this.take({ turns: [], ending: this.ending.peek() });
     this.open = false;
   }
 }

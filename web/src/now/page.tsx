@@ -1,6 +1,7 @@
 import "./now.css";
 import { useState } from "preact/hooks";
 import { Notice } from "../answer/notice";
+import { SteadyButton } from "../answer/steady-button";
 import { api } from "../api/client";
 import type { Live } from "../api/types";
 import { lostAt } from "../live/clock";
@@ -10,7 +11,6 @@ import { Link } from "../shell/router";
 import { useViewName } from "../shell/tab";
 import { plural } from "../text/format";
 import { useCanAct } from "../ui/can-act";
-import { TextButton } from "../ui/controls";
 import { onChosenMachine } from "../ui/filter";
 import { Empty, Failure, Loading } from "../ui/states";
 import { leftAt } from "./absence";
@@ -77,7 +77,9 @@ export function NowPage() {
               <h2>{name}</h2>
               <span class="count">{members.length}</span>
               {canAct && status === "done" && members.length > 1 && (
-                <TextButton onClick={() => markSeen(members)}>Mark all seen</TextButton>
+                <SteadyButton text onClick={() => markSeen(members)}>
+                  Mark all seen
+                </SteadyButton>
               )}
             </div>
             <ul class="card rows">

@@ -1,8 +1,11 @@
 import { useState } from "preact/hooks";
 import { Asks } from "../answer/asks";
-import { Reply } from "../answer/reply";
+import { SteadyButton } from "../answer/steady-button";
 import type { Live } from "../api/types";
 import { machineWith } from "../live/fleet";
+import { Composer } from "../steer/composer";
+import { Hint } from "../steer/hint";
+import { Stop } from "../steer/stop";
 import { clientLabel } from "../text/names";
 import { plain, prose } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
@@ -17,7 +20,14 @@ export function LiveRow(props: { row: Live; onSeen: () => void; onDismiss: () =>
   const { row } = props;
   const canAct = useCanAct();
   const [replying, setReplying] = useState(false);
-  const facts = [clientLabel(row.client), !row.connected && "exited"];
+  const queued = row.queue?.length ?? 0;
+  const facts = [
+    queued > 0 && `${queued} queued`,
+    clientLabel(row.client),
+    !row.connected && "exited",
+  ];
+  const done = row.status === "done";
+  const stops = row.status === "working" && row.can.includes("stop");
   return (
     <li class={`row live-row ${lookOf(row)}`}>
       <StatusIcon state={row} />
@@ -28,24 +38,32 @@ export function LiveRow(props: { row: Live; onSeen: () => void; onDismiss: () =>
         <span class="quiet client clip">{facts.filter(Boolean).join(" · ")}</span>
       </div>
       <Detail row={row} />
-      {row.status === "done" && canAct && (
+      <Hint row={row} />
+      {canAct && (done || stops || row.can_dismiss) && (
         <div class="row-actions">
-          {row.can_reply && (
+          {done && (row.can.includes("reply") || row.why_not?.reply) && (
             <TextButton aria-expanded={replying} onClick={() => setReplying(!replying)}>
               Reply
             </TextButton>
           )}
-          <TextButton onClick={props.onSeen}>Mark seen</TextButton>
+          {done && (
+            <SteadyButton text onClick={props.onSeen}>
+              Mark seen
+            </SteadyButton>
+          )}
+          {row.can_dismiss && (
+            <SteadyButton
+              text
+              title="Hide it until its session speaks again"
+              onClick={props.onDismiss}
+            >
+              Dismiss
+            </SteadyButton>
+          )}
+          {stops && <Stop row={row} text />}
         </div>
       )}
-      {row.can_dismiss && canAct && (
-        <div class="row-actions dismiss">
-          <TextButton title="Hide it until its session speaks again" onClick={props.onDismiss}>
-            Dismiss
-          </TextButton>
-        </div>
-      )}
-      {replying && <Reply row={row} autofocus />}
+      {replying && <Composer row={row} autofocus />}
     </li>
   );
 }
@@ -55,8 +73,9 @@ function Detail({ row }: { row: Live }) {
   if (row.status === "unknown" && machineWith(row.machine_id)?.reachable === false) {
     return <p class="detail note clip">{row.machine} is unreachable</p>;
   }
-  if (row.status === "working" && row.doing) {
-    return <p class="detail note doing clip">{plain(row.doing)}</p>;
+  // Between two calls the line stays, or each call would move the Stop of every row below.
+  if (row.status === "working" && (row.doing || row.terminal?.kind !== "herdr")) {
+    return <p class="detail note doing clip">{plain(row.doing ?? "")}</p>;
   }
   const failed = lookOf(row) === "failed";
   const words = row.status === "done" ? prose(row.last_words ?? "") : "";

@@ -40,14 +40,7 @@ export function About(props: {
         <Fact name="Folder">{session.directory}</Fact>
         <Fact name="Branch">{session.branch}</Fact>
         <Fact name="Machine">{session.machine}</Fact>
-        <Fact name="Terminal">
-          {row?.terminal && (
-            <>
-              <Terminal terminal={row.terminal} />{" "}
-              {row.status !== "blocked" && <GoToTerminal row={row} />}
-            </>
-          )}
-        </Fact>
+        {row && <TerminalFact row={row} />}
         <Fact name="Started">{dateAndTime(session.started_at)}</Fact>
         <Fact name="Last active">{dateAndTime(session.last_seen)}</Fact>
         <Fact name="Work">{work.filter(Boolean).join(", ")}</Fact>
@@ -92,6 +85,31 @@ export function About(props: {
       )}
       <Acts sessionId={session.id} row={row} />
     </header>
+  );
+}
+
+/** Stands in for About with what the live row knows, which needs no database. */
+export function AboutRow({ row }: { row: Live }) {
+  return (
+    <header class="about">
+      <h1>{titleOf(row)}</h1>
+      <dl>
+        <Fact name="Agent">{clientLabel(row.client)}</Fact>
+        <Fact name="Folder">{row.directory}</Fact>
+        <Fact name="Branch">{row.branch}</Fact>
+        <Fact name="Machine">{row.machine}</Fact>
+        <TerminalFact row={row} />
+      </dl>
+    </header>
+  );
+}
+
+function TerminalFact({ row }: { row: Live }) {
+  if (!row.terminal) return null;
+  return (
+    <Fact name="Terminal">
+      <Terminal terminal={row.terminal} /> {row.status !== "blocked" && <GoToTerminal row={row} />}
+    </Fact>
   );
 }
 

@@ -1,21 +1,13 @@
-import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { Reply } from "../answer/reply";
+import { useEffect, useMemo } from "preact/hooks";
 import type { Live } from "../api/types";
-import { Continue } from "../hosted/continue";
-import { canContinue, openedToContinue } from "../hosted/continuing";
-import { Controls } from "../hosted/controls";
 import { mergeWithLinked } from "../hosted/merge";
 import type { HostedSession } from "../hosted/session";
-import { isHosted } from "../live/fleet";
 import { address, param } from "../shell/router";
 import { SearchPattern } from "../text/marks";
 import { clientLabel } from "../text/names";
-import { useCanAct } from "../ui/can-act";
 import { LoadMore } from "../ui/load-more";
 import { Empty } from "../ui/states";
 import type { Conversation, Loaded } from "./conversation";
-import { CurrentStatus } from "./current-status";
 import { Hits } from "./hits";
 import { linkedMessage, linkMessage } from "./link";
 import { StepView } from "./step";
@@ -28,15 +20,13 @@ interface Props {
   loaded: Loaded;
   row: Live | undefined;
   hosted: HostedSession;
-  children: ComponentChildren;
+  toContinue: boolean;
 }
 
-/** The conversation, stored and streamed, above what can be done with the session now. */
-export function Chat({ conversation, loaded, row, hosted, children }: Props) {
+/** The conversation, stored and streamed. */
+export function Chat({ conversation, loaded, row, hosted, toContinue }: Props) {
   const { earlier, later, session, subagents } = loaded;
-  const canAct = useCanAct();
   const turns = hosted.turns.value;
-  const ending = hosted.ending.value;
   const linked = linkedMessage();
   const messages = useMemo(
     () => (later ? loaded.messages : mergeWithLinked(linked, loaded.messages, turns)),
@@ -54,17 +44,13 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
   useEffect(() => hits?.reach(linked ?? 0), [hits, linked]);
   const found = hits?.found.value;
 
-  const [toContinue, setToContinue] = useState(() => openedToContinue(session.id));
-  // Or the session would start again as soon as it was closed.
-  if (toContinue && row?.connected) setToContinue(false);
   useScroll(loaded, linked === undefined && (Boolean(row) || earlier || toContinue), [
     messages,
-    hosted.queue.value,
     row?.status,
     row?.ask?.id,
-    canAct,
     row?.connected,
-    ending,
+    row?.hint,
+    row?.can.join(),
   ]);
   useReveal(present ? linked : undefined, [address.value, found?.ids.includes(linked ?? 0)]);
   const jump = (to: "start" | "end") => {
@@ -78,7 +64,7 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
   );
 
   return (
-    <div class="chat">
+    <>
       <Toolbar hits={hits} jump={jump}>
         {linked !== undefined && !present && loaded.lacks === linked && !loaded.movedTo && (
           <p class="failure" role="alert">
@@ -106,20 +92,6 @@ export function Chat({ conversation, loaded, row, hosted, children }: Props) {
         </SearchPattern.Provider>
       )}
       {later && loadMore("later")}
-      {children}
-      <div class="stack dock">
-        {row && <CurrentStatus row={row} />}
-        {row && isHosted(row) && <Controls session={hosted} row={row} />}
-        {row?.can_reply && !isHosted(row) && canAct && <Reply row={row} />}
-        {ending && !row?.connected && (
-          <p class={ending.died ? "failure" : "quiet"} role={ending.died ? "alert" : "status"}>
-            {ending.text}
-          </p>
-        )}
-        {canAct && !row?.connected && canContinue(session) && (
-          <Continue session={session} atOnce={toContinue} />
-        )}
-      </div>
-    </div>
+    </>
   );
 }

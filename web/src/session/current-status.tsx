@@ -1,5 +1,6 @@
 import { Asks } from "../answer/asks";
 import type { Live } from "../api/types";
+import { Hint } from "../steer/hint";
 import { plain } from "../text/plain";
 import { Reset } from "../ui/reset";
 import { Elapsed, lookOf, StatusIcon, statusName } from "../ui/status";
@@ -19,6 +20,7 @@ export function CurrentStatus({ row }: { row: Live }) {
         </p>
       )}
       <Elapsed since={row.since} watched_since={row.watched_since} />
+      <Hint row={row} />
     </section>
   );
 }

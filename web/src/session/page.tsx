@@ -1,10 +1,11 @@
 import "./session.css";
 import { useComputed } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { Notice } from "../answer/notice";
 import { api } from "../api/client";
 import { refusedWith } from "../api/error";
 import type { Live } from "../api/types";
+import { openedToContinue } from "../hosted/continuing";
 import { useHosted } from "../hosted/session";
 import { live, liveRows } from "../live/view";
 import { address, Link, param, setParams } from "../shell/router";
@@ -12,9 +13,10 @@ import { useViewName } from "../shell/tab";
 import { titleOf } from "../text/format";
 import { Empty, Failure, Loading } from "../ui/states";
 import { useRefresh } from "../ui/use-read";
-import { About } from "./about";
+import { About, AboutRow } from "./about";
 import { Chat } from "./chat";
 import { Conversation } from "./conversation";
+import { Dock } from "./dock";
 import { linkedMessage, linkMessage } from "./link";
 import { isAtEnd } from "./use-scroll";
 
@@ -27,13 +29,18 @@ export function SessionPage({ id }: { id: string }) {
   const error = conversation.error.value;
   const row = useComputed(() => liveRows.value.find((other) => other.id === id)).value;
 
-  useViewName(loaded ? titleOf(loaded.session) : "Session");
+  const [toContinue, setToContinue] = useState(() => openedToContinue(id));
+  // Or the session would start again as soon as it was closed.
+  if (toContinue && row?.connected) setToContinue(false);
+
+  const named = loaded?.session ?? row;
+  useViewName(named ? titleOf(named) : "Session");
   const hosted = useHosted(id, row);
   useLinked(conversation, inherited);
   useFollow(conversation, row);
   useMarkSeen(loaded && error === undefined ? row : undefined);
 
-  if (!loaded && refusedWith(error, 404)) {
+  if (!named && refusedWith(error, 404)) {
     return (
       <Empty title="There is no such session">
         It may have ended before anything was said, or not have been read yet. See{" "}
@@ -42,15 +49,33 @@ export function SessionPage({ id }: { id: string }) {
     );
   }
   const failure = error !== undefined && (
-    <Failure doing="load the session" error={error} retry={conversation.refresh} />
+    <Failure
+      doing={named && !loaded ? "load the conversation" : "load the session"}
+      error={error}
+      retry={conversation.refresh}
+    />
   );
-  if (!loaded) return failure || <Loading what="the session" />;
+  if (!named) return failure || <Loading what="the session" />;
   return (
-    <div class="session">
-      <About loaded={loaded} inherited={inherited} row={row} changed={conversation.refresh} />
-      <Chat conversation={conversation} loaded={loaded} row={row} hosted={hosted}>
-        {failure}
-      </Chat>
+    <div class={loaded || failure ? "session" : "session pending"}>
+      {loaded ? (
+        <About loaded={loaded} inherited={inherited} row={row} changed={conversation.refresh} />
+      ) : (
+        row && <AboutRow row={row} />
+      )}
+      <div class="chat">
+        {loaded && (
+          <Chat
+            conversation={conversation}
+            loaded={loaded}
+            row={row}
+            hosted={hosted}
+            toContinue={toContinue}
+          />
+        )}
+        {failure || (!loaded && <Loading what="the conversation" />)}
+        <Dock session={loaded?.session} row={row} hosted={hosted} toContinue={toContinue} />
+      </div>
       <Notice />
     </div>
   );

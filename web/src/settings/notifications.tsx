@@ -9,7 +9,12 @@ import { Mutes } from "./mutes";
 import { PushSwitch } from "./push-switch";
 import { SendTest } from "./send-test";
 
-const EVENTS = { ask: "needs an answer", finished: "finishes", failed: "fails" };
+const EVENTS = {
+  ask: "needs an answer",
+  finished: "finishes",
+  failed: "fails",
+  runaway: "may be running away",
+};
 
 export function NotificationSettings({ readOnly }: { readOnly: boolean }) {
   const { value, error, refresh } = useRead(api.notifications, POLL);

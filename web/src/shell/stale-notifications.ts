@@ -4,25 +4,28 @@ import { live, liveRows, snapshots } from "../live/view";
 import type { Payload } from "../worker/payload";
 import { worker } from "./worker";
 
-/** The statuses in which a notification still has something to say. */
-const HOLDS_WHILE: Record<Exclude<Payload["kind"], "test">, Live["status"][]> = {
+const stateOf = (row: Live) => (row.hint ? "runaway" : row.status);
+
+/** The states in which a notification still has something to say. */
+const HOLDS_WHILE: Record<Exclude<Payload["kind"], "test">, ReturnType<typeof stateOf>[]> = {
   ask: ["blocked"],
   reminder: ["blocked"],
   finished: ["done"],
   failed: ["done"],
-  burst: ["blocked", "done"],
+  runaway: ["runaway"],
+  burst: ["blocked", "done", "runaway"],
   clear: [],
 };
 
 function holds({ kind, sessions }: Payload, rows: Live[]): boolean {
   if (kind === "test") return true;
-  return rows.some((row) => sessions.includes(row.id) && HOLDS_WHILE[kind].includes(row.status));
+  return rows.some((row) => sessions.includes(row.id) && HOLDS_WHILE[kind].includes(stateOf(row)));
 }
 
 // A daemon that has just started may not know yet who waits.
 const settled = computed(() => live.value?.index.complete ?? false);
 
-const statuses = computed(() => liveRows.value.map((row) => row.id + row.status).join());
+const statuses = computed(() => liveRows.value.map((row) => row.id + stateOf(row)).join());
 
 /** Closes the notifications whose ask or result has gone, until the returned function is called. */
 export function closeStaleNotifications(): () => void {

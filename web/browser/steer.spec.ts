@@ -1,0 +1,140 @@
+import { expect, type Page } from "@playwright/test";
+import { liveRow } from "../src/api/fixtures";
+import { decide, press } from "./support/decide";
+import { begin, button, promptField, said, send } from "./support/hosting";
+import { accept, showRows } from "./support/rows";
+import { section, test } from "./support/world";
+
+const queue = (page: Page) =>
+  page.getByRole("list", { name: "Queued prompts" }).getByRole("listitem");
+
+test("a prompt whose response was lost runs once, also after a reload", async ({ page, world }) => {
+  await begin(page, world, "One");
+  await expect(section(page, "Status")).toContainText("Idle");
+  await page.route("**/reply", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await promptField(page).fill("Two");
+  await promptField(page).press("Enter");
+  await expect(page.getByRole("alert")).toContainText("Could not send the prompt.");
+
+  await page.reload();
+  await expect(promptField(page)).toHaveValue("Two");
+  await send(page, "Two");
+  // Once it was taken, the same words are a new prompt.
+  await send(page, "Two");
+  await send(page, "Last");
+  await expect(said(page).last()).toHaveText("You said: Last");
+  await expect(page.locator(".step.prompt > .verbatim")).toHaveText(["One", "Two", "Two", "Last"]);
+});
+
+test("a double click removes one prompt, and the rest outlast the session", async ({
+  page,
+  world,
+}) => {
+  await begin(page, world, "[hang]");
+  for (const text of ["First", "Second", "Third"]) await send(page, text);
+  await expect(queue(page)).toHaveCount(3);
+  let removals = 0;
+  page.on("request", (request) => request.method() === "DELETE" && removals++);
+  await press(queue(page).first().getByRole("button", { name: "Remove" }));
+  await expect(queue(page)).toHaveText([/Second/, /Third/]);
+  await queue(page).first().getByRole("button", { name: "Remove" }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+
+  page.once("dialog", (dialog) => dialog.accept());
+  await press(button(page, "Close session"));
+  await expect(queue(page)).toHaveText([/held.*Second/, /held.*Third/]);
+  expect(removals).toBe(1);
+  await page.reload();
+  await expect(queue(page).first().getByRole("button")).toHaveText(["Discard"]);
+  await press(button(page, "Discard").first());
+  await expect(queue(page)).toHaveText([/Third/]);
+  await button(page, "Continue session").click();
+  await press(queue(page).getByRole("button", { name: "Send" }));
+  await expect(said(page).last()).toHaveText("You said: Third");
+  await expect(queue(page)).toHaveCount(0);
+});
+
+test("with the history out of reach, a running session keeps its controls", async ({
+  page,
+  world,
+}) => {
+  await begin(page, world, "[permission] [hang]");
+  await page.route(/\/api\/agents\/[^/]+(\/(messages|forks|answers)\b.*)?$/, (route) =>
+    route.fulfill({ status: 503, json: { error: "the database is out of reach" } }),
+  );
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("Could not load the conversation.");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("[permission] [hang]");
+  expect(await decide(button(page, "Allow"))).toBe(200);
+  await expect(section(page, "Status")).toContainText("Working");
+  await press(button(page, "Stop"));
+  await expect(section(page, "Status")).toContainText("Idle");
+
+  await promptField(page).fill("Half a thought");
+  await page.unrouteAll({ behavior: "wait" });
+  await page.keyboard.type("!");
+  await page.evaluate(() => dispatchEvent(new Event("online")));
+  await expect(section(page, "Record")).toContainText(/Stopped from .+Allowed from/);
+  await expect(promptField(page)).toBeFocused();
+  await expect(promptField(page)).toHaveValue("Half a thought!");
+});
+
+test("Now stops a runaway, but not with a tap that was meant for another row", async ({
+  page,
+  world,
+}) => {
+  const working = (id: string) => liveRow(id, { status: "working", can: ["stop"] });
+  const runaway = { ...working("b"), hint: "npm test failed 5 times in a row", queue: ["1", "2"] };
+  let rows = [working("a"), runaway];
+  await showRows(page, () => rows);
+  const stops = await accept(page, "stop");
+  await page.clock.install();
+  await world.open();
+  const last = section(page, "Working").getByRole("listitem").last();
+  await expect(last).toContainText(/2 queued.*npm test failed 5 times/);
+  await expect(last.getByRole("img", { name: "May be running away" })).toBeVisible();
+  await expect(last.getByRole("button")).toBeEnabled();
+
+  // With the page's clock stopped, the tap comes in the instant of the change.
+  await page.clock.pauseAt(Date.now() + 600_000);
+  rows = [runaway];
+  await page.evaluate(() => dispatchEvent(new Event("online")));
+  await expect(button(page, "Stop")).toHaveCount(1);
+  await button(page, "Stop").click({ force: true });
+  await expect(page.getByRole("alert")).toContainText("Nothing was sent.");
+
+  await page.clock.resume();
+  await button(page, "OK").click();
+  await press(button(page, "Stop"));
+  await expect(button(page, "Stopping…")).toBeVisible();
+  await expect.poll(() => stops.length).toBe(1);
+});
+
+test("a draft outlasts a refusal, and a session that takes no text says why", async ({
+  page,
+  world,
+}) => {
+  const { id } = world.claude("In a pane");
+  let row = liveRow(id, { can: ["reply"] });
+  await showRows(page, () => [row]);
+  await world.open(`/sessions/${id}`);
+  await promptField(page).fill("Go on");
+  // The daemon knows of no pane.
+  await button(page, "Send").click();
+  await expect(page.getByRole("alert")).toContainText("Could not send the prompt.");
+
+  row = liveRow(id, { why_not: { reply: "Run `whowaits away on` first." } });
+  await expect(page.locator(".why-not code")).toHaveText("whowaits away on");
+  await expect(button(page, "Send")).toBeDisabled();
+  await expect(promptField(page)).toHaveValue("Go on");
+
+  const replies = await accept(page, "reply");
+  await page.getByRole("link", { name: /^Now/ }).click();
+  await expect(section(page, "Idle")).toBeVisible();
+  row = liveRow(id, { status: "done", can: ["reply"] });
+  await button(page, "Reply").click();
+  await button(page, "Send").click();
+  await expect(promptField(page)).toHaveValue("");
+  expect(replies).toEqual([{ text: "Go on", queue: true, request_id: expect.any(String) }]);
+});

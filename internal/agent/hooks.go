@@ -32,6 +32,8 @@ type Hooks struct {
 	// to run. A plugin keeps one such process, and writes it a payload per line
 	// and reads the replies to its asks.
 	Plugin func(command []string) string
+	// Steerable, set with Plugin, reports whether a process may be sent replies and stops through it.
+	Steerable func(*Caller) bool
 	// PowerShell says that on Windows the agent gives its hooks to that shell, and to no other.
 	PowerShell bool
 	// PIDVariable names the variable in which the agent gives hooks its pid, if any.

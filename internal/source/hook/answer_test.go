@@ -69,9 +69,9 @@ type run struct {
 	out       strings.Builder
 }
 
-func (r *rig) request(fields string) *run { return r.call(agent.AskEvent, fields) }
+func (r *rig) request(fields string) *run { return r.start(agent.AskEvent, fields) }
 
-func (r *rig) call(name, fields string) *run {
+func (r *rig) start(name, fields string) *run {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	h := &run{terminate: cancel, done: make(chan struct{})}
 	recorder := r.Recorder

@@ -38,7 +38,7 @@ func whileAway(t *testing.T, test func(*rig)) {
 	bubble(t, claude.New, func(r *rig) {
 		r.MayAwaitReply = true
 		r.setAway(time.Hour)
-		r.call("UserPromptSubmit", "")
+		r.start("UserPromptSubmit", "")
 		test(r)
 	})
 }
@@ -48,7 +48,7 @@ func TestRepliesGoOnAsLongAsClaudeTakesThem(t *testing.T) {
 		r.equal(r.says().TakesReplies, true) // for the queue
 		r.expectRefusal(r.feed.Reply(r.t.Context(), r.says(), "too early"))
 		reply := func() {
-			h := r.call("Stop", `"last_assistant_message":"Shall I?",`)
+			h := r.start("Stop", `"last_assistant_message":"Shall I?",`)
 			waiting := r.says()
 			r.equal([]any{waiting.Status, waiting.LastWords, waiting.TakesReplies}, []any{session.Idle, "Shall I?", true})
 			must(r.t, r.feed.Reply(r.t.Context(), waiting, "- yes\n$HOME"))
@@ -57,11 +57,11 @@ func TestRepliesGoOnAsLongAsClaudeTakesThem(t *testing.T) {
 			r.expectRefusal(r.feed.Reply(r.t.Context(), waiting, "again"))
 		}
 		reply()
-		r.call("PostToolBatch", "") // Claude Code counts from here
+		r.start("PostToolBatch", "") // Claude Code counts from here
 		for range 8 {
 			reply()
 		}
-		r.equal(r.call("Stop", "").printed(), "") // it would drop a ninth
+		r.equal(r.start("Stop", "").printed(), "") // it would drop a ninth
 		r.equal(r.says().TakesReplies, false)
 	})
 }
@@ -83,7 +83,7 @@ func TestAFinishedTurnLetsGo(t *testing.T) {
 				daemon := filepath.Join(r.Data, "daemon")
 				must(r.t, os.WriteFile(daemon, nil, 0o600))
 				r.Watched = func() bool { _, err := os.Stat(daemon); return err == nil }
-				h := r.call("Stop", fmt.Sprintf(`"transcript_path":%q,`, transcript(r)))
+				h := r.start("Stop", fmt.Sprintf(`"transcript_path":%q,`, transcript(r)))
 				r.equal(h.printed(), stillWaiting)
 				want := r.says()
 				end(r, h)
@@ -120,7 +120,7 @@ func TestAFinishedTurnDoesNotWait(t *testing.T) {
 				if tc.prepare != nil {
 					tc.prepare(r)
 				}
-				r.equal(r.call("Stop", tc.fields).printed(), "")
+				r.equal(r.start("Stop", tc.fields).printed(), "")
 			})
 		})
 	}

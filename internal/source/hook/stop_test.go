@@ -18,7 +18,7 @@ const firstTurn = `"prompt_id":"1",`
 func afterStop(t *testing.T, test func(r *rig, stopped session.Observation)) {
 	t.Helper()
 	bubble(t, claude.New, func(r *rig) {
-		r.call("UserPromptSubmit", firstTurn)
+		r.start("UserPromptSubmit", firstTurn)
 		running := r.says()
 		r.equal(errors.Is(r.feed.Stop(r.t.Context(), running), session.ErrStopPending), true)
 		test(r, running)
@@ -27,13 +27,13 @@ func afterStop(t *testing.T, test func(r *rig, stopped session.Observation)) {
 
 func TestAStopFollowsTheRunningCall(t *testing.T) {
 	afterStop(t, func(r *rig, _ session.Observation) {
-		r.equal(r.call("PostToolUse", firstTurn+`"agent_id":"a",`).printed(), "")
-		r.equal(r.call("PostToolUseFailure", firstTurn).printed(), "")
+		r.equal(r.start("PostToolUse", firstTurn+`"agent_id":"a",`).printed(), "")
+		r.equal(r.start("PostToolUseFailure", firstTurn).printed(), "")
 		for _, name := range []string{"PostToolUse", "PostToolBatch"} {
-			r.equal(gjson.Get(r.call(name, firstTurn).printed(), "continue").Raw, "false")
+			r.equal(gjson.Get(r.start(name, firstTurn).printed(), "continue").Raw, "false")
 		}
 		// A parallel call may still come to ask.
-		r.equal(gjson.Get(r.call(agent.AskEvent, firstTurn+bash("ls")).printed(), "hookSpecificOutput.decision.interrupt").Raw, "true")
+		r.equal(gjson.Get(r.start(agent.AskEvent, firstTurn+bash("ls")).printed(), "hookSpecificOutput.decision.interrupt").Raw, "true")
 		r.equal([]any{r.says().Outcome, r.says().TakesStops}, []any{session.Cancelled, false})
 	})
 }
@@ -41,15 +41,15 @@ func TestAStopFollowsTheRunningCall(t *testing.T) {
 func TestAStopNeverEndsALaterTurn(t *testing.T) {
 	for _, between := range []string{"Stop", "StopFailure", "UserPromptSubmit", "SessionStart"} {
 		afterStop(t, func(r *rig, _ session.Observation) {
-			r.call(between, firstTurn)
-			r.equal(r.call("PostToolUse", firstTurn).printed(), "")
+			r.start(between, firstTurn)
+			r.equal(r.start("PostToolUse", firstTurn).printed(), "")
 		})
 	}
 	// No event tells of Esc, and none need tell of the next turn.
-	afterStop(t, func(r *rig, _ session.Observation) { r.equal(r.call("PostToolUse", `"prompt_id":"2",`).printed(), "") })
+	afterStop(t, func(r *rig, _ session.Observation) { r.equal(r.start("PostToolUse", `"prompt_id":"2",`).printed(), "") })
 	afterStop(t, func(r *rig, stopped session.Observation) {
 		time.Sleep(time.Second)
-		r.call("UserPromptSubmit", `"prompt_id":"2",`)
+		r.start("UserPromptSubmit", `"prompt_id":"2",`)
 		r.expectRefusal(r.feed.Stop(r.t.Context(), stopped))
 	})
 }
@@ -67,7 +67,7 @@ func TestAPaneIsTheQuickerWayToStop(t *testing.T) {
 	for _, variable := range []string{"TMUX_PANE", "HERDR_PANE_ID", "WHOWAITS_HOSTED"} {
 		bubble(t, claude.New, func(r *rig) {
 			r.setenv(map[string]string{variable: "1"})
-			r.call("UserPromptSubmit", "")
+			r.start("UserPromptSubmit", "")
 			r.equal(r.says().TakesStops, false)
 		})
 	}

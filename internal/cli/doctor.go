@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"whowaits/internal/agent/all"
 	"whowaits/internal/client"
+	"whowaits/internal/control/host"
 	"whowaits/internal/daemon"
 	"whowaits/internal/history/store"
 	"whowaits/internal/install/doctor"
@@ -64,7 +66,8 @@ func (a *app) examine(ctx context.Context) (report doctor.Report, err error) {
 	}
 	env := a.agentEnv()
 	env.Excluded = a.settings.Retention.Excluded
-	examiner := doctor.Doctor{Env: env, Sources: daemon.Sources(env, "")}
+	hosting := host.Options{Presets: all.Known().Hostable(), Settings: a.settings.Hosting, Environ: []string{"PATH=" + env.Getenv("PATH")}}
+	examiner := doctor.Doctor{Env: env, Sources: daemon.Sources(env, ""), Hosted: hosting.Agents}
 	if store.IsURL(a.settings.DB) {
 		history, err := store.New(a.settings.DB, session.Machine{})
 		if err != nil {

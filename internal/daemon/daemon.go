@@ -18,6 +18,7 @@ import (
 	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
 	"whowaits/internal/fleet"
+	"whowaits/internal/history/cleared"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/takeout"
@@ -157,7 +158,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Store: history, Hub: d.Hub, Host: hosted, Workspaces: registry, CatchUp: indexer.CatchUp,
 		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
 	})
-	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, History: history, Live: d.Hub.View}
+	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, Hosted: hosted.Choices, History: history, Live: d.Hub.View}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
 		examiner.Database = func() doctor.Source {
@@ -169,6 +170,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	d.tasks.Go(func() { d.Hub.Run(hubCtx) })
 	d.tasks.Go(func() { defer stopHub(); hosted.Run(ctx) })
 	d.tasks.Go(func() { registry.Run(ctx) })
+	d.tasks.Go(func() { (&cleared.Linker{Hub: d.Hub, Store: history, Transcribe: storage.writer.Transcribe}).Run(ctx) })
 	sink := hosted.WithoutChildren(d.Hub)
 	for _, feed := range feeds {
 		d.tasks.Go(func() { feed.Run(ctx, sink) })

@@ -35,6 +35,7 @@ type noView struct{}
 
 func (noView) Rebuild(string, []session.Observation) {}
 func (noView) Update(string, []session.Observation)  {}
+func (noView) Follows(string, int, string) bool      { return false }
 func (noView) HeldElsewhere(string) bool             { return false }
 func (noView) Flush(context.Context) error           { return nil }
 

@@ -121,6 +121,7 @@ func (ix *Index) withOwn(kept *originals.Session, parsed *session.Batch) (combin
 		}
 	}
 	c.provisional, c.everything = c.provisional && c.hosted, slices.Concat(c.batch.Messages, replaced)
+	c.batch.Messages = session.WithoutBlame(c.batch.Messages)
 	return c, nil
 }
 
@@ -188,10 +189,10 @@ func uncoveredTurns(hosted, transcript []session.Message, first bool) (uncovered
 		}
 		if i, _ := slices.BinarySearch(dates, turn[0].At); first || i < len(dates) && dates[i] <= end {
 			for _, m := range turn {
-				if m.Link == nil {
-					covered = append(covered, m)
-				} else { // no transcript has our own links
+				if m.OnlyOurs() {
 					uncovered = append(uncovered, m)
+				} else {
+					covered = append(covered, m)
 				}
 			}
 		} else {

@@ -11,6 +11,7 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/auth"
 	"whowaits/internal/control/host"
+	"whowaits/internal/control/queue"
 	"whowaits/internal/control/terminal"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
@@ -22,22 +23,30 @@ const (
 	// phone that loses its signal must not leave one half done.
 	deliveryTime = 20 * time.Second
 	recordTime   = time.Second
+	// actText is how many characters of its text an act keeps.
+	actText = 2000
+	// storeTimes is what a reply may wait for its receipts and its queue.
+	storeTimes = 10 * time.Second
 	// LongestRequest bounds Execute.
-	LongestRequest = deliveryTime + recordTime
+	LongestRequest = deliveryTime + recordTime + storeTimes
 )
 
-// Store keeps the record.
+// Store keeps the record, and what became of requests.
 type Store interface {
 	AddAct(ctx context.Context, act session.Act) error
+	Receipt(ctx context.Context, key string) (session.Receipt, error)
+	SaveReceipt(ctx context.Context, r session.Receipt) error
 }
 
 var errReadOnly = session.Refuse(session.Forbidden, "read_only", "this device may only read")
 
 // Options is what a Controller acts through.
 type Options struct {
-	Hub   *live.Hub
-	Store Store
-	Host  *host.Host
+	Hub     *live.Hub
+	Store   Store
+	Prompts queue.Store
+	Host    *host.Host
+	Starter *Starter
 	// Agents are those of this machine. Each of their feeds may be a session.Answerer, Replier, Stopper or Focuser.
 	Agents agent.Set
 	// Relay reaches the sessions of other machines. It is nil unless the database is shared.
@@ -52,6 +61,7 @@ type Controller struct {
 	sources   map[string]any // by an Observation's Route
 	terminals *terminal.Driver
 	replies   results
+	queue     *queue.Queue
 }
 
 // New returns a Controller.
@@ -65,8 +75,18 @@ func New(o Options) *Controller {
 		c.sources[feed.Name()] = feed
 	}
 	c.terminals = terminal.New(o.Hub, o.Agents, feeds)
+	c.queue = queue.New(o.Hub, orNone(o.Prompts), func(ctx context.Context, p session.QueuedPrompt) error {
+		_, err := c.sendNow(ctx, p)
+		return err
+	})
+	if o.Host != nil && o.Prompts != nil {
+		o.Host.OnQueue(c.queue.Hosted)
+	}
 	return c
 }
+
+// Run sends the queued prompts as their turns come, until ctx ends.
+func (c *Controller) Run(ctx context.Context) { c.queue.Run(ctx) }
 
 func undelivered(err error) error {
 	if _, refused := errors.AsType[*session.Refusal](err); err == nil || refused {
@@ -78,7 +98,6 @@ func undelivered(err error) error {
 // apply is the way of every act: it checks the role, calls do, and records what do
 // returns, unless that is nothing. It waits only briefly for the record, which never fails the act.
 func (c *Controller) apply(ctx context.Context, by auth.Device, do func() (session.Act, error)) (session.Act, error) {
-	const kept = 2000
 	if !by.Role.Allows(auth.Operator) {
 		return session.Act{}, errReadOnly
 	}
@@ -86,7 +105,7 @@ func (c *Controller) apply(ctx context.Context, by auth.Device, do func() (sessi
 	if err != nil || act.Decision == "" {
 		return session.Act{}, err
 	}
-	act.At, act.DeviceID, act.DeviceName, act.Text = session.Now(), by.ID, by.Name, session.Cut(act.Text, kept)
+	act.At, act.DeviceID, act.DeviceName, act.Text = session.Now(), by.ID, by.Name, session.Cut(act.Text, actText)
 	stored := make(chan struct{})
 	go func() {
 		defer close(stored)

@@ -2,21 +2,27 @@ package control
 
 import (
 	"context"
-	"slices"
+	"encoding/json"
+	"errors"
 	"strings"
-	"sync"
+	"time"
+
+	"github.com/google/uuid"
 
 	"whowaits/internal/auth"
 	"whowaits/internal/control/host"
+	"whowaits/internal/live"
 	"whowaits/internal/session"
 )
+
+var errNotRunning = session.Refuse(session.Conflict, "not_replyable", "the session is not running; continue or resume it first")
 
 // ReplyRequest is a reply as a caller gives it.
 type ReplyRequest struct {
 	Text string `json:"Text"`
 	// ID, unless empty, makes a repeat of the request get the first one's result.
 	ID string `json:"RequestID,omitempty"`
-	// Queue lets a hosted session take the text while it waits for an answer.
+	// Queue has text that cannot go now stored, to go when the turn ends.
 	Queue bool `json:"Queue,omitempty"`
 }
 
@@ -27,67 +33,109 @@ func (c *Controller) Reply(ctx context.Context, by auth.Device, sessionID string
 }
 
 func (c *Controller) replyOnce(ctx context.Context, by auth.Device, r Request) (session.Act, error) {
-	return c.replies.once(r, func() (session.Act, error) {
-		return c.apply(ctx, by, func() (session.Act, error) { return c.reply(ctx, r.SessionID, r.ReplyRequest) })
+	p := session.QueuedPrompt{SessionID: r.SessionID, Text: session.Clean(r.Text)}
+	if strings.TrimSpace(p.Text) == "" {
+		return session.Act{}, session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
+	}
+	if r.ID == "" {
+		return c.reply(ctx, by, p, r.Queue)
+	}
+	return c.once(ctx, by, r, func() (session.Act, error) { return c.reply(ctx, by, p, r.Queue) })
+}
+
+// reply sends what p says, or stores it as a new prompt. The record has it once the agent or the host does.
+func (c *Controller) reply(ctx context.Context, by auth.Device, p session.QueuedPrompt, mayWait bool) (act session.Act, err error) {
+	row, err := c.replyable(p.SessionID)
+	if err != nil {
+		return act, err
+	}
+	if source, _ := c.Hub.Replier(p.SessionID); source.Route == host.FeedName {
+		if row.Status == session.Blocked && !mayWait {
+			return act, session.ErrDialogOpen
+		}
+		return c.replyHosted(ctx, by, p)
+	}
+	if p.Blocks != "" {
+		return act, session.Refuse(session.Conflict, "not_replyable", "the prompt has attachments, which only a hosted session takes")
+	}
+	p = session.QueuedPrompt{ID: uuid.NewString(), SessionID: p.SessionID, Text: p.Text, QueuedAt: session.Now(), DeviceID: by.ID, DeviceName: by.Name}
+	stored, err := c.queue.Offer(ctx, p, mayWait, func(ctx context.Context, p session.QueuedPrompt) (err error) {
+		act, err = c.sendNow(ctx, p)
+		return err
+	})
+	if stored {
+		return replyAct(by, p.SessionID, p.Text, p.QueuedAt, p.ID), nil
+	}
+	return act, err
+}
+
+// replyAct returns the result of a reply that is not to be recorded now.
+func replyAct(by auth.Device, sessionID, text string, at session.Time, queued string) session.Act {
+	return session.Act{
+		At: at, SessionID: sessionID, DeviceID: by.ID, DeviceName: by.Name, Decision: session.Replied, Text: session.Cut(text, actText), Queued: queued,
+	}
+}
+
+func (c *Controller) replyable(sessionID string) (*live.Row, error) {
+	switch row := c.Hub.Own().Row(sessionID); {
+	case row == nil || !row.Connected:
+		return nil, errNotRunning
+	case !row.Able(session.CanReply):
+		return nil, unable(row, session.CanReply, "not_replyable", "there is no way to send text to this session")
+	default:
+		return row, nil
+	}
+}
+
+// sendNow gives a session a prompt, by the best route that it has, and records that.
+func (c *Controller) sendNow(ctx context.Context, p session.QueuedPrompt) (session.Act, error) {
+	row, err := c.replyable(p.SessionID)
+	if err != nil {
+		return session.Act{}, err
+	} else if row.Status == session.Blocked {
+		return session.Act{}, session.ErrDialogOpen
+	}
+	by := auth.Device{ID: p.DeviceID, Name: p.DeviceName, Role: auth.Operator}
+	return c.apply(ctx, by, func() (session.Act, error) {
+		err := deliver(ctx, func(ctx context.Context) error {
+			observation, _ := c.Hub.Replier(p.SessionID)
+			if source, replies := c.sources[observation.Route].(session.Replier); replies {
+				return source.Reply(ctx, observation, p.Text)
+			}
+			return c.terminals.Reply(ctx, p.SessionID, p.Text)
+		})
+		if err == nil {
+			c.Hub.Seen(p.SessionID)
+		}
+		return session.Act{SessionID: p.SessionID, Decision: session.Replied, Text: p.Text}, err
 	})
 }
 
-func (c *Controller) reply(ctx context.Context, sessionID string, r ReplyRequest) (session.Act, error) {
-	text := session.Clean(r.Text)
-	if strings.TrimSpace(text) == "" {
-		return session.Act{}, session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
+func (c *Controller) replyHosted(ctx context.Context, by auth.Device, p session.QueuedPrompt) (session.Act, error) {
+	blocks := host.TextPrompt(p.Text)
+	if p.Blocks != "" {
+		if err := json.Unmarshal([]byte(p.Blocks), &blocks); err != nil {
+			return session.Act{}, err
+		}
 	}
-	observation, _ := c.Hub.Replier(sessionID)
-	source, replies := c.sources[observation.Route].(session.Replier)
-	row := c.Hub.Own().Row(sessionID)
-	if row == nil || !row.Able(session.CanReply) {
-		return session.Act{}, session.Refuse(session.Conflict, "not_replyable", "there is no way to send text to this session")
+	act, _, err := c.promptHosted(ctx, by, p.SessionID, "", blocks, 0)
+	if errors.Is(err, session.ErrNotFound) {
+		return act, errNotRunning
+	} else if err == nil {
+		c.Hub.Seen(p.SessionID)
 	}
-	queues := r.Queue && observation.Route == host.FeedName
-	if row.Status == session.Blocked && !queues {
-		return session.Act{}, session.ErrDialogOpen
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deliveryTime)
-	defer cancel()
-	var err error
-	if replies {
-		err = source.Reply(ctx, observation, text)
-	} else {
-		err = c.terminals.Reply(ctx, sessionID, text)
-	}
-	if err != nil {
-		return session.Act{}, undelivered(err)
-	}
-	c.Hub.Seen(sessionID)
-	return session.Act{SessionID: sessionID, Decision: session.Replied, Text: text}, nil
+	return act, err
 }
 
-// keptResults is how many replies are remembered by their request's id.
-const keptResults = 1024
-
-// results are those of the latest requests that had an id.
-type results struct {
-	mu  sync.Mutex
-	all []result
-}
-
-type result struct {
-	key [3]string
-	get func() (session.Act, error)
-}
-
-// once calls do, unless r has come before. Then it waits for the first one's result.
-func (rs *results) once(r Request, do func() (session.Act, error)) (session.Act, error) {
-	if r.ID == "" {
-		return do()
+// promptHosted gives the host a prompt, which waits its turn.
+func (c *Controller) promptHosted(ctx context.Context, by auth.Device, id, client string, blocks []json.RawMessage, deadline time.Duration) (act session.Act, r host.Receipt, err error) {
+	act, err = c.apply(ctx, by, func() (session.Act, error) {
+		r, err = c.Host.PromptFrom(by, id, client, blocks, deadline)
+		return session.Act{SessionID: r.SessionID, Decision: session.Replied, Text: session.Clean(r.Text)}, err
+	})
+	if r.Queued {
+		act.Queued = r.PromptID
+		c.queue.SaveBriefly(ctx)
 	}
-	first := result{[3]string{r.DeviceID, r.SessionID, r.ID}, sync.OnceValues(do)}
-	rs.mu.Lock()
-	if i := slices.IndexFunc(rs.all, func(old result) bool { return old.key == first.key }); i >= 0 {
-		first = rs.all[i]
-	} else {
-		rs.all = append(rs.all[max(len(rs.all)+1-keptResults, 0):], first)
-	}
-	rs.mu.Unlock()
-	return first.get()
+	return act, r, err
 }

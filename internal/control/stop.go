@@ -16,10 +16,9 @@ const (
 	closing  = "close"
 )
 
-// StopTurn ends a session's running turn, and keeps the session.
-func (c *Controller) StopTurn(ctx context.Context, by auth.Device, sessionID string) error {
-	_, err := c.route(ctx, by, c.holder(sessionID), Request{Verb: stopping, SessionID: sessionID})
-	return err
+// StopTurn ends a session's running turn, and keeps the session. If the turn does not end at once, note says when.
+func (c *Controller) StopTurn(ctx context.Context, by auth.Device, sessionID string) (note string, err error) {
+	return call[string](ctx, c, by, c.holder(sessionID), stopping, sessionID, struct{}{})
 }
 
 // CloseSession ends a session that we started.
@@ -28,29 +27,38 @@ func (c *Controller) CloseSession(ctx context.Context, by auth.Device, sessionID
 	return err
 }
 
-func (c *Controller) stopTurn(ctx context.Context, by auth.Device, sessionID string) error {
-	if err := c.Stop(ctx, by, sessionID, ""); !errors.Is(err, session.ErrNotFound) {
-		return err
+func (c *Controller) endTurn(ctx context.Context, by auth.Device, sessionID string, _ struct{}) (note string, err error) {
+	if c.Host != nil {
+		if err := c.Stop(ctx, by, sessionID, ""); !errors.Is(err, session.ErrNotFound) {
+			return "", err
+		}
 	}
 	row := c.Hub.Own().Row(sessionID)
 	switch {
 	case row == nil:
-		return session.ErrNotFound
+		return "", session.ErrNotFound
 	case row.Status == session.Done || row.Status == session.Idle:
-		return session.Refuse(session.Conflict, "not_running", "no turn is running")
+		return "", session.Refuse(session.Conflict, "not_running", "no turn is running")
 	case !row.Able(session.CanStop):
-		return unable(row, session.CanStop, "not_stoppable", "there is no way to stop this session from here")
+		return "", unable(row, session.CanStop, "not_stoppable", "there is no way to stop this session from here")
 	}
-	_, err := c.apply(ctx, by, func() (session.Act, error) {
-		return session.Act{SessionID: sessionID, Decision: session.Stopped}, deliver(ctx, func(ctx context.Context) error {
-			observation, _ := c.Hub.Stopper(sessionID)
-			if source, stops := c.sources[observation.Route].(session.Stopper); stops {
-				return source.Stop(ctx, observation)
-			}
+	stop := func(ctx context.Context) error {
+		observation, _ := c.Hub.Stopper(sessionID)
+		source, stops := c.sources[observation.Route].(session.Stopper)
+		if !stops {
 			return c.terminals.Stop(ctx, sessionID)
-		})
+		}
+		err := source.Stop(ctx, observation)
+		if errors.Is(err, session.ErrStopPending) {
+			note, err = err.Error(), nil
+		}
+		return err
+	}
+	_, err = c.apply(ctx, by, func() (session.Act, error) {
+		err := c.queue.Stop(sessionID, func() error { return deliver(ctx, stop) })
+		return session.Act{SessionID: sessionID, Decision: session.Stopped, Text: note}, err
 	})
-	return err
+	return note, err
 }
 
 func (c *Controller) closeSession(ctx context.Context, by auth.Device, sessionID string) error {
@@ -60,8 +68,14 @@ func (c *Controller) closeSession(ctx context.Context, by auth.Device, sessionID
 	row := c.Hub.Own().Row(sessionID)
 	if row == nil {
 		return session.ErrNotFound
+	} else if !row.Terminal.Ours {
+		return unable(row, session.CanClose, "not_hosted", "whowaits closes only the sessions that it started")
 	}
-	return unable(row, session.CanClose, "not_hosted", "whowaits closes only the sessions that it started")
+	_, err := c.apply(ctx, by, func() (session.Act, error) {
+		err := deliver(ctx, func(ctx context.Context) error { return c.Starter.Windows.Close(ctx, sessionID) })
+		return session.Act{SessionID: sessionID, Decision: session.Closed}, err
+	})
+	return err
 }
 
 // unable refuses what a row cannot do, with the row's own reason if it has one.

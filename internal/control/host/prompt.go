@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/auth"
 	"whowaits/internal/session"
 )
 
@@ -24,6 +25,7 @@ type Pending struct {
 
 type prompt struct {
 	Pending
+	device   auth.Device
 	blocks   []json.RawMessage
 	deadline *time.Timer
 	answered chan struct{} // closed when the agent has answered it
@@ -40,15 +42,22 @@ type Receipt struct {
 	PromptID, Epoch string
 	LastEventID     int64
 	Text            string // what the prompt says
+	Queued          bool   // it could not start at once
 }
 
-// Prompt queues ACP content blocks for a turn, which starts at once if none is running.
+// Prompt is PromptFrom for no device.
+func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time.Duration) (Receipt, error) {
+	return h.PromptFrom(auth.Device{}, id, client, blocks, deadline)
+}
+
+// PromptFrom queues ACP content blocks for a turn, which starts at once if none is running.
 // A deadline, unless zero, counts from now, and can only shorten the Host's own.
-func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time.Duration) (r Receipt, err error) {
+func (h *Host) PromptFrom(device auth.Device, id, client string, blocks []json.RawMessage, deadline time.Duration) (r Receipt, err error) {
 	if most := h.Settings.PromptDeadline; most > 0 && (deadline == 0 || deadline > most) {
 		deadline = most
 	}
 	p := newPrompt(client, blocks)
+	p.device = device
 	err = h.with(id, func(s *hosted) error {
 		if err := s.touchLocked(client); err != nil {
 			return err
@@ -57,8 +66,9 @@ func (h *Host) Prompt(id, client string, blocks []json.RawMessage, deadline time
 			return session.Refuse(session.Unavailable, "prompt_queue_full", "the session has %d prompts pending already", limit).
 				With("sessionId", id).With("limit", limit).With("pendingCount", len(s.pending)).Retry(retryLater)
 		}
-		r = Receipt{s.id, p.ID, s.epoch, s.ring.lastID, p.Text}
+		r = Receipt{SessionID: s.id, PromptID: p.ID, Epoch: s.epoch, LastEventID: s.ring.lastID, Text: p.Text}
 		s.queueLocked(p, deadline)
+		r.Queued = p.queued
 		s.dropLateAsksLocked()
 		return nil
 	})
@@ -78,8 +88,37 @@ func (s *hosted) queueLocked(p *prompt, deadline time.Duration) {
 	s.advanceLocked()
 	if !p.Running {
 		p.queued = true
+		s.tellQueueLocked(p, nil)
 		s.emitLocked(p, "pending_prompt_added", fields{"sessionId": s.id, "promptId": p.ID, "text": p.Text, "queuedAt": p.QueuedAt})
 	}
+}
+
+// OnQueue has hear told of each prompt that waits: as it begins to, as its session takes another id,
+// as it is given up, in which case it has a Problem, and as it is gone, because it runs or was withdrawn.
+// hear is called under the Host's lock, so it must neither wait for I/O nor call the Host.
+func (h *Host) OnQueue(hear func(p session.QueuedPrompt, gone bool)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.onQueue = hear
+}
+
+// tellQueueLocked calls OnQueue's function for p, if that has had to wait. failure, unless nil, has ended p.
+func (s *hosted) tellQueueLocked(p *prompt, failure *Failure) {
+	if !p.queued || s.host.onQueue == nil {
+		return
+	}
+	told := session.QueuedPrompt{ID: p.ID, SessionID: s.id, Text: session.Clean(p.Text), QueuedAt: p.QueuedAt, DeviceID: p.device.ID, DeviceName: p.device.Name}
+	if slices.ContainsFunc(p.blocks, func(block json.RawMessage) bool { return gjson.GetBytes(block, "type").Str != "text" }) {
+		told.Blocks = string(encode(p.blocks))
+	}
+	switch {
+	case p.Running || !p.ended:
+	case s.closing:
+		told.Problem = s.ending.Text
+	case failure != nil:
+		told.Problem = "Its deadline passed while it waited."
+	}
+	s.host.onQueue(told, p.Running || p.ended && told.Problem == "")
 }
 
 // Reply implements session.Replier. The text waits its turn, and answers no ask.

@@ -92,6 +92,8 @@ func (it *item) apply(ctx context.Context, history *store.Store) error {
 		return history.MergePlaceholder(ctx, *it.Merge)
 	case it.Act != nil:
 		return history.AddAct(ctx, *it.Act)
+	case it.Receipt != nil:
+		return history.SaveReceipt(ctx, *it.Receipt)
 	case it.Conversation != nil:
 		return history.Transcribe(ctx, it.Conversation.SessionID, it.Conversation.Batch)
 	case it.Unwatched != nil:

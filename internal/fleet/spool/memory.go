@@ -10,13 +10,14 @@ import (
 	"maps"
 	"slices"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
 )
 
 // keptEntries is no less than the live view holds.
 const keptEntries = 2000
 
-// remember keeps what a write says of the live view, for as long as that shows it.
+// remember keeps what a write says of the live view, for as long as that shows it, and a receipt.
 func (s *Spool) remember(ctx context.Context, tx *sql.Tx, it *item) error {
 	var err error
 	exec := func(query string, args ...any) {
@@ -44,6 +45,10 @@ func (s *Spool) remember(ctx context.Context, tx *sql.Tx, it *item) error {
 			unseenAt = p.Attention.ResultAt
 		}
 		exec(`REPLACE INTO sessions (id, unseen_at, record) VALUES (?, ?, ?)`, r.ID, unseenAt, encode(r))
+	}
+	if r := it.Receipt; r != nil {
+		exec(`DELETE FROM receipts WHERE ts < ?`, r.At.Add(-store.ReceiptLife))
+		exec(`REPLACE INTO receipts (key, ts, state, queued) VALUES (?, ?, ?, ?)`, r.Key, r.At, r.State, r.Queued)
 	}
 	if f := it.Merge; f != nil {
 		const stretch = ` WHERE session_id = ?1 AND ts <= ?2

@@ -1,6 +1,6 @@
 // Package spool stands between a daemon and a shared database, for the writes that
 // no transcript could repeat: timeline entries, gaps, presence, merges of placeholders, the record of
-// answers and our own copy of hosted conversations.
+// answers, receipts, and our own copy of hosted conversations.
 //
 // Each goes to a local file first, and from there to the database, in order and exactly
 // once. A write returns when the database has it or, if that is away or slow, when the
@@ -38,7 +38,8 @@ const schema = `
 	CREATE TABLE IF NOT EXISTS queue (seq INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL, item BLOB NOT NULL);
 	CREATE TABLE IF NOT EXISTS entries (
 		id INTEGER PRIMARY KEY, session_id TEXT NOT NULL, ts INTEGER NOT NULL, status TEXT NOT NULL, entry BLOB NOT NULL);
-	CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, unseen_at INTEGER NOT NULL, record BLOB NOT NULL);`
+	CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, unseen_at INTEGER NOT NULL, record BLOB NOT NULL);
+	CREATE TABLE IF NOT EXISTS receipts (key TEXT PRIMARY KEY, ts INTEGER NOT NULL, state TEXT NOT NULL, queued TEXT NOT NULL);`
 
 // LiveView is the live view, as a Spool needs it.
 type LiveView interface {
@@ -122,6 +123,7 @@ type item struct {
 	Unwatched    *session.Unwatched   `json:"Unwatched,omitempty"`
 	Merge        *session.Merge       `json:"Folding,omitempty"`
 	Act          *session.Act         `json:"Act,omitempty"`
+	Receipt      *session.Receipt     `json:"Receipt,omitempty"`
 	Conversation *conversation        `json:"Conversation,omitempty"`
 }
 

@@ -126,7 +126,11 @@ func (c *historyCopy) mergeInto(ctx context.Context, present *Archive, draft dat
 // mergeWorkspaces adds those that only a backup lists. Unless trusting, they come untrusted,
 // since the user may have removed them on purpose. A list that cannot be read is left as it is.
 func mergeWorkspaces(backup, dir datadir.Dir, trusting bool) error {
-	var lists [2][]session.Folder
+	type entry struct {
+		session.Folder
+		Worktree json.RawMessage `json:"worktree,omitempty"`
+	}
+	var lists [2][]entry
 	for i, path := range []string{dir.Workspaces(), backup.Workspaces()} {
 		if data, err := os.ReadFile(path); exists(path) && (err != nil || json.Unmarshal(data, &lists[i]) != nil) {
 			return err
@@ -134,8 +138,9 @@ func mergeWorkspaces(backup, dir datadir.Dir, trusting bool) error {
 	}
 	merged := lists[0]
 	for _, theirs := range lists[1] {
-		if !slices.ContainsFunc(merged, func(ours session.Folder) bool { return ours.Dir == theirs.Dir }) {
-			merged = append(merged, session.Folder{Dir: theirs.Dir, Trusted: theirs.Trusted && trusting})
+		if !slices.ContainsFunc(merged, func(ours entry) bool { return ours.Dir == theirs.Dir }) {
+			theirs.Trusted = theirs.Trusted && trusting
+			merged = append(merged, theirs)
 		}
 	}
 	if len(merged) == len(lists[0]) {

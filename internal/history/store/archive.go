@@ -29,6 +29,7 @@ const formatOneViews = `
 	CREATE TEMP VIEW sessions AS SELECT *, '' AS numbering, 0 AS helper, 0 AS nested FROM main.sessions;
 	CREATE TEMP VIEW cursors AS SELECT *, 0 AS failed, 0 AS version, 0 AS messages, NULL AS originals FROM main.cursors;
 	CREATE TEMP VIEW hidden AS SELECT '' AS id WHERE 0;
+	CREATE TEMP VIEW prompts (` + promptColumns + `) AS SELECT '', '', 0, '', '', '', '', '' WHERE 0;
 	CREATE TEMP VIEW unscrubbed AS SELECT '' AS session_id WHERE 0`
 
 // format returns the latest migration that an SQLite archive has had, or ErrNewer. From

@@ -34,6 +34,9 @@ func OpenCopy(ctx context.Context, from, to string, forgotten *Forgotten, live b
 		})
 	}
 	if err == nil {
+		err = s.exec(ctx, "hold the queued prompts of the copy", `UPDATE prompts SET resume_by = 0`)
+	}
+	if err == nil {
 		err = s.Reconcile(ctx)
 	}
 	if err == nil {

@@ -46,7 +46,7 @@ func (t *tx) bury(r *row, ts tombstone) {
 	t.hideOrDestroy(r, ts)
 	t.erase(r)
 	t.remove(r)
-	for _, table := range []string{"notify_marks", "timeline", "acts", "notify_log"} {
+	for _, table := range []string{"notify_marks", "timeline", "acts", "prompts", "notify_log"} {
 		t.exec(`DELETE FROM `+table+` WHERE session_id = ?`, r.ID)
 	}
 	t.exec(`DELETE FROM cursors WHERE stream = ?`, r.ID)

@@ -58,7 +58,7 @@ func (t *tx) saveBranch(r *row) error {
 }
 
 // Transcribe adds to our own copy of a conversation. It adds nothing to a session
-// that was deleted and, to one whose agent writes a transcript that is still there, only links.
+// that was deleted and, to one whose agent writes a transcript that is still there, only our own notices.
 func (s *Store) Transcribe(ctx context.Context, id string, b session.Batch) error {
 	err := s.write(ctx, func(t *tx) error {
 		r, err := t.rowOrNew(id)
@@ -66,7 +66,7 @@ func (s *Store) Transcribe(ctx context.Context, id string, b session.Batch) erro
 			return err
 		}
 		if r.Messages > 0 && !r.Provisional && !r.SourceMissing {
-			b = session.Batch{Messages: slices.DeleteFunc(slices.Clone(b.Messages), func(m session.Message) bool { return m.Link == nil })}
+			b = session.Batch{Messages: slices.DeleteFunc(slices.Clone(b.Messages), func(m session.Message) bool { return !m.OnlyOurs() })}
 			if len(b.Messages) == 0 {
 				return nil
 			}

@@ -53,6 +53,9 @@ func (im *importer) session(t *tx, id string) error {
 		}
 	}
 	copyRows(im.from, t, `acts`, actColumns, `session_id = ?`, id)
+	if first { // or else they may have been sent since
+		copyRows(im.from, t, `prompts`, promptColumns, `session_id = ?`, id)
+	}
 	return im.timeline(t, id, first)
 }
 

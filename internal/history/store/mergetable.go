@@ -35,6 +35,8 @@ var plainTables = []plainTable{
 	{name: "gaps"},
 	{name: "partial_spans", wanted: `r.session_id NOT IN (SELECT id FROM tombstones WHERE cause = 'deleted')`},
 	{name: "acts", wanted: notKeptOut, holds: "the record of answers"},
+	{name: "prompts", wanted: notKeptOut, holds: "queued prompts", ofChoices: true},
+	{name: "receipts"},
 	{name: "devices", wanted: `r.id NOT IN (SELECT device_id FROM revocations)`, holds: "paired devices"},
 	{name: "push_key", holds: "push notifications, which must then be turned on again in each browser"},
 	{name: "push_subscriptions", wanted: `r.device_id = '' OR r.device_id IN (SELECT id FROM devices)`, ofChoices: true},
@@ -66,6 +68,8 @@ func (t *tx) copyTable(from *Source, table *plainTable) error {
 			taken = append(taken, `IIF(machine = '', '', me)`)
 		case c.name == "id" && table.name == "timeline": // it keeps its id if it can
 			taken = append(taken, `IIF(r.id IN (SELECT id FROM timeline), NULL, r.id)`)
+		case c.name == "resume_by":
+			taken = append(taken, `0`)
 		default:
 			taken = append(taken, c.name)
 		}

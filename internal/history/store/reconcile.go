@@ -97,7 +97,8 @@ func (t *tx) redo(facts []fact) {
 func (t *tx) holds(id string) bool {
 	return t.exists(`
 		SELECT 1 FROM sessions WHERE id = ? UNION ALL SELECT 1 FROM hidden WHERE id = ?
-		UNION ALL SELECT 1 FROM timeline WHERE session_id = ? UNION ALL SELECT 1 FROM acts WHERE session_id = ?`, id, id, id, id)
+		UNION ALL SELECT 1 FROM timeline WHERE session_id = ? UNION ALL SELECT 1 FROM acts WHERE session_id = ?
+		UNION ALL SELECT 1 FROM prompts WHERE session_id = ?`, id, id, id, id, id)
 }
 
 // deleteAny is Delete for a session that may be hidden, or not stored at all.

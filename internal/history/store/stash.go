@@ -30,6 +30,7 @@ var (
 		{"session_stats", `day, client, directory, sheet`, `session_id = ?`},
 		{"timeline", `id, machine, ` + entryColumns, `session_id = ?`},
 		{"acts", actColumns, `session_id = ?`},
+		{"prompts", promptColumns, `session_id = ?`},
 		{"notify_log", `id, ts, session_id, kind, title, body, result, reason, channel, target`, `session_id = ?`},
 	}
 	conversationTables = []sessionTable{
@@ -63,7 +64,7 @@ func (t *tx) stash(tables []sessionTable, r *row) []byte {
 var stashDecoding, _ = cbor.DecOptions{MaxArrayElements: 1<<31 - 1, IntDec: cbor.IntDecConvertSignedOrFail}.DecMode()
 
 // unstash puts a session's rows back. If another machine has stored it since, that stays,
-// and gains only the timeline and the answers.
+// and gains only the timeline, the answers and the queue.
 func (t *tx) unstash(id string, stashes ...[]byte) error {
 	all := map[string]stashed{}
 	for _, data := range stashes {
@@ -78,7 +79,7 @@ func (t *tx) unstash(id string, stashes ...[]byte) error {
 			t.insertValues(table, all[table].Columns, all[table].Values)
 		}
 	}
-	put("timeline", "acts", "notify_log")
+	put("timeline", "acts", "prompts", "notify_log")
 	if present, err := t.rowOrBlank(id); err != nil || present.key != 0 || len(all["sessions"].Values) == 0 {
 		return err
 	}

@@ -89,14 +89,14 @@ func (a *API) focus(ctx context.Context, in *IDPath) error {
 func actOf(act session.Act) wire.Act {
 	return wire.Act{
 		TS: act.At.Seconds(), Decision: string(act.Decision), Device: act.DeviceName, DeviceID: act.DeviceID,
-		AskID: act.AskID, Summary: act.Summary, Text: act.Text,
+		AskID: act.AskID, Summary: act.Summary, Text: act.Text, Queued: act.Queued,
 	}
 }
 
 type actsInput struct {
 	IDPath
 	Paging
-	All bool `query:"all" doc:"Also who started, stopped or closed it, or withdrew a prompt"`
+	All bool `query:"all" doc:"Also who started, stopped or closed it, withdrew a prompt or changed its settings"`
 }
 
 func (a *API) listActs(ctx context.Context, in *actsInput) (*wire.ActPage, error) {

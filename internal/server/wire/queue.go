@@ -14,3 +14,8 @@ type QueueItem struct {
 	Held     bool    `json:"held,omitempty" doc:"It goes only when a user sends it"`
 	Problem  string  `json:"problem,omitempty" doc:"Why it is held, as a sentence"`
 }
+
+// PendingStop tells of a stop that does not act at once.
+type PendingStop struct {
+	Note string `json:"note" doc:"When the turn will end"`
+}

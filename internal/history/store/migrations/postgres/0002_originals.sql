@@ -119,3 +119,26 @@ CREATE TABLE partial_spans (
     result_at  BIGINT NOT NULL,
     PRIMARY KEY (session_id, machine, began, ended)
 );
+
+-- What is queued or held for a session: session.QueuedPrompt.
+CREATE TABLE prompts (
+    session_id  TEXT COLLATE "C" NOT NULL,
+    id          TEXT COLLATE "C" NOT NULL UNIQUE,
+    queued_at   BIGINT NOT NULL,
+    device_id   TEXT COLLATE "C" NOT NULL,
+    device_name TEXT COLLATE "C" NOT NULL,
+    problem     TEXT COLLATE "C" NOT NULL,
+    resume_by   BIGINT NOT NULL DEFAULT 0,
+    text        TEXT COLLATE "C" NOT NULL,
+    blocks      TEXT COLLATE "C" NOT NULL,
+    PRIMARY KEY (session_id, id)
+);
+
+-- What became of the replies that had a request id: session.Receipt.
+CREATE TABLE receipts (
+    key    TEXT COLLATE "C" NOT NULL PRIMARY KEY,
+    ts     BIGINT NOT NULL,
+    state  TEXT COLLATE "C" NOT NULL,
+    queued TEXT COLLATE "C" NOT NULL
+);
+CREATE INDEX receipts_by_time ON receipts (ts);

@@ -127,3 +127,26 @@ CREATE TABLE partial_spans (
     result_at  INTEGER NOT NULL,
     PRIMARY KEY (session_id, machine, began, ended)
 ) WITHOUT ROWID;
+
+-- What is queued or held for a session: session.QueuedPrompt.
+CREATE TABLE prompts (
+    session_id  TEXT    NOT NULL,
+    id          TEXT    NOT NULL UNIQUE,
+    queued_at   INTEGER NOT NULL,
+    device_id   TEXT    NOT NULL,
+    device_name TEXT    NOT NULL,
+    problem     TEXT    NOT NULL,
+    resume_by   INTEGER NOT NULL DEFAULT 0,
+    text        TEXT    NOT NULL,
+    blocks      TEXT    NOT NULL,
+    PRIMARY KEY (session_id, id)
+);
+
+-- What became of the replies that had a request id: session.Receipt.
+CREATE TABLE receipts (
+    key    TEXT    NOT NULL PRIMARY KEY,
+    ts     INTEGER NOT NULL,
+    state  TEXT    NOT NULL,
+    queued TEXT    NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX receipts_by_time ON receipts (ts);

@@ -17,14 +17,9 @@ func New(env agent.Env) agent.Agent {
 		Name: Name, ParserVersion: 3, Call: callOf, Label: "Qwen Code", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
 
+		Keyboard: keyboard, Launch: launch,
 		Variables: []string{"QWEN_HOME", "QWEN_RUNTIME_DIR"},
-		ACP: agent.ACP{
-			Command: []string{Name, "--acp"}, Install: "npm install -g @qwen-code/qwen-code",
-			Extensions: map[agent.Extension]string{
-				agent.Questions:   `[_meta].#(qwenInteractionKind=="user_question").qwenQuestions`,
-				agent.BranchPoint: `_meta.qwen\.branchPoint`,
-			},
-		},
+		ACP:       asChild,
 		MCP: agent.MCP{
 			Add: "qwen mcp add --scope user whowaits whowaits mcp", Client: "qwen-cli-mcp-client", PerServer: true,
 			PIDFiles: true, Variable: "QWEN_CODE_SESSION_ID",

@@ -1,0 +1,74 @@
+package gemini
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+)
+
+// keyboard has no way to set a draft aside, since Gemini CLI has none.
+var keyboard = &agent.Keyboard{
+	Read:    readInput,
+	Literal: agent.PlainPrompt("Gemini CLI", regexp.MustCompile(`^/\S*`)),
+	Submit:  []session.Key{session.Enter},
+	Stop:    []session.Key{session.Escape},
+}
+
+var (
+	// The input lies between half blocks, as do the prompts in the conversation, or between rules where colours are off.
+	inputTop    = regexp.MustCompile(`^(▄{10,}|─{10,})$`)
+	inputBottom = regexp.MustCompile(`^(▀{10,}|─{10,})$`)
+	inputStart  = regexp.MustCompile(`^ (>|\*|!|\(r:\))(?: (.*))?$`)
+	// choice is the cursor of a dialog. A setting keeps the input on the screen below one.
+	choice = regexp.MustCompile(`^ ?│ +● +\d+\. `)
+	// notFooter starts a line of the conversation or of a dialog.
+	notFooter = regexp.MustCompile(`^ ?[╭│╰✦ℹ✕⚠]`)
+	spinner   = regexp.MustCompile(`^ ?[\x{2800}-\x{28ff}] |\(esc to cancel, `)
+)
+
+// placeholders are what an input without text shows: the usual one, and that of vim's insert mode.
+var placeholders = []string{"Type your message or @path/to/file", "Press 'Esc' for NORMAL mode."}
+
+// statusHeight is how far above the input the spinner may be.
+const statusHeight = 10
+
+func readInput(screen session.Screen) agent.Input {
+	lines := screen.Lines
+	if slices.ContainsFunc(lines, choice.MatchString) {
+		return agent.Input{State: agent.InDialog}
+	}
+	bottom := len(lines) - 1
+	for bottom >= 0 && !inputBottom.MatchString(lines[bottom]) {
+		bottom--
+	}
+	first := bottom
+	for first > 0 && !inputTop.MatchString(lines[first-1]) {
+		first--
+	}
+	if first <= 0 || !inputStart.MatchString(lines[first]) || slices.ContainsFunc(lines[bottom:], notFooter.MatchString) {
+		return agent.Input{}
+	}
+	start := inputStart.FindStringSubmatch(lines[first])
+	text := start[2]
+	for _, line := range lines[first+1 : bottom] {
+		text += "\n" + strings.TrimPrefix(line, "   ")
+	}
+	// The line below the input tells it from an equal prompt in the conversation.
+	input := agent.Input{Anchors: append([]string{lines[first]}, lines[bottom+1:min(bottom+2, len(lines))]...)}
+	input.Working = slices.ContainsFunc(lines[max(first-statusHeight, 0):first], spinner.MatchString)
+	shellHasKeys := slices.ContainsFunc(lines, func(line string) bool {
+		return strings.Contains(line, "│") && (strings.Contains(line, "(Focused)") || strings.Contains(line, "to unfocus)"))
+	})
+	switch words := strings.Join(strings.Fields(text), " "); {
+	case start[1] == "!" || start[1] == "(r:)" || shellHasKeys || strings.HasPrefix(text, "/") || words == "Press 'i' for INSERT mode.":
+		input.State = agent.InMode
+	case strings.HasPrefix(text, "  ") && slices.Contains(placeholders, words):
+		input.State = agent.Empty
+	default:
+		input.State, input.Text = agent.Draft, text
+	}
+	return input
+}

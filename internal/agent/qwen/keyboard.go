@@ -1,0 +1,73 @@
+package qwen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+)
+
+// keyboard has no way to set a draft aside: Qwen Code empties its stash with the next prompt.
+var keyboard = &agent.Keyboard{
+	Read:    readInput,
+	Literal: agent.PlainPrompt("Qwen Code", regexp.MustCompile(`^(/\S*|\?btw\b|(exit|quit|:w?q!?)$)`)),
+	Submit:  []session.Key{session.Enter},
+	Stop:    []session.Key{session.Escape},
+}
+
+var (
+	// The conversation is indented, so only the input has these at the margin. Its upper rule may hold the session's name.
+	rule       = regexp.MustCompile(`^──.*─$`)
+	inputStart = regexp.MustCompile(`^(>|\*|!|\(r:\))(?: (.*))?$`)
+	choice     = regexp.MustCompile(`^[ │]+[›❯] +\d+\. |^ +[\x{2800}-\x{28ff}] Waiting for user confirmation`)
+	working    = regexp.MustCompile(`esc to cancel\)|^  Enter to steer`)
+)
+
+const (
+	placeholder = "Type your message or @path/to/file"
+	// endOfLine follows the cursor when that is at the end of a line.
+	endOfLine = "\u200b"
+	// statusHeight is how far above the input the spinner may be.
+	statusHeight = 6
+)
+
+func readInput(screen session.Screen) agent.Input {
+	lines := screen.Lines
+	bottom := len(lines) - 1
+	for bottom >= 0 && !rule.MatchString(lines[bottom]) {
+		bottom--
+	}
+	first := bottom
+	for first > 0 && !rule.MatchString(lines[first-1]) {
+		first--
+	}
+	found := first > 0 && inputStart.MatchString(lines[first])
+	if !found {
+		first, bottom = 0, 0
+	}
+	if slices.ContainsFunc(lines[bottom:], choice.MatchString) {
+		return agent.Input{State: agent.InDialog}
+	}
+	if !found {
+		return agent.Input{}
+	}
+	start := inputStart.FindStringSubmatch(lines[first])
+	text := start[2]
+	for _, line := range lines[first+1 : bottom] {
+		text += "\n" + strings.TrimPrefix(line, "  ")
+	}
+	input := agent.Input{Anchors: []string{lines[first]}}
+	input.Working = slices.ContainsFunc(lines[max(first-statusHeight, 0):], working.MatchString)
+	vimNormal := slices.ContainsFunc(lines[bottom:], func(line string) bool { return strings.Contains(line, "-- NORMAL --") })
+	switch {
+	case start[1] == "!" || start[1] == "(r:)" || vimNormal || strings.HasPrefix(text, "/"):
+		input.State = agent.InMode
+	case strings.HasPrefix(text, "  ") && strings.Join(strings.Fields(text), " ") == placeholder:
+		input.State = agent.Empty
+	default:
+		input.State, input.Text = agent.Draft, strings.ReplaceAll(strings.ReplaceAll(text, " "+endOfLine, ""), endOfLine, "")
+	}
+	return input
+}

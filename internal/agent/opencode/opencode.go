@@ -19,7 +19,7 @@ func New(env agent.Env) agent.Agent {
 		Launch: launch, ParserVersion: 3, Call: call, Feeds: []agent.Feed{newServiceFeed(env)},
 
 		Variables: []string{"XDG_DATA_HOME", "OPENCODE_DB"},
-		ACP:       agent.ACP{Command: []string{Name, "acp"}, Install: "npm install -g @opencode/cli"},
+		ACP:       asChild,
 		MCP:       agent.MCP{Add: "opencode mcp add whowaits -- whowaits mcp", Client: Name, Meta: `ai\.opencode/sessionID`, MetaOptional: true},
 	}
 }

@@ -45,10 +45,7 @@ func (c *Controller) open(ctx context.Context, by auth.Device, attach func() (ho
 
 // Prompt is Reply for ACP content blocks, which always wait their turn.
 func (c *Controller) Prompt(ctx context.Context, by auth.Device, id, client string, blocks []json.RawMessage, deadline time.Duration) (r host.Receipt, err error) {
-	_, err = c.apply(ctx, by, func() (session.Act, error) {
-		r, err = c.Host.Prompt(id, client, blocks, deadline)
-		return session.Act{SessionID: r.SessionID, Decision: session.Replied, Text: session.Clean(r.Text)}, err
-	})
+	_, r, err = c.promptHosted(ctx, by, id, client, blocks, deadline)
 	return r, err
 }
 

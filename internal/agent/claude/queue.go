@@ -223,6 +223,10 @@ func (p *parser) join(r *record, b *session.Batch, text string, typed session.Ti
 
 // attachment reads the one attachment that is conversation: what joined a turn from the queue.
 func (p *parser) attachment(r *record, b *session.Batch) {
+	if r.attachment.Get("type").Str == "hook_stopped_continuation" && r.attachment.Get("message").Str == stopReason && p.InTurn {
+		p.notice(r, b, stopReason)
+		p.endTurn(r, b, session.Cancelled)
+	}
 	if r.attachment.Get("type").Str != "queued_command" || !p.leads(r) {
 		return
 	}

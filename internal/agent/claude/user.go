@@ -89,7 +89,10 @@ func (p *parser) slashCommand(r *record, b *session.Batch, markup string) {
 
 // injected reads text that Claude Code gave the model unseen. command is parser.Command as it stood before.
 func (p *parser) injected(r *record, b *session.Batch, text, command string) {
+	reply, isReply := strings.CutPrefix(text, "Stop hook feedback:\n"+replyLead)
 	switch {
+	case isReply:
+		p.prompt(r, b, reply)
 	case isReport(text):
 	case command != "": // it expands, so it was not one of Claude Code's own
 		if last := len(p.Held) - 1; last >= 0 && p.Held[last].Text == command {

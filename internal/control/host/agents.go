@@ -3,9 +3,6 @@ package host
 import (
 	"maps"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -59,8 +56,8 @@ func (o *Options) Agents() (all []Agent) {
 		a.Program, a.SignIn, a.environ = a.acp.Command[0], signIn(a.acp.SignIn), o.Environ
 		if path := a.LookPath(a.Program); path != "" {
 			a.Installed, a.Program, a.acp.Command = true, path, slices.Concat([]string{path}, a.acp.Command[1:])
-		} else if i := slices.IndexFunc(a.places(a.Program), exists); i >= 0 {
-			a.Unusable = a.places(a.Program)[i]
+		} else if i := slices.IndexFunc(agent.ProgramPlaces(a.environ, a.Program), exists); i >= 0 {
+			a.Unusable = agent.ProgramPlaces(a.environ, a.Program)[i]
 		}
 		if chosen == "" && a.Installed {
 			chosen = a.Name
@@ -68,6 +65,12 @@ func (o *Options) Agents() (all []Agent) {
 		a.Default = a.Name == chosen
 	}
 	return all
+}
+
+// CanStart returns why the agent of a name, or the default for "", cannot be started, or nil.
+func (h *Host) CanStart(name string) error {
+	_, err := h.choose(name)
+	return err
 }
 
 // choose returns the agent of a name, or the default for "", if it can be started.
@@ -99,29 +102,7 @@ func notInstalled(format string, args ...any) *session.Refusal {
 }
 
 // LookPath finds a program on the PATH that a gets, or returns "".
-func (a *Agent) LookPath(program string) string {
-	for _, place := range a.places(program) {
-		if path, err := exec.LookPath(place); err == nil {
-			return path
-		}
-	}
-	return ""
-}
-
-// places returns where a program may be. Relative entries of the PATH are skipped,
-// since they would let a workspace supply the agent.
-func (a *Agent) places(program string) []string {
-	places := []string{program}
-	for _, entry := range a.environ {
-		name, value, _ := strings.Cut(entry, "=")
-		if filepath.Base(program) == program && (name == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(name, "PATH")) {
-			for _, dir := range filepath.SplitList(value) {
-				places = append(places, filepath.Join(dir, program))
-			}
-		}
-	}
-	return slices.DeleteFunc(places, func(place string) bool { return !filepath.IsAbs(place) })
-}
+func (a *Agent) LookPath(program string) string { return agent.LookPath(a.environ, program) }
 
 func exists(path string) bool {
 	info, err := os.Lstat(path)

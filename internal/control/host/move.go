@@ -46,6 +46,9 @@ func (s *hosted) moveLocked(id string) {
 	s.recorder.write(back)
 	s.transcribeLocked()
 	s.reportLocked(now)
+	for _, p := range s.pending {
+		s.tellQueueLocked(p, nil)
+	}
 	h.Workspaces.Bump(s.ws.Dir)
 	s.emitLocked(s.running, "session_moved", fields{"sessionId": id, "previousSessionId": old})
 }

@@ -51,6 +51,7 @@ func (s *hosted) advanceLocked() {
 	}
 	p, now := s.pending[0], s.host.Now()
 	p.Running, s.running = true, p
+	s.tellQueueLocked(p, nil)
 	s.recorder.begin(p.ID, p.Text, now)
 	s.transcribeLocked()
 	s.reportLocked(now)
@@ -153,6 +154,7 @@ func (s *hosted) finishLocked(p *prompt, end ending) {
 	if p.Running {
 		s.endTurnLocked(end)
 	} else {
+		s.tellQueueLocked(p, end.failure)
 		s.emitLocked(p, "pending_prompt_completed", dequeued)
 		if end.failure != nil { // the conversation has no other trace of it
 			s.recorder.shown.add(session.Message{Kind: session.APIError, At: s.host.Now(), Text: "A queued prompt was not sent:\n\n" + p.Text}, false)

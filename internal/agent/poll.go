@@ -124,7 +124,7 @@ func (f *FolderFeed) holds(all []session.Observation) bool {
 	for i := range all {
 		// A hook's wait can end with no word, when its command starts or the hook is killed.
 		o := &all[i]
-		if o.Source == session.SourceHook && (o.Status == session.Blocked || len(o.Asks) > 0) || !proc.Exists(o.PID) {
+		if o.Source == session.SourceHook && (o.Status == session.Blocked || len(o.Asks) > 0 || o.TakesReplies) || !proc.Exists(o.PID) {
 			return false
 		}
 	}

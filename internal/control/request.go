@@ -53,6 +53,8 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 		err = c.stopTurn(ctx, by, r.SessionID)
 	case closing:
 		err = c.closeSession(ctx, by, r.SessionID)
+	case switchingAway:
+		return serve(ctx, by, r, c.setAway)
 	case focusing:
 		err = c.focus(ctx, r.SessionID)
 	case seeing:

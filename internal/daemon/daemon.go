@@ -187,7 +187,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,
 		Local:     api.Local{MachineID: machine.ID, Agents: agents},
-		Control:   control.New(control.Options{Hub: d.Hub, Store: storage.writer, Host: hosted, Agents: agents, Relay: relayOver(link, d.Hub)}),
+		Control:   control.New(control.Options{AwayMode: awayMode(agents, o.Settings.Data), Hub: d.Hub, Store: storage.writer, Host: hosted, Agents: agents, Relay: relayOver(link, d.Hub)}),
 		Doctor:    examiner,
 		Takeout:   kept,
 		Notifier:  notifier,

@@ -23,12 +23,15 @@ func (e *entry) abilities(r *Row, steering Steering) (can []session.Ability) {
 	if !e.connected {
 		return nil
 	}
-	_, replies := e.sourceThat(takesReplies)
+	replier, replies := e.sourceThat(takesReplies)
 	_, stops := e.sourceThat(takesStops)
 	_, hosted := e.hosted()
 	pane := r.Terminal.Kind == session.Tmux && r.Terminal.Socket != "" && r.PID != 0 || r.Terminal.Kind == session.Herdr && e.pane != ""
 	typeable := pane && steering.Typeable
 	running := r.Status == session.Working || r.Status == session.Blocked && r.Reason != session.Dialog
+	if replier.Source == session.SourceHook && replier.Running() && !running {
+		replies = false // the turn ended with no hook, as at Esc, so none waits
+	}
 	for _, a := range []struct {
 		session.Ability
 		works bool

@@ -59,9 +59,9 @@ func whyNoReply(agent Steering, hooked bool) string {
 	case !agent.Typeable:
 		return "whowaits has no way to send text to this agent."
 	case agent.HookWaits && hooked:
-		return noPane + " After `whowaits away on`, each turn that ends waits for your reply."
+		return noPane + " In away mode (`whowaits away on`), a turn that completes from then on waits for your reply."
 	case agent.HookWaits:
-		return noPane + " After `whowaits setup` and `whowaits away on`, each turn that ends waits for your reply."
+		return noPane + " After `whowaits setup` and `whowaits away on`, a turn that completes waits for your reply."
 	default:
 		return noPane + useAPane
 	}

@@ -53,6 +53,8 @@ func (a *API) registerRoutes() {
 	route(all, "POST /api/agents/{id}/answer", "answer", "Answer one ask; 409 stale_ask if it is no longer open", a.answer)
 	route(all, "POST /api/agents/{id}/reply", "reply", "Send text; 409 dialog_open while the session waits for an answer", a.sendReply)
 	route(all, "GET /api/agents/{id}/answers", "listAnswers", "Page through who answered or replied what", a.listActs)
+	route(all, "GET /api/away", "getAway", "Read this machine's away mode", a.getAway)
+	route(all, "PUT /api/away", "setAway", "Have finished turns outside tmux and Herdr wait for a reply, or no longer, on every machine", a.setAway)
 	action(all, "POST /api/agents/{id}/focus", "focus", "Bring the session's tmux or Herdr pane to the front", a.focus)
 	route(all, "POST /api/agents", "startSession", "Start a hosted session", a.startSession)
 	route(all, "POST /api/agents/{id}/continue", "continueSession", "Host a stored session again, in its folder", a.continueSession)

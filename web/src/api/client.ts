@@ -93,6 +93,8 @@ export const api = {
     request(`${agent(id)}/queue/${item}/send`, { method: "POST" }),
   acts: (id: string, page: Page & Query) => get<Schemas["ActPage"]>(`${agent(id)}/answers`, page),
   focus: (id: string) => request(`${agent(id)}/focus`, { method: "POST" }),
+  away: () => get<Schemas["Away"]>("/api/away"),
+  setAway: (body: Schemas["AwayRequest"]) => write<Schemas["Away"]>("PUT", "/api/away", body),
 
   // Hosted sessions, and the folders that they may run in.
   start: (body: { directory: string; client: string; prompt: string }) =>

@@ -1,8 +1,14 @@
 package agent
 
-import "whowaits/internal/session"
+import (
+	"slices"
+	"strings"
 
-// Keyboard says how to type at an agent that runs in a terminal.
+	"whowaits/internal/session"
+)
+
+// Keyboard says how to type at an agent that runs in a terminal. A dialog may open, or the agent
+// exit, while keys are on their way, so it is best if none of them would confirm a dialog or end a shell's line.
 type Keyboard struct {
 	// Read tells what would become of keys. It must recognise the input positively, where the
 	// agent draws it and not in the conversation above, and say Unrecognised when in doubt.
@@ -10,10 +16,41 @@ type Keyboard struct {
 	// Literal returns what to paste so that the agent takes text as a prompt: not as a command of its
 	// own or of a shell, and with no pop-up open. It may refuse. If it is nil, text is pasted as it is.
 	Literal func(text string) (string, error)
+	// LineBreak is the escape sequence of a key that breaks the input's line. A text of up to
+	// MostPastes lines is then pasted line by line, with that key between, and has no line end in it.
+	LineBreak  string
+	MostPastes int
 	// Submit sends what the input holds.
 	Submit []session.Key
-	// Stop ends a turn. Its keys are pressed one by one, while the screen shows that the turn runs.
+	// Clear empties a Draft, and may lose it. It is only used on text that the user did not leave there.
+	Clear []session.Key
+	// Stop ends a turn. Its keys are pressed one by one: the second only if the screen still shows Working.
 	Stop []session.Key
+	// StopNeedsEmpty says that Stop would act on a Draft, and not on the turn.
+	StopNeedsEmpty bool
+	// Detached says that a session's process may have no terminal, and be the child of the one that draws the screen.
+	Detached bool
+}
+
+// Pastes returns what a terminal sends to put text into the input.
+func (k *Keyboard) Pastes(text string) string {
+	const begin, end = "\x1b[200~", "\x1b[201~"
+	const longest = 500 // characters. An agent takes a longer paste for an attachment.
+	var input strings.Builder
+	pastes := 0
+	for i, line := range strings.Split(text, "\n") {
+		if i > 0 {
+			input.WriteString(k.LineBreak)
+		}
+		for piece := range slices.Chunk([]rune(line), longest) {
+			input.WriteString(begin + string(piece) + end)
+			pastes++
+		}
+	}
+	if pastes > k.MostPastes {
+		return begin + strings.ReplaceAll(text, "\n", "\r") + end
+	}
+	return input.String()
 }
 
 // Input is the state of an agent's input.
@@ -23,10 +60,11 @@ type Input struct {
 	Text string
 	// Working says that the screen shows a turn, or other work that could open a dialog.
 	Working bool
-	// Anchors are whole lines of the screen that a dialog would displace. They must not change by themselves.
+	// Anchors are whole lines of the screen that a dialog would displace. They should not change by themselves.
 	Anchors []string
 	// SetAside empties a Draft without losing it. It is nil if nothing does, and then a reply is refused.
-	// BringBack puts it into the empty input again, and is nil if the agent does that after a prompt.
+	// BringBack puts it into the input again. It is pressed right behind Submit, before the new turn
+	// can open a dialog, and is nil if the agent does that by itself.
 	SetAside, BringBack []session.Key
 }
 

@@ -10,8 +10,8 @@ type Panes interface {
 	Focuser
 	// Look reads what a pane shows and runs now.
 	Look(ctx context.Context, t Terminal) (Screen, error)
-	// Paste sends text as one bracketed paste. The text has no control characters but "\n" and "\t".
-	Paste(ctx context.Context, t Terminal, guard Guard, text string) error
+	// Paste sends input byte for byte. It is text in bracketed pastes, as an agent's Keyboard makes them.
+	Paste(ctx context.Context, t Terminal, guard Guard, input string) error
 	// Press sends keys.
 	Press(ctx context.Context, t Terminal, guard Guard, keys ...Key) error
 }

@@ -39,15 +39,8 @@ func New(env agent.Env) agent.Agent {
 		}},
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
 
-		Variables: []string{"CLAUDE_CONFIG_DIR"}, PermissionsCommand: "/permissions", Dialogs: dialogs,
-		ACP: agent.ACP{
-			Command: []string{"claude-agent-acp"}, Install: "npm install -g @agentclientprotocol/claude-agent-acp",
-			// The adapter keeps its session's id when Claude Code takes another, so we ask to hear Claude Code itself.
-			SessionMeta: map[string]any{"claudeCode": map[string]any{"emitRawSDKMessages": []map[string]string{{"type": "system", "subtype": "init"}}}},
-			Extensions: map[agent.Extension]string{
-				agent.ToolName: "_meta.claudeCode.toolName", agent.Conversation: `[message].#(subtype=="init").session_id`,
-			},
-		},
+		Variables: []string{"CLAUDE_CONFIG_DIR"}, PermissionsCommand: "/permissions", Dialogs: dialogs, Keyboard: keyboard, Launch: launch,
+		ACP: asChild,
 		MCP: agent.MCP{
 			Add: "claude mcp add --scope user whowaits -- whowaits mcp", Client: "claude-code", PIDFiles: true, Variable: "CLAUDE_CODE_SESSION_ID",
 		},

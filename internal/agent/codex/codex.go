@@ -44,19 +44,8 @@ func New(env agent.Env) agent.Agent {
 		}},
 		Feeds: []agent.Feed{newSocketFeed(home), newLockFeed(filepath.Join(home, "thread-writer-locks"))},
 
-		Variables: []string{"CODEX_HOME"}, Dialogs: dialogs,
-		ACP: agent.ACP{
-			Command: []string{"codex-acp"}, Install: "npm install -g @agentclientprotocol/codex-acp",
-			// codex-acp ignores the approval settings of Codex, and in the mode that it would
-			// start in, a model grants permissions in the user's stead. This mode is the narrowest.
-			Environ: []string{"INITIAL_AGENT_MODE=read-only"},
-			Extensions: map[agent.Extension]string{
-				agent.TurnFailed:   `[_meta.codex.threadStatus.type].#(=="systemError")`,
-				agent.OutlivesTurn: `[_meta.codex.delivery].#(=="async")`,
-				agent.TitleAsks:    `_meta.codex.isOther`,
-				agent.OtherOption:  `oneOf.#(const=="None of the above").const`,
-			},
-		},
+		Variables: []string{"CODEX_HOME"}, Dialogs: dialogs, Keyboard: keyboard, Launch: launch,
+		ACP: asChild,
 		MCP: agent.MCP{Add: "codex mcp add whowaits -- whowaits mcp", Client: "codex-mcp-client", Meta: "threadId"},
 	}
 }

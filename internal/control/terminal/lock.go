@@ -14,12 +14,17 @@ type paneLocks struct {
 	held map[session.Terminal]chan struct{} // closed on release
 }
 
+// paneKey is the same for every name of one pane.
+func paneKey(t session.Terminal) session.Terminal {
+	if t.Kind == session.Tmux { // its names all end in its id
+		t.Target = t.Target[strings.LastIndexByte(t.Target, '%')+1:]
+	}
+	return session.Terminal{Kind: t.Kind, Socket: t.Socket, Target: t.Target}
+}
+
 // lock waits for a pane, or until ctx ends.
 func (l *paneLocks) lock(ctx context.Context, t session.Terminal) (unlock func(), err error) {
-	pane := session.Terminal{Kind: t.Kind, Socket: t.Socket, Target: t.Target}
-	if t.Kind == session.Tmux { // sources name one pane in several ways, which all end in its id
-		pane.Target = t.Target[strings.LastIndexByte(t.Target, '%')+1:]
-	}
+	pane := paneKey(t)
 	for {
 		released, taken := l.try(pane)
 		if taken {

@@ -5,6 +5,7 @@ package terminal
 
 import (
 	"context"
+	"sync"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/control/terminal/tmux"
@@ -26,6 +27,8 @@ type Driver struct {
 	agents       agent.Set
 	multiplexers map[string]session.Panes // by kind of terminal
 	locks        paneLocks
+	leftovers    leftovers
+	views        sync.Map // by session: the salt of its Views until the next key
 }
 
 // New returns a Driver for tmux, and for Herdr if its feed is among feeds.
@@ -56,9 +59,3 @@ func (d *Driver) Focus(ctx context.Context, sessionID string) error {
 	}
 	return panes.Focus(ctx, row.Terminal)
 }
-
-// Reply types text as a session's next prompt, and returns nil once the agent has taken it.
-func (d *Driver) Reply(context.Context, string, string) error { return errNoTerminal }
-
-// Stop ends a session's turn, and keeps the session.
-func (d *Driver) Stop(context.Context, string) error { return errNoTerminal }

@@ -44,12 +44,6 @@ func (Panes) Look(ctx context.Context, t session.Terminal) (session.Screen, erro
 	return screen, err
 }
 
-// Paste implements session.Panes.
-func (Panes) Paste(ctx context.Context, t session.Terminal, guard session.Guard, text string) error {
-	// paste-buffer -p would leave the brackets out while the program has not asked for them.
-	return send(ctx, t, guard, "\x1b[200~"+strings.ReplaceAll(text, "\n", "\r")+"\x1b[201~")
-}
-
 // Press implements session.Panes.
 func (Panes) Press(ctx context.Context, t session.Terminal, guard session.Guard, keys ...session.Key) error {
 	pane, err := paneOf(t)
@@ -66,7 +60,8 @@ func (Panes) Press(ctx context.Context, t session.Terminal, guard session.Guard,
 	return outcome(run(ctx, t.Socket, "if-shell", "-F", "-t", pane, condition(guard), action, "display-message -p "+changed))
 }
 
-func send(ctx context.Context, t session.Terminal, guard session.Guard, input string) error {
+// Paste implements session.Panes.
+func (Panes) Paste(ctx context.Context, t session.Terminal, guard session.Guard, input string) error {
 	pane, err := paneOf(t)
 	if err != nil {
 		return err

@@ -1,0 +1,158 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/live"
+	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
+)
+
+const (
+	lookInterval = 15 * time.Millisecond
+	// redrawTime is how long a screen may be half drawn, or lag behind the session's status.
+	redrawTime = 300 * time.Millisecond
+)
+
+var (
+	errLeft         = session.Refuse(session.Conflict, "left_terminal", "the agent has exited, is suspended, or no longer has its pane's foreground")
+	errShared       = session.Refuse(session.Conflict, "shared_terminal", "several sessions run in this pane, and we cannot tell which one it shows")
+	errUnrecognised = session.Refuse(session.Conflict, "unknown_screen", "the pane does not show the agent's input; see Screen")
+	errInMode       = session.Refuse(session.Conflict, "input_mode", "the agent's input is in shell mode, a search or a pop-up; leave that first")
+	errUnsteady     = session.Refuse(session.Conflict, "busy", "the pane keeps changing; someone may be typing there")
+)
+
+// pane is a session's pane, locked for one caller.
+type pane struct {
+	own      live.Own
+	panes    session.Panes
+	keyboard *agent.Keyboard // nil if we cannot type at the agent
+	row      *live.Row       // as of the latest look
+	terminal session.Terminal
+	process  proc.Identity
+	unlock   func()
+}
+
+// open waits until nothing else of ours types into a session's pane. The caller must unlock it.
+func (d *Driver) open(ctx context.Context, sessionID string) (*pane, error) {
+	row, panes, err := d.find(sessionID)
+	if err != nil {
+		return nil, err
+	}
+	p := &pane{own: d.hub.Own(), panes: panes, row: row, terminal: row.Terminal}
+	p.keyboard = d.agents.Find(func(a agent.Agent) bool { return a.Name == row.Client }).Keyboard
+	p.process, _ = proc.Identify(row.PID) // look finds out if it is gone
+	p.unlock, err = d.locks.lock(ctx, row.Terminal)
+	return p, err
+}
+
+// look returns the screen, if keys would now go to the session's process and to no other.
+func (p *pane) look(ctx context.Context) (session.Screen, error) {
+	screen, err := p.panes.Look(ctx, p.terminal)
+	if _, refused := errors.AsType[*session.Refusal](err); refused {
+		return screen, err
+	} else if err != nil {
+		return screen, session.Refuse(session.Conflict, "no_terminal", "the session's pane cannot be read: %v", err)
+	}
+	if screen.Diverted != "" {
+		return screen, session.Refuse(session.Conflict, "pane_diverted", "the pane cannot be typed into: %s", screen.Diverted)
+	}
+	row := p.own.Row(p.row.ID)
+	if row == nil || !row.Connected || paneKey(row.Terminal) != paneKey(p.terminal) {
+		return screen, errLeft
+	}
+	p.row = row
+	if p.terminal.Kind == session.Herdr && (screen.PID == 0 || p.process.PID == 0) {
+		return screen, nil // Herdr has checked which agent has the pane
+	}
+	if !p.process.Alive() || !p.inForeground(p.process.PID, screen) {
+		return screen, errLeft
+	}
+	return screen, nil
+}
+
+func (p *pane) inForeground(pid int, screen session.Screen) bool {
+	// Any other agent with no terminal was run by some program in the pane, and only inherited the pane's name.
+	if p.keyboard != nil && p.keyboard.Detached && !proc.HasTerminal(pid) {
+		pid, _ = proc.Parent(pid)
+	}
+	return proc.InForeground(pid, screen.PID)
+}
+
+// shared reports whether another session has the pane's foreground too, as do the threads of one process.
+func (p *pane) shared(screen session.Screen) bool {
+	rows, _ := p.own.Rows()
+	return slices.ContainsFunc(rows, func(other *live.Row) bool {
+		return other.ID != p.row.ID && other.Connected && !other.Placeholder &&
+			paneKey(other.Terminal) == paneKey(p.terminal) && p.inForeground(other.PID, screen)
+	})
+}
+
+// sight is an agent's input at one look, with the guard that holds while it stays so.
+type sight struct {
+	agent.Input
+	guard session.Guard
+}
+
+func (p *pane) read(ctx context.Context) (sight, error) {
+	screen, err := p.look(ctx)
+	if err != nil {
+		return sight{}, err
+	}
+	if p.shared(screen) {
+		return sight{}, errShared
+	}
+	in := p.keyboard.Read(screen)
+	return sight{in, session.Guard{Occupant: screen.Occupant, Lines: in.Anchors}}, nil
+}
+
+// await reads the input until objection has none. After patience, it returns the last one.
+func (p *pane) await(ctx context.Context, patience time.Duration, objection func(sight) error) (sight, error) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(lookInterval) {
+		last := time.Now().After(deadline)
+		seen, err := p.read(ctx)
+		if err != nil {
+			return seen, err
+		}
+		if err := objection(seen); err == nil || last {
+			return seen, err
+		}
+	}
+}
+
+// send awaits an input, and calls do with it. It tries again if the pane changed in between, since nothing was sent then.
+func (p *pane) send(ctx context.Context, patience time.Duration, objection func(sight) error, do func(sight) error) error {
+	const tries = 5
+	for range tries {
+		seen, err := p.await(ctx, patience, objection)
+		if err == nil {
+			err = do(seen)
+		}
+		if !errors.Is(err, session.ErrPaneChanged) {
+			return err
+		}
+	}
+	return errUnsteady
+}
+
+func (p *pane) press(ctx context.Context, seen sight, keys ...session.Key) error {
+	return p.panes.Press(ctx, p.terminal, seen.guard, keys...)
+}
+
+// atInput objects unless keys would go to the agent's input.
+func atInput(seen sight) error {
+	switch seen.State {
+	case agent.Empty, agent.Draft:
+		return nil
+	case agent.InDialog:
+		return session.ErrDialogOpen
+	case agent.InMode:
+		return errInMode
+	default:
+		return errUnrecognised
+	}
+}

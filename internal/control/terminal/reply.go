@@ -1,0 +1,198 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+)
+
+const (
+	// reactionTime is how long an agent may take to act on keys.
+	reactionTime = 15 * time.Second
+	// pasteTime lets a paste end. An agent may take a key right behind it for a part of it.
+	pasteTime = 60 * time.Millisecond
+)
+
+var (
+	errNoKeyboard = session.Refuse(session.Conflict, "not_replyable", "we cannot read this agent's input on a screen")
+	errDraft      = session.Refuse(session.Conflict, "draft", "the agent's input holds a draft that cannot be set aside; send or clear it in the terminal")
+	errOtherText  = errors.New("the input does not show the text as it was typed")
+	errNotTaken   = errors.New("the agent has not taken it")
+)
+
+// Reply types text as a session's next prompt, and returns nil once the agent has taken it.
+func (d *Driver) Reply(ctx context.Context, sessionID, text string) error {
+	p, err := d.open(ctx, sessionID)
+	if err != nil {
+		return err
+	}
+	defer p.unlock()
+	text, err = p.literal(text)
+	if err != nil {
+		return err
+	}
+	bringBack, err := p.emptyInput(ctx, d.leftovers.of(sessionID))
+	if err != nil {
+		return err
+	}
+	err = p.send(ctx, redrawTime, p.idleAndEmpty, func(seen sight) error {
+		return p.panes.Paste(ctx, p.terminal, seen.guard, p.keyboard.Pastes(text))
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.submit(ctx, text, bringBack); err != nil {
+		d.leftovers.set(p.own, sessionID, text)
+		// This is no refusal any more: the user could send what is in the input.
+		return fmt.Errorf("the text was typed, and may still be in the agent's input: %s", err.Error())
+	}
+	d.leftovers.set(p.own, sessionID, "")
+	return nil
+}
+
+// literal returns text with nothing that a terminal would take for a key or for the end of a paste, or the agent for a command.
+func (p *pane) literal(text string) (string, error) {
+	text = strings.TrimSpace(strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return '\n'
+		case r == '\n' || r == '\t' || !unicode.IsControl(r):
+			return r
+		default:
+			return -1
+		}
+	}, strings.ReplaceAll(text, "\r\n", "\n")))
+	switch {
+	case p.keyboard == nil:
+		return "", errNoKeyboard
+	case text == "":
+		return "", session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
+	case p.keyboard.Literal == nil:
+		return text, nil
+	default:
+		return p.keyboard.Literal(text)
+	}
+}
+
+// idle objects unless the input has the keys, and nothing runs that could open a dialog.
+func (p *pane) idle(seen sight) error {
+	switch {
+	case p.row.Status == session.Blocked || seen.State == agent.InDialog:
+		return session.ErrDialogOpen
+	case p.row.Status == session.Working || seen.Working:
+		return ErrBusy
+	default:
+		return atInput(seen)
+	}
+}
+
+func (p *pane) idleAndEmpty(seen sight) error {
+	if err := p.idle(seen); err != nil || seen.State == agent.Empty {
+		return err
+	}
+	return errDraft
+}
+
+// emptyInput sets a draft aside, or clears it if it is the leftover. It returns the keys that bring it back.
+func (p *pane) emptyInput(ctx context.Context, leftover string) (bringBack []session.Key, err error) {
+	pressed := false
+	err = p.send(ctx, redrawTime, p.idle, func(seen sight) error {
+		pressed, bringBack = seen.State == agent.Draft, nil
+		switch {
+		case seen.State == agent.Empty:
+			return nil
+		case p.keyboard.Clear != nil && squeezed(seen.Text) == squeezed(leftover):
+			return p.press(ctx, seen, p.keyboard.Clear...)
+		case seen.SetAside != nil:
+			bringBack = seen.BringBack
+			return p.press(ctx, seen, seen.SetAside...)
+		default:
+			return errDraft
+		}
+	})
+	if err != nil || !pressed {
+		return nil, err
+	}
+	_, err = p.await(ctx, reactionTime, func(seen sight) error {
+		if seen.State == agent.Draft || seen.State == agent.Unrecognised {
+			return errDraft
+		}
+		return nil
+	})
+	return bringBack, err
+}
+
+// submit sends text once the input shows it and nothing else, and waits until the agent has taken it.
+func (p *pane) submit(ctx context.Context, text string, bringBack []session.Key) error {
+	holdsText := func(seen sight) error {
+		if err := p.idle(seen); err != nil || seen.State == agent.Draft && endsWith(text, seen.Text) {
+			return err
+		}
+		return errOtherText
+	}
+	_, err := p.await(ctx, reactionTime, func(seen sight) error {
+		if seen.State == agent.InDialog {
+			return nil // there is no use in waiting
+		}
+		return holdsText(seen)
+	})
+	if err != nil {
+		return err
+	}
+	time.Sleep(pasteTime)
+	var typed string
+	before := p.own.TurnStarted(p.row.ID)
+	err = p.send(ctx, redrawTime, holdsText, func(seen sight) error {
+		typed = seen.Text
+		return p.press(ctx, seen, slices.Concat(p.keyboard.Submit, bringBack)...)
+	})
+	if err != nil {
+		return err
+	}
+	_, err = p.await(ctx, reactionTime, func(seen sight) error {
+		// A dialog proves nothing: it may have swallowed the keys.
+		gone := seen.State == agent.Empty || seen.State == agent.Draft && (seen.Working || !strings.Contains(squeezed(seen.Text), squeezed(typed)))
+		if gone || p.own.TurnStarted(p.row.ID) > before {
+			return nil
+		}
+		return errNotTaken
+	})
+	if err != nil {
+		return err
+	}
+	// The next reply must find the session working. Its status follows the screen by a moment.
+	_, _ = p.await(ctx, redrawTime, func(sight) error {
+		if p.inTurn() || p.own.TurnStarted(p.row.ID) > before {
+			return nil
+		}
+		return errNotTaken
+	})
+	return nil
+}
+
+// attachment matches what an input shows in place of a long paste, or of an image's path.
+var attachment = regexp.MustCompile(`\[(Pasted|Image|\.\.\.Truncated)[^\]]*\]`)
+
+// endsWith reports whether an input shows the end of text, and nothing else. The start may have scrolled away.
+func endsWith(text, shown string) bool {
+	parts := attachment.Split(squeezed(shown), -1)
+	return (parts[0] == "" || strings.Contains(squeezed(text), parts[0])) && strings.HasSuffix(squeezed(text), parts[len(parts)-1])
+}
+
+// squeezed returns text without what wrapping adds, and what a screen may not keep: spaces, marks and invisible characters.
+func squeezed(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.In(r, unicode.Mark, unicode.Cf) {
+			return -1
+		}
+		return r
+	}, text)
+}

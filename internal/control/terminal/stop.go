@@ -1,0 +1,95 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+)
+
+// keyGap keeps two presses of Esc from being read as one key.
+const keyGap = 100 * time.Millisecond
+
+var (
+	errNoTurn      = session.Refuse(session.Conflict, "not_running", "no turn is running")
+	errDraftInWay  = session.Refuse(session.Conflict, "draft", "this agent cannot be stopped while its input holds a draft; send or clear it in the terminal")
+	errStillAtWork = errors.New("the turn has not ended")
+)
+
+// Stop ends a session's turn, and keeps the session. It holds the pane until the turn
+// has ended, so that a second Stop presses nothing: at an idle input, Esc opens menus.
+func (d *Driver) Stop(ctx context.Context, sessionID string) error {
+	p, err := d.open(ctx, sessionID)
+	if err != nil {
+		return err
+	}
+	defer p.unlock()
+	if p.keyboard == nil {
+		return errNoKeyboard
+	}
+	var before sight
+	err = p.send(ctx, redrawTime, p.stoppable, func(seen sight) error {
+		before = seen
+		return p.press(ctx, seen, p.keyboard.Stop[0])
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.finishStop(ctx); err != nil {
+		return fmt.Errorf("%s was pressed: %s", p.keyboard.Stop[0], err.Error()) // no refusal any more
+	}
+	if before.State == agent.Empty && p.keyboard.Clear != nil {
+		after, _ := p.await(ctx, redrawTime, func(seen sight) error {
+			if seen.State != agent.Draft {
+				return errOtherText
+			}
+			return nil
+		})
+		d.leftovers.set(p.own, sessionID, after.Text)
+	}
+	return nil
+}
+
+func (p *pane) inTurn() bool {
+	return p.row.Status == session.Working || p.row.Status == session.Blocked && p.row.Reason != session.Dialog
+}
+
+// stoppable objects unless the keys of Stop would end a turn. At an ask they refuse it too.
+func (p *pane) stoppable(seen sight) error {
+	switch {
+	case !p.inTurn():
+		return errNoTurn
+	case seen.State == agent.InDialog && p.row.Status == session.Blocked:
+		return nil
+	case seen.State == agent.Draft && p.keyboard.StopNeedsEmpty:
+		return errDraftInWay
+	default:
+		return atInput(seen)
+	}
+}
+
+// finishStop presses the further keys while the screen shows the turn, and waits for its end.
+func (p *pane) finishStop(ctx context.Context) error {
+	for _, key := range p.keyboard.Stop[1:] {
+		time.Sleep(keyGap)
+		err := p.send(ctx, 0, func(sight) error { return nil }, func(seen sight) error {
+			if !seen.Working || p.stoppable(seen) != nil {
+				return nil
+			}
+			return p.press(ctx, seen, key)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	_, err := p.await(ctx, reactionTime, func(sight) error {
+		if p.inTurn() {
+			return errStillAtWork
+		}
+		return nil
+	})
+	return err
+}

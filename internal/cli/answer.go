@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,12 +26,13 @@ func (a *app) answerCommand() *cobra.Command {
 		Short:      "Read what a session asks, and answer it",
 		Long: "With an ID alone, prints what the session asks, in full. An ANSWER is an option's id or label or,\n" +
 			"for a question, your own words; give one for each question. --ask makes sure that the answer goes\n" +
-			"to the ask that you read, and to no newer one.",
+			"to the ask that you read, and to no newer one. allow allows once: an option that lasts must be named.\n" +
+			"To send a plan back, deny it with -m.",
 		Example: "  whowaits answer 21a2891a\n  whowaits answer 21a2891a allow --ask 4c1d9e33\n" +
 			"  whowaits answer 21a2891a deny -m 'use the staging database'\n  whowaits answer 21a2891a Postgres",
 		Args: takesAtLeast("ID"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, id, err := a.findSession(cmd.Context(), args[0])
+			c, id, err := a.findToSteer(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -37,11 +40,14 @@ func (a *app) answerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if len(args) == 1 && asJSON {
+			switch whyNot := whyNotAnswer(cmd.Context(), c, id, open.Asks); {
+			case len(args) == 1 && asJSON:
 				return a.printJSON(open)
-			} else if len(args) == 1 {
-				a.printAsks(args[0], open.Asks)
+			case len(args) == 1:
+				a.printAsks(args[0], open.Asks, whyNot)
 				return nil
+			case whyNot != "":
+				return errors.New(whyNot)
 			}
 			request, err := composeAnswer(open.Asks, askID, args[1:])
 			if err != nil {
@@ -61,33 +67,17 @@ func (a *app) answerCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) replyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "reply ID TEXT",
-		Short:   "Send a prompt to a hosted session, a Herdr pane or a session in its agent's own daemon",
-		Example: "  whowaits reply 21a2891a 'now run the tests'",
-		Args:    takes("ID", "TEXT"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			c, id, err := a.findSession(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			act, err := c.Reply(cmd.Context(), id, wire.ReplyRequest{Text: args[1]})
-			if err != nil {
-				return err
-			}
-			return a.printAct(act, false)
-		},
-	}
-}
-
 var decisionWords = map[string]string{"allow": "Allowed", "deny": "Denied", "reply": "Sent"}
 
 func (a *app) printAct(act wire.Act, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(act)
 	}
-	printf(a.Stdout, "%s: %s\n", decisionWords[act.Decision], oneLine(client.JoinKnown(" → ", act.Summary, act.Text)))
+	done := decisionWords[act.Decision]
+	if act.Queued != "" {
+		done = "Queued as " + itemLabel(act.Queued)
+	}
+	printf(a.Stdout, "%s: %s\n", done, oneLine(client.JoinKnown(" → ", act.Summary, act.Text)))
 	return nil
 }
 
@@ -125,34 +115,73 @@ func composeAnswer(open []wire.Ask, askID string, words []string) (r wire.Answer
 	return r, err
 }
 
-func (a *app) printAsks(id string, open []wire.Ask) {
+// printAsks prints the open asks of the session that the user calls id. whyNot, unless empty, is why none can be answered.
+func (a *app) printAsks(id string, open []wire.Ask, whyNot string) {
 	if len(open) == 0 {
-		printf(a.Stdout, "The session asks nothing that we know of.\n")
+		printf(a.Stdout, "%s\n", client.JoinKnown(" ", "The session asks nothing that we know of.", oneLine(whyNot)))
 	}
 	for _, ask := range open {
-		lines := []string{ask.Summary}
-		if !strings.Contains(ask.Summary, ask.Detail) {
-			lines = append(lines, "", ask.Detail, "")
+		how := cmp.Or(whyNot, "Answer it in the agent's terminal.")
+		if ask.Answerable {
+			how = fmt.Sprintf("whowaits answer %s %s --ask %s", id, answerForms(&ask), ask.ID)
 		}
-		for _, q := range ask.Questions {
-			if len(ask.Questions) > 1 {
-				lines = append(lines, q.Text)
-				for _, o := range q.Options {
-					lines = append(lines, "  "+client.JoinKnown(": ", o.Label, o.Description))
-				}
+		printf(a.Stdout, "%s\n%s\n", reveal(strings.Join(askLines(&ask), "\n")), reveal(how))
+	}
+}
+
+func askLines(ask *wire.Ask) []string {
+	lines, detail := []string{ask.Summary}, ask.Detail
+	if ask.Action != nil && ask.Action.Plan != "" {
+		detail = ask.Action.Plan
+	}
+	if !strings.Contains(ask.Summary, detail) {
+		lines = append(lines, "", detail, "")
+	}
+	for _, q := range ask.Questions {
+		if len(ask.Questions) > 1 {
+			lines = append(lines, q.Text)
+			for _, o := range q.Options {
+				lines = append(lines, "  "+client.JoinKnown(": ", o.Label, o.Description))
 			}
 		}
-		for _, o := range ask.Options {
-			lines = append(lines, fmt.Sprintf("  %s: %s", o.ID, o.Label))
-		}
-		how := "Answer it in the agent's terminal."
-		if ask.Answerable && len(ask.Questions) > 0 {
-			how = fmt.Sprintf("whowaits answer %s ANSWER… --ask %s", id, ask.ID)
-		} else if ask.Answerable {
-			how = fmt.Sprintf("whowaits answer %s allow|deny --ask %s", id, ask.ID)
-		}
-		printf(a.Stdout, "%s\n%s\n", reveal(strings.Join(lines, "\n")), reveal(how))
 	}
+	for _, o := range ask.Options {
+		line := fmt.Sprintf("  %s: %s", o.ID, o.Label)
+		if o.Lasting {
+			line += " [also decides later asks]"
+		}
+		lines = append(lines, strings.ReplaceAll(line, "\n", "<U+000A>")) // a label must not pass for two options
+	}
+	return lines
+}
+
+// answerForms says what may follow a session's id, to answer an ask.
+func answerForms(ask *wire.Ask) string {
+	if len(ask.Questions) > 0 {
+		return "ANSWER…"
+	}
+	forms := "allow|deny"
+	if len(ask.Options) > 0 {
+		forms += "|OPTION"
+	}
+	if ask.Action != nil && ask.Action.Kind == session.ActionPlan {
+		forms += " [-m FEEDBACK, with deny]"
+	}
+	return forms
+}
+
+// whyNotAnswer returns the reason and the remedy, if a session's ask cannot be answered from here.
+func whyNotAnswer(ctx context.Context, c *client.Client, id string, open []wire.Ask) string {
+	if slices.ContainsFunc(open, func(ask wire.Ask) bool { return ask.Answerable }) {
+		return ""
+	}
+	view, _ := c.Live(ctx) // the asks can be shown without it
+	for _, row := range view.Sessions {
+		if row.ID == id {
+			return row.WhyNot[session.CanAnswer]
+		}
+	}
+	return ""
 }
 
 // reveal spells out the characters that could hide or reorder part of a command.

@@ -2,6 +2,9 @@ package client
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
 	"net/url"
 
@@ -11,6 +14,22 @@ import (
 // Stop ends a session's turn.
 func (c *Client) Stop(ctx context.Context, id string) error {
 	return c.Send(ctx, http.MethodPost, sessionPath(id)+"/stop", nil, nil)
+}
+
+// StopWithNote is Stop, and also returns when the turn will end, if not at once.
+func (c *Client) StopWithNote(ctx context.Context, id string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	content, err := c.open(ctx, http.MethodPost, sessionPath(id)+"/stop", nil)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = content.Close() }()
+	var pending wire.PendingStop
+	if err := json.NewDecoder(content).Decode(&pending); !errors.Is(err, io.EOF) {
+		return pending.Note, err
+	}
+	return "", nil
 }
 
 // CloseSession ends a session that the daemon started.

@@ -40,7 +40,7 @@ func newRig(t *testing.T) *rig {
 	must(t, err)
 	t.Cleanup(func() { must(t, history.Close()) })
 	r := &rig{t: t, history: history}
-	r.Controller = New(Options{Hub: live.New(t.Context(), live.Options{Store: history}), Store: history})
+	r.Controller = New(Options{Hub: live.New(t.Context(), live.Options{Store: history}), Store: history, Prompts: history})
 	r.sources["rig"] = source{r}
 	return r
 }
@@ -172,7 +172,7 @@ func TestWhatARequestMeans(t *testing.T) {
 func TestAReplyIsRefusedWhileADialogIsOpen(t *testing.T) {
 	r := newRig(t)
 	reply := func(text string) string {
-		_, err := r.Reply(t.Context(), phone, "s", ReplyRequest{Text: text, Queue: true})
+		_, err := r.Reply(t.Context(), phone, "s", ReplyRequest{Text: text})
 		return codeOf(err)
 	}
 	r.equal(reply("hello"), "not_replyable")

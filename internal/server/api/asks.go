@@ -108,7 +108,7 @@ func (a *API) listActs(ctx context.Context, in *actsInput) (*wire.ActPage, error
 	if !ok && in.Before != "" {
 		return nil, errBadCursor
 	}
-	only := []session.Decision{session.Allowed, session.Denied, session.Replied}
+	only := []session.Decision{session.Allowed, session.Denied, session.Replied, session.Pressed}
 	if in.All {
 		only = nil
 	}

@@ -85,7 +85,7 @@ type ReplyRequest struct {
 // Act is the record of an answer or a reply.
 type Act struct {
 	TS       float64 `json:"ts"`
-	Decision string  `json:"decision" enum:"allow,deny,reply,start,stop,withdraw,close,settings" doc:"All but the first three only with all=true"`
+	Decision string  `json:"decision" enum:"allow,deny,reply,keys,start,stop,withdraw,close,settings" doc:"All but the first four only with all=true"`
 	Device   string  `json:"device" doc:"Its name at the time"`
 	DeviceID string  `json:"device_id,omitempty" doc:"Absent for the admin token"`
 	AskID    string  `json:"ask_id,omitempty"`

@@ -50,7 +50,13 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 	case replying:
 		result.Act, err = c.replyOnce(ctx, by, r)
 	case stopping:
-		err = c.stopTurn(ctx, by, r.SessionID)
+		result, err = serve(ctx, by, r, c.endTurn)
+	case listingQueue:
+		result, err = serve(ctx, by, r, c.listQueue)
+	case sendingHeld:
+		result, err = serve(ctx, by, r, c.sendHeld)
+	case removingQueued:
+		result, err = serve(ctx, by, r, c.removeQueued)
 	case closing:
 		err = c.closeSession(ctx, by, r.SessionID)
 	case switchingAway:

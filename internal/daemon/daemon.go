@@ -181,13 +181,18 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	case <-time.After(200 * time.Millisecond):
 	}
 	d.tasks.Go(func() { indexer.Run(ctx) })
+	controller := control.New(control.Options{
+		Hub: d.Hub, Store: storage.writer, Prompts: history, Host: hosted, Agents: agents,
+		AwayMode: awayMode(agents, o.Settings.Data), Relay: relayOver(link, d.Hub),
+	})
+	d.tasks.Go(func() { controller.Run(hubCtx) }) // it stores the prompts that the host gives up
 	d.startUpkeep(ctx, storage)
 	notifier, err := d.startNotifier(ctx, o.Settings, history)
 	return api.Options{
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,
 		Local:     api.Local{MachineID: machine.ID, Agents: agents},
-		Control:   control.New(control.Options{AwayMode: awayMode(agents, o.Settings.Data), Hub: d.Hub, Store: storage.writer, Host: hosted, Agents: agents, Relay: relayOver(link, d.Hub)}),
+		Control:   controller,
 		Doctor:    examiner,
 		Takeout:   kept,
 		Notifier:  notifier,

@@ -58,11 +58,11 @@ func (a *API) registerRoutes() {
 	action(all, "POST /api/agents/{id}/focus", "focus", "Bring the session's tmux or Herdr pane to the front", a.focus)
 	route(all, "POST /api/agents", "startSession", "Start a hosted session", a.startSession)
 	route(all, "POST /api/agents/{id}/continue", "continueSession", "Host a stored session again, in its folder", a.continueSession)
-	action(all, "POST /api/agents/{id}/stop", "stopTurn", "End the running turn, and keep the session", a.stop)
+	register(all, "POST /api/agents/{id}/stop", "stopTurn", "End the running turn, and keep the session", a.endTurn)
 	action(all, "POST /api/agents/{id}/close", "closeSession", "End a session that whowaits started", a.close)
 	route(all, "GET /api/agents/{id}/queue", "listQueue", "List the prompts that are stored for a session", a.listQueue)
 	route(all, "POST /api/agents/{id}/queue/{item}/send", "sendQueued", "Send a held prompt, now or when the turn ends", a.sendItem)
-	action(all, "DELETE /api/agents/{id}/queue/{item}", "removeQueued", "Discard a prompt, if it is still in the queue", a.removeItem)
+	action(all, "DELETE /api/agents/{id}/queue/{item}", "removeQueued", "Discard a queued prompt. That of a hosted session is cancelled, if it has not ended", a.removeItem)
 	route(all, "GET /api/agents/{id}/settings", "getSettings", "Read a hosted session's model and mode, and those on offer; for an operator", a.getSettings)
 	route(all, "PATCH /api/agents/{id}/settings", "changeSettings", "Change a hosted session's model or mode", a.changeSettings)
 	register(all, "GET /api/agents/{id}/turns", "streamTurns", "Follow a hosted session's turns, as messages", a.streamTurns)
@@ -83,6 +83,7 @@ func (a *API) registerRoutes() {
 	route(adminTo("pair devices"), "POST /api/pairings", "createPairing", "Make a single-use sign-in code (admin only)", a.createPairing)
 
 	describeExport(a.huma.OpenAPI())
+	describeStop(a.huma.OpenAPI())
 	describeTurns(a.huma.OpenAPI())
 	describePush(a.huma.OpenAPI())
 }

@@ -14,6 +14,7 @@ var keyboard = &agent.Keyboard{
 	Read:    readInput,
 	Literal: agent.PlainPrompt("Gemini CLI", regexp.MustCompile(`^/\S*`)),
 	Submit:  []session.Key{session.Enter},
+	Clear:   []session.Key{"C-c"},
 	Stop:    []session.Key{session.Escape},
 }
 
@@ -32,8 +33,11 @@ var (
 // placeholders are what an input without text shows: the usual one, and that of vim's insert mode.
 var placeholders = []string{"Type your message or @path/to/file", "Press 'Esc' for NORMAL mode."}
 
-// statusHeight is how far above the input the spinner may be.
-const statusHeight = 10
+const (
+	vimNormal = "Press 'i' for INSERT mode."
+	// statusHeight is how far above the input the spinner may be.
+	statusHeight = 10
+)
 
 func readInput(screen session.Screen) agent.Input {
 	lines := screen.Lines
@@ -62,8 +66,9 @@ func readInput(screen session.Screen) agent.Input {
 	shellHasKeys := slices.ContainsFunc(lines, func(line string) bool {
 		return strings.Contains(line, "│") && (strings.Contains(line, "(Focused)") || strings.Contains(line, "to unfocus)"))
 	})
-	switch words := strings.Join(strings.Fields(text), " "); {
-	case start[1] == "!" || start[1] == "(r:)" || shellHasKeys || strings.HasPrefix(text, "/") || words == "Press 'i' for INSERT mode.":
+	words := strings.Join(strings.Fields(text), " ")
+	switch {
+	case start[1] == "!" || start[1] == "(r:)" || shellHasKeys || strings.HasPrefix(text, "/") || words == vimNormal:
 		input.State = agent.InMode
 	case strings.HasPrefix(text, "  ") && slices.Contains(placeholders, words):
 		input.State = agent.Empty

@@ -17,7 +17,10 @@ var keyboard = &agent.Keyboard{
 	Read:    readInput,
 	Literal: agent.PlainPrompt("OpenCode", regexp.MustCompile(`^(/\S*|(exit|quit|:q)$)`)),
 	Submit:  []session.Key{session.Enter},
+	Clear:   []session.Key{"C-c"},
 	Stop:    []session.Key{session.Escape, session.Escape},
+
+	Detached: true, // version 2 runs its sessions in a server
 }
 
 var (
@@ -50,7 +53,7 @@ func readInput(screen session.Screen) agent.Input {
 		return agent.Input{}
 	}
 	text, mode := strings.Trim(inside[:end], "\n"), inside[end+2:]
-	input := agent.Input{Anchors: []string{lines[edge]}, Working: slices.ContainsFunc(lines[edge+1:], spinner.MatchString)}
+	input := agent.Input{Anchors: lines[edge-len(box) : edge+1], Working: slices.ContainsFunc(lines[edge+1:], spinner.MatchString)}
 	switch popUp := strings.HasSuffix(box[0], "┃"); {
 	case popUp || mode == "Shell" || strings.HasPrefix(text, "/"):
 		input.State = agent.InMode

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
@@ -14,7 +15,10 @@ var keyboard = &agent.Keyboard{
 	Read:    readInput,
 	Literal: agent.PlainPrompt("Qwen Code", regexp.MustCompile(`^(/\S*|\?btw\b|(exit|quit|:w?q!?)$)`)),
 	Submit:  []session.Key{session.Enter},
+	Clear:   []session.Key{"C-c"},
 	Stop:    []session.Key{session.Escape},
+
+	StopNeedsEmpty: true,
 }
 
 var (
@@ -26,7 +30,8 @@ var (
 )
 
 const (
-	placeholder = "Type your message or @path/to/file"
+	placeholder    = "Type your message or @path/to/file"
+	vimPlaceholder = "Press 'i' for INSERT mode and 'Esc' for NORMAL mode."
 	// endOfLine follows the cursor when that is at the end of a line.
 	endOfLine = "\u200b"
 	// statusHeight is how far above the input the spinner may be.
@@ -60,14 +65,22 @@ func readInput(screen session.Screen) agent.Input {
 	}
 	input := agent.Input{Anchors: []string{lines[first]}}
 	input.Working = slices.ContainsFunc(lines[max(first-statusHeight, 0):], working.MatchString)
-	vimNormal := slices.ContainsFunc(lines[bottom:], func(line string) bool { return strings.Contains(line, "-- NORMAL --") })
+	words, footer := strings.Join(strings.Fields(text), " "), strings.Join(lines[bottom:], "\n")
+	vimNormal := strings.Contains(footer, "-- NORMAL --") || words == vimPlaceholder && !strings.Contains(footer, "-- INSERT --")
 	switch {
 	case start[1] == "!" || start[1] == "(r:)" || vimNormal || strings.HasPrefix(text, "/"):
 		input.State = agent.InMode
-	case strings.HasPrefix(text, "  ") && strings.Join(strings.Fields(text), " ") == placeholder:
+	case strings.HasPrefix(text, "  ") && (words == placeholder || words == vimPlaceholder), isSuggestion(text, screen.Uncoloured[first:bottom]):
 		input.State = agent.Empty
 	default:
 		input.State, input.Text = agent.Draft, strings.ReplaceAll(strings.ReplaceAll(text, " "+endOfLine, ""), endOfLine, "")
 	}
 	return input
+}
+
+// isSuggestion reports whether text is what Qwen Code proposes in an empty input. All of that has a colour
+// but its first character, the cursor. Of a draft, only a file's name or the mark of a long paste has one.
+func isSuggestion(text string, uncoloured []string) bool {
+	plain := utf8.RuneCountInString(strings.TrimSpace(strings.Join(uncoloured, "")))
+	return plain <= 1 && utf8.RuneCountInString(text) > 1 && !strings.ContainsAny(text[:1], "@[") && !strings.Contains(text, endOfLine)
 }

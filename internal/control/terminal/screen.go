@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"whowaits/internal/session"
 )
 
 var errStaleScreen = session.Refuse(session.Conflict, "stale_screen", "the screen has changed, or has had its keys already; nothing was pressed")
-
-var views sync.Map
 
 // View is a pane as a user is shown it.
 type View struct {
@@ -23,19 +20,14 @@ type View struct {
 	Text string `json:"Text"`
 }
 
-// View reads a session's pane.
+// View reads a session's pane. It refuses one that the session has left, whose screen is not the session's.
 func (d *Driver) View(ctx context.Context, sessionID string) (View, error) {
-	row, panes, err := d.find(sessionID)
+	p, err := d.open(ctx, sessionID) // so a screen from before a Press never gets the id for after it
 	if err != nil {
 		return View{}, err
 	}
-	// With the lock, a screen from before a Press never gets the id for after it.
-	unlock, err := d.locks.lock(ctx, row.Terminal)
-	if err != nil {
-		return View{}, err
-	}
-	defer unlock()
-	screen, err := panes.Look(ctx, row.Terminal)
+	defer p.unlock()
+	screen, err := p.look(ctx)
 	if err != nil {
 		return View{}, err
 	}
@@ -48,24 +40,20 @@ func (d *Driver) Press(ctx context.Context, sessionID, screenID string, names []
 	if err != nil {
 		return err
 	}
-	row, panes, err := d.find(sessionID)
+	p, err := d.open(ctx, sessionID)
 	if err != nil {
 		return err
 	}
-	unlock, err := d.locks.lock(ctx, row.Terminal)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	screen, err := panes.Look(ctx, row.Terminal)
+	defer p.unlock()
+	screen, err := p.look(ctx)
 	if err != nil {
 		return err
 	}
 	if d.screenID(sessionID, screen) != screenID {
 		return errStaleScreen
 	}
-	views.Delete(sessionID) // a key may leave the screen as it is, and must still not be pressed twice
-	err = panes.Press(ctx, row.Terminal, session.Guard{Occupant: screen.Occupant, Lines: lastStillLines(screen.Lines)}, keys...)
+	d.views.Delete(sessionID) // a key may leave the screen as it is, and must still not be pressed twice
+	err = p.panes.Press(ctx, p.terminal, session.Guard{Occupant: screen.Occupant, Lines: lastStillLines(screen.Lines)}, keys...)
 	if errors.Is(err, session.ErrPaneChanged) {
 		return errStaleScreen
 	}
@@ -73,7 +61,7 @@ func (d *Driver) Press(ctx context.Context, sessionID, screenID string, names []
 }
 
 func (d *Driver) screenID(sessionID string, screen session.Screen) string {
-	salt, _ := views.LoadOrStore(sessionID, rand.Text())
+	salt, _ := d.views.LoadOrStore(sessionID, rand.Text())
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", salt, screen.PID, stillText(screen.Lines)))
 	return fmt.Sprintf("%x", sum[:12])
 }

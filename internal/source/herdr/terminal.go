@@ -78,7 +78,7 @@ func (f *feed) Paste(ctx context.Context, t session.Terminal, guard session.Guar
 		if statusOf(record.Status) == session.Blocked {
 			return session.ErrDialogOpen
 		}
-		return c.Call(ctx, "pane.send_input", map[string]any{"pane_id": record.Pane, "text": text}, nil)
+		return c.Call(ctx, "pane.send_text", map[string]any{"pane_id": record.Pane, "text": text}, nil)
 	})
 }
 

@@ -75,11 +75,11 @@ func New(o Options) *Controller {
 		c.sources[feed.Name()] = feed
 	}
 	c.terminals = terminal.New(o.Hub, o.Agents, feeds)
-	c.queue = queue.New(o.Hub, orNone(o.Prompts), func(ctx context.Context, p session.QueuedPrompt) error {
+	c.queue = queue.New(o.Hub, o.Prompts, func(ctx context.Context, p session.QueuedPrompt) error {
 		_, err := c.sendNow(ctx, p)
 		return err
 	})
-	if o.Host != nil && o.Prompts != nil {
+	if o.Host != nil {
 		o.Host.OnQueue(c.queue.Hosted)
 	}
 	return c

@@ -62,8 +62,10 @@ func (c *Controller) endTurn(ctx context.Context, by auth.Device, sessionID stri
 }
 
 func (c *Controller) closeSession(ctx context.Context, by auth.Device, sessionID string) error {
-	if err := c.Close(ctx, by, sessionID, ""); !errors.Is(err, session.ErrNotFound) {
-		return err
+	if c.Host != nil {
+		if err := c.Close(ctx, by, sessionID, ""); !errors.Is(err, session.ErrNotFound) {
+			return err
+		}
 	}
 	row := c.Hub.Own().Row(sessionID)
 	if row == nil {

@@ -12,22 +12,34 @@ type itemInput struct {
 	Item string `path:"item"`
 }
 
-func (a *API) listQueue(_ context.Context, in *IDPath) (*wire.Queue, error) {
-	out := wire.Queue{Items: []wire.QueueItem{}}
-	state, _ := a.Host.Status(in.ID)
-	for _, p := range state.Prompts {
-		if !p.Running {
-			out.Items = append(out.Items, wire.QueueItem{ID: p.ID, Text: p.Text, QueuedAt: p.QueuedAt.Seconds()})
-		}
+// known returns session.ErrNotFound for a session that is neither live nor stored.
+func (a *API) known(ctx context.Context, id string) error {
+	if a.Hub.Row(id) != nil || a.Host.Hosts(id) {
+		return nil
 	}
-	return &out, nil
+	_, err := a.Store.Record(ctx, session.Clean(id))
+	return err
 }
 
-func (a *API) sendItem(context.Context, *itemInput) (*wire.Act, error) {
-	return nil, session.Refuse(session.Missing, "no_such_item", "that prompt is no longer in the queue")
+func (a *API) listQueue(ctx context.Context, in *IDPath) (*wire.Queue, error) {
+	prompts, err := a.Control.Queue(ctx, in.ID)
+	if err == nil && len(prompts) == 0 {
+		err = a.known(ctx, in.ID)
+	}
+	return &wire.Queue{Items: wire.List(prompts, func(p session.QueuedPrompt) wire.QueueItem {
+		return wire.QueueItem{ID: p.ID, Text: p.Text, QueuedAt: p.QueuedAt.Seconds(), Device: p.DeviceName, Held: p.Problem != "", Problem: p.Problem}
+	})}, err
+}
+
+func (a *API) sendItem(ctx context.Context, in *itemInput) (*wire.Act, error) {
+	act, err := a.Control.SendHeld(ctx, deviceOf(ctx), in.ID, in.Item)
+	return new(actOf(act)), err
 }
 
 func (a *API) removeItem(ctx context.Context, in *itemInput) error {
-	_, err := a.Control.Withdraw(ctx, deviceOf(ctx), in.ID, in.Item, "")
-	return err
+	removed, err := a.Control.RemoveQueued(ctx, deviceOf(ctx), in.ID, in.Item)
+	if removed || err != nil {
+		return err
+	}
+	return a.known(ctx, in.ID)
 }

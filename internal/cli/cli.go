@@ -56,7 +56,7 @@ func Run(ctx context.Context, args []string, world World) int {
 	slog.SetDefault(slog.New(slog.NewTextHandler(world.Stderr, nil)))
 	a := &app{World: world, settings: config.New(all.Known().Hostable().Names()...)}
 	root := a.commands()
-	root.SetArgs(args)
+	root.SetArgs(shieldText(root, args))
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
@@ -87,7 +87,7 @@ func (a *app) commands() *cobra.Command {
 	}
 	group("Run it", a.serveCommand(), a.openCommand(), a.serviceCommand())
 	group("Read sessions", a.timelineCommand(), a.historyCommand(), a.searchCommand(), a.showCommand(), a.exportCommand())
-	group("Act on a session", a.answerCommand(), a.replyCommand(), a.awayCommand(), a.resumeCommand())
+	group("Act on a session", a.answerCommand(), a.replyCommand(), a.queueCommand(), a.stopCommand(), a.awayCommand(), a.resumeCommand())
 	group("Connect agents and phones", a.setupCommand(), a.doctorCommand(), a.pairCommand(), a.devicesCommand(), a.mcpCommand(), a.hookCommand())
 	group("Look after the history", a.backupCommand(), a.restoreCommand(), a.importCommand(), a.reindexCommand(), a.pruneCommand())
 	root.PersistentFlags().AddFlagSet(a.settings.CommonFlags())

@@ -52,6 +52,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 	sessions, agents := a.fromDaemon(sessionIDs), among(all.Known().Names()...)
 	arguments := map[string]cobra.CompletionFunc{
 		"show": inOrder(sessions), "export": inOrder(sessions), "resume": inOrder(sessions), "reply": inOrder(sessions),
+		"stop": inOrder(sessions), "queue": inOrder(sessions), "send": inOrder(sessions), "remove": inOrder(sessions),
 		"answer": inOrder(sessions, among("allow", "deny")), "revoke": inOrder(a.fromDaemon(deviceIDs)),
 		"reindex": inOrder(sessions), "setup": agents, "hook": inOrder(agents), "search": cobra.NoFileCompletions, "help": commandNames,
 		"completion": inOrder(among("bash", "zsh", "fish", "powershell")), "backup": inOrder(folders), "restore": inOrder(folders),

@@ -61,6 +61,10 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 		err = c.closeSession(ctx, by, r.SessionID)
 	case switchingAway:
 		return serve(ctx, by, r, c.setAway)
+	case viewing:
+		return serve(ctx, by, r, c.screen)
+	case pressing:
+		return serve(ctx, by, r, c.press)
 	case focusing:
 		err = c.focus(ctx, r.SessionID)
 	case seeing:

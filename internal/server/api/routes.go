@@ -55,6 +55,8 @@ func (a *API) registerRoutes() {
 	route(all, "GET /api/agents/{id}/answers", "listAnswers", "Page through who answered or replied what", a.listActs)
 	route(all, "GET /api/away", "getAway", "Read this machine's away mode", a.getAway)
 	route(all, "PUT /api/away", "setAway", "Have finished turns outside tmux and Herdr wait for a reply, or no longer, on every machine", a.setAway)
+	route(all, "GET /api/agents/{id}/screen", "getScreen", "Read the text of the session's tmux or Herdr pane; for an operator", a.getScreen)
+	route(all, "POST /api/agents/{id}/keys", "pressKeys", "Press keys in that pane; 409 stale_screen if it no longer shows that screen", a.pressKeys)
 	action(all, "POST /api/agents/{id}/focus", "focus", "Bring the session's tmux or Herdr pane to the front", a.focus)
 	route(all, "POST /api/agents", "startSession", "Start a hosted session", a.startSession)
 	route(all, "POST /api/agents/{id}/continue", "continueSession", "Host a stored session again, in its folder", a.continueSession)

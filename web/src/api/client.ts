@@ -92,6 +92,9 @@ export const api = {
   sendQueued: (id: string, item: string) =>
     request(`${agent(id)}/queue/${item}/send`, { method: "POST" }),
   acts: (id: string, page: Page & Query) => get<Schemas["ActPage"]>(`${agent(id)}/answers`, page),
+  screen: (id: string) => get<Schemas["Screen"]>(`${agent(id)}/screen`),
+  press: (id: string, screen_id: string, keys: string[]) =>
+    write("POST", `${agent(id)}/keys`, { screen_id, keys }),
   focus: (id: string) => request(`${agent(id)}/focus`, { method: "POST" }),
   away: () => get<Schemas["Away"]>("/api/away"),
   setAway: (body: Schemas["AwayRequest"]) => write<Schemas["Away"]>("PUT", "/api/away", body),

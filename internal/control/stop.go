@@ -73,6 +73,10 @@ func (c *Controller) closeSession(ctx context.Context, by auth.Device, sessionID
 	} else if !row.Terminal.Ours {
 		return unable(row, session.CanClose, "not_hosted", "whowaits closes only the sessions that it started")
 	}
+	if _, served := c.Hub.Stopper(sessionID); served && row.Able(session.CanStop) {
+		// An agent's shared server would run the turn on without its terminal. The window closes even if this fails.
+		_, _ = c.endTurn(ctx, by, sessionID, struct{}{})
+	}
 	_, err := c.apply(ctx, by, func() (session.Act, error) {
 		err := deliver(ctx, func(ctx context.Context) error { return c.Starter.Windows.Close(ctx, sessionID) })
 		return session.Act{SessionID: sessionID, Decision: session.Closed}, err

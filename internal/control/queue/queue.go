@@ -70,8 +70,11 @@ type item struct {
 	hosted  bool // the host has it, and sends it
 	sending bool
 	gone    bool
-	// The row's ConnectedAt as it began to wait, and the Watermark that only a later turn's end exceeds.
-	connectedAt, watermark session.Time
+	// The row's as it began to wait. A session that is resumed at once changes only the pid.
+	connectedAt session.Time
+	pid         int
+	// watermark is exceeded by the row's once a turn has ended whose outcome concerns it.
+	watermark session.Time
 }
 
 func (it *item) held() bool { return it.Problem != "" }

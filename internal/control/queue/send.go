@@ -26,7 +26,7 @@ func inTurn(row *live.Row) bool {
 
 // waitFor has it wait on the session that row shows.
 func (it *item) waitFor(row *live.Row) {
-	it.connectedAt, it.watermark = row.ConnectedAt, row.Watermark
+	it.connectedAt, it.pid, it.watermark = row.ConnectedAt, row.PID, row.Watermark
 	if inTurn(row) {
 		it.watermark = -1
 	}

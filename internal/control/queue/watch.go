@@ -34,6 +34,7 @@ const (
 // outcomeProblems has the ends of a turn after which nothing goes by itself.
 var outcomeProblems = map[session.Outcome]string{
 	session.Cancelled:   "The turn before it was stopped.",
+	session.Vanished:    sessionEnded,
 	session.Failed:      "The turn before it failed.",
 	session.RateLimited: "The turn before it hit a rate limit.",
 }
@@ -140,7 +141,7 @@ func (q *Queue) reviewLocked(l *line) *item {
 	}
 	next := l.items[i]
 	switch problem := outcomeProblems[row.Outcome]; {
-	case row.ConnectedAt != next.connectedAt:
+	case row.ConnectedAt != next.connectedAt || row.PID != next.pid && row.PID != 0 && next.pid != 0:
 		q.holdLocked(l, sessionEnded)
 	case row.Status == session.Working || row.Status == session.Blocked:
 		l.turnDue, l.stuckSince = false, time.Time{}

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Client, Session, Transcript } from "../api/types";
+import { isLocal } from "../live/fleet";
 import { LaunchState, useLaunch } from "../start/launch";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
@@ -18,7 +19,68 @@ interface Props {
 }
 
 /** Makes a finished session a hosted one. Its controls take over when the live view lists it. */
-export function Continue({ session, atOnce }: Props) {
+export function Continue(props: Props) {
+  if (props.session.archived) return <p class="quiet">Unarchive it to continue it.</p>;
+  return isLocal(props.session) ? <ContinueHere {...props} /> : <ContinueThere {...props} />;
+}
+
+/** For a session of another machine, which alone can put a transcript back or trust a folder. */
+function ContinueThere({ session, atOnce }: Props) {
+  const agent = clientLabel(session.client);
+  const machine = plain(session.machine);
+  const [caution, setCaution] = useState<Client["resume_caution"]>();
+  const { run, busy, failed } = useAction();
+  const resume = () => {
+    setCaution(undefined);
+    return run("continue the session", () => api.continue(session.id));
+  };
+  const begin = () =>
+    run("continue the session", async () => {
+      const warning = await cautionOf(session);
+      if (warning) setCaution(warning);
+      else await api.continue(session.id);
+    });
+  useEffect(() => {
+    if (atOnce) void begin();
+  }, []);
+  return (
+    <section class="stack continue" aria-label="Continue">
+      {caution ? (
+        <Warning caution={caution} onAccept={resume} onCancel={() => setCaution(undefined)} />
+      ) : (
+        <div class="actions">
+          <Button primary aria-disabled={busy} onClick={begin}>
+            Continue session
+          </Button>
+          <span class="quiet" role="status">
+            {busy
+              ? `Starting ${agent} on ${machine}. This can take a minute.`
+              : `Runs ${agent} again on ${machine}, in this session’s folder.`}
+          </span>
+        </div>
+      )}
+      {failed && <Failure {...failed} />}
+    </section>
+  );
+}
+
+const cautionOf = async (session: Session) =>
+  (await api.clients()).find(({ name }) => name === session.client)?.resume_caution;
+
+function Warning(props: {
+  caution: NonNullable<Client["resume_caution"]>;
+  onAccept: () => void;
+  onCancel: () => void;
+}) {
+  const { caution, ...handlers } = props;
+  return (
+    <Caution title={caution.title} accept="Continue anyway" {...handlers}>
+      {caution.text}
+    </Caution>
+  );
+}
+
+function ContinueHere({ session, atOnce }: Props) {
   const agent = clientLabel(session.client);
   const [transcript, setTranscript] = useState<Transcript>();
   const [question, setQuestion] = useState<Transcript["state"] | "caution">();
@@ -35,8 +97,7 @@ export function Continue({ session, atOnce }: Props) {
   };
   const proceed = (first: typeof caution) => (first ? setQuestion("caution") : resume());
   const decide = async () => {
-    const [now, clients] = await Promise.all([api.transcript(session.id), api.clients()]);
-    const warning = clients.find(({ name }) => name === session.client)?.resume_caution;
+    const [now, warning] = await Promise.all([api.transcript(session.id), cautionOf(session)]);
     setCaution(warning);
     setTranscript(now);
     if (now.state === "present") proceed(warning);
@@ -82,14 +143,7 @@ export function Continue({ session, atOnce }: Props) {
         </Caution>
       )}
       {question === "caution" && caution && (
-        <Caution
-          title={caution.title}
-          accept="Continue anyway"
-          onAccept={resume}
-          onCancel={dismiss}
-        >
-          {caution.text}
-        </Caution>
+        <Warning caution={caution} onAccept={resume} onCancel={dismiss} />
       )}
       {lost && <p class="quiet">It cannot be continued: {plain(transcript.reason ?? "")}.</p>}
       {offered && !question && launch.untrusted === undefined && (

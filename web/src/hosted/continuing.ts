@@ -1,22 +1,15 @@
 import type { Session } from "../api/types";
-import { isLocal } from "../live/fleet";
 import { navigate, sessionPath } from "../shell/router";
 
 /** Tells whether there is a conversation to resume. A row for an MCP client or a pane has no prompt. */
 export function canContinue<S extends Session>(session: S): session is S & { directory: string } {
   const prompted = session.prompts > 0 || session.has_inherited;
-  return (
-    prompted &&
-    isLocal(session) &&
-    !session.parent_id &&
-    !session.archived &&
-    Boolean(session.directory)
-  );
+  return prompted && !session.parent_id && Boolean(session.directory);
 }
 
 /** Tells that for a row of a list. Only a session's page knows if a deleted transcript can be put back. */
 export const canContinueAtOnce = (session: Session): boolean =>
-  canContinue(session) && !session.source_missing;
+  canContinue(session) && !session.archived && !session.source_missing;
 
 // Not in the address, so that no link can start an agent.
 let wanted: string | undefined;

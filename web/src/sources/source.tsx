@@ -51,7 +51,7 @@ function CheckRow({ check }: { check: Check }) {
         <Fix fix={check.fix} />
       </div>
       {check.spoke_at !== undefined && <Spoke at={check.spoke_at} />}
-      {check.spoke_at === undefined && check.state === "ok" && (
+      {check.spoke_at === undefined && check.state === "ok" && check.name !== "Hosting" && (
         <span class="spoke note">Nothing new since start</span>
       )}
     </li>

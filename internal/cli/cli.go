@@ -87,9 +87,10 @@ func (a *app) commands() *cobra.Command {
 	}
 	group("Run it", a.serveCommand(), a.openCommand(), a.serviceCommand())
 	group("Read sessions", a.timelineCommand(), a.historyCommand(), a.searchCommand(), a.showCommand(), a.exportCommand())
-	group("Act on a session", a.answerCommand(), a.replyCommand(), a.queueCommand(), a.stopCommand(), a.awayCommand(), a.resumeCommand())
+	group("Act on a session", a.newCommand(), a.answerCommand(), a.replyCommand(), a.queueCommand(), a.stopCommand(), a.awayCommand(), a.resumeCommand())
 	group("Connect agents and phones", a.setupCommand(), a.doctorCommand(), a.pairCommand(), a.devicesCommand(), a.mcpCommand(), a.hookCommand())
 	group("Look after the history", a.backupCommand(), a.restoreCommand(), a.importCommand(), a.reindexCommand(), a.pruneCommand())
+	root.AddCommand(becomeCommand())
 	root.PersistentFlags().AddFlagSet(a.settings.CommonFlags())
 	root.PersistentPreRunE = a.readSettings
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -35,7 +35,7 @@ const LongestStart = 3 * time.Minute
 
 // Longest returns how long Execute may take over r.
 func (r *Request) Longest() time.Duration {
-	if r.Verb == "start" || r.Verb == "continue" {
+	if r.Verb == starting || r.Verb == removingWorktree || r.Verb == continuing {
 		return LongestStart
 	}
 	return LongestRequest
@@ -65,6 +65,12 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 		return serve(ctx, by, r, c.screen)
 	case pressing:
 		return serve(ctx, by, r, c.press)
+	case starting:
+		result, err = serve(ctx, by, r, c.start)
+	case listingChoices:
+		result, err = serve(ctx, by, r, c.startChoices)
+	case removingWorktree:
+		result, err = serve(ctx, by, r, c.removeWorktree)
 	case focusing:
 		err = c.focus(ctx, r.SessionID)
 	case seeing:

@@ -171,7 +171,8 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	d.tasks.Go(func() { defer stopHub(); hosted.Run(ctx) })
 	d.tasks.Go(func() { registry.Run(ctx) })
 	d.tasks.Go(func() { (&cleared.Linker{Hub: d.Hub, Store: history, Transcribe: storage.writer.Transcribe}).Run(ctx) })
-	sink := hosted.WithoutChildren(d.Hub)
+	starter := d.newStarter(ctx, o, registry)
+	sink := hosted.WithoutChildren(starter.Windows)
 	for _, feed := range feeds {
 		d.tasks.Go(func() { feed.Run(ctx, sink) })
 	}
@@ -182,7 +183,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	}
 	d.tasks.Go(func() { indexer.Run(ctx) })
 	controller := control.New(control.Options{
-		Hub: d.Hub, Store: storage.writer, Prompts: history, Host: hosted, Agents: agents,
+		Hub: d.Hub, Store: storage.writer, Prompts: history, Host: hosted, Starter: starter, Agents: agents,
 		AwayMode: awayMode(agents, o.Settings.Data), Relay: relayOver(link, d.Hub),
 	})
 	d.tasks.Go(func() { controller.Run(hubCtx) }) // it stores the prompts that the host gives up

@@ -103,6 +103,7 @@ func (e *entry) noteDetails(observations []session.Observation) {
 			s.Ended, s.LastWords, s.ResetAt = o.Ended, o.LastWords, o.ResetAt
 		}
 	}
+	s.Terminal.Ours = slices.ContainsFunc(observations, func(o session.Observation) bool { return o.Terminal.Ours })
 	// Herdr knows where a pane is now, and a process only where it began.
 	if e.pane != "" && len(observations) > 0 {
 		s.Terminal = session.Terminal{Kind: session.Herdr, Target: e.pane}

@@ -50,6 +50,8 @@ type Observation struct {
 	// Unsure says that the source reports a failed or cancelled turn as
 	// completed too, so the transcript gets a moment to correct it.
 	Unsure bool `json:"Unsure"`
+	// EndsUnrecorded says that the transcript does not tell when a turn is complete, so alone it shows no status.
+	EndsUnrecorded bool `json:"EndsUnrecorded,omitempty"`
 	// Background says that subagents are at work, so the transcript's record of
 	// a finished turn does not end it.
 	Background bool `json:"Background"`

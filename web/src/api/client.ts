@@ -86,7 +86,6 @@ export const api = {
   // Answering a session, whichever way it was started.
   asks: async (id: string) => (await get<{ asks: Schemas["Ask"][] }>(`${agent(id)}/asks`)).asks,
   answer: (id: string, answer: AnswerRequest) => write("POST", `${agent(id)}/answer`, answer),
-  reply: (id: string, text: string) => write("POST", `${agent(id)}/reply`, { text }),
   send: (id: string, body: Schemas["ReplyRequest"]) => write("POST", `${agent(id)}/reply`, body),
   queue: async (id: string) => (await get<Schemas["Queue"]>(`${agent(id)}/queue`)).items,
   sendQueued: (id: string, item: string) =>
@@ -108,7 +107,6 @@ export const api = {
       START_TIMEOUT_MS,
     ),
   continue: (id: string) => write("POST", `${agent(id)}/continue`, {}, START_TIMEOUT_MS),
-  prompt: (id: string, text: string) => write("POST", `${agent(id)}/reply`, { text, queue: true }),
   unqueue: (id: string, item: string) =>
     request(`${agent(id)}/queue/${item}`, { method: "DELETE" }),
   settings: (id: string) => get<Schemas["Settings"]>(`${agent(id)}/settings`),

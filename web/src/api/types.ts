@@ -32,7 +32,6 @@ export type MessagePage = Schemas["MessagePage"];
 export type Notifications = Schemas["Notifications"];
 export type Pairing = Schemas["Pairing"];
 export type PartialSpan = Schemas["PartialSpan"];
-export type QueuedPrompt = Schemas["QueuedPrompt"];
 export type Resumption = Schemas["Resume"];
 export type Retention = Schemas["Keeping"];
 export type Session = Schemas["Session"];

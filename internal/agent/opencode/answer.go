@@ -128,3 +128,31 @@ func (f *serviceFeed) Reply(ctx context.Context, o session.Observation, text str
 	}
 	return err
 }
+
+// Stop implements session.Stopper. It ends the turns of the session and of its subagents.
+func (f *serviceFeed) Stop(ctx context.Context, o session.Observation) error {
+	w := f.watch.Load()
+	if w == nil {
+		return errDisconnected
+	}
+	// The session comes last, or the end of a subagent would wake it.
+	for _, id := range append(slices.Clip((*w.subagents.Load())[o.SessionID]), o.SessionID) {
+		if err := w.interrupt(ctx, id); err != nil && statusOf(err) != http.StatusNotFound {
+			return err
+		}
+	}
+	return nil
+}
+
+// interrupt ends one session's turn. It first rejects any request for permission, whose dialog would stay in the terminal.
+func (s *service) interrupt(ctx context.Context, id string) error {
+	open, err := s.lookUp(ctx, sessionPath(id, permissionKind))
+	if err != nil {
+		return err
+	}
+	if first := open.Get("0.id").Str; first != "" { // which rejects the others too
+		_, _ = s.call(ctx, http.MethodPost, sessionPath(id, permissionKind, first, "reply"), decision("decision", session.Answer{})) // it may have just been answered
+	}
+	_, err = s.call(ctx, http.MethodPost, sessionPath(id, "interrupt"), nil)
+	return err
+}

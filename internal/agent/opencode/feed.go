@@ -13,8 +13,8 @@ import (
 
 const serviceFeedName = "opencode service"
 
-// serviceFeed reports the sessions of version 2's service, and takes answers and
-// replies to them.
+// serviceFeed reports the sessions of version 2's service, and takes answers,
+// replies and stops for them.
 type serviceFeed struct {
 	agent.ServerFeed
 	state     string // OpenCode's state folder

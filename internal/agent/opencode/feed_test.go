@@ -210,7 +210,7 @@ func TestAPermissionIsAnsweredOnce(t *testing.T) {
 	s.emit("permission.asked", s.permission("s", "p"))
 	ask := s.shows("s blocked permission p")[0].Asks[0]
 	agenttest.Equal(t, "the ask", []string{ask.Summary, ask.Detail, ask.Action.Command, ask.Choices[1].Label},
-		[]string{"shell: ls | wc", "workdir: \"/etc\"\n\nls | wc", "ls | wc", "Always allow ls *, wc *"})
+		[]string{"shell: ls | wc", "workdir: \"/etc\"\n\nls | wc", "ls | wc", "Always allow shell `ls *`, `wc *` in this project (saved in OpenCode's database)"})
 	results := make(chan error)
 	for range 2 {
 		go func() { results <- s.answer(session.Answer{Ask: ask, Message: "Not today"}) }()
@@ -356,4 +356,21 @@ func TestThePasswordGoesNowhereElse(t *testing.T) {
 			t.Errorf("want %q and no password in %+v", want, h)
 		}
 	}
+}
+
+func TestAStopClosesDialogsAndEndsSubagentsFirst(t *testing.T) {
+	s := working(t)
+	s.session("child", "s")
+	s.emit("session.execution.started", row{"sessionID": "child"})
+	s.shows("s working")
+	asked := s.permission("child", "p")
+	s.set("/session/child/permission", []row{asked})
+	s.take("/session/child/interrupt")
+	s.take("/session/s/interrupt")
+	agenttest.Must(t, s.feed.Stop(t.Context(), session.Observation{SessionID: "s"}))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	agenttest.Equal(t, "the requests", s.posts, []string{
+		`POST /api/session/child/permission/p/reply {"decision":"reject"}`, "POST /api/session/child/interrupt", "POST /api/session/s/interrupt",
+	})
 }

@@ -19,7 +19,11 @@ import (
 var pluginSource string
 
 func hooks(home string) *agent.Hooks {
-	return &agent.Hooks{File: filepath.Join(home, "plugins", "whowaits.js"), Plugin: plugin, PIDVariable: "OPENCODE_OWNER_PID", Translate: translate}
+	return &agent.Hooks{
+		File: filepath.Join(home, "plugins", "whowaits.js"), Plugin: plugin, PIDVariable: "OPENCODE_OWNER_PID", Translate: translate,
+		// "opencode run" exits with its turn, and the turns of an ACP agent are its client's.
+		Steerable: func(caller *agent.Caller) bool { return !caller.Given("run", "acp") },
+	}
 }
 
 func plugin(command []string) string {
@@ -77,6 +81,7 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 	}
 	if e.Kind == agent.Asked && !caller.Given("run", "acp", "serve") {
 		e.Offer = offer(payload)
+		showPlan(&e, payload)
 	}
 	return e
 }
@@ -86,6 +91,16 @@ type reply struct {
 	Request string         `json:"request"`       // OpenCode's id for the ask
 	URL     string         `json:"url,omitempty"` // in version 1
 	Body    map[string]any `json:"body"`
+	// Feedback is the prompt that follows a refusal.
+	Feedback string `json:"feedback,omitempty"`
+}
+
+// questionReply answers a question of version 1 or, with no picks, refuses it.
+func questionReply(id string, picks [][]string) reply {
+	if picks == nil {
+		return reply{Request: id, URL: "/question/" + url.PathEscape(id) + "/reject", Body: map[string]any{}}
+	}
+	return reply{Request: id, URL: "/question/" + url.PathEscape(id) + "/reply", Body: map[string]any{"answers": picks}}
 }
 
 func offer(payload gjson.Result) *agent.Offer {
@@ -96,14 +111,14 @@ func offer(payload gjson.Result) *agent.Offer {
 			return nil
 		}
 		return &agent.Offer{Questions: agent.Queries(p.Get("questions")), Reply: func(a session.Answer) any {
-			if !a.Allow {
-				return reply{id, "/question/" + url.PathEscape(id) + "/reject", map[string]any{}}
+			if planPath(p) != "" {
+				return planReply(id, approves(a))
 			}
-			return reply{id, "/question/" + url.PathEscape(id) + "/reply", map[string]any{"answers": a.Picks}}
+			return questionReply(id, a.Picks)
 		}}
 	}
 	return permissionOf(p, payload.Get("call.args")).offer(func(a session.Answer) any {
-		return reply{id, "/permission/" + url.PathEscape(id) + "/reply", decision("reply", a)}
+		return reply{Request: id, URL: "/permission/" + url.PathEscape(id) + "/reply", Body: decision("reply", a)}
 	})
 }
 

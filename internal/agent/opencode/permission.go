@@ -16,6 +16,7 @@ type permission struct {
 	id, name, message string
 	resources         []string
 	always            []string // the patterns that a lasting answer would allow
+	saves             bool     // it is version 2's, which keeps a lasting answer
 	metadata          gjson.Result
 	// input is that of the call which asks, if known. The request leaves out much of
 	// it, such as a command's folder, and version 2 gives a command only in pieces.
@@ -32,7 +33,7 @@ func permissionOf(request, input gjson.Result) *permission {
 	return &permission{
 		id: request.Get("id").Str, name: either("permission", "action").Str, message: request.Get("message").Str,
 		resources: texts(either("patterns", "resources")), always: texts(either("always", "save")),
-		metadata: request.Get("metadata"), input: input,
+		metadata: request.Get("metadata"), input: input, saves: !request.Get("permission").Exists(),
 	}
 }
 
@@ -70,10 +71,22 @@ func (p *permission) request() agent.Request {
 func (p *permission) offer(reply func(session.Answer) any) *agent.Offer {
 	choices := []session.Choice{{ID: "once", Label: "Allow once", Allows: true}}
 	if len(p.always) > 0 {
-		choices = append(choices, session.Choice{ID: "always", Label: "Always allow " + strings.Join(p.always, ", "), Allows: true, Lasting: true})
+		choices = append(choices, session.Choice{ID: "always", Label: p.lastingLabel(), Allows: true, Lasting: true})
 	}
 	choices = append(choices, session.Choice{ID: "reject", Label: "Reject"})
 	return &agent.Offer{Action: p.action(), Detail: p.detail(), Choices: choices, Reply: reply}
+}
+
+// lastingLabel says what the answer "always" allows, and for how long.
+func (p *permission) lastingLabel() string {
+	what := p.name + " `" + strings.Join(p.always, "`, `") + "`"
+	if slices.Contains(p.always, "*") {
+		what = "every use of " + p.name
+	}
+	if p.saves {
+		return session.Clean("Always allow " + what + " in this project (saved in OpenCode's database)")
+	}
+	return session.Clean("Allow " + what + " until OpenCode is restarted (not saved)")
 }
 
 // decision returns the body of an answer, whose choice goes in the named field.

@@ -51,6 +51,17 @@ func (ts threads) root(t *thread) *thread {
 	return nil
 }
 
+// subagents returns the ids of those at work, by that of their top-level session.
+func (ts threads) subagents() map[string][]string {
+	all := map[string][]string{}
+	for id, t := range ts {
+		if root := ts.root(t); root != nil && root != t && t.running {
+			all[root.id] = append(all[root.id], id)
+		}
+	}
+	return all
+}
+
 // family is what a top-level session and its subagents do.
 type family struct {
 	running, delegated bool
@@ -121,7 +132,7 @@ func (t *thread) observation(f *family) session.Observation {
 	says := session.Observation{
 		SessionID: id, Source: session.SourceAgent, Holder: id, Status: t.status, At: t.since, Started: t.started, Background: f.delegated,
 		Client: Name, Directory: session.Clean(t.directory), Title: session.Excerpt(title(t.title), session.TitleLength),
-		Route: serviceFeedName, TakesReplies: true,
+		Route: serviceFeedName, TakesReplies: true, TakesStops: true,
 	}
 	if t.status == session.Idle && t.end.outcome != "" {
 		says.Ended, says.Outcome, says.ResetAt, says.LastWords = max(t.end.at, f.childEnded), t.end.outcome, t.end.resetAt, t.end.words

@@ -40,8 +40,9 @@ type watch struct {
 	stream  *stream
 	threads threads
 	screens screens
-	// open holds the asks as last observed, for other goroutines.
-	open atomic.Pointer[[]*request]
+	// open and subagents hold the asks, and the result of threads.subagents, as last observed, for other goroutines.
+	open      atomic.Pointer[[]*request]
+	subagents atomic.Pointer[map[string][]string]
 }
 
 // snapshot reads the sessions that are at work, and those that may rest in a terminal. Only the
@@ -216,5 +217,6 @@ func endOf(kind string, data gjson.Result, at session.Time) (_ session.Outcome, 
 func (w *watch) observe(at session.Time) []session.Observation {
 	all, open := w.threads.observe(at)
 	w.open.Store(&open)
+	w.subagents.Store(new(w.threads.subagents()))
 	return all
 }

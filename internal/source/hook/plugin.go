@@ -3,6 +3,7 @@ package hook
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
@@ -15,6 +16,7 @@ import (
 
 // pluginLink is the exchange with a plugin. For each answer it writes a line
 // {"ask", "reply"}, and the plugin says how that went in a line {"receipt": ASK, "ok"}.
+// A plugin that has sent {"orders": true} is also given orders, in the place of a reply.
 type pluginLink struct {
 	mu       sync.Mutex
 	out      *json.Encoder
@@ -28,6 +30,9 @@ func (r *Recorder) servePlugin(ctx context.Context, in io.Reader, out io.Writer)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	link := &pluginLink{out: json.NewEncoder(out)}
+	takeOrders := sync.OnceFunc(func() {
+		waiters.Go(func() { r.takeOrders(ctx, func(o order) bool { return link.give(ctx, rand.Text(), o) }) })
+	})
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxPayload)
 	for lines.Scan() {
@@ -35,6 +40,9 @@ func (r *Recorder) servePlugin(ctx context.Context, in io.Reader, out io.Writer)
 		if receipt, ok := link.receipts.LoadAndDelete(gjson.Get(line, "receipt").Str); ok {
 			receipt.(chan bool) <- gjson.Get(line, "ok").Bool()
 			continue
+		}
+		if gjson.Get(line, "orders").Bool() && r.Agent.Hooks.Steerable(&r.Caller) {
+			takeOrders()
 		}
 		got := r.record(ctx, line, session.Now())
 		r.report(ctx, got)

@@ -22,7 +22,11 @@ func Sources(env agent.Env, machineID string) []agent.Agent {
 				feed = feed.WithoutDormant(same.Hooks)
 			}
 		}
-		agents[i].Feeds = append(agents[i].Feeds, feed)
+		if a.Hooks.Plugin != nil {
+			agents[i].Feeds = append(agents[i].Feeds, feed.WithOrders())
+		} else {
+			agents[i].Feeds = append(agents[i].Feeds, feed)
+		}
 	}
 	return append(agents, herdr.New(env, machineID, agents), mcpproxy.New(env))
 }

@@ -1,5 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import { liveRow } from "../src/api/fixtures";
+import { expectAccessible } from "./support/axe";
 import { decide, press } from "./support/decide";
 import { begin, button, promptField, said, send } from "./support/hosting";
 import { accept, showRows } from "./support/rows";
@@ -137,4 +138,18 @@ test("a draft outlasts a refusal, and a session that takes no text says why", as
   await button(page, "Send").click();
   await expect(promptField(page)).toHaveValue("");
   expect(replies).toEqual([{ text: "Go on", queue: true, request_id: expect.any(String) }]);
+});
+
+test("a dialog leads to the screen, which has an address of its own", async ({ page, world }) => {
+  await showRows(page, () => [
+    liveRow("a", { status: "blocked", reason: "dialog", can: ["screen"] }),
+  ]);
+  const json = { screen_id: "1", text: "Do you trust this folder?\n> 1. Yes\n  2. No" };
+  await page.route("**/api/agents/a/screen", (route) => route.fulfill({ json }));
+  await world.open();
+  await page.getByRole("link", { name: "Answer on its screen" }).click();
+  await expect(section(page, "Screen")).toContainText("Do you trust this folder?");
+  await page.reload();
+  await expect(section(page, "Screen")).toContainText("Do you trust this folder?");
+  await expectAccessible(page);
 });

@@ -3,8 +3,8 @@ import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Button } from "../ui/controls";
 
-/** Why the last tap did nothing. It outlives the ask, which may have left the screen by then. */
-export const notice = signal<{ title: string; text: string } | null>(null);
+/** Why the last tap did nothing, or nothing yet. It outlives the ask, which may have left the screen by then. */
+export const notice = signal<{ title: string; text: string; calm?: boolean } | null>(null);
 
 /** Floats over the top of the page, so that it moves no button and is not under the thumb. */
 export function Notice() {
@@ -14,7 +14,7 @@ export function Notice() {
   useEffect(() => dismiss, []);
   if (!notice.value) return null;
   return (
-    <div class="failure floating" role="alert">
+    <div class={notice.value.calm ? "failure floating calm" : "failure floating"} role="alert">
       <p>
         <strong>{notice.value.title}</strong> {notice.value.text}
       </p>

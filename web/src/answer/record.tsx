@@ -14,7 +14,7 @@ import { POLL, useRead } from "../ui/use-read";
 const FIRST = 3;
 const PAGE = 100;
 
-const VERBS: Record<string, string> = {
+const VERBS: Record<Act["decision"], string> = {
   allow: "Allowed",
   deny: "Denied",
   reply: "Replied",
@@ -22,7 +22,8 @@ const VERBS: Record<string, string> = {
   stop: "Stopped",
   withdraw: "Removed a prompt",
   close: "Closed",
-  keys: "Pressed keys",
+  keys: "Pressed",
+  settings: "Changed a setting",
 };
 
 /** Rises with each thing that this page does to a session. */
@@ -63,8 +64,8 @@ export function Acts({ sessionId, row }: { sessionId: string; row: Live | undefi
         {value.acts.map((act) => (
           <li key={`${act.ts} ${act.ask_id}`}>
             <p>
-              <strong class={act.decision}>{VERBS[act.decision] ?? act.decision}</strong> from{" "}
-              {plain(act.device)} <time class="quiet">{moment(act.ts)}</time>
+              <strong class={act.decision}>{VERBS[act.decision]}</strong> from {plain(act.device)}{" "}
+              <time class="quiet">{moment(act.ts)}</time>
             </p>
             {act.summary && <p class="quiet">{revealed(act.summary)}</p>}
             {act.text && <p class="words">“{revealed(act.text)}”</p>}

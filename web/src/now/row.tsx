@@ -20,9 +20,11 @@ export function LiveRow(props: { row: Live; onSeen: () => void; onDismiss: () =>
   const { row } = props;
   const canAct = useCanAct();
   const [replying, setReplying] = useState(false);
-  const queued = row.queue?.length ?? 0;
+  const held = row.queue_held ?? 0;
+  const queued = (row.queue?.length ?? 0) - held;
   const facts = [
     queued > 0 && `${queued} queued`,
+    held > 0 && `${held} held`,
     clientLabel(row.client),
     !row.connected && "exited",
   ];

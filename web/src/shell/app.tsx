@@ -12,6 +12,7 @@ import { followLive } from "../live/stream";
 import { NowPage } from "../now/page";
 import { SearchPage } from "../search/page";
 import { SessionPage } from "../session/page";
+import { ScreenPage } from "../session/screen-page";
 import { SettingsPage } from "../settings/page";
 import { renewPush } from "../settings/push";
 import { SourcesPage } from "../sources/page";
@@ -67,7 +68,8 @@ function Dashboard() {
 function Route({ path }: { path: string }) {
   const Page = PAGES.get(path);
   if (Page) return <Page />;
-  const id = path.match(/^\/sessions\/([^/]+)$/)?.[1];
+  const [, id, screen] = path.match(/^\/sessions\/([^/]+)(\/screen)?$/) ?? [];
+  if (id && screen) return <ScreenPage key={id} id={decodeURIComponent(id)} />;
   if (id) return <SessionPage key={id} id={decodeURIComponent(id)} />;
   return <Empty title="There is no such page" />;
 }

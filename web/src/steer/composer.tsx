@@ -4,6 +4,7 @@ import { acted } from "../answer/record";
 import { SteadyButton } from "../answer/steady-button";
 import { api } from "../api/client";
 import type { Live } from "../api/types";
+import { Link, screenPath } from "../shell/router";
 import { Button } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
@@ -58,8 +59,13 @@ export function Composer({ row, autofocus }: { row: Live; autofocus?: boolean })
           </Button>
         )}
         {row.can.includes("stop") && <Stop row={row} lowest />}
+        {row.can.includes("screen") && (
+          <Link class="button aside" href={screenPath(row.id)}>
+            Screen
+          </Link>
+        )}
         {row.can.includes("close") && (
-          <SteadyButton lowest class="close" onClick={close}>
+          <SteadyButton lowest class="aside" onClick={close}>
             Close session
           </SteadyButton>
         )}

@@ -16,7 +16,7 @@ import { POLL, useRead } from "../ui/use-read";
 /** Lists the prompts that are stored for a session, whether or not it is running. */
 export function Queue({ sessionId, row }: { sessionId: string; row: Live | undefined }) {
   const read = useCallback(() => api.queue(sessionId), [sessionId]);
-  const after = [row?.queue?.join(), row?.status, row?.connected, acted.value];
+  const after = [row?.queue?.join(), row?.queue_held, row?.connected, acted.value];
   const { value: items = [], error, refresh } = useRead(read, { ...POLL, after });
   useStayAtEnd(items.length || undefined);
 

@@ -10,16 +10,10 @@ export async function sendDraft(sessionId: string): Promise<void> {
   try {
     await api.send(sessionId, { text, request_id: draft.requestId(), queue: true });
   } catch (error) {
-    // The same id would only get the same refusal.
-    if (isVerdict(error)) draft.forgetRequest();
+    // The agent failed, which the same id would only be told again. A proxy's 502 has no code.
+    if (error instanceof ApiError && error.status === 502 && error.code) draft.forgetRequest();
     throw error;
   }
   draft.sent(text);
   acted.value++;
 }
-
-/** Tells whether an error is the word of the session's own daemon, not of a proxy or a relay. */
-const isVerdict = (error: unknown) =>
-  error instanceof ApiError &&
-  error.code !== undefined &&
-  !["outcome_unknown", "machine_unreachable"].includes(error.code);

@@ -4,7 +4,8 @@ import { acted } from "../answer/record";
 import { SteadyButton, type SteadyProps } from "../answer/steady-button";
 import { api } from "../api/client";
 import { explain } from "../api/error";
-import type { Live } from "../api/types";
+import type { Live, Schemas } from "../api/types";
+import { plain } from "../text/plain";
 
 /** Ends a session's turn. Some agents stop only once their running tool has ended. */
 export function Stop({ row, ...look }: { row: Live } & Pick<SteadyProps, "text" | "lowest">) {
@@ -14,7 +15,11 @@ export function Stop({ row, ...look }: { row: Live } & Pick<SteadyProps, "text" 
     setStopped(turn);
     notice.value = null;
     try {
-      await api.stop(row.id);
+      const response = await api.stop(row.id);
+      if (response.status === 202) {
+        const { note }: Schemas["PendingStop"] = await response.json();
+        notice.value = { title: "Stopping.", text: plain(note), calm: true };
+      }
       acted.value++;
     } catch (error) {
       setStopped(undefined);

@@ -67,6 +67,13 @@ func (ev *evidence) unanswered(after session.Time) bool {
 	return ev.turn.Running && !ev.turn.Answered && ev.turn.Started > after
 }
 
+// hookSawEnd reports whether v is an agent's own status, and its hooks have told of a turn's end after a moment.
+func (ev *evidence) hookSawEnd(v *session.Observation, after session.Time) bool {
+	return v.Source == session.SourceAgent && slices.ContainsFunc(ev.observations, func(o session.Observation) bool {
+		return o.Source == session.SourceHook && o.PID == v.PID && o.Ended > after
+	})
+}
+
 // replaces reports whether the session is known to be held by other processes than this one.
 func (ev *evidence) replaces(pid int) bool {
 	return pid != 0 && slices.ContainsFunc(ev.observations, func(o session.Observation) bool { return o.PID != 0 }) &&

@@ -89,6 +89,9 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 	next.ask = v.Ask
 	if v.Status == session.Idle && next.Unseen() {
 		next.status, next.dated = session.Done, max(v.At, next.resultDate())
+		if next.Outcome != "" && ev.hookSawEnd(&v, next.Floor) {
+			next.dated = next.ResultAt // the agent goes idle only as the hook ends, which in away mode may be hours later
+		}
 	}
 	return next
 }

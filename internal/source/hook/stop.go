@@ -47,10 +47,11 @@ func (f *Feed) Stop(ctx context.Context, w session.Observation) error {
 // takeStop turns e into the end of its turn if the user has stopped that, and e's hook can tell the agent.
 // The mark stays, as the hooks of parallel calls must say the same, until an event shows that the turn is over.
 func (t *thread) takeStop(e *event) {
-	if e.Subagent != "" {
+	if e.Subagent != "" || e.Kind == agent.Described { // a compaction neither ends a turn nor takes a stop
 		return
 	}
-	if e.Turn != t.Turn || e.Kind != agent.Asked && e.Kind != agent.ToolEnded && e.Kind != agent.Described {
+	inMidTurn := e.Kind == agent.Asked || e.Kind == agent.ToolEnded
+	if e.Turn != t.Turn || !inMidTurn {
 		t.Turn, t.Stopping = e.Turn, false
 	}
 	if t.Stopping && e.Halt != nil {

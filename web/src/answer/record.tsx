@@ -23,7 +23,7 @@ const VERBS: Record<Act["decision"], string> = {
   withdraw: "Removed a prompt",
   close: "Closed",
   keys: "Pressed",
-  settings: "Changed a setting",
+  settings: "Changed",
 };
 
 /** Rises with each thing that this page does to a session. */

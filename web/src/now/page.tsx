@@ -4,6 +4,7 @@ import { Notice } from "../answer/notice";
 import { SteadyButton } from "../answer/steady-button";
 import { api } from "../api/client";
 import type { Live } from "../api/types";
+import { AwaySwitch } from "../away/switch";
 import { lostAt } from "../live/clock";
 import { outOfSight } from "../live/fleet";
 import { byLongestWait, live } from "../live/view";
@@ -50,9 +51,12 @@ export function NowPage() {
       <div class="page-head">
         <h1 aria-live="polite">{headline(rows)}</h1>
         {canAct && (
-          <Link class="button new-session" href="/new">
-            New session
-          </Link>
+          <div class="actions now-actions">
+            <AwaySwitch />
+            <Link class="button" href="/new">
+              New session
+            </Link>
+          </div>
         )}
       </div>
       {leftAt.value !== null && <SinceYouLeft key={leftAt.value} left={leftAt.value} rows={rows} />}

@@ -2,6 +2,7 @@ import type { Live, Session } from "../api/types";
 import { Continue } from "../hosted/continue";
 import { canContinue } from "../hosted/continuing";
 import type { HostedSession } from "../hosted/session";
+import { Settings } from "../hosted/settings";
 import { lostAt } from "../live/clock";
 import { isHosted } from "../live/fleet";
 import { Composer } from "../steer/composer";
@@ -35,6 +36,7 @@ export function Dock({ session, row, hosted, toContinue }: Props) {
       )}
       <Queue sessionId={hosted.id} row={row} />
       {canAct && row?.connected && <Composer row={row} autofocus={autofocus} />}
+      {canAct && row?.connected && row.source === "host" && <Settings row={row} />}
       {ending && !row?.connected && (
         <p class={ending.died ? "failure" : "quiet"} role={ending.died ? "alert" : "status"}>
           {ending.text}

@@ -135,24 +135,76 @@ func TestAHerdrAnswerFitsOnlyTheDialogThatWasSeen(t *testing.T) {
 	equal(t, "input", r.typed(), nil)
 }
 
-func TestAHerdrReplyIsOnlyEverAPrompt(t *testing.T) {
-	r := newPaneRig(t)
-	reply := func(text string) string { return r.post("reply", wire.ReplyRequest{Text: text}) }
-	equal(t, "reply", reply("Ship\tit\x1b[201~\x03\r\nnow\r"), "200 ")
+// replace has another agent take the pane.
+func (r *paneRig) replace(agent string) {
+	r.h.Release(answeredPane)
+	r.h.Launch(answeredPane, agent, "idle")
+	r.eventually(agent+" is idle in the pane", func() bool {
+		row := r.inPane(qualifiedPane)
+		r.id = row.ID
+		return row.Client == agent && row.Status == "idle"
+	})
+}
 
+// showGemini puts a real screen of Gemini CLI in the pane, with pairs of texts replaced.
+func (r paneRig) showGemini(name string, replace ...string) {
+	r.show("../../../agent/gemini/testdata/screens/"+name, replace...)
+}
+
+// react posts a request, and plays the agent: it takes one step after each input that the pane gets.
+func (r paneRig) react(action string, body any, steps ...func()) string {
+	before, result := len(r.typed()), make(chan string, 1)
+	go func() { result <- r.post(action, body) }()
+	for i, step := range steps {
+		r.eventually("the pane has had input", func() bool { return len(r.typed()) > before+i })
+		step()
+	}
+	return <-result
+}
+
+func (r paneRig) reply(text string) string { return r.post("reply", wire.ReplyRequest{Text: text}) }
+
+func TestAHerdrPaneIsRepliedToAndStoppedByItsAgentsKeyboard(t *testing.T) {
+	r := newPaneRig(t)
 	r.show("claude-command")
-	equal(t, "a dialog that Herdr has not noticed", reply("yes"), "409 dialog_open")
+	equal(t, "a dialog that Herdr has not noticed", r.reply("yes"), "409 dialog_open")
 	r.h.Show(answeredPane, "")
+	r.replace("gemini")
+	equal(t, "no input on the screen", r.reply("yes"), "409 unknown_screen")
+	r.showGemini("long")
+	equal(t, "a draft", r.reply("yes"), "409 draft")
+
+	r.showGemini("idle")
+	equal(t, "reply", r.react("reply", wire.ReplyRequest{Text: "Ship it\x1b\x03\r\nnow\r"},
+		func() { r.showGemini("long", "[Pasted Text: 40 lines]", "Ship it\n   now") },
+		func() { r.showGemini("working"); r.h.Set(answeredPane, "working") },
+	), "200 ")
+	r.awaitPane(qualifiedPane, "working")
+	equal(t, "a dialog could open", r.reply("yes"), "409 busy")
+	equal(t, "stop", r.react("stop", nil, func() { r.showGemini("idle"); r.h.Set(answeredPane, "idle") }), "204 ")
+
+	opened := r.react("reply", wire.ReplyRequest{Text: "yes"}, func() { r.showGemini("permission") })
+	equal(t, "a dialog that opens behind the text", opened, "502 undelivered")
+	equal(t, "input", r.typed(), []string{
+		"pane.send_text \x1b[200~Ship it\rnow\x1b[201~", "agent.send_keys enter", "agent.send_keys esc", "pane.send_text \x1b[200~yes\x1b[201~",
+	})
+}
+
+func TestAHerdrReplyToAnUnknownAgentIsOnlyEverAPrompt(t *testing.T) {
+	r := newPaneRig(t)
+	r.replace("amp")
+	equal(t, "reply", r.reply("Ship\tit\x1b[201~\x03\r\nnow\r"), "200 ")
+
 	r.h.Mute()
 	r.h.Set(answeredPane, "working")
-	equal(t, "a dialog could open", reply("yes"), "409 not_replyable")
+	equal(t, "a dialog could open", r.reply("yes"), "409 not_replyable")
 	r.h.Set(answeredPane, "dreaming")
-	equal(t, "an unknown status", reply("yes"), "409 not_replyable")
+	equal(t, "an unknown status", r.reply("yes"), "409 not_replyable")
 	r.h.Set(answeredPane, "blocked")
-	if got := reply("yes"); !strings.HasPrefix(got, "409") {
+	if got := r.reply("yes"); !strings.HasPrefix(got, "409") {
 		t.Errorf("a dialog that we have not heard of: %s", got)
 	}
-	equal(t, "input", r.typed(), []string{"agent.prompt Ship it[201~\nnow"})
+	equal(t, "input", r.typed(), []string{"agent.prompt Ship it[201~ now"})
 }
 
 func TestGoingToAHerdrPaneFocusesIt(t *testing.T) {

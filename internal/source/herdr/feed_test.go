@@ -28,7 +28,7 @@ func TestEverySessionIsReadBeforeTheFeedIsReady(t *testing.T) {
 	equal(t, "observations", got, []session.Observation{{
 		SessionID: "own-id", Source: session.SourceHerdr, Holder: got[0].Holder, Status: session.Blocked, Reason: session.Dialog,
 		Client: "claude", Directory: "/src/app", Title: "Fix parser", Workspace: "acme/w1",
-		Terminal: session.Terminal{Kind: session.Herdr, Target: "acme/w1:p1"}, Route: feedName, TakesReplies: true,
+		Terminal: session.Terminal{Kind: session.Herdr, Target: "acme/w1:p1"}, Route: feedName,
 	}})
 }
 

@@ -30,11 +30,6 @@ func (v *codexVisit) post(action string, body any) error {
 	return v.d.Post(v.t.Context(), "/api/agents/"+v.id+"/"+action, dump(body), nil)
 }
 
-func (v *codexVisit) reply(text string) {
-	v.t.Helper()
-	check(v.t, v.post("reply", wire.ReplyRequest{Text: text}))
-}
-
 // finish waits for the end of the turn, and checks and removes the files that it made.
 func (v *codexVisit) finish(want ...string) {
 	v.t.Helper()
@@ -54,7 +49,7 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 	t.Parallel()
 	v := codexVisit{visit{installed: install(t, codex)}}
 	v.d = v.serve()
-	v.term = v.launch()
+	v.term = outsideTmux(v.installed)
 
 	t.Log("a wait outlasts our restart, and is answered once")
 	v.term.submit("Start a notes file [tool]")
@@ -101,18 +96,43 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 	}
 	v.finish("two.txt")
 
+	t.Log("a stop ends a turn at work, and one that asks")
+	v.reply("Think for a long time [hang]")
+	v.model.awaitScript("hang")
+	v.d.awaitStatus(v.id, "working")
+	v.stopTurn()
+	v.reply("Ask and be stopped [tool]")
+	v.awaitOffer("touch notes.txt")
+	v.term.awaitText(v.permission)
+	v.stopTurn()
+
 	t.Log("a command that is allowed for the session is not asked about again")
 	v.reply("From now on [tool]")
-	check(t, v.post("answer", wire.AnswerRequest{AskID: v.awaitOffer("touch notes.txt").ID, Decision: "allow", OptionID: "acceptForSession"}))
+	check(t, v.post("answer", choose(t, v.awaitOffer("touch notes.txt"), "Allow this exact command in this folder for the rest of this session (not saved)")))
 	v.finish("notes.txt")
 	v.reply("Unasked [tool]")
 	v.finish("notes.txt")
 
-	t.Log("a patch")
+	t.Log("a rule is saved where its label says")
+	v.reply("For good [big]")
+	rules := filepath.Join(v.home, ".codex", "rules", "default.rules")
+	check(t, v.post("answer", choose(t, v.awaitOffer("seq"),
+		"Always allow commands that start with `seq -f row%gend 20000`, outside the sandbox and in every project (saved in "+rules+")")))
+	v.finish()
+	equal(t, "the rules", `prefix_rule(pattern=["seq", "-f", "row%gend", "20000"], decision="allow")`+"\n", v.read(".codex/rules/default.rules"))
+	v.reply("Unasked [big]")
+	v.finish()
+
+	t.Log("a patch, and then another to the same file")
 	v.reply("Write it down [patch]")
 	patch := v.awaitOffer("notes.txt")
 	mentions(t, patch.Detail, "+hello")
 	check(t, v.post("answer", wire.AnswerRequest{AskID: patch.ID, Decision: "allow"}))
+	v.finish("notes.txt")
+	v.reply("From now on [patch]")
+	check(t, v.post("answer", choose(t, v.awaitOffer("notes.txt"), "Allow any change to these files for the rest of this session (not saved)")))
+	v.finish("notes.txt")
+	v.reply("Unasked [patch]")
 	v.finish("notes.txt")
 
 	t.Log("a question is shown while the turn goes on")
@@ -122,6 +142,10 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 	v.term.awaitText("to answer")
 	v.term.press("S-Left")
 	v.term.press("Enter")
+	v.finish()
+	v.reply("Set up a cache [aside]")
+	check(t, v.post("answer", wire.AnswerRequest{AskID: v.awaitOffer("Which database").ID, Decision: "allow", OptionID: "1"}))
+	v.term.awaitText(`[{"answer":"SQLite"`) // the model repeats it
 	v.finish()
 
 	t.Log("in plan mode a question stops the turn")
@@ -139,9 +163,21 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 		return "the model was not told the answer: " + dump(messages)
 	})
 
-	t.Log("a plan is the reply")
+	t.Log("a plan is sent back, approved, and left for later")
 	v.term.submit("Plan the rounding [plan]")
 	v.term.awaitText("Implement this plan?")
+	plan := v.awaitOffer("Round at the end")
+	equal(t, "the plan", "# Round at the end\n", get[wire.AskList](v.d, "/api/agents/"+v.id+"/asks").Asks[0].Action.Plan)
+	check(t, v.post("answer", wire.AnswerRequest{AskID: plan.ID, Decision: "deny", Message: "Round half up [plan]"}))
+	check(t, v.post("answer", choose(t, v.awaitOffer("Round at the end"), "Approve, leave Plan mode and implement")))
+	v.term.awaitText("Mock reply to: Implement the plan.")
+	v.finish()
+	v.term.press("Escape") // the terminal keeps its own question
+	v.term.awaitNoText("Implement this plan?")
+	v.term.awaitText(v.ready)
+	v.term.press("BTab")
+	v.term.submit("Plan the rest [plan]")
+	check(t, v.post("answer", wire.AnswerRequest{AskID: v.awaitOffer("Round at the end").ID, Decision: "deny"}))
 	v.d.await("the plan", func(l wire.Live) bool { return l.Status == "done" && l.LastWords == "# Round at the end" })
 
 	t.Log("the history has what the scripts did, and not the scripts")
@@ -151,8 +187,11 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 			calls = append(calls, m.Text)
 		}
 	}
-	const notes, database = "touch notes.txt", "Which database should we use?"
-	equal(t, "the calls", []string{notes, notes, notes, "touch one.txt", "touch two.txt", notes, notes, "notes.txt", database, "", database}, calls)
+	const notes, rows, database = "touch notes.txt", "seq -f row%gend 20000", "Which database should we use?"
+	equal(t, "the calls", []string{
+		notes, notes, notes, "touch one.txt", "touch two.txt", notes, notes, notes, rows, rows, "notes.txt", "notes.txt", "notes.txt",
+		database, "", database, "", database,
+	}, calls)
 	denied := v.d.api().Calls(v.id).Calls
 	denied = slices.DeleteFunc(denied, func(c wire.Call) bool { return c.OK || !c.Finished })
 	mentions(t, dump(denied), "touch one.txt")

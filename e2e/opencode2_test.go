@@ -42,6 +42,12 @@ func killOpenCodeService(in installed) {
 	killAll(in.t, func(p *process.Process) bool { return int64(p.Pid) == pid && in.houses(p) })
 }
 
+func (v *absence) steerOpenCode2() {
+	v.t.Helper()
+	v.steerOpenCode("Always allow shell `touch *` in this project (saved in OpenCode's database)")
+	equal(v.t, "the saved rules", []string{"shell touch *"}, v.queryOpenCode(`SELECT action || ' ' || resource FROM permission`))
+}
+
 func TestOpenCode2IsFollowedAndAnsweredThroughItsService(t *testing.T) {
 	t.Parallel()
 	v := leave(t, opencode2, launchAsItIs)
@@ -88,7 +94,10 @@ func TestOpenCode2IsFollowedAndAnsweredThroughItsService(t *testing.T) {
 	v.d.awaitOnlyHistory(v.id)
 	v.term = v.openTerminal("PATH="+filepath.Dir(v.bin)+":/usr/bin:/bin", binary, "resume", v.id, "--data", v.data)
 	v.term.awaitText("The tool call is finished.")
-	ask = v.provoke("Start a last one [tool]")
+	v.term.submit("Back again")
+	v.follow("resumed turn", "done completed")
+	v.steerOpenCode2()
+	ask = v.provoke("Start a last one [slow]")
 	equal(t, "the sessions", 1, len(v.d.live()))
 
 	password := []byte(gjson.Get(v.read(opencodeService), "password").Str)
@@ -117,7 +126,7 @@ func TestOpenCode2OnItsOwnIsAnsweredThroughItsPlugin(t *testing.T) {
 	t.Parallel()
 	v := leave(t, opencode2, func(in installed) *terminal {
 		in.setUp()
-		return in.launch("--standalone")
+		return outsideTmux(in, "--standalone")
 	})
 	v.allowAndDeny()
 
@@ -127,6 +136,9 @@ func TestOpenCode2OnItsOwnIsAnsweredThroughItsPlugin(t *testing.T) {
 	v.term.awaitText("Postgres")
 	v.term.press("Escape")
 	v.follow("dismissal", "idle cancelled")
+
+	v.steerOpenCode2()
+	v.d.markSeen(v.id)
 	v.term.kill()
 	v.d.awaitOnlyHistory(v.id)
 }

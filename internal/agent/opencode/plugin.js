@@ -152,7 +152,8 @@ async function server({ client, directory, worktree }) {
   send({ type: "loaded" });
   return {
     event: async ({ event }) => {
-      if (event.type === "message.updated" && event.properties?.info?.role === "user") notePrompt(event.properties.info);
+      if (event.type === "message.updated" && event.properties?.info?.role === "user")
+        notePrompt(event.properties.info);
       if (!wanted.test(event.type) || !event.properties) return;
       follow(event, client);
       const { sessionID, tool } = event.properties;

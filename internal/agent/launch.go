@@ -15,6 +15,8 @@ type Launch struct {
 	Models     []string
 	FixedModel bool
 	Modes      []LaunchMode
+	// EndsUnrecorded says that its transcript does not tell when a turn is complete.
+	EndsUnrecorded bool
 	// NewID returns an id that the program takes for its session. It is nil if the program chooses its own.
 	NewID func() string
 	// Args returns the arguments. The program must read no part of o as a flag or a subcommand.

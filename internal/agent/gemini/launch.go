@@ -7,7 +7,7 @@ import (
 )
 
 var launch = agent.Launch{
-	Install: "npm install -g @google/gemini-cli", NewID: uuid.NewString,
+	Install: "npm install -g @google/gemini-cli", NewID: uuid.NewString, EndsUnrecorded: true,
 	Modes: []agent.LaunchMode{
 		{ID: "default", Label: "Ask before edits and commands"},
 		{ID: "auto_edit", Label: "Accept edits"},

@@ -6,9 +6,11 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 // FeedName is the name of the windows among the feeds.
@@ -38,26 +40,38 @@ func (ws *Windows) hear(feed string, all []session.Observation) {
 
 // Run notices the agents that exit, and keeps the files up to date, until ctx ends.
 func (ws *Windows) Run(ctx context.Context) {
-	var saved []Window
 	for running := true; running; {
 		select {
 		case <-ctx.Done():
 			running = false
 		case <-session.NextTick(session.Tick):
 		}
-		ws.refresh()
-		open := ws.All()
-		for _, w := range open {
-			if !slices.ContainsFunc(saved, func(old Window) bool { return old.Name == w.Name && old.SessionID == w.SessionID }) {
-				ws.save(w)
-			}
+		ws.passOnHangups()
+		ws.mu.Lock()
+		ws.refreshLocked()
+		moved, ended := ws.moved, ws.ended
+		ws.moved, ws.ended = nil, nil
+		ws.mu.Unlock()
+		for _, w := range moved {
+			ws.save(w)
 		}
-		for _, old := range saved {
-			if !slices.ContainsFunc(open, func(w Window) bool { return w.Name == old.Name }) {
-				_ = os.Remove(ws.file(&old)) // or else the next daemon does
-			}
+		for _, w := range ended {
+			_ = os.Remove(ws.file(w)) // or else the next daemon does
 		}
-		saved = open
+	}
+}
+
+// passOnHangups ends the agents that have outlived a pane which the user closed.
+func (ws *Windows) passOnHangups() {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	for _, w := range ws.all {
+		if !w.inPane {
+			w.inPane = proc.HasTerminal(w.Process.PID)
+		} else if proc.LacksTerminal(w.Process.PID) {
+			w.inPane = false
+			w.signal(syscall.SIGHUP)
+		}
 	}
 }
 
@@ -68,12 +82,17 @@ func (ws *Windows) refresh() {
 }
 
 func (ws *Windows) refreshLocked() {
-	ws.all = slices.DeleteFunc(ws.all, func(w *Window) bool { return !w.Process.Alive() })
+	var open []*Window
 	var says []session.Observation
 	for _, w := range ws.all {
+		if !w.Process.Alive() {
+			ws.ended = append(ws.ended, w)
+			continue
+		}
 		ws.followLocked(w, session.Now())
-		says = append(says, w.observation())
+		open, says = append(open, w), append(says, w.observation())
 	}
+	ws.all = open
 	if !reflect.DeepEqual(says, ws.said) {
 		ws.said = says
 		ws.Sink.Update(FeedName, says)
@@ -86,6 +105,7 @@ func (w *Window) observation() session.Observation {
 	return session.Observation{
 		SessionID: id, Placeholder: placeholder, Source: session.SourceProcess, Holder: w.Name, HeldSince: w.Opened,
 		Status: session.Unknown, Client: w.Client, Directory: w.Directory, PID: w.Process.PID, Terminal: w.Terminal,
+		EndsUnrecorded: w.EndsUnrecorded,
 	}
 }
 
@@ -114,6 +134,7 @@ func (ws *Windows) followLocked(w *Window, now session.Time) {
 	slices.Sort(inPane)
 	if ids := slices.Compact(inPane); len(ids) == 1 {
 		w.SessionID, w.heard = ids[0], now
+		ws.moved = append(ws.moved, *w)
 	}
 	w.left = w.heard != 0 && now.Sub(w.heard) > silence
 }

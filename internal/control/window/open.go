@@ -16,22 +16,20 @@ import (
 	"whowaits/internal/sys/proc"
 )
 
-const (
-	// settleTime is how long an agent is watched, for a sign of its session or for its exit. One
-	// that gives neither is slow, has no hooks, or shows a dialog.
-	settleTime = 5 * time.Second
-	// openTime bounds tmux, which runs the user's settings if it starts a server.
-	openTime = 30 * time.Second
-)
+// openTime bounds tmux, which runs the user's settings if it starts a server.
+const openTime = 30 * time.Second
 
 // Open starts a program in a folder. It goes on if the caller leaves, and fails if the program exits at once.
 func (ws *Windows) Open(ctx context.Context, p Program, dir string, o agent.Opening) (Window, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), openTime+settleTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), openTime+ws.settleTime)
 	defer cancel()
 	if p.NewID != nil {
 		o.ID = p.NewID()
 	}
-	w := &Window{Name: "whowaits-" + strings.ToLower(rand.Text()[:8]), Client: p.Name, Directory: dir, Opened: session.Now(), SessionID: o.ID}
+	w := &Window{
+		Name: "whowaits-" + strings.ToLower(rand.Text()[:8]), Client: p.Name, Directory: dir, Opened: session.Now(),
+		SessionID: o.ID, EndsUnrecorded: p.EndsUnrecorded,
+	}
 	if err := ws.spawn(ctx, w, command{Args: append([]string{p.Path}, p.Args(o)...), Dir: dir, Environ: ws.Environ}); err != nil {
 		return Window{}, session.Refuse(session.AgentFailed, "tmux_failed", "cannot open a tmux window: %v", err)
 	}
@@ -40,7 +38,7 @@ func (ws *Windows) Open(ctx context.Context, p Program, dir string, o agent.Open
 	if !ended && (err == nil || w.Process.Alive()) {
 		return settled, nil
 	}
-	_, _ = os.Remove(ws.commandFile(w)), os.Remove(ws.file(w))
+	_ = os.Remove(ws.commandFile(w)) // if it got no further than that
 	return Window{}, session.Refuse(session.AgentFailed, "agent_failed", "%s exited as it started:\n%s", p.Label, lastLines(text))
 }
 
@@ -74,7 +72,7 @@ func (ws *Windows) spawn(ctx context.Context, w *Window, c command) error {
 
 // settle returns w as it is once another source tells of its session, its agent exits, or time is up.
 func (ws *Windows) settle(ctx context.Context, w *Window) Window {
-	ctx, cancel := context.WithTimeout(ctx, settleTime)
+	ctx, cancel := context.WithTimeout(ctx, ws.settleTime)
 	defer cancel()
 	for {
 		ws.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	atomicfile "github.com/natefinch/atomic"
@@ -31,9 +32,12 @@ type Window struct {
 	Opened    session.Time     `json:"opened"`
 	// SessionID is empty until an agent that chooses its own id has told it.
 	SessionID string `json:"session_id"`
+	// EndsUnrecorded is that of the agent's Launch.
+	EndsUnrecorded bool `json:"ends_unrecorded,omitempty"`
 
-	heard session.Time // when another source last told of the session
-	left  bool         // they have all ceased to, so the pane may show another by now
+	inPane bool         // the process had its terminal when we last looked
+	heard  session.Time // when another source last told of the session
+	left   bool         // they have all ceased to, so the pane may show another by now
 }
 
 // ID returns the id of w's row in the live view, and whether that is made up.
@@ -57,19 +61,25 @@ type Options struct {
 // Windows are those that are open. As a Sink, it passes on what the other feeds say.
 type Windows struct {
 	Options
-	versions sync.Map // what each build of a program printed for --version
+	// settleTime is how long a new agent is watched, for a sign of its session or for its exit. One
+	// that gives neither is slow, has no hooks, or shows a dialog.
+	settleTime time.Duration
+	versions   sync.Map // what each build of a program printed for --version
 
 	mu     sync.Mutex // held while the Sink is told
 	all    []*Window
 	others map[string][]session.Observation // by feed
 	said   []session.Observation
+	// Run brings the files of these up to date, since a feed must not wait for the disk.
+	moved []Window
+	ended []*Window
 }
 
 const fileSuffix = ".json"
 
 // New returns the windows that earlier daemons left open, and tells the sink of them.
 func New(o Options) *Windows {
-	ws := &Windows{Options: o, others: map[string][]session.Observation{}}
+	ws := &Windows{Options: o, settleTime: 5 * time.Second, others: map[string][]session.Observation{}}
 	entries, _ := os.ReadDir(o.Dir) // it is made for the first window
 	for _, entry := range entries {
 		w, path := &Window{}, filepath.Join(o.Dir, entry.Name())
@@ -94,19 +104,24 @@ func (ws *Windows) All() (all []Window) {
 	return all
 }
 
-// Close ends the window that holds a session, and returns once its agent has exited.
+// exitTime is how long an agent has to exit by itself when its window is closed.
+const exitTime = 5 * time.Second
+
+// Close ends the agent in the window that holds a session, and so the window. It returns once that has exited.
 func (ws *Windows) Close(ctx context.Context, sessionID string) error {
 	all := ws.All()
-	i := slices.IndexFunc(all, func(w Window) bool { id, _ := w.ID(); return id == sessionID && w.Process.Alive() })
+	i := slices.IndexFunc(all, func(w Window) bool { id, _ := w.ID(); return id == sessionID })
 	if i < 0 {
 		return session.Refuse(session.Conflict, "not_ours", "whowaits did not start this session, or it has ended")
 	}
-	if err := tmux.Kill(ctx, all[i].Terminal); err != nil {
-		return err
-	}
-	for all[i].Process.Alive() {
+	w := &all[i]
+	w.signal(syscall.SIGHUP)
+	for began := time.Now(); w.Process.Alive(); {
+		if time.Since(began) > exitTime {
+			w.signal(syscall.SIGKILL)
+		}
 		if !sys.Sleep(ctx, lookEvery) {
-			return session.Refuse(session.TimedOut, "still_running", "its window is closed, but process %d has not exited", all[i].Process.PID)
+			return session.Refuse(session.TimedOut, "still_running", "process %d has not exited", w.Process.PID)
 		}
 	}
 	ws.refresh()

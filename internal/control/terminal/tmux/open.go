@@ -52,18 +52,9 @@ func Release(ctx context.Context, t session.Terminal) (text string, ended bool, 
 		"display-message", "-p", "-t", pane, "#{pane_dead}", ";", "capture-pane", "-p", "-J", "-S", "-20", "-t", pane)
 	text, ended = strings.CutPrefix(out, "1\n")
 	if ended {
-		err = Kill(ctx, t)
-	}
-	return text, ended, err
-}
-
-// Kill removes a pane, which hangs up on its program.
-func Kill(ctx context.Context, t session.Terminal) error {
-	pane, err := paneOf(t)
-	if err == nil {
 		_, err = run(ctx, t.Socket, "kill-pane", "-t", pane)
 	}
-	return err
+	return text, ended, err
 }
 
 // AttachCommand returns the shell command that shows a pane from Open.

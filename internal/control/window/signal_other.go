@@ -1,0 +1,7 @@
+//go:build !unix
+
+package window
+
+import "syscall"
+
+func (w *Window) signal(syscall.Signal) {}

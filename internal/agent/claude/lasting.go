@@ -2,6 +2,7 @@ package claude
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -46,12 +47,12 @@ func planPermits() []permit {
 	}
 }
 
-// places says how long a change holds, and where it is saved.
-var places = map[string]string{
-	"session":         "for this session only",
-	"localSettings":   "from now on, saved in the project's .claude/settings.local.json",
-	"projectSettings": "from now on, saved in the project's shared .claude/settings.json",
-	"userSettings":    "in every project from now on, saved in your own settings.json",
+// labels say, for each destination, how long a change holds and where it is saved.
+var labels = map[string]string{
+	"session":         "For this session, allow %s",
+	"localSettings":   "Always allow %s, saved in the project's .claude/settings.local.json",
+	"projectSettings": "Always allow %s, saved in the project's shared .claude/settings.json",
+	"userSettings":    "Always allow %s in every project, saved in your own settings.json",
 }
 
 // lastingPermits returns a permit for the suggested rules, and another for the suggested folders
@@ -63,14 +64,14 @@ func lastingPermits(suggestions gjson.Result) (permits []permit) {
 	}{{"always", []string{"addRules"}}, {"access", []string{"addDirectories", "setMode"}}} {
 		p := permit{Choice: session.Choice{ID: group.id, Allows: true, Lasting: true}}
 		var allowed []string
-		var place string
+		var destination string
 		for _, s := range suggestions.Array() {
-			what, where := grants(s), places[s.Get("destination").Str]
-			if slices.Contains(group.types, s.Get("type").Str) && what != nil && where != "" && (place == "" || place == where) {
-				allowed, place, p.updates = append(allowed, what...), where, append(p.updates, json.RawMessage(s.Raw))
+			what, to := grants(s), s.Get("destination").Str
+			if slices.Contains(group.types, s.Get("type").Str) && what != nil && labels[to] != "" && (destination == "" || destination == to) {
+				allowed, destination, p.updates = append(allowed, what...), to, append(p.updates, json.RawMessage(s.Raw))
 			}
 		}
-		p.Label = "Allow " + strings.Join(allowed, " and ") + " " + place
+		p.Label = fmt.Sprintf(labels[destination], strings.Join(allowed, " and "))
 		if allowed != nil && len(p.Label) <= maxLabel && !strings.ContainsFunc(p.Label, isHidden) {
 			permits = append(permits, p)
 		}

@@ -31,11 +31,11 @@ func TestALastingChoiceSaysAllThatItReturns(t *testing.T) {
 	}, ",")
 	for suggestions, want := range map[string]map[string]string{
 		test + "," + folder + "," + edits: {
-			"Allow commands that match “npm test *” and the command “ls” from now on, saved in the project's .claude/settings.local.json": test,
-			"Allow access to “/srv” and all edits and file commands (such as rm) in its folders for this session only":                    folder + "," + edits,
+			"Always allow commands that match “npm test *” and the command “ls”, saved in the project's .claude/settings.local.json": test,
+			"For this session, allow access to “/srv” and all edits and file commands (such as rm) in its folders":                   folder + "," + edits,
 		},
-		read + "," + tool:    {"Allow reading “/etc/**” for this session only": read},
-		unknown + "," + tool: {"Allow every use of “mcp__db__query” in every project from now on, saved in your own settings.json": tool},
+		read + "," + tool:    {"For this session, allow reading “/etc/**”": read},
+		unknown + "," + tool: {"Always allow every use of “mcp__db__query” in every project, saved in your own settings.json": tool},
 		unknown:              {},
 		rules("session", `{"toolName":"Bash","ruleContent":"ls\u202e"}`):                          {},
 		rules("session", `{"toolName":"Bash","ruleContent":"`+strings.Repeat("x", maxLabel)+`"}`): {},

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,10 @@ type Keyboard struct {
 	// MostPastes lines is then pasted line by line, with that key between, and has no line end in it.
 	LineBreak  string
 	MostPastes int
+	// LongestPaste is how many characters each of those pastes may have. Zero means 500: agents take more for an attachment.
+	LongestPaste int
+	// MostBytes, unless zero, is how long all those pastes and keys may be together.
+	MostBytes int
 	// Submit sends what the input holds.
 	Submit []session.Key
 	// Clear empties a Draft, and may lose it. It is only used on text that the user did not leave there.
@@ -35,19 +40,18 @@ type Keyboard struct {
 // Pastes returns what a terminal sends to put text into the input.
 func (k *Keyboard) Pastes(text string) string {
 	const begin, end = "\x1b[200~", "\x1b[201~"
-	const longest = 500 // characters. An agent takes a longer paste for an attachment.
 	var input strings.Builder
 	pastes := 0
 	for i, line := range strings.Split(text, "\n") {
 		if i > 0 {
 			input.WriteString(k.LineBreak)
 		}
-		for piece := range slices.Chunk([]rune(line), longest) {
+		for piece := range slices.Chunk([]rune(line), cmp.Or(k.LongestPaste, 500)) {
 			input.WriteString(begin + string(piece) + end)
 			pastes++
 		}
 	}
-	if pastes > k.MostPastes {
+	if pastes > k.MostPastes || k.MostBytes > 0 && input.Len() > k.MostBytes {
 		return begin + strings.ReplaceAll(text, "\n", "\r") + end
 	}
 	return input.String()
@@ -60,6 +64,8 @@ type Input struct {
 	Text string
 	// Working says that the screen shows a turn, or other work that could open a dialog.
 	Working bool
+	// Inserting says that the input is in Vim's insert mode, so that a first Esc only leaves that.
+	Inserting bool
 	// Anchors are whole lines of the screen that a dialog would displace. They should not change by themselves.
 	Anchors []string
 	// SetAside empties a Draft without losing it. It is nil if nothing does, and then a reply is refused.

@@ -57,7 +57,10 @@ func readInput(s session.Screen) agent.Input {
 	}
 	first, footer := s.Lines[top+1], s.Lines[bottom+1:]
 	shown, prompted := strings.CutPrefix(first, "❯\u00a0")
-	in := agent.Input{Anchors: []string{s.Lines[bottom-1], s.Lines[len(s.Lines)-1]}, Working: mentions(footer, "esc to interrupt")}
+	in := agent.Input{
+		Anchors: []string{s.Lines[bottom-1], s.Lines[len(s.Lines)-1]},
+		Working: mentions(footer, "esc to interrupt"), Inserting: mentions(footer, "-- INSERT --"),
+	}
 	switch {
 	case strings.HasPrefix(first, "!"), slices.ContainsFunc(footer, otherFooter.MatchString):
 		in.State = agent.InMode

@@ -12,8 +12,9 @@ import (
 // keyboard has no key that a dialog takes for an approval. Dialogs ignore pastes too.
 var keyboard = &agent.Keyboard{
 	Read: readInput, Literal: literal,
-	// This is Shift+Enter: Ctrl+J would move a dialog's selection. Codex is slow to take many pastes.
-	LineBreak: "\x1b[13;2u", MostPastes: 30,
+	// This is Shift+Enter: Ctrl+J would move a dialog's selection. Codex reads 1024 bytes at
+	// a time, and if they hold a whole paste or key, leaves the rest unread until more arrives.
+	LineBreak: "\x1b[13;2u", MostPastes: 100, MostBytes: 1000,
 	Submit: []session.Key{session.Tab},
 	Stop:   []session.Key{session.Escape},
 }
@@ -37,16 +38,16 @@ func literal(text string) (string, error) {
 // readInput looks for the input at the foot of the screen: a line that begins
 // with a solid "›", more lines, a blank one, and a short footer.
 func readInput(s session.Screen) agent.Input {
-	const longestFooter = 3
+	const longestFooter = 5
 	gap := len(s.Lines) - 1
 	for gap >= 0 && strings.HasPrefix(s.Lines[gap], "  ") {
 		gap--
 	}
 	footer := s.Lines[gap+1:]
-	if gap < 0 || s.Lines[gap] != "" || len(footer) == 0 || len(footer) > longestFooter {
+	if gap < 1 || len(footer) == 0 || len(footer) > longestFooter {
 		return agent.Input{}
 	}
-	top := gap
+	top := gap - 1
 	for top > 0 && (s.Lines[top] == "" || strings.HasPrefix(s.Lines[top], "  ")) {
 		top--
 	}
@@ -57,6 +58,8 @@ func readInput(s session.Screen) agent.Input {
 	switch {
 	case hinted && slices.ContainsFunc(s.Lines[top:gap], option.MatchString):
 		return agent.Input{State: agent.InDialog, Anchors: footer}
+	case s.Lines[gap] != "":
+		return agent.Input{}
 	case hinted, strings.HasPrefix(s.Lines[top], "!"):
 		in.State = agent.InMode
 	case !strings.HasPrefix(s.Solid[top], "›"): // it is faint in the conversation, and while the input is disabled

@@ -85,10 +85,8 @@ func (p *pane) inForeground(pid int, screen session.Screen) bool {
 
 // shared reports whether another session has the pane's foreground too, as do the threads of one process.
 func (p *pane) shared(screen session.Screen) bool {
-	rows, _ := p.own.Rows()
-	return slices.ContainsFunc(rows, func(other *live.Row) bool {
-		return other.ID != p.row.ID && other.Connected && !other.Placeholder &&
-			paneKey(other.Terminal) == paneKey(p.terminal) && p.inForeground(other.PID, screen)
+	return slices.ContainsFunc(p.own.Neighbours(p.row.ID), func(other session.Observation) bool {
+		return paneKey(other.Terminal) == paneKey(p.terminal) && p.inForeground(other.PID, screen)
 	})
 }
 

@@ -17,6 +17,8 @@ import (
 const (
 	// reactionTime is how long an agent may take to act on keys.
 	reactionTime = 15 * time.Second
+	// statusTime is how long a session's status may take to show a new turn.
+	statusTime = 2 * time.Second
 	// pasteTime lets a paste end. An agent may take a key right behind it for a part of it.
 	pasteTime = 60 * time.Millisecond
 )
@@ -168,8 +170,8 @@ func (p *pane) submit(ctx context.Context, text string, bringBack []session.Key)
 	if err != nil {
 		return err
 	}
-	// The next reply must find the session working. Its status follows the screen by a moment.
-	_, _ = p.await(ctx, redrawTime, func(sight) error {
+	// The next reply must find the session working.
+	_, _ = p.await(ctx, statusTime, func(sight) error {
 		if p.inTurn() || p.own.TurnStarted(p.row.ID) > before {
 			return nil
 		}

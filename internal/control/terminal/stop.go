@@ -30,6 +30,9 @@ func (d *Driver) Stop(ctx context.Context, sessionID string) error {
 	if p.keyboard == nil {
 		return errNoKeyboard
 	}
+	if err := p.leaveInsertMode(ctx); err != nil {
+		return err
+	}
 	var before sight
 	err = p.send(ctx, redrawTime, p.stoppable, func(seen sight) error {
 		before = seen
@@ -62,13 +65,32 @@ func (p *pane) stoppable(seen sight) error {
 	switch {
 	case !p.inTurn():
 		return errNoTurn
-	case seen.State == agent.InDialog && p.row.Status == session.Blocked:
+	case seen.State == agent.InDialog: // without hooks, the status may not tell of an ask
 		return nil
 	case seen.State == agent.Draft && p.keyboard.StopNeedsEmpty:
 		return errDraftInWay
 	default:
 		return atInput(seen)
 	}
+}
+
+func (p *pane) leaveInsertMode(ctx context.Context) error {
+	err := p.send(ctx, redrawTime, p.stoppable, func(seen sight) error {
+		if !seen.Inserting {
+			return nil
+		}
+		return p.press(ctx, seen, session.Escape)
+	})
+	if err != nil {
+		return err
+	}
+	_, err = p.await(ctx, reactionTime, func(seen sight) error {
+		if seen.Inserting {
+			return errInMode
+		}
+		return nil
+	})
+	return err
 }
 
 // finishStop presses the further keys while the screen shows the turn, and waits for its end.

@@ -42,7 +42,7 @@ func (ev *evidence) transcript() session.Observation {
 	says := session.Observation{Source: session.SourceTranscript, Status: session.Idle, Started: t.Started}
 	held := heldSince(ev.observations)
 	switch {
-	case !t.Running && t.Ended == 0:
+	case !t.Running && t.Ended == 0, t.Running && len(ev.observations) == 1 && ev.observations[0].EndsUnrecorded:
 		says.Status = session.Unknown
 	case !t.Running && t.Outcome == session.Completed && ev.subagents.runningSince(held):
 		says.Status, says.At, says.Heard = session.Working, t.Started, t.Ended

@@ -57,6 +57,9 @@ type line struct {
 	users     int     // the calls that keep it in memory
 	busy      int     // the calls during which nothing may go by itself
 
+	// pane is where the session runs, if its id is a placeholder.
+	pane session.Terminal
+
 	// turnDue says that a prompt has gone, and its turn has not been seen. The watermark was then sentAt.
 	turnDue  bool
 	sentAt   session.Time
@@ -91,21 +94,22 @@ func New(hub *live.Hub, store Store, send Send) *Queue {
 	}
 }
 
-// useLocked returns a session's line, which stays in memory until it is released.
-func (q *Queue) useLocked(sessionID string) *line {
+func (q *Queue) lineLocked(sessionID string) *line {
 	l := q.lines[sessionID]
 	if l == nil {
 		l = &line{sessionID: sessionID}
 		q.lines[sessionID] = l
 	}
-	l.users++
 	return l
 }
 
+// use returns a session's line, which stays in memory until it is released.
 func (q *Queue) use(sessionID string) *line {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.useLocked(sessionID)
+	l := q.lineLocked(sessionID)
+	l.users++
+	return l
 }
 
 func (q *Queue) release(l *line) {
@@ -222,9 +226,7 @@ func (q *Queue) Hosted(p session.QueuedPrompt, gone bool) {
 		}
 	}
 	if !gone {
-		l := q.useLocked(p.SessionID)
-		l.users--
 		p.ResumeBy = p.QueuedAt // the session ends with the daemon
-		q.addLocked(l, &item{QueuedPrompt: p, hosted: p.Problem == ""})
+		q.addLocked(q.lineLocked(p.SessionID), &item{QueuedPrompt: p, hosted: p.Problem == ""})
 	}
 }

@@ -26,7 +26,7 @@ type Store interface {
 	Prompts(ctx context.Context, sessionID string) ([]session.QueuedPrompt, error)
 	SessionsWithPrompts(ctx context.Context) ([]string, error)
 	SavePrompts(ctx context.Context, prompts []session.QueuedPrompt, gone []string) error
-	// WasDeleted and Excludes answer from memory.
+	// WasDeleted answers from memory.
 	WasDeleted(sessionID string) bool
 	Excludes(directory string) bool
 }
@@ -51,22 +51,23 @@ func (q *Queue) withStore(ctx context.Context, use func(context.Context) error) 
 // save returns nil once the store has every change so far.
 func (q *Queue) save(ctx context.Context) error {
 	return q.withStore(ctx, func(ctx context.Context) error {
+		saving := map[string]item{}
+		q.mu.Lock()
+		for id, it := range q.unsaved {
+			saving[id] = *it
+		}
+		q.mu.Unlock()
+		if len(saving) == 0 {
+			return nil
+		}
 		var prompts []session.QueuedPrompt
 		var gone []string
-		q.mu.Lock()
-		changed := maps.Clone(q.unsaved)
-		saving := map[string]item{}
-		for id, it := range changed {
-			saving[id] = *it
+		for id, it := range saving {
 			if row := q.hub.Own().Row(it.SessionID); it.gone || row != nil && q.store.Excludes(row.Directory) {
 				gone = append(gone, id)
 			} else {
 				prompts = append(prompts, it.stored())
 			}
-		}
-		q.mu.Unlock()
-		if len(saving) == 0 {
-			return nil
 		}
 		if err := q.store.SavePrompts(ctx, prompts, gone); err != nil {
 			return err

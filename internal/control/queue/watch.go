@@ -117,6 +117,14 @@ func (q *Queue) reviewLocked(l *line) *item {
 		}
 	}
 	row := q.hub.Own().Row(l.sessionID)
+	if row != nil && row.Placeholder {
+		l.pane = row.Terminal
+	} else if row == nil && l.pane.Kind != "" {
+		if l.users > 0 { // its release comes here again
+			return nil
+		}
+		q.handOverLocked(l)
+	}
 	l.stopping = l.stopping && row != nil && inTurn(row)
 	if row == nil || !row.Connected {
 		l.turnDue = false
@@ -155,6 +163,28 @@ func (q *Queue) reviewLocked(l *line) *item {
 		return next
 	}
 	return nil
+}
+
+// handOverLocked gives the prompts of a placeholder that is gone to the session that it has turned out to be, if any.
+func (q *Queue) handOverLocked(from *line) {
+	rows, _ := q.hub.Own().Rows()
+	i := slices.IndexFunc(rows, func(r *live.Row) bool {
+		return r.Connected && r.Terminal.Kind == from.pane.Kind && r.Terminal.Target == from.pane.Target && r.Terminal.Socket == from.pane.Socket
+	})
+	from.pane = session.Terminal{}
+	if i < 0 {
+		return
+	}
+	to := q.lineLocked(rows[i].ID)
+	if from.turnDue {
+		to.turnDue, to.sentAt, to.stuckSince = true, from.sentAt, from.stuckSince
+	}
+	for _, it := range from.items {
+		it.SessionID, it.connectedAt = to.sessionID, rows[i].ConnectedAt
+		q.addLocked(to, it)
+	}
+	from.items = nil
+	q.looking.Raise()
 }
 
 // stuckLocked holds what waits in l, once it has been stuck for too long.

@@ -21,6 +21,8 @@ func (s *Store) MergePlaceholder(ctx context.Context, f session.Merge) error {
 		t.handOverSpans(f, lastGone)
 		t.exec(`DELETE FROM timeline`+stretch, f.Placeholder, max(lastGone, f.Overlap-1), f.At)
 		t.exec(`UPDATE timeline SET session_id = ?`+stretch, f.SessionID, f.Placeholder, lastGone, f.At)
+		t.exec(`UPDATE acts SET session_id = ?`+stretch+` AND ts NOT IN (SELECT ts FROM acts WHERE session_id = ?)`,
+			f.SessionID, f.Placeholder, lastGone, f.At, f.SessionID)
 		t.commit.Observed = true
 		for r := range t.stored(f.Placeholder) {
 			t.remove(r)

@@ -109,7 +109,7 @@ func TestOurAPIRefusesWhatCannotBeHosted(t *testing.T) {
 		`{"directory":"shop"}`:                                   "400 invalid_path",
 		fmt.Sprintf(`{"directory":%q}`, t.TempDir()):             "400 workspace_mismatch",
 		fmt.Sprintf(`{"directory":%q,"client":"nobody"}`, r.dir): "400 unknown_agent",
-		fmt.Sprintf(`{"directory":%q,"place":"tmux"}`, r.dir):    "400 bad_request",
+		fmt.Sprintf(`{"directory":%q,"place":"moon"}`, r.dir):    "400 bad_request",
 	} {
 		equal(t, body, r.do("POST", "/api/agents", body).refusal(), want)
 	}

@@ -17,25 +17,27 @@ func ClearedLinks(from, to string, at Time) (onward, back Message) {
 		Message{Kind: Notice, At: at, Text: "This session began when an earlier one was cleared", Link: &Link{SessionID: from}}
 }
 
-// WithoutBlame takes out the agent's notice of an interruption from each turn that we halted.
-// An agent cannot tell our stop from the user's, and blames the user.
+// IsHalt reports whether m is our notice that we ended a turn.
+func IsHalt(m Message) bool { return m.Purpose == Halted }
+
+// WithoutBlame puts our notice, in each turn that we halted, in the place of the agent's notice
+// of an interruption. An agent cannot tell our stop from the user's, and blames the user.
 func WithoutBlame(messages []Message) (kept []Message) {
-	if !slices.ContainsFunc(messages, func(m Message) bool { return m.Purpose == Halted }) {
+	if !slices.ContainsFunc(messages, IsHalt) {
 		return messages
 	}
+	blames := func(m Message) bool { return m.Kind == Notice && !IsHalt(m) && strings.HasPrefix(m.Text, "Interrupted") }
 	for len(messages) > 0 {
 		n := 1 + slices.IndexFunc(messages[1:], func(m Message) bool { return m.Kind == Prompt })
 		if n == 0 {
 			n = len(messages)
 		}
-		halted := slices.ContainsFunc(messages[:n], func(m Message) bool { return m.Purpose == Halted })
-		for _, m := range messages[:n] {
-			blames := halted && m.Kind == Notice && m.Purpose != Halted && strings.HasPrefix(m.Text, "Interrupted")
-			if !blames {
-				kept = append(kept, m)
-			}
+		turn := slices.Clone(messages[:n])
+		if ours, theirs := slices.IndexFunc(turn, IsHalt), slices.IndexFunc(turn, blames); ours >= 0 && theirs >= 0 {
+			turn[ours], turn[theirs] = turn[theirs], turn[ours]
+			turn = slices.DeleteFunc(turn, blames)
 		}
-		messages = messages[n:]
+		kept, messages = append(kept, turn...), messages[n:]
 	}
 	return kept
 }

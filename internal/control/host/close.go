@@ -28,6 +28,16 @@ var haltNotices = map[string]string{
 	closedByShutdown: "Interrupted because whowaits was stopped or restarted",
 }
 
+// noteCrash tells in each session that was left running why its turn ended.
+func (h *Host) noteCrash() {
+	const lag = 5 * time.Second // the agent may have recorded the turn's prompt after it was last seen
+	for id, seen := range h.LeftRunning {
+		h.writes.transcribe(id, session.Details{}, []session.Message{
+			{Kind: session.Notice, At: min(seen.Add(lag), h.Now()), Text: "Interrupted because whowaits ended unexpectedly", Purpose: session.Halted},
+		})
+	}
+}
+
 // storeTime is how long a closing session waits for its watermark to be stored.
 const storeTime = 2 * time.Second
 
@@ -106,7 +116,11 @@ func (s *hosted) closeLocked(reason, client string) {
 	if client != "" {
 		last["closedBy"] = client
 	}
-	s.endLocked(ending{stopReason: cancelled, halted: haltNotices[reason]}, Ending{Text: "This session was closed."}, &Event{Type: "session_closed", Originator: client, Data: encode(last)})
+	told := Ending{Text: "This session was closed."}
+	if reason == closedByShutdown {
+		told.Text = "This session was closed when whowaits stopped."
+	}
+	s.endLocked(ending{stopReason: cancelled, halted: haltNotices[reason]}, told, &Event{Type: "session_closed", Originator: client, Data: encode(last)})
 }
 
 func (s *hosted) diedLocked(exit watchdog.Exit, why error) {

@@ -40,6 +40,8 @@ type Options struct {
 	Archive    Archive
 	// Resumable refuses a stored session of which its agent would remember nothing. Nil admits all.
 	Resumable func(ctx context.Context, id string) error
+	// LeftRunning has the sessions whose turns the last run left running, each with when that was last seen.
+	LeftRunning map[string]session.Time
 	// Machine, unless empty, is the id of the only machine whose sessions may be restored.
 	Machine string
 	// Now is the wall clock, which may stand still or go back. Nil means session.Now.
@@ -108,6 +110,7 @@ func New(o Options) *Host {
 		offers: map[string]session.Settings{}, trials: map[string]Trial{},
 	}
 	o.LiveView.Rebuild(FeedName, nil)
+	h.noteCrash()
 	o.Workspaces.OnRetire(func(ctx context.Context, dir string) {
 		h.drain(ctx, closedByDrain, func(other string) bool { return other == dir })
 	})

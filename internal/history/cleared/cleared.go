@@ -110,7 +110,8 @@ func (l *Linker) link(ctx context.Context, c change, id string) error {
 	if last := before.Messages[0].Link; last != nil && last.SessionID == id {
 		return nil
 	}
-	onward, back := session.ClearedLinks(c.from, id, first.At)
+	// Two notices of one date would be taken for two readings of one.
+	onward, back := session.ClearedLinks(c.from, id, first.At-1)
 	return errors.Join(
 		l.Transcribe(ctx, c.from, session.Batch{Messages: []session.Message{onward}}),
 		l.Transcribe(ctx, id, session.Batch{Messages: []session.Message{back}}))

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"whowaits/internal/control/host"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -39,26 +36,6 @@ func (Unhurried) Resolve(ctx huma.Context) []error {
 	return nil
 }
 
-type startInput struct {
-	Unhurried
-	Body wire.StartRequest
-}
-
-func (a *API) startSession(ctx context.Context, in *startInput) (*wire.Started, error) {
-	if !filepath.IsAbs(in.Body.Directory) {
-		return nil, session.Refuse(session.Invalid, "invalid_path", "the folder must be an absolute path")
-	}
-	ws, err := a.Workspaces.Find(in.Body.Directory)
-	if err != nil {
-		return nil, err
-	}
-	joined, err := a.Control.Start(ctx, deviceOf(ctx), host.Creation{Request: host.Request{Workspace: ws, Agent: in.Body.Client}, Thread: true})
-	if err == nil && strings.TrimSpace(in.Body.Prompt) != "" {
-		_, err = a.Control.Prompt(ctx, deviceOf(ctx), joined.ID, "", host.TextPrompt(in.Body.Prompt), 0)
-	}
-	return &wire.Started{ID: joined.ID}, err
-}
-
 type continueInput struct {
 	Unhurried
 	IDPath
@@ -84,22 +61,4 @@ type settingsInput struct {
 func (a *API) changeSettings(ctx context.Context, in *settingsInput) (*session.Settings, error) {
 	settings, err := a.Control.Configure(ctx, deviceOf(ctx), in.ID, in.Body)
 	return &settings, err
-}
-
-func (a *API) stopTurn(ctx context.Context, in *IDPath) error {
-	return a.whyNotHosted(in.ID, a.Control.Stop(ctx, deviceOf(ctx), in.ID, ""))
-}
-
-func (a *API) closeSession(ctx context.Context, in *IDPath) error {
-	return a.whyNotHosted(in.ID, a.Control.Close(ctx, deviceOf(ctx), in.ID, ""))
-}
-
-type queuedInput struct {
-	IDPath
-	Item string `path:"item"`
-}
-
-func (a *API) removeQueued(ctx context.Context, in *queuedInput) error {
-	_, err := a.Control.Withdraw(ctx, deviceOf(ctx), in.ID, in.Item, "")
-	return a.whyNotHosted(in.ID, err)
 }

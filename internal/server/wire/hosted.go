@@ -1,13 +1,5 @@
 package wire
 
-// StartRequest starts a session.
-type StartRequest struct {
-	Directory string `json:"directory" minLength:"1" maxLength:"4096" doc:"A trusted workspace"`
-	Client    string `json:"client,omitempty" doc:"An agent's name from /api/workspaces, or else the default"`
-	Prompt    string `json:"prompt,omitempty"`
-	Place     string `json:"place,omitempty" enum:"hosted"`
-}
-
 // Started names a session that is now live.
 type Started struct {
 	ID string `json:"id"`

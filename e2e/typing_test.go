@@ -229,7 +229,7 @@ func (v *typist) denyUnanswered() {
 
 func (v *typist) meetDialogUnderTheKeys() {
 	const approving = "1\ny\n1"
-	err := v.replyHeld(approving, "paste-buffer", func() {
+	err := v.replyHeld(approving, "source-file", func() {
 		v.term.submit("First [tool]")
 		v.term.awaitText(v.permission)
 	})
@@ -260,7 +260,7 @@ func (v *typist) meetDialogUnderTheKeys() {
 
 func (v *typist) exitUnderTheKeys() {
 	const commands = "touch reached\ntouch reached\n"
-	err := v.replyHeld(commands, "paste-buffer", func() {
+	err := v.replyHeld(commands, "source-file", func() {
 		v.term.do("send-keys", "-l", "/exit")
 		v.term.awaitText("/exit")
 		v.term.press("Enter")

@@ -134,39 +134,17 @@ func (p *pane) emptyInput(ctx context.Context, leftover string) (bringBack []ses
 
 // submit sends text once the input shows it and nothing else, and waits until the agent has taken it.
 func (p *pane) submit(ctx context.Context, text string, bringBack []session.Key) error {
-	holdsText := func(seen sight) error {
-		if err := p.idle(seen); err != nil || seen.State == agent.Draft && endsWith(text, seen.Text) {
-			return err
-		}
-		return errOtherText
-	}
 	_, err := p.await(ctx, reactionTime, func(seen sight) error {
 		if seen.State == agent.InDialog {
 			return nil // there is no use in waiting
 		}
-		return holdsText(seen)
+		return p.holds(seen, text)
 	})
-	if err != nil {
-		return err
-	}
-	time.Sleep(pasteTime)
-	var typed string
 	before := p.own.TurnStarted(p.row.ID)
-	err = p.send(ctx, redrawTime, holdsText, func(seen sight) error {
-		typed = seen.Text
-		return p.press(ctx, seen, slices.Concat(p.keyboard.Submit, bringBack)...)
-	})
-	if err != nil {
-		return err
+	for taken := false; err == nil && !taken; {
+		time.Sleep(pasteTime)
+		taken, err = p.pressSubmit(ctx, text, bringBack, before)
 	}
-	_, err = p.await(ctx, reactionTime, func(seen sight) error {
-		// A dialog proves nothing: it may have swallowed the keys.
-		gone := seen.State == agent.Empty || seen.State == agent.Draft && (seen.Working || !strings.Contains(squeezed(seen.Text), squeezed(typed)))
-		if gone || p.own.TurnStarted(p.row.ID) > before {
-			return nil
-		}
-		return errNotTaken
-	})
 	if err != nil {
 		return err
 	}
@@ -178,6 +156,38 @@ func (p *pane) submit(ctx context.Context, text string, bringBack []session.Key)
 		return errNotTaken
 	})
 	return nil
+}
+
+// pressSubmit waits for what the keys do. Without an error, text is either taken, or still in the
+// input with a new line: a slow agent has read the keys as a part of the paste.
+func (p *pane) pressSubmit(ctx context.Context, text string, bringBack []session.Key, lastTurn session.Time) (taken bool, err error) {
+	var typed string
+	err = p.send(ctx, redrawTime, func(seen sight) error { return p.holds(seen, text) }, func(seen sight) error {
+		typed = seen.Text
+		return p.press(ctx, seen, slices.Concat(p.keyboard.Submit, bringBack)...)
+	})
+	if err != nil {
+		return false, err
+	}
+	_, err = p.await(ctx, reactionTime, func(seen sight) error {
+		// A dialog proves nothing: it may have swallowed the keys.
+		gone := seen.State == agent.Empty || seen.State == agent.Draft && (seen.Working || !strings.Contains(squeezed(seen.Text), squeezed(typed)))
+		taken = gone || p.own.TurnStarted(p.row.ID) > lastTurn
+		brokeLine := bringBack == nil && seen.Text != typed && strings.HasSuffix(seen.Text, "\n")
+		if taken || brokeLine {
+			return nil
+		}
+		return errNotTaken
+	})
+	return taken, err
+}
+
+// holds objects unless an idle input shows text.
+func (p *pane) holds(seen sight, text string) error {
+	if err := p.idle(seen); err != nil || seen.State == agent.Draft && endsWith(text, seen.Text) {
+		return err
+	}
+	return errOtherText
 }
 
 // attachment matches what an input shows in place of a long paste, or of an image's path.

@@ -2,9 +2,9 @@ package tmux
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,12 +66,26 @@ func (Panes) Paste(ctx context.Context, t session.Terminal, guard session.Guard,
 	if err != nil {
 		return err
 	}
-	buffer := "whowaits-" + rand.Text()
-	cmd := command(ctx, t.Socket, "load-buffer", "-b", buffer, "-", ";",
-		"if-shell", "-F", "-t", pane, condition(guard), "paste-buffer -d -r -b "+buffer+" -t "+pane,
-		"delete-buffer -b "+buffer+" ; display-message -p "+changed)
-	cmd.Stdin = strings.NewReader(input)
+	// paste-buffer will not do: from tmux 3.7 on, it turns the brackets into text, and the text so into keys.
+	var script strings.Builder
+	fmt.Fprintf(&script, "if-shell -F -t %s %s {\n", quoted(pane), quoted(condition(guard)))
+	const longest = 200 // arguments; the parser's stack has room for few
+	for piece := range slices.Chunk([]byte(input), longest) {
+		fmt.Fprintf(&script, "send-keys -t %s -H % x\n", quoted(pane), piece)
+	}
+	fmt.Fprintf(&script, "} { display-message -p %s }\n", changed)
+	cmd := command(ctx, t.Socket, "source-file", "-")
+	cmd.Stdin = strings.NewReader(script.String())
 	return outcome(output(cmd))
+}
+
+// quoted returns text as one word of a script, with every byte in octal so that none is syntax.
+func quoted(text string) string {
+	var word strings.Builder
+	for _, b := range []byte(text) {
+		fmt.Fprintf(&word, `\%03o`, b)
+	}
+	return `"` + word.String() + `"`
 }
 
 // changed is what the server prints when a guard fails.

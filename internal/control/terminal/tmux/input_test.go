@@ -2,7 +2,10 @@ package tmux
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,7 +26,7 @@ func (s server) await(pane string, fits func(session.Screen) bool) session.Scree
 }
 
 func TestInputIsSentOnlyWhileItsGuardHolds(t *testing.T) {
-	const line = `❯ a,b} #{pane_id} #[x] ##, (.*) \ %H 日本 $` + "\u00a0"
+	const line = `❯ a,b} #{pane_id} #[x] ##, '"~; (.*) \ %H 日本 $` + "\u00a0"
 	s := startServer(t)
 	pane := s.pane("%0")
 	shows := func(text string) func(session.Screen) bool {
@@ -64,13 +67,31 @@ func TestInputIsSentOnlyWhileItsGuardHolds(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.await("%0", shows("12")) // and nothing came before it on its line
-	if buffers := s.do("list-buffers"); buffers != "" {
-		t.Errorf("buffers are left: %s", buffers)
-	}
 
 	s.do("set-option", "-g", "remain-on-exit", "on", ";", "send-keys", "-t", "%0", "C-d")
 	s.await("%0", func(screen session.Screen) bool { return screen.PID == 0 && screen.Diverted != "" })
 	refused("a dead pane", holds)
 	s.do("respawn-pane", "-t", "%0")
 	refused("a pane that was used again", session.Guard{Occupant: first.Occupant})
+}
+
+func TestALongPasteArrivesByteForByte(t *testing.T) {
+	s := startServer(t)
+	input := strings.Repeat("\x1b[200~é日本 $x\t\r\x1b[201~\x1b[13;2u", 1000)
+	file := filepath.Join(s.dir, "got")
+	s.do("respawn-pane", "-k", "-t", "%0", "sh", "-c", `stty raw -echo; echo ready; exec cat > "$0"`, file)
+	screen := s.await("%0", func(screen session.Screen) bool {
+		return len(screen.Lines) > 0 && strings.HasSuffix(screen.Occupant, "cat")
+	})
+	if err := (Panes{}).Paste(t.Context(), s.pane("%0"), session.Guard{Occupant: screen.Occupant}, input); err != nil {
+		t.Fatal(err)
+	}
+	var got []byte
+	s.await("%0", func(session.Screen) bool {
+		got, _ = os.ReadFile(file)
+		return len(got) >= len(input)
+	})
+	if string(got) != input {
+		t.Errorf("got %.100q", got)
+	}
 }

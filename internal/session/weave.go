@@ -97,7 +97,9 @@ func SameMessages(old, newer []Message) []int {
 	return Partners(old, newer,
 		func(m *Message) (trait, bool) { return trait{m.Kind, m.CallID, m.At, xxhash.Sum64String(m.Text)}, true },
 		func(m *Message) (trait, bool) { return trait{kind: m.Kind, sum: m.Key}, m.Key != 0 },
-		func(m *Message) (trait, bool) { return trait{kind: m.Kind, callID: m.CallID, at: m.At}, m.At != 0 },
+		func(m *Message) (trait, bool) {
+			return trait{kind: m.Kind, callID: m.CallID, at: m.At}, m.At != 0 && !IsHalt(*m)
+		},
 		func(m *Message) (trait, bool) {
 			return trait{at: m.At, sum: xxhash.Sum64String(m.Text)}, m.At != 0 && m.Text != ""
 		},

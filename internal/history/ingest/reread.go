@@ -43,6 +43,9 @@ func (ix *Index) keepHosted(ctx context.Context, r *reading, b bookmark, current
 	if err != nil || len(stored.Said) == 0 {
 		return err
 	}
+	if current != nil && slices.ContainsFunc(stored.Said, session.IsHalt) { // it may correct what is stored
+		return ix.reread(ctx, r, nil, nil)
+	}
 	o, err := writeOwn(r.kept, &stored, allOf(&stored), true, nil)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"whowaits/internal/sys"
@@ -34,7 +35,7 @@ var cast = []struct {
 	},
 	{
 		task{billing, "reports", "Speed up the monthly report", "billing/report.py", "One grouped query replaces a query per account."},
-		works(50*time.Second, tempo{step: 11 * time.Second, rest: 9 * time.Second}),
+		repeats,
 	},
 }
 
@@ -77,6 +78,21 @@ func sitsIdle(a *actor) play {
 	a.reply(at, t.reply)
 	a.report(at, "idle", "")
 	return nil
+}
+
+// repeats is the part of a session that runs a failing check again and again before it passes.
+func repeats(a *actor) play {
+	t := a.task.opening(false)
+	t.steps = append(t.steps[:3], slices.Repeat([]step{a.task.failedCheck()}, 6)...)
+	last := a.task.check()
+	id := a.call(a.begin(t, 0), last)
+	return func(ctx context.Context) {
+		if sys.Sleep(ctx, 90*time.Second) {
+			a.result(time.Now(), id, last)
+			a.finish(t.reply)
+			a.carryOn(ctx, tempo{step: 11 * time.Second, rest: 9 * time.Second})
+		}
+	}
 }
 
 // works is the part of a session whose last tool call runs for left, and which

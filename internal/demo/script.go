@@ -65,6 +65,15 @@ func shell(say, command, output string) step {
 	return step{say: say, tool: "Bash", input: record{"command": command}, command: command, output: output}
 }
 
+// suggestions are the lasting choices that Claude Code offers when it asks for s.
+func (s step) suggestions() []record {
+	if s.tool != "Bash" {
+		return nil
+	}
+	rules := []record{{"toolName": s.tool, "ruleContent": s.command + " *"}}
+	return []record{{"type": "addRules", "rules": rules, "behavior": "allow", "destination": "localSettings"}}
+}
+
 func (t task) read() step {
 	return step{
 		say: "I'll start with the code as it stands.", tool: "Read",

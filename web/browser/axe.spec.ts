@@ -34,7 +34,7 @@ test("axe finds no serious fault on any page", async ({ page, world }) => {
   // The demo has asks, lanes and totals to show.
   await world.daemon.stop();
   await world.open("/", "--demo");
-  await expect(page.getByRole("button", { name: "Allow", exact: true }).first()).toBeEnabled();
+  await expect(page.getByRole("button", { name: "Allow once" })).toBeEnabled();
   await expectAccessible(page);
   await check("/activity", ".lane .span");
   await check("/history", ".history-row");

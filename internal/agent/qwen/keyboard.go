@@ -14,11 +14,15 @@ import (
 var keyboard = &agent.Keyboard{
 	Read:    readInput,
 	Literal: agent.PlainPrompt("Qwen Code", regexp.MustCompile(`^(/\S*|\?btw\b|(exit|quit|:w?q!?)$)`)),
-	Submit:  []session.Key{session.Enter},
-	Clear:   []session.Key{"C-c"},
-	Stop:    []session.Key{session.Escape},
+	// Ctrl+Q queues, which sends when no turn runs. Unlike Enter, it confirms no dialog.
+	Submit: []session.Key{"C-q"},
+	// Line by line, since Ctrl+C would be the first of the two that make it exit.
+	Clear: slices.Repeat([]session.Key{"C-u", session.Backspace}, 20),
+	Stop:  []session.Key{session.Escape},
 
 	StopNeedsEmpty: true,
+	// A paste of three characters or more that names a file, as "docs" may, would become a mention of it.
+	LongestPaste: 2, MostPastes: 40, LineBreak: "\x1b[200~\r\x1b[201~",
 }
 
 var (

@@ -104,7 +104,8 @@ func (c *Controller) sendNow(ctx context.Context, p session.QueuedPrompt) (sessi
 			}
 			return c.terminals.Reply(ctx, p.SessionID, p.Text)
 		})
-		if err == nil {
+		// Whoever replies has seen the last result, but not that of a turn which is over already.
+		if now := c.Hub.Own().Row(p.SessionID); err == nil && now != nil && now.Watermark == row.Watermark {
 			c.Hub.Seen(p.SessionID)
 		}
 		return session.Act{SessionID: p.SessionID, Decision: session.Replied, Text: p.Text}, err
@@ -121,8 +122,6 @@ func (c *Controller) replyHosted(ctx context.Context, by auth.Device, p session.
 	act, _, err := c.promptHosted(ctx, by, p.SessionID, "", blocks, 0)
 	if errors.Is(err, session.ErrNotFound) {
 		return act, errNotRunning
-	} else if err == nil {
-		c.Hub.Seen(p.SessionID)
 	}
 	return act, err
 }

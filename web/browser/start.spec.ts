@@ -31,9 +31,12 @@ test("a session starts in a new folder once it is trusted", async ({ page, world
 test("a start that fails says why, and keeps the prompt", async ({ page, world }) => {
   const used = world.folder("used");
   world.claude("Earlier", { directory: used });
-  await world.open("/new", ...scripted("scripted", "-fail session/new"));
+  world.claude("Elsewhere", { directory: `${used}-deleted` });
+  const failing = (name: string) => scripted(name, "-fail session/new");
+  await world.open("/new", ...failing("first"), ...failing("other"));
   const folder = page.getByLabel("Folder", { exact: true });
   await expect(folder).toHaveValue(used);
+  await expect(page.locator("#folder-suggestions option")).toHaveCount(1);
   await promptField(page).fill("A long prompt");
   await button(page, "Start").click();
   await button(page, "Trust and start").click();
@@ -41,9 +44,16 @@ test("a start that fails says why, and keeps the prompt", async ({ page, world }
 
   await folder.fill(`${used}/missing`);
   await button(page, "Start").click();
-  await button(page, "Trust and start").click();
   await expect(page.getByRole("alert")).toContainText("there is no folder");
+  await folder.fill("~/used");
+  await page.getByRole("radio", { name: "other" }).check();
+  await page.getByLabel("Model").fill("large");
+  await button(page, "Start").click();
+  await expect(page.getByRole("alert")).toContainText("told to fail");
   await page.reload();
+  await expect(folder).toHaveValue("~/used");
+  await expect(page.getByRole("radio", { name: "other" })).toBeChecked();
+  await expect(page.getByLabel("Model")).toHaveValue("large");
   await expect(promptField(page)).toHaveValue("A long prompt");
 });
 
@@ -59,12 +69,17 @@ test("a slow start shows that it is under way", async ({ page, world }) => {
 });
 
 test("only an admin can trust a folder", async ({ page, world }) => {
-  await world.daemon.start(...scripted("scripted"));
+  const trusted = world.folder("docs");
+  world.claude("Earlier", { directory: world.folder("used") });
+  await world.daemon.start("--workspace", trusted, ...scripted("scripted"));
   await page.goto(`${world.daemon.url}/new#pair=${await world.daemon.newCode("operator")}`);
+  await expect(section(page, "Workspaces")).toContainText(trusted);
+  await expect(section(page, "Workspaces").getByRole("button")).toHaveCount(0);
+  await expect(page.locator("#folder-suggestions option")).toHaveCount(1);
   await page.getByLabel("Folder", { exact: true }).fill(world.folder("shop"));
   await button(page, "Start").click();
-  await button(page, "Trust and start").click();
-  await expect(page.getByRole("alert")).toContainText("admin");
+  await expect(page.getByRole("alert")).toContainText("An admin can trust");
+  await expect(button(page, "Trust and start")).toHaveCount(0);
 });
 
 test("untrusting a folder closes its session, and continuing asks for trust", async ({

@@ -1,36 +1,77 @@
-import { useRef, useState } from "preact/hooks";
-import { api } from "../api/client";
-import type { HostedAgent } from "../api/types";
+import { useRef } from "preact/hooks";
+import { machineWith } from "../live/fleet";
 import { navigate, sessionPath } from "../shell/router";
-import { project } from "../text/format";
-import { Button, Choice } from "../ui/controls";
+import { Button } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
+import { type Choices, start } from "./api";
+import { type Entered, enter, entered } from "./entered";
+import { FolderField, ModeField, ModelField, Option, TextField } from "./fields";
+import { followPlaceholder } from "./follow";
 import { LaunchState, useLaunch } from "./launch";
 
-const FOLDER_BUTTONS = 6;
+const PLACES = [
+  ["tmux", "In tmux", "It outlives whowaits, and you can attach to it"],
+  ["hosted", "Hosted", "It has no terminal, and ends when whowaits stops"],
+] as const;
 
-export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders: string[] }) {
-  const [folder, setFolder] = useState(folders[0] ?? "");
-  const [chosen, setChosen] = useState<string>();
-  const installed = agents.filter((agent) => agent.installed);
+/** Fills in what was left alone, and drops what the machine does not offer. */
+function resolve(choices: Choices, form: Entered) {
+  const folders = [
+    ...choices.folders.filter(({ usable }) => usable).map(({ path }) => path),
+    ...(choices.recent ?? []),
+  ];
+  const inTmux = form.place
+    ? form.place === "tmux" && !choices.tmux.unavailable
+    : choices.tmux.agents.some(({ installed }) => installed);
+  const place = inTmux ? ("tmux" as const) : ("hosted" as const);
+  const installed = choices[place].agents.filter((agent) => agent.installed);
   const agent =
-    installed.find(({ name }) => name === chosen) ??
+    installed.find(({ name }) => name === form.agent) ??
     installed.find((a) => a.default) ??
     installed[0];
+  // A model and a mode are those of one agent in one place.
+  const own = agent?.name === form.agent && place === form.place;
+  const hasMode = agent?.any_mode || agent?.modes?.some(({ id }) => id === form.mode);
+  return {
+    folders,
+    folder: form.folder ?? folders[0] ?? "",
+    place,
+    agent,
+    model: (own && agent?.any_model && form.model) || "",
+    mode: (own && hasMode && form.mode) || "",
+    worktree: form.worktree ?? "",
+  };
+}
+
+/** `machine` is the id of another machine, or empty for this one. */
+export function StartForm({ choices, machine }: { choices: Choices; machine: string }) {
+  const { folders, folder, place, agent, model, mode, worktree } = resolve(choices, entered());
   const draft = Draft.of("new");
   const form = useRef<HTMLFormElement>(null);
 
-  const launch = useLaunch("start the session", async (cwd) => {
+  const launch = useLaunch("start the session", async (directory) => {
     if (!agent) return;
-    const text = draft.value;
-    const { id } = await api.start({ directory: cwd, client: agent.name, prompt: text });
-    draft.sent(text);
+    const prompt = draft.value;
+    const { id, placeholder } = await start({
+      directory,
+      client: agent.name,
+      prompt,
+      model,
+      mode,
+      worktree: worktree.trim(),
+      place,
+      machine,
+    });
+    draft.sent(prompt);
+    enter({ worktree: "" });
     // Whoever went elsewhere meanwhile stays there.
-    if (form.current?.isConnected) navigate(sessionPath(id));
+    if (!form.current?.isConnected) return;
+    navigate(sessionPath(id));
+    if (placeholder) followPlaceholder(id);
   });
-  const pick = (path: string) => {
-    setFolder(path);
+  const change = (fields: Entered) => {
+    enter({ folder, place, agent: agent?.name, model, mode, ...fields });
     launch.abandon();
   };
   const submit = (event: Event) => {
@@ -40,51 +81,48 @@ export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders:
 
   return (
     <form ref={form} class="stack card" onSubmit={submit}>
-      <div class="stack field">
-        <label for="folder">Folder</label>
-        <input
-          id="folder"
-          list="folders"
-          value={folder}
-          onInput={(event) => pick(event.currentTarget.value)}
-          placeholder="~/src/project"
-          required
-          readOnly={launch.busy}
-          autocomplete="off"
-          autocapitalize="none"
-          spellcheck={false}
-        />
-        <datalist id="folders">
-          {folders.map((path) => (
-            <option key={path} value={path} />
+      <fieldset class="stack" disabled={launch.busy}>
+        <FolderField folders={folders} value={folder} onValue={(folder) => change({ folder })} />
+        <fieldset>
+          <legend>Where</legend>
+          {PLACES.map(([id, label, note]) => (
+            <Option
+              key={id}
+              group="place"
+              label={label}
+              note={choices[id].unavailable ?? note}
+              checked={id === place}
+              disabled={!!choices[id].unavailable}
+              onPick={() => change({ place: id, model: "", mode: "" })}
+            />
           ))}
-        </datalist>
-        {folders.length > 1 && (
-          <fieldset class="actions" aria-label="Suggested folders" disabled={launch.busy}>
-            {folders.slice(0, FOLDER_BUTTONS).map((path) => (
-              <Button
-                key={path}
-                class="clip"
-                title={path}
-                aria-pressed={path === folder}
-                onClick={() => pick(path)}
-              >
-                {project(path)}
-              </Button>
-            ))}
-          </fieldset>
-        )}
-      </div>
-      <fieldset disabled={launch.busy}>
-        <legend>Agent</legend>
-        {agents.map((choice) => (
-          <AgentChoice
-            key={choice.name}
-            agent={choice}
-            checked={choice === agent}
-            onPick={() => setChosen(choice.name)}
+        </fieldset>
+        <fieldset>
+          <legend>Agent</legend>
+          {choices[place].agents.map(({ name, label, installed, install }) => (
+            <Option
+              key={name}
+              group="agent"
+              label={label}
+              note={installed ? undefined : "Not installed"}
+              command={install}
+              checked={name === agent?.name}
+              disabled={!installed}
+              onPick={() => change({ agent: name, model: "", mode: "" })}
+            />
+          ))}
+        </fieldset>
+        <div class="fields">
+          <ModelField agent={agent} value={model} onValue={(model) => change({ model })} />
+          <ModeField agent={agent} value={mode} onValue={(mode) => change({ mode })} />
+          <TextField
+            id="worktree"
+            label="New worktree"
+            placeholder="A branch name, or none"
+            value={worktree}
+            onValue={(worktree) => change({ worktree })}
           />
-        ))}
+        </div>
       </fieldset>
       <div class="stack field">
         <label for="prompt">Prompt</label>
@@ -98,24 +136,12 @@ export function StartForm({ agents, folders }: { agents: HostedAgent[]; folders:
           {!agent && <span class="quiet">Install one of these agents first.</span>}
         </div>
       )}
-      <LaunchState launch={launch} agent={agent?.label ?? "the agent"} accept="Trust and start" />
+      <LaunchState
+        launch={launch}
+        agent={agent?.label ?? "the agent"}
+        accept="Trust and start"
+        elsewhere={machineWith(machine)?.name}
+      />
     </form>
-  );
-}
-
-function AgentChoice(props: { agent: HostedAgent; checked: boolean; onPick: () => void }) {
-  const { label, installed, install } = props.agent;
-  return (
-    <div class="agent">
-      <Choice name="agent" checked={props.checked} disabled={!installed} onChange={props.onPick}>
-        {label}
-      </Choice>
-      {!installed && (
-        <span class="note">
-          Not installed{install && ": "}
-          {install && <code>{install}</code>}
-        </span>
-      )}
-    </div>
   );
 }

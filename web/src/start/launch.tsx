@@ -27,8 +27,6 @@ export function useLaunch(doing: string, task: (cwd: string) => Promise<unknown>
   const begin = (folder: string) =>
     run(doing, async () => {
       abandon();
-      // Only the route that trusts a folder knows where ~ is.
-      if (folder.startsWith("~/")) return setUntrusted(folder);
       await task(folder).catch((error) => {
         if (!needsTrust(error)) throw error;
         setUntrusted(folder);
@@ -47,16 +45,20 @@ export function LaunchState({
   launch,
   agent,
   accept,
+  elsewhere,
 }: {
   launch: Launch;
   agent: string;
   accept: string;
+  /** The name of the folder's machine, if that is not this one. */
+  elsewhere?: string;
 }) {
   if (launch.untrusted !== undefined) {
     return (
       <TrustOffer
         folder={launch.untrusted}
         accept={accept}
+        elsewhere={elsewhere}
         onAccept={launch.trust}
         onCancel={launch.abandon}
       />

@@ -1,32 +1,24 @@
 import "./start.css";
-import { api } from "../api/client";
+import { useCallback } from "preact/hooks";
+import { machines, machineWith, manyMachines } from "../live/fleet";
 import { useDevice } from "../shell/device";
 import { useViewName } from "../shell/tab";
+import { plain } from "../text/plain";
 import { Empty, Failure, Loading } from "../ui/states";
 import { POLL, useRead } from "../ui/use-read";
+import { readChoices } from "./api";
+import { enter, entered } from "./entered";
 import { StartForm } from "./form";
+import { Windows } from "./windows";
 import { Workspaces } from "./workspaces";
-
-const RECENT_SESSIONS = 100;
-
-async function read() {
-  const [hosting, recent] = await Promise.all([
-    api.hosting(),
-    // Suggestions are not worth failing for.
-    api.sessions({ limit: RECENT_SESSIONS }).catch(() => undefined),
-  ]);
-  const used = recent ? [...recent.running, ...recent.sessions] : [];
-  const folders = [
-    ...hosting.workspaces.filter(({ trusted }) => trusted).map(({ path }) => path),
-    ...used.flatMap(({ directory }) => directory || []),
-  ];
-  return { ...hosting, folders: [...new Set(folders)] };
-}
+import { Worktrees } from "./worktrees";
 
 export function StartPage() {
   useViewName("New session");
-  const { value, error, refresh } = useRead(read, POLL);
-  if (useDevice()?.role === "read_only") {
+  const device = useDevice();
+  const chosen = machineWith(entered().machine ?? "");
+  const machine = chosen && !chosen.local ? chosen.id : "";
+  if (device?.role === "read_only") {
     return (
       <Empty title="This device is read-only">It can watch sessions, but not start one.</Empty>
     );
@@ -35,17 +27,51 @@ export function StartPage() {
     <div class="start">
       <div class="page-head">
         <h1>New session</h1>
+        {manyMachines.value && <MachineChoice machine={machine} />}
       </div>
+      {device ? (
+        <OnMachine key={machine} machine={machine} admin={device.role === "admin"} />
+      ) : (
+        <Loading what="the folders and agents" />
+      )}
+    </div>
+  );
+}
+
+function MachineChoice({ machine }: { machine: string }) {
+  return (
+    <select
+      aria-label="Machine"
+      value={machine}
+      onChange={(event) => enter({ machine: event.currentTarget.value, folder: undefined })}
+    >
+      {machines.value.map(({ id, name, local, reachable }) => (
+        <option key={id} value={local ? "" : id}>
+          On {plain(name)}
+          {!reachable && " (unreachable)"}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function OnMachine({ machine, admin }: { machine: string; admin: boolean }) {
+  const read = useCallback(() => readChoices(machine), [machine]);
+  const { value, error, refresh } = useRead(read, POLL);
+  return (
+    <>
       {error !== undefined && (
         <Failure doing="load the folders and agents" error={error} retry={refresh} />
       )}
       {!value && error === undefined && <Loading what="the folders and agents" />}
       {value && (
         <>
-          <StartForm agents={value.agents} folders={value.folders} />
-          <Workspaces workspaces={value.workspaces} onChange={refresh} />
+          <StartForm choices={value} machine={machine} />
+          <Windows windows={value.windows} />
+          <Worktrees folders={value.folders} machine={machine} onChange={refresh} />
+          <Workspaces folders={value.folders} editable={admin && !machine} onChange={refresh} />
         </>
       )}
-    </div>
+    </>
   );
 }

@@ -1,11 +1,25 @@
-import { revealed } from "../text/plain";
+import { useDevice } from "../shell/device";
+import { plain, revealed } from "../text/plain";
 import type { CautionProps } from "../ui/caution";
 import { Caution } from "../ui/caution";
+import { Button } from "../ui/controls";
 
-type Props = Omit<CautionProps, "title" | "children"> & { folder: string };
+type Props = Omit<CautionProps, "title" | "children"> & { folder: string; elsewhere?: string };
 
-/** Explains what trusting a folder allows, and asks for it. */
-export function TrustOffer({ folder, ...rest }: Props) {
+/** Explains what trusting a folder allows, and asks for it, or says who can give it. */
+export function TrustOffer({ folder, elsewhere, ...rest }: Props) {
+  if (useDevice()?.role !== "admin" || elsewhere) {
+    return (
+      <div class="failure" role="alert">
+        <p>
+          <strong>This folder is not trusted.</strong> An admin can trust{" "}
+          <code>{revealed(folder)}</code> under New session
+          {elsewhere && `, in the dashboard of ${plain(elsewhere)}`}.
+        </p>
+        <Button onClick={rest.onCancel}>Back</Button>
+      </div>
+    );
+  }
   return (
     <Caution title="Trust this folder?" {...rest}>
       An agent started in <code>{revealed(folder)}</code> runs as you, and loads the folder’s own

@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Workspace } from "../api/types";
 import { isHosted } from "../live/fleet";
 import { liveRows } from "../live/view";
 import { plural } from "../text/format";
@@ -9,10 +8,13 @@ import { TextButton } from "../ui/controls";
 import { Section } from "../ui/section";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
+import type { Folder } from "./api";
 import { TrustOffer } from "./trust";
 
-/** Lists the folders that the daemon knows, to give or take back trust. */
-export function Workspaces(props: { workspaces: Workspace[]; onChange: () => void }) {
+/** Lists the folders that a daemon knows. If `editable`, trust can be given or taken back. */
+export function Workspaces(props: { folders: Folder[]; editable: boolean; onChange: () => void }) {
+  const workspaces = props.folders.filter((folder) => !folder.worktree_of);
+  const mayEnd = (path: string) => confirmEnding(path, props.folders);
   const { failed, run } = useAction();
   const [offered, setOffered] = useState<string>();
   const change = (doing: string, task: () => Promise<unknown>) => {
@@ -23,25 +25,30 @@ export function Workspaces(props: { workspaces: Workspace[]; onChange: () => voi
   return (
     <Section title="Workspaces">
       <ul class="card rows">
-        {props.workspaces.length === 0 && (
-          <li class="wrap workspace quiet">None yet. A folder is listed here once you trust it.</li>
+        {workspaces.length === 0 && (
+          <li class="wrap workspace quiet">
+            None yet. A folder is listed here once it is trusted.
+          </li>
         )}
-        {props.workspaces.map(({ id, path, trusted, removable }) => (
+        {workspaces.map(({ id, path, trusted, usable, removable }) => (
           <li key={id} class="wrap workspace">
             <code>{plain(path)}</code>
             <div class="actions">
               <span class="tag">{trusted ? "trusted" : "not trusted"}</span>
               {!removable && <span class="tag">from a flag or the settings</span>}
-              <TextButton
-                onClick={() => {
-                  if (!trusted) setOffered(path);
-                  else if (mayEnd(path))
-                    change("untrust the folder", () => api.setTrust(path, false));
-                }}
-              >
-                {trusted ? "Untrust" : "Trust"}
-              </TextButton>
-              {removable && (
+              {trusted && !usable && <span class="tag">missing</span>}
+              {props.editable && (
+                <TextButton
+                  onClick={() => {
+                    if (!trusted) setOffered(path);
+                    else if (mayEnd(path))
+                      change("untrust the folder", () => api.setTrust(path, false));
+                  }}
+                >
+                  {trusted ? "Untrust" : "Trust"}
+                </TextButton>
+              )}
+              {props.editable && removable && (
                 <TextButton
                   onClick={() =>
                     mayEnd(path) && change("remove the workspace", () => api.removeWorkspace(id))
@@ -68,7 +75,11 @@ export function Workspaces(props: { workspaces: Workspace[]; onChange: () => voi
   );
 }
 
-function mayEnd(path: string): boolean {
-  const { length } = liveRows.peek().filter((row) => isHosted(row) && row.directory === path);
+/** Asks before a change that closes the hosted sessions in a folder and in its worktrees. */
+function confirmEnding(path: string, folders: Folder[]): boolean {
+  const paths = [path, ...folders.filter((f) => f.worktree_of === path).map((f) => f.path)];
+  const { length } = liveRows
+    .peek()
+    .filter((row) => isHosted(row) && paths.includes(row.directory));
   return length === 0 || confirm(`This closes ${plural(length, "session")} in ${path}. Go on?`);
 }

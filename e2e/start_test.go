@@ -1,0 +1,67 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/shirou/gopsutil/v4/process"
+
+	"whowaits/e2e/harness"
+	"whowaits/internal/server/wire"
+)
+
+func TestClaudeStartsInTmuxAndAWorktree(t *testing.T) {
+	t.Parallel()
+	c := install(t, claude)
+	for i, entry := range c.env {
+		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
+			c.env[i] = "PATH=" + path + ":" + filepath.Dir(c.bin) + ":" + filepath.Dir(need(t, "tmux", "install tmux"))
+		}
+	}
+	c.env = append(c.env, "TMUX_TMPDIR="+c.tmp)
+	t.Cleanup(func() { c.run("tmux", "kill-server") })
+	d := c.serve()
+
+	const prompt = "--version $HOME `id` #{pid}\nand a second line;"
+	start := func(flags ...string) result {
+		return c.run(binary, slices.Concat([]string{"new", "--data", c.data, "--json", "--worktree", "vat", "--model", "sonnet"}, flags, []string{"--", prompt})...)
+	}
+	mentions(t, start("--trust", "--mode", "reckless").stderr, "acceptEdits")
+	mentions(t, start().stderr, "add --trust")
+	var started wire.NewSession
+	if r := start("--trust", "--mode", "plan"); json.Unmarshal([]byte(r.stdout), &started) != nil {
+		t.Fatalf("whowaits new: %+v", r)
+	}
+	d.awaitStatus(started.ID, "done completed")
+	eventually(t, func() string { return difference("the prompts", []string{" " + prompt}, d.prompts(started.ID)) })
+	mentions(t, c.mustRun("tmux", "capture-pane", "-p"), "Sonnet", "plan mode on")
+	mentions(t, started.Attach, "attach -t "+strings.TrimSpace(c.mustRun("tmux", "display-message", "-p", "#{session_name}")))
+	for _, pid := range strings.Fields(c.mustRun("tmux", "display-message", "-p", "#{pid} #{pane_pid}")) {
+		n, err := strconv.ParseInt(pid, 10, 32)
+		check(t, err)
+		environ, err := (&process.Process{Pid: int32(n)}).Environ()
+		check(t, err)
+		equal(t, "tmux or the agent has our token", false, strings.Contains(strings.Join(environ, " "), "="+harness.Token))
+	}
+
+	d.stop(syscall.SIGTERM)
+	d = c.serve()
+	d.await("a session that can be closed", func(row wire.Live) bool { return row.ID == started.ID && slices.Contains(row.Can, "close") })
+	choices, err := d.StartChoices(t.Context(), "")
+	check(t, err)
+	remove := func() error { return d.Send(t.Context(), "DELETE", "/api/worktrees/"+choices.Folders[1].ID, nil, nil) }
+	equal(t, "removing the worktree under the session", http.StatusConflict, statusOf(remove()))
+	check(t, d.Send(t.Context(), "POST", "/api/agents/"+started.ID+"/close", nil, nil))
+	eventually(t, func() string { return difference("removing the worktree", nil, remove()) })
+	_, err = os.Stat(started.Directory)
+	equal(t, "the worktree is gone", true, os.IsNotExist(err))
+}

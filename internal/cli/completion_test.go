@@ -31,7 +31,7 @@ func TestCompletionWithNoDaemon(t *testing.T) {
 		"serve --agent ":                agents,
 		"serve --log-level ":            "debug info warn error :4",
 		"service install --log-format ": "text json :4",
-		"serve --notify-events ":        "ask finished failed none :4",
+		"serve --notify-events ":        "ask finished failed runaway none :4",
 		"serve --addr ":                 ":4",
 		"serve --tls-key ":              ":0",
 		"history --data ":               ":16",

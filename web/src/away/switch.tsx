@@ -56,8 +56,9 @@ function AwayDialog({
         Its terminal looks busy meanwhile; Esc gives it back.
       </p>
       <p class="note" role="status">
-        {away.until ? `On until ${moment(away.until)}, set by ${away.device}.` : "Off."} Switch it
-        on, from now, for:
+        {away.until
+          ? `On until ${moment(away.until)}, set by ${away.device}. From now, keep it on for:`
+          : "Off. Switch it on for:"}
       </p>
       <div class="actions">
         {lengths.map((minutes) => (

@@ -22,7 +22,10 @@ type order struct {
 
 var errOrderFailed = errors.New("the agent did not take it from our plugin")
 
-func (f folder) orders(pid int) askFile { return f.askFile(strconv.Itoa(pid) + "-orders") }
+// orderFolder is beside f, in which a posted ask always means that an agent waits.
+func (f folder) orderFolder() folder { return f + "-orders" }
+
+func (f folder) orders(pid int) askFile { return f.orderFolder().askFile(strconv.Itoa(pid)) }
 
 // taker returns who waits at s, and whether it still does.
 func (s askFile) taker() (p postedAsk, ok bool) {
@@ -34,11 +37,17 @@ func (s askFile) taker() (p postedAsk, ok bool) {
 func (r *Recorder) takeOrders(ctx context.Context, give func(order) bool) {
 	dir := folderOf(r.Data, r.Agent.Name)
 	s := dir.orders(r.Process.PID)
+	dir.orderFolder().sweep()
 	self, _ := proc.Identify(os.Getpid())
 	private, public, err := newKeys()
-	// The session's row offers no reply and no stop if this fails.
-	if err != nil || os.MkdirAll(string(dir), 0o700) != nil || writeJSON(s.file(askSuffix), postedAsk{Waiter: self, Key: public}) != nil {
-		return
+	if err == nil {
+		err = os.MkdirAll(string(dir.orderFolder()), 0o700)
+	}
+	if err == nil {
+		err = writeJSON(s.file(askSuffix), postedAsk{Waiter: self, Key: public})
+	}
+	if err != nil {
+		return // and the session's row offers no reply and no stop
 	}
 	defer s.remove(askSuffix)
 	s.remove(takenSuffix) // by an earlier process, which died

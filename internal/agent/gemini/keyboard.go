@@ -25,6 +25,8 @@ var (
 	inputStart  = regexp.MustCompile(`^ (>|\*|!|\(r:\))(?: (.*))?$`)
 	// choice is the cursor of a dialog. A setting keeps the input on the screen below one.
 	choice = regexp.MustCompile(`^ ?│ +● +\d+\. `)
+	// restart follows a trust or login dialog that is over, but stays on the screen.
+	restart = regexp.MustCompile(`^[ ▝▜▄]*Gemini CLI (is restarting|v\d)`)
 	// notFooter starts a line of the conversation or of a dialog.
 	notFooter = regexp.MustCompile(`^ ?[╭│╰✦ℹ✕⚠]`)
 	spinner   = regexp.MustCompile(`^ ?[\x{2800}-\x{28ff}] |\(esc to cancel, `)
@@ -41,6 +43,11 @@ const (
 
 func readInput(screen session.Screen) agent.Input {
 	lines := screen.Lines
+	for i, line := range screen.Lines {
+		if restart.MatchString(line) {
+			lines = screen.Lines[i:]
+		}
+	}
 	if slices.ContainsFunc(lines, choice.MatchString) {
 		return agent.Input{State: agent.InDialog}
 	}

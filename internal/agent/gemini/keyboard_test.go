@@ -11,7 +11,7 @@ import (
 // The screens are of Gemini CLI 0.61.0.
 func TestRealScreensAreRead(t *testing.T) {
 	agenttest.ReadsScreens(t, keyboard, map[string]string{
-		"idle": "empty", "yolo": "empty", "no-colour": "empty", "narrow": "empty", "vim-insert": "empty",
+		"idle": "empty", "yolo": "empty", "no-colour": "empty", "narrow": "empty", "vim-insert": "empty", "restarted": "empty",
 		"working": "working empty", "narrow-working": "working empty", "working-draft": "working draft: typed",
 		"long": "draft: [Pasted Text: 40 lines]", "narrow-draft": "draft: a thought that is too long\nfor one line of this pane\n[held]",
 		"permission": "dialog", "permission-with-input": "dialog", "question": "dialog", "trust": "dialog", "login": "dialog",

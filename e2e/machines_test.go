@@ -14,6 +14,7 @@ import (
 	"whowaits/e2e/harness"
 	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
 )
 
 // join makes w a machine that shares the database at url.
@@ -100,6 +101,29 @@ func TestThreeMachines(t *testing.T) {
 	if strings.Contains(printed, pgtest.Password) {
 		t.Errorf("the daemon printed the password:\n%s", printed)
 	}
+
+	// What the laptop queues outlasts a kill, and is typed when the turn ends. A stop holds the rest.
+	ask = server.provoke("Start a third [tool]")
+	showsAsk(laptop, ask)
+	queued := []string{"Take your time [held]", "Then sum up"}
+	for _, text := range queued {
+		_, err := laptop.Reply(t.Context(), server.id, wire.ReplyRequest{Text: text, Queue: true})
+		check(t, err)
+	}
+	server.d.Stop(syscall.SIGKILL)
+	server.d = server.serve()
+	server.d.await("its queue", func(l wire.Live) bool { return len(l.Queue) == 2 && l.QueueHeld == 0 && l.Ask != nil && l.Ask.Answerable })
+	check(t, answerFrom(server.d, ask, "allow"))
+	server.term.awaitText(heldReply)
+	laptop.await("the queued prompt's turn", func(l wire.Live) bool { return len(l.Queue) == 1 && slices.Contains(l.Can, session.CanStop) })
+	check(t, laptop.Client.Stop(t.Context(), server.id))
+	laptop.await("the rest held", func(l wire.Live) bool { return l.Status == "idle" && l.QueueHeld == 1 })
+	eventually(t, func() string {
+		if got := laptop.prompts(server.id); len(got) != 4 || got[3] != queued[0] {
+			return fmt.Sprintf("want %q once, as the fourth prompt of %q", queued[0], got)
+		}
+		return ""
+	})
 }
 
 func (d daemon) awaitDatabase() {

@@ -134,7 +134,9 @@ func (a *app) stopCommand() *cobra.Command {
 			if note != "" {
 				said = "Stopping: " + oneLine(note) + "."
 			}
-			if err == nil {
+			if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Status == http.StatusNotFound {
+				return errors.New("the session is not running")
+			} else if err == nil {
 				printf(a.Stdout, "%s\n", said)
 			}
 			return err

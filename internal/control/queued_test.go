@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -459,4 +460,33 @@ func TestAPlaceholdersQueuePassesToItsSession(t *testing.T) {
 	o.sees("", "a")
 	o.finish(session.Completed)
 	o.sees("a", "")
+}
+
+func TestAPromptThatIsStuckIsHeld(t *testing.T) {
+	for problem, stick := range map[string]func(*outlived){
+		"It is not known whether the turn has ended.": func(o *outlived) {
+			o.report(func(s *session.Observation) { s.Status = session.Unknown })
+		},
+		"It could not be sent: whowaits has no way to send text to this agent.": func(o *outlived) {
+			o.report(func(s *session.Observation) { s.TakesReplies = false })
+			o.finish(session.Completed)
+		},
+		"No turn was seen to begin for the prompt before it.": func(o *outlived) {
+			o.prepare(true, nil)
+			o.finish(session.Completed)
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			o := inTerminal(t)
+			o.report(begin)
+			o.queued("a")
+			o.queued("b")
+			time.Sleep(3 * time.Hour)
+			agenttest.Equal(t, "after a long turn", labels(o.prompts()), []string{"a", "b"})
+			stick(o)
+			time.Sleep(time.Minute)
+			prompts := o.prompts()
+			agenttest.Equal(t, "why", prompts[len(prompts)-1].Problem, problem)
+		})
+	}
 }

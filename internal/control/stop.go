@@ -64,6 +64,7 @@ func (c *Controller) endTurn(ctx context.Context, by auth.Device, sessionID stri
 func (c *Controller) closeSession(ctx context.Context, by auth.Device, sessionID string) error {
 	if c.Host != nil {
 		if err := c.Close(ctx, by, sessionID, ""); !errors.Is(err, session.ErrNotFound) {
+			c.queue.SaveBriefly(ctx) // other machines read what is now held from the store
 			return err
 		}
 	}

@@ -105,9 +105,29 @@ func TestHostedAgentsAsk(t *testing.T) {
 				s.d.post("/api/agents/"+s.id+"/answer", map[string]any{"ask_id": id, "decision": "deny"})
 			}, map[string]string{claude.name: "did not answer", codex.name: `"answers":{}`}[a.name])
 			if a.name == claude.name {
+				s.plan()
 				s.clear()
 			}
 		})
+	}
+}
+
+// plan has Claude Code plan with another model. Its first plan is sent back, and its second approved.
+func (s stay) plan() {
+	s.t.Helper()
+	const feedback = "Make it shorter [plan]"
+	route := "/api/agents/" + s.id
+	check(s.t, s.d.Send(s.t.Context(), http.MethodPatch, route+"/settings", []byte(`{"model":"sonnet","mode":"plan"}`), nil))
+	s.prompt("Plan the VAT change [plan]")
+	first := s.d.awaitStatus(s.id, "blocked permission").Ask
+	mentions(s.t, get[*document](s.d, route+"/asks").Get("asks.0.action.plan").Str, "# Plan: per-country VAT\n")
+	s.d.post(route+"/answer", map[string]any{"ask_id": first.ID, "decision": "deny", "message": feedback})
+	second := s.d.await("the second plan", func(l wire.Live) bool { return l.Ask != nil && l.Ask.ID != first.ID }).Ask
+	s.d.post(route+"/answer", map[string]any{"ask_id": second.ID, "decision": "allow"})
+	s.awaitOnlyRow("done completed")
+	equal(s.t, "the settings", `["sonnet","default"]`, get[*document](s.d, route+"/settings").Get("[model.current,mode.current]").Raw)
+	if len(s.model.sentBefore(feedback)) == 0 {
+		s.t.Error("the model was not sent the feedback")
 	}
 }
 

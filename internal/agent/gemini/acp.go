@@ -4,7 +4,7 @@ import "whowaits/internal/agent"
 
 var asChild = agent.ACP{
 	Command: []string{Name, "--acp"}, Install: "npm install -g @google/gemini-cli", LoadDelay: loadDelay, ModeText: "[MODE_UPDATE] ",
-	SignIn: `run "gemini" and choose a way to sign in`, Lasting: lastingOption,
+	SignIn: `run "gemini" and choose a method`, Lasting: lastingOption,
 	Unwatched: &agent.Unwatched{Resuming: []string{"--resume", "-r"}},
 }
 

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -173,7 +174,7 @@ func exitMessage(agent string, exit watchdog.Exit) string {
 
 // refused explains to a client that the agent would not do something.
 func (c *child) refused(what string, e *acp.Error) error {
-	reason := session.Cut(e.Message, maxReason)
+	reason := strings.TrimSuffix(session.Cut(e.Message, maxReason), ".")
 	if e.Code == acp.AuthRequired {
 		return session.Refuse(session.AgentFailed, "agent_auth_required", "%s could not %s: %s; %s", c.agent, what, reason, signIn(c.acp.SignIn))
 	}

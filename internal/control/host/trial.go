@@ -35,5 +35,5 @@ func signIn(how string) string {
 	if how == "" {
 		return "sign in to it in a terminal"
 	}
-	return "to sign in, " + how + " in a terminal"
+	return "sign in to it in a terminal: " + how
 }

@@ -63,10 +63,8 @@ func readInput(screen session.Screen) agent.Input {
 		return agent.Input{}
 	}
 	start := inputStart.FindStringSubmatch(lines[first])
-	text := start[2]
-	for _, line := range lines[first+1 : bottom] {
-		text += "\n" + strings.TrimPrefix(line, "   ")
-	}
+	text := strings.Join(append([]string{start[2]}, lines[first+1:bottom]...), "\n")
+	text = strings.ReplaceAll(text, "\n   ", "\n")
 	// The line below the input tells it from an equal prompt in the conversation.
 	input := agent.Input{Anchors: append([]string{lines[first]}, lines[bottom+1:min(bottom+2, len(lines))]...)}
 	input.Working = slices.ContainsFunc(lines[max(first-statusHeight, 0):first], spinner.MatchString)

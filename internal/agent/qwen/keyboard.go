@@ -63,10 +63,8 @@ func readInput(screen session.Screen) agent.Input {
 		return agent.Input{}
 	}
 	start := inputStart.FindStringSubmatch(lines[first])
-	text := start[2]
-	for _, line := range lines[first+1 : bottom] {
-		text += "\n" + strings.TrimPrefix(line, "  ")
-	}
+	text := strings.Join(append([]string{start[2]}, lines[first+1:bottom]...), "\n")
+	text = strings.ReplaceAll(text, "\n  ", "\n")
 	input := agent.Input{Anchors: []string{lines[first]}}
 	input.Working = slices.ContainsFunc(lines[max(first-statusHeight, 0):], working.MatchString)
 	words, footer := strings.Join(strings.Fields(text), " "), strings.Join(lines[bottom:], "\n")

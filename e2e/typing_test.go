@@ -31,11 +31,17 @@ fi
 exec '%s' "$@"
 `
 
+// windowEditor is an editor with a window of its own. It leaves the terminal as it is, and runs while the file "editing" exists.
+const windowEditor = `#!/bin/sh
+cd '%s'; : > editing
+while [ -e editing ]; do sleep 0.05; done
+`
+
 // A typist replies to an agent that a user has started from a shell in tmux.
 type typist struct {
 	visit
 	keyboard *ww.Keyboard
-	gate     string   // the folder of heldTmux
+	gate     string   // the folder of heldTmux and windowEditor
 	sent     []string // every prompt that the session should have
 }
 
@@ -62,11 +68,13 @@ func TestRepliesAreTypedIntoTmux(t *testing.T) {
 func newTypist(in installed, flags string) *typist {
 	v := &typist{visit: visit{installed: in}, gate: filepath.Join(in.dir, "gate")}
 	v.keyboard = all.Known().Find(func(a ww.Agent) bool { return a.Name == in.name }).Keyboard
-	v.term = in.openTerminal("PS1=shell> ", "sh") // it knows no bracketed paste, and would run each line of one
+	editor := filepath.Join(v.gate, "editor")
+	v.term = in.openTerminal("PS1=shell> ", "EDITOR="+editor, "sh") // it knows no bracketed paste, and would run each line of one
 	v.term.do("send-keys", "'"+in.bin+"'"+flags, "Enter")
 
 	check(in.t, os.Mkdir(v.gate, 0o700))
 	check(in.t, os.WriteFile(filepath.Join(v.gate, "tmux"), fmt.Appendf(nil, heldTmux, v.gate, v.term.tmux), 0o700))
+	check(in.t, os.WriteFile(editor, fmt.Appendf(nil, windowEditor, v.gate), 0o700))
 	in.env = append(in.env, "PATH="+v.gate+":/usr/bin:/bin")
 	v.d = in.serve()
 
@@ -154,6 +162,16 @@ func (v *typist) refuseWhileAway() {
 	equal(v.t, "a reply in copy mode", "pane_diverted", codeOf(v.replyWhenIdle("Lost")))
 	v.term.do("copy-mode", "-q")
 
+	v.term.do("send-keys", "C-g")
+	editing := v.awaitGate("editing")
+	if code := codeOf(v.reply("Lost")); code != "unknown_screen" && code != "input_mode" {
+		v.t.Errorf("a reply while an editor is open: %s", code)
+	}
+	check(v.t, os.Remove(editing))
+	check(v.t, v.replyWhenIdle("Edited"))
+	v.expect("Edited")
+	v.awaitAnswerTo("Edited")
+
 	foreground := func() string { return v.term.do("display-message", "-p", "#{pane_current_command}") }
 	program := foreground()
 	v.term.do("send-keys", "C-z")
@@ -195,19 +213,27 @@ func (v *typist) stopTurn() {
 	v.awaitAnswerTo("Still there?")
 }
 
-// replyHeld sends a reply, and calls meanwhile after its checks: before the call of tmux that mentions word gets through.
-func (v *typist) replyHeld(text, word string, meanwhile func()) error {
+// awaitGate returns the path of a file that one of the test's scripts makes, once it exists.
+func (v *typist) awaitGate(name string) string {
 	v.t.Helper()
-	hold, held := filepath.Join(v.gate, "hold"), filepath.Join(v.gate, "held")
-	check(v.t, os.WriteFile(hold, []byte(word), 0o600))
-	result := make(chan error, 1)
-	go func() { result <- v.replyWhenIdle(text) }()
+	path := filepath.Join(v.gate, name)
 	eventually(v.t, func() string {
-		if _, err := os.Stat(held); err != nil {
-			return "no call of tmux mentions " + word
+		if _, err := os.Stat(path); err != nil {
+			return err.Error()
 		}
 		return ""
 	})
+	return path
+}
+
+// replyHeld sends a reply, and calls meanwhile after its checks: before the call of tmux that mentions word gets through.
+func (v *typist) replyHeld(text, word string, meanwhile func()) error {
+	v.t.Helper()
+	hold := filepath.Join(v.gate, "hold")
+	check(v.t, os.WriteFile(hold, []byte(word), 0o600))
+	result := make(chan error, 1)
+	go func() { result <- v.replyWhenIdle(text) }()
+	held := v.awaitGate("held")
 	meanwhile()
 	check(v.t, os.Remove(hold))
 	defer func() { check(v.t, os.Remove(held)) }()

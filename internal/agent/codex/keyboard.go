@@ -23,8 +23,9 @@ const placeholder = "Ask Codex to do anything"
 
 var (
 	option = regexp.MustCompile(`^ *› \d+\. `)
-	// keyHint is in the footer of every dialog and pop-up. After one Esc, the input's own has "esc again".
-	keyHint   = regexp.MustCompile(`(?i)(^  |· |\| )(press )?(enter|esc)\b|reverse-i-search`)
+	// keyHint is in the footer of every dialog and search, and while an editor is open.
+	// After one Esc, the input's own has "esc again".
+	keyHint   = regexp.MustCompile(`(?i)(^  |· |\| )(press )?(enter|esc)\b|reverse-i-search|Save and close`)
 	turnClock = regexp.MustCompile(`^[•◦] .*\(\d+[hms]\b.*(• esc|…$)`)
 )
 

@@ -14,6 +14,8 @@ func TestInputIsReadFromRealScreens(t *testing.T) {
 		"permission":    "dialog", "narrow-dialog": "dialog", "menu": "dialog",
 		"shell-mode": "mode", "search": "mode", "pop-up": "draft: see @car", "exited": "unrecognised",
 	})
+	editing := agenttest.Captured(t, "after-esc", "again to edit previous message", "", "esc", "Save and close external editor to continue.")
+	agenttest.Equal(t, "an open editor", agenttest.Describe(readInput(editing)), "mode")
 }
 
 // Ctrl+C ends a Codex whose input is empty, and closes a menu.

@@ -7,8 +7,8 @@ import (
 	"whowaits/internal/live"
 )
 
-// leftovers are the texts that lie in agents' inputs by our doing, and so are not the user's
-// drafts: a reply that was not taken, or the prompt that a stop put back.
+// leftovers are the texts that may lie in agents' inputs by our doing, and so are not the
+// user's drafts: the last reply, or the prompt that a stop put back.
 type leftovers struct {
 	mu        sync.Mutex
 	bySession map[string]string
@@ -28,5 +28,5 @@ func (l *leftovers) set(own live.Own, sessionID, text string) {
 		l.bySession = map[string]string{}
 	}
 	l.bySession[sessionID] = text
-	maps.DeleteFunc(l.bySession, func(id, text string) bool { return text == "" || own.Row(id) == nil })
+	maps.DeleteFunc(l.bySession, func(id, _ string) bool { return own.Row(id) == nil })
 }

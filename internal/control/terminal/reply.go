@@ -51,12 +51,11 @@ func (d *Driver) Reply(ctx context.Context, sessionID, text string) error {
 	if err != nil {
 		return err
 	}
+	d.leftovers.set(p.own, sessionID, text)
 	if err := p.submit(ctx, text, bringBack); err != nil {
-		d.leftovers.set(p.own, sessionID, text)
 		// This is no refusal any more: the user could send what is in the input.
 		return fmt.Errorf("the text was typed, and may still be in the agent's input: %s", err.Error())
 	}
-	d.leftovers.set(p.own, sessionID, "")
 	return nil
 }
 

@@ -51,7 +51,9 @@ func (d *Driver) Stop(ctx context.Context, sessionID string) error {
 			}
 			return nil
 		})
-		d.leftovers.set(p.own, sessionID, after.Text)
+		if after.State == agent.Draft {
+			d.leftovers.set(p.own, sessionID, after.Text)
+		}
 	}
 	return nil
 }

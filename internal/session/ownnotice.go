@@ -26,7 +26,9 @@ func WithoutBlame(messages []Message) (kept []Message) {
 	if !slices.ContainsFunc(messages, IsHalt) {
 		return messages
 	}
-	blames := func(m Message) bool { return m.Kind == Notice && !IsHalt(m) && strings.HasPrefix(m.Text, "Interrupted") }
+	blames := func(m Message) bool {
+		return m.Kind == Notice && !IsHalt(m) && strings.HasPrefix(m.Text, "Interrupted")
+	}
 	for len(messages) > 0 {
 		n := 1 + slices.IndexFunc(messages[1:], func(m Message) bool { return m.Kind == Prompt })
 		if n == 0 {

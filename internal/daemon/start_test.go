@@ -68,7 +68,7 @@ func TestAnOperatorStartsInAWorktreeOnAnotherMachine(t *testing.T) {
 	laptop, server := newMember(t, "laptop", url), newMember(t, "server", url)
 	dir, _ := server.trustShop()
 	server.makeRepository(dir)
-	server.vars["WHOWAITS_AGENT"] = shellquote.Join(hosttest.Command()...)
+	server.vars["WHOWAITS_AGENT"] = shellquote.Join(hosttest.Command("-state", server.Path("scripted"))...)
 	server.start()
 	laptop.start().awaitMachine("server", true)
 	phone := []string{"Authorization", laptop.pair("operator")}
@@ -89,7 +89,14 @@ func TestAnOperatorStartsInAWorktreeOnAnotherMachine(t *testing.T) {
 	}
 	equal(t, "under a live session", remove().refusal(), "409 worktree_in_use")
 	equal(t, "close", server.do("POST", path+"/close", "").Status, 204)
-	laptop.eventually("the worktree is removed", func() bool { return remove().Status == 204 })
+	removal := remove()
+	laptop.eventually("the session has left the worktree", func() bool {
+		if removal.refusal() == "409 worktree_in_use" {
+			removal = remove()
+		}
+		return removal.refusal() != "409 worktree_in_use"
+	})
+	equal(t, "the removal, which says "+removal.Body, removal.Status, 204)
 	_, err := os.Stat(tree)
 	equal(t, "it is gone", os.IsNotExist(err), true)
 }

@@ -226,7 +226,7 @@ func (g Git) checkNothingLost(ctx context.Context, t *Worktree, sinceStart bool)
 	if err != nil {
 		return err
 	}
-	for _, line := range strings.Split(all, "\n") {
+	for line := range strings.SplitSeq(all, "\n") {
 		if path, ok := strings.CutPrefix(line, "worktree "); ok && Canonical(path) != t.Root && sys.Within(Canonical(path), t.Root) {
 			return session.Refuse(session.Conflict, "worktree_dirty", "%s holds another worktree, %s; remove that first", t.Root, path)
 		}

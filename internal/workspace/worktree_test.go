@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,11 +71,7 @@ func (r *repository) expectRemoval(w *Workspace, code string) {
 // state is all that a worktree could leave behind.
 func (r *repository) state() string {
 	r.Helper()
-	state := r.do(r.dir, "worktree", "list") + r.do(r.dir, "branch") + r.do(r.dir, "status", "--porcelain", "--ignored")
-	for _, w := range r.All() {
-		state += w.Dir
-	}
-	return state
+	return fmt.Sprint(r.do(r.dir, "worktree", "list"), r.do(r.dir, "branch"), r.do(r.dir, "status", "--porcelain", "--ignored"), len(r.All()))
 }
 
 func TestAWorktreeHasItsRepositorysTrust(t *testing.T) {

@@ -50,14 +50,14 @@ func (Panes) Press(ctx context.Context, t session.Terminal, guard session.Guard,
 	if err != nil {
 		return err
 	}
-	action := "send-keys -t " + pane
+	words := []string{"send-keys", "-t", pane}
 	for _, key := range keys {
 		if !keyName.MatchString(string(key)) {
 			return fmt.Errorf("%q is not the name of a key", key)
 		}
-		action += " " + string(key)
+		words = append(words, string(key))
 	}
-	return outcome(run(ctx, t.Socket, "if-shell", "-F", "-t", pane, condition(guard), action, "display-message -p "+changed))
+	return outcome(run(ctx, t.Socket, "if-shell", "-F", "-t", pane, condition(guard), strings.Join(words, " "), "display-message -p "+changed))
 }
 
 // Paste implements session.Panes.

@@ -112,7 +112,9 @@ func TestThreeMachines(t *testing.T) {
 	}
 	server.d.Stop(syscall.SIGKILL)
 	server.d = server.serve()
-	server.d.await("its queue", func(l wire.Live) bool { return len(l.Queue) == 2 && l.QueueHeld == 0 && l.Ask != nil && l.Ask.Answerable })
+	server.d.await("its queue", func(l wire.Live) bool {
+		return len(l.Queue) == 2 && l.QueueHeld == 0 && l.Ask != nil && l.Ask.Answerable
+	})
 	check(t, answerFrom(server.d, ask, "allow"))
 	server.term.awaitText(heldReply)
 	laptop.await("the queued prompt's turn", func(l wire.Live) bool { return len(l.Queue) == 1 && slices.Contains(l.Can, session.CanStop) })

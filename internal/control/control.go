@@ -38,7 +38,10 @@ type Store interface {
 	SaveReceipt(ctx context.Context, r session.Receipt) error
 }
 
-var errReadOnly = session.Refuse(session.Forbidden, "read_only", "this device may only read")
+var (
+	errReadOnly = session.Refuse(session.Forbidden, "read_only", "this device may only read")
+	errRevoked  = session.Refuse(session.Forbidden, "revoked", "the device that queued it has been revoked")
+)
 
 // Options is what a Controller acts through.
 type Options struct {
@@ -49,6 +52,8 @@ type Options struct {
 	Starter *Starter
 	// Agents are those of this machine. Each of their feeds may be a session.Answerer, Replier, Stopper or Focuser.
 	Agents agent.Set
+	// Active reports whether a device is still paired.
+	Active func(deviceID string) bool
 	// Relay reaches the sessions of other machines. It is nil unless the database is shared.
 	Relay Relay
 	// AwayMode is this machine's.
@@ -76,6 +81,9 @@ func New(o Options) *Controller {
 	}
 	c.terminals = terminal.New(o.Hub, o.Agents, feeds)
 	c.queue = queue.New(o.Hub, o.Prompts, func(ctx context.Context, p session.QueuedPrompt) error {
+		if !o.Active(p.DeviceID) {
+			return errRevoked
+		}
 		_, err := c.sendNow(ctx, p)
 		return err
 	})

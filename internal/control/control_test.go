@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -40,7 +41,10 @@ func newRig(t *testing.T) *rig {
 	must(t, err)
 	t.Cleanup(func() { must(t, history.Close()) })
 	r := &rig{t: t, history: history}
-	r.Controller = New(Options{Hub: live.New(t.Context(), live.Options{Store: history}), Store: history, Prompts: history})
+	r.Controller = New(Options{
+		Hub: live.New(t.Context(), live.Options{Store: history}), Store: history, Prompts: history,
+		Active: func(id string) bool { return id == phone.ID },
+	})
 	r.sources["rig"] = source{r}
 	return r
 }
@@ -204,4 +208,30 @@ func TestAReadOnlyDeviceDoesNothing(t *testing.T) {
 	r.report(session.Blocked, session.Ask{ID: "a"})
 	_, err := r.Answer(t.Context(), reader, "s", AnswerRequest{AskID: "a"})
 	r.equal([]any{codeOf(err), codeOf(r.Close(t.Context(), reader, "s", "")), len(r.delivered)}, []any{"read_only", "read_only", 0})
+}
+
+func TestWhatARevokedDeviceQueuedIsHeld(t *testing.T) {
+	r := newRig(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	r.Hub.Rebuild("rig", nil)
+	running.Go(func() { r.Run(ctx) })
+	r.report(session.Working)
+	_, err := r.Reply(ctx, auth.Device{ID: "stolen", Role: auth.Operator}, "s", ReplyRequest{Text: "delete it all", Queue: true})
+	must(t, err)
+	_, changes := r.Hub.Subscribe()
+	defer r.Hub.Unsubscribe(changes)
+	r.report(session.Idle)
+	for r.Hub.Row("s").Held == 0 {
+		select {
+		case <-changes.Changes:
+		case <-time.After(time.Minute):
+			t.Fatal("the prompt is not held")
+		}
+	}
+	held, err := r.Queue(ctx, "s")
+	must(t, err)
+	r.equal([]any{held[0].Problem, len(r.delivered)}, []any{"It could not be sent: the device that queued it has been revoked.", 0})
 }

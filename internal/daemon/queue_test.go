@@ -107,7 +107,9 @@ func TestASessionIsSteeredFromAnotherMachine(t *testing.T) {
 	laptop.eventually("the row shows the queue", func() bool { return len(laptop.row(id).Queue) == 2 })
 	equal(t, "close", laptop.do("POST", path+"/close", "", phone...).Status, 204)
 	laptop.eventually("it is no longer live", func() bool { return !laptop.row(id).Connected })
-	laptop.eventually("both are held", func() bool { return laptop.awaitQueue(id, "Kept!", "Dropped!")[1].Problem == "This session was closed." })
+	laptop.eventually("both are held", func() bool {
+		return laptop.awaitQueue(id, "Kept!", "Dropped!")[1].Problem == "This session was closed."
+	})
 	equal(t, "discard", laptop.do("DELETE", path+"/queue/"+acts[4].Queued, "", phone...).Status, 204)
 	equal(t, "a repeat, with the session gone", laptop.queueText(id, "Kept", phone...), acts[3])
 

@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -211,7 +212,9 @@ func (q *Queue) sendNext(ctx context.Context, l *line, it *item) {
 	err := q.deliver(ctx, l, it, func(ctx context.Context, p session.QueuedPrompt) error { return q.start(ctx, l, p, q.send) })
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if err != nil && it.waits() {
+	if refusal, refused := errors.AsType[*session.Refusal](err); refused && refusal.Kind == session.Forbidden {
+		q.holdLocked(l, sentence("It could not be sent: ", err))
+	} else if err != nil && it.waits() {
 		l.retryAt = time.Now().Add(retryEvery)
 		q.stuckLocked(l, sentence("It could not be sent: ", err))
 	}

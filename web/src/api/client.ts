@@ -98,14 +98,7 @@ export const api = {
   away: () => get<Schemas["Away"]>("/api/away"),
   setAway: (body: Schemas["AwayRequest"]) => write<Schemas["Away"]>("PUT", "/api/away", body),
 
-  // Hosted sessions, and the folders that they may run in.
-  start: (body: { directory: string; client: string; prompt: string }) =>
-    write<Schemas["Started"]>(
-      "POST",
-      "/api/agents",
-      { ...body, place: "hosted" },
-      START_TIMEOUT_MS,
-    ),
+  // Hosted sessions, and the folders that sessions may run in.
   continue: (id: string) => write("POST", `${agent(id)}/continue`, {}, START_TIMEOUT_MS),
   unqueue: (id: string, item: string) =>
     request(`${agent(id)}/queue/${item}`, { method: "DELETE" }),
@@ -114,7 +107,6 @@ export const api = {
     write<Schemas["Settings"]>("PATCH", `${agent(id)}/settings`, change),
   stop: (id: string) => request(`${agent(id)}/stop`, { method: "POST" }),
   close: (id: string) => request(`${agent(id)}/close`, { method: "POST" }),
-  hosting: () => get<Schemas["Hosting"]>("/api/workspaces"),
   setTrust: (path: string, trusted: boolean) =>
     write<Schemas["Workspace"]>("POST", "/api/workspaces", { path, trusted }),
   removeWorkspace: (id: string) => request(`/api/workspaces/${id}`, { method: "DELETE" }),

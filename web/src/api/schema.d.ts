@@ -14,7 +14,7 @@ export interface paths {
         /** Page through the sessions, most recent first */
         get: operations["listSessions"];
         put?: never;
-        /** Start a hosted session */
+        /** Start a session, in tmux or hosted */
         post: operations["startSession"];
         delete?: never;
         options?: never;
@@ -118,7 +118,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** End a hosted session */
+        /** End a session that whowaits started */
         post: operations["closeSession"];
         delete?: never;
         options?: never;
@@ -211,6 +211,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Press keys in that pane; 409 stale_screen if it no longer shows that screen */
+        post: operations["pressKeys"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/messages": {
         parameters: {
             query?: never;
@@ -245,6 +262,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the prompts that are stored for a session */
+        get: operations["listQueue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/queue/{item}": {
         parameters: {
             query?: never;
@@ -255,8 +289,25 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Cancel a prompt of a hosted session, if it has not ended */
+        /** Discard a queued prompt. That of a hosted session is cancelled, if it has not ended */
         delete: operations["removeQueued"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{id}/queue/{item}/send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a held prompt, now or when the turn ends */
+        post: operations["sendQueued"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -296,6 +347,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/screen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the text of the session's tmux or Herdr pane; for an operator */
+        get: operations["getScreen"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/seen": {
         parameters: {
             query?: never;
@@ -313,6 +381,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a hosted session's model and mode, and those on offer; for an operator */
+        get: operations["getSettings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change a hosted session's model or mode */
+        patch: operations["changeSettings"];
+        trace?: never;
+    };
     "/api/agents/{id}/stop": {
         parameters: {
             query?: never;
@@ -322,7 +408,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** End a hosted session's turn; its queue goes on */
+        /** End the running turn, and keep the session */
         post: operations["stopTurn"];
         delete?: never;
         options?: never;
@@ -357,6 +443,24 @@ export interface paths {
         /** Follow a hosted session's turns, as messages */
         get: operations["streamTurns"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/away": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read this machine's away mode */
+        get: operations["getAway"];
+        /** Have finished turns outside tmux and Herdr wait for a reply, or no longer, on every machine */
+        put: operations["setAway"];
         post?: never;
         delete?: never;
         options?: never;
@@ -742,6 +846,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the folders, agents, models and modes that a machine can start a session with */
+        get: operations["getStartChoices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/stats": {
         parameters: {
             query?: never;
@@ -811,6 +932,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/worktrees/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a worktree that whowaits made; 409 if work would be lost, or a session runs there */
+        delete: operations["removeWorktree"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -818,14 +956,16 @@ export interface components {
         Act: {
             ask_id?: string;
             /**
-             * @description The last four only with all=true
+             * @description All but the first four only with all=true
              * @enum {string}
              */
-            decision: "allow" | "deny" | "reply" | "start" | "stop" | "withdraw" | "close";
+            decision: "allow" | "deny" | "reply" | "keys" | "start" | "stop" | "withdraw" | "close" | "settings";
             /** @description Its name at the time */
             device: string;
             /** @description Absent for the admin token */
             device_id?: string;
+            /** @description In the answer to a reply that was stored: its id in the queue */
+            queued?: string;
             /** @description What was asked */
             summary?: string;
             /** @description The choice, the answers, the reason or the reply */
@@ -907,6 +1047,44 @@ export interface components {
             multiple: boolean;
             options: components["schemas"]["QuestionOption"][];
             text: string;
+        };
+        Away: {
+            /** Format: int64 */
+            default_minutes: number;
+            /** @description Who switched it on */
+            device?: string;
+            /** Format: int64 */
+            max_minutes: number;
+            on: boolean;
+            /** @description In the answer to a change: the other machines that share the database */
+            others?: components["schemas"]["MachineAway"][];
+            /** @description While it is on: why no turn will wait, and the remedy */
+            problem?: string;
+            /**
+             * Format: double
+             * @description When it ends by itself
+             */
+            until?: number;
+        };
+        AwayRequest: {
+            /**
+             * Format: int64
+             * @description For how long from now; default_minutes if absent, and at most max_minutes
+             */
+            minutes?: number;
+            on: boolean;
+        };
+        AwayState: {
+            /** @description Who switched it on */
+            device?: string;
+            on: boolean;
+            /** @description While it is on: why no turn will wait, and the remedy */
+            problem?: string;
+            /**
+             * Format: double
+             * @description When it ends by itself
+             */
+            until?: number;
         };
         Call: {
             /** @description Redacted, then cut to 600 characters */
@@ -1322,6 +1500,12 @@ export interface components {
             /** @description Where to change them; it need not exist yet */
             settings_file: string;
         };
+        KeysRequest: {
+            /** @description 1 to 16 of up, down, left, right, tab, space, enter, esc, and the digits 0 to 9. Only the last may be enter, esc or a digit */
+            keys: string[];
+            /** @description The screen that the keys are meant for */
+            screen_id: string;
+        };
         Link: {
             /** @description Such as the session in which this one goes on */
             session_id?: string;
@@ -1365,6 +1549,11 @@ export interface components {
             outcome?: "completed" | "cancelled" | "error" | "rate_limited" | "vanished";
             /** @description The ids of its queued prompts */
             queue?: string[];
+            /**
+             * Format: int64
+             * @description How many of them go only when the user sends them
+             */
+            queue_held?: number;
             /** @enum {string} */
             reason?: "permission" | "question" | "dialog";
             /**
@@ -1445,6 +1634,13 @@ export interface components {
             problem?: string;
             reachable: boolean;
         };
+        MachineAway: {
+            error?: string;
+            /** @description Its name */
+            machine: string;
+            /** @description Absent if the change failed */
+            state?: components["schemas"]["AwayState"];
+        };
         Message: {
             /** @description What a call means. On a result, the edits as they were made, if the agent says */
             action?: components["schemas"]["Action"];
@@ -1501,11 +1697,39 @@ export interface components {
             /** @description 1 to 64 characters, unique in the folder whatever their case */
             name: string;
         };
+        NewSession: {
+            /** @description For one in tmux, the shell command that shows it, on its machine */
+            attach?: string;
+            /** @description Where it runs */
+            directory: string;
+            id: string;
+            /** @description The agent has not told its own id yet. This one names the row until it does */
+            placeholder?: boolean;
+        };
+        NewSessionRequest: {
+            /** @description An agent's name from /api/start, or else the default */
+            client?: string;
+            /** @description A trusted workspace: absolute, or starting with ~/ */
+            directory: string;
+            /** @description The name or id of a machine that shares the database; by default this one */
+            machine?: string;
+            /** @description One of the agent's own, from /api/start */
+            mode?: string;
+            model?: string;
+            /**
+             * @description By default, hosted
+             * @enum {string}
+             */
+            place?: "hosted" | "tmux";
+            prompt?: string;
+            /** @description A branch to run on, in a new git worktree. It is made if there is none */
+            worktree?: string;
+        };
         Notifications: {
             /** @description Always push, ntfy and webhook, in this order */
             channels: components["schemas"]["NotifyChannel"][];
             /** @description What is notified */
-            events: ("ask" | "finished" | "failed")[];
+            events: ("ask" | "finished" | "failed" | "runaway")[];
             /**
              * Format: double
              * @description How long a session waits before anything is sent
@@ -1548,7 +1772,7 @@ export interface components {
             /** Format: int64 */
             id: number;
             /** @enum {string} */
-            kind: "ask" | "reminder" | "finished" | "failed" | "test";
+            kind: "ask" | "reminder" | "finished" | "failed" | "runaway" | "test";
             /** @description Why, for a person; may be empty for sent and cleared */
             reason: string;
             /** @enum {string} */
@@ -1612,6 +1836,10 @@ export interface components {
             status: "working" | "blocked" | "done" | "idle" | "unknown";
             title: string;
         };
+        PendingStop: {
+            /** @description When the turn will end */
+            note: string;
+        };
         Progress: {
             /** @description Every source was scanned since this start, and all that was found is stored */
             complete: boolean;
@@ -1661,7 +1889,7 @@ export interface components {
              * @description Show every kind; clear with silent and without renotify
              * @enum {string}
              */
-            kind: "ask" | "reminder" | "finished" | "failed" | "burst" | "clear" | "test";
+            kind: "ask" | "reminder" | "finished" | "failed" | "runaway" | "burst" | "clear" | "test";
             /** @description What a tap opens on the worker's own origin: /sessions/ID, or / for several sessions */
             path: string;
             /** @description Whom it is about. The page may close it once none of them is blocked or done */
@@ -1692,6 +1920,22 @@ export interface components {
             description?: string;
             label: string;
         };
+        Queue: {
+            /** @description Oldest first */
+            items: components["schemas"]["QueueItem"][];
+        };
+        QueueItem: {
+            /** @description Its name at the time */
+            device: string;
+            /** @description It goes only when a user sends it */
+            held?: boolean;
+            id: string;
+            /** @description Why it is held, as a sentence */
+            problem?: string;
+            /** Format: double */
+            queued_at: number;
+            text: string;
+        };
         QueuedPrompt: {
             id: string;
             text: string;
@@ -1708,7 +1952,7 @@ export interface components {
             session_id?: string;
         };
         ReplyRequest: {
-            /** @description A hosted session then takes the text even while it waits for an answer, for after the turn */
+            /** @description Text that cannot go now is stored, and goes when the turn ends */
             queue?: boolean;
             /** @description A repeat from the same device sends nothing, and gets the first result */
             request_id?: string;
@@ -1739,6 +1983,12 @@ export interface components {
             running: boolean;
             /** @description The session that it resumes: for a subagent, the one that started it */
             session_id: string;
+        };
+        Screen: {
+            /** @description Good for one request of keys. It stays while only a spinner or a clock moves */
+            screen_id: string;
+            /** @description Plain text, with no control characters but line breaks */
+            text: string;
         };
         SearchPage: {
             /** @description A page can be short, or empty, and still have a next: one request reads only so much text */
@@ -1834,6 +2084,26 @@ export interface components {
              */
             total: number;
         };
+        Setting: {
+            /** @description The id in force, which need not be among the options */
+            current: string;
+            options: components["schemas"]["SettingOption"][];
+        };
+        SettingOption: {
+            description?: string;
+            id: string;
+            name: string;
+        };
+        Settings: {
+            /** @description Absent if the agent offers no choice */
+            mode?: components["schemas"]["Setting"];
+            /** @description Absent if the agent offers no choice */
+            model?: components["schemas"]["Setting"];
+        };
+        SettingsChange: {
+            mode?: string;
+            model?: string;
+        };
         Skip: {
             fix: string;
             path: string;
@@ -1881,17 +2151,57 @@ export interface components {
             /** Format: int64 */
             working_ms: number;
         };
-        StartRequest: {
-            /** @description An agent's name from /api/workspaces, or else the default */
-            client?: string;
-            /** @description A trusted workspace */
-            directory: string;
-            /** @enum {string} */
-            place?: "hosted";
-            prompt?: string;
+        StartAgent: {
+            /** @description It may have modes that are not listed */
+            any_mode: boolean;
+            /** @description It may have models that are not listed */
+            any_model: boolean;
+            default: boolean;
+            /** @description The command that installs it */
+            install?: string;
+            installed: boolean;
+            label: string;
+            models?: components["schemas"]["SettingOption"][];
+            modes?: components["schemas"]["SettingOption"][];
+            name: string;
+        };
+        StartChoices: {
+            /** @description The workspaces */
+            folders: components["schemas"]["StartFolder"][];
+            hosted: components["schemas"]["StartPlace"];
+            /** @description For an admin: the other folders of this machine's latest sessions that still exist */
+            recent?: string[];
+            tmux: components["schemas"]["StartPlace"];
+            /** @description The sessions that were started in tmux, and still run */
+            windows: components["schemas"]["StartedWindow"][];
+        };
+        StartFolder: {
+            /** @description The branch that the worktree was made for */
+            branch?: string;
+            id: string;
+            path: string;
+            /** @description An admin added it, and may remove it */
+            removable: boolean;
+            trusted: boolean;
+            /** @description It is trusted, and exists */
+            usable: boolean;
+            /** @description For a worktree that whowaits made, the workspace whose trust it has */
+            worktree_of?: string;
+        };
+        StartPlace: {
+            agents: components["schemas"]["StartAgent"][];
+            /** @description Why no session can start there, if none can */
+            unavailable?: string;
         };
         Started: {
             id: string;
+        };
+        StartedWindow: {
+            /** @description The shell command that shows it, on its machine */
+            attach: string;
+            client: string;
+            directory: string;
+            session_id: string;
         };
         Stats: {
             /** @description The values that client could take in these days */
@@ -2085,7 +2395,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["StartRequest"];
+                "application/json": components["schemas"]["NewSessionRequest"];
             };
         };
         responses: {
@@ -2095,7 +2405,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Started"];
+                    "application/json": components["schemas"]["NewSession"];
                 };
             };
             /** @description Error */
@@ -2246,7 +2556,7 @@ export interface operations {
                 limit?: string;
                 /** @description The next of an earlier page */
                 before?: string;
-                /** @description Also who started, stopped or closed it, or withdrew a prompt */
+                /** @description Also who started, stopped or closed it, withdrew a prompt or changed its settings */
                 all?: boolean;
             };
             header?: never;
@@ -2533,6 +2843,41 @@ export interface operations {
             };
         };
     };
+    pressKeys: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeysRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Act"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listMessages: {
         parameters: {
             query?: {
@@ -2610,6 +2955,37 @@ export interface operations {
             };
         };
     };
+    listQueue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queue"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     removeQueued: {
         parameters: {
             query?: never;
@@ -2628,6 +3004,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendQueued: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                item: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Act"];
+                };
             };
             /** @description Error */
             default: {
@@ -2706,6 +3114,37 @@ export interface operations {
             };
         };
     };
+    getScreen: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Screen"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     markSeen: {
         parameters: {
             query?: never;
@@ -2735,6 +3174,72 @@ export interface operations {
             };
         };
     };
+    getSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changeSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettingsChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     stopTurn: {
         parameters: {
             query?: never;
@@ -2746,6 +3251,15 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description The stop is taken, and has yet to act */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PendingStop"];
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -2816,6 +3330,68 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["TurnChange"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getAway: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Away"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setAway: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AwayRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Away"];
                 };
             };
             /** @description Error */
@@ -3636,6 +4212,38 @@ export interface operations {
             };
         };
     };
+    getStartChoices: {
+        parameters: {
+            query?: {
+                /** @description The name or id of a machine that shares the database; by default this one */
+                machine?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartChoices"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getStats: {
         parameters: {
             query?: {
@@ -3781,6 +4389,38 @@ export interface operations {
     removeWorkspace: {
         parameters: {
             query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeWorktree: {
+        parameters: {
+            query?: {
+                /** @description The name or id of a machine that shares the database; by default this one */
+                machine?: string;
+            };
             header?: never;
             path: {
                 id: string;

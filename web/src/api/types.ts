@@ -21,7 +21,6 @@ export type Gaps = Schemas["Gaps"];
 export type Group = Schemas["Group"];
 export type Hiding = Schemas["Hiding"];
 export type Hit = Schemas["Hit"];
-export type HostedAgent = Schemas["HostedAgent"];
 export type Live = Schemas["Live"];
 export type LiveChange = Schemas["LiveChange"];
 export type LiveView = Schemas["LiveView"];

@@ -95,7 +95,7 @@ func (o *outlived) restart() {
 	ctx, cancel := context.WithCancel(context.Background())
 	o.disk = &mortal{Store: o.history}
 	hub := live.New(ctx, live.Options{Store: o.history, Feeds: []string{"agent"}})
-	o.Controller = New(Options{Hub: hub, Store: o.disk, Prompts: o.disk})
+	o.Controller = New(Options{Hub: hub, Store: o.disk, Prompts: o.disk, Active: func(string) bool { return true }})
 	o.sources["agent"] = (*outlivedAgent)(o)
 	hub.Rebuild("agent", o.observations())
 	var running sync.WaitGroup

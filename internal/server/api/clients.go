@@ -14,6 +14,7 @@ func listClients(context.Context, *struct{}) (*wire.ClientList, error) {
 		list.Clients = append(list.Clients, wire.Client{
 			Name: known.Name, Label: known.Label, MCPName: known.MCP.Client, Install: known.ACP.Install,
 			PermissionsCommand: known.PermissionsCommand, ResumeCaution: wire.Caution(known.ResumeCaution),
+			AwayMode: known.Hooks != nil && known.Hooks.AwaitsReplies,
 		})
 	}
 	return &list, nil

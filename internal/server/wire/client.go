@@ -12,6 +12,7 @@ type Client struct {
 	MCPName            string  `json:"mcp_name,omitempty" doc:"The client of its calls to a wrapped MCP server, which a dash and the server's name may follow"`
 	Install            string  `json:"install,omitempty" doc:"The command that installs what hosting it needs"`
 	PermissionsCommand string  `json:"permissions_command,omitempty" doc:"What to type in it to allow a tool in advance"`
+	AwayMode           bool    `json:"away_mode,omitempty" doc:"Its finished turns can wait for a reply in away mode"`
 	ResumeCaution      Caution `json:"resume_caution,omitzero" doc:"What to know before resuming one of its sessions"`
 }
 

@@ -1135,6 +1135,8 @@ export interface components {
             state: "ok" | "absent" | "attention" | "broken" | "unchecked";
         };
         Client: {
+            /** @description Its finished turns can wait for a reply in away mode */
+            away_mode?: boolean;
             /** @description The command that installs what hosting it needs */
             install?: string;
             label: string;

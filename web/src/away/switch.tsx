@@ -3,6 +3,7 @@ import { api } from "../api/client";
 import type { Schemas } from "../api/types";
 import { Dialog } from "../organise/dialog";
 import { moment, plural } from "../text/format";
+import { clients } from "../text/names";
 import { Button } from "../ui/controls";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
@@ -48,12 +49,13 @@ function AwayDialog({
       setElsewhere(problems);
       if (!result.problem && problems.length === 0) onClose();
     });
+  const agents = (clients.value ?? []).filter((c) => c.away_mode).map((c) => c.label);
   const lengths = [...new Set([30, away.default_minutes, 4 * 60, away.max_minutes])];
   return (
     <Dialog title="Away mode" onClose={onClose}>
       <p>
-        Claude Code outside tmux and Herdr waits after each turn, so that you can reply from here.
-        Its terminal looks busy meanwhile; Esc gives it back.
+        A session of {agents.join(" or ")} outside tmux and Herdr waits after each turn, so that you
+        can reply from here. Its terminal looks busy meanwhile; Esc gives it back.
       </p>
       <p class="note" role="status">
         {away.until

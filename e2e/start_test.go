@@ -45,7 +45,7 @@ func TestClaudeStartsInTmuxAndAWorktree(t *testing.T) {
 	eventually(t, func() string { return difference("the prompts", []string{" " + prompt}, d.prompts(started.ID)) })
 	mentions(t, c.mustRun("tmux", "capture-pane", "-p"), "Sonnet", "plan mode on")
 	mentions(t, started.Attach, "attach -t "+strings.TrimSpace(c.mustRun("tmux", "display-message", "-p", "#{session_name}")))
-	for _, pid := range strings.Fields(c.mustRun("tmux", "display-message", "-p", "#{pid} #{pane_pid}")) {
+	for pid := range strings.FieldsSeq(c.mustRun("tmux", "display-message", "-p", "#{pid} #{pane_pid}")) {
 		n, err := strconv.ParseInt(pid, 10, 32)
 		check(t, err)
 		environ, err := (&process.Process{Pid: int32(n)}).Environ()

@@ -88,12 +88,17 @@ func fold(prev state, ev *evidence, now session.Time, patient bool) state {
 	next.status, next.reason, next.source, next.dated = v.Status, v.Reason, cmp.Or(v.Source, prev.source), v.At
 	next.ask = v.Ask
 	if v.Status == session.Idle && next.Unseen() {
-		next.status, next.dated = session.Done, max(v.At, next.resultDate())
-		if next.Outcome != "" && ev.hookSawEnd(&v, next.Floor) {
-			next.dated = next.ResultAt // the agent goes idle only as the hook ends, which in away mode may be hours later
-		}
+		next.status, next.dated = session.Done, next.doneSince(ev, &v)
 	}
 	return next
+}
+
+// doneSince dates a result that the verdict v has found idle.
+func (s *state) doneSince(ev *evidence, v *session.Observation) session.Time {
+	if s.Outcome != "" && ev.hookSawEnd(v, s.Floor) {
+		return s.ResultAt // the agent goes idle only as the hook ends, which in away mode may be hours later
+	}
+	return max(v.At, s.resultDate())
 }
 
 func graceAfter(status session.Status) time.Duration {

@@ -93,9 +93,12 @@ func opening(text string) string {
 	return Excerpt(text, SummaryLength)
 }
 
-// Summarize puts a call on one line, such as "Bash: npm test".
+// Summarize puts a call on one line, such as "Bash: npm test". A plan goes by its first line.
 func Summarize(call *Message) string {
 	switch {
+	case call.Action != nil && strings.TrimSpace(call.Action.Plan) != "":
+		title, _, _ := strings.Cut(strings.TrimSpace(call.Action.Plan), "\n")
+		return Excerpt("Plan: "+strings.TrimPrefix(strings.TrimLeft(title, "# "), "Plan: "), SummaryLength)
 	case call.Text == "":
 		return Excerpt(call.Tool, SummaryLength)
 	case call.Purpose == Asking || call.Purpose == AskingAside:

@@ -1,23 +1,17 @@
 import "./shell.css";
 import type { FunctionComponent } from "preact";
 import { useEffect } from "preact/hooks";
-import { ActivityPage } from "../activity/page";
 import { bearer } from "../api/bearer";
 import { api } from "../api/client";
 import { attempt } from "../api/sign-in";
-import { HistoryPage } from "../history/page";
-import { InsightsPage } from "../insights/page";
 import { lostAt } from "../live/clock";
 import { followLive } from "../live/stream";
 import { NowPage } from "../now/page";
-import { SearchPage } from "../search/page";
 import { SessionPage } from "../session/page";
 import { ScreenPage } from "../session/screen-page";
-import { SettingsPage } from "../settings/page";
 import { renewPush } from "../settings/push";
-import { SourcesPage } from "../sources/page";
-import { StartPage } from "../start/page";
 import { clients } from "../text/names";
+import { onDemand } from "../ui/on-demand";
 import { Empty } from "../ui/states";
 import { followDevice } from "./device";
 import { HiddenNotice } from "./hidden-notice";
@@ -27,15 +21,18 @@ import { closeStaleNotifications } from "./stale-notifications";
 import { showCountInTab } from "./tab";
 import { TopBar } from "./top-bar";
 
+const later = (name: keyof typeof import("./pages")) =>
+  onDemand(async () => (await import("./pages"))[name]);
+
 const PAGES = new Map<string, FunctionComponent>([
   ["/", NowPage],
-  ["/activity", ActivityPage],
-  ["/history", HistoryPage],
-  ["/insights", InsightsPage],
-  ["/search", SearchPage],
-  ["/sources", SourcesPage],
-  ["/settings", SettingsPage],
-  ["/new", StartPage],
+  ["/activity", later("ActivityPage")],
+  ["/history", later("HistoryPage")],
+  ["/insights", later("InsightsPage")],
+  ["/search", later("SearchPage")],
+  ["/sources", later("SourcesPage")],
+  ["/settings", later("SettingsPage")],
+  ["/new", later("StartPage")],
 ]);
 
 export function App() {

@@ -79,6 +79,13 @@ type Message struct {
 	Action *Action `cbor:"19,keyasint,omitempty" json:"Action,omitempty"`
 	// Link is where a Notice leads.
 	Link *Link `cbor:"20,keyasint,omitempty" json:"Link,omitempty"`
+
+	// CacheWrite1h, on a Usage, is the part of Tokens.CacheWrite that is kept for an hour, at a higher price.
+	CacheWrite1h int64 `cbor:"21,keyasint,omitempty" json:"CacheWrite1h,omitempty"`
+	// RequestSize, on a Usage, is all the input of its request, cached or not. Each Usage of a response has the whole.
+	RequestSize int64 `cbor:"22,keyasint,omitempty" json:"RequestSize,omitempty"`
+	// Aside marks a Usage whose request is not the conversation's own, such as an advisor's.
+	Aside bool `cbor:"23,keyasint,omitempty" json:"Aside,omitempty"`
 }
 
 // Link leads to another session or to a web page. It is a stored format, and the API gives it as it is.

@@ -10,6 +10,12 @@ type Tokens struct {
 	CacheWrite int64 `cbor:"4,keyasint,omitempty" json:"CacheWrite"`
 }
 
+// Sent returns all the input, cached or not.
+func (t Tokens) Sent() int64 { return t.Input + t.CacheRead + t.CacheWrite }
+
+// Sum returns the tokens of every kind.
+func (t Tokens) Sum() int64 { return t.Sent() + t.Output }
+
 // Plus returns the sum of t and u.
 func (t Tokens) Plus(u Tokens) Tokens {
 	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite}

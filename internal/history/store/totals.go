@@ -26,17 +26,17 @@ type measure byte
 const (
 	timeSpent   measure = 1 // no name: ms working, ms waiting, waits, unknown spans
 	commandWait measure = 2 // a command: ms waiting for permission, waits
-	modelTokens measure = 3 // a model: input, output, cache read, cache write
+	modelTokens measure = 3 // a tokensName: input, output, cache read, cache write, and of that for an hour
 	toolCalls   measure = 4 // a tool: calls, failures
 )
 
 // fromMessages reports whether m comes from a conversation, and not the timeline.
 func (m measure) fromMessages() bool { return m == modelTokens || m == toolCalls }
 
-type figures [4]int64
+type figures [5]int64
 
 func (f *figures) add(g *figures) {
-	f[0], f[1], f[2], f[3] = f[0]+g[0], f[1]+g[1], f[2]+g[2], f[3]+g[3]
+	f[0], f[1], f[2], f[3], f[4] = f[0]+g[0], f[1]+g[1], f[2]+g[2], f[3]+g[3], f[4]+g[4]
 }
 
 // cell is one measure of one quarter of an hour.
@@ -66,6 +66,17 @@ func (s totals) minus(other totals) totals {
 // timeOnly returns a copy of s without what came from messages.
 func (s totals) timeOnly() totals {
 	return slices.DeleteFunc(slices.Clone(s), func(c cell) bool { return c.measure.fromMessages() })
+}
+
+// of returns the part of the summed totals s that has one measure.
+func (s totals) of(m measure) totals {
+	for len(s) > 0 && s[0].measure < m {
+		s = s[1:]
+	}
+	for len(s) > 0 && s[len(s)-1].measure > m {
+		s = s[:len(s)-1]
+	}
+	return s
 }
 
 // summed sorts s in place, merges its like cells and drops those that come to nothing.

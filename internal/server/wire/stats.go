@@ -18,6 +18,19 @@ type Stats struct {
 	AllProjects []string `json:"all_projects" doc:"The values that project could take in these days"`
 }
 
+// Cost is an estimate at API prices.
+type Cost struct {
+	CostUSD        *float64 `json:"cost_usd,omitempty" doc:"An estimate at API prices, of the tokens that have one; absent if none has"`
+	UnpricedTokens int64    `json:"unpriced_tokens,omitempty" doc:"Tokens that cost_usd leaves out, since their model has no known price"`
+}
+
+// Family sums a session and its subagents, at any depth.
+type Family struct {
+	Subagents int    `json:"subagents"`
+	Tokens    Tokens `json:"tokens"`
+	Cost
+}
+
 // Spent is the time and the tokens that went into something. Time is summed over
 // sessions, and comes from spans that were watched and have ended, and from open waits.
 type Spent struct {

@@ -1,0 +1,21 @@
+package api
+
+import (
+	"whowaits/internal/history/cost"
+	"whowaits/internal/history/store"
+	"whowaits/internal/server/wire"
+)
+
+// costOf returns a cost as the API gives it.
+func costOf(sum cost.Sum) wire.Cost {
+	return wire.Cost{CostUSD: sum.USD(), UnpricedTokens: sum.Unpriced}
+}
+
+// familyOf adds some subagents to what their session used itself. It returns nil if there are none.
+func familyOf(own, subagents store.Used, count int) *wire.Family {
+	if count == 0 {
+		return nil
+	}
+	all := own.Plus(subagents)
+	return &wire.Family{Subagents: count, Tokens: wire.Tokens(all.Tokens), Cost: costOf(all.Cost)}
+}

@@ -18,6 +18,7 @@ type Row struct {
 	Branch    string          `json:"Branch"`
 	Machine   session.Machine `json:"Machine"`
 	Remote    bool            `json:"Remote"` // another daemon reported it
+	session.Place
 
 	Status      session.Status  `json:"Status"`
 	Source      session.Source  `json:"Source"`
@@ -72,7 +73,7 @@ func (e *entry) view(machine session.Machine) *Row {
 		return nil
 	}
 	r := &Row{
-		ID: e.id, Client: e.client(), Title: e.title(), Directory: e.directory(), Branch: e.record.Branch, Machine: machine,
+		ID: e.id, Client: e.client(), Title: e.title(), Directory: e.directory(), Place: e.record.Place, Branch: e.record.Branch, Machine: machine,
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
 		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.reported.Terminal,
 		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool,

@@ -9,6 +9,7 @@ type Session struct {
 	ID      string  `json:"ID"` // the agent's own id
 	Machine Machine `json:"Machine"`
 	Details
+	Place
 	Tally
 	Labels
 

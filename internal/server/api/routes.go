@@ -29,6 +29,7 @@ func (a *API) registerRoutes() {
 	action(all, "POST /api/agents/{id}/dismiss", "dismiss", "Take a row that may be stale out of the live view, until its session speaks again", a.dismiss)
 	route(all, "GET /api/agents/{id}/messages", "listMessages", "Page through a conversation", a.listMessages)
 	route(all, "GET /api/agents/{id}/calls", "listCalls", "Page through a session's tool calls, latest first", a.listCalls)
+	route(all, "GET /api/agents/{id}/changes", "getChanges", "List the files that a session changed, or read the diff of one", a.getChanges)
 	route(all, "GET /api/agents/{id}/forks", "listForks", "List the sessions that were forked from a session", a.listForks)
 	route(all, "GET /api/search", "search", "Find words in any conversation", a.search)
 	route(all, "GET /api/search/facets", "listFacets", "List the projects and branches to filter by", a.listFacets)

@@ -120,6 +120,7 @@ func sessions(all []session.Session, connected map[string]bool) []wire.Session {
 func sessionOf(s *session.Session, connected bool) wire.Session {
 	out := wire.Session{
 		ID: s.ID, PID: wire.OrNull(s.PID), Client: wire.OrNull(s.Client), ClientVersion: wire.OrNull(s.ClientVersion),
+		Project: wire.OrNull(s.ProjectOr(s.Directory)), Worktree: s.Worktree,
 		Directory: wire.OrNull(s.Directory), Workspace: wire.OrNull(s.Workspace), StartedAt: cmp.Or(s.StartedAt, s.FirstSeen).Seconds(), LastSeen: s.ShownLastSeen().Seconds(),
 		Connected: connected, Calls: s.Calls, Errors: s.Errors, LastTool: wire.OrNull(s.LastTool),
 		Title: s.DisplayTitle(), Branch: wire.OrNull(s.Branch), Model: wire.OrNull(s.Model), Machine: s.Machine.Name, MachineID: s.Machine.ID,

@@ -13,36 +13,39 @@ type SessionPage struct {
 
 // Session is one conversation with one agent.
 type Session struct {
-	ID            string   `json:"id"`
-	PID           *int     `json:"pid"`
-	Client        *string  `json:"client"`
-	ClientVersion *string  `json:"client_version"`
-	Directory     *string  `json:"directory"`
-	Workspace     *string  `json:"workspace"`
-	StartedAt     float64  `json:"started_at"`
-	LastSeen      float64  `json:"last_seen" doc:"The later of the last conversation record and the watermark"`
-	EndedAt       *float64 `json:"ended_at" doc:"When we saw its last process end"`
-	Connected     bool     `json:"connected"`
-	Calls         int      `json:"calls"`
-	Errors        int      `json:"errors"`
-	LastTool      *string  `json:"last_tool"`
-	Title         string   `json:"title" doc:"Its name, else the start of its first prompt, else empty"`
-	Branch        *string  `json:"branch"`
-	Model         *string  `json:"model"`
-	Machine       string   `json:"machine"`
-	MachineID     string   `json:"machine_id"`
-	ParentID      *string  `json:"parent_id" doc:"Set on a subagent"`
-	Orphan        bool     `json:"orphan,omitempty" doc:"Its parent was never read, so it is listed at the top"`
-	ForkedFrom    *string  `json:"forked_from"`
-	Prompts       int      `json:"prompts"`
-	Tokens        Tokens   `json:"tokens"`
-	SourceMissing bool     `json:"source_missing" doc:"The agent's transcript is gone; our copy remains"`
-	HasInherited  bool     `json:"has_inherited" doc:"It opens with messages copied from forked_from, which its counts leave out"`
-	ClockSkew     bool     `json:"clock_skew" doc:"Some records were dated in the future, and carry the time we read them"`
-	Renamed       bool     `json:"renamed" doc:"The title is the user's"`
-	Pinned        bool     `json:"pinned"`
-	Archived      bool     `json:"archived"`
-	Group         *string  `json:"group" doc:"The id of its group"`
+	ID            string    `json:"id"`
+	PID           *int      `json:"pid"`
+	Client        *string   `json:"client"`
+	ClientVersion *string   `json:"client_version"`
+	Directory     *string   `json:"directory"`
+	Project       *string   `json:"project" doc:"The main worktree of the repository that it ran in, or else its folder"`
+	Edit          *EditLink `json:"edit,omitempty" doc:"With changed=: its latest edit of that file"`
+	Worktree      string    `json:"worktree,omitempty" doc:"The top of the worktree that it ran in; absent outside a repository"`
+	Workspace     *string   `json:"workspace"`
+	StartedAt     float64   `json:"started_at"`
+	LastSeen      float64   `json:"last_seen" doc:"The later of the last conversation record and the watermark"`
+	EndedAt       *float64  `json:"ended_at" doc:"When we saw its last process end"`
+	Connected     bool      `json:"connected"`
+	Calls         int       `json:"calls"`
+	Errors        int       `json:"errors"`
+	LastTool      *string   `json:"last_tool"`
+	Title         string    `json:"title" doc:"Its name, else the start of its first prompt, else empty"`
+	Branch        *string   `json:"branch"`
+	Model         *string   `json:"model"`
+	Machine       string    `json:"machine"`
+	MachineID     string    `json:"machine_id"`
+	ParentID      *string   `json:"parent_id" doc:"Set on a subagent"`
+	Orphan        bool      `json:"orphan,omitempty" doc:"Its parent was never read, so it is listed at the top"`
+	ForkedFrom    *string   `json:"forked_from"`
+	Prompts       int       `json:"prompts"`
+	Tokens        Tokens    `json:"tokens"`
+	SourceMissing bool      `json:"source_missing" doc:"The agent's transcript is gone; our copy remains"`
+	HasInherited  bool      `json:"has_inherited" doc:"It opens with messages copied from forked_from, which its counts leave out"`
+	ClockSkew     bool      `json:"clock_skew" doc:"Some records were dated in the future, and carry the time we read them"`
+	Renamed       bool      `json:"renamed" doc:"The title is the user's"`
+	Pinned        bool      `json:"pinned"`
+	Archived      bool      `json:"archived"`
+	Group         *string   `json:"group" doc:"The id of its group"`
 }
 
 // Tokens counts model usage. Input excludes cached tokens.
@@ -85,4 +88,11 @@ type Call struct {
 	Error       *string  `json:"error" doc:"Redacted, then cut to 300 characters"`
 	Arguments   *string  `json:"arguments" doc:"Redacted, then cut to 600 characters"`
 	ResultChars *int     `json:"result_chars"`
+}
+
+// EditLink names the message that edited a file.
+type EditLink struct {
+	SessionID string `json:"session_id" doc:"The session itself, or its subagent that made the edit"`
+	MessageID int    `json:"message_id"`
+	Path      string `json:"path"`
 }

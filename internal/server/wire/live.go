@@ -62,6 +62,8 @@ type Live struct {
 	MachineID string    `json:"machine_id"`
 	Title     string    `json:"title" doc:"Empty until the session has a name or a prompt"`
 	Directory string    `json:"directory"`
+	Project   string    `json:"project" doc:"The main worktree of the repository that it runs in, or else its folder"`
+	Worktree  string    `json:"worktree,omitempty" doc:"The top of the worktree that it runs in; absent outside a repository"`
 	Branch    string    `json:"branch,omitempty"`
 	Status    string    `json:"status" enum:"working,blocked,done,idle,unknown"`
 	Source    string    `json:"source" doc:"The source that the status rests on"`

@@ -41,7 +41,7 @@ async function write<T>(...args: Parameters<typeof send>): Promise<T> {
 }
 
 /** Reads JSON. A caller that gives a signal also decides how long to wait. */
-async function get<T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> {
+export async function get<T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> {
   const params = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) {
     if (value !== undefined && value !== "") params.set(name, String(value));

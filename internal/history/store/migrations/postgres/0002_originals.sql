@@ -41,6 +41,10 @@ CREATE INDEX sessions_by_group ON sessions (directory, archived, (COALESCE(NULLI
     WHERE listed = 1 AND nested = 0;
 CREATE INDEX subagents_by_time ON sessions (parent_id, archived, last_seen, id) WHERE listed = 1 AND parent_id <> '';
 
+-- session.Place. The project is '' until the session's machine has looked at its folder.
+ALTER TABLE sessions ADD COLUMN project TEXT COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE sessions ADD COLUMN worktree TEXT COLLATE "C" NOT NULL DEFAULT '';
+
 ALTER TABLE cursors DROP COLUMN edges;
 ALTER TABLE cursors ADD COLUMN failed BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE cursors ADD COLUMN version BIGINT NOT NULL DEFAULT 0;
@@ -142,3 +146,11 @@ CREATE TABLE receipts (
     queued TEXT COLLATE "C" NOT NULL
 );
 CREATE INDEX receipts_by_time ON receipts (ts);
+
+CREATE TABLE edits (
+    session BIGINT NOT NULL,
+    seq     BIGINT NOT NULL,
+    path    TEXT COLLATE "C" NOT NULL,
+    PRIMARY KEY (session, seq, path)
+);
+CREATE INDEX edits_by_path ON edits (path, session, seq);

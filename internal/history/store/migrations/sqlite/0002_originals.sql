@@ -40,6 +40,10 @@ CREATE INDEX sessions_by_group ON sessions (directory, archived, COALESCE(NULLIF
     WHERE listed = 1 AND nested = 0;
 CREATE INDEX subagents_by_time ON sessions (parent_id, archived, last_seen, id) WHERE listed = 1 AND parent_id <> '';
 
+-- session.Place. The project is '' until the session's machine has looked at its folder.
+ALTER TABLE sessions ADD COLUMN project TEXT NOT NULL DEFAULT '';
+ALTER TABLE sessions ADD COLUMN worktree TEXT NOT NULL DEFAULT '';
+
 -- A session's cursor is a place in its originals. One of format 1 has none of these: it is a
 -- place in the agent's own file, and no original is known to hold its messages.
 ALTER TABLE cursors DROP COLUMN edges;
@@ -150,3 +154,12 @@ CREATE TABLE receipts (
     queued TEXT    NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX receipts_by_time ON receipts (ts);
+
+-- The files that each tool call has changed.
+CREATE TABLE edits (
+    session INTEGER NOT NULL,
+    seq     INTEGER NOT NULL, -- of the call
+    path    TEXT    NOT NULL, -- its parts from the last to the first, each followed by a slash
+    PRIMARY KEY (session, seq, path)
+) WITHOUT ROWID;
+CREATE INDEX edits_by_path ON edits (path, session, seq);

@@ -14,10 +14,10 @@ type callRow struct {
 	key         int64
 }
 
-// indexCalls records where the calls and results among messages lie. A later
-// result replaces an earlier one only to say that the call failed.
-func (t *tx) indexCalls(key int64, stored int, messages []session.Message) {
-	var calls []callRow
+// indexCalls records where the calls and results among messages lie, and what they edited.
+// A later result replaces an earlier one only to say that the call failed.
+func (t *tx) indexCalls(r *row, stored int, messages []session.Message) {
+	var calls, earlier []callRow
 	latest := map[string]int{}
 	for i := range messages {
 		m, seq := &messages[i], stored+i+1
@@ -30,18 +30,28 @@ func (t *tx) indexCalls(key int64, stored int, messages []session.Message) {
 				if calls[at].result == 0 || m.Failed {
 					calls[at].result = seq
 				}
-			} else {
-				t.exec(`
-					UPDATE calls SET result_seq = ? WHERE session = ? AND (result_seq = 0 OR ? = 1)
-					AND seq = (SELECT MAX(seq) FROM calls WHERE session = ? AND call_key = ?)`,
-					seq, key, m.Failed, key, int64(session.KeyOf(m.CallID)))
+				continue
+			}
+			c := callRow{result: seq}
+			found := t.scan(`
+				UPDATE calls SET result_seq = ? WHERE session = ? AND (result_seq = 0 OR ? = 1)
+				AND seq = (SELECT MAX(seq) FROM calls WHERE session = ? AND call_key = ?) RETURNING seq`,
+				[]any{seq, r.key, m.Failed, r.key, int64(session.KeyOf(m.CallID))}, &c.seq)
+			if found {
+				earlier = append(earlier, c)
 			}
 		}
 	}
+	var edits []any
 	for _, c := range calls {
 		t.exec(`INSERT INTO calls (session, seq, call_key, result_seq) VALUES (?, ?, ?, ?)`,
-			key, c.seq, c.key, c.result)
+			r.key, c.seq, c.key, c.result)
+		if c.result != 0 {
+			edits = appendEdits(edits, r, c.seq, &messages[c.seq-stored-1], &messages[c.result-stored-1])
+		}
 	}
+	t.insertValues("edits", editColumns, edits)
+	t.reindexEdits(r, earlier)
 }
 
 // callOf returns the latest call with this id, among recent or else among the

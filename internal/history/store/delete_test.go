@@ -26,7 +26,7 @@ func TestNothingBringsADeletedSessionBack(t *testing.T) {
 	write(part("s", session.Details{}), part("sub", session.Details{}), part("late", session.Details{ParentID: "s"}),
 		Update{Batch: session.Batch{Names: map[string]string{"s": "A name"}}})
 
-	for _, table := range []string{"sessions", "chunks", "calls", "anchors", "timeline", "cursors"} {
+	for _, table := range []string{"sessions", "chunks", "calls", "edits", "anchors", "timeline", "cursors"} {
 		equal(t, table, r.count(table), 0)
 	}
 	equal(t, "totals", r.sums(), [3]int{})

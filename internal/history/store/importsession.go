@@ -110,7 +110,7 @@ func (im *importer) conversation(t *tx, theirs, r *row) error {
 		return err
 	}
 	t.appendMessages(r.key, 0, whole.Said)
-	copyRows(im.from, t, `calls`, `session, seq, call_key, result_seq`, `session = ?`, theirs.key, r.key)
+	t.indexCalls(r, 0, whole.Said)
 	shared := t.addAnchors(r.key, whole.Anchors)
 	if shared {
 		t.unsettled = append(t.unsettled, r.key)

@@ -147,11 +147,15 @@ func (t *tx) extend(k *Retention, u *Update) error {
 func (t *tx) add(r *row, b *session.Batch) {
 	stored := r.Messages
 	r.Apply(b, t.now)
+	moved := stored > 0 && r.Directory != r.saved.Directory
 	t.absorb(r, (stored == 0 && r.Messages > 0) || (r.saved.Messages > 0 && r.Messages == 0))
 	t.save(r)
 	t.appendMessages(r.key, stored, b.Messages)
 	t.countMessages(r, stored, b.Messages, nil)
-	t.indexCalls(r.key, stored, b.Messages)
+	t.indexCalls(r, stored, b.Messages)
+	if moved { // relative paths now name other files
+		t.reindexEdits(r, t.editingCalls(r.key))
+	}
 }
 
 // absorb keeps an MCP process's calls from counting beside the transcript that
@@ -185,4 +189,5 @@ func (t *tx) erase(r *row) {
 	t.pendingFor(r.ID).forgetMessages()
 	t.dropChunks(r.key)
 	t.exec(`DELETE FROM calls WHERE session = ?`, r.key)
+	t.exec(`DELETE FROM edits WHERE session = ?`, r.key)
 }

@@ -149,7 +149,7 @@ func TestRebuildLosesNothingThatCanBeRead(t *testing.T) {
 		"the first page": func(w *wreck) { clear(w.page(1)) },
 		"all that is derived": func(w *wreck) {
 			for name, root := range w.roots {
-				if strings.Contains(name, "_by_") || slices.Contains([]string{"postings", "texts", "calls", "day_stats", "client_totals"}, name) {
+				if strings.Contains(name, "_by_") || slices.Contains([]string{"postings", "texts", "calls", "edits", "day_stats", "client_totals"}, name) {
 					clear(w.page(root))
 				}
 			}
@@ -268,7 +268,7 @@ func TestRebuildKnowsEveryTable(t *testing.T) {
 	known := []string{
 		"goose_db_version", "sqlite_sequence", "imported", "machines", "census", "originals",
 		"sessions", "session_stats", "chunks", "anchors", "cursors",
-		"client_totals", "filing_totals", "day_stats", "texts", "postings", "dropped_texts", "calls",
+		"client_totals", "filing_totals", "day_stats", "texts", "postings", "dropped_texts", "calls", "edits",
 	}
 	for _, table := range plainTables {
 		known = append(known, table.name)

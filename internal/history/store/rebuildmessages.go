@@ -219,7 +219,7 @@ func (b *rebuilding) storeWhole(t *tx, r *row, left *remnant, messages []session
 	r.Labels = labels
 	t.save(r)
 	t.appendMessages(r.key, 0, messages)
-	t.indexCalls(r.key, 0, messages)
+	t.indexCalls(r, 0, messages)
 	shared := t.addAnchors(r.key, left.anchors)
 	if b.damaged.from.Whole("session_stats") {
 		t.addFigures(r.ID, scope{r.Client, r.Directory}, b.damaged.figures[r.ID])

@@ -36,6 +36,7 @@ var (
 	conversationTables = []sessionTable{
 		{"chunks", `session, first_seq, last_seq, size, data`, `session = ?`},
 		{"calls", `session, seq, call_key, result_seq`, `session = ?`},
+		{"edits", editColumns, `session = ?`},
 		{"anchors", `session, anchor`, `session = ?`},
 		{"cursors", `stream, ` + cursorColumns, `stream = ?`},
 	}
@@ -96,12 +97,12 @@ func (t *tx) unstash(id string, stashes ...[]byte) error {
 	t.clearLostGroup(r)
 	t.save(r)
 	t.unstashFigures(id, all["session_stats"], whole)
-	for _, table := range []string{"chunks", "calls", "anchors"} {
+	for _, table := range []string{"chunks", "calls", "edits", "anchors"} {
 		for values := range all[table].rows() {
 			values[0] = r.key
 		}
 	}
-	put("chunks", "calls", "anchors")
+	put("chunks", "calls", "edits", "anchors")
 	for chunk := range all["chunks"].rows() {
 		last, _ := chunk[2].(int64)
 		size, _ := chunk[3].(int64)

@@ -47,6 +47,9 @@ type Hooks struct {
 	// Trust, set with TrustStep, reads what the agent has recorded of our hooks.
 	Trust func(ours []HookPlace) Trust
 
+	// StatusLine is nil unless it has one that tells of its usage windows or its context.
+	StatusLine *StatusLine
+
 	// Translate says what a payload means. An Event with no Kind means nothing.
 	Translate func(payload gjson.Result, caller *Caller) Event
 }

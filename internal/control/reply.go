@@ -24,6 +24,8 @@ type ReplyRequest struct {
 	ID string `json:"RequestID,omitempty"`
 	// Queue has text that cannot go now stored, to go when the turn ends.
 	Queue bool `json:"Queue,omitempty"`
+	// NotBefore, unless zero, has it stored to go at that time.
+	NotBefore session.Time `json:"NotBefore,omitempty"`
 }
 
 // Reply sends text to a session as its next prompt.

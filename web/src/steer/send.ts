@@ -4,8 +4,7 @@ import { ApiError } from "../api/error";
 import { Draft } from "../ui/draft";
 
 /** Sends a session's draft, or queues it if it cannot go now. The draft stays until it was taken. */
-export async function sendDraft(sessionId: string): Promise<void> {
-  const draft = Draft.of(sessionId);
+export async function sendDraft(sessionId: string, draft = Draft.of(sessionId)): Promise<void> {
   const text = draft.value;
   try {
     await api.send(sessionId, { text, request_id: draft.requestId(), queue: true });

@@ -49,6 +49,8 @@ type Changes struct {
 	Removed int           `json:"removed"`
 	Root    string        `json:"root,omitempty" doc:"The folder that paths are relative to"`
 	Base    string        `json:"base,omitempty" doc:"In git's scopes, what the folder is compared with"`
+	Branch  string        `json:"branch,omitempty" doc:"In git's scopes, the branch that is checked out now; absent on a detached HEAD"`
+	Note    string        `json:"note,omitempty" doc:"A sentence on what the list leaves out"`
 }
 
 // ChangedFile is how one file differs.
@@ -61,6 +63,7 @@ type ChangedFile struct {
 	Binary  bool       `json:"binary,omitempty"`
 	Folded  bool       `json:"folded,omitempty" doc:"Large or generated, so not shown until asked for"`
 	Outside bool       `json:"outside,omitempty" doc:"It is not under root"`
+	Note    string     `json:"note,omitempty" doc:"What the hunks do not say, such as a new mode, a conflict, or why there are none"`
 
 	InOrder    bool     `json:"in_order,omitempty" doc:"The record does not allow one net diff. The hunks are those of each edit in turn, and the counts are their sums"`
 	Incomplete bool     `json:"incomplete,omitempty" doc:"The record lacks some lines, such as those that were deleted or overwritten, so the counts may be too low"`

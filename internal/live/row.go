@@ -43,6 +43,7 @@ type Row struct {
 	LastTool string           `json:"LastTool"`
 	Doing    string           `json:"Doing"`
 	Terminal session.Terminal `json:"Terminal"`
+	Spending session.Spending `json:"Spending,omitempty"`
 	// Ask is the oldest ask. Asks are those that can be answered, which Ask is then the first of.
 	Ask  *session.Ask  `json:"Ask"`
 	Asks []session.Ask `json:"Asks"`
@@ -76,7 +77,7 @@ func (e *entry) view(machine session.Machine) *Row {
 		ID: e.id, Client: e.client(), Title: e.title(), Directory: e.directory(), Place: e.record.Place, Branch: e.record.Branch, Machine: machine,
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
 		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.reported.Terminal,
-		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool,
+		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool, Spending: e.record.Spending,
 		WatchedSince: e.span.watchedSince(session.Now()), Dismissed: e.dismissed, PID: e.reported.PID,
 	}
 	if !e.connected {

@@ -13,6 +13,8 @@ type Session struct {
 	Tally
 	Labels
 
+	// Spending is its Tokens as they are priced. The store keeps it up to date.
+	Spending Spending `json:"Spending,omitempty"`
 	// Name was given outside the transcript, and outranks Details.Title.
 	Name string `json:"Name"`
 	// Nested says that it is not listed at the top: it is a helper, or a subagent of a session

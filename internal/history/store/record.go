@@ -15,7 +15,7 @@ import (
 const (
 	sessionColumns = `id, machine, client, client_version, directory, branch, model, title, name, first_prompt,
 		parent_id, declared_fork, forked_from, messages, inherited, prompts, calls, errors, last_tool,
-		input, output, cache_read, cache_write, first_seen, started_at, last_seen, ended_at, pid,
+		input, output, cache_read, cache_write, spending, first_seen, started_at, last_seen, ended_at, pid,
 		source_missing, clock_skew, joined_to, absorbed, workspace, hosted_by, source_type, source_id, provisional,
 		user_name, pinned_at, group_id, color, filed_at, archived, numbering, helper, nested, project, worktree`
 	rowColumns = sessionColumns + `, unsettled, turn, watermark, in_turn, turn_floor, turn_began, turn_closed,
@@ -28,7 +28,7 @@ func sessionFields(s *session.Session) []any {
 	return []any{
 		&s.ID, &s.Machine.ID, &s.Client, &s.ClientVersion, &s.Directory, &s.Branch, &s.Model, &s.Title, &s.Name, &s.FirstPrompt,
 		&s.ParentID, &s.DeclaredFork, &s.ForkedFrom, &s.Messages, &s.Inherited, &s.Prompts, &s.Calls, &s.Errors, &s.LastTool,
-		&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheRead, &s.Tokens.CacheWrite,
+		&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheRead, &s.Tokens.CacheWrite, (*blob)(&s.Spending),
 		(*int64)(&s.FirstSeen), (*int64)(&s.StartedAt), (*int64)(&s.LastSeen), (*int64)(&s.EndedAt), &s.PID,
 		&s.SourceMissing, &s.ClockSkew, &s.JoinedTo, &s.Absorbed, &s.Workspace, &s.HostedBy, &s.SourceType, &s.SourceID, &s.Provisional,
 		&s.UserName, (*int64)(&s.PinnedAt), &s.GroupID, &s.Color, (*int64)(&s.LabelledAt), &s.Archived, (*string)(&s.Numbering),

@@ -12,6 +12,7 @@ import (
 	"whowaits/internal/control"
 	"whowaits/internal/control/catalog"
 	"whowaits/internal/control/host"
+	"whowaits/internal/history/cost"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/store"
 	"whowaits/internal/history/takeout"
@@ -37,6 +38,7 @@ type Options struct {
 	Control    *control.Controller
 	Notifier   *notify.Notifier
 	Takeout    *takeout.Takeout
+	Prices     *cost.Table
 	Local      Local
 	Demo       bool
 	// PublicURL is where other devices reach us. It may be empty.

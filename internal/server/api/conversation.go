@@ -65,7 +65,7 @@ func (a *API) listForks(ctx context.Context, in *IDPath) (*wire.Forks, error) {
 	connected := a.Hub.Connected()
 	a.catchUp(ctx)
 	forks, err := a.Store.Forks(ctx, in.ID, maxForks)
-	return &wire.Forks{Sessions: sessions(forks, connected)}, err
+	return &wire.Forks{Sessions: a.sessions(forks, connected)}, err
 }
 
 type callsInput struct {
@@ -86,7 +86,7 @@ func (a *API) listCalls(ctx context.Context, in *callsInput) (*wire.CallPage, er
 	if err != nil {
 		return nil, err
 	}
-	out.Session = sessionOf(&of, connected)
+	out.Session = a.sessionOf(&of, connected)
 	if more {
 		out.Next = new(strconv.Itoa(out.Calls[len(out.Calls)-1].ID))
 	}

@@ -67,7 +67,7 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, err
 			stored.AtLeast = stored.AtLeast || r.WatchedSince > since
 		}
 	}
-	out.Waiting = liveRows(waiting)
+	out.Waiting = a.liveRows(waiting)
 	out.Waited = wire.Waited{Seconds: float64(stored.WaitedMS) / 1000, Waits: stored.Waits, Unknown: stored.Unknown, AtLeast: stored.AtLeast}
 	return &out, nil
 }

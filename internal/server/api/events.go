@@ -52,7 +52,7 @@ func (a *API) streamEvents(w http.ResponseWriter, r *http.Request) {
 			}
 			err = out.Add(0, "change", wire.LiveChange{
 				CatalogVersion: wire.Version(change.Version), Index: wire.Progress(change.Progress),
-				Sessions: liveRows(change.Rows), Removed: append([]string{}, change.Removed...), Fleet: fleetOf(change.Fleet),
+				Sessions: a.liveRows(change.Rows), Removed: append([]string{}, change.Removed...), Fleet: fleetOf(change.Fleet),
 			})
 		}
 	}

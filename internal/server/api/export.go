@@ -106,7 +106,7 @@ func (a *API) document(ctx context.Context, id string) (*export.Document, error)
 	}
 	d := &export.Document{
 		Conversation: export.Conversation{Session: record.Session, Messages: a.allMessages(ctx, &record.Session, true)},
-		SessionJSON:  func(s *session.Session) any { return sessionOf(s, connected[s.ID]) },
+		SessionJSON:  func(s *session.Session) any { return a.sessionOf(s, connected[s.ID]) },
 		MessageJSON:  func(s *session.Session, m *session.Numbered) any { return messageOf(m, s.Inherited) },
 	}
 	subagents, err := a.Store.Descendants(ctx, id)

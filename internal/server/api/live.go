@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
@@ -18,7 +19,7 @@ func (a *API) dismiss(ctx context.Context, in *IDPath) error { return a.Control.
 
 func (a *API) liveView(view live.View) wire.LiveView {
 	return wire.LiveView{
-		V: 1, CatalogVersion: wire.Version(view.Version), Index: wire.Progress(view.Progress), Sessions: liveRows(view.Rows),
+		V: 1, CatalogVersion: wire.Version(view.Version), Index: wire.Progress(view.Progress), Sessions: a.liveRows(view.Rows),
 		Now: session.Now().Seconds(), Demo: a.Demo, Fleet: fleetOf(view.Fleet),
 	}
 }
@@ -43,7 +44,7 @@ func fleetOf(f *live.Fleet) *wire.Fleet {
 	return out
 }
 
-func liveRows(rows []*live.Row) []wire.Live {
+func (a *API) liveRows(rows []*live.Row) []wire.Live {
 	out := make([]wire.Live, len(rows))
 	for i, r := range rows {
 		out[i] = wire.Live{
@@ -52,7 +53,7 @@ func liveRows(rows []*live.Row) []wire.Live {
 			Status: string(r.Status), Source: string(r.Source), Connected: r.Connected, Reason: string(r.Reason),
 			Since: r.Since.Seconds(), Outcome: outcomeOf(r.Outcome), LastWords: r.LastWords, UpdatedAt: r.Watermark.Seconds(),
 			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}), CanReply: r.CanReply,
-			WatchedSince: r.WatchedSince.Seconds(), CanDismiss: r.CanDismiss(),
+			WatchedSince: r.WatchedSince.Seconds(), CanDismiss: r.CanDismiss(), Cost: costOf(store.CostOf(a.Prices, r.Spending)),
 			Can: append([]session.Ability{}, r.Can...), Queue: r.Queue, QueueHeld: r.Held, Hint: r.Hint, WhyNot: r.WhyNot,
 		}
 		if asks := asksOf(r, liveDetail); len(asks) > 0 {

@@ -74,7 +74,7 @@ func (a *API) search(ctx context.Context, in *searchInput) (*wire.SearchPage, er
 	for i, hit := range page.Hits {
 		out.Results[i] = wire.Hit{
 			SessionID: hit.Session.ID, MessageID: wire.OrNull(hit.ID), Kind: search.KindNames[hit.Kind], Tool: hit.Tool, At: hit.At.Seconds(),
-			Snippet: hit.Snippet.String(), Session: sessionOf(hit.Session, connected[hit.Session.ID]),
+			Snippet: hit.Snippet.String(), Session: a.sessionOf(hit.Session, connected[hit.Session.ID]),
 		}
 		for _, part := range hit.Snippet {
 			out.Results[i].Parts = append(out.Results[i].Parts, wire.SnippetPart(part))

@@ -60,11 +60,11 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*wire.SessionPag
 	}
 
 	out := wire.SessionPage{
-		Running: []wire.Session{}, Pinned: sessions(page.Pinned, nil), Sessions: sessions(page.Sessions, nil),
+		Running: []wire.Session{}, Pinned: a.sessions(page.Pinned, nil), Sessions: a.sessions(page.Sessions, nil),
 		Total: page.Total, Clients: wire.List(page.Clients, clientTotalOf), Edits: edits,
 	}
 	if filter.Before == nil {
-		out.Running = sessions(page.Connected, filter.Connected)
+		out.Running = a.sessions(page.Connected, filter.Connected)
 	}
 	if page.More {
 		last := store.PositionOf(&page.Sessions[len(page.Sessions)-1])
@@ -102,7 +102,13 @@ func (a *API) getSession(ctx context.Context, in *IDPath) (*wire.Session, error)
 	connected := a.Hub.Connected()[in.ID]
 	a.catchUp(ctx)
 	record, err := a.Store.Record(ctx, in.ID)
-	return new(sessionOf(&record.Session, connected)), err
+	if err != nil {
+		return nil, err
+	}
+	out := a.sessionOf(&record.Session, connected)
+	subagents, count, err := a.Store.UsedBySubagents(ctx, a.Prices, in.ID)
+	out.WithSubagents = familyOf(store.Used{Tokens: record.Tokens, Cost: store.CostOf(a.Prices, record.Spending)}, subagents, count)
+	return &out, err
 }
 
 func (a *API) markSeen(ctx context.Context, in *IDPath) error {
@@ -113,11 +119,11 @@ func (a *API) markSeen(ctx context.Context, in *IDPath) error {
 	return err
 }
 
-func sessions(all []session.Session, connected map[string]bool) []wire.Session {
-	return wire.List(all, func(s session.Session) wire.Session { return sessionOf(&s, connected[s.ID]) })
+func (a *API) sessions(all []session.Session, connected map[string]bool) []wire.Session {
+	return wire.List(all, func(s session.Session) wire.Session { return a.sessionOf(&s, connected[s.ID]) })
 }
 
-func sessionOf(s *session.Session, connected bool) wire.Session {
+func (a *API) sessionOf(s *session.Session, connected bool) wire.Session {
 	out := wire.Session{
 		ID: s.ID, PID: wire.OrNull(s.PID), Client: wire.OrNull(s.Client), ClientVersion: wire.OrNull(s.ClientVersion),
 		Project: wire.OrNull(s.ProjectOr(s.Directory)), Worktree: s.Worktree,
@@ -128,6 +134,7 @@ func sessionOf(s *session.Session, connected bool) wire.Session {
 		ForkedFrom: wire.OrNull(s.ForkedFrom), Prompts: s.Prompts, Tokens: wire.Tokens(s.Tokens),
 		SourceMissing: s.SourceMissing, HasInherited: s.Inherited > 0, ClockSkew: s.ClockSkew,
 		Renamed: s.UserName != "", Pinned: s.PinnedAt != 0, Archived: s.Archived, Group: wire.OrNull(s.GroupID),
+		Cost: costOf(store.CostOf(a.Prices, s.Spending)),
 	}
 	if !connected {
 		out.EndedAt = wire.OrNull(s.EndedAt.Seconds())

@@ -46,6 +46,9 @@ type Session struct {
 	Pinned        bool      `json:"pinned"`
 	Archived      bool      `json:"archived"`
 	Group         *string   `json:"group" doc:"The id of its group"`
+
+	Cost
+	WithSubagents *Family `json:"with_subagents,omitempty" doc:"Only where this one session was asked for, and it has subagents"`
 }
 
 // Tokens counts model usage. Input excludes cached tokens.

@@ -92,6 +92,8 @@ type Live struct {
 
 	WatchedSince float64 `json:"watched_since,omitempty" doc:"If since is absent: the status was found at this time, and has held at least that long"`
 	CanDismiss   bool    `json:"can_dismiss,omitempty" doc:"The status may be stale, so /dismiss takes the row"`
+
+	Cost
 }
 
 // Terminal says where a session is running.

@@ -51,6 +51,11 @@ ALTER TABLE cursors ADD COLUMN version BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE cursors ADD COLUMN messages BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE cursors ADD COLUMN originals BYTEA;
 
+-- session.Spending: the tokens among its session_stats. It is NULL until they have been copied.
+ALTER TABLE sessions ADD COLUMN spending BYTEA;
+CREATE INDEX sessions_without_spending ON sessions (id) WHERE spending IS NULL;
+ALTER TABLE session_stats ADD COLUMN project TEXT COLLATE "C" NOT NULL DEFAULT ''; -- '' if it is the directory
+
 CREATE TABLE originals (
     machine    TEXT COLLATE "C" NOT NULL,
     session_id TEXT COLLATE "C" NOT NULL,

@@ -52,6 +52,11 @@ ALTER TABLE cursors ADD COLUMN version INTEGER NOT NULL DEFAULT 0;  -- of the pa
 ALTER TABLE cursors ADD COLUMN messages INTEGER NOT NULL DEFAULT 0; -- the stored ones that the originals hold
 ALTER TABLE cursors ADD COLUMN originals BLOB;                      -- which were read, as package ingest has it
 
+-- session.Spending: the tokens among its session_stats. It is NULL until they have been copied.
+ALTER TABLE sessions ADD COLUMN spending BLOB;
+CREATE INDEX sessions_without_spending ON sessions (id) WHERE spending IS NULL;
+ALTER TABLE session_stats ADD COLUMN project TEXT NOT NULL DEFAULT ''; -- '' if it is the directory
+
 -- The sessions that each machine has originals of, as those were when last read to their ends.
 CREATE TABLE originals (
     machine    TEXT    NOT NULL,

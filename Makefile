@@ -6,6 +6,7 @@ GORELEASER := $(call tool,goreleaser,github.com/goreleaser/goreleaser/v2@v2.11.2
 GO_TEST := .tools/gotestsum --format pkgname --format-hide-empty-pkg --
 WEB_TOOLS := web/node_modules/.package-lock.json
 AGENT_CLIS := e2e/node_modules/.package-lock.json
+PRICE_TOOLS := packaging/prices/node_modules/.package-lock.json
 
 # All but the race detector compiles as a release does, so each package is compiled once.
 export CGO_ENABLED := 0
@@ -14,7 +15,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # The end-to-end and browser tests run this binary.
 export WHOWAITS_BIN := $(CURDIR)/whowaits
 
-.PHONY: build test test-all overlapped lint snapshot race web-check script-check bundle-check browser e2e fuzz bench web openapi
+.PHONY: build test test-all overlapped lint snapshot race web-check script-check bundle-check browser e2e fuzz bench web openapi prices
 .NOTPARALLEL:
 
 build:
@@ -88,6 +89,11 @@ web: $(WEB_TOOLS)
 
 openapi:
 	go test ./internal/server/api -run TestOpenAPIDocument -update
+
+# For newer prices, first raise the version in packaging/prices with npm install --save-exact.
+prices: $(PRICE_TOOLS)
+	cd packaging/prices && node table.mjs && node cases.mjs
+	go test ./internal/history/cost
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@command -v npm >/dev/null || { echo "npm is missing: install Node.js 20 or later" >&2; exit 1; }

@@ -17,6 +17,9 @@ done)
 		find "$dir" -maxdepth 1 -type f \( -iname 'licen[sc]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort |
 			while read -r file; do cat "$file"; done
 	done
+	printf '\n==== The prices of models, from %s\n\n' \
+		"$(sed -n '1s/{"source":"\([^"]*\)","version":"\([^"]*\)","date":"\([^"]*\)".*/\1 \2 of \3/p' internal/history/cost/table.json)"
+	cat internal/history/cost/table.LICENSE
 	printf '\n==== The dashboard\n\n'
 	cat web/dist/licenses.txt
 } >$out/THIRD-PARTY.txt

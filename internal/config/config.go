@@ -37,6 +37,7 @@ type Settings struct {
 	Remote         Remote
 	Notify         Notify
 	Log            Log
+	Prices         []Price // only the file has them
 
 	// File is the settings file, which need not exist.
 	File string

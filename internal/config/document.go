@@ -23,7 +23,7 @@ type entry struct {
 }
 
 type (
-	// literal is a fraction or a date, as it is written. No setting takes one.
+	// literal is a fraction or a date, as it is written. Only a price takes one.
 	literal string
 	list    []entry
 	table   []entry // in the order of the file
@@ -146,6 +146,26 @@ func (e entry) text() (text string, ok bool) {
 		return strconv.FormatInt(value, 10), true
 	}
 	return "", false
+}
+
+// written returns a value that is neither a list nor a table as text, with no space around it.
+func (e entry) written() string {
+	if fraction, ok := e.value.(literal); ok {
+		return string(fraction)
+	}
+	text, _ := e.text()
+	return strings.TrimSpace(text)
+}
+
+// described continues a sentence that begins with the key of a value at fault.
+func (e entry) described() string {
+	switch value := e.value.(type) {
+	case string:
+		return fmt.Sprintf("is %q", value)
+	case list, table:
+		return "has the wrong form"
+	}
+	return "is " + e.written()
 }
 
 // strings returns a value that is a list of strings.

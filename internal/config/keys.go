@@ -34,6 +34,8 @@ func (s *Settings) fillFromFile() {
 			s.readWorkspaces(e)
 		case e.name() == "agents":
 			s.readAgents(e)
+		case e.name() == "prices":
+			s.readPrices(e)
 		case e.name() == "token":
 			s.faultAt(e, "", "the token has no key; set the variable WHOWAITS_TOKEN")
 		case f == nil || f.Name == "config":
@@ -100,7 +102,7 @@ func setFromEntry(f *pflag.Flag, e entry) error {
 
 // keys returns the names that may stand at the top of the file.
 func (s *Settings) keys() []string {
-	names := []string{"workspaces", "agents"}
+	names := []string{"workspaces", "agents", "prices"}
 	s.all.VisitAll(func(f *pflag.Flag) {
 		if f.Name != "config" {
 			names = append(names, f.Name)
@@ -128,6 +130,8 @@ func (s *Settings) unknown(e entry, header string, own ...string) {
 		s.faultAt(e, name, "%s must stand above the first table; here it is part of %s", e.key, header)
 	case header == "" && slices.Contains(workspaceKeys, e.name()):
 		s.faultAt(e, "", "%s must stand below a [[workspaces]] line", e.key)
+	case header == "" && slices.Contains(priceKeys, e.name()):
+		s.faultAt(e, "", "%s must stand below a [[prices]] line", e.key)
 	case name != "":
 		s.faultAt(e, name, "%s; did you mean %s?%s", what, keyOf(name), where)
 	default:

@@ -31,6 +31,10 @@ func (t Tokens) Max(u Tokens) Tokens {
 	return Tokens{max(t.Input, u.Input), max(t.Output, u.Output), max(t.CacheRead, u.CacheRead), max(t.CacheWrite, u.CacheWrite)}
 }
 
+// SizeEdges are the sizes of request above which a price may change. Stored totals
+// keep the sizes between them apart, so a new edge holds only for what is read after it.
+var SizeEdges = [...]int64{32_000, 100_000, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000}
+
 // Tally sums a session's own messages: not those it inherited, nor its subagents'.
 type Tally struct {
 	Prompts     int    `json:"Prompts"`

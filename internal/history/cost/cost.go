@@ -24,13 +24,9 @@ func UseOf(m *session.Message) Use {
 	return Use{m.At, *m.Tokens, m.CacheWrite1h, m.RequestSize}
 }
 
-// bandEdges are the sizes of request above which a price may change. Stored
-// totals keep the bands apart, so a new edge holds only for what is read after it.
-var bandEdges = [...]int64{32_000, 100_000, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000}
-
 // Band returns the least size of request that every model prices as it does size.
 func Band(size int64) (least int64) {
-	for _, edge := range bandEdges {
+	for _, edge := range session.SizeEdges {
 		if size > edge {
 			least = edge + 1
 		}

@@ -62,7 +62,7 @@ func awaitsAnswer(a *actor) play {
 
 func hitsAPIError(a *actor) play {
 	t := a.task.opening(false)
-	t.steps = t.steps[:2]
+	t.steps = append(t.steps[:3], a.task.failedCheck())
 	a.begin(t, 0)
 	return func(ctx context.Context) {
 		if sys.Sleep(ctx, 3*time.Second) {

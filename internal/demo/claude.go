@@ -22,6 +22,7 @@ type claudeFile struct {
 	agentID string // set on a subagent, which shares its parent's id
 	leaf    any    // the uuid of the last record; nil before the first
 	usage   usage
+	file    workingCopy
 
 	// A fork opens with a copy of these. Live sessions keep none.
 	forkable bool
@@ -29,7 +30,7 @@ type claudeFile struct {
 }
 
 func newClaudeFile(d *disk, t task) *claudeFile {
-	return &claudeFile{disk: d, task: t, id: uuid.NewString()}
+	return &claudeFile{disk: d, task: t, id: uuid.NewString(), file: workingCopy{code: t.code()}}
 }
 
 func (c *claudeFile) name() string {
@@ -85,6 +86,10 @@ func (c *claudeFile) prompt(at time.Time, text string) {
 
 func (c *claudeFile) call(at time.Time, s step) string {
 	id := newID("toolu_")
+	if s.tool == "Edit" {
+		p := c.file.edit()
+		s.input = record{"file_path": c.task.path(), "old_string": p.old, "new_string": p.new}
+	}
 	c.respond(at, "tool_use", s.say, record{"type": "tool_use", "id": id, "name": s.tool, "input": s.input})
 	return id
 }
@@ -94,9 +99,20 @@ func (c *claudeFile) result(at time.Time, callID string, s step) {
 	if s.failed {
 		output = "Exit code 1\n" + output
 	}
-	c.write(at, "user", record{"message": record{"role": "user", "content": []record{
+	r := record{"message": record{"role": "user", "content": []record{
 		{"type": "tool_result", "tool_use_id": callID, "content": output, "is_error": s.failed},
-	}}})
+	}}}
+	switch p := c.file.last; s.tool {
+	case "Edit":
+		r["toolUseResult"] = record{"filePath": c.task.path(), "structuredPatch": []record{
+			{"oldStart": p.start, "oldLines": p.before, "newStart": p.start, "newLines": p.after, "lines": p.lines},
+		}}
+	case "Write":
+		r["toolUseResult"] = record{
+			"type": "create", "filePath": s.input["file_path"], "content": s.input["content"], "structuredPatch": []record{},
+		}
+	}
+	c.write(at, "user", r)
 }
 
 func (c *claudeFile) reply(at time.Time, text string) {
@@ -126,7 +142,7 @@ func (c *claudeFile) subagent() *claudeFile {
 // fork starts a new session that opens with a copy of c, which must be forkable.
 func (c *claudeFile) fork(at time.Time) *claudeFile {
 	f := newClaudeFile(c.disk, c.task)
-	f.leaf, f.usage = c.leaf, c.usage
+	f.leaf, f.usage, f.file = c.leaf, c.usage, c.file
 	for _, r := range c.written {
 		r["sessionId"], r["forkedFrom"] = f.id, record{"sessionId": c.id, "messageUuid": r["uuid"]}
 		c.disk.append(f.name(), at, r)

@@ -3,6 +3,7 @@ package demo
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,10 +18,11 @@ type codexFile struct {
 	turnID  string
 	ordinal int
 	usage   usage
+	file    workingCopy
 }
 
 func newCodexFile(d *disk, t task, at time.Time) *codexFile {
-	c := &codexFile{disk: d, task: t, id: uuid.NewString()}
+	c := &codexFile{disk: d, task: t, id: uuid.NewString(), file: workingCopy{code: t.code()}}
 	c.name = filepath.Join(".codex", "sessions", at.Format("2006/01/02/rollout-2006-01-02T15-04-05-")+c.id+".jsonl")
 	c.write(at, "session_meta", record{
 		"id": c.id, "session_id": c.id, "timestamp": stamp(at), "cwd": t.directory(),
@@ -72,15 +74,40 @@ func (c *codexFile) call(at time.Time, s step) string {
 		c.message(at, "assistant", s.say)
 	}
 	id := newID("call_")
-	c.write(at, "response_item", record{
-		"type": "function_call", "name": "exec_command", "call_id": id,
-		"arguments": fmt.Sprintf(`{"cmd":%q}`, s.command),
-	})
+	call := record{"type": "function_call", "name": "exec_command", "call_id": id, "arguments": fmt.Sprintf(`{"cmd":%q}`, s.command)}
+	switch s.tool {
+	case "Edit":
+		call = applyPatch(id, "Update File: "+c.task.path()+"\n@@", c.file.edit().lines)
+	case "Write":
+		call = applyPatch(id, fmt.Sprint("Add File: ", s.input["file_path"]), signed("+", fmt.Sprint(s.input["content"])))
+	}
+	c.write(at, "response_item", call)
 	c.spend(at, s.say)
 	return id
 }
 
+func applyPatch(callID, heading string, lines []string) record {
+	input := fmt.Sprintf("*** Begin Patch\n*** %s\n%s\n*** End Patch\n", heading, strings.Join(lines, "\n"))
+	return record{"type": "custom_tool_call", "name": "apply_patch", "call_id": callID, "input": input}
+}
+
 func (c *codexFile) result(at time.Time, callID string, s step) {
+	var changes record
+	switch p := c.file.last; s.tool {
+	case "Edit":
+		diff := fmt.Sprintf("@@ -%d,%d +%d,%d @@\n%s\n", p.start, p.before, p.start, p.after, strings.Join(p.lines, "\n"))
+		changes = record{c.task.path(): record{"type": "update", "unified_diff": diff}}
+	case "Write":
+		changes = record{fmt.Sprint(s.input["file_path"]): record{"type": "add", "content": s.input["content"]}}
+	default:
+		c.commandResult(at, callID, s)
+		return
+	}
+	c.item(at, record{"type": "FileChange", "id": callID, "changes": changes, "status": "completed", "stdout": s.output})
+	c.write(at, "response_item", record{"type": "custom_tool_call_output", "call_id": callID, "output": s.output})
+}
+
+func (c *codexFile) commandResult(at time.Time, callID string, s step) {
 	status, code := "completed", 0
 	if s.failed {
 		status, code = "failed", 1

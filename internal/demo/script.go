@@ -29,8 +29,8 @@ type turn struct {
 type step struct {
 	say     string // what the agent writes just before the call
 	tool    string
-	input   record
-	command string // the same call for an agent whose only tool is a shell
+	input   record // nil for an Edit, which is the next of the session's working copy
+	command string // the same call for an agent that does all but edits in a shell
 	output  string
 	failed  bool
 }
@@ -77,7 +77,7 @@ func (s step) suggestions() []record {
 func (t task) read() step {
 	return step{
 		say: "I'll start with the code as it stands.", tool: "Read",
-		input: record{"file_path": t.path()}, command: "cat " + t.file, output: t.project.source,
+		input: record{"file_path": t.path()}, command: "cat " + t.file, output: t.code().text,
 	}
 }
 
@@ -90,10 +90,15 @@ func (t task) search() step {
 }
 
 func (t task) edit(say string) step {
-	return step{
-		say: say, tool: "Edit", input: record{"file_path": t.path()},
-		command: "git apply change.patch", output: "Updated " + t.file,
-	}
+	return step{say: say, tool: "Edit", output: "Updated " + t.file}
+}
+
+// releaseNote makes a new file.
+func (t task) releaseNote() step {
+	file := path.Join("notes", strings.ToLower(strings.ReplaceAll(t.title, " ", "-"))+".md")
+	return step{tool: "Write", output: "Created " + file, input: record{
+		"file_path": path.Join(t.directory(), file), "content": "# " + t.title + "\n\nThis is in the next release.\n",
+	}}
 }
 
 func (t task) check() step {
@@ -114,7 +119,7 @@ func (t task) opening(bumpy bool) turn {
 	}
 	return turn{
 		prompt: fmt.Sprintf("%s. Start from %s and keep the change small.", t.title, t.file),
-		steps:  append(steps, t.check()),
+		steps:  append(steps, t.releaseNote(), t.check()),
 		reply: fmt.Sprintf("%s\n\n- **Changed:** `%s`\n- **Checked:** `%s` passes\n\n```\n%s\n```",
 			t.result, t.file, t.project.check, t.project.passing),
 	}

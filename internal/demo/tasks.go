@@ -8,7 +8,6 @@ type project struct {
 	check   string
 	passing string
 	failing string
-	source  string
 }
 
 // A task is what one session is about.
@@ -28,37 +27,31 @@ var (
 		name: "shop", check: "npm test",
 		passing: "Test Files  14 passed (14)\n     Tests  212 passed (212)",
 		failing: "FAIL  src/cart/total.test.ts\nAssertionError: expected 1999 to be 2000\n     Tests  1 failed | 211 passed (212)",
-		source:  "export function total(lines: Line[]): number {\n  return lines.reduce((sum, l) => sum + l.cents * l.count, 0);\n}",
 	}
 	api = &project{
 		name: "api", check: "go test ./...",
 		passing: "ok  \tapi/client\t0.412s\nok  \tapi/server\t1.087s",
 		failing: "--- FAIL: TestDo (0.02s)\n    client_test.go:58: got status 500, want 200\nFAIL\tapi/client\t0.431s",
-		source:  "func (c *Client) Do(req *http.Request) (*http.Response, error) {\n\treturn c.http.Do(c.sign(req))\n}",
 	}
 	billing = &project{
 		name: "billing", check: "pytest -q",
 		passing: "96 passed in 3.41s",
 		failing: "FAILED tests/test_invoice.py::test_total - assert 41.99 == 42.00\n1 failed, 95 passed in 3.52s",
-		source:  "def issue(account, period):\n    lines = usage.for_period(account, period)\n    return Invoice(account, lines)",
 	}
 	docs = &project{
-		name: "docs", check: "make linkcheck",
+		name: "docs", check: "make test",
 		passing: "318 links checked, 0 broken",
 		failing: "guide/index.md:41: broken link to setup.md\n318 links checked, 1 broken",
-		source:  "# Overview\n\nThis page assumes that the server is already running.",
 	}
 	infra = &project{
-		name: "infra", check: "terraform validate",
+		name: "infra", check: "make test",
 		passing: "Success! The configuration is valid.",
 		failing: "Error: Reference to undeclared input variable \"region\"",
-		source:  "module \"service\" {\n  source   = \"./modules/service\"\n  replicas = 2\n}",
 	}
 	mobile = &project{
 		name: "mobile", check: "./gradlew test",
 		passing: "BUILD SUCCESSFUL in 48s",
 		failing: "StateTest > survivesRotation FAILED\nBUILD FAILED in 51s",
-		source:  "class Model(private val store: Store) : ViewModel() {\n    val state = store.changes.stateIn(viewModelScope)\n}",
 	}
 )
 

@@ -60,3 +60,9 @@ export function project(directory: string | null): string {
 }
 
 export const titleOf = (session: { title: string }) => session.title || "Untitled session";
+
+const usd = new Intl.NumberFormat("en", { style: "currency", currency: "USD" }).format;
+
+/** Writes an amount to the cent. One that would round to nothing is not shown as free. */
+export const dollars = (amount: number) =>
+  amount > 0 && amount < 0.005 ? "under $0.01" : usd(amount);

@@ -16,7 +16,7 @@ import (
 
 func (a *app) historyCommand() *cobra.Command {
 	var page paging
-	var agent, text, group string
+	var agent, text, group, project string
 	var pinned, archived bool
 	cmd := &cobra.Command{
 		Use:        "history",
@@ -27,12 +27,18 @@ func (a *app) historyCommand() *cobra.Command {
 	}
 	page.register(cmd)
 	cmd.Flags().StringVar(&agent, "client", "", clientUsage())
-	cmd.Flags().StringVarP(&text, "query", "q", "", "only sessions with this `TEXT` in their title or directory")
+	cmd.Flags().StringVarP(&text, "query", "q", "", "only sessions with this `TEXT` in their title, directory or project")
+	cmd.Flags().StringVar(&project, "project", "", "only this project, or the sessions in this `FOLDER`: a path, a name, or . for this one")
 	cmd.Flags().BoolVar(&pinned, "pinned", false, "only pinned sessions")
 	cmd.Flags().BoolVar(&archived, "archived", false, "the archived sessions, which are otherwise left out")
 	cmd.Flags().StringVar(&group, "group", "", "only the group with this `NAME` or id")
 	return reader(a, cmd, func(ctx context.Context, c *client.Client, _ []string) (out wire.SessionPage, err error) {
+		folder, err := projectQuery(project)
+		if err != nil {
+			return out, err
+		}
 		query := page.query()
+		query.Set("project", folder)
 		query.Set("client", agent)
 		query.Set("q", text)
 		query.Set("pinned", strconv.FormatBool(pinned))
@@ -112,7 +118,7 @@ func (a *app) printHistory(page wire.SessionPage) {
 			title = "[pinned] " + title
 		}
 		rows = append(rows, []string{
-			shortID(s.ID), when, machine(s), clientLabel(client.OrEmpty(s.Client)), projectLabel(client.OrEmpty(s.Directory), client.OrEmpty(s.Branch)), title,
+			shortID(s.ID), when, machine(s), clientLabel(client.OrEmpty(s.Client)), sessionProject(&s), title,
 		})
 	}
 	a.table(rows)

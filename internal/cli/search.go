@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,7 +34,7 @@ func (a *app) searchCommand() *cobra.Command {
 	filters := map[string]*string{}
 	for name, usage := range map[string]string{
 		"client":  clientUsage(),
-		"project": "only sessions in or below this `FOLDER`: a path, a name, or . for this one",
+		"project": "only sessions whose project or folder is in this `FOLDER`: a path, a name, or . for this one",
 		"branch":  "only sessions on the branch with this `NAME`",
 		"kind":    "only these `KINDS` of text: title, prompt, reply, tool_input, tool_output",
 		"from":    "only from this `DAY` on, such as 2026-03-01",
@@ -54,13 +52,11 @@ func (a *app) searchCommand() *cobra.Command {
 		if zone, err := time.LoadLocation(a.Getenv("TZ")); err == nil && a.Getenv("TZ") != "" {
 			query.Set("tz", zone.String())
 		}
-		if project := query.Get("project"); slices.Contains([]string{".", ".."}, strings.Split(filepath.ToSlash(project), "/")[0]) {
-			project, err = filepath.Abs(project)
-			if err != nil {
-				return out, err
-			}
-			query.Set("project", project)
+		project, err := projectQuery(query.Get("project"))
+		if err != nil {
+			return out, err
 		}
+		query.Set("project", project)
 		if *id != "" {
 			found, err := c.Resolve(ctx, *id)
 			if err != nil {
@@ -106,7 +102,7 @@ func (a *app) printHits(page wire.SearchPage) {
 				printf(a.Stdout, "\n")
 			}
 			printf(a.Stdout, "%s\n", oneLine(client.JoinKnown(" · ", shortID(s.ID), moment(s.LastSeen).Format(client.MinuteLayout),
-				machine(hit), clientLabel(client.OrEmpty(s.Client)), projectLabel(client.OrEmpty(s.Directory), client.OrEmpty(s.Branch)), session.Excerpt(cmp.Or(s.Title, untitled), 60))))
+				machine(hit), clientLabel(client.OrEmpty(s.Client)), sessionProject(s), session.Excerpt(cmp.Or(s.Title, untitled), 60))))
 		}
 		var line strings.Builder
 		for _, part := range hit.Parts {

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"whowaits/internal/agent/all"
 	"whowaits/internal/client"
+	"whowaits/internal/server/wire"
 )
 
 // duration writes d in its two largest units, such as "50m 12s".
@@ -41,6 +44,18 @@ func projectLabel(directory, branch string) string {
 		directory = path.Base(strings.ReplaceAll(directory, `\`, "/"))
 	}
 	return client.JoinKnown(" · ", directory, branch)
+}
+
+func sessionProject(s *wire.Session) string {
+	return projectLabel(cmp.Or(client.OrEmpty(s.Project), client.OrEmpty(s.Directory)), client.OrEmpty(s.Branch))
+}
+
+// projectQuery returns the value of --project for the API. One that begins with . or .. is made a full path.
+func projectQuery(value string) (string, error) {
+	if first, _, _ := strings.Cut(filepath.ToSlash(value), "/"); first == "." || first == ".." {
+		return filepath.Abs(value)
+	}
+	return value, nil
 }
 
 // clientLabel shortens an agent's name as an MCP client, and leaves any other.

@@ -55,7 +55,7 @@ func (n *Notifier) noteDelivery(channelName string, err error) {
 	n.last[channelName] = Delivery{session.Now(), err}
 }
 
-// Mute silences the sessions in a folder and in those inside it, or undoes that.
+// Mute silences the sessions whose folder or project is in a folder, or undoes that.
 func (n *Notifier) Mute(ctx context.Context, directory string, muted bool) error {
 	if !filepath.IsAbs(directory) {
 		return session.Refuse(session.Invalid, "invalid_directory", "directory must be an absolute path")

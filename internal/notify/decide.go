@@ -54,13 +54,18 @@ func (w *watcher) objection(row *live.Row, mutes []string, reachable bool) strin
 		return isDialog
 	case !slices.Contains(w.Events, kind):
 		return "notify_events leaves out " + kind
-	case slices.ContainsFunc(mutes, func(muted string) bool { return muted != "" && sys.Within(row.Directory, muted) }):
+	case slices.ContainsFunc(mutes, func(muted string) bool { return isIn(row, muted) }):
 		return "the project is muted"
 	case !reachable:
 		return "no channel is set up"
 	default:
 		return ""
 	}
+}
+
+// isIn reports whether a row's folder or its project is a folder, or lies below it.
+func isIn(row *live.Row, folder string) bool {
+	return folder != "" && (sys.Within(row.Directory, folder) || sys.Within(row.ProjectOr(row.Directory), folder))
 }
 
 // release clears the notification that told of a need, once no other need shares

@@ -19,6 +19,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/project"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
 	"whowaits/internal/sys"
@@ -52,6 +53,8 @@ type Options struct {
 	Listener  Listener
 	// Free returns how many bytes the disk of the originals has free.
 	Free func() int64
+	// Projects, if set, gives sessions their places as they are first stored.
+	Projects *project.Finder
 }
 
 // Index keeps originals and a store in step with the transcripts of some agents.
@@ -60,6 +63,7 @@ type Index struct {
 	originals originals.Folder
 	listener  Listener
 	free      func() int64
+	projects  *project.Finder
 	tree      *tree
 	arena     arena
 	parked    *source       // a compressed file, open where the last round stopped
@@ -88,7 +92,7 @@ type Index struct {
 // New returns an index that has not started.
 func New(o Options) *Index {
 	ix := &Index{
-		store: o.Store, originals: o.Originals, listener: o.Listener, free: o.Free, tree: newTree(o.Agents),
+		store: o.Store, originals: o.Originals, listener: o.Listener, free: o.Free, projects: o.Projects, tree: newTree(o.Agents),
 		writers: make(chan struct{}, maxWriters), wake: sys.NewSignal(),
 		unsurveyed: true, inbox: inbox{readmitted: o.Store.Readmitted()}, glimpses: map[*file]*glimpse{},
 	}

@@ -15,13 +15,15 @@ type ListFilter struct {
 	Limit  int
 	Before *Position // nil for the first page
 	Client *string   // nil for any
-	Query  string    // a substring of the title, directory, client or workspace, in any case
+	Query  string    // a substring of the title, directory, project, client or workspace, in any case
 	IDPart string    // a substring of the id
 	Parent string    // lists this session's subagents instead of the top level
 	// Archived lists the archived sessions instead of the others.
 	Archived bool
 	Pinned   bool   // only those that are pinned
 	Group    string // only the members of the group with this id
+	// Project is a project's path, or else any folder or the last parts of one, with those below it.
+	Project string
 	// Machine is an id or a name. It narrows Page.Clients too.
 	Machine string
 	// Connected holds the ids of the connected sessions, which are listed apart.
@@ -31,6 +33,7 @@ type ListFilter struct {
 	EndedAfter session.Time
 
 	machines machineSet
+	project  folderMatch
 }
 
 // Position is where a session comes in the order of the list.
@@ -81,6 +84,7 @@ func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 		if err != nil {
 			return page, err
 		}
+		f.project = t.matchProject(f.Project)
 		matching := f.conditions()
 		totals, err := t.totals(f.machines)
 		if err != nil {
@@ -131,7 +135,7 @@ func (f *ListFilter) conditions() conditions {
 	if f.IDPart != "" {
 		matching = matching.and(`instr(id, ?) > 0`, f.IDPart)
 	}
-	return matching
+	return f.project.narrowList(matching)
 }
 
 // inArchiveToo reports whether f looks for an id, which must be found in the archive too.
@@ -159,11 +163,15 @@ func (f *ListFilter) labels() conditions {
 func (f *ListFilter) matches(s *session.Session) bool {
 	return isUnder(f.Parent, s) && (f.Client == nil || *f.Client == s.Client) &&
 		(f.inArchiveToo() || s.Archived == f.Archived) && (!f.Pinned || s.PinnedAt != 0) && (f.Group == "" || f.Group == s.GroupID) &&
-		strings.Contains(haystack(s), f.Query) && strings.Contains(s.ID, f.IDPart)
+		strings.Contains(haystack(s), f.Query) && strings.Contains(s.ID, f.IDPart) && f.project.matches(s)
 }
 
 func haystack(s *session.Session) string {
-	return strings.ToLower(s.DisplayTitle() + "\n" + s.Directory + "\n" + s.Client + "\n" + s.Workspace)
+	text := s.DisplayTitle() + "\n" + s.Directory + "\n" + s.Client + "\n" + s.Workspace
+	if !strings.HasPrefix(s.Directory, s.Project) {
+		text += "\n" + s.Project
+	}
+	return strings.ToLower(text)
 }
 
 // setApart takes the connected sessions out of a page's total and adds them to its clients.
@@ -200,7 +208,7 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 
 // count returns how many listed sessions match. Only a text filter needs a scan.
 func (t *tx) count(f *ListFilter, matching conditions, totals []ClientTotal) (n int, err error) {
-	if f.Query != "" || f.IDPart != "" || f.Parent != "" {
+	if f.Query != "" || f.IDPart != "" || f.Parent != "" || f.Project != "" {
 		_, err = t.one(`SELECT COUNT(*) FROM sessions`+matching.where(), matching.args, &n)
 		return n, err
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"whowaits/internal/history/search"
 	"whowaits/internal/session"
@@ -21,7 +19,7 @@ type SearchFilter struct {
 	Kinds  search.Kinds
 	Limit  int
 	Client *string
-	// Project is a directory, with those below it, or the last parts of one.
+	// Project is a project or any folder, with those below it, or the last parts of one.
 	Project      string
 	Branch       string
 	Machine      string       // an id or a name
@@ -98,9 +96,7 @@ func (f *SearchFilter) conditions() conditions {
 	if f.Branch != "" {
 		matching = matching.and(`s.branch = ?`, f.Branch)
 	}
-	if f.Project != "" {
-		matching = inProject(matching, f.Project)
-	}
+	matching = matchFolder(f.Project).narrow(matching)
 	if f.Since != 0 {
 		matching = matching.and(`s.last_seen >= ?`, f.Since)
 	}
@@ -110,25 +106,16 @@ func (f *SearchFilter) conditions() conditions {
 	return f.machines.narrow(matching, `s.machine`)
 }
 
-func inProject(matching conditions, project string) conditions {
-	const slash = string(filepath.Separator)
-	part := strings.TrimRight(project, slash) + slash
-	if filepath.IsAbs(project) {
-		return matching.and(`instr(s.directory || ?, ?) = 1`, slash, part)
-	}
-	return matching.and(`instr(s.directory || ?, ?) > 0`, slash, slash+part)
-}
-
-// Facets returns the directories of all sessions, and the branches of those in a
+// Facets returns the projects of all sessions, and the branches of those in a
 // project, each up to limit and the most recently active first.
-func (s *Store) Facets(ctx context.Context, project string, limit int) (directories, branches []string, err error) {
+func (s *Store) Facets(ctx context.Context, project string, limit int) (projects, branches []string, err error) {
 	err = s.read(ctx, func(t *tx) error {
 		distinct := func(column string, matching conditions) ([]string, error) {
 			matching = matching.and(column + ` <> ''`)
 			return selectAll[string](t, `SELECT `+column+` FROM sessions s`+matching.where()+` GROUP BY 1 ORDER BY MAX(s.last_seen) DESC, 1 LIMIT ?`,
 				append(matching.args, limit)...)
 		}
-		directories, err = distinct(`s.directory`, (&SearchFilter{}).conditions())
+		projects, err = distinct(projectOf, (&SearchFilter{}).conditions())
 		if err != nil {
 			return err
 		}
@@ -138,5 +125,5 @@ func (s *Store) Facets(ctx context.Context, project string, limit int) (director
 	if err != nil {
 		return nil, nil, fmt.Errorf("list projects and branches: %w", err)
 	}
-	return directories, branches, nil
+	return projects, branches, nil
 }

@@ -28,6 +28,9 @@ type Turn struct {
 	// Heard is the time of a running turn's latest record.
 	Heard   Time          `json:"heard,omitempty"`
 	Failing []FailingCall `json:"failing,omitempty"` // latest last
+
+	// Context outlasts the turn: Record.Apply carries it over.
+	Context ContextFill `json:"context,omitzero"`
 }
 
 // OpenCall is a tool call that has no result yet.

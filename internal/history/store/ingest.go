@@ -16,6 +16,8 @@ type Update struct {
 	SessionID string
 	Batch     session.Batch
 	Mode      Mode
+	// Place, unless zero, is that of the folder in the details of the batch.
+	Place session.Place
 	// Of a Replace: the ids of the messages, and whether those are all hosted ones.
 	Numbering   session.Numbering
 	Provisional bool
@@ -133,6 +135,7 @@ func (t *tx) extend(k *Retention, u *Update) error {
 	if u.Missing && !r.SourceMissing { // another machine may still have it
 		r.SourceMissing = !t.exists(`SELECT 1 FROM files WHERE stream = ?`, r.ID)
 	}
+	t.place(r, u.Batch.Details.Directory, u.Place)
 	t.add(r, &u.Batch)
 	t.saveKept(r.ID, u.Kept)
 	messages := u.Batch.Messages

@@ -199,8 +199,15 @@ func fillIn(ours, theirs *session.Session) {
 	mergeOrigin(ours, ours, theirs)
 }
 
-// mergeOrigin gives s the name and the origin that a has or, where it has none, b.
+// mergeOrigin gives s the place, the name and the origin that a has or, where it has none, b.
 func mergeOrigin(s, a, b *session.Session) {
+	switch {
+	case a.Directory != b.Directory:
+	case a.FirstSeen <= b.FirstSeen: // the folder may have changed since
+		s.Place = cmp.Or(a.Place, b.Place)
+	default:
+		s.Place = cmp.Or(b.Place, a.Place)
+	}
 	s.FirstSeen = min(a.FirstSeen, b.FirstSeen)
 	s.Name, s.HostedBy = cmp.Or(a.Name, b.Name), cmp.Or(a.HostedBy, b.HostedBy)
 	s.SourceType, s.SourceID = cmp.Or(a.SourceType, b.SourceType), cmp.Or(a.SourceID, b.SourceID)

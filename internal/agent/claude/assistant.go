@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -40,8 +39,7 @@ func (p *parser) assistant(r *record, b *session.Batch) {
 		b.Anchor(session.KeyOf(id))
 	}
 	p.blocks(r, b, id, content)
-	p.count(r, b, id, model, counted, readUsage(usage))
-	p.countAdvisors(r, b, id, usage)
+	p.countResponse(r, b, id, model, counted, usage)
 	if stop == "end_turn" || stop == "stop_sequence" || stop == "refusal" {
 		p.endTurn(r, b, session.Completed)
 	}
@@ -83,34 +81,6 @@ func (p *parser) blocks(r *record, b *session.Batch, id string, content gjson.Re
 			p.add(r, b, id, m)
 		}
 	}
-}
-
-// count adds what usage has beyond counted. Each block's line repeats the usage, which may grow from line to line.
-func (p *parser) count(r *record, b *session.Batch, id, model string, counted *session.Tokens, usage session.Tokens) {
-	total := counted.Max(usage)
-	if more := total.Minus(*counted); more != (session.Tokens{}) {
-		key := session.KeyOf(id, "usage", strconv.FormatInt(total.Input+total.Output+total.CacheRead+total.CacheWrite, 10))
-		p.add(r, b, id, session.Message{Kind: session.Usage, Tokens: &more, Model: model, Key: key})
-		*counted = total
-	}
-}
-
-// countAdvisors adds the tokens of the models that a response consulted, which its own leave out.
-func (p *parser) countAdvisors(r *record, b *session.Batch, id string, usage gjson.Result) {
-	if !strings.Contains(usage.Raw, `"advisor_message"`) {
-		return
-	}
-	for i, step := range usage.Get(`iterations.#(type=="advisor_message")#`).Array() {
-		advice := id + " advisor " + strconv.Itoa(i)
-		counted, _ := p.Responses.At(advice)
-		p.count(r, b, advice, step.Get("model").Str, counted, readUsage(step))
-	}
-}
-
-func readUsage(usage gjson.Result) (t session.Tokens) {
-	agent.Pick(usage, "input_tokens", &t.Input, "output_tokens", &t.Output,
-		"cache_read_input_tokens", &t.CacheRead, "cache_creation_input_tokens", &t.CacheWrite)
-	return t
 }
 
 func (p *parser) failure(r *record, b *session.Batch, text string) {

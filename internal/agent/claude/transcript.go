@@ -18,8 +18,8 @@ type parser struct {
 	id       string
 	subagent bool
 
-	Responses agent.Recent[session.Tokens] // usage counted so far, by message id
-	Linked    agent.Recent[bool]           // the pull requests shown so far
+	Responses agent.Recent[spent] // usage counted so far, by message id
+	Linked    agent.Recent[bool]  // the pull requests shown so far
 	Queue     queue
 	InTurn    bool
 	Turn      turn // the latest

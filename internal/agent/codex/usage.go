@@ -11,7 +11,7 @@ import (
 func (p *parser) itemizedUsage(r *record) {
 	p.Itemized = true
 	if total := r.payload.Get("thread_token_usage"); total.Exists() {
-		p.Total = sum(readUsage(total))
+		p.Total = readUsage(total).Sum()
 	}
 	p.spend(r, readUsage(r.payload.Get("usage")))
 }
@@ -24,7 +24,7 @@ func (p *parser) cumulativeUsage(r *record) {
 	if !info.IsObject() {
 		return
 	}
-	total := sum(readUsage(info.Get("total_token_usage")))
+	total := readUsage(info.Get("total_token_usage")).Sum()
 	last := readUsage(info.Get("last_token_usage"))
 	moved := total != p.Total
 	// Before any request of its own, such a fork restates its parent's last one.
@@ -50,8 +50,8 @@ func (p *parser) noteLimits(r *record) {
 }
 
 func (p *parser) spend(r *record, tokens session.Tokens) {
-	if sum(tokens) > 0 {
-		p.add(r, session.Message{Kind: session.Usage, Tokens: &tokens, Model: p.Model})
+	if tokens.Sum() > 0 {
+		p.add(r, session.Message{Kind: session.Usage, Tokens: &tokens, Model: p.Model, RequestSize: tokens.Sent()})
 	}
 }
 
@@ -62,5 +62,3 @@ func readUsage(usage gjson.Result) (t session.Tokens) {
 	t.Input = max(t.Input-t.CacheRead-t.CacheWrite, 0)
 	return t
 }
-
-func sum(t session.Tokens) int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }

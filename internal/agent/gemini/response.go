@@ -29,7 +29,7 @@ func (p *parser) response(r *record, b *session.Batch, had *taken) {
 	total := had.Tokens.Max(readUsage(r.tokens))
 	if more := total.Minus(had.Tokens); more != (session.Tokens{}) {
 		had.Tokens = total
-		p.add(r, b, session.Message{Kind: session.Usage, Tokens: &more, Model: r.model})
+		p.add(r, b, session.Message{Kind: session.Usage, Tokens: &more, Model: r.model, RequestSize: total.Sent()})
 	}
 	if r.toolCalls.IsArray() {
 		calls := r.toolCalls.Array()

@@ -146,7 +146,7 @@ func (p *pass) addUsage(usage gjson.Result, at session.Time, model string) {
 		CacheRead: count("cache.read"), CacheWrite: count("cache.write"),
 	}
 	if tokens != (session.Tokens{}) {
-		p.add(session.Message{Kind: session.Usage, At: at, Tokens: &tokens, Model: model})
+		p.add(session.Message{Kind: session.Usage, At: at, Tokens: &tokens, Model: model, RequestSize: tokens.Sent()})
 	}
 }
 

@@ -75,7 +75,7 @@ func (p *parser) assistant(r *record, b *session.Batch) {
 		}
 	}
 	if tokens := readUsage(r.usage); tokens != (session.Tokens{}) {
-		p.add(r, b, session.Message{Kind: session.Usage, Tokens: &tokens, Model: r.model})
+		p.add(r, b, session.Message{Kind: session.Usage, Tokens: &tokens, Model: r.model, RequestSize: tokens.Sent()})
 	}
 
 	switch {

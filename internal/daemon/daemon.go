@@ -19,6 +19,7 @@ import (
 	"whowaits/internal/control/host"
 	"whowaits/internal/fleet"
 	"whowaits/internal/history/cleared"
+	"whowaits/internal/history/cost"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/takeout"
@@ -197,6 +198,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Control:   controller,
 		Doctor:    examiner,
 		Takeout:   kept,
+		Prices:    cost.New(o.Settings.Prices),
 		Notifier:  notifier,
 	}, err
 }

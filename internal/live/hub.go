@@ -87,8 +87,9 @@ type Hub struct {
 	unwatched   session.Unwatched // yet to be stored
 	leftOpen    []leftOpen        // by the last run, until they are judged
 	dismissed   map[string]dismissal
-	queues      map[string]queueState // see SetQueue
-	change      Change                // what the present operation has altered
+	queues      map[string]queueState          // see SetQueue
+	contexts    map[string]session.ContextFill // see SetContexts
+	change      Change                         // what the present operation has altered
 	subscribers map[*Subscription]bool
 	closed      bool
 	shown       map[string]*Row // the one row of each session, whichever machine has it

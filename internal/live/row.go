@@ -41,6 +41,7 @@ type Row struct {
 	Calls    int              `json:"Calls"`
 	Errors   int              `json:"Errors"`
 	LastTool string           `json:"LastTool"`
+	Context  *int             `json:"Context,omitempty"` // how full its context window is, in percent
 	Doing    string           `json:"Doing"`
 	Terminal session.Terminal `json:"Terminal"`
 	Spending session.Spending `json:"Spending,omitempty"`

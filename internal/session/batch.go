@@ -18,6 +18,9 @@ type Batch struct {
 	PID int `json:"PID"`
 	// Unknown counts records of a type that the parser does not know.
 	Unknown int `json:"Unknown"`
+	// Limits are the newest readings of the plan's usage windows, and Context that of the context window.
+	Limits  []Limit     `json:"Limits,omitempty"`
+	Context ContextFill `json:"Context,omitzero"`
 	// Spills are the messages of which the transcript holds only the start.
 	Spills []Spill `json:"-"`
 }
@@ -81,10 +84,12 @@ func (r *Record) Apply(b *Batch, now Time) {
 	r.ClockSkew = b.clamp(now) || r.ClockSkew
 	r.Merge(b.Details.tidy())
 	r.ForkedFrom = cmp.Or(r.DeclaredFork, r.ForkedFrom)
+	fill := cmp.Or(b.Context, r.Turn.Context)
 	for i := range b.Messages {
 		r.Count(&b.Messages[i])
 		r.Turn.Follow(&b.Messages[i])
 	}
+	r.Turn.Context = fill
 	r.PID = cmp.Or(b.PID, r.PID)
 	r.Messages += len(b.Messages)
 	r.StartedAt = cmp.Or(r.StartedAt, b.First)

@@ -6,8 +6,10 @@ type QueuedPrompt struct {
 	SessionID string `json:"SessionID"`
 	Text      string `json:"Text"`
 	// Blocks is a JSON array of ACP content blocks, if the prompt is more than its Text.
-	Blocks     string `json:"-"`
-	QueuedAt   Time   `json:"QueuedAt"`
+	Blocks   string `json:"-"`
+	QueuedAt Time   `json:"QueuedAt"`
+	// NotBefore, unless zero, is the time that it waits for. It is held if the session goes on without it.
+	NotBefore  Time   `json:"NotBefore,omitempty"`
 	DeviceID   string `json:"DeviceID"`
 	DeviceName string `json:"DeviceName"`
 	// Problem, unless empty, says why it is held: it goes only if a user sends it.

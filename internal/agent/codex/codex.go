@@ -36,7 +36,7 @@ func New(env agent.Env) agent.Agent {
 		}
 	}
 	return agent.Agent{
-		Name: Name, Label: "Codex", Home: home, Hooks: hooks(home), Resume: resume, ParserVersion: 3, Call: call,
+		Name: Name, Label: "Codex", Home: home, Hooks: hooks(home), Resume: resume, ParserVersion: 4, Call: call,
 		Logs: []agent.Log{rollouts("sessions"), rollouts("archived_sessions"), {
 			Root:      home,
 			Match:     func(rel string) bool { return rel == "session_index.jsonl" },

@@ -60,6 +60,8 @@ type parser struct {
 	Itemized bool  // this turn has token_usage_record lines, which token_count repeats
 	// FullUntil is when the plan's limits that are used up all end; zero if none is.
 	FullUntil session.Time
+	// InContext is how many tokens the context held, as last told.
+	InContext int64
 }
 
 func newParser(_, id string) agent.Parser { return &parser{id: id} }
@@ -100,6 +102,7 @@ func (p *parser) Parse(line string, b *session.Batch) {
 		p.itemizedUsage(&r)
 	case "compacted":
 		p.notice(&r, "Conversation compacted")
+		b.Context = session.ContextFill{At: r.at}
 	case "inter_agent_communication":
 		p.agentMessage(&r)
 	default:
@@ -185,6 +188,7 @@ func timeInID(id string) string {
 // revert marks where turns were undone. The thread's total of tokens goes back with them.
 func (p *parser) revert(r *record) {
 	p.notice(r, rewound)
+	r.batch.Context = session.ContextFill{At: r.at}
 	p.Total, p.Continues, p.Responded = 0, true, false
 }
 

@@ -21,7 +21,7 @@ func New(env agent.Env) agent.Agent {
 		all[i].Marker = marker
 	}
 	return agent.Agent{
-		Name: Name, Label: "Gemini CLI", Home: home, Logs: all, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 3, Call: callOf,
+		Name: Name, Label: "Gemini CLI", Home: home, Logs: all, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 4, Call: callOf,
 		ResumeCaution: agent.Caution{
 			Title: "Gemini CLI may delete its own transcript",
 			Text:  "Gemini CLI may delete a resumed session's transcript when it next starts in that folder. The copy in whowaits stays.",

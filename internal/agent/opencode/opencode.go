@@ -16,7 +16,7 @@ func New(env agent.Env) agent.Agent {
 	home := filepath.Join(env.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
 	return agent.Agent{
 		Name: Name, Label: "OpenCode", Home: home, Databases: databases(env), Hooks: hooks(home), Resume: agent.ResumeFlag("--session"),
-		Launch: launch, ParserVersion: 3, Call: call, Keyboard: keyboard, Feeds: []agent.Feed{newServiceFeed(env)},
+		Launch: launch, ParserVersion: 4, Call: call, Keyboard: keyboard, Feeds: []agent.Feed{newServiceFeed(env)},
 
 		Variables: []string{"XDG_DATA_HOME", "OPENCODE_DB"},
 		ACP:       asChild,

@@ -14,7 +14,7 @@ const Name = "qwen"
 func New(env agent.Env) agent.Agent {
 	home := env.Dir("QWEN_HOME", ".qwen")
 	return agent.Agent{
-		Name: Name, ParserVersion: 3, Call: callOf, Label: "Qwen Code", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
+		Name: Name, ParserVersion: 4, Call: callOf, Label: "Qwen Code", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
 
 		Keyboard: keyboard, Launch: launch,

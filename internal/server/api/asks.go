@@ -78,7 +78,9 @@ type replyInput struct {
 }
 
 func (a *API) sendReply(ctx context.Context, in *replyInput) (*wire.Act, error) {
-	act, err := a.Control.Reply(ctx, deviceOf(ctx), in.ID, control.ReplyRequest{Text: in.Body.Text, ID: in.Body.RequestID, Queue: in.Body.Queue})
+	act, err := a.Control.Reply(ctx, deviceOf(ctx), in.ID, control.ReplyRequest{
+		Text: in.Body.Text, ID: in.Body.RequestID, Queue: in.Body.Queue, NotBefore: session.Time(1000 * in.Body.NotBefore),
+	})
 	return new(actOf(act)), err
 }
 

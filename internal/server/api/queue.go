@@ -27,7 +27,10 @@ func (a *API) listQueue(ctx context.Context, in *IDPath) (*wire.Queue, error) {
 		err = a.known(ctx, in.ID)
 	}
 	return &wire.Queue{Items: wire.List(prompts, func(p session.QueuedPrompt) wire.QueueItem {
-		return wire.QueueItem{ID: p.ID, Text: p.Text, QueuedAt: p.QueuedAt.Seconds(), Device: p.DeviceName, Held: p.Problem != "", Problem: p.Problem}
+		return wire.QueueItem{
+			ID: p.ID, Text: p.Text, QueuedAt: p.QueuedAt.Seconds(), NotBefore: p.NotBefore.Seconds(),
+			Device: p.DeviceName, Held: p.Problem != "", Problem: p.Problem,
+		}
 	})}, err
 }
 

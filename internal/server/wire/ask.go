@@ -77,9 +77,10 @@ func (Picks) Schema(huma.Registry) *huma.Schema {
 
 // ReplyRequest sends text to a session.
 type ReplyRequest struct {
-	Text      string `json:"text"`
-	RequestID string `json:"request_id,omitempty" maxLength:"128" doc:"A repeat from the same device sends nothing, and gets the first result"`
-	Queue     bool   `json:"queue,omitempty" doc:"Text that cannot go now is stored, and goes when the turn ends"`
+	Text      string  `json:"text"`
+	RequestID string  `json:"request_id,omitempty" maxLength:"128" doc:"A repeat from the same device sends nothing, and gets the first result"`
+	Queue     bool    `json:"queue,omitempty" doc:"Text that cannot go now is stored, and goes when the turn ends"`
+	NotBefore float64 `json:"not_before,omitempty" minimum:"0" maximum:"1e11" doc:"Store it, to go at this time, which is at most 62 days away. It is held if another turn begins first"`
 }
 
 // Act is the record of an answer or a reply.

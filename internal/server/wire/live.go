@@ -90,6 +90,8 @@ type Live struct {
 	QueueHeld int                        `json:"queue_held,omitempty" doc:"How many of them go only when the user sends them"`
 	Hint      string                     `json:"hint,omitempty" doc:"Why a working session may be running away, as what was seen"`
 
+	ContextPercent *int `json:"context_percent,omitempty" doc:"How full its context window is; absent unless the agent has said"`
+
 	WatchedSince float64 `json:"watched_since,omitempty" doc:"If since is absent: the status was found at this time, and has held at least that long"`
 	CanDismiss   bool    `json:"can_dismiss,omitempty" doc:"The status may be stale, so /dismiss takes the row"`
 

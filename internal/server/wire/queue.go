@@ -7,12 +7,13 @@ type Queue struct {
 
 // QueueItem is a prompt that has not been sent.
 type QueueItem struct {
-	ID       string  `json:"id"`
-	Text     string  `json:"text"`
-	QueuedAt float64 `json:"queued_at"`
-	Device   string  `json:"device" doc:"Its name at the time"`
-	Held     bool    `json:"held,omitempty" doc:"It goes only when a user sends it"`
-	Problem  string  `json:"problem,omitempty" doc:"Why it is held, as a sentence"`
+	ID        string  `json:"id"`
+	Text      string  `json:"text"`
+	QueuedAt  float64 `json:"queued_at"`
+	NotBefore float64 `json:"not_before,omitempty" doc:"The time that it waits for"`
+	Device    string  `json:"device" doc:"Its name at the time"`
+	Held      bool    `json:"held,omitempty" doc:"It goes only when a user sends it"`
+	Problem   string  `json:"problem,omitempty" doc:"Why it is held, as a sentence"`
 }
 
 // PendingStop tells of a stop that does not act at once.

@@ -138,9 +138,29 @@ CREATE TABLE prompts (
     device_name TEXT COLLATE "C" NOT NULL,
     problem     TEXT COLLATE "C" NOT NULL,
     resume_by   BIGINT NOT NULL DEFAULT 0,
+    not_before  BIGINT NOT NULL DEFAULT 0,
+    machine     TEXT COLLATE "C" NOT NULL DEFAULT '', -- the one that is to send it
     text        TEXT COLLATE "C" NOT NULL,
     blocks      TEXT COLLATE "C" NOT NULL,
     PRIMARY KEY (session_id, id)
+);
+
+-- The newest reading of each allowance of a plan: session.Limit.
+CREATE TABLE limits (
+    machine TEXT COLLATE "C" NOT NULL,
+    client  TEXT COLLATE "C" NOT NULL,
+    folder  TEXT COLLATE "C" NOT NULL,
+    pool    TEXT COLLATE "C" NOT NULL,
+    read_at BIGINT NOT NULL,
+    windows TEXT COLLATE "C" NOT NULL, -- as JSON
+    PRIMARY KEY (machine, client, folder, pool)
+);
+
+-- The usage windows and the days that have been notified of.
+CREATE TABLE alerts (
+    subject TEXT COLLATE "C" NOT NULL,
+    ends_at BIGINT NOT NULL,
+    PRIMARY KEY (subject, ends_at)
 );
 
 -- What became of the replies that had a request id: session.Receipt.

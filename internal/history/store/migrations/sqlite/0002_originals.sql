@@ -146,9 +146,29 @@ CREATE TABLE prompts (
     device_name TEXT    NOT NULL,
     problem     TEXT    NOT NULL,
     resume_by   INTEGER NOT NULL DEFAULT 0,
+    not_before  INTEGER NOT NULL DEFAULT 0,
+    machine     TEXT    NOT NULL DEFAULT '', -- the one that is to send it
     text        TEXT    NOT NULL,
     blocks      TEXT    NOT NULL,
     PRIMARY KEY (session_id, id)
+);
+
+-- The newest reading of each allowance of a plan: session.Limit.
+CREATE TABLE limits (
+    machine TEXT    NOT NULL,
+    client  TEXT    NOT NULL,
+    folder  TEXT    NOT NULL,
+    pool    TEXT    NOT NULL,
+    read_at INTEGER NOT NULL,
+    windows TEXT    NOT NULL, -- as JSON
+    PRIMARY KEY (machine, client, folder, pool)
+);
+
+-- The usage windows and the days that have been notified of.
+CREATE TABLE alerts (
+    subject TEXT    NOT NULL,
+    ends_at INTEGER NOT NULL,
+    PRIMARY KEY (subject, ends_at)
 );
 
 -- What became of the replies that had a request id: session.Receipt.

@@ -81,7 +81,7 @@ e2e: build .tools/gotestsum $(AGENT_CLIS) $(WEB_TOOLS)
 fuzz:
 	.ci/fuzz $(or $(TIME),10s)
 
-bench: build $(WEB_TOOLS)
+bench: build $(WEB_TOOLS) .tools/ccusage
 	go run ./bench $(ARGS)
 
 web: $(WEB_TOOLS)
@@ -101,3 +101,7 @@ prices: $(PRICE_TOOLS)
 
 .tools/gotestsum:
 	GOBIN=$(CURDIR)/.tools go install gotest.tools/gotestsum@v1.13.0
+
+# The benchmark compares our estimate of cost with this program's.
+.tools/ccusage:
+	npm install --prefix $@ --no-audit --no-fund --ignore-scripts ccusage@20.0.24 || { rm -rf $@; exit 1; }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"whowaits/internal/history/cost"
 	"whowaits/internal/session"
 )
 
@@ -19,21 +20,27 @@ func (t *tx) countMessages(r *row, stored int, messages []session.Message, own [
 	p := t.pendingFor(r.ID)
 	p.attribution = new(attributionOf(&r.Session))
 	add := func(what measure, name string, m *session.Message, f figures) {
-		p.added = append(p.added, cell{what, session.Cut(name, session.TitleLength), quarterOf(cmp.Or(m.At, r.FirstSeen)), f})
+		p.added = append(p.added, cell{what, name, quarterOf(cmp.Or(m.At, r.FirstSeen)), f})
 	}
+	var model, name string // of the last Usage, since the next is mostly the same
+	var band int64
 	for i := range messages {
 		switch m := &messages[i]; {
 		case own != nil && !own[i]:
 		case m.Kind == session.Usage && m.Tokens != nil:
-			add(modelTokens, m.Model, m, figures{m.Tokens.Input, m.Tokens.Output, m.Tokens.CacheRead, m.Tokens.CacheWrite})
+			if m.Model != model || cost.Band(m.RequestSize) != band {
+				model, band = m.Model, cost.Band(m.RequestSize)
+				name = tokensName(model, band)
+			}
+			add(modelTokens, name, m, figures{m.Tokens.Input, m.Tokens.Output, m.Tokens.CacheRead, m.Tokens.CacheWrite, m.CacheWrite1h})
 		case m.Kind == session.Call:
-			add(toolCalls, m.Tool, m, figures{1})
+			add(toolCalls, session.Cut(m.Tool, session.TitleLength), m, figures{1})
 		case m.Kind == session.Result && m.Failed:
 			// A failure is dated by its call, so that a day's rate is of that day's calls.
 			call, err := t.callOf(r.key, stored, messages[:i], m.CallID)
 			t.fail(err)
 			call = cmp.Or(call, m)
-			add(toolCalls, call.Tool, call, figures{0, 1})
+			add(toolCalls, session.Cut(call.Tool, session.TitleLength), call, figures{0, 1})
 		}
 	}
 }
@@ -43,9 +50,10 @@ func (t *tx) countSpan(e *spanEnd) { t.addFigures(e.sessionID, e.scope, e.cells(
 
 // addFigures adds cells to a session's figures, which count for the scope at until it has a row.
 func (t *tx) addFigures(id string, at scope, cells totals) {
-	s := attribution{scope: at, machine: t.machine.ID}
-	t.scan(`SELECT machine, client, directory, listed FROM sessions WHERE id = ?`, []any{id},
-		&s.machine, &s.client, &s.directory, &s.listed)
+	s := attribution{place: place{scope: at}, machine: t.machine.ID}
+	t.scan(`SELECT machine, client, directory, project, listed FROM sessions WHERE id = ?`, []any{id},
+		&s.machine, &s.client, &s.directory, &s.project, &s.listed)
+	s.place = placeOf(s.scope, s.project)
 	p := t.pendingFor(id)
 	p.attribution, p.added = &s, append(p.added, cells...)
 }

@@ -2,23 +2,57 @@ package store
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"math"
+	"strings"
 
 	"whowaits/internal/session"
 )
 
-// scope is what figures can be filtered by.
+// scope is the agent and the folder that figures come from.
 type scope struct{ client, directory string }
+
+// place is what figures can be filtered by.
+type place struct {
+	scope
+	project string // empty if it is the directory, or unknown
+}
+
+func placeOf(at scope, project string) place {
+	if project == at.directory {
+		project = ""
+	}
+	return place{at, project}
+}
+
+func (p place) projectOrFolder() string { return cmp.Or(p.project, p.directory) }
+
+// A day's totals are a sheet for each place: the client; the directory, with a NUL and the
+// project if there is one; and the packed totals.
+func appendSheet(data []byte, at place, packed []byte) []byte {
+	folders := at.directory
+	if at.project != "" {
+		folders += "\x00" + at.project
+	}
+	return appendField(appendField(appendField(data, at.client), folders), packed)
+}
+
+func (u *unpacker) sheet() (at place, packed []byte) {
+	at.client = string(u.field())
+	at.directory, at.project, _ = strings.Cut(string(u.field()), "\x00")
+	return at, u.field()
+}
 
 // attribution is how a session's figures enter the days' totals.
 type attribution struct {
-	scope
+	place
 	machine string
 	listed  bool // if not, its messages count for nothing, as in client_totals
 }
 
 func attributionOf(s *session.Session) attribution {
-	return attribution{scope{s.Client, s.Directory}, s.Machine.ID, s.Listed()}
+	return attribution{placeOf(scope{s.Client, s.Directory}, s.Project), s.Machine.ID, s.Listed()}
 }
 
 // dayTotals is one row of session_stats.
@@ -60,8 +94,8 @@ func (t *tx) pendingFor(id string) *totalsChange {
 // forgetMessages takes back all that the session's messages have added.
 func (p *totalsChange) forgetMessages() { p.added, p.reset = p.added.timeOnly(), true }
 
-// dayMoves holds how far the totals move, by row and scope.
-type dayMoves map[dayRow]map[scope]totals
+// dayMoves holds how far the totals move, by row and place.
+type dayMoves map[dayRow]map[place]totals
 
 // dayRow names one row of day_stats.
 type dayRow struct {
@@ -69,16 +103,16 @@ type dayRow struct {
 	machine string
 }
 
-func (m dayMoves) at(day int64, machine string) map[scope]totals {
+func (m dayMoves) at(day int64, machine string) map[place]totals {
 	row := dayRow{day, machine}
 	if m[row] == nil {
-		m[row] = map[scope]totals{}
+		m[row] = map[place]totals{}
 	}
 	return m[row]
 }
 
 // post writes the pending totals to session_stats, and moves day_stats by as much. It is
-// the only writer of either.
+// the only writer of either, and keeps each session's Spending in step with them.
 func (t *tx) post() {
 	if len(t.pending) == 0 {
 		return
@@ -87,8 +121,8 @@ func (t *tx) post() {
 	for id, p := range t.pending {
 		t.postSession(id, p, moves)
 	}
-	for row, byScope := range moves {
-		t.postDay(row.day, row.machine, byScope)
+	for row, byPlace := range moves {
+		t.postDay(row.day, row.machine, byPlace)
 	}
 }
 
@@ -111,11 +145,14 @@ func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) {
 	} else if len(added) == 0 {
 		return
 	}
-	days, err := t.dayTotalsOf(id, first, last)
+	days, err := t.dayTotalsOf(id, 0, math.MaxInt32)
 	t.fail(err)
 	for day, a := range days {
-		byScope := moves.at(day, a.machine)
-		byScope[a.scope] = byScope[a.scope].minus(a.counted())
+		if day < first || day > last {
+			continue
+		}
+		byPlace := moves.at(day, a.machine)
+		byPlace[a.place] = byPlace[a.place].minus(a.counted())
 		if p.reset {
 			a.totals = a.totals.timeOnly()
 		}
@@ -132,13 +169,39 @@ func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) {
 		a.totals = append(a.totals, c)
 	}
 	for day, a := range days {
+		if day < first || day > last {
+			continue
+		}
 		a.totals = a.totals.summed()
 		if p.attribution != nil {
 			a.attribution = *p.attribution
 		}
-		byScope := moves.at(day, a.machine)
-		byScope[a.scope] = append(byScope[a.scope], a.counted()...)
+		byPlace := moves.at(day, a.machine)
+		byPlace[a.place] = append(byPlace[a.place], a.counted()...)
 		t.saveDayTotals(id, day, a)
+	}
+	if p.reset || len(added.of(modelTokens)) > 0 {
+		t.saveSpending(id, spendingOf(days))
+	}
+}
+
+func (t *tx) saveSpending(id string, spending session.Spending) {
+	t.exec(`UPDATE sessions SET spending = ? WHERE id = ?`, (*blob)(&spending), id)
+	if at, changed := t.commit.index[id]; changed {
+		t.commit.Changes[at].Spending = spending
+	}
+}
+
+// fillSpending gives a Spending to the sessions that format 1 stored.
+func (t *tx) fillSpending() {
+	ids, err := selectAll[string](t, `SELECT id FROM sessions WHERE spending IS NULL`)
+	t.fail(err)
+	for _, id := range ids {
+		days, err := t.dayTotalsOf(id, 0, math.MaxInt32)
+		if !errors.Is(err, errDamagedTotals) { // the store must still open
+			t.fail(err)
+		}
+		t.saveSpending(id, spendingOf(days))
 	}
 }
 
@@ -147,8 +210,8 @@ func (t *tx) dayTotalsOf(id string, first, last int64) (map[int64]*dayTotals, er
 	var day int64
 	var s attribution
 	var data []byte
-	err := t.each(`SELECT day, machine, client, directory, listed, sheet FROM session_stats WHERE session_id = ? AND day >= ? AND day <= ?`,
-		[]any{id, first, last}, []any{&day, &s.machine, &s.client, &s.directory, &s.listed, &data}, func() error {
+	err := t.each(`SELECT day, machine, client, directory, project, listed, sheet FROM session_stats WHERE session_id = ? AND day >= ? AND day <= ?`,
+		[]any{id, first, last}, []any{&day, &s.machine, &s.client, &s.directory, &s.project, &s.listed, &data}, func() error {
 			cells, err := unpackTotals(day, data)
 			days[day] = &dayTotals{s, cells}
 			return err
@@ -162,27 +225,26 @@ func (t *tx) saveDayTotals(id string, day int64, a *dayTotals) {
 		return
 	}
 	t.exec(`
-		INSERT INTO session_stats (session_id, day, machine, client, directory, listed, sheet) VALUES (?, ?, ?, ?, ?, ?, ?)
+		INSERT INTO session_stats (session_id, day, machine, client, directory, project, listed, sheet) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (session_id, day) DO UPDATE SET
 			machine = excluded.machine, client = excluded.client, directory = excluded.directory,
-			listed = excluded.listed, sheet = excluded.sheet`,
-		id, day, a.machine, a.client, a.directory, a.listed, a.totals.pack())
+			project = excluded.project, listed = excluded.listed, sheet = excluded.sheet`,
+		id, day, a.machine, a.client, a.directory, a.project, a.listed, a.totals.pack())
 }
 
-// postDay moves one day's totals. They are a client, a directory and packed totals,
-// for each scope in turn, and only those that move are unpacked.
-func (t *tx) postDay(day int64, machine string, moves map[scope]totals) {
+// postDay moves one day's totals. Only the sheets that move are unpacked.
+func (t *tx) postDay(day int64, machine string, moves map[place]totals) {
 	var was []byte
 	t.scan(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{day, machine}, &was)
 	is := make([]byte, 0, len(was))
-	put := func(p scope, packed []byte) {
+	put := func(p place, packed []byte) {
 		if len(packed) > 0 {
-			is = appendField(appendField(appendField(is, p.client), p.directory), packed)
+			is = appendSheet(is, p, packed)
 		}
 	}
 	u := unpacker{data: was}
 	for u.more() {
-		p, packed := scope{string(u.field()), string(u.field())}, u.field()
+		p, packed := u.sheet()
 		if move, ok := moves[p]; ok {
 			cells, err := unpackTotals(day, packed)
 			t.fail(err)

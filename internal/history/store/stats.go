@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"whowaits/internal/history/cost"
 	"whowaits/internal/session"
 )
 
@@ -13,8 +14,10 @@ import (
 type StatsFilter struct {
 	// Borders holds when each day begins, and then when the last one ends. They
 	// are taken to the quarter of an hour.
-	Borders           []session.Time
-	Client, Directory string // empty for all
+	Borders []session.Time
+	Prices  *cost.Table
+	// Client and Directory are empty for all. Directory is a project, or the folder that a session began in.
+	Client, Directory string
 	// Machine is an id or a name. All of a session's figures go with its machine.
 	Machine string
 	// Open are the waits to add that have not ended yet, whichever machine is asked for.
@@ -23,9 +26,9 @@ type StatsFilter struct {
 
 // OpenWait is a wait that has lasted from Since to Now.
 type OpenWait struct {
-	MachineID, Client, Directory string
-	Since, Now                   session.Time
-	About                        session.Subject
+	MachineID, Client, Directory, Project string
+	Since, Now                            session.Time
+	About                                 session.Subject
 }
 
 // Spent is the time and the tokens that went into something.
@@ -33,7 +36,7 @@ type Spent struct {
 	WorkingMS, WaitingMS int64
 	Waits                int64
 	Unknown              int64 // spans that are left out
-	Tokens               session.Tokens
+	Used
 }
 
 // Command is something that one client asks permission for. Name is empty if
@@ -54,7 +57,7 @@ type Stats struct {
 	Total             Spent
 	Days              []Spent
 	Clients, Projects map[string]Spent
-	Models            map[string]session.Tokens
+	Models            map[string]Used
 	Commands          map[Command]Waited
 	Tools             map[Tool]Called
 	// AllClients and AllProjects are what the days hold with no filter, sorted.
@@ -67,17 +70,12 @@ func (s *Store) Stats(ctx context.Context, f StatsFilter) (Stats, error) {
 	sum := newStatsSum(f)
 	var open []OpenWait
 	err := s.read(ctx, func(t *tx) error {
-		var day int64
-		var packed sql.RawBytes
-		first, last := sum.borders[0]/quartersPerDay, (sum.borders[len(sum.days)]-1)/quartersPerDay
 		machines, err := t.machinesNamed(f.Machine)
 		if err != nil {
 			return err
 		}
 		open = slices.DeleteFunc(slices.Clone(f.Open), func(w OpenWait) bool { return machines != nil && !slices.Contains(machines, w.MachineID) })
-		matching := machines.narrow(conditions{}.and(`day >= ? AND day <= ?`, first, last), `machine`)
-		return t.each(`SELECT day, sheets FROM day_stats`+matching.where(), matching.args, []any{&day, &packed},
-			func() error { return sum.addDay(day, packed) })
+		return t.eachSheet(sum.borders[0], sum.borders[len(f.Borders)-1]-1, machines, sum.addSheet)
 	})
 	if err != nil {
 		return Stats{}, fmt.Errorf("read the figures: %w", err)
@@ -86,6 +84,27 @@ func (s *Store) Stats(ctx context.Context, f StatsFilter) (Stats, error) {
 		sum.addOpen(&open[i])
 	}
 	return sum.stats(), nil
+}
+
+// eachSheet visits the totals of every place, on the UTC days that some quarters lie in.
+func (t *tx) eachSheet(first, last int64, machines machineSet, visit func(day int64, at place, packed []byte) error) error {
+	var day int64
+	var sheets sql.RawBytes
+	matching := machines.narrow(conditions{}.and(`day >= ? AND day <= ?`, first/quartersPerDay, last/quartersPerDay), `machine`)
+	return t.each(`SELECT day, sheets FROM day_stats`+matching.where(), matching.args, []any{&day, &sheets}, func() error {
+		u := unpacker{data: sheets}
+		for u.more() {
+			at, packed := u.sheet()
+			if err := visit(day, at, packed); err != nil {
+				return err
+			}
+		}
+		return u.err
+	})
+}
+
+func (s *Spent) add(t *Spent) {
+	*s = Spent{s.WorkingMS + t.WorkingMS, s.WaitingMS + t.WaitingMS, s.Waits + t.Waits, s.Unknown + t.Unknown, s.Plus(t.Used)}
 }
 
 // sums holds figures by name.
@@ -99,51 +118,49 @@ func (s sums) add(name []byte, f *figures) {
 	}
 }
 
-// byMeasure holds the figures of each measure, over all its names.
-type byMeasure [toolCalls + 1]figures
-
-// clientSum is one client's figures, by project and by name.
-type clientSum struct {
-	projects map[string]*projectSum
-	named    [toolCalls + 1]sums
-}
-
-type projectSum struct {
-	byMeasure
+// placeSum is the figures of one place. Its client's other places share its commands and tools.
+type placeSum struct {
+	Spent
+	named  map[measure]sums
+	wanted bool
 	occurs bool // within the days, be it filtered out
 }
 
 // statsSum adds up packed days without unpacking them into cells.
 type statsSum struct {
 	StatsFilter
+	pricer
 	borders []int64 // in quarters
-	days    []byMeasure
-	clients map[string]*clientSum
+	days    []Spent
+	places  map[place]*placeSum
+	clients map[string]map[measure]sums
+	models  map[string]Used
+
+	utcDay   int64               // the last that was read
+	quarters [quartersPerDay]int // the dayOf each of its quarters
 }
 
 func newStatsSum(f StatsFilter) *statsSum {
-	s := &statsSum{StatsFilter: f, days: make([]byMeasure, len(f.Borders)-1), clients: map[string]*clientSum{}}
+	s := &statsSum{
+		StatsFilter: f, pricer: newPricer(f.Prices), days: make([]Spent, len(f.Borders)-1), utcDay: -1,
+		places: map[place]*placeSum{}, clients: map[string]map[measure]sums{}, models: map[string]Used{},
+	}
 	for _, border := range f.Borders {
 		s.borders = append(s.borders, quarterOf(border))
 	}
 	return s
 }
 
-func (s *statsSum) sumsOf(client, directory []byte) (*clientSum, *projectSum) {
-	c := s.clients[string(client)]
-	if c == nil {
-		c = &clientSum{projects: map[string]*projectSum{}}
-		for m := range c.named {
-			c.named[m] = sums{}
-		}
-		s.clients[string(client)] = c
+func (s *statsSum) sumOf(at place) *placeSum {
+	if p := s.places[at]; p != nil {
+		return p
 	}
-	p := c.projects[string(directory)]
-	if p == nil {
-		p = &projectSum{}
-		c.projects[string(directory)] = p
+	if s.clients[at.client] == nil {
+		s.clients[at.client] = map[measure]sums{commandWait: {}, toolCalls: {}}
 	}
-	return c, p
+	wanted := (s.Client == "" || s.Client == at.client) && (s.Directory == "" || s.Directory == at.project || s.Directory == at.directory)
+	s.places[at] = &placeSum{named: s.clients[at.client], wanted: wanted}
+	return s.places[at]
 }
 
 // dayOf returns which of the viewer's days a quarter is in, or -1.
@@ -155,73 +172,62 @@ func (s *statsSum) dayOf(quarter int64) int {
 	return after - 1
 }
 
-func (s *statsSum) wants(client, directory []byte) bool {
-	return (s.Client == "" || s.Client == string(client)) && (s.Directory == "" || s.Directory == string(directory))
+// enter adds figures to one of the viewer's days, unless that is -1. Tokens must be of the one quarter.
+func (s *statsSum) enter(p *placeSum, day int, m measure, name []byte, quarter int64, f *figures) {
+	p.occurs = p.occurs || day >= 0
+	if day < 0 || !p.wanted {
+		return
+	}
+	var spent Spent
+	switch m {
+	case timeSpent:
+		spent = Spent{WorkingMS: f[0], WaitingMS: f[1], Waits: f[2], Unknown: f[3]}
+	case modelTokens:
+		r := s.rate(name)
+		spent.Used = r.of(quarter, f)
+		s.models[r.model] = s.models[r.model].Plus(spent.Used)
+	case commandWait, toolCalls:
+		p.named[m].add(name, f)
+		return
+	}
+	s.days[day].add(&spent)
+	p.add(&spent)
 }
 
 // addOpen counts a wait as if it ended now.
 func (s *statsSum) addOpen(w *OpenWait) {
 	end := spanEnd{at: w.Now, status: session.Blocked, ms: new(int64(max(w.Now-w.Since, 0))), reason: w.About.Reason, command: commandOf(w.About)}
-	client, directory := []byte(w.Client), []byte(w.Directory)
-	c, p := s.sumsOf(client, directory)
-	for _, cell := range end.cells() {
-		day := s.dayOf(cell.quarter)
-		p.occurs = p.occurs || day >= 0
-		if day >= 0 && s.wants(client, directory) {
-			s.days[day][cell.measure].add(&cell.figures)
-			p.byMeasure[cell.measure].add(&cell.figures)
-			c.named[cell.measure].add([]byte(cell.name), &cell.figures)
-		}
+	p := s.sumOf(placeOf(scope{w.Client, w.Directory}, w.Project))
+	for _, c := range end.cells() {
+		s.enter(p, s.dayOf(c.quarter), c.measure, []byte(c.name), c.quarter, &c.figures)
 	}
 }
 
-func (s *statsSum) addDay(day int64, packed []byte) error {
-	var dayOf [quartersPerDay]int
-	for q := range dayOf {
-		dayOf[q] = s.dayOf(day*quartersPerDay + int64(q))
+func (s *statsSum) addSheet(utcDay int64, at place, packed []byte) error {
+	if utcDay != s.utcDay {
+		s.utcDay = utcDay
+		for q := range s.quarters {
+			s.quarters[q] = s.dayOf(utcDay*quartersPerDay + int64(q))
+		}
 	}
-	scopes := unpacker{data: packed}
-	for scopes.more() {
-		client, directory, u := scopes.field(), scopes.field(), unpacker{data: scopes.field()}
-		wanted := s.wants(client, directory)
-		c, p := s.sumsOf(client, directory)
-		for u.more() && (wanted || !p.occurs) {
-			m, name, cells := u.run()
-			// The cells of one of the viewer's days are summed first, and entered together.
-			var sum figures
-			current := -1
-			enter := func() {
-				p.occurs = p.occurs || current >= 0
-				if wanted && current >= 0 {
-					s.days[current][m].add(&sum)
-					p.byMeasure[m].add(&sum)
-					c.named[m].add(name, &sum)
-				}
-				sum = figures{}
+	p, u := s.sumOf(at), unpacker{data: packed}
+	for u.more() && (p.wanted || !p.occurs) {
+		m, name, cells := u.run()
+		// The cells of one of the viewer's days are summed first, and entered together. Only tokens
+		// go one by one, since a price may change within a day.
+		var sum figures
+		day, quarter := -1, int64(0)
+		for range cells {
+			q := u.quarter()
+			if s.quarters[q] != day || m == modelTokens {
+				s.enter(p, day, m, name, quarter, &sum)
+				sum, day, quarter = figures{}, s.quarters[q], utcDay*quartersPerDay+int64(q)
 			}
-			for range cells {
-				if next := dayOf[u.quarter()]; next != current {
-					enter()
-					current = next
-				}
-				u.addFigures(&sum)
-			}
-			enter()
+			u.addFigures(&sum)
 		}
-		if u.err != nil {
-			return u.err
-		}
+		s.enter(p, day, m, name, quarter, &sum)
 	}
-	return scopes.err
-}
-
-func tokensOf(f *figures) session.Tokens {
-	return session.Tokens{Input: f[0], Output: f[1], CacheRead: f[2], CacheWrite: f[3]}
-}
-
-func (s Spent) plus(b *byMeasure) Spent {
-	t := &b[timeSpent]
-	return Spent{s.WorkingMS + t[0], s.WaitingMS + t[1], s.Waits + t[2], s.Unknown + t[3], s.Tokens.Plus(tokensOf(&b[modelTokens]))}
+	return u.err
 }
 
 // setUnlessZero keeps zeros out of m.
@@ -235,27 +241,28 @@ func setUnlessZero[K, V comparable](m map[K]V, key K, value V) {
 
 func (s *statsSum) stats() Stats {
 	out := Stats{
-		Days: make([]Spent, len(s.days)), Clients: map[string]Spent{}, Projects: map[string]Spent{},
-		Models: map[string]session.Tokens{}, Commands: map[Command]Waited{}, Tools: map[Tool]Called{},
+		Days: s.days, Clients: map[string]Spent{}, Projects: map[string]Spent{},
+		Models: s.models, Commands: map[Command]Waited{}, Tools: map[Tool]Called{},
 	}
 	for i := range s.days {
-		out.Days[i], out.Total = Spent{}.plus(&s.days[i]), out.Total.plus(&s.days[i])
+		out.Total.add(&s.days[i])
 	}
-	for client, c := range s.clients {
-		for directory, p := range c.projects {
-			setUnlessZero(out.Clients, client, out.Clients[client].plus(&p.byMeasure))
-			setUnlessZero(out.Projects, directory, out.Projects[directory].plus(&p.byMeasure))
-			if p.occurs {
-				out.AllClients, out.AllProjects = append(out.AllClients, client), append(out.AllProjects, directory)
-			}
+	enter := func(rows map[string]Spent, name string, spent Spent) {
+		spent.add(new(rows[name]))
+		setUnlessZero(rows, name, spent)
+	}
+	for at, p := range s.places {
+		enter(out.Clients, at.client, p.Spent)
+		enter(out.Projects, at.projectOrFolder(), p.Spent)
+		if p.occurs {
+			out.AllClients, out.AllProjects = append(out.AllClients, at.client), append(out.AllProjects, at.projectOrFolder())
 		}
-		for name, f := range c.named[modelTokens] {
-			setUnlessZero(out.Models, name, out.Models[name].Plus(tokensOf(f)))
-		}
-		for name, f := range c.named[commandWait] {
+	}
+	for client, named := range s.clients {
+		for name, f := range named[commandWait] {
 			setUnlessZero(out.Commands, Command{client, name}, Waited{f[0], f[1]})
 		}
-		for name, f := range c.named[toolCalls] {
+		for name, f := range named[toolCalls] {
 			setUnlessZero(out.Tools, Tool{client, name}, Called{f[0], f[1]})
 		}
 	}

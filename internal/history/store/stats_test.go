@@ -8,11 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"whowaits/internal/history/cost"
 	"whowaits/internal/session"
 )
 
 const (
-	dayMS = quartersPerDay * quarterMS
+	sonnet = "claude-sonnet-4-5"
+	dayMS  = quartersPerDay * quarterMS
 	// The test's days begin at a quarter past six, as Nepal's do in the evening.
 	firstBorder session.Time = 20_000*dayMS + 73*quarterMS
 )
@@ -51,7 +56,8 @@ func (s *story) messages(id string) (b session.Batch) {
 		m := session.Message{At: s.clock - session.Time(s.IntN(dayMS)), Key: uint64(s.serial), Kind: pick(s, session.Usage, session.Call, session.Result)}
 		switch m.Kind {
 		case session.Usage:
-			m.Model, m.Tokens = pick(s, "", "small", "large"), &session.Tokens{Input: s.Int64N(99), Output: 1, CacheRead: s.Int64N(1 << 40), CacheWrite: 2}
+			m.Model, m.Tokens = pick(s, "", "unknown", sonnet, "gpt-5"), &session.Tokens{Input: s.Int64N(99), Output: 1, CacheRead: s.Int64N(1 << 40), CacheWrite: 2}
+			m.CacheWrite1h, m.RequestSize = s.Int64N(3), s.Int64N(400_000)
 		case session.Call:
 			m.Tool, m.CallID = pick(s, "Bash", "Edit"), fmt.Sprint(s.IntN(4))
 		default:
@@ -110,6 +116,14 @@ func (s *story) step() {
 		must(s.t, s.Transcribe(ctx, id, b))
 	case n < 22:
 		must(s.t, s.SavePresence(ctx, []session.Presence{{SessionID: pick(s, id, "pane"), Client: "claude", Directory: pick(s, "", shop)}}))
+	case n < 24:
+		must(s.t, s.write(ctx, func(t *tx) error {
+			for r := range t.stored(id) {
+				r.Project = pick(s, shop, "/src")
+				t.save(r)
+			}
+			return nil
+		}))
 	case n < 35:
 		e := session.Transition{
 			SessionID: pick(s, id, "pane"), At: s.clock, Machine: s.machine, To: session.Idle,
@@ -136,23 +150,50 @@ func (s *story) step() {
 	}
 }
 
-// recount works the figures out from the stored messages and the story's spans.
-//
-//nolint:gocognit // the naive count, kept in one piece
-func (s *story) recount(f StatsFilter) Stats {
-	want := Stats{
-		Days: make([]Spent, len(f.Borders)-1), Clients: map[string]Spent{}, Projects: map[string]Spent{},
-		Models: map[string]session.Tokens{}, Commands: map[Command]Waited{}, Tools: map[Tool]Called{},
+func usedBy(m *session.Message) Used {
+	var builtIn *cost.Table
+	return Used{*m.Tokens, builtIn.Model(m.Model).Price(cost.UseOf(m))}
+}
+
+func ranIn(s *session.Session, project string) bool {
+	return project == "" || project == s.Directory || project == s.Project
+}
+
+// same is equal, but for the rounding that comes of adding dollars in another order.
+func same[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
-	plus := func(a, b Spent) Spent {
-		return Spent{a.WorkingMS + b.WorkingMS, a.WaitingMS + b.WaitingMS, a.Waits + b.Waits, a.Unknown + b.Unknown, a.Tokens.Plus(b.Tokens)}
+}
+
+// checkUsage holds each session's Spending, and every way to read the usage, to the stored messages.
+func (s *story) checkUsage(f StatsFilter, want Used) {
+	ctx := s.t.Context()
+	usage := UsageFilter{From: f.Borders[0], Until: f.Borders[len(f.Borders)-1], Project: f.Directory}
+	got, err := s.Used(ctx, usage)
+	must(s.t, err)
+	same(s.t, "the days' usage", got, want)
+	sessions, err := s.UsageBySession(ctx, usage)
+	must(s.t, err)
+	got = Used{}
+	for _, one := range sessions {
+		got = got.Plus(one.Used)
 	}
-	spend := func(of *session.Session, day int, v Spent) {
-		want.Total, want.Days[day] = plus(want.Total, v), plus(want.Days[day], v)
-		setUnlessZero(want.Clients, of.Client, plus(want.Clients[of.Client], v))
-		setUnlessZero(want.Projects, of.Directory, plus(want.Projects[of.Directory], v))
+	same(s.t, "the sessions' usage", got, want)
+	for id, r := range s.settled() {
+		var own Used
+		for i := range r.Outline {
+			if r.Own[i] && r.Outline[i].Kind == session.Usage {
+				own = own.Plus(usedBy(&r.Outline[i]))
+			}
+		}
+		same(s.t, "the cost of "+id, CostOf(nil, r.Spending), own.Cost)
 	}
-	sessions := map[string]session.Session{}
+}
+
+// settled returns every session, with its messages and which of them are its own.
+func (s *story) settled() map[string]*session.Relative {
 	own := map[string]*session.Relative{}
 	must(s.t, s.read(s.t.Context(), func(t *tx) error {
 		rows, err := t.rows(``)
@@ -161,12 +202,36 @@ func (s *story) recount(f StatsFilter) Stats {
 		for _, r := range rows {
 			outline, err := t.outline(r)
 			must(s.t, err)
-			sessions[r.ID], own[r.ID] = r.Session, &session.Relative{Record: &r.Record, Outline: outline}
+			own[r.ID] = &session.Relative{Record: &r.Record, Outline: outline}
 			all = append(all, own[r.ID])
 		}
 		session.Settle(all)
 		return nil
 	}))
+	return own
+}
+
+// recount works the figures out from the stored messages and the story's spans.
+//
+//nolint:gocognit // the naive count, kept in one piece
+func (s *story) recount(f StatsFilter) Stats {
+	want := Stats{
+		Days: make([]Spent, len(f.Borders)-1), Clients: map[string]Spent{}, Projects: map[string]Spent{},
+		Models: map[string]Used{}, Commands: map[Command]Waited{}, Tools: map[Tool]Called{},
+	}
+	plus := func(a, b Spent) Spent {
+		return Spent{a.WorkingMS + b.WorkingMS, a.WaitingMS + b.WaitingMS, a.Waits + b.Waits, a.Unknown + b.Unknown, a.Plus(b.Used)}
+	}
+	spend := func(of *session.Session, day int, v Spent) {
+		want.Total, want.Days[day] = plus(want.Total, v), plus(want.Days[day], v)
+		setUnlessZero(want.Clients, of.Client, plus(want.Clients[of.Client], v))
+		project := of.ProjectOr(of.Directory)
+		setUnlessZero(want.Projects, project, plus(want.Projects[project], v))
+	}
+	sessions, own := map[string]session.Session{}, s.settled()
+	for id := range own {
+		sessions[id] = s.session(id).Session
+	}
 	for day := range want.Days {
 		from, to := f.Borders[day], f.Borders[day+1]
 		within := func(at session.Time) bool { return from <= at && at < to }
@@ -181,10 +246,10 @@ func (s *story) recount(f StatsFilter) Stats {
 					call = m
 				}
 				switch tool := (Tool{of.Client, call.Tool}); {
-				case !own[id].Own[i] || !of.Listed() || f.Directory != "" && f.Directory != of.Directory:
+				case !own[id].Own[i] || !of.Listed() || !ranIn(&of, f.Directory):
 				case m.Kind == session.Usage && within(m.At):
-					spend(&of, day, Spent{Tokens: *m.Tokens})
-					want.Models[m.Model] = want.Models[m.Model].Plus(*m.Tokens)
+					spend(&of, day, Spent{Used: usedBy(&m)})
+					want.Models[m.Model] = want.Models[m.Model].Plus(usedBy(&m))
 				case m.Kind == session.Call && within(m.At):
 					want.Tools[tool] = Called{want.Tools[tool].Calls + 1, want.Tools[tool].Failures}
 				case m.Failed && within(call.At):
@@ -202,7 +267,7 @@ func (s *story) recount(f StatsFilter) Stats {
 				ms = int64(max(min(e.At, to)-max(e.At-session.Time(*e.PrevMS), from), 0))
 			}
 			switch {
-			case s.deleted[e.SessionID] || e.From == "" || e.From == session.Done || f.Directory != "" && f.Directory != of.Directory:
+			case s.deleted[e.SessionID] || e.From == "" || e.From == session.Done || !ranIn(&of, f.Directory):
 			case e.From == session.Unknown || e.PrevMS == nil:
 				spend(&of, day, Spent{Unknown: ends})
 			case e.From == session.Working:
@@ -227,10 +292,12 @@ func TestKeptFiguresEqualARecount(t *testing.T) {
 			}
 			for step := range 40 {
 				s.step()
-				f := StatsFilter{Borders: pick(s, borders(7), borders(7)[2:4]), Directory: pick(s, "", "", shop)}
+				f := StatsFilter{Borders: pick(s, borders(7), borders(7)[2:4]), Directory: pick(s, "", "", shop, "/src")}
 				got := s.stats(f)
 				got.AllClients, got.AllProjects = nil, nil
-				equal(t, fmt.Sprint("after step ", step), got, s.recount(f))
+				same(t, fmt.Sprint("after step ", step), got, s.recount(f))
+				f.Directory = strings.TrimSuffix(f.Directory, "/src") // for usage, all that lies in it would count
+				s.checkUsage(f, s.recount(f).Total.Used)
 			}
 
 			all := StatsFilter{Borders: borders(7)}
@@ -247,7 +314,7 @@ func TestKeptFiguresEqualARecount(t *testing.T) {
 				equal(t, "totals of "+c.Client, []any{before.Clients[c.Client].Tokens, called}, []any{c.Tokens, Called{int64(c.Calls), int64(c.Errors)}})
 			}
 			must(t, s.PruneTimeline(t.Context(), s.clock+1))
-			equal(t, "after pruning", []any{s.stats(all), s.count("timeline")}, []any{before, 0})
+			same(t, "after pruning", []any{s.stats(all), s.count("timeline")}, []any{before, 0})
 
 			for _, id := range []string{"a", "b", "c", "d", "sub", "mcp", "pane"} {
 				must(t, s.SavePresence(t.Context(), []session.Presence{{SessionID: id}}))

@@ -11,7 +11,8 @@ func FuzzTotalsSurvivePacking(f *testing.F) {
 	f.Add(totals{{timeSpent, "", 3, figures{1, -2, 3, 1 << 50}}, {toolCalls, "Bash", 95, figures{1}}}.pack())
 	f.Add([]byte{1, 200})
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_ = newStatsSum(StatsFilter{Borders: []session.Time{0, 1 << 30}}).addDay(0, data)
+		_ = newStatsSum(StatsFilter{Borders: []session.Time{0, 1 << 30}}).addSheet(0, place{}, data)
+		CostOf(nil, session.Spending(data))
 		s, err := unpackTotals(0, data)
 		if err != nil {
 			return

@@ -27,7 +27,7 @@ var errBadRange = newError(http.StatusBadRequest, "invalid_range",
 type statsInput struct {
 	Days
 	Client  string `query:"client"`
-	Project string `query:"project" doc:"The folder that a session began in, in full"`
+	Project string `query:"project" doc:"A project, or the folder that a session began in, in full"`
 	Machine string `query:"machine" doc:"A machine's name or id"`
 }
 
@@ -65,7 +65,9 @@ func (a *API) getStats(ctx context.Context, in *statsInput) (*wire.Stats, error)
 		return nil, err
 	}
 	a.catchUp(ctx)
-	s, err := a.Store.Stats(ctx, store.StatsFilter{Borders: borders, Client: in.Client, Directory: in.Project, Machine: in.Machine, Open: a.openWaits()})
+	s, err := a.Store.Stats(ctx, store.StatsFilter{
+		Borders: borders, Prices: a.Prices, Client: in.Client, Directory: in.Project, Machine: in.Machine, Open: a.openWaits(),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -77,13 +79,13 @@ func (a *API) getStats(ctx context.Context, in *statsInput) (*wire.Stats, error)
 		out.Days = append(out.Days, wire.DayStats{Day: day, Spent: spentOf(s.Days[i])})
 	}
 	out.Projects = ranked(s.Projects, func(directory string, v store.Spent) (wire.ProjectStats, rank) {
-		return wire.ProjectStats{Directory: directory, Spent: spentOf(v)}, rank{v.WaitingMS, allTokens(v.Tokens), directory}
+		return wire.ProjectStats{Directory: directory, Spent: spentOf(v)}, rank{v.WaitingMS, v.Tokens.Sum(), directory}
 	})
 	out.Clients = ranked(s.Clients, func(client string, v store.Spent) (wire.ClientStats, rank) {
-		return wire.ClientStats{Client: client, Spent: spentOf(v)}, rank{allTokens(v.Tokens), v.WorkingMS, client}
+		return wire.ClientStats{Client: client, Spent: spentOf(v)}, rank{v.Tokens.Sum(), v.WorkingMS, client}
 	})
-	out.Models = ranked(s.Models, func(model string, v session.Tokens) (wire.ModelStats, rank) {
-		return wire.ModelStats{Model: model, Tokens: wire.Tokens(v)}, rank{allTokens(v), 0, model}
+	out.Models = ranked(s.Models, func(model string, v store.Used) (wire.ModelStats, rank) {
+		return wire.ModelStats{Model: model, Tokens: wire.Tokens(v.Tokens), Cost: costOf(v.Cost)}, rank{v.Tokens.Sum(), 0, model}
 	})
 	out.Commands = ranked(s.Commands, func(c store.Command, v store.Waited) (wire.CommandStats, rank) {
 		tool, prefix, _ := strings.Cut(c.Name, ": ")
@@ -108,7 +110,7 @@ func (a *API) openWaits() (open []store.OpenWait) {
 	for _, r := range a.Hub.View().Rows {
 		if r.Status == session.Blocked && r.Since != 0 && !a.Store.Excludes(r.Directory) && !a.Store.WasDeleted(r.ID) {
 			open = append(open, store.OpenWait{
-				MachineID: r.Machine.ID, Client: r.Client, Directory: r.Directory, Since: r.Since, Now: now, About: r.Subject(),
+				MachineID: r.Machine.ID, Client: r.Client, Directory: r.Directory, Project: r.Project, Since: r.Since, Now: now, About: r.Subject(),
 			})
 		}
 	}
@@ -116,10 +118,10 @@ func (a *API) openWaits() (open []store.OpenWait) {
 }
 
 func spentOf(s store.Spent) wire.Spent {
-	return wire.Spent{WorkingMS: s.WorkingMS, WaitingMS: s.WaitingMS, Waits: s.Waits, UnknownSpans: s.Unknown, Tokens: wire.Tokens(s.Tokens)}
+	return wire.Spent{
+		WorkingMS: s.WorkingMS, WaitingMS: s.WaitingMS, Waits: s.Waits, UnknownSpans: s.Unknown, Tokens: wire.Tokens(s.Tokens), Cost: costOf(s.Cost),
+	}
 }
-
-func allTokens(t session.Tokens) int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }
 
 func withoutBlank(names []string) []string {
 	return slices.DeleteFunc(append([]string{}, names...), func(name string) bool { return name == "" })

@@ -39,6 +39,7 @@ type Spent struct {
 	Waits        int64  `json:"waits" doc:"A wait is counted on the day that it ends, and today while it is open"`
 	UnknownSpans int64  `json:"unknown_spans" doc:"Spans of unknown length or status, which are left out"`
 	Tokens       Tokens `json:"tokens"`
+	Cost
 }
 
 // DayStats is one day of the viewer's calendar.
@@ -47,9 +48,9 @@ type DayStats struct {
 	Spent
 }
 
-// ProjectStats is the sessions that began in one folder.
+// ProjectStats is the sessions of one project.
 type ProjectStats struct {
-	Directory string `json:"directory" doc:"Empty if unknown"`
+	Directory string `json:"directory" doc:"The project: a repository's main worktree, or else a folder. Empty if unknown"`
 	Spent
 }
 
@@ -63,6 +64,7 @@ type ClientStats struct {
 type ModelStats struct {
 	Model  string `json:"model" doc:"Empty if the transcript names none"`
 	Tokens Tokens `json:"tokens"`
+	Cost
 }
 
 // CommandStats is the waits for one permission.

@@ -1,0 +1,146 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"whowaits/internal/history/cost"
+	"whowaits/internal/session"
+)
+
+// UsageFilter selects tokens, and says what they cost.
+type UsageFilter struct {
+	Prices *cost.Table
+	// From and Until are taken to the quarter of an hour. Zero leaves that end open.
+	From, Until session.Time
+	// Project is a full path, or a folder's name, that a session's project or folder lies in.
+	Project string
+	// Machine is an id or a name.
+	Client, Machine, Model string
+}
+
+func (f *UsageFilter) wants(at place) bool {
+	return (f.Client == "" || f.Client == at.client) && (f.Project == "" || liesIn(at.directory, f.Project) || liesIn(at.project, f.Project))
+}
+
+// liesIn is inProject's rule, for one folder.
+func liesIn(folder, project string) bool {
+	const slash = string(filepath.Separator)
+	part := strings.TrimRight(project, slash) + slash
+	if filepath.IsAbs(project) {
+		return folder != "" && strings.HasPrefix(folder+slash, part)
+	}
+	return strings.Contains(folder+slash, slash+part)
+}
+
+// quarters returns the first and the last quarter of an hour that f selects.
+func (f *UsageFilter) quarters() (first, last int64) {
+	return quarterOf(f.From), quarterOf(cmp.Or(f.Until, math.MaxInt32*quartersPerDay*quarterMS)) - 1
+}
+
+// narrow returns a visitor that passes on what f selects by time and model.
+func (f *UsageFilter) narrow(visit visitTokens) visitTokens {
+	first, last := f.quarters()
+	return func(model string, quarter int64, used Used) {
+		if first <= quarter && quarter <= last && (f.Model == "" || f.Model == model) {
+			visit(model, quarter, used)
+		}
+	}
+}
+
+// Usage is what one model used in one project, in the quarter of an hour that begins at At.
+type Usage struct {
+	Client, Project, Model string
+	At                     session.Time
+	Used
+}
+
+// EachUsage visits all that f selects, in no order. It costs a row for each day and machine.
+func (s *Store) EachUsage(ctx context.Context, f UsageFilter, visit func(*Usage)) error {
+	return failedTo("read the usage", s.read(ctx, func(t *tx) error {
+		machines, err := t.machinesNamed(f.Machine)
+		if err != nil {
+			return err
+		}
+		var u Usage
+		p, enter := newPricer(f.Prices), f.narrow(func(model string, quarter int64, used Used) {
+			u.Model, u.At, u.Used = model, session.Time(quarter*quarterMS), used
+			visit(&u)
+		})
+		first, last := f.quarters()
+		return t.eachSheet(first, last, machines, func(day int64, at place, packed []byte) error {
+			if !f.wants(at) {
+				return nil
+			}
+			u.Client, u.Project = at.client, at.projectOrFolder()
+			return p.eachOfDay(day, packed, enter)
+		})
+	}))
+}
+
+// Used sums all that f selects.
+func (s *Store) Used(ctx context.Context, f UsageFilter) (sum Used, err error) {
+	err = s.EachUsage(ctx, f, func(u *Usage) { sum = sum.Plus(u.Used) })
+	return sum, err
+}
+
+// SessionUsage is what a session used, with its subagents at any depth.
+type SessionUsage struct {
+	ID, Title, Client, Project string
+	Used
+
+	parentID string
+}
+
+// UsageBySession returns the sessions that used any of what f selects, in no order. The filters
+// hold for each subagent by itself, so the sum is that of Used.
+func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*SessionUsage, error) {
+	return get(ctx, s, "read the usage of sessions", func(t *tx) ([]*SessionUsage, error) {
+		machines, err := t.machinesNamed(f.Machine)
+		if err != nil {
+			return nil, err
+		}
+		selected := machines.narrow(conditions{}.and(`1 = 1`), `machine`)
+		var all []*SessionUsage
+		var read SessionUsage
+		var at place
+		var spending sql.RawBytes
+		p, enter := newPricer(f.Prices), f.narrow(func(_ string, _ int64, used Used) { read.Used = read.Plus(used) })
+		err = t.each(`
+			SELECT id, parent_id, `+displayTitle+`, client, directory, project, (SELECT spending`+selected.where()+`)
+			FROM sessions s WHERE listed + 0 = 1`, // the sum rules out the indexes, which would only add to the reading
+			selected.args, []any{&read.ID, &read.parentID, &read.Title, &at.client, &at.directory, &at.project, &spending}, func() (err error) {
+				read.Client, read.Project, read.Used = at.client, at.projectOrFolder(), Used{}
+				if f.wants(at) {
+					err = p.eachOfSpending(spending, enter)
+				}
+				all = append(all, new(read))
+				return err
+			})
+		return rollUp(all), err
+	})
+}
+
+// rollUp adds each subagent to the session at the top of its line, and returns those that then have tokens.
+func rollUp(all []*SessionUsage) []*SessionUsage {
+	const deepest = 64 // beyond it the parents form a ring, and what they used stays wherever it has got to
+	byID := make(map[string]*SessionUsage, len(all))
+	for _, s := range all {
+		byID[s.ID] = s
+	}
+	for _, s := range all {
+		top := s
+		for depth := 0; depth < deepest && byID[top.parentID] != nil; depth++ {
+			top = byID[top.parentID]
+		}
+		if top != s {
+			top.Used, s.Used = top.Plus(s.Used), Used{}
+		}
+	}
+	return slices.DeleteFunc(all, func(s *SessionUsage) bool { return s.Tokens == session.Tokens{} })
+}

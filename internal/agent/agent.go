@@ -38,6 +38,8 @@ type Agent struct {
 	// what its program needs to use that folder, as NAME=VALUE. Further sets both.
 	Folder  string
 	Environ []string
+	// Worktrees is where it makes git worktrees of its own, as a path with slashes from the top of a repository.
+	Worktrees string
 	// PermissionsCommand is what a user types in it to allow a tool in advance, if anything.
 	PermissionsCommand string
 	Dialogs            []Dialog

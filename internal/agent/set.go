@@ -25,3 +25,13 @@ func (s Set) Names() (names []string) {
 	}
 	return names
 }
+
+// Worktrees returns where the agents of s make git worktrees, for those that have a fixed place.
+func (s Set) Worktrees() (folders []string) {
+	for _, a := range s {
+		if a.Worktrees != "" {
+			folders = append(folders, a.Worktrees)
+		}
+	}
+	return folders
+}

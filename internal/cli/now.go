@@ -61,7 +61,7 @@ func (a *app) printNow(view wire.LiveView) {
 		} else if s.WatchedSince != 0 && s.Status != "done" {
 			waited = "at least " + duration(moment(view.Now).Sub(moment(s.WatchedSince)))
 		}
-		where := projectLabel(s.Directory, s.Branch)
+		where := projectLabel(cmp.Or(s.Project, s.Directory), s.Branch)
 		if view.Fleet != nil {
 			where = client.JoinKnown(": ", s.Machine, where)
 		}

@@ -22,6 +22,7 @@ import (
 	"whowaits/internal/history/cost"
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/history/originals"
+	"whowaits/internal/history/project"
 	"whowaits/internal/history/takeout"
 	"whowaits/internal/install/doctor"
 	"whowaits/internal/live"
@@ -140,13 +141,15 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		}
 	}
 	clearHooks(ctx, feeds, &o.Settings.Retention)
+	projects := project.NewFinder(o.Env.Home, all.Known().Worktrees())
 	d.Hub = live.New(ctx, live.Options{
 		Store: storage.writer, Machine: machine, Feeds: names, Steering: steering(agents),
 		Recording: o.Settings.Timeline, Retention: time.Duration(o.Settings.TimelineDays) * 24 * time.Hour,
-		Moved: registry.Bump, WatchFile: datadir.Dir(o.Settings.Data).Watched(),
+		Moved: registry.Bump, Locate: projects.Find, WatchFile: datadir.Dir(o.Settings.Data).Watched(),
 	})
 	indexer := ingest.New(ingest.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, Listener: d.Hub, Free: datadir.Dir(o.Settings.Data).Free,
+		Projects: projects,
 	})
 	kept := takeout.New(takeout.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, MachineID: machine.ID, CatchUp: indexer.CatchUp,
@@ -160,6 +163,9 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Store: history, Hub: d.Hub, Host: hosted, Workspaces: registry, CatchUp: indexer.CatchUp,
 		Committed: indexer.Committed, Sweep: func() { indexer.Sweep(); storage.upkeep.Wake() },
 	})
+	filler := project.NewFiller(projects, history, machine.ID)
+	stored.OnCommit(filler.Hear)
+	d.tasks.Go(func() { filler.Run(ctx) })
 	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, Hosted: hosted.Choices, History: history, Live: d.Hub.View}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)
@@ -199,6 +205,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Doctor:    examiner,
 		Takeout:   kept,
 		Prices:    cost.New(o.Settings.Prices),
+		Projects:  projects,
 		Notifier:  notifier,
 	}, err
 }

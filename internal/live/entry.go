@@ -26,6 +26,7 @@ type entry struct {
 	placeholder  bool // its id is made up
 	// reported keeps the details that sources gave, for after they are gone.
 	reported session.Observation
+	located  located
 	pane     string // the Herdr pane that it was last seen in
 
 	state
@@ -117,6 +118,6 @@ func (e *entry) title() string     { return cmp.Or(e.record.DisplayTitle(), e.re
 func (e *entry) presence() session.Presence {
 	return session.Presence{
 		SessionID: e.id, Client: e.reported.Client, Directory: e.reported.Directory, PID: e.reported.PID,
-		Workspace: e.reported.Workspace, EndedAt: e.endedAt, Attention: e.Attention,
+		Workspace: e.reported.Workspace, EndedAt: e.endedAt, Attention: e.Attention, Place: e.located.of(e.reported.Directory),
 	}
 }

@@ -52,6 +52,8 @@ type Options struct {
 	// Moved, if set, is told the folder of a session that is not hosted and has
 	// connected or gone. It must not block.
 	Moved func(directory string)
+	// Locate, if set, returns the place of a session that began in a folder at some time. It may block.
+	Locate func(ctx context.Context, directory string, since session.Time) session.Place
 }
 
 // maxExited bounds the unseen results of exited processes, which a script that

@@ -35,11 +35,16 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 	if e.connected != wasConnected {
 		h.bumpLocked()
 	}
+	h.locateLocked(e)
+	h.noteUnsavedLocked(e)
+	h.retireLocked(e)
+}
+
+func (h *Hub) noteUnsavedLocked(e *entry) {
 	if (e.status != "" || e.ResultAt != 0) && !e.subordinate() && e.presence() != e.saved {
 		h.toSave[e] = true
 		h.unsaved.Raise()
 	}
-	h.retireLocked(e)
 }
 
 // showLocked puts e's row in the view.

@@ -75,7 +75,7 @@ func (e *entry) view(machine session.Machine) *Row {
 		return nil
 	}
 	r := &Row{
-		ID: e.id, Client: e.client(), Title: e.title(), Directory: e.directory(), Place: e.record.Place, Branch: e.record.Branch, Machine: machine,
+		ID: e.id, Client: e.client(), Title: e.title(), Directory: e.directory(), Place: e.place(), Branch: e.record.Branch, Machine: machine,
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
 		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.reported.Terminal,
 		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool, Spending: e.record.Spending,

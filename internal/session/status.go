@@ -112,6 +112,7 @@ type Presence struct {
 	PID       int       `json:"PID"`
 	EndedAt   Time      `json:"EndedAt"` // zero while connected
 	Attention Attention `json:"Attention"`
+	Place     Place     `json:"Place,omitzero"` // of Directory
 }
 
 // Merge says that a placeholder turned out to be a real session. Its entries since

@@ -39,7 +39,7 @@ func New(env agent.Env) agent.Agent {
 		}},
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
 
-		Variables: []string{"CLAUDE_CONFIG_DIR"}, PermissionsCommand: "/permissions", Dialogs: dialogs, Keyboard: keyboard, Launch: launch,
+		Variables: []string{"CLAUDE_CONFIG_DIR"}, PermissionsCommand: "/permissions", Dialogs: dialogs, Keyboard: keyboard, Worktrees: ".claude/worktrees", Launch: launch,
 		ACP: asChild,
 		MCP: agent.MCP{
 			Add: "claude mcp add --scope user whowaits -- whowaits mcp", Client: "claude-code", PIDFiles: true, Variable: "CLAUDE_CODE_SESSION_ID",

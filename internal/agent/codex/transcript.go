@@ -26,6 +26,7 @@ type parser struct {
 	OwnFrom   int64
 	Responded bool // the model has produced something in this file
 	Model     string
+	Tier      string
 	InTurn    bool
 	// Failure is how the turn will end, after an error that came as an event of its own.
 	Failure session.Outcome

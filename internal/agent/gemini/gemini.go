@@ -26,7 +26,7 @@ func New(env agent.Env) agent.Agent {
 			Title: "Gemini CLI may delete its own transcript",
 			Text:  "Gemini CLI may delete a resumed session's transcript when it next starts in that folder. The copy in whowaits stays.",
 		},
-		Keyboard: keyboard, Launch: launch,
+		Keyboard: keyboard, Worktrees: ".gemini/worktrees", Launch: launch,
 		Variables: []string{"GEMINI_CLI_HOME"},
 		ACP:       asChild,
 		MCP:       agent.MCP{Add: "gemini mcp add --scope user whowaits whowaits mcp", Client: "gemini-cli-mcp-client"},

@@ -17,7 +17,7 @@ func New(env agent.Env) agent.Agent {
 		Name: Name, ParserVersion: 4, Call: callOf, Label: "Qwen Code", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
 
-		Keyboard: keyboard, Launch: launch,
+		Keyboard: keyboard, Worktrees: ".qwen/worktrees", Launch: launch,
 		Variables: []string{"QWEN_HOME", "QWEN_RUNTIME_DIR"},
 		ACP:       asChild,
 		MCP: agent.MCP{

@@ -17,7 +17,9 @@ const (
 
 // bound cuts what is indexed of s.
 func bound(s *session.Session) {
-	s.Directory = cutBytes(s.Directory, maxDirectory)
+	for _, path := range []*string{&s.Directory, &s.Project, &s.Worktree} {
+		*path = cutBytes(*path, maxDirectory)
+	}
 	for _, id := range []*string{&s.ParentID, &s.JoinedTo, &s.ForkedFrom} {
 		*id = cutBytes(*id, maxID)
 	}

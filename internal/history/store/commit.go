@@ -72,5 +72,5 @@ func catalogEntry(s *session.Session) any {
 	if !s.Listed() {
 		return s.Labels
 	}
-	return [...]any{s.DisplayTitle(), s.Client, s.Directory, s.Branch, s.ParentID, s.Nested, s.ForkedFrom, s.SourceMissing, s.Labels}
+	return [...]any{s.DisplayTitle(), s.Client, s.Directory, s.ProjectOr(s.Directory), s.Branch, s.ParentID, s.Nested, s.ForkedFrom, s.SourceMissing, s.Labels}
 }

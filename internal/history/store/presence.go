@@ -25,6 +25,7 @@ func (s *Store) SavePresence(ctx context.Context, all []session.Presence) error 
 				r.Machine = t.machine
 			}
 			r.Client, r.Directory = cmp.Or(r.Client, p.Client), cmp.Or(r.Directory, p.Directory)
+			t.place(r, p.Directory, p.Place)
 			r.PID, r.EndedAt, r.Attention = cmp.Or(p.PID, r.PID), p.EndedAt, p.Attention
 			r.Workspace = cmp.Or(p.Workspace, r.Workspace)
 			r.LastSeen = max(r.LastSeen, p.Attention.Watermark)

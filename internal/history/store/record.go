@@ -130,6 +130,7 @@ var (
 // writer of either.
 func (t *tx) save(r *row) {
 	bound(&r.Session)
+	r.dropStalePlace()
 	r.Nested = t.isNested(&r.Session)
 	if r.Listed() != r.saved.Listed() {
 		t.parents = append(t.parents, r.ID)

@@ -14,6 +14,7 @@ import (
 	"whowaits/internal/control/host"
 	"whowaits/internal/history/cost"
 	"whowaits/internal/history/ingest"
+	"whowaits/internal/history/project"
 	"whowaits/internal/history/store"
 	"whowaits/internal/history/takeout"
 	"whowaits/internal/install/doctor"
@@ -38,6 +39,7 @@ type Options struct {
 	Control    *control.Controller
 	Notifier   *notify.Notifier
 	Takeout    *takeout.Takeout
+	Projects   *project.Finder
 	Prices     *cost.Table
 	Local      Local
 	Demo       bool

@@ -19,7 +19,7 @@ type searchInput struct {
 	Days
 	Query     string `query:"q" doc:"Words, \"a phrase\" or a prefix*. Any text is a valid query"`
 	Client    string `query:"client" doc:"An agent's exact name"`
-	Project   string `query:"project" doc:"A directory, or the name of one; it covers those below it"`
+	Project   string `query:"project" doc:"A project or any folder, or the name of one; it covers those below it"`
 	Branch    string `query:"branch" doc:"An exact name"`
 	Machine   string `query:"machine" doc:"A machine's name or id"`
 	Kind      string `query:"kind" doc:"Any of title, prompt, reply, tool_input and tool_output, separated by commas"`
@@ -98,7 +98,7 @@ func clientNamed(name string) *string {
 }
 
 type facetsInput struct {
-	Project string `query:"project" doc:"A directory"`
+	Project string `query:"project" doc:"A project or any folder"`
 }
 
 func (a *API) listFacets(ctx context.Context, in *facetsInput) (*wire.Facets, error) {

@@ -10,6 +10,7 @@ import (
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // unknownClient stands for sessions whose client has no name.
@@ -26,7 +27,8 @@ func (a *API) catchUp(ctx context.Context) {
 type listInput struct {
 	Paging
 	Client  string `query:"client" doc:"An exact name"`
-	Query   string `query:"q" maxLength:"1000" doc:"Part of the title, directory, client or workspace, in any letter case"`
+	Query   string `query:"q" maxLength:"1000" doc:"Part of the title, directory, project, client or workspace, in any letter case"`
+	Project string `query:"project" maxLength:"4096" doc:"A project, in full; or any other folder, or the name of one, with those below it"`
 	ID      string `query:"id" maxLength:"1000" doc:"Part of the id; it finds archived sessions too"`
 	Parent  string `query:"parent" doc:"List this session's subagents instead"`
 	Machine string `query:"machine" doc:"A machine's name or id"`
@@ -44,6 +46,7 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*wire.SessionPag
 	filter := store.ListFilter{Limit: limit, Query: in.Query, IDPart: session.Clean(in.ID), Parent: session.Clean(in.Parent)}
 	filter.Archived, filter.Pinned, filter.Group = in.Archived, in.Pinned, session.Clean(in.Group)
 	filter.Client, filter.Machine = clientNamed(in.Client), session.Clean(in.Machine)
+	filter.Project = sys.Spelling(session.Clean(in.Project))
 	if in.Before != "" {
 		filter.Before, filter.EndedAfter, err = parseListCursor(in.Before)
 		if err != nil {

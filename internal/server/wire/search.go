@@ -26,6 +26,6 @@ type SnippetPart struct {
 
 // Facets is the answer of GET /api/search/facets: what a search can be filtered by.
 type Facets struct {
-	Projects []string `json:"projects" doc:"Directories, the most recently active first"`
+	Projects []string `json:"projects" doc:"The projects of sessions, the most recently active first"`
 	Branches []string `json:"branches" doc:"Those of the project asked for, the most recently active first"`
 }

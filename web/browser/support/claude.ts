@@ -8,6 +8,7 @@ export class ClaudeSession {
   readonly id = randomUUID();
   /** The time given to what is written, in milliseconds; the present if undefined. */
   at?: number;
+  model = "test-model";
   readonly transcript: string;
   private process?: ChildProcess;
   private lastRecord: string | null = null;
@@ -32,12 +33,17 @@ export class ClaudeSession {
   }
 
   /** Writes a tool call, and its result if there is one. */
-  call(name: string, input: object, result?: { content: string; is_error?: boolean }): this {
+  call(
+    name: string,
+    input: object,
+    result?: { content: string; is_error?: boolean },
+    toolUseResult?: object,
+  ): this {
     const id = `toolu_${randomUUID()}`;
     this.assistant({ type: "tool_use", id, name, input }, "tool_use");
     if (!result) return this;
     const content = [{ type: "tool_result", tool_use_id: id, ...result }];
-    return this.record("user", { message: { role: "user", content } });
+    return this.record("user", { message: { role: "user", content }, toolUseResult });
   }
 
   /** Appends a line to the transcript, whatever it holds. */
@@ -91,7 +97,7 @@ export class ClaudeSession {
 
   private assistant(block: object, stop_reason: string): this {
     const usage = { input_tokens: 100, output_tokens: 20 };
-    const message = { id: `msg_${randomUUID()}`, role: "assistant", model: "test-model" };
+    const message = { id: `msg_${randomUUID()}`, role: "assistant", model: this.model };
     return this.record("assistant", {
       message: { ...message, content: [block], stop_reason, usage },
     });

@@ -11,6 +11,8 @@ export class Daemon {
   url = "";
   /** The sign-in link that it printed. */
   link = "";
+  /** More for its environment, which otherwise has not even a PATH. */
+  env: Record<string, string> = {};
   private readonly token = randomUUID();
   private child?: ChildProcess;
 
@@ -28,7 +30,7 @@ export class Daemon {
       join(this.home, "data"),
       ...flags,
     ];
-    const env = { HOME: this.home, WHOWAITS_TOKEN: this.token };
+    const env = { ...this.env, HOME: this.home, WHOWAITS_TOKEN: this.token };
     const child = spawn(binary, args, { env });
     this.child = child;
     this.link = await new Promise((resolve, reject) => {

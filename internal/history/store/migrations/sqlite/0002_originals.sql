@@ -43,6 +43,8 @@ CREATE INDEX subagents_by_time ON sessions (parent_id, archived, last_seen, id) 
 -- session.Place. The project is '' until the session's machine has looked at its folder.
 ALTER TABLE sessions ADD COLUMN project TEXT NOT NULL DEFAULT '';
 ALTER TABLE sessions ADD COLUMN worktree TEXT NOT NULL DEFAULT '';
+DROP INDEX sessions_for_search;
+CREATE INDEX sessions_for_search ON sessions (last_seen, id, client, directory, project, branch, started_at, listed) WHERE listed = 1;
 
 -- A session's cursor is a place in its originals. One of format 1 has none of these: it is a
 -- place in the agent's own file, and no original is known to hold its messages.

@@ -6,6 +6,9 @@ import (
 	"whowaits/internal/session"
 )
 
+// LineFlag tells "whowaits hook" that its input is that of a status line.
+const LineFlag = "--status-line"
+
 // StatusLine says how an agent gives its state to a command whose output it shows.
 type StatusLine struct {
 	// Setting names the object in Hooks.File that has the command.

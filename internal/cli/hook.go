@@ -37,7 +37,9 @@ func (a *app) hookCommand() *cobra.Command {
 			if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 				return cmd.Help()
 			}
-			if recorder, ok := a.hookRecorder(args); ok {
+			if recorder, ok := a.hookRecorder(args); ok && slices.Contains(args, agent.LineFlag) {
+				recorder.RecordLine(cmd.Context(), a.Stdin)
+			} else if ok {
 				recorder.Serve(cmd.Context(), a.Stdin, a.Stdout)
 			}
 			return nil

@@ -17,7 +17,7 @@ func (a *app) queueCommand() *cobra.Command {
 	cmd := reader(a, &cobra.Command{
 		Use:     "queue ID",
 		Short:   "List, send or remove a session's queued prompts",
-		Long:    "List a session's queued prompts. One that waits goes when the turn ends; one that is held goes only if you send it.",
+		Long:    "List a session's queued prompts. One that waits goes when the turn ends, or at its time; one that is held goes only if you send it.",
 		Example: "  whowaits queue 21a2891a",
 		Args:    takes("ID"),
 	}, func(ctx context.Context, _ *client.Client, args []string) (wire.Queue, error) {
@@ -85,6 +85,8 @@ func (a *app) printQueue(queue wire.Queue) {
 		state := "waits for the turn to end"
 		if item.Held {
 			state = "held. " + item.Problem
+		} else if item.NotBefore != 0 {
+			state = "goes at " + moment(item.NotBefore).Format("2006-01-02 15:04")
 		}
 		printf(a.Stdout, "%s  %s\n  %s\n", itemLabel(item.ID), oneLine(client.JoinKnown(": ", item.Device, state)),
 			strings.ReplaceAll(reveal(item.Text), "\n", "\n  "))

@@ -24,6 +24,7 @@ type installer struct {
 	*app
 	yes, remove bool
 	hide        *bool         // nil leaves the choice as it is
+	line        *bool         // likewise for the status line
 	answers     *bufio.Reader // nil if nobody can answer
 	folders     []string      // the further folders that were named, as AGENT=FOLDER
 }
@@ -32,7 +33,7 @@ var errNoAnswer = errors.New("no answer, so nothing more was changed; run setup 
 
 func (a *app) setupCommand() *cobra.Command {
 	in := &installer{app: a}
-	var hide bool
+	var hide, line bool
 	hiders := promptHiders()
 	cmd := &cobra.Command{
 		Use:   "setup [AGENT...]",
@@ -43,11 +44,15 @@ func (a *app) setupCommand() *cobra.Command {
 		Example: "  whowaits setup\n" +
 			"  whowaits setup " + exampleAgent() + " --yes\n" +
 			"  whowaits setup " + hiders[0] + " --hide-prompt\n" +
+			"  whowaits setup " + lineTakers()[0] + " --status-line\n" +
 			"  whowaits setup --remove",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			agents, err := in.choose(names)
 			if err == nil && cmd.Flags().Changed("hide-prompt") {
 				in.hide, err = &hide, in.checkHiding(agents)
+			}
+			if err == nil && cmd.Flags().Changed("status-line") {
+				in.line, err = &line, in.checkLine(agents)
 			}
 			if err != nil {
 				return usageError{cmd, err}
@@ -59,6 +64,8 @@ func (a *app) setupCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&in.remove, "remove", false, "take the hooks out again")
 	cmd.Flags().BoolVar(&hide, "hide-prompt", false,
 		"answer "+strings.Join(hiders, " and ")+" from whowaits instead of their terminal; =false undoes it")
+	cmd.Flags().BoolVar(&line, "status-line", false,
+		"read the usage windows and context of "+strings.Join(lineTakers(), " and ")+" through its status line; =false undoes it")
 	return cmd
 }
 
@@ -71,6 +78,22 @@ func takesHooks(a agent.Agent) bool { return a.Hooks != nil }
 // promptHiders names the agents that --hide-prompt is for.
 func promptHiders() []string {
 	return all.Known().Where(func(a agent.Agent) bool { return takesHooks(a) && a.Hooks.HidesPrompt }).Names()
+}
+
+func takesLine(a agent.Agent) bool { return takesHooks(a) && a.Hooks.StatusLine != nil }
+
+// lineTakers names the agents that --status-line is for.
+func lineTakers() []string { return all.Known().Where(takesLine).Names() }
+
+// checkLine refuses --status-line where it would do nothing.
+func (in *installer) checkLine(agents []agent.Agent) error {
+	if in.remove {
+		return errors.New("give --remove or --status-line, not both; --status-line=false takes out only that")
+	}
+	if !slices.ContainsFunc(agents, takesLine) {
+		return errors.New("--status-line is only for " + strings.Join(lineTakers(), " and "))
+	}
+	return nil
 }
 
 // choose returns the agents named or, with no names, all that take hooks.
@@ -171,6 +194,9 @@ func (in *installer) edit(ctx context.Context, a agent.Agent) error {
 		plan, unchanged, changed = setup.Remove, "nothing to remove", "hooks removed"
 	}
 	change, err := plan(a, in.settings.Data)
+	if err == nil && in.line != nil && takesLine(a) {
+		err = change.SetStatusLine(a, in.settings.Data, *in.line)
+	}
 	if err != nil {
 		return err
 	}
@@ -238,6 +264,9 @@ func (in *installer) advise(a agent.Agent, changed bool) {
 		printf(in.Stdout, "  One step is left: %s.\n  Until then %s skips them without a word.\n", a.Hooks.TrustStep, a.Label)
 	case changed:
 		printf(in.Stdout, "  Sessions that are already running may need a restart.\n")
+	}
+	if changed && in.line == nil && takesLine(a) && setup.InspectLine(a, in.settings.Data).State == setup.NotInstalled {
+		printf(in.Stdout, "  To see its usage windows and context too: whowaits setup %s --status-line\n", shellquote.Join(a.Key()))
 	}
 }
 

@@ -35,13 +35,14 @@ func (a *app) findToSteer(ctx context.Context, id string) (*client.Client, strin
 func (a *app) replyCommand() *cobra.Command {
 	var request wire.ReplyRequest
 	var asJSON bool
+	var notBefore string
 	cmd := &cobra.Command{
 		Use:   "reply ID [TEXT]",
 		Short: "Send a prompt to a running session",
 		Long: "Send a prompt to a running session. With no TEXT, or -, it is read from standard input.\n" +
 			"Put -- before a TEXT that looks like a flag.",
 		Example: "  whowaits reply 21a2891a 'now run the tests'\n  whowaits reply 21a2891a --queue 'then update the docs'\n" +
-			"  whowaits reply 21a2891a < review.md",
+			"  whowaits reply 21a2891a --not-before reset Continue\n  whowaits reply 21a2891a < review.md",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				return nil
@@ -57,6 +58,11 @@ func (a *app) replyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if cmd.Flags().Changed("not-before") {
+				if request.NotBefore, err = replyTime(cmd, c, id, notBefore); err != nil {
+					return err
+				}
+			}
 			act, err := c.Reply(cmd.Context(), id, request)
 			if refusal, ok := errors.AsType[*wire.Error](err); ok && (refusal.Code == "busy" || refusal.Code == "dialog_open") {
 				return fmt.Errorf("%w (--queue sends it when the turn ends)", err)
@@ -67,6 +73,7 @@ func (a *app) replyCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&request.Queue, "queue", false, "if the session is working or waiting, send it when the turn ends")
+	cmd.Flags().StringVar(&notBefore, "not-before", "", "queue it until this `TIME`: "+replyTimes)
 	cmd.Flags().StringVar(&request.RequestID, "request-id", "", "send nothing if a reply with this `KEY` has been sent")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

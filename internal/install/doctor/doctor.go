@@ -117,6 +117,9 @@ func (d Doctor) examine(ctx context.Context, a agent.Agent, transcripts ingest.H
 			hooks.State, hooks.Fix = Absent, "if it is run on this machine with that folder, "+hooks.Fix
 		}
 		s.Checks, s.Found = append(s.Checks, hooks), s.Found || hooks.State != Absent
+		if a.Hooks.StatusLine != nil && s.Found {
+			s.Checks = append(s.Checks, d.checkStatusLine(a))
+		}
 		if a.Folder == "" {
 			failure := d.checkHookCalls(a)
 			s.Checks, s.Found = append(s.Checks, failure...), s.Found || len(failure) > 0

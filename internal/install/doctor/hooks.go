@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/install/setup"
 	"whowaits/internal/source/hook"
 )
 
@@ -24,4 +25,17 @@ func (d Doctor) checkHookCalls(a agent.Agent) []Check {
 		check.Fix = "none, if " + a.Label + " runs in a sandbox; else let this user write to " + d.Env.Data
 	}
 	return []Check{check}
+}
+
+// checkStatusLine says whether an agent's status line passes on its usage windows. That is the user's choice, so no fault if not.
+func (d Doctor) checkStatusLine(a agent.Agent) Check {
+	found := setup.InspectLine(a, d.Env.Data)
+	check := Check{Name: "Status line", State: Attention, Detail: found.Detail, Fix: found.Fix}
+	switch {
+	case found.State == setup.Installed:
+		check.State = OK
+	case found.State == setup.NotInstalled, found.State == setup.Unreadable, a.Folder != "" && setup.ForOtherData(a, d.Env.Data):
+		check.State = Absent // the check of the hooks tells of the latter two
+	}
+	return check
 }

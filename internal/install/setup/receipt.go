@@ -21,7 +21,7 @@ type receipt struct {
 }
 
 func newReceipt(original file, installed string, a agent.Agent) *receipt {
-	bare, _, _ := dropHooks(installed, a) // addHooks has parsed it
+	bare, _, _ := dropAll(installed, a) // addHooks has parsed it
 	return &receipt{Sum: sum(original), Created: !original.exists, Edits: udiff.Strings(bare, original.text)}
 }
 

@@ -42,6 +42,9 @@ func Install(a agent.Agent, data string) (*Change, error) {
 		if !hasHooks(c.before.text, a) {
 			c.receipt = newReceipt(c.before, c.after.text, a)
 		}
+		if hasLine(c.after.text, a) {
+			return c, c.SetStatusLine(a, data, true)
+		}
 		return c, nil
 	}
 	if c.before.exists && !isOurPlugin(c.before.text) {
@@ -64,7 +67,7 @@ func Remove(a agent.Agent, data string) (*Change, error) {
 		}
 		return c, nil
 	}
-	if c.after.text, c.Moves, err = dropHooks(c.before.text, a); err != nil {
+	if c.after.text, c.Moves, err = dropAll(c.before.text, a); err != nil {
 		return nil, c.describe(err)
 	}
 	if !c.Empty() {

@@ -85,11 +85,14 @@ func (n note) asReminder() note {
 
 func (n note) urgent() bool { return n.kind == channel.Ask || n.kind == channel.Reminder }
 
-// nameOf names a session, as in "claude in shop · Fix VAT rounding" or "claude in shop on server".
+// nameOf names a session, as in "claude in shop (vat) · Fix VAT rounding" or "claude in shop on server".
 func (w *watcher) nameOf(row *live.Row) string {
 	name := cmp.Or(safe(row.Client, 16), "An agent")
 	if row.Directory != "" {
-		name += " in " + safe(filepath.Base(row.Directory), 28)
+		name += " in " + safe(filepath.Base(row.ProjectOr(row.Directory)), 28)
+		if row.Branch != "" {
+			name += " (" + safe(row.Branch, 28) + ")"
+		}
 	}
 	if w.several != nil && w.several() {
 		name += " on " + safe(row.Machine.Name, 24)

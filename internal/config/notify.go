@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"net/mail"
 	"net/url"
 	"regexp"
@@ -16,6 +17,9 @@ import (
 type Notify struct {
 	Events                 []string
 	Grace, Reminder, Burst time.Duration
+	// LimitPercent of a usage window, and DailyCost in dollars, are notified unless they are zero.
+	LimitPercent int
+	DailyCost    float64
 	// PushContact is a mailto: or https: URL, or empty.
 	PushContact string
 	// These come from the environment or the settings file, never from a flag.
@@ -34,6 +38,8 @@ func (n *Notify) addFlags(f *pflag.FlagSet) {
 	durationVar(f, &n.Grace, "notify-grace", 10*time.Second, "notify once a session has needed you for this `TIME`")
 	durationVar(f, &n.Reminder, "notify-reminder", 0, "remind once of an ask that is still open after this `TIME` (default: never)")
 	durationVar(f, &n.Burst, "notify-burst", 10*time.Second, "keep notifications this `TIME` apart, and merge those in between")
+	wholeVar(f, &n.LimitPercent, "notify-limit-percent", 0, "notify once when this `PERCENT` of a usage window is used (default: never)")
+	f.Float64Var(&n.DailyCost, "notify-daily-cost", 0, "notify once when a day's estimated cost reaches these `DOLLARS` (default: never)")
 	f.StringVar(&n.PushContact, "push-contact", "", "give push services this e-mail `ADDRESS` or https URL as the sender's")
 	n.addSecret(f, &n.NtfyURL, "ntfy-url")
 	n.addSecret(f, &n.NtfyToken, "ntfy-token")
@@ -65,6 +71,12 @@ func (n *Notify) settle() error {
 		if d < 0 {
 			return invalid(nameOf(key), "%s is %v; set it to 0 or more", key, d)
 		}
+	}
+	if n.LimitPercent < 0 || n.LimitPercent > 100 {
+		return invalid("notify-limit-percent", "notify_limit_percent is %d; set it from 1 to 100, or to 0 for never", n.LimitPercent)
+	}
+	if n.DailyCost < 0 || math.IsNaN(n.DailyCost) || math.IsInf(n.DailyCost, 0) {
+		return invalid("notify-daily-cost", "notify_daily_cost is %v; set it to an amount in dollars, or to 0 for never", n.DailyCost)
 	}
 	if u := webURL(n.NtfyURL); n.NtfyURL != "" && (u == nil || !ntfyTopic.MatchString(u.Path)) {
 		return invalid("ntfy-url", "ntfy_url is not a topic's URL; write it as https://ntfy.sh/TOPIC, with up to 64 letters, digits, - and _")

@@ -16,6 +16,8 @@ const (
 	Finished Kind = "finished"
 	Failed   Kind = "failed"
 	Runaway  Kind = "runaway" // a working session has a hint
+	Limit    Kind = "limit"   // a usage window is nearly full
+	Cost     Kind = "cost"    // the day has cost the amount that was set
 	Burst    Kind = "burst"   // several sessions at once
 	Clear    Kind = "clear"   // takes back the message with the same tag
 	Test     Kind = "test"

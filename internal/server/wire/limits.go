@@ -9,9 +9,8 @@ type Limits struct {
 
 // Today is what all sessions have used in the viewer's day.
 type Today struct {
-	Day            string   `json:"day"`
-	CostUSD        *float64 `json:"cost_usd,omitempty" doc:"An estimate at API prices; absent if no token has a price"`
-	UnpricedTokens int64    `json:"unpriced_tokens,omitempty" doc:"Those that the cost leaves out"`
+	Day string `json:"day"`
+	Cost
 }
 
 // Limit is the newest reading of one allowance, in one of an agent's folders on one machine.

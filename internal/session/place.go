@@ -17,3 +17,11 @@ func (p Place) ProjectOr(directory string) string { return cmp.Or(p.Project, dir
 
 // TopOr returns what paths are shown relative to: the worktree's top, or else the session's folder.
 func (p Place) TopOr(directory string) string { return cmp.Or(p.Worktree, directory) }
+
+// ProjectBeside returns the project, or "" where it would only repeat the session's folder.
+func (p Place) ProjectBeside(directory string) string {
+	if p.Project == directory {
+		return ""
+	}
+	return p.Project
+}

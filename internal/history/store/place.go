@@ -82,7 +82,7 @@ type Location struct{ Project, Branch string }
 func (s *Store) Locations(ctx context.Context, ids []string) (map[string]Location, error) {
 	return get(ctx, s, "read the projects of sessions", func(t *tx) (map[string]Location, error) {
 		all := map[string]Location{}
-		for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), 512) {
+		for some := range slices.Chunk(ids, 512) {
 			var id string
 			var at Location
 			list, args := listOf(some)

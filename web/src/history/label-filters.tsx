@@ -7,6 +7,7 @@ import { plain } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
 import { Button, TextButton } from "../ui/controls";
 import { MachineFilter, Select } from "../ui/filter";
+import { ProjectFilter } from "./project-filter";
 
 const VIEWS = [
   ["", "Current"],
@@ -39,6 +40,7 @@ export function LabelFilters() {
           </Button>
         ))}
       </fieldset>
+      <ProjectFilter />
       <MachineFilter />
       {(ids.length > 0 || id) && (
         <Select

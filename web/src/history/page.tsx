@@ -76,6 +76,7 @@ function filtersInAddress(): Filters {
   return {
     client: param("client"),
     machine: param("machine"),
+    project: param("project"),
     q: param("q").trim(),
     group: param("group"),
     pinned: show === "pinned" || undefined,
@@ -129,11 +130,11 @@ function Groups(props: { list: List; filters: Filters; organise: (row: Row) => v
   );
 }
 
-function Nothing({ client, machine, q, group, pinned, archived }: Filters) {
+function Nothing({ client, machine, project, q, group, pinned, archived }: Filters) {
   if (live.value?.index.complete === false) {
     return <Empty title="Nothing so far">Your transcripts are still being read.</Empty>;
   }
-  if (client || machine || q) {
+  if (client || machine || project || q) {
     return (
       <Empty title="No session matches">The filter looks at titles, folders and agents.</Empty>
     );

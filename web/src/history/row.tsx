@@ -33,7 +33,12 @@ export function HistoryRow({ row, showDay, organise }: Props) {
           {row.pinned && row.connected && <span class="tag">pinned</span>}
           {group && <span class="tag group-tag clip">{plain(group)}</span>}
         </span>
-        <Place machine={row.machine} directory={row.directory} branch={row.branch} />
+        <Place
+          machine={row.machine}
+          directory={row.directory}
+          project={row.project}
+          branch={row.branch}
+        />
         <span class="client quiet clip">{client}</span>
         <span class="figures quiet">
           {row.calls > 0 && plural(row.calls, "call")}

@@ -10,6 +10,7 @@ const PAGE_SIZE = 50;
 export type Filters = {
   client: string;
   machine: string;
+  project: string;
   q: string;
   group: string;
   pinned?: true;

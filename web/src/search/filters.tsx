@@ -1,7 +1,6 @@
 import { useCallback } from "preact/hooks";
 import { api } from "../api/client";
 import { param, setParams } from "../shell/router";
-import { project } from "../text/format";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
 import { TextButton } from "../ui/controls";
@@ -10,6 +9,7 @@ import { machineChoices, machineLabel, Select } from "../ui/filter";
 import { Failure } from "../ui/states";
 import { useRead } from "../ui/use-read";
 import { FILTERS } from "./api";
+import { shortNames } from "./short-names";
 
 const KINDS = new Map([
   ["prompt,reply", "Prompts and replies"],
@@ -67,13 +67,6 @@ export function Filters() {
       {failed && <Failure doing="list the filters" error={failed.error} retry={failed.refresh} />}
     </>
   );
-}
-
-/** Names a project by its last part, unless another shares that. */
-function shortNames(directories: string[]): (directory: string) => string {
-  const uses = new Map<string, number>();
-  for (const name of directories.map(project)) uses.set(name, (uses.get(name) ?? 0) + 1);
-  return (directory) => plain(uses.get(project(directory)) === 1 ? project(directory) : directory);
 }
 
 function SearchFilter(props: SelectProps) {

@@ -46,7 +46,12 @@ export function Result({ hit, visit }: { hit: Hit; visit: Visit }) {
         </p>
         <span class="origin note">
           <span>{clientLabel(session.client)}</span>
-          <Place machine={session.machine} directory={session.directory} branch={session.branch} />
+          <Place
+            machine={session.machine}
+            directory={session.directory}
+            project={session.project}
+            branch={session.branch}
+          />
         </span>
         <TextButton aria-expanded={Boolean(others)} onClick={toggle}>
           Other matches

@@ -13,11 +13,10 @@ import { type Project, projects } from "./projects";
 const RECENT_SESSIONS = 10;
 const readRecent = () => api.sessions({ limit: RECENT_SESSIONS });
 
-/** Mutes and unmutes the folders of live and recent sessions, or any that is typed. */
+/** Mutes and unmutes the projects of live and recent sessions, or any folder that is typed. */
 export function Mutes(props: { muted: string[]; readOnly: boolean; onChange: () => void }) {
   // They only save typing, so the section does without them if they fail to load.
-  const recent =
-    useRead(readRecent).value?.sessions.flatMap(({ directory }) => directory ?? []) ?? [];
+  const recent = useRead(readRecent).value?.sessions.flatMap((row) => row.project ?? []) ?? [];
   const [typed, setTyped] = useState("");
   const { failed, run } = useAction();
   const mute = (directory: string, muted: boolean) =>
@@ -29,7 +28,7 @@ export function Mutes(props: { muted: string[]; readOnly: boolean; onChange: () 
     event.preventDefault();
     void mute(typed.trim(), true);
   };
-  const rows = projects(props.muted, [...liveRows.value.map((row) => row.directory), ...recent]);
+  const rows = projects(props.muted, [...liveRows.value.map((row) => row.project), ...recent]);
 
   return (
     <Section title="Mute a project">

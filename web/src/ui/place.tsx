@@ -5,12 +5,13 @@ import { project } from "../text/format";
 export function Place(props: {
   machine: string;
   directory: string | null;
+  project?: string | null;
   branch?: string | null;
 }) {
   return (
     <span class="place clip">
       {manyMachines.value && <span class="machine">{props.machine}</span>}
-      {project(props.directory)}
+      {project(props.project || props.directory)}
       {props.branch && <span class="quiet"> · {props.branch}</span>}
     </span>
   );

@@ -24,6 +24,8 @@ type ListFilter struct {
 	Group    string // only the members of the group with this id
 	// Project is a project's path, or else any folder or the last parts of one, with those below it.
 	Project string
+	// Changed is a file's whole path or its last parts: only the sessions that edited it.
+	Changed string
 	// Machine is an id or a name. It narrows Page.Clients too.
 	Machine string
 	// Connected holds the ids of the connected sessions, which are listed apart.
@@ -33,6 +35,7 @@ type ListFilter struct {
 	EndedAfter session.Time
 
 	machines machineSet
+	editors  *editors
 	project  folderMatch
 }
 
@@ -60,6 +63,7 @@ type Page struct {
 	More     bool
 	Total    int // matching sessions that are not connected
 	Clients  []ClientCount
+	Edits    map[string]Edit // with Changed: each session's latest edit of that file, by id
 }
 
 // ClientCount is a ClientTotal with its connected sessions.
@@ -79,47 +83,54 @@ const (
 // List returns one page, most recent first.
 func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 	f.Query = strings.ToLower(strings.TrimSpace(session.Clean(f.Query)))
-	return get(ctx, s, "list sessions", func(t *tx) (page Page, err error) {
-		f.machines, err = t.machinesNamed(f.Machine)
-		if err != nil {
-			return page, err
-		}
-		f.project = t.matchProject(f.Project)
-		matching := f.conditions()
-		totals, err := t.totals(f.machines)
-		if err != nil {
-			return page, err
-		}
-		page.Total, err = t.count(&f, matching, totals)
-		if err != nil {
-			return page, err
-		}
-		for _, total := range totals {
-			page.Clients = append(page.Clients, ClientCount{ClientTotal: total})
-		}
-		if len(f.Connected) > 0 {
-			list, ids := listOf(slices.Collect(maps.Keys(f.Connected)))
-			if err := t.setApart(&page, &f, f.machines.narrow(conditions{}.and(`id IN `+list, ids...), `machine`)); err != nil {
-				return page, err
-			}
-			if f.Before == nil { // most of them lie at its top, and are cheaper to pass over unread
-				matching = matching.and(`id NOT IN `+list, ids...)
-			}
-		}
-		// The most connected come first, then the most recent.
-		slices.SortFunc(page.Clients, func(a, b ClientCount) int {
-			return cmp.Or(cmp.Compare(b.Connected, a.Connected), cmp.Compare(b.LastSeen, a.LastSeen), cmp.Compare(a.Client, b.Client))
-		})
-		if page.Total == 0 {
-			return page, nil
-		}
-		page.Sessions, page.More, err = t.page(&f, matching)
-		if err != nil || f.Before != nil || f.Pinned {
-			return page, err
-		}
-		page.Pinned, _, err = t.page(&ListFilter{Limit: pinnedOnTop, Connected: f.Connected}, matching.and(`pinned = 1`))
-		return page, err
+	return get(ctx, s, "list sessions", func(t *tx) (Page, error) {
+		f.editors = t.editorsOf(f.Changed)
+		page, err := t.list(f)
+		page.Edits = t.latestEdits(f.editors, &page)
+		return page, cmp.Or(err, t.err)
 	})
+}
+
+func (t *tx) list(f ListFilter) (page Page, err error) {
+	f.machines, err = t.machinesNamed(f.Machine)
+	if err != nil {
+		return page, err
+	}
+	f.project = t.matchProject(f.Project)
+	matching := f.conditions()
+	totals, err := t.totals(f.machines)
+	if err != nil {
+		return page, err
+	}
+	page.Total, err = t.count(&f, matching, totals)
+	if err != nil {
+		return page, err
+	}
+	for _, total := range totals {
+		page.Clients = append(page.Clients, ClientCount{ClientTotal: total})
+	}
+	if len(f.Connected) > 0 {
+		list, ids := listOf(slices.Collect(maps.Keys(f.Connected)))
+		if err := t.setApart(&page, &f, f.machines.narrow(conditions{}.and(`id IN `+list, ids...), `machine`)); err != nil {
+			return page, err
+		}
+		if f.Before == nil { // most of them lie at its top, and are cheaper to pass over unread
+			matching = matching.and(`id NOT IN `+list, ids...)
+		}
+	}
+	// The most connected come first, then the most recent.
+	slices.SortFunc(page.Clients, func(a, b ClientCount) int {
+		return cmp.Or(cmp.Compare(b.Connected, a.Connected), cmp.Compare(b.LastSeen, a.LastSeen), cmp.Compare(a.Client, b.Client))
+	})
+	if page.Total == 0 {
+		return page, nil
+	}
+	page.Sessions, page.More, err = t.page(&f, matching)
+	if err != nil || f.Before != nil || f.Pinned {
+		return page, err
+	}
+	page.Pinned, _, err = t.page(&ListFilter{Limit: pinnedOnTop, Connected: f.Connected}, matching.and(`pinned = 1`))
+	return page, err
 }
 
 func (f *ListFilter) conditions() conditions {
@@ -135,7 +146,7 @@ func (f *ListFilter) conditions() conditions {
 	if f.IDPart != "" {
 		matching = matching.and(`instr(id, ?) > 0`, f.IDPart)
 	}
-	return f.project.narrowList(matching)
+	return f.project.narrowList(f.editors.narrow(matching))
 }
 
 // inArchiveToo reports whether f looks for an id, which must be found in the archive too.
@@ -198,6 +209,7 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 	if err != nil || f.Before != nil {
 		return err
 	}
+	connected = f.editors.narrow(connected)
 	page.Connected, err = t.sessions(connected.where(), connected.args...)
 	page.Connected = slices.DeleteFunc(page.Connected, func(s session.Session) bool { return !f.matches(&s) })
 	slices.SortFunc(page.Connected, func(a, b session.Session) int {
@@ -208,7 +220,7 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 
 // count returns how many listed sessions match. Only a text filter needs a scan.
 func (t *tx) count(f *ListFilter, matching conditions, totals []ClientTotal) (n int, err error) {
-	if f.Query != "" || f.IDPart != "" || f.Parent != "" || f.Project != "" {
+	if f.Query != "" || f.IDPart != "" || f.Parent != "" || f.Project != "" || f.Changed != "" {
 		_, err = t.one(`SELECT COUNT(*) FROM sessions`+matching.where(), matching.args, &n)
 		return n, err
 	}

@@ -56,6 +56,10 @@ type messageLine struct {
 	ResultChars int             `json:"result_chars,omitempty"`
 	Action      *session.Action `json:"action,omitempty"`
 	Link        *session.Link   `json:"link,omitempty"`
+
+	CacheWrite1h int64 `json:"cache_write_1h,omitempty"`
+	RequestSize  int64 `json:"request_size,omitempty"`
+	Aside        bool  `json:"aside,omitempty"`
 }
 
 type tokens struct {
@@ -82,7 +86,7 @@ func messageLineOf(m *session.Numbered, ids session.IDs) ownLine {
 		Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 		Options: m.Options, Failed: m.Failed, Tokens: (*tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
 		Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
-		Link: m.Link,
+		Link: m.Link, CacheWrite1h: m.CacheWrite1h, RequestSize: m.RequestSize, Aside: m.Aside,
 	}
 	if !m.Kind.Hidden() {
 		line.ID = ids.Of(m.Seq)
@@ -125,7 +129,7 @@ func readOwn(o *originals.Original) (b ownBatch, lost bool, err error) {
 				Kind: m.Kind, At: m.At, Text: m.Text, Tool: m.Tool, CallID: m.CallID, Input: m.Input, Purpose: m.Purpose,
 				Options: m.Options, Failed: m.Failed, Tokens: (*session.Tokens)(m.Tokens), Model: m.Model, Outcome: m.Outcome,
 				Key: m.Key, Origin: m.Origin, Firsthand: m.Firsthand, ResetAt: m.ResetAt, ResultChars: m.ResultChars, Action: m.Action,
-				Link: m.Link,
+				Link: m.Link, CacheWrite1h: m.CacheWrite1h, RequestSize: m.RequestSize, Aside: m.Aside,
 			})
 		}
 		return true

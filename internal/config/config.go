@@ -156,6 +156,8 @@ func Expected(f *pflag.Flag) string {
 		return "true or false"
 	case "int":
 		return "a whole number, in digits only"
+	case "float64":
+		return "a number, such as 20 or 12.5"
 	case "days":
 		return fmt.Sprintf("a whole number of days from 1 to %d, in digits only, or %q", maxDays, forever)
 	case "choice":

@@ -23,7 +23,7 @@ type entry struct {
 }
 
 type (
-	// literal is a fraction or a date, as it is written. Only a price takes one.
+	// literal is a fraction or a date, as it is written. Few settings take one.
 	literal string
 	list    []entry
 	table   []entry // in the order of the file

@@ -86,11 +86,13 @@ func setFromEntry(f *pflag.Flag, e entry) error {
 		}
 	}
 	_, isString := e.value.(string)
-	takesText := !slices.Contains([]string{"bool", "int", "days", "duration"}, f.Value.Type())
+	takesText := !slices.Contains([]string{"bool", "int", "float64", "days", "duration"}, f.Value.Type())
 	text, isPlain := e.text()
 	switch written, isLiteral := e.value.(literal); {
 	case isString || isPlain && !takesText:
 		return set(f, e.key, text)
+	case isLiteral && f.Value.Type() == "float64":
+		return set(f, e.key, string(written))
 	case isLiteral && !takesText:
 		return fmt.Errorf("%s is %s; set it to %s", e.key, written, Expected(f))
 	case f.Name == "workspace" && len(e.members()) > 0:

@@ -180,7 +180,10 @@ func (p *parser) system(r *record, b *session.Batch) {
 		p.endTurn(r, b, session.Completed)
 	case "local_command":
 		p.localCommand(r, b, r.text)
-	case "compact_boundary", "scheduled_task_fire", "model_fallback", "model_consent_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
+	case "compact_boundary":
+		b.Context = session.ContextFill{At: r.at}
+		fallthrough
+	case "scheduled_task_fire", "model_fallback", "model_consent_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
 		p.aside(r, b, strings.TrimSpace(r.text), nil)
 	}
 }

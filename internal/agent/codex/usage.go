@@ -35,23 +35,22 @@ func (p *parser) cumulativeUsage(r *record) {
 	}
 }
 
-// noteLimits reads the plan's windows from a token_count.
+// noteLimits reads the plan's windows and the context's from a token_count.
 func (p *parser) noteLimits(r *record) {
-	limits := r.payload.Get("rate_limits")
-	if !limits.IsObject() {
-		return
-	}
-	p.FullUntil = 0
-	for _, window := range limits.ForEach {
-		if window.IsObject() && window.Get("used_percent").Float() >= 100 {
-			p.FullUntil = max(p.FullUntil, 1000*session.Time(agent.Count(window.Get("resets_at"))))
-		}
-	}
+	var info, limits gjson.Result
+	agent.Pick(r.payload, "info", &info, "rate_limits", &limits)
+	p.noteContext(r, info)
+	p.noteWindows(r, limits)
+}
+
+// noteTier reads the service tier, which only a thread_settings_applied has.
+func (p *parser) noteTier(r *record) {
+	p.Tier = session.Excerpt(r.payload.Get("thread_settings.service_tier").Str, session.TitleLength)
 }
 
 func (p *parser) spend(r *record, tokens session.Tokens) {
 	if tokens.Sum() > 0 {
-		p.add(r, session.Message{Kind: session.Usage, Tokens: &tokens, Model: p.Model, RequestSize: tokens.Sent()})
+		p.add(r, session.Message{Kind: session.Usage, Tokens: &tokens, Model: session.AtSpeed(p.Model, p.Tier), RequestSize: tokens.Sent()})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/client"
+	"whowaits/internal/history/export"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
 )
@@ -41,6 +42,9 @@ func (a *app) showCommand() *cobra.Command {
 
 func fetchConversation(ctx context.Context, c *client.Client, args []string) (out conversation, err error) {
 	out.Session, err = c.Resolve(ctx, args[0])
+	if err == nil && out.Session.ID != args[0] { // it came from a list, which has no sum with subagents
+		out.Session, err = c.Session(ctx, out.Session.ID)
+	}
 	if err != nil {
 		return out, err
 	}
@@ -59,8 +63,13 @@ func (a *app) printSession(s *wire.Session) {
 	lines := []string{
 		cmp.Or(s.Title, untitled),
 		client.JoinKnown(" · ", clientLabel(client.OrEmpty(s.Client)), client.OrEmpty(s.Model), client.OrEmpty(s.Directory), client.OrEmpty(s.Branch), s.ID),
-		fmt.Sprintf("%s, %s, %s; %d tokens in, %d out, %d from cache", session.Plural(s.Prompts, "prompt"), session.Plural(s.Calls, "tool call"),
-			session.Plural(s.Errors, "error"), s.Tokens.Input+s.Tokens.CacheWrite, s.Tokens.Output, s.Tokens.CacheRead),
+		session.Plural(s.Prompts, "prompt") + ", " + session.Plural(s.Calls, "tool call") + ", " + session.Plural(s.Errors, "error"),
+	}
+	if s.Tokens != (wire.Tokens{}) {
+		lines = append(lines, "Tokens: "+usedWords(s.Tokens, s.Cost))
+	}
+	if all := s.WithSubagents; all != nil && all.Tokens != s.Tokens {
+		lines = append(lines, "With "+session.Plural(all.Subagents, "subagent")+": "+usedWords(all.Tokens, all.Cost))
 	}
 	if s.ParentID != nil {
 		lines = append(lines, "Subagent of "+*s.ParentID)
@@ -74,6 +83,10 @@ func (a *app) printSession(s *wire.Session) {
 	for _, line := range lines {
 		printf(a.Stdout, "%s\n", oneLine(line))
 	}
+}
+
+func usedWords(tokens wire.Tokens, cost wire.Cost) string {
+	return client.JoinKnown("; ", export.TokenWords(session.Tokens(tokens)), export.CostWords(cost.CostUSD, cost.UnpricedTokens))
 }
 
 // briefWidth is how many columns a call or a notice gets on its one line.

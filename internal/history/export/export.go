@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"whowaits/internal/history/cost"
 	"whowaits/internal/session"
 )
 
@@ -58,6 +59,7 @@ type Document struct {
 	Conversation
 	// Subagents are all those below it, each followed by its own.
 	Subagents []Conversation
+	Prices    *cost.Table
 	// SessionJSON and MessageJSON give the shapes that JSON is written in.
 	SessionJSON func(*session.Session) any
 	MessageJSON func(*session.Session, *session.Numbered) any

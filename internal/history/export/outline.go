@@ -2,10 +2,10 @@ package export
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
 )
 
@@ -38,9 +38,7 @@ func (d *Document) facts(s *session.Session) []fact {
 		{"Subagent of", s.ParentID},
 		{"Forked from", s.ForkedFrom},
 	}
-	if t := s.Tokens; t != (session.Tokens{}) {
-		all = slices.Insert(all, 6, fact{"Tokens", fmt.Sprintf("%d in, %d out, %d from cache", t.Input+t.CacheWrite, t.Output, t.CacheRead)})
-	}
+	all = slices.Insert(all, 6, d.costFacts(s)...)
 	if d.redacted && s == &d.Session {
 		all = append(all, fact{"Redacted", "Secrets that could be recognised are hidden. Others may remain."})
 	}
@@ -48,6 +46,25 @@ func (d *Document) facts(s *session.Session) []fact {
 		all[i].value = line(all[i].value)
 	}
 	return slices.DeleteFunc(all, func(f fact) bool { return f.value == "" })
+}
+
+// costFacts returns s's tokens and cost and, for the session at the top, the same with its subagents.
+func (d *Document) costFacts(s *session.Session) (all []fact) {
+	tokens, sum := s.Tokens, store.CostOf(d.Prices, s.Spending)
+	if tokens != (session.Tokens{}) {
+		all = []fact{{"Tokens", TokenWords(tokens)}, {"Cost", CostWords(sum.USD(), sum.Unpriced)}}
+	}
+	if s != &d.Session {
+		return all
+	}
+	for i := range d.Subagents {
+		below := &d.Subagents[i].Session
+		tokens, sum = tokens.Plus(below.Tokens), sum.Plus(store.CostOf(d.Prices, below.Spending))
+	}
+	if tokens != s.Tokens {
+		all = append(all, fact{"Tokens with subagents", TokenWords(tokens)}, fact{"Cost with subagents", CostWords(sum.USD(), sum.Unpriced)})
+	}
+	return all
 }
 
 // A step is a message and, if that is a call, the result that came soon after.

@@ -48,7 +48,7 @@ func (c *Conversation) withoutSecrets() Conversation {
 func redactSession(s session.Session) session.Session {
 	for _, text := range []*string{
 		&s.UserName, &s.Name, &s.Title, &s.FirstPrompt, &s.Client, &s.ClientVersion, &s.Directory, &s.Branch, &s.Model,
-		&s.LastTool, &s.Workspace, &s.Machine.Name,
+		&s.LastTool, &s.Project, &s.Worktree, &s.Workspace, &s.Machine.Name,
 	} {
 		*text = redactExcerpt(*text)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -60,8 +61,8 @@ type Usage struct {
 	Used
 }
 
-// EachUsage visits all that f selects, in no order. It costs a row for each day and machine.
-func (s *Store) EachUsage(ctx context.Context, f UsageFilter, visit func(*Usage)) error {
+// eachUsage visits all that f selects, in no order. It costs a row for each day and machine.
+func (s *Store) eachUsage(ctx context.Context, f UsageFilter, visit func(*Usage)) error {
 	return failedTo("read the usage", s.read(ctx, func(t *tx) error {
 		machines, err := t.machinesNamed(f.Machine)
 		if err != nil {
@@ -85,36 +86,52 @@ func (s *Store) EachUsage(ctx context.Context, f UsageFilter, visit func(*Usage)
 
 // Used sums all that f selects.
 func (s *Store) Used(ctx context.Context, f UsageFilter) (sum Used, err error) {
-	err = s.EachUsage(ctx, f, func(u *Usage) { sum = sum.Plus(u.Used) })
+	err = s.eachUsage(ctx, f, func(u *Usage) { sum = sum.Plus(u.Used) })
 	return sum, err
 }
 
-// SessionUsage is what a session used, with its subagents at any depth.
-type SessionUsage struct {
-	ID, Title, Client, Project string
+// UsageRow is the usage that has one key.
+type UsageRow struct {
+	Key string
 	Used
+	Title, Client, Project string // of a session
 
 	parentID string
 }
 
-// UsageBySession returns the sessions that used any of what f selects, in no order. The filters
-// hold for each subagent by itself, so the sum is that of Used.
-func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*SessionUsage, error) {
-	return get(ctx, s, "read the usage of sessions", func(t *tx) ([]*SessionUsage, error) {
+// UsageBy sums what f selects by some key. The rows are in no order.
+func (s *Store) UsageBy(ctx context.Context, f UsageFilter, keyOf func(*Usage) string) ([]*UsageRow, error) {
+	rows := map[string]*UsageRow{}
+	err := s.eachUsage(ctx, f, func(u *Usage) {
+		key := keyOf(u)
+		row := rows[key]
+		if row == nil {
+			row = &UsageRow{Key: key}
+			rows[key] = row
+		}
+		row.Used = row.Plus(u.Used)
+	})
+	return slices.Collect(maps.Values(rows)), err
+}
+
+// UsageBySession is UsageBy with a session's id for the key, which also stands for its subagents at any
+// depth. The filters hold for each subagent by itself, so the sum is that of Used.
+func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*UsageRow, error) {
+	return get(ctx, s, "read the usage of sessions", func(t *tx) ([]*UsageRow, error) {
 		machines, err := t.machinesNamed(f.Machine)
 		if err != nil {
 			return nil, err
 		}
 		selected := machines.narrow(conditions{}.and(`1 = 1`), `machine`)
-		var all []*SessionUsage
-		var read SessionUsage
+		var all []*UsageRow
+		var read UsageRow
 		var at place
 		var spending sql.RawBytes
 		p, enter := newPricer(f.Prices), f.narrow(func(_ string, _ int64, used Used) { read.Used = read.Plus(used) })
 		err = t.each(`
 			SELECT id, parent_id, `+displayTitle+`, client, directory, project, (SELECT spending`+selected.where()+`)
 			FROM sessions s WHERE listed + 0 = 1`, // the sum rules out the indexes, which would only add to the reading
-			selected.args, []any{&read.ID, &read.parentID, &read.Title, &at.client, &at.directory, &at.project, &spending}, func() (err error) {
+			selected.args, []any{&read.Key, &read.parentID, &read.Title, &at.client, &at.directory, &at.project, &spending}, func() (err error) {
 				read.Client, read.Project, read.Used = at.client, at.projectOrFolder(), Used{}
 				if f.wants(at) {
 					err = p.eachOfSpending(spending, enter)
@@ -127,11 +144,11 @@ func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*SessionUs
 }
 
 // rollUp adds each subagent to the session at the top of its line, and returns those that then have tokens.
-func rollUp(all []*SessionUsage) []*SessionUsage {
+func rollUp(all []*UsageRow) []*UsageRow {
 	const deepest = 64 // beyond it the parents form a ring, and what they used stays wherever it has got to
-	byID := make(map[string]*SessionUsage, len(all))
+	byID := make(map[string]*UsageRow, len(all))
 	for _, s := range all {
-		byID[s.ID] = s
+		byID[s.Key] = s
 	}
 	for _, s := range all {
 		top := s
@@ -142,5 +159,5 @@ func rollUp(all []*SessionUsage) []*SessionUsage {
 			top.Used, s.Used = top.Plus(s.Used), Used{}
 		}
 	}
-	return slices.DeleteFunc(all, func(s *SessionUsage) bool { return s.Tokens == session.Tokens{} })
+	return slices.DeleteFunc(all, func(s *UsageRow) bool { return s.Tokens == session.Tokens{} })
 }

@@ -64,6 +64,7 @@ type ChangedFile struct {
 	Folded  bool       `json:"folded,omitempty" doc:"Large or generated, so not shown until asked for"`
 	Outside bool       `json:"outside,omitempty" doc:"It is not under root"`
 	Note    string     `json:"note,omitempty" doc:"What the hunks do not say, such as a new mode, a conflict, or why there are none"`
+	Version string     `json:"version,omitempty" doc:"In git's scopes, a text that differs once the hunks may"`
 
 	InOrder    bool     `json:"in_order,omitempty" doc:"The record does not allow one net diff. The hunks are those of each edit in turn, and the counts are their sums"`
 	Incomplete bool     `json:"incomplete,omitempty" doc:"The record lacks some lines, such as those that were deleted or overwritten, so the counts may be too low"`

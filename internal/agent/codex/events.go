@@ -32,6 +32,8 @@ func (p *parser) event(r *record) {
 	case "token_count":
 		p.cumulativeUsage(r)
 		p.noteLimits(r)
+	case "thread_settings_applied":
+		p.noteTier(r)
 
 	case "user_message", "UserMessage":
 		p.userEvent(r, kind, e)

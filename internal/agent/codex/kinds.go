@@ -30,7 +30,7 @@ var (
 		security_risk_score realtime_item session_state`)
 	quietResponses = kindsOf(`ghost_snapshot compaction compaction_summary compaction_trigger context_compaction
 		additional_tools configuration_update other`)
-	quietEvents = kindsOf(`agent_reasoning agent_reasoning_raw_content context_compacted thread_settings_applied
+	quietEvents = kindsOf(`agent_reasoning agent_reasoning_raw_content context_compacted
 		thread_queue_changed guardian_assessment injected_message item_started dynamic_tool_call_request
 		collab_agent_spawn_end collab_agent_interaction_end collab_waiting_end collab_close_end collab_resume_end`)
 	quietItems = kindsOf(`Reasoning ContextCompaction FunctionCallOutput Sleep`)

@@ -58,11 +58,16 @@ const (
 // the sessions that were deleted, and those that the Retention does not allow.
 func (s *Store) Ingest(ctx context.Context, updates []Update) (changes []Change, err error) {
 	err = s.writeIfRoom(ctx, func(t *tx) error {
+		var limits []session.Limit
 		for i := range updates {
 			if err := t.apply(&s.retention, &updates[i]); err != nil {
 				return err
 			}
+			for _, l := range updates[i].Batch.Limits {
+				limits = session.WithLimit(limits, l)
+			}
 		}
+		t.saveLimits(limits)
 		t.settle()
 		changes = t.commit.Changes
 		return nil

@@ -37,6 +37,8 @@ var plainTables = []plainTable{
 	{name: "acts", wanted: notKeptOut, holds: "the record of answers"},
 	{name: "prompts", wanted: notKeptOut, holds: "queued prompts", ofChoices: true},
 	{name: "receipts"},
+	{name: "limits", wanted: `json_valid(r.windows)`},
+	{name: "alerts"},
 	{name: "devices", wanted: `r.id NOT IN (SELECT device_id FROM revocations)`, holds: "paired devices"},
 	{name: "push_key", holds: "push notifications, which must then be turned on again in each browser"},
 	{name: "push_subscriptions", wanted: `r.device_id = '' OR r.device_id IN (SELECT id FROM devices)`, ofChoices: true},

@@ -144,7 +144,7 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 	if at.position == r.cursor.Position && c.Stored > 0 { // only a record can name another client than the log's
 		p.batch.Details.Client = ""
 	}
-	r.update.Batch = p.batch
+	r.update.Batch = p.result()
 	ix.advance(r, c, b, &was.Header, c.Stored+len(p.batch.Messages))
 	return nil
 }
@@ -164,7 +164,7 @@ func (ix *Index) newParsing(h *originals.Header) *parsing {
 		return nil
 	}
 	p := l.newParsing(h.Source(), h.Session)
-	p.quoting = ix.store.Originals() == ix.originals
+	p.quoting, p.strayed = ix.store.Originals() == ix.originals, l.Root != h.Root
 	return p
 }
 

@@ -23,6 +23,7 @@ type parsing struct {
 	batch   session.Batch
 	skipped store.Skipped
 	quoting bool // the store can leave texts to the originals
+	strayed bool // the transcript's folder is no longer among the agent's, so its account is not known
 }
 
 func (l *log) newParsing(path, sessionID string) *parsing {
@@ -48,6 +49,17 @@ func (p *parsing) take(r record, original int) {
 			quote(b.Messages[had:], r, original)
 		}
 	}
+}
+
+// result returns the batch, with the usage windows given to the account of the log's folder.
+func (p *parsing) result() session.Batch {
+	if p.strayed {
+		p.batch.Limits = nil
+	}
+	for i := range p.batch.Limits {
+		p.batch.Limits[i].Folder = p.log.client.Folder
+	}
+	return p.batch
 }
 
 // takeLines is eachRecord for lines that lie in no original.

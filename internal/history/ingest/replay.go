@@ -91,7 +91,7 @@ func (ix *Index) replayLines(kept *originals.Session, copies []*copyRead, grown 
 	if current.Kind == originals.Lines {
 		out.current, out.end = current.original, current.end
 	}
-	out.batch, out.skipped = p.batch, p.skipped
+	out.batch, out.skipped = p.result(), p.skipped
 	out.parser, err = cbor.Marshal(p.parser)
 	return err
 }

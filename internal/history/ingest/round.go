@@ -146,6 +146,7 @@ func (ix *Index) commit(ctx context.Context, readings []reading) error {
 	}
 	var err error
 	if !ix.originalsOnly {
+		ix.place(ctx, updates)
 		err = ix.await(ctx, func() error { _, err := ix.store.Ingest(ctx, updates); return err })
 	}
 	for i := range readings {
@@ -158,6 +159,23 @@ func (ix *Index) commit(ctx context.Context, readings []reading) error {
 		ix.noteAhead(r)
 	}
 	return err
+}
+
+// place adds their places to the updates that begin a session. One that a slow disk withholds is stored later.
+func (ix *Index) place(ctx context.Context, updates []store.Update) {
+	if ix.projects == nil {
+		return
+	}
+	waits := map[int]func(context.Context) session.Place{}
+	for i := range updates {
+		u := &updates[i]
+		if dir := u.Batch.Details.Directory; dir != "" && u.First && !ix.store.Excludes(dir) {
+			waits[i] = ix.projects.Soon(dir, u.Batch.First)
+		}
+	}
+	for i, wait := range waits {
+		updates[i].Place = wait(ctx)
+	}
 }
 
 // finish follows a reading that is stored, as far as there is room.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,10 +22,9 @@ type editPlace struct {
 
 // editors holds the sessions that changed one file, themselves or through subagents.
 type editors struct {
-	file     wantedFile
-	latest   map[int64]editPlace // by session key
-	marks    []byte              // by session key: 1 for those in latest
-	blobType string              // in this database's SQL
+	file   wantedFile
+	latest map[int64]editPlace // by session key
+	all    keySet
 }
 
 // wantedFile says which paths are one file.
@@ -35,20 +35,14 @@ type wantedFile struct {
 
 func (f wantedFile) has(path pathKey) bool { return f.whole == nil || f.whole[path] }
 
-// isMarked returns the condition, which takes args, that a column has the key of one of e. A list runs
-// several queries, each of which would have to index thousands of keys anew if it got them as a list.
-func (e *editors) isMarked(column string) string {
-	return `substr(CAST(? AS ` + e.blobType + `), CAST(` + column + ` AS INTEGER) + 1, 1) = ?`
-}
-
-func (e *editors) args() []any { return []any{e.marks, []byte{1}} }
+func (e *editors) keys() []int64 { return slices.Collect(maps.Keys(e.latest)) }
 
 // narrow adds to c that a session is one of e. Nil adds nothing.
 func (e *editors) narrow(c conditions) conditions {
 	if e == nil {
 		return c
 	}
-	return c.and(e.isMarked(`key`), e.args()...)
+	return e.all.narrow(c, `key`)
 }
 
 // editorsOf takes a whole path or its last parts. It returns nil for no path.
@@ -56,12 +50,7 @@ func (t *tx) editorsOf(path string) *editors {
 	if path == "" {
 		return nil
 	}
-	var lastKey int64
-	t.scan(`SELECT COALESCE(MAX(key), 0) FROM sessions`, nil, &lastKey)
-	e := &editors{file: t.fileAt(path), latest: map[int64]editPlace{}, marks: make([]byte, lastKey+1), blobType: `BLOB`}
-	if t.remote {
-		e.blobType = `BYTEA`
-	}
+	e := &editors{file: t.fileAt(path), latest: map[int64]editPlace{}}
 	var at editPlace
 	var file pathKey
 	columns, dest := `session, MAX(seq)`, []any{&at.session, &at.seq}
@@ -70,15 +59,16 @@ func (t *tx) editorsOf(path string) *editors {
 	}
 	t.fail(t.each(`SELECT `+columns+` FROM edits WHERE path >= ? AND path < ? GROUP BY path, session`,
 		[]any{e.file.ending, e.file.ending.end()}, dest, func() error {
-			if e.file.has(file) && at.seq > e.latest[at.session].seq && 0 < at.session && at.session <= lastKey {
-				e.latest[at.session], e.marks[at.session] = at, 1
+			if e.file.has(file) && at.seq > e.latest[at.session].seq {
+				e.latest[at.session] = at
 			}
 			return nil
 		}))
 	t.dropInherited(e)
-	for grown := len(e.latest) > 0; grown; {
-		grown = t.addParents(e)
+	for added := e.keys(); len(added) > 0; {
+		added = t.addParents(e, added)
 	}
+	e.all = t.keySetOf(e.keys())
 	return e
 }
 
@@ -114,33 +104,31 @@ func (t *tx) fileAt(path string) wantedFile {
 
 // dropInherited takes out the forks whose edits are all copies of another session's.
 func (t *tx) dropInherited(e *editors) {
-	var lastCopied editPlace
-	forks, err := collect(t, `SELECT key, inherited FROM sessions WHERE forked_from <> '' AND `+e.isMarked(`key`),
-		e.args(), &lastCopied, &lastCopied.session, &lastCopied.seq)
-	t.fail(err)
-	for _, fork := range forks {
-		if e.latest[fork.session].seq <= fork.seq {
-			delete(e.latest, fork.session)
-			e.marks[fork.session] = 0
+	var key int64
+	var inherited int
+	forks := t.keySetOf(e.keys()).narrow(conditions{}.and(`forked_from <> ''`), `key`)
+	t.fail(t.each(`SELECT key, inherited FROM sessions`+forks.where(), forks.args, []any{&key, &inherited}, func() error {
+		if e.latest[key].seq <= inherited {
+			delete(e.latest, key)
 		}
-	}
+		return nil
+	}))
 }
 
-// addParents adds the sessions whose subagents are among e, and reports whether any was new.
+// addParents adds the sessions that some of e are subagents of, and returns those that are new.
 // Each gets the edit of the subagent that was last at work.
-func (t *tx) addParents(e *editors) (grown bool) {
-	var pair struct{ child, parent int64 }
-	pairs, err := collect(t, `
-		SELECT s.key, p.key FROM sessions s CROSS JOIN sessions p
-		WHERE s.listed = 1 AND s.parent_id <> '' AND `+e.isMarked(`s.key`)+` AND p.id = s.parent_id
-		ORDER BY s.last_seen DESC, s.id`, e.args(), &pair, &pair.child, &pair.parent)
-	t.fail(err)
-	for _, p := range pairs {
-		if e.marks[p.parent] == 0 {
-			e.latest[p.parent], e.marks[p.parent], grown = e.latest[p.child], 1, true
-		}
-	}
-	return grown
+func (t *tx) addParents(e *editors, of []int64) (added []int64) {
+	var child, parent int64
+	pairs := t.keySetOf(of).narrow(conditions{}.and(`s.listed = 1 AND s.parent_id <> '' AND p.id = s.parent_id`), `s.key`)
+	t.fail(t.each(`SELECT s.key, p.key FROM sessions s CROSS JOIN sessions p`+pairs.where()+
+		` ORDER BY s.parent_id DESC, s.archived DESC, s.last_seen DESC`, // as subagents_by_time has them
+		pairs.args, []any{&child, &parent}, func() error {
+			if _, known := e.latest[parent]; !known {
+				e.latest[parent], added = e.latest[child], append(added, parent)
+			}
+			return nil
+		}))
+	return added
 }
 
 // latestEdits returns, by id, the edit of each session on a page. It is nil if e is.

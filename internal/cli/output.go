@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -107,8 +108,8 @@ func terminalWidth(w io.Writer) int {
 }
 
 // table prints rows in columns, cut to the terminal's width. A row of one cell
-// is a heading.
-func (a *app) table(rows [][]string) {
+// is a heading. The columns of figures are aligned to the right.
+func (a *app) table(rows [][]string, figures ...int) {
 	const widest = 36 // of any column but the last
 	var widths []int
 	for _, row := range rows {
@@ -125,6 +126,9 @@ func (a *app) table(rows [][]string) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
+			if slices.Contains(figures, i) {
+				cell = strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)) + cell
+			}
 			line.WriteString(cell)
 			if i < len(row)-1 && widths[i] > 0 {
 				line.WriteString(strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))

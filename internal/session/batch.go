@@ -135,7 +135,7 @@ func (d Details) tidy() Details {
 
 // ForgetMessages drops what r learned from its messages, and keeps its details.
 func (r *Record) ForgetMessages() {
-	r.Tally, r.Turn = Tally{}, Turn{}
+	r.Tally, r.Turn, r.Spending = Tally{}, Turn{}, ""
 	r.ForkedFrom, r.Messages, r.Inherited, r.StartedAt = r.DeclaredFork, 0, 0, 0
 	r.ClockSkew, r.Provisional = false, false
 }

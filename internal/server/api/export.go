@@ -104,10 +104,21 @@ func (a *API) document(ctx context.Context, id string) (*export.Document, error)
 	if err != nil {
 		return nil, err
 	}
+	family, err := a.family(ctx, &record.Session)
+	if err != nil {
+		return nil, err
+	}
 	d := &export.Document{
+		Prices:       a.Prices,
 		Conversation: export.Conversation{Session: record.Session, Messages: a.allMessages(ctx, &record.Session, true)},
-		SessionJSON:  func(s *session.Session) any { return a.sessionOf(s, connected[s.ID]) },
-		MessageJSON:  func(s *session.Session, m *session.Numbered) any { return messageOf(m, s.Inherited) },
+		SessionJSON: func(s *session.Session) any {
+			out := a.sessionOf(s, connected[s.ID])
+			if s.ID == id {
+				out.WithSubagents = family
+			}
+			return out
+		},
+		MessageJSON: func(s *session.Session, m *session.Numbered) any { return messageOf(m, s.Inherited) },
 	}
 	subagents, err := a.Store.Descendants(ctx, id)
 	for i := range subagents { // what one copied from its parent is in the file already

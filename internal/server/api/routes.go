@@ -33,6 +33,7 @@ func (a *API) registerRoutes() {
 	route(all, "GET /api/agents/{id}/forks", "listForks", "List the sessions that were forked from a session", a.listForks)
 	route(all, "GET /api/search", "search", "Find words in any conversation", a.search)
 	route(all, "GET /api/search/facets", "listFacets", "List the projects and branches to filter by", a.listFacets)
+	register(all, "GET /api/usage", "getUsage", "Sum up tokens and cost by period, project, model or session; by default of all time", a.getUsage)
 	route(all, "GET /api/stats", "getStats", "Sum up time, waits, tokens and failures; by default of the last 30 days", a.getStats)
 	register(all, "GET /api/agents/{id}/export", "exportSession", "Download a session as Markdown, JSON, one HTML file or the agent's own files", a.exportSession)
 	route(all, "GET /api/agents/{id}/resume", "getResume", "Get the command that resumes a session, or 409 not_resumable", a.getResume)
@@ -88,6 +89,7 @@ func (a *API) registerRoutes() {
 	route(adminTo("pair devices"), "POST /api/pairings", "createPairing", "Make a single-use sign-in code (admin only)", a.createPairing)
 
 	describeExport(a.huma.OpenAPI())
+	describeUsage(a.huma.OpenAPI())
 	describeStop(a.huma.OpenAPI())
 	describeTurns(a.huma.OpenAPI())
 	describePush(a.huma.OpenAPI())

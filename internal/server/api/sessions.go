@@ -109,8 +109,7 @@ func (a *API) getSession(ctx context.Context, in *IDPath) (*wire.Session, error)
 		return nil, err
 	}
 	out := a.sessionOf(&record.Session, connected)
-	subagents, count, err := a.Store.UsedBySubagents(ctx, a.Prices, in.ID)
-	out.WithSubagents = familyOf(store.Used{Tokens: record.Tokens, Cost: store.CostOf(a.Prices, record.Spending)}, subagents, count)
+	out.WithSubagents, err = a.family(ctx, &record.Session)
 	return &out, err
 }
 

@@ -1,19 +1,17 @@
 package agent
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/tidwall/gjson"
 
 	"whowaits/internal/session"
 )
 
 // writtenWhole is the note on a file whose former content is not known.
-const writtenWhole = "written whole"
+const writtenWhole = session.NoteWhole
 
 // Marked returns the lines of text as a hunk has them, each after mark.
 func Marked(mark, text string) string {
@@ -21,6 +19,16 @@ func Marked(mark, text string) string {
 		return ""
 	}
 	return mark + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+mark) + "\n"
+}
+
+// Whole returns the edit that gives a file this content or, with session.NoteDeleted, takes it away.
+func Whole(path, note, content string) session.FileEdit {
+	unended := content != "" && !strings.HasSuffix(content, "\n")
+	hunk := session.Hunk{New: 1, Lines: Marked("+", content), NewUnended: unended}
+	if note == session.NoteDeleted {
+		hunk = session.Hunk{Old: 1, Lines: Marked("-", content), OldUnended: unended}
+	}
+	return session.FileEdit{Path: path, Note: note, Hunks: []session.Hunk{hunk}}
 }
 
 // Compare returns how two texts differ, with this many lines of context. The hunks have
@@ -68,6 +76,7 @@ func readHunks(text string) (hunks []session.Hunk) {
 		hunk = session.Hunk{}
 		lines.Reset()
 	}
+	var mark byte // of the line before
 	for line := range strings.Lines(text) {
 		switch {
 		case strings.HasPrefix(line, "@@"):
@@ -78,8 +87,11 @@ func readHunks(text string) (hunks []session.Hunk) {
 				line = line[len(m[0]):]
 			}
 			hunk.Heading = strings.TrimSpace(strings.TrimPrefix(line, "@@"))
-		case line[0] == '\\' || strings.HasPrefix(line, "*** "): // remarks, such as on the end of the file
+		case line[0] == '\\': // No newline at end of file
+			hunk.OldUnended, hunk.NewUnended = hunk.OldUnended || mark != '+', hunk.NewUnended || mark != '-'
+		case strings.HasPrefix(line, "*** "): // a remark in a patch
 		default:
+			mark = line[0]
 			if !strings.ContainsAny(line[:1], "+- ") {
 				lines.WriteByte(' ')
 			}
@@ -89,23 +101,6 @@ func readHunks(text string) (hunks []session.Hunk) {
 	}
 	end()
 	return hunks
-}
-
-// Applied returns the Action of a result that gives the unified diff of what was done to a file. It is
-// nil for a file that was new, of which the call says as much.
-func Applied(path, diff string) *session.Action {
-	if hunks := Hunks(diff); path != "" && len(hunks) > 0 && hunks[0].Old > 0 {
-		return session.EditAction(session.FileEdit{Path: path, Hunks: hunks})
-	}
-	return nil
-}
-
-// Displayed is Applied for a resultDisplay, in the form that Gemini CLI set.
-func Displayed(display gjson.Result) *session.Action {
-	if !display.IsObject() || display.Get("truncatedForSession").Bool() {
-		return nil
-	}
-	return Applied(cmp.Or(display.Get("filePath").Str, display.Get("fileName").Str), display.Get("fileDiff").Str)
 }
 
 var (
@@ -127,11 +122,11 @@ func readPatch(text string) (edits []session.FileEdit, around string) {
 		edit := session.FileEdit{Path: patch[at[4]:at[5]], Hunks: readHunks(patch[at[1]:end])}
 		switch verb := patch[at[2]:at[3]]; {
 		case at[6] >= 0:
-			edit.Note = "moved to " + patch[at[6]:at[7]]
+			edit.Note = session.NoteMovedTo + patch[at[6]:at[7]]
 		case verb == "Delete":
-			edit.Note = "deleted"
+			edit.Note = session.NoteDeleted
 		case verb == "Add":
-			edit.Note = "new"
+			edit.Note = session.NoteNew
 			if len(edit.Hunks) > 0 {
 				edit.Hunks[0].New = 1
 			}

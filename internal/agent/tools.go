@@ -129,11 +129,11 @@ func editAction(tool string, in fields) *session.Action {
 		return made(edit, path.name, before.name, after.name)
 	}
 	if cell := in.get("new_source"); cell.isText() {
-		edit[0].Note, edit[0].Hunks = "one cell, written whole", []session.Hunk{{Lines: Marked("+", cell.Str)}}
+		edit[0].Note, edit[0].Hunks = session.NoteCell, []session.Hunk{{Lines: Marked("+", cell.Str)}}
 		return made(edit, path.name, cell.name)
 	}
 	if whole := in.get("content", "file_text"); whole.isText() && strings.HasSuffix(strings.TrimSuffix(tool, "_file"), "write") {
-		edit[0].Note, edit[0].Hunks = writtenWhole, []session.Hunk{{New: 1, Lines: Marked("+", whole.Str)}}
+		edit[0] = Whole(path.Str, session.NoteWhole, whole.Str)
 		return made(edit, path.name, whole.name)
 	}
 	for _, one := range in.get("edits").Array() {

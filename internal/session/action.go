@@ -1,6 +1,9 @@
 package session
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // ActionKind is what a tool does, whatever its agent calls it.
 type ActionKind string
@@ -31,6 +34,8 @@ type Action struct {
 	Plan    string     `cbor:"7,keyasint,omitempty" json:"plan,omitempty" doc:"In Markdown"`
 	Fields  []string   `cbor:"8,keyasint,omitempty" json:"fields,omitempty" doc:"The fields of the input that command, edits and plan stand for. An input that is no JSON object is the field input"`
 	Cut     bool       `cbor:"9,keyasint,omitempty" json:"cut,omitempty" doc:"On an ask: edits, plan, or the end of command or paths was left out"`
+
+	Unconfirmed bool `cbor:"10,keyasint,omitempty" json:"unconfirmed,omitempty" doc:"On a result: the record does not say how the call ended"`
 }
 
 // FileEdit is what an action does to one file.
@@ -38,6 +43,8 @@ type FileEdit struct {
 	Path  string `cbor:"1,keyasint" json:"path"`
 	Note  string `cbor:"2,keyasint,omitempty" json:"note,omitempty" doc:"What the hunks do not say, such as deleted"`
 	Hunks []Hunk `cbor:"3,keyasint,omitempty" json:"hunks,omitempty"`
+
+	Binary bool `cbor:"4,keyasint,omitempty" json:"binary,omitempty" doc:"Its lines had a NUL"`
 }
 
 // Hunk is a run of lines of a diff.
@@ -47,6 +54,9 @@ type Hunk struct {
 	Heading string `cbor:"3,keyasint,omitempty" json:"heading,omitempty" doc:"Code that it lies under"`
 	Options string `cbor:"4,keyasint,omitempty" json:"options,omitempty" doc:"How this one replacement is made, such as replace_all: true"`
 	Lines   string `cbor:"5,keyasint,omitempty" json:"lines" doc:"Each begins with +, - or a space, and ends with a line feed"`
+
+	OldUnended bool `cbor:"6,keyasint,omitempty" json:"old_unended,omitempty" doc:"Before the change, its last line ends the file with no line feed"`
+	NewUnended bool `cbor:"7,keyasint,omitempty" json:"new_unended,omitempty" doc:"The same after the change"`
 }
 
 // EditAction returns the action that makes edits, or nil if there are none.
@@ -95,6 +105,14 @@ func (a *Action) Size() (size int) {
 
 // Clean cleans the texts of a, which may be nil. It writes only those that need it, as a clean action may be shared.
 func (a *Action) Clean() {
+	if a == nil {
+		return
+	}
+	for i, e := range a.Edits {
+		if slices.ContainsFunc(e.Hunks, func(h Hunk) bool { return strings.Contains(h.Lines, "\x00") }) {
+			a.Edits[i].Binary = true
+		}
+	}
 	a.eachText(func(text *string) {
 		if cleaned := Clean(*text); cleaned != *text {
 			*text = cleaned

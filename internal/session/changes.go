@@ -80,6 +80,15 @@ type EditRef struct {
 	MessageID int    `json:"message_id"`
 }
 
+// TurnSummary is what a finished turn did. Its counts are those of ScopeTurn.
+type TurnSummary struct {
+	Files       int    `json:"files"`
+	Added       int    `json:"added" doc:"Lines"`
+	Removed     int    `json:"removed"`
+	Tests       string `json:"tests,omitempty" enum:"passed,failed" doc:"How its last test command ended; absent unless the record says"`
+	TestCommand string `json:"test_command,omitempty" doc:"That command, on one line"`
+}
+
 // NewChanges finishes the files of any scope: it sorts, folds, sums and bounds them. Given the path of
 // one, it keeps only that file, if it is there, with its hunks. Otherwise it drops all hunks.
 func NewChanges(files []ChangedFile, only string) Changes {

@@ -34,7 +34,12 @@ func EditsMade(call, result *Message) []FileEdit {
 	switch {
 	case result.Action != nil:
 		edits = result.Action.Edits
-	case call.Action != nil:
+		// Some results give only the file's name.
+		if asked := call.Action; len(edits) == 1 && asked != nil && len(asked.Edits) == 1 && !strings.ContainsAny(edits[0].Path, `/\`) {
+			edits = slices.Clone(edits)
+			edits[0].Path = asked.Edits[0].Path
+		}
+	case call.Action != nil && call.Action.Command == "": // a longer command may only mention a patch
 		edits = call.Action.Edits
 	}
 	if slices.ContainsFunc(edits, isPlan) {

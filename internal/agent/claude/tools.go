@@ -27,12 +27,34 @@ func applied(result gjson.Result) *session.Action {
 	if !result.IsObject() || !strings.Contains(result.Raw, `"structuredPatch"`) {
 		return nil
 	}
+	var kind, path, oldString, newString string
+	var original, content, patch gjson.Result
+	var all bool
+	agent.Pick(result, "type", &kind, "filePath", &path, "originalFile", &original, "content", &content, "structuredPatch", &patch,
+		"oldString", &oldString, "newString", &newString, "replaceAll", &all)
+	if kind == "create" && path != "" && content.Type == gjson.String {
+		return session.EditAction(agent.Whole(path, session.NoteNew, content.Str))
+	}
 	var diff strings.Builder
-	for _, hunk := range result.Get("structuredPatch").ForEach {
-		fmt.Fprintf(&diff, "@@ -%d +%d @@\n", hunk.Get("oldStart").Int(), hunk.Get("newStart").Int())
+	for _, hunk := range patch.ForEach {
+		oldStart := hunk.Get("oldStart").Int()
+		if hunk.Get("oldLines").Raw == "0" { // the file was empty, or not there
+			oldStart = 0
+		}
+		fmt.Fprintf(&diff, "@@ -%d +%d @@\n", oldStart, hunk.Get("newStart").Int())
 		for _, line := range hunk.Get("lines").ForEach {
 			diff.WriteString(line.Str + "\n")
 		}
 	}
-	return agent.Applied(result.Get("filePath").Str, diff.String())
+	// The patch has two spaces for each leading tab.
+	before, after := original.Str, content.Str
+	switch {
+	case original.Type != gjson.String, kind == "" && !strings.Contains(before, "\t") && !strings.Contains(newString, "\t"):
+		return agent.Applied(path, diff.String())
+	case kind == "" && all:
+		after = strings.ReplaceAll(before, oldString, newString)
+	case kind == "":
+		after = strings.Replace(before, oldString, newString, 1)
+	}
+	return agent.AppliedTo(path, diff.String(), before, after)
 }

@@ -80,6 +80,13 @@ func (p *parser) scriptFailed(r *record, s *runningScript, printed string) {
 // leave gives a result to a call whose script is over. A command may run on, even after Esc.
 func (p *parser) leave(r *record, c scriptCall, result session.Message) {
 	result.Kind, result.CallID = session.Result, c.ID
+	switch {
+	case result.Failed:
+	case c.Class == commands:
+		result.Action = &session.Action{Kind: session.ActionCommand, Unconfirmed: true}
+	case c.Class == patches && p.CommandEvents: // one that was applied has left an ending
+		result.Action = &session.Action{Kind: session.ActionEdit, Unconfirmed: true}
+	}
 	p.add(r, result)
 	if c.Class == commands && p.CommandEvents {
 		c.Failed = result.Failed

@@ -141,13 +141,13 @@ func freeformCall(id, tool, input string) session.Message {
 func fileEdit(path, kind, movedTo, text string) session.FileEdit {
 	switch kind {
 	case "add":
-		return session.FileEdit{Path: path, Note: "new", Hunks: []session.Hunk{{New: 1, Lines: agent.Marked("+", text)}}}
+		return agent.Whole(path, session.NoteNew, text)
 	case "delete":
-		return session.FileEdit{Path: path, Note: "deleted", Hunks: []session.Hunk{{Old: 1, Lines: agent.Marked("-", text)}}}
+		return agent.Whole(path, session.NoteDeleted, text)
 	}
 	edit := session.FileEdit{Path: path}
 	if movedTo != "" {
-		edit.Note, text = "moved to "+movedTo, strings.TrimSuffix(text, "\n\nMoved to: "+movedTo)
+		edit.Note, text = session.NoteMovedTo+movedTo, strings.TrimSuffix(text, "\n\nMoved to: "+movedTo)
 	}
 	edit.Hunks = agent.Hunks(text)
 	return edit

@@ -6,4 +6,5 @@ import "whowaits/internal/session"
 type Changes struct {
 	Scope session.Scope `json:"scope" enum:"turn,session,uncommitted,branch"`
 	session.Changes
+	Shared []Sharer `json:"shared_with,omitempty" doc:"Other live sessions in the same folder, or on the same files. Not with path"`
 }

@@ -18,7 +18,7 @@ import (
 
 // generateOnce fills dir unless an earlier run finished doing so.
 func generateOnce(ctx context.Context, root, dir string, sessions int) error {
-	if _, err := harness.ReadTruth(dir); err == nil {
+	if truth, err := harness.ReadTruth(dir); err == nil && len(truth.Edited) > 0 {
 		return nil
 	}
 	fmt.Fprintf(os.Stderr, "Generating %d sessions in %s, once\n", sessions, dir)

@@ -22,6 +22,11 @@ type Truth struct {
 	} `json:"totals"`
 	Planted  []Plant       `json:"planted"`
 	Sessions []TrueSession `json:"sessions"`
+	// Edited has the file names that the fewest and the most sessions edited.
+	Edited []struct {
+		Name     string `json:"name"`
+		Sessions int    `json:"sessions"`
+	} `json:"edited"`
 }
 
 // Plant is a rare word, with the ids of the sessions that hold it.

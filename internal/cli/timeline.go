@@ -77,13 +77,13 @@ type timelineLine struct {
 var gapCauses = map[string]string{"stopped": "whowaits was stopped", "crashed": "whowaits was killed or crashed", "asleep": "asleep or suspended"}
 
 func (p *timelinePage) lines() (lines []timelineLine) {
-	what := func(directory, title string) string {
-		return client.JoinKnown(": ", projectLabel(directory, ""), cmp.Or(title, untitled))
+	what := func(at wire.Location, directory, title string) string {
+		return client.JoinKnown(": ", projectLabel(cmp.Or(at.Project, directory), at.Branch), cmp.Or(title, untitled))
 	}
 	atLeast := func(s *wire.PartialSpan) string { return " at least " + duration(moment(s.Ended).Sub(moment(s.Began))) }
 	spans := p.unwatched.Spans
 	for _, e := range p.Entries {
-		line := timelineLine{e.TS, e.SessionID, e.Machine, e.Client, e.To, "first seen", what(e.Directory, e.Title)}
+		line := timelineLine{e.TS, e.SessionID, e.Machine, e.Client, e.To, "first seen", what(e.Location, e.Directory, e.Title)}
 		if e.From != "" {
 			line.was = "was " + e.From
 		}
@@ -103,7 +103,7 @@ func (p *timelinePage) lines() (lines []timelineLine) {
 		lines = append(lines, line)
 	}
 	for _, s := range spans {
-		line := timelineLine{s.Ended, s.SessionID, s.Machine, s.Client, "last watched", "", what(s.Directory, s.Title)}
+		line := timelineLine{s.Ended, s.SessionID, s.Machine, s.Client, "last watched", "", what(s.Location, s.Directory, s.Title)}
 		if s.GoneAt != 0 {
 			line.at, line.status = s.GoneAt, "gone when watching resumed"
 		}

@@ -54,6 +54,8 @@ type Options struct {
 	Agents agent.Set
 	// Active reports whether a device is still paired.
 	Active func(deviceID string) bool
+	// Excludes reports whether a folder is excluded from the history.
+	Excludes func(directory string) bool
 	// Relay reaches the sessions of other machines. It is nil unless the database is shared.
 	Relay Relay
 	// AwayMode is this machine's.

@@ -41,6 +41,9 @@ func (r *Request) Longest() time.Duration {
 	return LongestRequest
 }
 
+// EndsWithCaller reports whether r is long work that changes nothing, and so is of no use once its caller has left.
+func (r *Request) EndsWithCaller() bool { return r.Verb == readingGit }
+
 // Execute does a request on this machine, and never passes one on. The machine that
 // took it from the device has checked the role.
 func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err error) {
@@ -65,6 +68,8 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 		return serve(ctx, by, r, c.screen)
 	case pressing:
 		return serve(ctx, by, r, c.press)
+	case readingGit:
+		return serve(ctx, by, r, c.gitChanges)
 	case starting:
 		result, err = serve(ctx, by, r, c.start)
 	case listingChoices:

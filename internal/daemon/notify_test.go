@@ -74,7 +74,7 @@ func TestAWaitIsPushedOnceAndClearedAfterARestart(t *testing.T) {
 	r.claudeSays("s", "waiting", time.Now())
 	ask, header := r.nextPush()
 	equal(t, "push", ask, wire.PushPayload{
-		Kind: "ask", Title: "Needs you: claude in shop · migrate", Body: "Bash: migrate --password [redacted]",
+		Kind: "ask", Title: "Needs you: claude in shop (main) · migrate", Body: "Bash: migrate --password [redacted]",
 		Tag: header.Get("Topic"), Path: "/sessions/s", URL: "https://box.example/sessions/s", Sessions: []string{"s"},
 	})
 	equal(t, "urgency", header.Get("Urgency"), "high")

@@ -23,6 +23,8 @@ type Receiver struct {
 	link    *Link
 	perform func(context.Context, control.Request) (control.Result, error)
 	wake    sys.Signal
+
+	stops sync.Map // a context.CancelFunc for each request that is being done, by id
 }
 
 // NewReceiver returns a receiver that gives each request to perform.
@@ -31,6 +33,11 @@ func NewReceiver(link *Link, perform func(context.Context, control.Request) (con
 	link.On(requestTopic, func(machine string) {
 		if machine == "" || machine == link.Machine.ID {
 			r.wake.Raise()
+		}
+	})
+	link.On(leftTopic, func(id string) {
+		if stop, ours := r.stops.Load(id); ours {
+			stop.(context.CancelFunc)()
 		}
 	})
 	return r
@@ -79,7 +86,7 @@ func (r *Receiver) take(ctx context.Context, running *sync.WaitGroup) error {
 		running.Go(func() {
 			out := result{Refusal: unreachable(r.link.Machine)}
 			if session.Now().Sub(asked) < requestLife {
-				out = r.do(ctx, request.Request)
+				out = r.do(ctx, request.ID, request.Request)
 			}
 			if err := r.report(ctx, request.ID, out); err != nil {
 				slog.Warn("cannot tell another machine what became of its answer", "error", err)
@@ -89,7 +96,11 @@ func (r *Receiver) take(ctx context.Context, running *sync.WaitGroup) error {
 	return err
 }
 
-func (r *Receiver) do(ctx context.Context, encoded []byte) (out result) {
+func (r *Receiver) do(ctx context.Context, id string, encoded []byte) (out result) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	r.stops.Store(id, stop)
+	defer r.stops.Delete(id)
 	var request control.Request
 	err := json.Unmarshal(encoded, &request)
 	if err == nil {

@@ -20,6 +20,7 @@ import (
 const (
 	requestTopic = "errand" // its note is the machine that has one to take
 	resultTopic  = "result" // its note is the request's id
+	leftTopic    = "left"   // its note is the id of a request that is no longer wanted
 	// requestLife is how long a request may wait to be taken.
 	requestLife = 3 * time.Second
 	// lookEvery is how often a sender looks for the result, should no notice come.
@@ -54,8 +55,9 @@ func NewRelay(link *Link, fleet func() *live.Fleet) *Relay {
 	return r
 }
 
-// Send implements control.Relay. Like a delivery on this machine, it goes on if the caller leaves.
-func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request) (control.Result, error) {
+// Send implements control.Relay. Like a delivery on this machine, it goes on if the caller leaves, unless
+// the request ends with its caller.
+func (r *Relay) Send(caller context.Context, to session.Machine, e control.Request) (control.Result, error) {
 	if err := r.obstacle(to); err != nil {
 		return control.Result{}, err
 	}
@@ -66,12 +68,20 @@ func (r *Relay) Send(ctx context.Context, to session.Machine, e control.Request)
 	id, wake := uuid.NewString(), sys.NewSignal()
 	r.waiting.Store(id, wake)
 	defer r.waiting.Delete(id)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestLife+e.Longest()+time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), requestLife+e.Longest()+time.Second)
 	defer cancel()
 	if err := r.post(ctx, id, to, request); err != nil {
 		return control.Result{}, err
 	}
+	if e.EndsWithCaller() {
+		defer context.AfterFunc(caller, func() { r.withdraw(ctx, id) })()
+	}
 	return r.await(ctx, id, to, wake)
+}
+
+// withdraw keeps a request from being taken, or has it stopped. If that fails, the request runs to its end.
+func (r *Relay) withdraw(ctx context.Context, id string) {
+	_, _ = r.link.Pool.Exec(ctx, `WITH withdrawn AS (DELETE FROM errands WHERE id = $1) SELECT pg_notify($2, $3)`, id, channel, leftTopic+" "+id)
 }
 
 // obstacle says why a machine cannot be asked, if it cannot.

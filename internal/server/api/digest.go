@@ -69,7 +69,13 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, err
 	}
 	out.Waiting = a.liveRows(waiting)
 	out.Waited = wire.Waited{Seconds: float64(stored.WaitedMS) / 1000, Waits: stored.Waits, Unknown: stored.Unknown, AtLeast: stored.AtLeast}
-	return &out, nil
+	wanted := locations{}
+	for _, endings := range [][]wire.Ending{out.Finished, out.Failed, out.Vanished} {
+		for i, e := range endings {
+			wanted.want(e.ID, &endings[i].Location)
+		}
+	}
+	return &out, a.locate(ctx, wanted)
 }
 
 // withUnrecorded replaces a session's entry with its unseen result. One that

@@ -28,7 +28,14 @@ func (a *API) listGaps(ctx context.Context, in *gapsInput) (*wire.Gaps, error) {
 	stored, err := a.Store.Unwatched(ctx, session.TimelineFilter{
 		SessionID: session.Clean(in.SessionID), Machine: session.Clean(in.Machine), Since: since, Limit: maxGaps,
 	})
-	return &wire.Gaps{Gaps: wire.List(stored.Gaps, gapOf), Spans: wire.List(stored.Spans, partialSpanOf)}, err
+	if err != nil {
+		return nil, err
+	}
+	out, wanted := wire.Gaps{Gaps: wire.List(stored.Gaps, gapOf), Spans: wire.List(stored.Spans, partialSpanOf)}, locations{}
+	for i, s := range out.Spans {
+		wanted.want(s.SessionID, &out.Spans[i].Location)
+	}
+	return &out, a.locate(ctx, wanted)
 }
 
 func gapOf(g session.Gap) wire.Gap {

@@ -30,6 +30,7 @@ type listInput struct {
 	Query   string `query:"q" maxLength:"1000" doc:"Part of the title, directory, project, client or workspace, in any letter case"`
 	Project string `query:"project" maxLength:"4096" doc:"A project, in full; or any other folder, or the name of one, with those below it"`
 	ID      string `query:"id" maxLength:"1000" doc:"Part of the id; it finds archived sessions too"`
+	Changed string `query:"changed" maxLength:"4096" doc:"Only sessions that edited this file: its last parts, or a whole path, which stands for the same file in the project's other worktrees too"`
 	Parent  string `query:"parent" doc:"List this session's subagents instead"`
 	Machine string `query:"machine" doc:"A machine's name or id"`
 
@@ -47,6 +48,7 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*wire.SessionPag
 	filter.Archived, filter.Pinned, filter.Group = in.Archived, in.Pinned, session.Clean(in.Group)
 	filter.Client, filter.Machine = clientNamed(in.Client), session.Clean(in.Machine)
 	filter.Project = sys.Spelling(session.Clean(in.Project))
+	filter.Changed = in.Changed
 	if in.Before != "" {
 		filter.Before, filter.EndedAfter, err = parseListCursor(in.Before)
 		if err != nil {
@@ -69,6 +71,7 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*wire.SessionPag
 	if filter.Before == nil {
 		out.Running = a.sessions(page.Connected, filter.Connected)
 	}
+	addEdits(&out, page.Edits)
 	if page.More {
 		last := store.PositionOf(&page.Sessions[len(page.Sessions)-1])
 		// A running session that sorts below this page would be met again if it ended.

@@ -56,10 +56,17 @@ func (a *API) listTimeline(ctx context.Context, in *timelineInput) (*wire.Timeli
 	filter.Limit++
 	a.catchUp(ctx)
 	entries, err := a.Store.Timeline(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
 	entries, next := cutPage(entries, limit, func(last session.Transition) string {
 		return formatSeconds(last.At) + "|" + strconv.FormatInt(last.ID, 10)
 	})
-	return &wire.TimelinePage{Entries: wire.List(entries, a.entryOf), Next: next}, err
+	out, wanted := wire.TimelinePage{Entries: wire.List(entries, a.entryOf), Next: next}, locations{}
+	for i, e := range out.Entries {
+		wanted.want(e.SessionID, &out.Entries[i].Location)
+	}
+	return &out, a.locate(ctx, wanted)
 }
 
 func (a *API) entryOf(e session.Transition) wire.Entry {

@@ -14,11 +14,12 @@ type Digest struct {
 
 // Ending is how a session's last turn in the stretch ended.
 type Ending struct {
-	ID        string  `json:"id"`
-	Client    string  `json:"client"`
-	Machine   string  `json:"machine"`
-	Title     string  `json:"title"`
-	Directory string  `json:"directory"`
+	ID        string `json:"id"`
+	Client    string `json:"client"`
+	Machine   string `json:"machine"`
+	Title     string `json:"title"`
+	Directory string `json:"directory"`
+	Location
 	TS        float64 `json:"ts"`
 	Outcome   string  `json:"outcome,omitempty" enum:"completed,error,rate_limited"`
 	LastWords string  `json:"last_words,omitempty"`

@@ -16,14 +16,15 @@ type Gap struct {
 
 // PartialSpan is the watched part of a span whose start or end nobody saw.
 type PartialSpan struct {
-	SessionID string  `json:"session_id"`
-	Machine   string  `json:"machine"`
-	Client    string  `json:"client"`
-	Title     string  `json:"title"`
-	Directory string  `json:"directory"`
-	Status    string  `json:"status" enum:"working,blocked,done,idle,unknown"`
-	Began     float64 `json:"began"`
-	Ended     float64 `json:"ended"`
-	Cut       bool    `json:"cut" doc:"A gap began at ended. Otherwise its start is unknown, and an entry with no prev_ms ends it"`
-	GoneAt    float64 `json:"gone_at,omitempty" doc:"When watching resumed, if the session had by then ended in mid-turn"`
+	SessionID string `json:"session_id"`
+	Machine   string `json:"machine"`
+	Client    string `json:"client"`
+	Title     string `json:"title"`
+	Directory string `json:"directory"`
+	Location
+	Status string  `json:"status" enum:"working,blocked,done,idle,unknown"`
+	Began  float64 `json:"began"`
+	Ended  float64 `json:"ended"`
+	Cut    bool    `json:"cut" doc:"A gap began at ended. Otherwise its start is unknown, and an entry with no prev_ms ends it"`
+	GoneAt float64 `json:"gone_at,omitempty" doc:"When watching resumed, if the session had by then ended in mid-turn"`
 }

@@ -113,7 +113,7 @@ function LaneRow(props: { lane: Lane; gaps: Gap[]; start: number; end: number; m
         <StatusIcon state={lane.live ?? { status: lane.exited ? "gone" : "unknown" }} />
         <RowLink id={lane.id} session={lane} />
         <span class="quiet clip">
-          <Place machine={lane.machine} directory={lane.directory} />
+          <Place machine={lane.machine} directory={lane.directory} branch={lane.branch} />
         </span>
       </span>
       <div class="track">

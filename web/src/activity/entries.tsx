@@ -122,7 +122,12 @@ function Name({ of }: { of: Entry | PartialSpan }) {
     <span class="name">
       <RowLink id={of.session_id} session={of} />
       <span class="quiet clip">
-        <Place machine={of.machine} directory={of.directory} />
+        <Place
+          machine={of.machine}
+          directory={of.directory}
+          project={of.project}
+          branch={of.branch}
+        />
       </span>
     </span>
   );

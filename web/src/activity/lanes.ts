@@ -25,7 +25,9 @@ export interface Lane {
   /** Whether the last that we know of it is that it has gone. */
   exited: boolean;
   machine: string;
+  /** Its project, or else its folder. */
   directory: string;
+  branch?: string;
   live?: Live;
   /** Oldest first, never overlapping. One that began before all we know starts at -Infinity. */
   spans: Span[];
@@ -64,7 +66,8 @@ export function buildLanes(
       title: about?.title ?? "",
       exited: steps.at(-1)?.exits === true,
       machine: about?.machine ?? "",
-      directory: about?.directory ?? "",
+      directory: about?.project || (about?.directory ?? ""),
+      branch: about?.branch,
       live: row,
       spans: spansOf(steps, row, now),
       failures: failuresOf(own, cut),

@@ -179,3 +179,4 @@ CREATE TABLE edits (
     PRIMARY KEY (session, seq, path)
 );
 CREATE INDEX edits_by_path ON edits (path, session, seq);
+CREATE INDEX sessions_in_worktrees ON sessions (project, worktree) WHERE worktree <> '' AND worktree <> project;

@@ -190,3 +190,4 @@ CREATE TABLE edits (
     PRIMARY KEY (session, seq, path)
 ) WITHOUT ROWID;
 CREATE INDEX edits_by_path ON edits (path, session, seq);
+CREATE INDEX sessions_in_worktrees ON sessions (project, worktree) WHERE worktree <> '' AND worktree <> project;

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"whowaits/internal/auth"
+	"whowaits/internal/history/cost"
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
@@ -35,6 +36,9 @@ type Rules struct {
 	Grace    time.Duration // how long a need lasts before it is sent
 	Reminder time.Duration // when an open ask is sent once more; zero for never
 	Burst    time.Duration // the least time between two messages
+	// LimitPercent of a usage window, and DailyCost in dollars, are each notified once. Zero means never.
+	LimitPercent int
+	DailyCost    float64
 	// PublicURL starts every link. It may be empty.
 	PublicURL string
 }
@@ -44,6 +48,7 @@ type Options struct {
 	Rules
 	LiveView LiveView
 	Store    *store.Store
+	Prices   *cost.Table
 	// Senders are the targets that the settings name. Devices add their own.
 	Senders []channel.Sender
 	// Active reports whether a device is still paired.
@@ -115,6 +120,9 @@ func (n *Notifier) restore(ctx context.Context) ([]store.NotifyMark, error) {
 // Run notifies until ctx ends, and returns once every delivery has stopped.
 func (n *Notifier) Run(ctx context.Context) {
 	defer n.workers.Wait()
+	if n.LimitPercent > 0 || n.DailyCost > 0 {
+		n.workers.Go(func() { n.watchUsage(ctx) })
+	}
 	// A subscription ends when we fall behind and are dropped, or the hub stops.
 	n.follow(ctx)
 	for sys.Sleep(ctx, 100*time.Millisecond) {

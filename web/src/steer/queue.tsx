@@ -55,6 +55,7 @@ function Item(props: { sessionId: string; item: Schemas["QueueItem"]; replies: b
       <p class="note">
         <span class="tag">{item.held ? "held" : "queued"}</span> from {plain(item.device)}{" "}
         <time>{moment(item.queued_at)}</time>
+        {item.not_before && !item.held && `, goes at ${moment(item.not_before)}`}
       </p>
       {canAct && (
         // Keyed, so that Remove never turns into Send or Discard under a finger.

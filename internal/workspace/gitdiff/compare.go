@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"whowaits/internal/session"
 )
@@ -110,6 +113,7 @@ func (c change) file(d difference) session.ChangedFile {
 	f := session.ChangedFile{
 		Path: session.Clean(c.path), OldPath: session.Clean(d.oldPath), Status: session.FileModified,
 		Added: d.added, Removed: d.removed, Binary: d.binary, Folded: c.generated || c.skipped != "",
+		Version: strconv.FormatUint(xxhash.Sum64String(fmt.Sprint(d.old, c.new, c.written.UnixNano())), 36),
 	}
 	switch {
 	case d.oldPath != "":

@@ -50,13 +50,13 @@ func (s *shadow) inspect(ctx context.Context, base string, changes []change) ([]
 
 // measure adds one of c's sides to its size, and skips c if that side is unfit to be read.
 func (c *change) measure(s side, folder *os.Root, blobSizes map[string]int64) {
-	if !s.exists() || s.mode == modeSubmodule {
+	if !s.exists() || s.mode == modeSubmodule || c.skipped != "" {
 		return
 	}
 	size, present := blobSizes[s.id]
 	obstacle := ""
 	if s.inFolder() {
-		size, obstacle = fileSize(folder, c.path)
+		size, c.written, obstacle = look(folder, c.path)
 	} else if !present {
 		obstacle = "this clone lacks its content, and whowaits fetches nothing"
 	}
@@ -69,24 +69,30 @@ func (c *change) measure(s side, folder *os.Root, blobSizes map[string]int64) {
 	c.size += size
 }
 
-// fileSize returns the size of a file that git can read, or else why it cannot.
-func fileSize(folder *os.Root, path string) (size int64, obstacle string) {
+// look returns the size and time of a file that git can read, or else why it cannot.
+func look(folder *os.Root, path string) (size int64, written time.Time, obstacle string) {
 	info, err := folder.Lstat(path)
 	if err == nil && info.Mode().IsRegular() {
-		var file *os.File
-		if file, err = folder.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-			_ = file.Close()
-		}
+		err = tryOpen(folder, path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist): // it has just been deleted
-		return 0, ""
 	case err != nil:
-		return 0, "it cannot be read"
+		obstacle = "it cannot be read"
 	case !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink:
-		return 0, "it is a pipe, a socket or a device"
+		obstacle = "it is a pipe, a socket or a device"
+	default:
+		size, written = info.Size(), info.ModTime()
 	}
-	return info.Size(), ""
+	return size, written, obstacle
+}
+
+func tryOpen(folder *os.Root, path string) error {
+	file, err := folder.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // blobSizes leaves out the objects that the repository lacks.

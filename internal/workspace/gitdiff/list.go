@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"whowaits/internal/session"
 )
@@ -19,8 +20,9 @@ type change struct {
 	old, new                       side
 	untracked, conflict, generated bool
 	// filter is that of a file which git would store as a program's output. Only that can be compared with what is stored.
-	filter string
-	size   int64 // of both sides
+	filter  string
+	size    int64     // of both sides
+	written time.Time // if its new side is in the folder
 	// skipped says why its sides are not to be compared.
 	skipped string
 }
@@ -77,7 +79,7 @@ func withUntracked(changes []change, untracked []string) []change {
 		path, nested := strings.CutSuffix(entry, "/")
 		c := change{path: path, new: side{mode: modePlain}, untracked: true}
 		if nested {
-			c.new.mode, c.skipped = modeSubmodule, "not added to this repository"
+			c.skipped = "a repository of its own"
 		}
 		if i, ok := at[path]; ok { // it was taken out of the index only
 			c.old = changes[i].old
@@ -94,7 +96,7 @@ func (s *shadow) withoutExcluded(changes []change) []change {
 	excluded := map[string]bool{}
 	return slices.DeleteFunc(changes, func(c change) bool {
 		dir := filepath.Join(s.repo.top, c.path)
-		if c.old.mode != modeSubmodule && c.new.mode != modeSubmodule {
+		if c.old.mode != modeSubmodule && c.new.mode != modeSubmodule && c.skipped == "" { // those are folders themselves
 			dir = filepath.Dir(dir)
 		}
 		if _, known := excluded[dir]; !known {

@@ -3,11 +3,13 @@ package gitdiff
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/workspace"
 )
 
@@ -76,7 +78,7 @@ func (r *repository) locate(ctx context.Context) error {
 		switch said := strings.ToLower(f.stderr); {
 		case strings.Contains(said, "safe.directory"):
 			return session.Refuse(session.Conflict, "repository_not_owned", "%s belongs to another user; git reads it only once safe.directory names it", r.top)
-		case strings.Contains(said, "not a git repository"):
+		case strings.Contains(said, "not a git repository") || strings.Contains(said, "gitfile"):
 			return session.Refuse(session.Conflict, "not_a_repository", "the .git in %s leads to no repository", r.top)
 		}
 	}
@@ -88,15 +90,34 @@ func (r *repository) locate(ctx context.Context) error {
 		return session.Refuse(session.Conflict, "not_a_repository", "the repository at %s is bare, or its core.worktree names another folder", r.top)
 	}
 	commonDir, err := r.git.line(ctx, "rev-parse", "--git-common-dir")
-	r.gitDir, r.commonDir = r.whole(gitDir), r.whole(commonDir)
+	r.gitDir, r.commonDir = whole(r.top, gitDir), whole(r.top, commonDir)
+	if err == nil && r.borrowed() {
+		return session.Refuse(session.Conflict, "not_a_repository", "the .git in %s leads to the repository of another folder; if it is a worktree that was moved, run git worktree repair there", r.top)
+	}
 	return err
 }
 
-func (r *repository) whole(path string) string {
-	if filepath.IsAbs(path) {
-		return path
+// borrowed reports whether the git folder is another checkout's, all of whose files would then show as deleted.
+func (r *repository) borrowed() bool {
+	if r.gitDir == r.commonDir {
+		return filepath.Base(r.gitDir) == ".git" && filepath.Dir(r.gitDir) != r.top
 	}
-	return filepath.Join(r.top, path)
+	// A repository has a folder for each of its worktrees, with the way back to that.
+	file, err := sys.Open(filepath.Join(r.gitDir, "gitdir"))
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	back, _ := io.ReadAll(io.LimitReader(file, 64<<10))
+	return !sys.Within(r.gitDir, r.commonDir) || whole(r.gitDir, filepath.Dir(strings.TrimSpace(string(back)))) != r.top
+}
+
+// whole returns the canonical form of a path that may be relative to dir.
+func whole(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return workspace.Canonical(path)
 }
 
 // userFile returns the file that a setting names, or else git's default for it.

@@ -42,6 +42,7 @@ func newShadow(repo *repository) (*shadow, error) {
 	s.git = repo.git.with(
 		"GIT_DIR="+dir, "GIT_WORK_TREE="+repo.top,
 		`GIT_ALTERNATE_OBJECT_DIRECTORIES="`+cQuoted.Replace(filepath.Join(repo.commonDir, "objects"))+`"`,
+		"GIT_ALLOC_LIMIT=512m", // to see if it has changed, git may convert the line endings of a file of any size
 		// Before 2.32, only HOME and XDG_CONFIG_HOME keep git from the user's settings.
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+filepath.Join(dir, "none"), "HOME="+dir, "XDG_CONFIG_HOME="+dir,
 	)

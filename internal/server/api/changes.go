@@ -15,6 +15,18 @@ type changesInput struct {
 
 func (a *API) getChanges(ctx context.Context, in *changesInput) (*wire.Changes, error) {
 	a.catchUp(ctx)
-	_, err := a.Store.Record(ctx, in.ID)
-	return &wire.Changes{Scope: in.Scope, Changes: session.NewChanges(nil, in.Path)}, err
+	record, err := a.Store.Record(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	out := &wire.Changes{Scope: in.Scope}
+	if in.Scope.FromGit() {
+		out.Changes = session.NewChanges(nil, in.Path)
+	} else {
+		out.Changes, err = a.Store.Changes(ctx, in.ID, in.Scope, in.Path)
+	}
+	if err == nil && in.Path == "" {
+		out.Shared, err = a.sharers(ctx, &record.Session)
+	}
+	return out, err
 }

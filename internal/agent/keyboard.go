@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ type Keyboard struct {
 	Stop []session.Key
 	// StopNeedsEmpty says that Stop would act on a Draft, and not on the turn.
 	StopNeedsEmpty bool
+	// LimitMenu, if set, matches a screen that ends with the menu which the agent opens when it hits a limit. Escape must close that.
+	LimitMenu *regexp.Regexp
 	// Detached says that a session's process may have no terminal, and be the child of the one that draws the screen.
 	Detached bool
 }

@@ -82,13 +82,7 @@ func New(o Options) *Controller {
 		c.sources[feed.Name()] = feed
 	}
 	c.terminals = terminal.New(o.Hub, o.Agents, feeds)
-	c.queue = queue.New(o.Hub, o.Prompts, func(ctx context.Context, p session.QueuedPrompt) error {
-		if !o.Active(p.DeviceID) {
-			return errRevoked
-		}
-		_, err := c.sendNow(ctx, p)
-		return err
-	})
+	c.queue = queue.New(o.Hub, o.Prompts, c.sendQueued, c.hostAgain)
 	if o.Host != nil {
 		o.Host.OnQueue(c.queue.Hosted)
 	}

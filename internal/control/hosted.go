@@ -78,6 +78,9 @@ func (c *Controller) Close(ctx context.Context, by auth.Device, id, client strin
 	_, err := c.apply(ctx, by, func() (session.Act, error) {
 		return session.Act{SessionID: id, Decision: session.Closed}, c.Host.Close(context.WithoutCancel(ctx), id, client)
 	})
+	if err == nil {
+		c.queue.Closed(context.WithoutCancel(ctx), id)
+	}
 	return err
 }
 

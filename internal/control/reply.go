@@ -39,10 +39,15 @@ func (c *Controller) replyOnce(ctx context.Context, by auth.Device, r Request) (
 	if strings.TrimSpace(p.Text) == "" {
 		return session.Act{}, session.Refuse(session.Invalid, "empty_reply", "there is no text to send")
 	}
-	if r.ID == "" {
-		return c.reply(ctx, by, p, r.Queue)
+	reply := func() (session.Act, error) { return c.reply(ctx, by, p, r.Queue) }
+	if r.NotBefore != 0 {
+		p.NotBefore = r.NotBefore
+		reply = func() (session.Act, error) { return c.schedule(ctx, by, p) }
 	}
-	return c.once(ctx, by, r, func() (session.Act, error) { return c.reply(ctx, by, p, r.Queue) })
+	if r.ID == "" {
+		return reply()
+	}
+	return c.once(ctx, by, r, reply)
 }
 
 // reply sends what p says, or stores it as a new prompt. The record has it once the agent or the host does.
@@ -60,7 +65,7 @@ func (c *Controller) reply(ctx context.Context, by auth.Device, p session.Queued
 	if p.Blocks != "" {
 		return act, session.Refuse(session.Conflict, "not_replyable", "the prompt has attachments, which only a hosted session takes")
 	}
-	p = session.QueuedPrompt{ID: uuid.NewString(), SessionID: p.SessionID, Text: p.Text, QueuedAt: session.Now(), DeviceID: by.ID, DeviceName: by.Name}
+	p = stamped(session.QueuedPrompt{SessionID: p.SessionID, Text: p.Text}, by)
 	stored, err := c.queue.Offer(ctx, p, mayWait, func(ctx context.Context, p session.QueuedPrompt) (err error) {
 		act, err = c.sendNow(ctx, p)
 		return err
@@ -69,6 +74,17 @@ func (c *Controller) reply(ctx context.Context, by auth.Device, p session.Queued
 		return replyAct(by, p.SessionID, p.Text, p.QueuedAt, p.ID), nil
 	}
 	return act, err
+}
+
+// stamped returns p as a new prompt of a device.
+func stamped(p session.QueuedPrompt, by auth.Device) session.QueuedPrompt {
+	p.ID, p.QueuedAt, p.DeviceID, p.DeviceName = uuid.NewString(), session.Now(), by.ID, by.Name
+	return p
+}
+
+// senderOf returns the device that queued p.
+func senderOf(p session.QueuedPrompt) auth.Device {
+	return auth.Device{ID: p.DeviceID, Name: p.DeviceName, Role: auth.Operator}
 }
 
 // replyAct returns the result of a reply that is not to be recorded now.
@@ -97,8 +113,7 @@ func (c *Controller) sendNow(ctx context.Context, p session.QueuedPrompt) (sessi
 	} else if row.Status == session.Blocked {
 		return session.Act{}, session.ErrDialogOpen
 	}
-	by := auth.Device{ID: p.DeviceID, Name: p.DeviceName, Role: auth.Operator}
-	return c.apply(ctx, by, func() (session.Act, error) {
+	return c.apply(ctx, senderOf(p), func() (session.Act, error) {
 		err := deliver(ctx, func(ctx context.Context) error {
 			observation, _ := c.Hub.Replier(p.SessionID)
 			if source, replies := c.sources[observation.Route].(session.Replier); replies {

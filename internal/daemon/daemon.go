@@ -29,6 +29,7 @@ import (
 	"whowaits/internal/server"
 	"whowaits/internal/server/api"
 	"whowaits/internal/session"
+	"whowaits/internal/source/hook"
 	"whowaits/internal/sys/datadir"
 	"whowaits/internal/sys/version"
 	"whowaits/internal/workspace"
@@ -196,7 +197,10 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	})
 	d.tasks.Go(func() { controller.Run(hubCtx) }) // it stores the prompts that the host gives up
 	d.startUpkeep(ctx, storage)
-	notifier, err := d.startNotifier(ctx, o.Settings, history)
+	lines := hook.Lines{Data: o.Settings.Data, Agents: agents, SetContexts: d.Hub.SetContexts, SaveLimits: history.SaveLimits}
+	d.tasks.Go(func() { lines.Run(ctx) })
+	prices := cost.New(o.Settings.Prices)
+	notifier, err := d.startNotifier(ctx, o.Settings, history, prices)
 	return api.Options{
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,
@@ -204,7 +208,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 		Control:   controller,
 		Doctor:    examiner,
 		Takeout:   kept,
-		Prices:    cost.New(o.Settings.Prices),
+		Prices:    prices,
 		Projects:  projects,
 		Notifier:  notifier,
 	}, err

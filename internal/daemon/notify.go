@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"whowaits/internal/config"
+	"whowaits/internal/history/cost"
 	"whowaits/internal/history/store"
 	"whowaits/internal/notify"
 	"whowaits/internal/notify/channel"
@@ -12,7 +13,7 @@ import (
 	"whowaits/internal/notify/webhook"
 )
 
-func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, history *store.Store) (*notify.Notifier, error) {
+func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, history *store.Store, prices *cost.Table) (*notify.Notifier, error) {
 	s, public := &settings.Notify, settings.Remote.PublicURL
 	senders, err := notifySenders(s)
 	if err != nil {
@@ -27,8 +28,11 @@ func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, h
 		return nil, err
 	}
 	notifier, err := notify.New(ctx, notify.Options{
-		Rules:    notify.Rules{Events: s.Events, Grace: s.Grace, Reminder: s.Reminder, Burst: s.Burst, PublicURL: public},
-		LiveView: d.Hub.Own(), Store: history, Senders: senders, Active: d.Gate.Active, PushContact: contact,
+		Rules: notify.Rules{
+			Events: s.Events, Grace: s.Grace, Reminder: s.Reminder, Burst: s.Burst, PublicURL: public,
+			LimitPercent: s.LimitPercent, DailyCost: s.DailyCost,
+		},
+		LiveView: d.Hub.Own(), Store: history, Prices: prices, Senders: senders, Active: d.Gate.Active, PushContact: contact,
 		Memo: memo, Several: d.hasCompany,
 	})
 	if err != nil {

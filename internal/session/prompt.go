@@ -17,6 +17,8 @@ type QueuedPrompt struct {
 	// ResumeBy is the time until which a daemon that starts may let it go on waiting. A copy of
 	// the database has none, since the prompt may have been sent after the copy was made.
 	ResumeBy Time `json:"-"`
+	// Elsewhere says that another machine stored it.
+	Elsewhere bool `json:"-"`
 }
 
 // Receipt is what became of a request that had an id. It has no words of the session.

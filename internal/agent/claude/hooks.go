@@ -23,7 +23,7 @@ func hooks(home string) *agent.Hooks {
 			"SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PostToolBatch",
 			"Notification", "Stop", "StopFailure", "SubagentStart", "SubagentStop", "SessionEnd",
 		},
-		Timeout: 5, PIDVariable: "CLAUDE_PID", Translate: translate,
+		Timeout: 5, PIDVariable: "CLAUDE_PID", Translate: translate, StatusLine: statusLine,
 		OffSwitch:  agent.Setting{Name: "disableAllHooks", Value: "true"},
 		AskTimeout: int(agent.AskTime.Seconds()), AwaitsReplies: true,
 		Prompting: func(pid int) (bool, bool) { return prompting(sessions, pid) },

@@ -18,6 +18,8 @@ var keyboard = &agent.Keyboard{
 	LineBreak: "\x1b[106;5u", MostPastes: 300,
 	Submit: []session.Key{"C-x", "C-s"},
 	Stop:   []session.Key{session.Escape},
+
+	LimitMenu: regexp.MustCompile(`What do you want to do\?\s+(?:.*\n){0,4}[ ❯]*\d\. Stop and wait for limit to reset\s+(?:.*\n){0,8} *Enter to confirm · Esc to cancel\s*$`),
 }
 
 var (

@@ -4,6 +4,8 @@
 // when a user sends it. Whatever was not foreseen when it was queued has it held. It is stored as
 // held before it is sent, so that a crash can neither lose it nor send it again.
 //
+// One that waits may also have a time, before which it does not go: see timed.go.
+//
 // The queue of a session that is live here is in memory, and the store follows. That of any other
 // session is read for each request. The lock is taken after the host's and before the hub's,
 // and is never held across I/O.
@@ -33,15 +35,19 @@ var (
 // Send gives a session a prompt. After a session.Refusal of any kind but AgentFailed the agent has nothing of it.
 type Send func(ctx context.Context, p session.QueuedPrompt) error
 
+// Host continues the stored session of a prompt, in its folder.
+type Host func(ctx context.Context, p session.QueuedPrompt, directory string) error
+
 // Queue has the prompts of all sessions.
 type Queue struct {
 	hub       *live.Hub
 	store     Store
 	send      Send
+	host      Host
 	startedAt time.Time
-	// looking wakes the loop that sends, and storing the one that reads and writes.
-	looking, storing sys.Signal
-	storeLock        chan struct{} // orders the reads and writes
+	// looking wakes the loop that sends, storing the one that reads and writes, and scheduled the one that watches the clock.
+	looking, storing, scheduled sys.Signal
+	storeLock                   chan struct{} // orders the reads and writes
 
 	mu      sync.Mutex
 	lines   map[string]*line // by session
@@ -70,6 +76,7 @@ type line struct {
 
 type item struct {
 	session.QueuedPrompt
+	timing
 	hosted  bool // the host has it, and sends it
 	sending bool
 	gone    bool
@@ -83,13 +90,13 @@ type item struct {
 func (it *item) held() bool { return it.Problem != "" }
 
 // waits reports whether it is for the Queue to send it.
-func (it *item) waits() bool { return !it.held() && !it.hosted && !it.sending }
+func (it *item) waits() bool { return !it.held() && !it.hosted && !it.sending && !it.early }
 
 // New returns a Queue that calls send for each prompt whose time has come.
-func New(hub *live.Hub, store Store, send Send) *Queue {
+func New(hub *live.Hub, store Store, send Send, host Host) *Queue {
 	return &Queue{
-		hub: hub, store: store, send: send, startedAt: time.Now(),
-		looking: sys.NewSignal(), storing: sys.NewSignal(), storeLock: make(chan struct{}, 1),
+		hub: hub, store: store, send: send, host: host, startedAt: time.Now(),
+		looking: sys.NewSignal(), storing: sys.NewSignal(), scheduled: sys.NewSignal(), storeLock: make(chan struct{}, 1),
 		lines: map[string]*line{}, unsaved: map[string]*item{}, unread: map[string]bool{},
 	}
 }

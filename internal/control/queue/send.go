@@ -91,7 +91,7 @@ func (q *Queue) enqueue(ctx context.Context, l *line, p session.QueuedPrompt) er
 		return err
 	}
 	p.ResumeBy = p.QueuedAt.Add(resumeWithin)
-	it := &item{QueuedPrompt: p}
+	it := &item{QueuedPrompt: p, timing: timing{early: p.NotBefore != 0}}
 	q.mu.Lock()
 	if row := q.hub.Own().Row(l.sessionID); row != nil {
 		it.waitFor(row)
@@ -182,6 +182,7 @@ func (q *Queue) Stop(sessionID string, stop func() error) error {
 		defer q.mu.Unlock()
 		l.stopping = true
 		q.holdLocked(l, outcomeProblems[session.Cancelled])
+		q.holdTimedLocked(l, outcomeProblems[session.Cancelled])
 	}
 	return err
 }

@@ -25,6 +25,8 @@ const (
 type Store interface {
 	Prompts(ctx context.Context, sessionID string) ([]session.QueuedPrompt, error)
 	SessionsWithPrompts(ctx context.Context) ([]string, error)
+	TimedPrompts(ctx context.Context) ([]session.QueuedPrompt, error)
+	Record(ctx context.Context, id string) (session.Record, error)
 	SavePrompts(ctx context.Context, prompts []session.QueuedPrompt, gone []string) error
 	// WasDeleted answers from memory.
 	WasDeleted(sessionID string) bool
@@ -127,12 +129,15 @@ func (q *Queue) read(ctx context.Context, l *line) error {
 }
 
 // adoptLocked adds a prompt from the store. One that was waiting goes on doing so only if we have just started,
-// and find its session still in a turn.
+// and find its session still in a turn, or if it has a time.
 func (q *Queue) adoptLocked(l *line, p session.QueuedPrompt) {
 	it, row := &item{QueuedPrompt: p}, q.hub.Own().Row(l.sessionID)
 	l.items = append(l.items, it)
 	switch {
 	case it.held():
+		return
+	case p.NotBefore != 0 && p.ResumeBy != 0:
+		it.early = true
 		return
 	case row != nil && inTurn(row) && session.Now() < p.ResumeBy && time.Since(q.startedAt) < resumeTime:
 		it.waitFor(row)

@@ -50,6 +50,7 @@ func (q *Queue) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	tasks.Go(func() { q.keepStored(ctx) })
 	tasks.Go(func() { q.follow(ctx) })
+	tasks.Go(func() { q.watchClock(ctx) })
 	var again <-chan time.Time
 	for q.looking.Await(ctx, again) {
 		again = nil
@@ -127,6 +128,7 @@ func (q *Queue) reviewLocked(l *line) *item {
 		q.handOverLocked(l)
 	}
 	l.stopping = l.stopping && row != nil && inTurn(row)
+	q.reviewTimedLocked(l, row)
 	if row == nil || !row.Connected {
 		l.turnDue = false
 		q.holdLocked(l, sessionEnded)
@@ -152,7 +154,7 @@ func (q *Queue) reviewLocked(l *line) *item {
 	switch problem := outcomeProblems[row.Outcome]; {
 	case row.ConnectedAt != next.connectedAt || row.PID != next.pid && row.PID != 0 && next.pid != 0:
 		q.holdLocked(l, sessionEnded)
-	case row.Status == session.Working || row.Status == session.Blocked:
+	case inTurn(row), row.Status == session.Blocked && next.NotBefore == 0: // a timed one may find the limit's own menu
 		l.turnDue, l.stuckSince = false, time.Time{}
 	case row.Status == session.Unknown:
 		q.stuckLocked(l, statusUnknown)

@@ -11,10 +11,19 @@ const promptColumns = `session_id, id, queued_at, device_id, device_name, proble
 
 // Prompts returns what is queued or held for a session, oldest first.
 func (s *Store) Prompts(ctx context.Context, sessionID string) ([]session.QueuedPrompt, error) {
+	return s.prompts(ctx, "read the queue of session "+sessionID, `session_id = ?`, sessionID)
+}
+
+// TimedPrompts returns those that this machine is to send at a time.
+func (s *Store) TimedPrompts(ctx context.Context) ([]session.QueuedPrompt, error) {
+	return s.prompts(ctx, "list the timed prompts", `machine = ? AND not_before <> 0 AND resume_by <> 0 AND problem = ''`, s.machine.ID)
+}
+
+func (s *Store) prompts(ctx context.Context, doing, condition, value string) ([]session.QueuedPrompt, error) {
 	var p session.QueuedPrompt
-	return getAll(ctx, s, "read the queue of session "+sessionID,
-		`SELECT `+promptColumns+`, resume_by FROM prompts WHERE session_id = ? ORDER BY queued_at, id`, []any{sessionID}, &p,
-		&p.SessionID, &p.ID, &p.QueuedAt, &p.DeviceID, &p.DeviceName, &p.Problem, &p.Text, &p.Blocks, &p.ResumeBy)
+	return getAll(ctx, s, doing,
+		`SELECT `+promptColumns+`, resume_by, not_before, machine <> ? FROM prompts WHERE `+condition+` ORDER BY queued_at, id`, []any{s.machine.ID, value}, &p,
+		&p.SessionID, &p.ID, &p.QueuedAt, &p.DeviceID, &p.DeviceName, &p.Problem, &p.Text, &p.Blocks, &p.ResumeBy, &p.NotBefore, &p.Elsewhere)
 }
 
 // SessionsWithPrompts returns the ids of the sessions that have any.
@@ -34,8 +43,8 @@ func (s *Store) SavePrompts(ctx context.Context, prompts []session.QueuedPrompt,
 		for _, p := range prompts {
 			t.exec(`DELETE FROM prompts WHERE id = ?`, p.ID)
 			if cause := t.tombstone(p.SessionID).cause; cause != causeDeleted && cause != causeExcluded {
-				t.exec(`INSERT INTO prompts (`+promptColumns+`, resume_by) VALUES (`+marks(9)+`)`,
-					p.SessionID, p.ID, p.QueuedAt, p.DeviceID, p.DeviceName, p.Problem, p.Text, p.Blocks, p.ResumeBy)
+				t.exec(`INSERT INTO prompts (`+promptColumns+`, resume_by, not_before, machine) VALUES (`+marks(11)+`)`,
+					p.SessionID, p.ID, p.QueuedAt, p.DeviceID, p.DeviceName, p.Problem, p.Text, p.Blocks, p.ResumeBy, p.NotBefore, t.machine.ID)
 			}
 		}
 		return nil

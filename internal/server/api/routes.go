@@ -35,6 +35,7 @@ func (a *API) registerRoutes() {
 	route(all, "GET /api/search/facets", "listFacets", "List the projects and branches to filter by", a.listFacets)
 	register(all, "GET /api/usage", "getUsage", "Sum up tokens and cost by period, project, model or session; by default of all time", a.getUsage)
 	route(all, "GET /api/stats", "getStats", "Sum up time, waits, tokens and failures; by default of the last 30 days", a.getStats)
+	route(all, "GET /api/limits", "getLimits", "Get today's cost, and each agent's usage windows as it last told them", a.getLimits)
 	register(all, "GET /api/agents/{id}/export", "exportSession", "Download a session as Markdown, JSON, one HTML file or the agent's own files", a.exportSession)
 	route(all, "GET /api/agents/{id}/resume", "getResume", "Get the command that resumes a session, or 409 not_resumable", a.getResume)
 	route(all, "GET /api/agents/{id}/transcript", "getTranscript", "Tell whether a session's agent still has its transcript", a.getTranscript)

@@ -40,7 +40,7 @@ type PushKeys struct {
 // a sound. Safari would show it as a new one and is sent none: there the page may close
 // the notifications whose sessions no longer wait.
 type PushPayload struct {
-	Kind     string   `json:"kind" enum:"ask,reminder,finished,failed,runaway,burst,clear,test" doc:"Show every kind; clear with silent and without renotify"`
+	Kind     string   `json:"kind" enum:"ask,reminder,finished,failed,runaway,limit,cost,burst,clear,test" doc:"Show every kind; clear with silent and without renotify"`
 	Title    string   `json:"title"`
 	Body     string   `json:"body"`
 	Tag      string   `json:"tag" doc:"A notification replaces an earlier one with the same tag"`
@@ -79,7 +79,7 @@ type NotifyLogEntry struct {
 	ID        int64   `json:"id"`
 	TS        float64 `json:"ts"`
 	SessionID string  `json:"session_id" doc:"Empty for a test"`
-	Kind      string  `json:"kind" enum:"ask,reminder,finished,failed,runaway,test"`
+	Kind      string  `json:"kind" enum:"ask,reminder,finished,failed,runaway,limit,cost,test"`
 	Title     string  `json:"title"`
 	Body      string  `json:"body"`
 	Result    string  `json:"result" enum:"sent,skipped,failed,cleared"`

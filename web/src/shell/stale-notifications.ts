@@ -7,7 +7,10 @@ import { worker } from "./worker";
 const stateOf = (row: Live) => (row.hint ? "runaway" : row.status);
 
 /** The states in which a notification still has something to say. */
-const HOLDS_WHILE: Record<Exclude<Payload["kind"], "test">, ReturnType<typeof stateOf>[]> = {
+const HOLDS_WHILE: Record<
+  Exclude<Payload["kind"], "test" | "limit" | "cost">,
+  ReturnType<typeof stateOf>[]
+> = {
   ask: ["blocked"],
   reminder: ["blocked"],
   finished: ["done"],
@@ -18,7 +21,7 @@ const HOLDS_WHILE: Record<Exclude<Payload["kind"], "test">, ReturnType<typeof st
 };
 
 function holds({ kind, sessions }: Payload, rows: Live[]): boolean {
-  if (kind === "test") return true;
+  if (kind === "test" || kind === "limit" || kind === "cost") return true;
   return rows.some((row) => sessions.includes(row.id) && HOLDS_WHILE[kind].includes(stateOf(row)));
 }
 

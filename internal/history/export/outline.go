@@ -30,6 +30,7 @@ func (d *Document) facts(s *session.Session) []fact {
 	all := []fact{
 		{"Agent", s.Client + " " + s.ClientVersion},
 		{"Model", s.Model},
+		{"Project", s.ProjectBeside(s.Directory)},
 		{"Folder", s.Directory},
 		{"Branch", s.Branch},
 		{"Started", stamp(cmp.Or(s.StartedAt, s.FirstSeen))},

@@ -51,7 +51,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 	root.AddCommand(completionCommand(root))
 	sessions, agents := a.fromDaemon(sessionIDs), among(all.Known().Names()...)
 	arguments := map[string]cobra.CompletionFunc{
-		"show": inOrder(sessions), "export": inOrder(sessions), "resume": inOrder(sessions), "reply": inOrder(sessions),
+		"show": inOrder(sessions), "changes": inOrder(sessions), "export": inOrder(sessions), "resume": inOrder(sessions), "reply": inOrder(sessions),
 		"stop": inOrder(sessions), "queue": inOrder(sessions), "send": inOrder(sessions), "remove": inOrder(sessions),
 		"answer": inOrder(sessions, among("allow", "deny")), "revoke": inOrder(a.fromDaemon(deviceIDs)),
 		"reindex": inOrder(sessions), "setup": agents, "hook": inOrder(agents), "search": cobra.NoFileCompletions, "help": commandNames,

@@ -109,7 +109,7 @@ func nowDetail(s *wire.Live, now float64) string {
 	case s.Status == "blocked":
 		return reasons[s.Reason]
 	case s.Status == "done":
-		return client.JoinKnown(": ", failure(s, now), s.LastWords)
+		return client.JoinKnown(": ", client.JoinKnown(", ", failure(s, now), client.TurnLine(s.LastTurn)), s.LastWords)
 	case s.Status == "idle" && s.ResetAt > now:
 		return failure(s, now)
 	default:

@@ -52,6 +52,8 @@ type Options struct {
 	// Moved, if set, is told the folder of a session that is not hosted and has
 	// connected or gone. It must not block.
 	Moved func(directory string)
+	// SumUpTurn, if set, reads what a session's latest turn did, and when that turn began.
+	SumUpTurn func(ctx context.Context, id string) (session.TurnSummary, session.Time, error)
 	// Locate, if set, returns the place of a session that began in a folder at some time. It may block.
 	Locate func(ctx context.Context, directory string, since session.Time) session.Place
 }
@@ -72,6 +74,7 @@ type Hub struct {
 	watchChanged sys.Signal
 	stamp        atomic.Uint64
 	saving       sync.Mutex // held across the store's writes, never by a read
+	summing      sync.Mutex // held across SumUpTurn, so that many finished rows take one connection
 
 	mu          sync.Mutex
 	entries     map[string]*entry
@@ -123,10 +126,15 @@ func New(ctx context.Context, o Options) *Hub {
 	if err != nil {
 		slog.Warn("starting without the unseen results", "error", err)
 	}
+	h.mu.Lock() // against the summaries, which come in the background
+	defer h.mu.Unlock()
 	for _, record := range unseen {
 		e := h.entryLocked(record.ID)
 		e.record, e.hasRecord, e.Attention, e.endedAt = record, true, record.Attention, record.EndedAt
 		e.saved, e.row = e.presence(), e.view(o.Machine)
+		if e.row != nil {
+			h.addLastTurnLocked(e, e.row)
+		}
 	}
 	for _, row := range h.ownRowsLocked() {
 		h.shown[row.ID] = row

@@ -52,6 +52,7 @@ func (h *Hub) showLocked(e *entry) {
 	row := e.view(h.Machine)
 	if row != nil {
 		h.addSteeringLocked(e, row)
+		h.addLastTurnLocked(e, row)
 	}
 	if row != nil && row.Status == session.Blocked && e.span.status == session.Blocked {
 		e.span.about.note(row, session.Now())

@@ -32,6 +32,9 @@ type Row struct {
 	ResetAt     session.Time    `json:"ResetAt"` // when the rate limit that stopped it ends; zero if unknown
 	Watermark   session.Time    `json:"Watermark"`
 
+	// LastTurn is what a finished turn changed and tested, once that has been read.
+	LastTurn *session.TurnSummary `json:"LastTurn,omitempty"`
+
 	// WatchedSince, if Since is zero, may say since when the status has held at least.
 	WatchedSince session.Time `json:"WatchedSince"`
 	// Dismissed rows are left out of the fleet's view and its changes, but not of Own's.

@@ -7,9 +7,11 @@ type subagents struct {
 	running map[string]session.Turn // by id
 	ended   session.Time            // when the last one to end did
 	outcome session.Outcome         // and how
+	commits int                     // how often one has been noted
 }
 
 func (s *subagents) note(r *session.Record) {
+	s.commits++
 	if r.Turn.Running {
 		if s.running == nil {
 			s.running = map[string]session.Turn{}

@@ -87,6 +87,9 @@ func (p *parser) ended(r *record, class toolClass, event gjson.Result) {
 		state.Failed = true
 		return
 	}
+	if class == commands && state.HasResult && !state.Failed && !state.Succeeded { // its output said only that it ran on
+		p.add(r, session.Message{Kind: session.Result, CallID: e.id, Text: cmp.Or(e.text(), "Exit code: 0")})
+	}
 	state.Succeeded = class != otherTools
 	// The output follows, and takes the edits. A parser's state must stay small, so a long patch goes without line numbers.
 	if class == patches && len(e.changes.Raw) <= mostHeld {

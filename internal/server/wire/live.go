@@ -92,6 +92,8 @@ type Live struct {
 
 	ContextPercent *int `json:"context_percent,omitempty" doc:"How full its context window is; absent unless the agent has said"`
 
+	LastTurn *session.TurnSummary `json:"last_turn,omitempty" doc:"What a finished turn changed and tested. It comes a moment after the status"`
+
 	WatchedSince float64 `json:"watched_since,omitempty" doc:"If since is absent: the status was found at this time, and has held at least that long"`
 	CanDismiss   bool    `json:"can_dismiss,omitempty" doc:"The status may be stale, so /dismiss takes the row"`
 

@@ -4,6 +4,7 @@ import { SteadyButton } from "../answer/steady-button";
 import type { Live } from "../api/types";
 import { machineWith } from "../live/fleet";
 import { Composer } from "../steer/composer";
+import { ContinueAt } from "../steer/continue-at";
 import { Hint } from "../steer/hint";
 import { Stop } from "../steer/stop";
 import { clientLabel } from "../text/names";
@@ -15,6 +16,7 @@ import { Reset, resetOf } from "../ui/reset";
 import { RowLink } from "../ui/row-link";
 import { Elapsed, lookOf, StatusIcon, statusName } from "../ui/status";
 import { Terminal } from "../ui/terminal";
+import { Figures } from "./figures";
 
 export function LiveRow(props: { row: Live; onSeen: () => void; onDismiss: () => void }) {
   const { row } = props;
@@ -36,11 +38,18 @@ export function LiveRow(props: { row: Live; onSeen: () => void; onDismiss: () =>
       <Elapsed since={row.since} watched_since={row.watched_since} />
       <RowLink id={row.id} session={row} />
       <div class="origin">
-        <Place machine={row.machine} directory={row.directory} branch={row.branch} />
+        <Place
+          machine={row.machine}
+          project={row.project}
+          directory={row.directory}
+          branch={row.branch}
+        />
         <span class="quiet client clip">{facts.filter(Boolean).join(" · ")}</span>
       </div>
+      <Figures row={row} />
       <Detail row={row} />
       <Hint row={row} />
+      <ContinueAt row={row} />
       {canAct && (done || stops || row.can_dismiss) && (
         <div class="row-actions">
           {done && (row.can.includes("reply") || row.why_not?.reply) && (

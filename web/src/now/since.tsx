@@ -66,7 +66,10 @@ function Ended({ ending, vanished }: { ending: Ending; vanished?: boolean }) {
       <StatusIcon state={state} />
       <p class="clip">
         <Link href={sessionPath(ending.id)}>{titleOf(ending)}</Link>{" "}
-        <span class="quiet">{project(ending.directory)}</span>
+        <span class="quiet">
+          {project(ending.project || ending.directory)}
+          {ending.branch && ` · ${ending.branch}`}
+        </span>
       </p>
       <p class={vanished ? "words quiet" : "words quiet clip"}>
         {vanished ? howItVanished(ending) : words}

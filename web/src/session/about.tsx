@@ -2,9 +2,10 @@ import type { ComponentChildren } from "preact";
 import { Strip } from "../activity/strip";
 import { GoToTerminal } from "../answer/go-to-terminal";
 import { Acts } from "../answer/record";
-import type { Live, Session } from "../api/types";
+import type { Live, Session, Tokens } from "../api/types";
 import { Link, sessionPath, setParams } from "../shell/router";
-import { compact, dateAndTime, plural, titleOf } from "../text/format";
+import { costOf } from "../text/cost";
+import { count, dateAndTime, plural, titleOf } from "../text/format";
 import { clientLabel } from "../text/names";
 import { Button } from "../ui/controls";
 import { Terminal } from "../ui/terminal";
@@ -21,7 +22,7 @@ export function About(props: {
 }) {
   const { loaded, inherited, row } = props;
   const { session, subagents, forks } = loaded;
-  const { input, output, cache_read, cache_write } = session.tokens;
+  const family = session.with_subagents;
   const work = [
     plural(session.prompts, "prompt"),
     plural(session.calls, "call"),
@@ -37,6 +38,7 @@ export function About(props: {
           {[clientLabel(session.client), session.client_version].filter(Boolean).join(" ")}
         </Fact>
         <Fact name="Model">{session.model}</Fact>
+        <Fact name="Project">{session.project !== session.directory && session.project}</Fact>
         <Fact name="Folder">{session.directory}</Fact>
         <Fact name="Branch">{session.branch}</Fact>
         <Fact name="Machine">{session.machine}</Fact>
@@ -44,8 +46,19 @@ export function About(props: {
         <Fact name="Started">{dateAndTime(session.started_at)}</Fact>
         <Fact name="Last active">{dateAndTime(session.last_seen)}</Fact>
         <Fact name="Work">{work.filter(Boolean).join(", ")}</Fact>
-        <Fact name="Tokens">
-          {`${compact(input)} in, ${compact(output)} out, ${compact(cache_read + cache_write)} cached`}
+        <Fact name="Tokens">{tokensOf(session.tokens)}</Fact>
+        <Fact name="Cost">
+          {costOf(session)}
+          {session.cost_usd !== undefined && <p class="quiet">An estimate at API prices</p>}
+        </Fact>
+        {family && (
+          <Fact name="With subagents">
+            {costOf(family)}
+            <p class="quiet">{tokensOf(family.tokens)}</p>
+          </Fact>
+        )}
+        <Fact name="Context">
+          {row?.context_percent !== undefined && `${row.context_percent}% full`}
         </Fact>
         <Fact name="Id">
           <code>{session.id}</code>
@@ -88,6 +101,17 @@ export function About(props: {
   );
 }
 
+/** The figures of the export, in its words. */
+function tokensOf({ input, output, cache_read, cache_write }: Tokens): string {
+  const parts = [
+    `${count(input)} in`,
+    `${count(output)} out`,
+    cache_read > 0 && `${count(cache_read)} cache read`,
+    cache_write > 0 && `${count(cache_write)} cache write`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
 /** Stands in for About with what the live row knows, which needs no database. */
 export function AboutRow({ row }: { row: Live }) {
   return (
@@ -95,6 +119,7 @@ export function AboutRow({ row }: { row: Live }) {
       <h1>{titleOf(row)}</h1>
       <dl>
         <Fact name="Agent">{clientLabel(row.client)}</Fact>
+        <Fact name="Project">{row.project !== row.directory && row.project}</Fact>
         <Fact name="Folder">{row.directory}</Fact>
         <Fact name="Branch">{row.branch}</Fact>
         <Fact name="Machine">{row.machine}</Fact>

@@ -8,6 +8,7 @@ import { navigate } from "../shell/router";
 import { plain, revealed } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
 import { Button, Choice } from "../ui/controls";
+import { copyText } from "../ui/copy";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
 import { useRead } from "../ui/use-read";
@@ -139,16 +140,7 @@ function Resume({ id }: { id: string }) {
       </p>
     );
   const { command, note, running } = resumption;
-  const copy = async () => {
-    try {
-      await navigator.clipboard.writeText(command);
-      setOutcome("Copied");
-    } catch {
-      // Plain HTTP has no clipboard, but a selection can still be copied.
-      if (shown.current) getSelection()?.selectAllChildren(shown.current);
-      setOutcome(document.execCommand("copy") ? "Copied" : "Selected: now copy it yourself");
-    }
-  };
+  const copy = async () => setOutcome(await copyText(shown.current));
   return (
     <>
       {running && <p>It is running now. Resuming it too puts two agents in one conversation.</p>}

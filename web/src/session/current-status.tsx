@@ -1,5 +1,6 @@
 import { Asks } from "../answer/asks";
 import type { Live } from "../api/types";
+import { ContinueAt } from "../steer/continue-at";
 import { Hint } from "../steer/hint";
 import { plain } from "../text/plain";
 import { Reset } from "../ui/reset";
@@ -21,6 +22,7 @@ export function CurrentStatus({ row }: { row: Live }) {
       )}
       <Elapsed since={row.since} watched_since={row.watched_since} />
       <Hint row={row} />
+      <ContinueAt row={row} />
     </section>
   );
 }

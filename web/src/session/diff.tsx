@@ -1,95 +1,161 @@
 import "./diff.css";
+import { type ComponentChildren, Fragment } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
-import type { FileEdit } from "../api/types";
+import type { FileEdit, Schemas } from "../api/types";
 import { useSyntax } from "../text/code";
 import { count } from "../text/format";
 import { Marked, Runs, SearchPattern } from "../text/marks";
-import { plain } from "../text/plain";
-import { byLine } from "../text/runs";
+import { plain, revealed } from "../text/plain";
+import { byLine, flag, spellHidden } from "../text/runs";
 import { TextButton } from "../ui/controls";
+import { LinesChanged } from "../ui/lines-changed";
+import { changedWords, type Line, linesOf } from "./diff-lines";
 
 /** Lines shown until the reader asks for more. */
 const FIRST_LINES = 400;
+/** Characters of one line shown until then. */
+const FIRST_CHARS = 1000;
 
-const TAGS = { "+": "ins", "-": "del", " ": "span", "@": "i" } as const;
+const TAGS = { "+": "ins", "-": "del", " ": "span" } as const;
 
-/** A line of a diff. "@" heads a hunk. A removed line has its old number, and any other its new one. */
-interface Line {
-  sign: keyof typeof TAGS;
-  text: string;
-  number?: number;
+/** A hunk, split into lines. */
+export interface Part {
+  heading: string;
+  lines: Line[];
 }
 
-function linesOf({ hunks }: FileEdit): Line[] {
-  return (hunks ?? []).flatMap((hunk, i) => {
-    const heading = hunk.heading ?? hunk.options ?? "";
-    const lines: Line[] = i > 0 || heading ? [{ sign: "@", text: heading }] : [];
-    let [before, after] = [hunk.old, hunk.new];
-    for (const line of hunk.lines.split(/\r?\n/).slice(0, -1)) {
-      const sign = line[0] === "+" || line[0] === "-" ? line[0] : " ";
-      lines.push({ sign, text: line.slice(1), number: sign === "-" ? before : after });
-      if (before && sign !== "+") before++;
-      if (after && sign !== "-") after++;
-    }
-    return lines;
-  });
+export const partsOf = (hunks: Schemas["Hunk"][] = []): Part[] =>
+  hunks.map((hunk) => ({ heading: hunk.heading ?? hunk.options ?? "", lines: linesOf(hunk) }));
+
+interface Slots {
+  /** What lies over a line's number. */
+  gutter?: (line: Line) => ComponentChildren;
+  below?: (line: Line) => ComponentChildren;
 }
 
-/** One file's changes, with line numbers where they are known. */
+/** One edit of the conversation, under its file's name. */
 export function Diff({ edit }: { edit: FileEdit }) {
   const { path, note } = edit;
-  const lines = useMemo(() => linesOf(edit), [edit]);
-  const [asked, setAsked] = useState(FIRST_LINES);
+  const parts = useMemo(() => partsOf(edit.binary ? [] : edit.hunks), [edit]);
   const sought = useContext(SearchPattern);
-  const found = sought ? lines.findIndex((line) => line.text.search(sought) >= 0) : 0;
-  const shown = lines.slice(0, Math.max(asked, found + 20));
-  const language = path.match(/[^./\\]+$/)?.[0];
-  // Each side is code by itself; mixed, a quote opened on both would be closed by the second.
-  const side = (other: Line["sign"]) =>
-    shown
-      .map(({ sign, text }) => (sign === other ? "" : plain(text).replaceAll("\n", "")))
-      .join("\n");
-  const before = byLine(useSyntax(side("+"), language));
-  const after = byLine(useSyntax(side("-"), language));
   return (
-    <figure class="diff">
+    <figure class="edit">
       <figcaption>
         <code>
-          <Marked text={plain(path)} />
+          <Marked text={revealed(path)} />
         </code>{" "}
-        {note && <span class="quiet">{plain(note)}</span>}
+        <span class="quiet">
+          {[plain(note ?? ""), edit.binary && "binary"].filter(Boolean).join(", ")}
+        </span>
       </figcaption>
-      {shown.length > 0 && (
+      {parts.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard.
-        <pre tabIndex={0} class={shown.some((line) => line.number) ? "numbered" : undefined}>
-          {shown.map(({ sign, number }, i) => {
-            const Tag = TAGS[sign];
-            return (
-              <Tag key={i} data-line={number}>
-                <Runs runs={(sign === "-" ? before : after)[i] ?? []} />
-              </Tag>
-            );
-          })}
-        </pre>
-      )}
-      {lines.length > shown.length && (
-        <TextButton onClick={() => setAsked(shown.length * 10)}>
-          Show more ({count(lines.length - shown.length)} lines left)
-        </TextButton>
+        <div class="scrolls" tabIndex={0}>
+          <Hunks
+            path={path}
+            parts={parts}
+            reach={(lines) =>
+              sought ? lines.findIndex(({ text }) => text.search(sought) >= 0) : 0
+            }
+          />
+        </div>
       )}
     </figure>
   );
 }
 
+interface HunksProps extends Slots {
+  path: string;
+  parts: Part[];
+  /** Picks the index of a line that must be shown, however far down it is. */
+  reach: (lines: Line[]) => number;
+}
+
+/** One file's changes, with line numbers where they are known. */
+export function Hunks({ path, parts, reach, ...slots }: HunksProps) {
+  const [asked, setAsked] = useState(FIRST_LINES);
+  const lines = parts.flatMap((part) => part.lines);
+  const most = Math.max(asked, reach(lines) + 20);
+  const language = path.match(/[^./\\]+$/)?.[0];
+  const highest = lines.reduce((high, line) => Math.max(high, line.number ?? 0), 0);
+  let drawn = 0;
+  return (
+    <div class="diff" style={{ "--digits": highest && Math.max(2, String(highest).length) }}>
+      {parts.map((part, i) => {
+        const shown = Math.min(part.lines.length, most - drawn);
+        drawn += shown;
+        if (shown === 0) return null;
+        return (
+          <Fragment key={i}>
+            {(i > 0 || part.heading) && (
+              <i class="line">
+                <Marked text={revealed(part.heading)} />
+              </i>
+            )}
+            <Hunk all={part.lines} shown={shown} language={language} {...slots} />
+          </Fragment>
+        );
+      })}
+      {lines.length > most && (
+        <TextButton class="rest" onClick={() => setAsked(most * 10)}>
+          Show more ({count(lines.length - most)} lines left)
+        </TextButton>
+      )}
+    </div>
+  );
+}
+
+function Hunk(props: Slots & { all: Line[]; shown: number; language: string | undefined }) {
+  const { all, shown, language, gutter, below } = props;
+  const lines = useMemo(() => all.slice(0, shown), [all, shown]);
+  const words = useMemo(() => changedWords(lines), [lines]);
+  const [whole, setWhole] = useState<Line[]>([]);
+  const sought = useContext(SearchPattern);
+  const textOf = (line: Line) =>
+    whole.includes(line) || (sought && line.text.search(sought) >= 0)
+      ? line.text
+      : line.text.slice(0, FIRST_CHARS);
+  // Each side is code by itself; mixed, a quote opened on both would be closed by the second.
+  const side = (other: Line["sign"]) =>
+    lines.map((line) => (line.sign === other ? "" : textOf(line))).join("\n");
+  const before = useSyntax(side("+"), language);
+  const after = useSyntax(side("-"), language);
+  // Kept, so that typing a comment does not draw every line's code again.
+  const code = useMemo(() => {
+    const [removed, others] = [byLine(before), byLine(after)];
+    return lines.map((line, i) => {
+      const runs = (line.sign === "-" ? removed : others)[i] ?? [];
+      return <Runs runs={spellHidden(flag(runs, words.get(line) ?? [], "changed"))} />;
+    });
+  }, [lines, before, after]);
+  return (
+    <>
+      {lines.map((line, i) => {
+        const Tag = TAGS[line.sign];
+        const left = line.text.length - textOf(line).length;
+        return (
+          <Fragment key={i}>
+            <Tag class="line" data-line={line.number}>
+              {gutter?.(line)}
+              {code[i]}
+              {line.unended && <small> (no line feed at the end)</small>}
+              {left > 0 && (
+                <TextButton onClick={() => setWhole([...whole, line])}>
+                  … {count(left)} more characters
+                </TextButton>
+              )}
+            </Tag>
+            {below?.(line)}
+          </Fragment>
+        );
+      })}
+    </>
+  );
+}
+
 /** How many lines some edits add and remove. */
 export function Tally({ edits }: { edits: FileEdit[] }) {
-  const lines = useMemo(() => edits.flatMap(linesOf), [edits]);
-  const [added = 0, removed = 0] = ["+", "-"].map(
-    (sign) => lines.filter((line) => line.sign === sign).length,
-  );
-  return (
-    <span class="lines-changed">
-      {added > 0 && <ins>+{count(added)}</ins>} {removed > 0 && <del>−{count(removed)}</del>}
-    </span>
-  );
+  const lines = useMemo(() => edits.flatMap(({ hunks = [] }) => hunks.flatMap(linesOf)), [edits]);
+  const signed = (sign: Line["sign"]) => lines.filter((line) => line.sign === sign).length;
+  return <LinesChanged added={signed("+")} removed={signed("-")} />;
 }

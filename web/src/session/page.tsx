@@ -2,12 +2,11 @@ import "./session.css";
 import { useComputed } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Notice } from "../answer/notice";
-import { api } from "../api/client";
 import { refusedWith } from "../api/error";
 import type { Live } from "../api/types";
 import { openedToContinue } from "../hosted/continuing";
 import { useHosted } from "../hosted/session";
-import { live, liveRows } from "../live/view";
+import { live } from "../live/view";
 import { address, Link, param, setParams } from "../shell/router";
 import { useViewName } from "../shell/tab";
 import { titleOf } from "../text/format";
@@ -18,6 +17,8 @@ import { Chat } from "./chat";
 import { Conversation } from "./conversation";
 import { Dock } from "./dock";
 import { linkedMessage, linkMessage } from "./link";
+import { Tabs } from "./tabs";
+import { useMarkSeen, useRow } from "./use-row";
 import { isAtEnd } from "./use-scroll";
 
 const REREAD_MS = 10_000;
@@ -27,7 +28,7 @@ export function SessionPage({ id }: { id: string }) {
   const conversation = useMemo(() => new Conversation(id, inherited, isAtEnd), [id, inherited]);
   const loaded = conversation.loaded.value;
   const error = conversation.error.value;
-  const row = useComputed(() => liveRows.value.find((other) => other.id === id)).value;
+  const row = useRow(id);
 
   const [toContinue, setToContinue] = useState(() => openedToContinue(id));
   // Or the session would start again as soon as it was closed.
@@ -57,27 +58,30 @@ export function SessionPage({ id }: { id: string }) {
   );
   if (!named) return failure || <Loading what="the session" />;
   return (
-    <div class={loaded || failure ? "session" : "session pending"}>
-      {loaded ? (
-        <About loaded={loaded} inherited={inherited} row={row} changed={conversation.refresh} />
-      ) : (
-        row && <AboutRow row={row} />
-      )}
-      <div class="chat">
-        {loaded && (
-          <Chat
-            conversation={conversation}
-            loaded={loaded}
-            row={row}
-            hosted={hosted}
-            toContinue={toContinue}
-          />
+    <>
+      <Tabs id={id} row={row} />
+      <div class={loaded || failure ? "session" : "session pending"}>
+        {loaded ? (
+          <About loaded={loaded} inherited={inherited} row={row} changed={conversation.refresh} />
+        ) : (
+          row && <AboutRow row={row} />
         )}
-        {failure || (!loaded && <Loading what="the conversation" />)}
-        <Dock session={loaded?.session} row={row} hosted={hosted} toContinue={toContinue} />
+        <div class="chat">
+          {loaded && (
+            <Chat
+              conversation={conversation}
+              loaded={loaded}
+              row={row}
+              hosted={hosted}
+              toContinue={toContinue}
+            />
+          )}
+          {failure || (!loaded && <Loading what="the conversation" />)}
+          <Dock session={loaded?.session} row={row} hosted={hosted} toContinue={toContinue} />
+        </div>
+        <Notice />
       </div>
-      <Notice />
-    </div>
+    </>
   );
 }
 
@@ -112,15 +116,4 @@ function useFollow(conversation: Conversation, row: Live | undefined): void {
   // A subagent, or a session that is only now being read, grows with no live row to say so.
   const after = [row?.stored, row?.title, row?.connected, indexed, catalog];
   useRefresh(conversation.refresh, { after, everyMs: REREAD_MS });
-}
-
-function useMarkSeen(row: Live | undefined): void {
-  useEffect(() => {
-    if (row?.status !== "done") return;
-    // If this fails, as on a read-only device, the result just stays under Finished.
-    const mark = () => document.hidden || api.markSeen(row.id).catch(() => {});
-    void mark();
-    document.addEventListener("visibilitychange", mark);
-    return () => document.removeEventListener("visibilitychange", mark);
-  }, [row?.status, row?.updated_at]);
 }

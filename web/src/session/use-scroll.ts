@@ -2,6 +2,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Loaded } from "./conversation";
 
 const NEAR_END_PX = 80;
+/** How much of the window the top bar, the tabs and the toolbar take. */
+const COVERED_PX = 140;
 
 export const isAtEnd = () =>
   document.documentElement.scrollHeight - scrollY - innerHeight < NEAR_END_PX;
@@ -60,7 +62,8 @@ export function useReveal(id: number | undefined, visit: unknown[]): void {
       const word = message?.querySelector("mark:not(summary mark)");
       const { top = 0, bottom = 0 } = (word ?? message)?.getBoundingClientRect() ?? {};
       if (word) word.scrollIntoView({ block: "center" });
-      else if (top < 100 || Math.min(bottom, top + 100) > innerHeight) message?.scrollIntoView();
+      else if (top < COVERED_PX || Math.min(bottom, top + 100) > innerHeight)
+        message?.scrollIntoView();
     };
     reveal();
     // Marks are drawn a moment later, and so is the page's own scroll after a link was followed.

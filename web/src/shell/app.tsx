@@ -7,6 +7,7 @@ import { attempt } from "../api/sign-in";
 import { lostAt } from "../live/clock";
 import { followLive } from "../live/stream";
 import { NowPage } from "../now/page";
+import { ChangesPage } from "../session/changes-page";
 import { SessionPage } from "../session/page";
 import { ScreenPage } from "../session/screen-page";
 import { renewPush } from "../settings/push";
@@ -21,7 +22,7 @@ import { closeStaleNotifications } from "./stale-notifications";
 import { showCountInTab } from "./tab";
 import { TopBar } from "./top-bar";
 
-const later = (name: keyof typeof import("./pages")) =>
+const later = (name: Exclude<keyof typeof import("./pages"), "Screen">) =>
   onDemand(async () => (await import("./pages"))[name]);
 
 const PAGES = new Map<string, FunctionComponent>([
@@ -33,6 +34,12 @@ const PAGES = new Map<string, FunctionComponent>([
   ["/sources", later("SourcesPage")],
   ["/settings", later("SettingsPage")],
   ["/new", later("StartPage")],
+]);
+
+const SESSION_VIEWS = new Map([
+  ["", SessionPage],
+  ["/changes", ChangesPage],
+  ["/screen", ScreenPage],
 ]);
 
 export function App() {
@@ -65,9 +72,9 @@ function Dashboard() {
 function Route({ path }: { path: string }) {
   const Page = PAGES.get(path);
   if (Page) return <Page />;
-  const [, id, screen] = path.match(/^\/sessions\/([^/]+)(\/screen)?$/) ?? [];
-  if (id && screen) return <ScreenPage key={id} id={decodeURIComponent(id)} />;
-  if (id) return <SessionPage key={id} id={decodeURIComponent(id)} />;
+  const [, id, view = ""] = path.match(/^\/sessions\/([^/]+)(.*)$/) ?? [];
+  const View = SESSION_VIEWS.get(view);
+  if (id && View) return <View key={id} id={decodeURIComponent(id)} />;
   return <Empty title="There is no such page" />;
 }
 

@@ -2,6 +2,7 @@
 export { ActivityPage } from "../activity/page";
 export { HistoryPage } from "../history/page";
 export { InsightsPage } from "../insights/page";
+export { Screen } from "../screen/screen";
 export { SearchPage } from "../search/page";
 export { SettingsPage } from "../settings/page";
 export { SourcesPage } from "../sources/page";

@@ -8,6 +8,8 @@ export const param = (name: string) => address.value.searchParams.get(name) ?? "
 
 export const sessionPath = (id: string) => `/sessions/${encodeURIComponent(id)}`;
 
+export const changesPath = (id: string) => `${sessionPath(id)}/changes`;
+
 export const screenPath = (id: string) => `${sessionPath(id)}/screen`;
 
 /** Whether Back or Forward led to the address being shown. */

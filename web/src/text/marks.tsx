@@ -12,8 +12,9 @@ export const Marked = ({ text }: { text: string }) => <Runs runs={[{ text }]} />
 export function Runs({ runs }: { runs: Run[] }) {
   return (
     <>
-      {mark(runs, useContext(SearchPattern)).map(({ text, style, marked }) => {
+      {mark(runs, useContext(SearchPattern)).map(({ text, style, marked, changed }) => {
         if (marked) return <mark>{text}</mark>;
+        if (changed) return <span class={`changed ${style ?? ""}`}>{text}</span>;
         return style ? <span class={style}>{text}</span> : text;
       })}
     </>

@@ -5,7 +5,7 @@ import type { Draft } from "./draft";
 export function PromptField({
   draft,
   ...rest
-}: { draft: Draft } & TextareaHTMLAttributes<HTMLTextAreaElement>) {
+}: { draft: Pick<Draft, "value"> } & TextareaHTMLAttributes<HTMLTextAreaElement>) {
   return (
     <textarea
       {...rest}

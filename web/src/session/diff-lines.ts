@@ -1,0 +1,77 @@
+import { diffWordsWithSpace } from "diff";
+import type { Schemas } from "../api/types";
+
+/** A longer replacement gets no marks: comparing it would stall the page. */
+const MOST_CHARS = 10_000;
+const MOST_CHANGED_WORDS = 400;
+/** A line of which more than this is new was rewritten, and marks would only be noise. */
+const MOST_CHANGED_SHARE = 0.7;
+
+/** A line of a diff. A removed line has its old number, and any other its new one. */
+export interface Line {
+  sign: "+" | "-" | " ";
+  text: string;
+  number?: number;
+  /** It ends the file, with no line feed. */
+  unended?: boolean;
+}
+
+export function linesOf(hunk: Schemas["Hunk"]): Line[] {
+  const raw = hunk.lines.split("\n").slice(0, -1);
+  const keepEnds = changesLineEnds(raw);
+  let [before, after] = [hunk.old, hunk.new];
+  const lastOld = hunk.old_unended ? raw.findLastIndex((line) => line[0] !== "+") : -1;
+  const lastNew = hunk.new_unended ? raw.findLastIndex((line) => line[0] !== "-") : -1;
+  return raw.map((line, i) => {
+    const sign = line[0] === "+" || line[0] === "-" ? line[0] : " ";
+    const number = sign === "-" ? before : after;
+    if (before && sign !== "+") before++;
+    if (after && sign !== "-") after++;
+    const text = (keepEnds ? line : line.replace(/\r$/, "")).slice(1);
+    return { sign, text, number, unended: sign !== " " && (i === lastOld || i === lastNew) };
+  });
+}
+
+/** Tells whether a line only gains or loses its carriage return, which must then be shown. */
+function changesLineEnds(raw: string[]): boolean {
+  const all = new Set(raw);
+  return raw.some((line) => {
+    if (line[0] === " " || !line.endsWith("\r")) return false;
+    return all.has((line[0] === "+" ? "-" : "+") + line.slice(1, -1));
+  });
+}
+
+/** Gives, for each line that replaces or is replaced, the offsets at which changed words start and end. */
+export function changedWords(lines: Line[]): Map<Line, number[]> {
+  const edges = new Map<Line, number[]>();
+  const signs = lines.map((line) => line.sign).join("");
+  for (const { index, 0: block } of signs.matchAll(/-+\+*/g)) {
+    if (!block.includes("+")) continue;
+    const removed = lines.slice(index, index + block.indexOf("+"));
+    const added = lines.slice(index + removed.length, index + block.length);
+    const [before, after] = [joined(removed), joined(added)];
+    if (before.length + after.length > MOST_CHARS) continue;
+    const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_CHANGED_WORDS });
+    if (!parts) continue;
+    for (const side of [removed, added]) {
+      // The side's text again, with ^ for each character that changed and . for any other.
+      const masks = parts
+        .filter((part) => (side === added ? !part.removed : !part.added))
+        .map((part) => part.value.replace(/[^\n]/g, part.added || part.removed ? "^" : "."))
+        .join("")
+        .split("\n");
+      for (const [i, line] of side.entries()) edges.set(line, edgesIn(masks[i] ?? "", line.text));
+    }
+  }
+  return edges;
+}
+
+const joined = (lines: Line[]) => lines.map((line) => line.text).join("\n");
+
+function edgesIn(mask: string, text: string): number[] {
+  const visible = [...text.matchAll(/\S/g)];
+  const changed = visible.filter(({ index }) => mask[index] === "^");
+  if (changed.length > visible.length * MOST_CHANGED_SHARE) return [];
+  // One character between two changed words is marked with them.
+  return [...mask.matchAll(/\^+(?:\.\^+)*/g)].flatMap((m) => [m.index, m.index + m[0].length]);
+}

@@ -1,0 +1,21 @@
+import { useComputed } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { api } from "../api/client";
+import type { Live } from "../api/types";
+import { liveRows } from "../live/view";
+
+/** A session's live row, if it has one. The id must not change. */
+export const useRow = (id: string) =>
+  useComputed(() => liveRows.value.find((row) => row.id === id)).value;
+
+/** Marks a result seen while the page is visible. */
+export function useMarkSeen(row: Live | undefined): void {
+  useEffect(() => {
+    if (row?.status !== "done") return;
+    // If this fails, as on a read-only device, the result just stays under Finished.
+    const mark = () => document.hidden || api.markSeen(row.id).catch(() => {});
+    void mark();
+    document.addEventListener("visibilitychange", mark);
+    return () => document.removeEventListener("visibilitychange", mark);
+  }, [row?.status, row?.updated_at]);
+}

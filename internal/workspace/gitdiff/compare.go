@@ -105,7 +105,7 @@ func (s *shadow) newIndex(ctx context.Context, entries string) error {
 func (s *shadow) diff(ctx context.Context, limit int, format ...string) (string, error) {
 	g := s.staged()
 	g.limit = limit
-	return g.run(ctx, slices.Concat([]string{"diff", "--find-renames", "-l400", noSubmoduleStatus}, format, []string{s.tree, "--"})...)
+	return g.run(ctx, slices.Concat([]string{"diff", "--find-renames", "-l1000", noSubmoduleStatus}, format, []string{s.tree, "--"})...)
 }
 
 // file describes c, given what git found.

@@ -85,7 +85,7 @@ func (s *shadow) all(ctx context.Context, base string) (session.Changes, error) 
 	}
 	files, err := s.count(ctx, listed)
 	changes := session.NewChanges(files, "")
-	changes.More = more
+	changes.More += more
 	return changes, err
 }
 

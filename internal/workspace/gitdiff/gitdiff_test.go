@@ -224,7 +224,7 @@ func TestALongListKeepsTheWork(t *testing.T) {
 	var names []string
 	for i := range session.MaxChangedFiles + 5 {
 		names = append(names, fmt.Sprint("packages/a/", i))
-		s.write(names[i], "")
+		s.write(names[i], "same\n")
 	}
 	s.write("src/work", "1\n")
 	changes := s.read(uncommitted, "")
@@ -236,5 +236,14 @@ func TestALongListKeepsTheWork(t *testing.T) {
 	s.write("src/work", "2\n")
 	if more := s.expect(uncommitted, "modified src/work +1 -1").More; more != 0 {
 		t.Errorf("got %d more", more)
+	}
+	for _, name := range names[:10] {
+		s.must(os.Remove(s.path(name)))
+	}
+	s.commit()
+	s.must(os.Rename(s.path("packages"), s.path("moved")))
+	changes = s.read(uncommitted, "")
+	if len(changes.Files) != len(names)-10 || changes.More != 0 || changes.Files[0].Status != session.FileRenamed {
+		t.Errorf("a moved folder gives %d files from %+v, and %d more", len(changes.Files), changes.Files[0], changes.More)
 	}
 }

@@ -45,9 +45,20 @@ func (s *shadow) list(ctx context.Context, base string, paths ...string) (change
 		return nil, 0, err
 	}
 	changes = s.withoutExcluded(withUntracked(changes, fields(untracked)))
-	more = max(len(changes)-session.MaxChangedFiles, 0)
+	more = max(len(changes)-room(changes), 0)
 	changes, err = s.inspect(ctx, base, changes[:len(changes)-more])
 	return changes, more, err
+}
+
+// room returns how many changes to look into. Each deleted file may turn out to be one with another, renamed.
+func room(changes []change) int {
+	room := session.MaxChangedFiles
+	for _, c := range changes {
+		if !c.new.exists() {
+			room++
+		}
+	}
+	return min(room, 2*session.MaxChangedFiles)
 }
 
 // tracked compares the files of the index with base, by their sizes and times.

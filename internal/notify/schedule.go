@@ -12,11 +12,18 @@ import (
 // gatherTime is how long a need that is due waits for others that nearly are.
 const gatherTime = 2 * time.Second
 
+// placeTime is how long a session that has just appeared gets for its project to be found, which may be muted.
+const placeTime = 250 * time.Millisecond
+
 // dueAt returns when a session next has something to send, or zero.
 func (w *watcher) dueAt(id string) session.Time {
 	switch s := w.watches[id]; {
 	case s.pending != nil:
-		return s.pending.At.Add(w.Grace)
+		due := s.pending.At.Add(w.Grace)
+		if row := w.rows[id]; row != nil && row.Worktree == "" {
+			due = max(due, min(row.ConnectedAt, s.pending.At).Add(placeTime))
+		}
+		return due
 	case w.Reminder > 0 && s.told.Need == needsAnswer && s.told.Tag != "" && !s.told.Reminded && s.told.open(w.rows[id]):
 		return s.told.At.Add(w.Reminder)
 	default:

@@ -21,7 +21,7 @@ func (a *API) getChanges(ctx context.Context, in *changesInput) (*wire.Changes, 
 	}
 	out := &wire.Changes{Scope: in.Scope}
 	if in.Scope.FromGit() {
-		out.Changes = session.NewChanges(nil, in.Path)
+		out.Changes, err = a.Control.GitChanges(ctx, deviceOf(ctx), &record.Session, in.Scope, in.Path)
 	} else {
 		out.Changes, err = a.Store.Changes(ctx, in.ID, in.Scope, in.Path)
 	}

@@ -6,7 +6,7 @@ const editColumns = `session, seq, path`
 
 // appendEdits adds to some values of editColumns a row for each file that a call has changed.
 func appendEdits(values []any, r *row, seq int, call, result *session.Message) []any {
-	for _, edit := range session.EditsMade(call, result) {
+	for _, edit := range editsMade(call, result) {
 		for _, file := range [...]string{edit.Path, edit.MovedTo()} {
 			if file != "" {
 				values = append(values, r.key, seq, string(keyOf(tidyPath(file, r.Directory))))

@@ -140,9 +140,14 @@ func TestEditsFollowForksAndSubagents(t *testing.T) {
 	equal(t, "among subagents", page.Edits, map[string]Edit{"sub": {session.EditRef{SessionID: "deep", MessageID: 4}, shop + "/deep.go"}})
 
 	r.ingest(editing("other", "/src", 5, "shop/deep.go", "shop/both.go", "deep.go"), editing("apart", shop, 6, "apart.go"))
-	shared, err := r.SharedEdits(t.Context(), new(r.session("parent").Session), []string{"fork", "other", "apart", "unknown"})
+	shared, err := r.SharedEdits(t.Context(), map[string]string{"parent": shop, "fork": shop, "other": "/src", "apart": shop, "unknown": ""})
 	must(t, err)
-	equal(t, "shared", shared, map[string][]string{"fork": {"both.go"}, "other": {"both.go", "deep.go"}})
+	three, two := []string{"fork", "other", "parent"}, []string{"other", "parent"}
+	equal(t, "shared", shared, map[string][]session.SharedFile{
+		"parent": {{Path: "both.go", EditedBy: three}, {Path: "deep.go", EditedBy: two}},
+		"fork":   {{Path: "both.go", EditedBy: three}},
+		"other":  {{Path: "shop/both.go", EditedBy: three}, {Path: "shop/deep.go", EditedBy: two}},
+	})
 
 	must(t, r.Delete(t.Context(), "parent"))
 	equal(t, "once the parent is deleted", r.editors("shared.go"), "fork#4")

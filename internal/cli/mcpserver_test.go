@@ -164,7 +164,10 @@ func (r *toolRig) expectEach(pages []string, format string, count int) {
 
 func TestToolsFindTheDaemonAtEachCall(t *testing.T) {
 	r := connectTools(t, "editor")
-	calls := map[string]toolArgs{"who_is_waiting": {}, "search_sessions": {"query": "tea"}, "read_session": {"session_id": "s1"}, "session_digest": {}}
+	calls := map[string]toolArgs{
+		"who_is_waiting": {}, "search_sessions": {"query": "tea"}, "read_session": {"session_id": "s1"}, "session_digest": {},
+		"who_changed_file": {"path": "cart.ts"},
+	}
 	listed, err := r.session.ListTools(t.Context(), nil)
 	agenttest.Must(t, err)
 	agenttest.Equal(t, "tools", len(listed.Tools), len(calls))
@@ -180,8 +183,8 @@ func TestToolsFindTheDaemonAtEachCall(t *testing.T) {
 
 	r.start()
 	sessions := func(c *client.Client, ctx context.Context) (wire.SessionPage, error) { return c.Sessions(ctx, nil) }
-	s := awaitAPI(r, sessions, func(page wire.SessionPage) bool { return len(page.Running) == 1 && page.Running[0].Calls == 6 }).Running[0]
-	agenttest.Equal(t, "recorded", []any{*s.Client, s.Title, s.Errors}, []any{"editor", "MCP server whowaits", 4})
+	s := awaitAPI(r, sessions, func(page wire.SessionPage) bool { return len(page.Running) == 1 && page.Running[0].Calls == 7 }).Running[0]
+	agenttest.Equal(t, "recorded", []any{*s.Client, s.Title, s.Errors}, []any{"editor", "MCP server whowaits", 5})
 	r.expect(r.ask("search_sessions", toolArgs{"query": "tea"}), "Nothing matches") // but for its own record
 }
 

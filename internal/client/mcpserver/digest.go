@@ -71,7 +71,7 @@ func (c *call) digest(ctx context.Context, in digestInput) (string, error) {
 		if e.Unseen {
 			how += ", unseen"
 		}
-		return c.heading(e.ID, e.Client, e.Directory, "", e.Title) + how + "\n" + excerpt(e.LastWords)
+		return c.heading(e.ID, e.Client, e.Directory, e.Project, e.Branch, e.Title) + how + "\n" + excerpt(e.LastWords)
 	})
 }
 

@@ -27,7 +27,7 @@ var searchTool = tool{
 type searchInput struct {
 	Query     string `json:"query" jsonschema:"Words that must all occur, a \"quoted phrase\" or a prefix*. Identifiers and paths work as they are"`
 	Agent     string `json:"agent,omitempty" jsonschema:"Only the agent with this name"`
-	Project   string `json:"project,omitempty" jsonschema:"Only this directory and those below it, or the last part of a directory"`
+	Project   string `json:"project,omitempty" jsonschema:"Only this project with all its worktrees, or this directory and those below it. Its last part will do"`
 	Branch    string `json:"branch,omitempty" jsonschema:"Only this git branch"`
 	Kind      string `json:"kind,omitempty" jsonschema:"Only these, separated by commas: title, prompt, reply, tool_input, tool_output"`
 	From      string `json:"from,omitempty" jsonschema:"The first day, as 2026-03-01"`

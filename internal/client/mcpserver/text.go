@@ -130,7 +130,12 @@ func block(text string, offset, n int) (out string, next int) {
 }
 
 // heading names a session on one line.
-func (c *call) heading(id, agent, directory, branch, title string) string {
+func (c *call) heading(id, agent, directory, project, branch, title string) string {
+	if project == directory {
+		project = ""
+	} else if project != "" {
+		project = "of project " + quoted(project, pathBytes)
+	}
 	if branch != "" {
 		branch = "on " + quoted(branch, nameBytes)
 	}
@@ -141,11 +146,11 @@ func (c *call) heading(id, agent, directory, branch, title string) string {
 	if id == c.caller {
 		own = "(your own)"
 	}
-	return client.JoinKnown(" ", "session", name(id, idBytes), own, name(agent, nameBytes), quoted(title, titleBytes), directory, branch) + "\n"
+	return client.JoinKnown(" ", "session", name(id, idBytes), own, name(agent, nameBytes), quoted(title, titleBytes), directory, project, branch) + "\n"
 }
 
 func (c *call) headingOf(s *wire.Session) string {
-	return c.heading(s.ID, client.OrEmpty(s.Client), client.OrEmpty(s.Directory), client.OrEmpty(s.Branch), s.Title)
+	return c.heading(s.ID, client.OrEmpty(s.Client), client.OrEmpty(s.Directory), client.OrEmpty(s.Project), client.OrEmpty(s.Branch), s.Title)
 }
 
 // list writes the entries from offset on, as many as fit after head.

@@ -69,5 +69,5 @@ func (c *call) liveEntry(s *wire.Live, now float64) string {
 	case s.WatchedSince != 0 && s.Status != "done":
 		status += " for at least " + span(now-s.WatchedSince)
 	}
-	return c.heading(s.ID, s.Client, s.Directory, s.Branch, s.Title) + client.JoinKnown(": ", status, note) + "\n" + excerpt(detail)
+	return c.heading(s.ID, s.Client, s.Directory, s.Project, s.Branch, s.Title) + client.JoinKnown(": ", status, note) + "\n" + excerpt(detail)
 }

@@ -42,6 +42,18 @@ func (a *actor) report(at time.Time, status, waitingFor string) {
 	a.disk.replace(filepath.Join(".claude", "sessions", fmt.Sprintf("demo-%d.json", a.seat)), r)
 }
 
+// statusLine returns the input of the session's status line.
+func (a *actor) statusLine() []byte {
+	window := func(used int, left time.Duration) record {
+		return record{"used_percentage": used, "resets_at": a.started.Add(left).Truncate(time.Hour).Unix()}
+	}
+	payload, _ := json.Marshal(record{
+		"session_id": a.id, "context_window": record{"used_percentage": 11},
+		"rate_limits": record{"five_hour": window(62, 3*time.Hour), "seven_day": window(28, 100*time.Hour)},
+	})
+	return payload
+}
+
 // begin writes t without its reply, as if its last step had ended ago before now.
 func (a *actor) begin(t turn, ago time.Duration) time.Time {
 	start := a.started.Add(-ago - t.duration() + stepTime)

@@ -18,6 +18,10 @@ type Hook func(ctx context.Context, payload []byte) []byte
 
 // Demo is a running simulation.
 type Demo struct {
+	// StatusLine is what the first session tells its status line: its context, and the plan's
+	// windows. The others tell none, since a process has one status line and they all share this one.
+	StatusLine []byte
+
 	disk   *disk
 	stop   context.CancelFunc
 	actors sync.WaitGroup
@@ -32,7 +36,11 @@ func Start(home string, hook Hook) (*Demo, error) {
 	writeHistory(d.disk, now)
 	plays := make([]play, len(cast))
 	for i, role := range cast {
-		plays[i] = role.open(newActor(d.disk, hook, i, role.task, now))
+		a := newActor(d.disk, hook, i, role.task, now)
+		plays[i] = role.open(a)
+		if i == 0 {
+			d.StatusLine = a.statusLine()
+		}
 	}
 	if err := d.disk.err(); err != nil {
 		return nil, fmt.Errorf("write the simulated sessions: %w", err)

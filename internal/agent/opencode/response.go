@@ -112,9 +112,7 @@ func (p *pass) tool(id string, part gjson.Result, over bool) bool {
 		// A command that fails has completed too. One that was stopped has a null exit.
 		exit := state.Get("metadata.exit")
 		result.Text, result.Failed = state.Get("output").Str, exit.Exists() && exit.Raw != "0"
-		if diff := state.Get("metadata.filediff"); diff.IsObject() {
-			result.Action = agent.Applied(diff.Get("file").Str, diff.Get("patch").Str)
-		}
+		result.Action = applied(part.Get("tool").Str, state, result.Text)
 	case "error":
 		result.Text, result.Failed = state.Get("error").Str, true
 		p.Taken.Refused = p.Taken.Refused || isRefusal(result.Text)

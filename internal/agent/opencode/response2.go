@@ -101,9 +101,7 @@ func (p *pass) tool2(id string, part gjson.Result, whole bool) bool {
 		// A command or a script that fails has completed too.
 		exit := about.Get("exit")
 		result.Failed = exit.Exists() && exit.Raw != "0" || about.Get("timeout").Type == gjson.True || about.Get("error").Type == gjson.True
-		if files := about.Get("files").Array(); len(files) == 1 {
-			result.Action = agent.Applied(files[0].Get("file").Str, files[0].Get("patch").Str)
-		}
+		result.Action = applied(part.Get("name").Str, state, result.Text)
 	case "error":
 		words := wordsOf(state.Get("error"))
 		result.Text, result.Failed = strings.TrimPrefix(result.Text+"\n"+words, "\n"), true

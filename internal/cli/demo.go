@@ -21,11 +21,17 @@ func (a *app) serveDemo(ctx context.Context) error {
 		return fmt.Errorf("make a folder for the demo: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(home) }()
-	actors, err := demo.Start(home, demoHook(home))
+	recorder := demoRecorder(home)
+	actors, err := demo.Start(home, func(ctx context.Context, payload []byte) []byte {
+		var out bytes.Buffer
+		recorder.Serve(ctx, bytes.NewReader(payload), &out)
+		return out.Bytes()
+	})
 	if err != nil {
 		return fmt.Errorf("start the demo: %w", err)
 	}
 	defer func() { _ = actors.Close() }()
+	recorder.RecordLine(ctx, bytes.NewReader(actors.StatusLine))
 	a.settings.Data, a.settings.DB, a.settings.Machine = demoData(home), "", "demo"
 	// The user's folders and channels are no part of it.
 	a.settings.Hosting.Workspaces, a.settings.Notify.NtfyURL, a.settings.Notify.WebhookURL = nil, "", ""
@@ -38,17 +44,12 @@ func demoEnv(home string) agent.Env {
 	return agent.Env{Home: home, Getenv: func(string) string { return "" }}
 }
 
-// demoHook lets the simulated agents be answered as real ones are.
-func demoHook(home string) demo.Hook {
+// demoRecorder lets the simulated agents be answered as real ones are.
+func demoRecorder(home string) *hook.Recorder {
 	self, _ := proc.Identify(os.Getpid())
 	inTerminal := map[string]string{"CLAUDE_CODE_ENTRYPOINT": "cli"}
-	recorder := &hook.Recorder{
+	return &hook.Recorder{
 		Agent: claude.New(demoEnv(home)), Data: demoData(home), Process: self,
 		Caller: agent.Caller{Getenv: func(name string) string { return inTerminal[name] }},
-	}
-	return func(ctx context.Context, payload []byte) []byte {
-		var out bytes.Buffer
-		recorder.Serve(ctx, bytes.NewReader(payload), &out)
-		return out.Bytes()
 	}
 }

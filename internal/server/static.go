@@ -16,7 +16,7 @@ import (
 )
 
 // pages are the dashboard's own addresses, all answered by index.html.
-var pages = []string{"/{$}", "/activity", "/history", "/search", "/insights", "/sources", "/new", "/settings", "/sessions/{id}", "/sessions/{id}/screen"}
+var pages = []string{"/{$}", "/activity", "/history", "/search", "/insights", "/sources", "/new", "/settings", "/sessions/{id}", "/sessions/{id}/changes", "/sessions/{id}/screen"}
 
 // contentTypes override the system's table, which may lack these or have them
 // wrong: a browser refuses a script or a service worker of another type.

@@ -38,7 +38,7 @@ func TestASecondAccount(t *testing.T) {
 	r.claudeSays("c", "waiting", time.Now())
 	must(t, os.Rename(r.Path(".claude/sessions"), r.Path("work/sessions")))
 	r.start().await("c", "blocked")
-	equal(t, "the checks", r.checksOf(source), []string{"Transcripts ok", "Status files ok", "Hooks absent"})
+	equal(t, "the checks", r.checksOf(source), []string{"Transcripts ok", "Status files ok", "Hooks absent", "Status line absent"})
 	equal(t, "a session in two folders", []any{r.api().Session("both").Prompts, r.api().Resume("both").Environ}, []any{1, []string(nil)})
 	how := r.api().Resume("c")
 	equal(t, "resuming", []any{how.Environ, strings.Contains(how.Command, " && env "), how.Argv[0]}, []any{variable, true, "claude"})

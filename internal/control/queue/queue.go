@@ -45,7 +45,7 @@ type Queue struct {
 	send      Send
 	host      Host
 	startedAt time.Time
-	// looking wakes the loop that sends, storing the one that reads and writes, and scheduled the one that watches the clock.
+	// looking wakes the loop that sends, storing the one that reads and writes, and scheduled watchEnded.
 	looking, storing, scheduled sys.Signal
 	storeLock                   chan struct{} // orders the reads and writes
 

@@ -107,7 +107,7 @@ func (q *Queue) objection(it *item, row *live.Row) string {
 		return tooLate
 	case it.Elsewhere, q.hub.Held(it.SessionID).Turn.Started > it.QueuedAt, it.restedAt != 0 && (inTurn(row) || row.Watermark > it.restedAt):
 		return wentOn
-	case !inTurn(row) && row.Watermark > it.QueuedAt && row.Outcome != session.RateLimited:
+	case !inTurn(row) && row.Watermark >= it.QueuedAt && row.Outcome != session.RateLimited:
 		return outcomeProblems[row.Outcome]
 	default:
 		return ""
@@ -121,8 +121,8 @@ func (q *Queue) isDue(p *session.QueuedPrompt) bool {
 		(p.QueuedAt >= session.TimeOf(q.startedAt) || time.Since(q.startedAt) >= resumeTime || q.hub.View().Progress.Complete)
 }
 
-// watchClock sees to this machine's timed prompts, those of sessions that are not live too, until ctx ends.
-func (q *Queue) watchClock(ctx context.Context) {
+// watchEnded sees to this machine's timed prompts whose sessions are not running, until ctx ends.
+func (q *Queue) watchEnded(ctx context.Context) {
 	select {
 	case <-q.hub.Ready():
 	case <-ctx.Done():
@@ -131,7 +131,6 @@ func (q *Queue) watchClock(ctx context.Context) {
 	var again <-chan time.Time
 	for q.scheduled.Await(ctx, again) {
 		var all []session.QueuedPrompt
-		q.looking.Raise()
 		err := q.withStore(ctx, func(ctx context.Context) (err error) {
 			all, err = q.store.TimedPrompts(ctx)
 			return err
@@ -176,8 +175,9 @@ func (q *Queue) revive(ctx context.Context, p session.QueuedPrompt) {
 	case record.Turn.Started > p.QueuedAt:
 		problem = wentOn
 	default:
-		if err = q.host(ctx, p, record.Directory); err == nil || ctx.Err() != nil {
-			return
+		err = q.host(ctx, p, record.Directory)
+		if refusal, refused := errors.AsType[*session.Refusal](err); err == nil || ctx.Err() != nil || refused && refusal.Kind == session.Unavailable {
+			return // we may be stopping, and the next look or start tries again
 		}
 		problem = sentence("The session could not be continued: ", err)
 	}

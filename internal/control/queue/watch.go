@@ -50,7 +50,7 @@ func (q *Queue) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	tasks.Go(func() { q.keepStored(ctx) })
 	tasks.Go(func() { q.follow(ctx) })
-	tasks.Go(func() { q.watchClock(ctx) })
+	tasks.Go(func() { q.watchEnded(ctx) })
 	var again <-chan time.Time
 	for q.looking.Await(ctx, again) {
 		again = nil
@@ -62,6 +62,8 @@ func (q *Queue) Run(ctx context.Context) {
 				tasks.Go(func() { q.sendNext(context.WithoutCancel(ctx), l, it) })
 			} else if !l.stuckSince.IsZero() && slices.ContainsFunc(l.items, (*item).waits) {
 				again = time.After(retryEvery)
+			} else if again == nil && slices.ContainsFunc(l.items, (*item).timed) {
+				again = session.NextTick(clockEvery)
 			}
 		}
 		q.mu.Unlock()

@@ -26,10 +26,21 @@ func TestBadNotifySettingsRepeatNoSecret(t *testing.T) {
 		"webhook_url = 'chat.example/hush'":       "webhook_url is not a URL",
 		"notify_events = ['done']":                "choose among ask, finished, failed",
 		"notify_grace = '-1s'":                    "set it to 0 or more",
+		"notify_limit_percent = 101":              "from 1 to 100",
+		"notify_daily_cost = -1":                  "an amount in dollars",
+		"notify_daily_cost = nan":                 "notify_daily_cost is",
+		"notify_daily_cost = 'inf'":               "an amount in dollars",
 		"push_contact = 'http://box.example'":     "an e-mail address or an https URL",
 	} {
 		if _, _, err := resolve(t, file, nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}
+	}
+}
+
+func TestADailyCostMayHaveCents(t *testing.T) {
+	s, _, err := resolve(t, "notify_daily_cost = 12.5\nnotify_limit_percent = 80", nil)
+	if err != nil || s.Notify.DailyCost != 12.5 || s.Notify.LimitPercent != 80 {
+		t.Errorf("got %+v, %v", s.Notify, err)
 	}
 }

@@ -5,6 +5,7 @@ import { Brand } from "./brand";
 import { address, Link } from "./router";
 import { SettingsLink } from "./settings-link";
 import { needingYou } from "./tab";
+import { Usage } from "./usage";
 
 const VIEWS = {
   "/": "Now",
@@ -18,7 +19,7 @@ export function TopBar() {
   const path = address.value.pathname;
   const bar = useHeightVariable();
   return (
-    <header class="top" ref={bar}>
+    <header class={path.startsWith("/sessions/") ? "top over-session" : "top"} ref={bar}>
       <div class="column">
         <Brand />
         <nav aria-label="Views">
@@ -29,6 +30,7 @@ export function TopBar() {
             </Link>
           ))}
         </nav>
+        <Usage />
         <SearchBox />
         <Link href="/sources" class="to-sources" current={path === "/sources"}>
           Sources

@@ -146,7 +146,8 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	d.Hub = live.New(ctx, live.Options{
 		Store: storage.writer, Machine: machine, Feeds: names, Steering: steering(agents),
 		Recording: o.Settings.Timeline, Retention: time.Duration(o.Settings.TimelineDays) * 24 * time.Hour,
-		Moved: registry.Bump, SumUpTurn: history.SumUpTurn, Locate: projects.Find, WatchFile: datadir.Dir(o.Settings.Data).Watched(),
+		SharedEdits: history.SharedEdits,
+		Moved:       registry.Bump, SumUpTurn: history.SumUpTurn, Locate: projects.Find, WatchFile: datadir.Dir(o.Settings.Data).Watched(),
 	})
 	indexer := ingest.New(ingest.Options{
 		Store: history, Originals: originals.In(o.Settings.Data), Agents: agents, Listener: d.Hub, Free: datadir.Dir(o.Settings.Data).Free,

@@ -23,6 +23,7 @@ type entry struct {
 	departed     session.Observation
 	asks         asks
 	subagents    subagents
+	sharedFiles  []string
 	lastTurn     lastTurn
 	placeholder  bool // its id is made up
 	// reported keeps the details that sources gave, for after they are gone.

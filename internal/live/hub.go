@@ -47,6 +47,8 @@ type Options struct {
 	// Recording turns the timeline on, and Retention is how long entries stay.
 	Recording bool
 	Retention time.Duration
+	// SharedEdits, if set, reads which files several of some sessions have edited.
+	SharedEdits func(ctx context.Context, tops map[string]string) (map[string][]session.SharedFile, error)
 	// WatchFile is where to note how far we have watched. With none, no gap is known.
 	WatchFile string
 	// Moved, if set, is told the folder of a session that is not hosted and has
@@ -65,11 +67,12 @@ const maxExited = 500
 // Hub holds the live sessions. It implements session.Sink.
 type Hub struct {
 	Options
-	startedAt session.Time
-	ready     chan struct{} // closed once every feed has reported
-	unsaved   sys.Signal    // raised when there is something to store
-	wanting   sys.Signal    // raised when wanted has something
-	indexed   chan struct{} // closed once the index has been complete
+	startedAt  session.Time
+	ready      chan struct{} // closed once every feed has reported
+	unsaved    sys.Signal    // raised when there is something to store
+	wanting    sys.Signal    // raised when wanted has something
+	uncompared sys.Signal    // raised when the rows' shared files may be out of date
+	indexed    chan struct{} // closed once the index has been complete
 	// watchChanged is raised when the watch file may be out of date.
 	watchChanged sys.Signal
 	stamp        atomic.Uint64
@@ -106,7 +109,7 @@ type Hub struct {
 // It starts without whatever cannot be read.
 func New(ctx context.Context, o Options) *Hub {
 	h := &Hub{
-		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: sys.NewSignal(),
+		Options: o, startedAt: session.Now(), ready: make(chan struct{}), unsaved: sys.NewSignal(), uncompared: sys.NewSignal(),
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
 		wanted: map[string]bool{}, queues: map[string]queueState{}, wanting: sys.NewSignal(),

@@ -36,6 +36,7 @@ func (h *Hub) refreshLocked(e *entry, why cause) {
 		h.bumpLocked()
 	}
 	h.locateLocked(e)
+	h.uncompared.Raise()
 	h.noteUnsavedLocked(e)
 	h.retireLocked(e)
 }

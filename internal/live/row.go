@@ -35,6 +35,9 @@ type Row struct {
 	// LastTurn is what a finished turn changed and tested, once that has been read.
 	LastTurn *session.TurnSummary `json:"LastTurn,omitempty"`
 
+	// SharedFiles are some that another running session in its worktree has edited too.
+	SharedFiles []string `json:"SharedFiles,omitempty"`
+
 	// WatchedSince, if Since is zero, may say since when the status has held at least.
 	WatchedSince session.Time `json:"WatchedSince"`
 	// Dismissed rows are left out of the fleet's view and its changes, but not of Own's.
@@ -82,7 +85,7 @@ func (e *entry) view(machine session.Machine) *Row {
 		Status: e.status, Source: cmp.Or(e.source, session.SourceTranscript), Reason: e.reason, Since: e.span.start(session.Now()),
 		Connected: e.connected, ConnectedAt: e.connectedAt, Placeholder: e.placeholder, Outcome: e.outcome(), Watermark: e.Watermark, Terminal: e.reported.Terminal,
 		Stored: e.record.Messages, Calls: e.record.Calls, Errors: e.record.Errors, LastTool: e.record.LastTool, Spending: e.record.Spending,
-		WatchedSince: e.span.watchedSince(session.Now()), Dismissed: e.dismissed, PID: e.reported.PID,
+		WatchedSince: e.span.watchedSince(session.Now()), Dismissed: e.dismissed, PID: e.reported.PID, SharedFiles: e.sharedFiles,
 	}
 	if !e.connected {
 		r.Status, r.Since = session.Done, e.ResultAt

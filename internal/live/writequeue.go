@@ -31,6 +31,9 @@ func (h *Hub) Run(ctx context.Context) {
 	if h.WatchFile != "" {
 		tasks.Go(func() { writer.run(ctx) })
 	}
+	if h.SharedEdits != nil {
+		tasks.Go(func() { h.compareEdits(ctx) })
+	}
 	if left := h.leftOpen; len(left) > 0 {
 		tasks.Go(func() { h.resume(ctx, left) })
 	}

@@ -54,7 +54,7 @@ func (a *API) liveRows(rows []*live.Row) []wire.Live {
 			Since: r.Since.Seconds(), Outcome: outcomeOf(r.Outcome), LastWords: r.LastWords, LastTurn: r.LastTurn, UpdatedAt: r.Watermark.Seconds(),
 			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}), CanReply: r.CanReply,
 			WatchedSince: r.WatchedSince.Seconds(), CanDismiss: r.CanDismiss(), Cost: costOf(store.CostOf(a.Prices, r.Spending)),
-			Can: append([]session.Ability{}, r.Can...), Queue: r.Queue, QueueHeld: r.Held, Hint: r.Hint, WhyNot: r.WhyNot,
+			Can: append([]session.Ability{}, r.Can...), Queue: r.Queue, QueueHeld: r.Held, Hint: r.Hint, WhyNot: r.WhyNot, SharedFiles: r.SharedFiles,
 		}
 		if asks := asksOf(r, liveDetail); len(asks) > 0 {
 			out[i].Ask, out[i].MoreAsks = &asks[0], asks[1:]

@@ -90,6 +90,8 @@ type Live struct {
 	QueueHeld int                        `json:"queue_held,omitempty" doc:"How many of them go only when the user sends them"`
 	Hint      string                     `json:"hint,omitempty" doc:"Why a working session may be running away, as what was seen"`
 
+	SharedFiles []string `json:"shared_files,omitempty" doc:"Up to 3 files that another running session in its worktree has edited too"`
+
 	ContextPercent *int `json:"context_percent,omitempty" doc:"How full its context window is; absent unless the agent has said"`
 
 	LastTurn *session.TurnSummary `json:"last_turn,omitempty" doc:"What a finished turn changed and tested. It comes a moment after the status"`

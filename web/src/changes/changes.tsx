@@ -71,6 +71,7 @@ export function ChangesView({ id, row }: { id: string; row: Live | undefined }) 
             options={SCOPES.filter(({ git }) => canAct || !git)}
             chosen={scope.value}
             usual={USUAL.value}
+            clears={{ file: "" }}
           />
         )}
         {changes && <Totals changes={changes} />}
@@ -158,10 +159,14 @@ function Files(props: { changes: Changes; reader: Reader; review: Review; placed
     card?.querySelector("button")?.focus({ preventScroll: true });
   };
   useLayoutEffect(() => reveal(chosen), []);
-  const choose = (file: string) => {
-    setParams({ file });
-    reader.setOpen(file, true);
-    reveal(file);
+  const choose = async (file: ChangedFile) => {
+    setParams({ file: file.path });
+    reader.setOpen(file.path, true);
+    reveal(file.path);
+    // One of the last files can reach the top only once its lines have made the page longer.
+    const at = scrollY;
+    await reader.whenRead(file);
+    requestAnimationFrame(() => scrollY === at && param("file") === file.path && reveal(file.path));
   };
   return (
     <div class="files">

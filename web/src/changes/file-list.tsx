@@ -7,7 +7,7 @@ import type { ChangedFile } from "./reader";
 export function FileList(props: {
   files: ChangedFile[];
   chosen: string;
-  choose: (path: string) => void;
+  choose: (file: ChangedFile) => void;
 }) {
   return (
     <ul class="card file-list" aria-label="Files">
@@ -21,7 +21,7 @@ export function FileList(props: {
               type="button"
               title={path}
               aria-current={file.path === props.chosen || undefined}
-              onClick={() => props.choose(file.path)}
+              onClick={() => props.choose(file)}
             >
               <span class="clip">
                 {path.slice(slash + 1)}{" "}

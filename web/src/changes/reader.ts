@@ -43,7 +43,7 @@ export class Reader {
       this.forgetAllBut([...changes.files, ...(this.shown.peek()?.files ?? [])]);
       // The page gets its whole height at once.
       const open = changes.files.filter((file) => this.open.peek().get(file.path));
-      await Promise.all(open.map((file) => this.entry(file).read));
+      await Promise.all(open.map((file) => this.whenRead(file)));
       this.offer(changes);
       this.error.value = undefined;
     } catch (error) {
@@ -63,6 +63,10 @@ export class Reader {
   /** Gives a file's lines, and asks for them if nobody has. */
   diffOf(file: ChangedFile): FileDiff {
     return this.entry(file).state.value;
+  }
+
+  whenRead(file: ChangedFile): Promise<void> {
+    return this.entry(file).read;
   }
 
   retry(file: ChangedFile): void {

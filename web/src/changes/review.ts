@@ -25,7 +25,11 @@ export class Review {
     };
     load();
     // Another tab's comments would otherwise be written over.
-    addEventListener("storage", (event) => event.key === this.key && load());
+    addEventListener("storage", (event) => {
+      if (event.key !== this.key) return;
+      load();
+      this.draft.value = "";
+    });
   }
 
   static of(sessionId: string): Review {

@@ -49,21 +49,29 @@ export function changedWords(lines: Line[]): Map<Line, number[]> {
     if (!block.includes("+")) continue;
     const removed = lines.slice(index, index + block.indexOf("+"));
     const added = lines.slice(index + removed.length, index + block.length);
-    const [before, after] = [joined(removed), joined(added)];
-    if (before.length + after.length > MOST_CHARS) continue;
-    const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_CHANGED_WORDS });
-    if (!parts) continue;
-    for (const side of [removed, added]) {
-      // The side's text again, with ^ for each character that changed and . for any other.
-      const masks = parts
-        .filter((part) => (side === added ? !part.removed : !part.added))
-        .map((part) => part.value.replace(/[^\n]/g, part.added || part.removed ? "^" : "."))
-        .join("")
-        .split("\n");
-      for (const [i, line] of side.entries()) edges.set(line, edgesIn(masks[i] ?? "", line.text));
-    }
+    // Where the whole is too unlike, as when much was added after a change, the first lines may not be.
+    const paired = Math.min(removed.length, added.length);
+    const found =
+      compare(removed, added) ?? compare(removed.slice(0, paired), added.slice(0, paired));
+    for (const [line, offsets] of found ?? []) edges.set(line, offsets);
   }
   return edges;
+}
+
+function compare(removed: Line[], added: Line[]) {
+  const [before, after] = [joined(removed), joined(added)];
+  if (before.length + after.length > MOST_CHARS) return undefined;
+  const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_CHANGED_WORDS });
+  if (!parts) return undefined;
+  return [removed, added].flatMap((side) => {
+    // The side's text again, with ^ for each character that changed and . for any other.
+    const masks = parts
+      .filter((part) => (side === added ? !part.removed : !part.added))
+      .map((part) => part.value.replace(/[^\n]/g, part.added || part.removed ? "^" : "."))
+      .join("")
+      .split("\n");
+    return side.map((line, i) => [line, edgesIn(masks[i] ?? "", line.text)] as const);
+  });
 }
 
 const joined = (lines: Line[]) => lines.map((line) => line.text).join("\n");

@@ -62,6 +62,8 @@ export function Segments(props: {
   options: { value: string; label?: string }[];
   chosen: string;
   usual: string;
+  /** Parameters to set along with it. */
+  clears?: Record<string, string>;
 }) {
   return (
     <fieldset class="segments" aria-label={props.name}>
@@ -70,7 +72,9 @@ export function Segments(props: {
           key={value}
           type="button"
           aria-pressed={value === props.chosen}
-          onClick={() => setParams({ [props.param]: value === props.usual ? "" : value })}
+          onClick={() =>
+            setParams({ ...props.clears, [props.param]: value === props.usual ? "" : value })
+          }
         >
           {label}
         </button>

@@ -182,3 +182,19 @@ test("a failed request keeps the list and offers a retry", async ({ page, world 
   await retry();
   await expect(rows(page)).toHaveCount(61);
 });
+
+test("the worktrees of a repository are one project", async ({ page, world }) => {
+  world.claude("In the main one", { at: minutesAgo(1) });
+  world.claude("In a worktree", {
+    at: minutesAgo(2),
+    directory: "/src/shop/.claude/worktrees/vat",
+  });
+  world.claude("Elsewhere", { at: minutesAgo(3), directory: "/src/shopping" });
+  await world.open("/history");
+
+  const filter = page.getByRole("combobox", { name: "Project" });
+  await expect(filter.getByRole("option")).toHaveText(["All projects", "shop", "shopping"]);
+  await filter.selectOption("shop");
+  await expect(titles(page)).toHaveText(["In the main one", "In a worktree"]);
+  await expect(rows(page).locator(".place")).toHaveText([/^shop\b/, /^shop\b/]);
+});

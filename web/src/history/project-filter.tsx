@@ -7,7 +7,8 @@ import { useRead } from "../ui/use-read";
 
 /** Chooses a project. If they fail to load, it offers only the one in the address. */
 export function ProjectFilter() {
-  const indexed = live.value?.index.complete; // the index brings more projects
-  const projects = useRead(useCallback(() => api.facets(""), [indexed])).latest?.projects ?? [];
+  // The version moves all the time while the index runs.
+  const version = live.value?.index.complete && live.value.catalog_version.revision;
+  const projects = useRead(useCallback(() => api.facets(""), [version])).latest?.projects ?? [];
   return <Filter name="Project" param="project" values={projects} label={shortNames(projects)} />;
 }

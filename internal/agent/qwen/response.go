@@ -2,7 +2,6 @@ package qwen
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,9 +61,6 @@ func (p *parser) assistant(r *record, b *session.Batch) {
 	if !p.InTurn && r.subtype == "" && !broken {
 		p.startTurn(r, b) // a hook or a retry has set the model going again
 	}
-	if r.model == "" && p.subagent {
-		r.model = p.subagentModel()
-	}
 	b.Details.Merge(session.Details{Model: r.model})
 	said, thought := agent.Speech(r.parts)
 	p.say(r, b, session.Thinking, thought)
@@ -89,15 +85,6 @@ func (p *parser) assistant(r *record, b *session.Batch) {
 	case !agent.Blank(said):
 		p.endTurn(r, b, session.Completed, 0)
 	}
-}
-
-// subagentModel returns the model that a subagent's records leave out, or "". The file beside its transcript has it.
-func (p *parser) subagentModel() string {
-	meta, err := agent.ReadFile(strings.TrimSuffix(p.path, filepath.Ext(p.path))+".meta.json", agent.MaxStateFile)
-	if err != nil {
-		return ""
-	}
-	return cmp.Or(gjson.GetBytes(meta, "model").Str, gjson.GetBytes(meta, "persistedCliFlags.model").Str)
 }
 
 // readUsage takes the cached tokens out of the input. Some providers count

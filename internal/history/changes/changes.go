@@ -12,6 +12,7 @@ import (
 // Edit is an edit that was made. Its paths are whole, with forward slashes.
 type Edit struct {
 	session.FileEdit
+	At session.Time
 	By session.EditRef
 }
 
@@ -127,12 +128,13 @@ func (f *file) apply(e *Edit) {
 }
 
 func (f *file) patch(hunks []session.Hunk) {
-	if !f.text.fits(hunks) {
-		f.endStretch()
-	}
-	if f.text.fits(hunks) {
+	switch {
+	case f.text.fits(hunks):
 		f.text.patch(hunks)
-	} else {
+	case new(text).fits(hunks):
+		f.endStretch()
+		f.text.patch(hunks)
+	default:
 		f.list(hunks)
 	}
 }

@@ -31,7 +31,7 @@ func (t *text) diff() (hunks []session.Hunk) {
 		}
 		if oldAt < oldEnd || newAt < end {
 			rows := followed(t.before[:oldEnd], oldAt, t.now[newAt:end])
-			if t.edits > 1 {
+			if t.edits > 1 && putsBack(rows) {
 				rows = shortest(rows)
 			}
 			hunks = append(hunks, hunksOf(rows, oldAt, newAt)...)
@@ -43,28 +43,39 @@ func (t *text) diff() (hunks []session.Hunk) {
 
 // followed returns the diff of before[at:] and now in which the lines that no edit has replaced are unchanged.
 func followed(before []string, at int, now []line) (rows []row) {
-	var added []row
-	advance := func(to int) {
-		for ; at < to; at++ {
-			rows = append(rows, row{'-', before[at]})
+	rows = make([]row, 0, len(before)-at+len(now))
+	for {
+		kept, removed := slices.IndexFunc(now, func(l line) bool { return l.origin != 0 }), before[at:]
+		added := now
+		if kept >= 0 {
+			added, removed = now[:kept], before[at:now[kept].origin-1]
 		}
-		rows, added = append(rows, added...), added[:0]
-	}
-	for _, l := range now {
-		if l.origin == 0 {
-			added = append(added, row{'+', l.text})
-			continue
+		for _, text := range removed {
+			rows = append(rows, row{'-', text})
 		}
-		advance(l.origin - 1)
-		rows = append(rows, row{' ', l.text})
-		at++
+		for _, l := range added {
+			rows = append(rows, row{'+', l.text})
+		}
+		if kept < 0 {
+			return rows
+		}
+		rows, at, now = append(rows, row{' ', now[kept].text}), now[kept].origin, now[kept+1:]
 	}
-	advance(len(before))
-	return rows
 }
 
-// shortest compares the two sides of rows afresh, since a later edit may have put back what an earlier
-// one took. The search gives up on texts that differ greatly, so rows stay unless it finds less.
+// putsBack reports whether rows add a line that they also remove. If not, no diff is shorter.
+func putsBack(rows []row) bool {
+	removed := map[string]bool{}
+	for _, r := range rows {
+		if r.mark == '-' {
+			removed[r.text] = true
+		}
+	}
+	return slices.ContainsFunc(rows, func(r row) bool { return r.mark == '+' && removed[r.text] })
+}
+
+// shortest compares the two sides of rows afresh. The search gives up on texts that
+// differ greatly, so rows stay unless it finds fewer.
 func shortest(rows []row) []row {
 	var before, after []string
 	for _, r := range rows {
@@ -74,9 +85,6 @@ func shortest(rows []row) []row {
 		if r.mark != '-' {
 			after = append(after, r.text)
 		}
-	}
-	if len(before) == len(rows) || len(after) == len(rows) {
-		return rows
 	}
 	var fresh []row
 	add := func(mark byte, lines []string) {
@@ -103,18 +111,17 @@ func hunksOf(rows []row, oldAt, newAt int) (hunks []session.Hunk) {
 	shown := func(i int) bool {
 		return slices.ContainsFunc(rows[max(i-contextLines, 0):min(i+contextLines+1, len(rows))], func(r row) bool { return r.mark != ' ' })
 	}
+	lines := make([]byte, 0, 4096)
 	for i := 0; i < len(rows); {
 		if !shown(i) {
 			i, oldAt, newAt = i+1, oldAt+1, newAt+1
 			continue
 		}
 		h := session.Hunk{Old: oldAt, New: newAt}
-		var lines strings.Builder
+		lines = lines[:0]
 		for ; i < len(rows) && shown(i); i++ {
 			text, ended := strings.CutSuffix(rows[i].text, "\n")
-			lines.WriteByte(rows[i].mark)
-			lines.WriteString(text)
-			lines.WriteByte('\n')
+			lines = append(append(append(lines, rows[i].mark), text...), '\n')
 			if rows[i].mark != '+' {
 				oldAt, h.OldUnended = oldAt+1, !ended
 			}
@@ -123,7 +130,7 @@ func hunksOf(rows []row, oldAt, newAt int) (hunks []session.Hunk) {
 			}
 		}
 		// As in a unified diff, a side with no lines has the number of the line above.
-		h.Old, h.New, h.Lines = min(h.Old+1, oldAt), min(h.New+1, newAt), lines.String()
+		h.Old, h.New, h.Lines = min(h.Old+1, oldAt), min(h.New+1, newAt), string(lines)
 		hunks = append(hunks, h)
 	}
 	return hunks

@@ -25,7 +25,8 @@ type line struct {
 }
 
 // side returns the lines that a hunk has before the change, for the mark -, or after it, for +.
-func side(h session.Hunk, mark byte) (lines []string) {
+func side(h session.Hunk, mark byte) []string {
+	lines := make([]string, 0, strings.Count(h.Lines, "\n"))
 	for l := range strings.Lines(h.Lines) {
 		if l[0] == ' ' || l[0] == mark {
 			lines = append(lines, l[1:])

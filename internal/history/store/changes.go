@@ -135,11 +135,7 @@ func (t *tx) pick(key int64, seqs []int) (picked map[int]*session.Message, err e
 }
 
 func (t *tx) changes(all []work, path string) (session.Changes, error) {
-	type dated struct {
-		at session.Time
-		changes.Edit
-	}
-	var found []dated
+	var edits []changes.Edit
 	for _, w := range all {
 		calls := slices.DeleteFunc(t.editingCalls(w.key), func(c callRow) bool { return c.seq <= w.after })
 		var seqs []int
@@ -164,15 +160,11 @@ func (t *tx) changes(all []work, path string) (session.Changes, error) {
 				if to := e.MovedTo(); to != "" {
 					e.Note = session.NoteMovedTo + tidyPath(to, directory)
 				}
-				found = append(found, dated{at, changes.Edit{FileEdit: e, By: session.EditRef{SessionID: w.ID, MessageID: ids.Of(c.seq)}}})
+				edits = append(edits, changes.Edit{FileEdit: e, At: at, By: session.EditRef{SessionID: w.ID, MessageID: ids.Of(c.seq)}})
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b dated) int { return cmp.Compare(a.at, b.at) })
-	edits := make([]changes.Edit, len(found))
-	for i := range found {
-		edits[i] = found[i].Edit
-	}
+	slices.SortStableFunc(edits, func(a, b changes.Edit) int { return cmp.Compare(a.At, b.At) })
 	root := all[0].TopOr(all[0].Directory)
 	if root != "" {
 		root = tidyPath(root, "")

@@ -24,6 +24,7 @@ const (
 	idBytes      = 130
 	nameBytes    = 50
 	pathBytes    = 100
+	projectBytes = 36
 	titleBytes   = 120
 	excerptBytes = 280
 )
@@ -134,7 +135,7 @@ func (c *call) heading(id, agent, directory, project, branch, title string) stri
 	if project == directory {
 		project = ""
 	} else if project != "" {
-		project = "of project " + quoted(project, pathBytes)
+		project = "of project " + quoted(project[strings.LastIndexAny(project, `/\`)+1:], projectBytes)
 	}
 	if branch != "" {
 		branch = "on " + quoted(branch, nameBytes)

@@ -32,7 +32,7 @@ func FuzzQuoting(f *testing.F) {
 
 func TestTheLongestHitsFitAnAnswer(t *testing.T) {
 	long := strings.Repeat("x ", 5000)
-	hit := (&call{}).heading(long, long, long, long, long) + "#1000000 tool_output " + name(long, nameBytes) +
+	hit := (&call{}).heading(long, long, long, long+"x", long, long) + "#1000000 tool_output " + name(long, nameBytes) +
 		" 2026-03-01 12:00, near offset 10000000\n" + excerpt(long) + "\n"
 	if size := len(notice) + maxHits*len(hit); size > bodyBytes {
 		t.Errorf("%d hits can take %d bytes", maxHits, size)

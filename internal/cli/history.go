@@ -16,12 +16,13 @@ import (
 
 func (a *app) historyCommand() *cobra.Command {
 	var page paging
-	var agent, text, group, project string
+	var agent, text, group, project, changed, dashboard string
 	var pinned, archived bool
 	cmd := &cobra.Command{
-		Use:        "history",
-		Short:      "Print sessions, most recent first",
-		Example:    "  whowaits history\n  whowaits history --client " + exampleAgent() + " -q billing\n  whowaits history --group Bugs --pinned",
+		Use:   "history",
+		Short: "Print sessions, most recent first",
+		Example: "  whowaits history\n  whowaits history --client " + exampleAgent() + " -q billing\n  whowaits history --group Bugs --pinned" +
+			"\n  whowaits history --changed src/cart.ts",
 		Args:       takes(),
 		SuggestFor: []string{"ls", "list", "sessions"},
 	}
@@ -29,6 +30,7 @@ func (a *app) historyCommand() *cobra.Command {
 	cmd.Flags().StringVar(&agent, "client", "", clientUsage())
 	cmd.Flags().StringVarP(&text, "query", "q", "", "only sessions with this `TEXT` in their title, directory or project")
 	cmd.Flags().StringVar(&project, "project", "", "only this project, or the sessions in this `FOLDER`: a path, a name, or . for this one")
+	cmd.Flags().StringVar(&changed, "changed", "", changedUsage)
 	cmd.Flags().BoolVar(&pinned, "pinned", false, "only pinned sessions")
 	cmd.Flags().BoolVar(&archived, "archived", false, "the archived sessions, which are otherwise left out")
 	cmd.Flags().StringVar(&group, "group", "", "only the group with this `NAME` or id")
@@ -50,9 +52,17 @@ func (a *app) historyCommand() *cobra.Command {
 			}
 			query.Set("group", id)
 		}
+		if changed != "" {
+			dashboard = c.URL
+			return a.fetchEditors(ctx, c, query, changed)
+		}
 		return c.Sessions(ctx, query)
 	}, func(page wire.SessionPage) {
-		a.printHistory(page)
+		if changed != "" {
+			a.printEditors(page, dashboard)
+		} else {
+			a.printHistory(page)
+		}
 		a.warnOfUnknownClient(agent, page.Clients)
 	})
 }

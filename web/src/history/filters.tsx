@@ -7,14 +7,15 @@ import { TextButton } from "../ui/controls";
 
 const TYPING_PAUSE_MS = 250;
 
-export function TextFilter() {
-  const applied = param("q");
+/** A field that keeps one parameter of the address in step with what is typed. */
+export function TextFilter(props: { name: string; label: string; placeholder: string }) {
+  const applied = param(props.name);
   const [typed, setTyped] = useState(applied);
 
   useLayoutEffect(() => setTyped(applied), [applied]);
   useEffect(() => {
     if (typed === applied) return;
-    const timer = setTimeout(() => setParams({ q: typed }), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => setParams({ [props.name]: typed }), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed, applied]);
 
@@ -22,8 +23,10 @@ export function TextFilter() {
     <input
       class="text-filter"
       type="search"
-      aria-label="Filter sessions"
-      placeholder="Filter by title, folder or agent"
+      aria-label={props.label}
+      placeholder={props.placeholder}
+      autocapitalize="none"
+      spellcheck={false}
       value={typed}
       onInput={(event) => setTyped(event.currentTarget.value)}
     />

@@ -36,7 +36,16 @@ export function HistoryPage() {
       <div class="page-head">
         <h1>History</h1>
         {list && <p class="quiet">{plural(list.total + list.running.length, "session")}</p>}
-        <TextFilter />
+        <TextFilter
+          name="q"
+          label="Filter sessions"
+          placeholder="Filter by title, folder or agent"
+        />
+        <TextFilter
+          name="changed"
+          label="Who changed this file"
+          placeholder="Who changed a file?"
+        />
       </div>
       <ClientFilter clients={clients.current} />
       <LabelFilters />
@@ -78,6 +87,7 @@ function filtersInAddress(): Filters {
     machine: param("machine"),
     project: param("project"),
     q: param("q").trim(),
+    changed: param("changed").trim(),
     group: param("group"),
     pinned: show === "pinned" || undefined,
     archived: show === "archived" || undefined,
@@ -130,9 +140,17 @@ function Groups(props: { list: List; filters: Filters; organise: (row: Row) => v
   );
 }
 
-function Nothing({ client, machine, project, q, group, pinned, archived }: Filters) {
+function Nothing({ client, machine, project, q, changed, group, pinned, archived }: Filters) {
   if (live.value?.index.complete === false) {
     return <Empty title="Nothing so far">Your transcripts are still being read.</Empty>;
+  }
+  if (changed) {
+    return (
+      <Empty title="No session here edited that file">
+        Give its whole path, or its last parts, such as src/cart.ts. What shell commands change is
+        not recorded.
+      </Empty>
+    );
   }
   if (client || machine || project || q) {
     return (

@@ -9,6 +9,7 @@ import { TextButton } from "../ui/controls";
 import { Place } from "../ui/place";
 import { RowLink } from "../ui/row-link";
 import { StatusIcon } from "../ui/status";
+import { EditLink } from "./changed";
 import type { Row } from "./list";
 
 interface Props {
@@ -72,6 +73,7 @@ export function HistoryRow({ row, showDay, organise }: Props) {
             </svg>
           </button>
         )}
+        <EditLink session={row} />
       </li>
     ),
     [row, showDay, canAct, group, client],

@@ -12,6 +12,7 @@ export type Filters = {
   machine: string;
   project: string;
   q: string;
+  changed: string;
   group: string;
   pinned?: true;
   archived?: true;

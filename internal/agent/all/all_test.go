@@ -16,9 +16,9 @@ import (
 )
 
 // mayName matches the files that may name any agent: tests, the demo, the list of
-// agents, and the header names that the workspace API's SDK fixes.
+// agents, the header names that the workspace API's SDK fixes, and the generated prices of models.
 var mayName = regexp.MustCompile(`_test\.go$|test/|/testdata/|\.test\.ts$|/fixtures\.ts$|\.png$|` +
-	`^internal/(demo/|cli/demo\.go|agent/all/all\.go|server/workspaces/headers\.go)`)
+	`^internal/(demo/|cli/demo\.go|agent/all/all\.go|server/workspaces/headers\.go|history/cost/table\.json)`)
 
 var commentLine = regexp.MustCompile(`(?m)^\s*(//|/\*|\* |# |-- ).*`)
 

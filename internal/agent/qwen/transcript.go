@@ -12,7 +12,7 @@ import (
 )
 
 type parser struct {
-	id, path string
+	id       string
 	subagent bool
 
 	Begun  bool // something has been said
@@ -34,7 +34,7 @@ const (
 )
 
 func newParser(path, id string) agent.Parser {
-	return &parser{id: id, path: path, subagent: strings.HasPrefix(filepath.Base(path), subagentPrefix)}
+	return &parser{id: id, subagent: strings.HasPrefix(filepath.Base(path), subagentPrefix)}
 }
 
 // Parse implements agent.Parser.

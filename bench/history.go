@@ -48,6 +48,9 @@ func (b *bench) history(ctx context.Context, corpus string, sessions int) error 
 	if err := b.lists(ctx, d); err != nil {
 		return fmt.Errorf("lists: %w", err)
 	}
+	if err := b.changes(ctx, d); err != nil {
+		return fmt.Errorf("changes: %w", err)
+	}
 	if err := b.changed(ctx, d); err != nil {
 		return fmt.Errorf("who changed a file: %w", err)
 	}

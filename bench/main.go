@@ -55,6 +55,7 @@ func main() {
 			{"shared", func(b *bench, ctx context.Context) error { return b.shared(ctx, *many) }},
 			{"fleet", (*bench).fleet},
 			{"folders", (*bench).folders},
+			{"changes", (*bench).longSession},
 			{"cost", (*bench).cost},
 		})
 	}

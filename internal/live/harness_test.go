@@ -55,7 +55,7 @@ func (r *rig) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	r.hub = New(ctx, Options{
 		Store: s, Machine: session.Machine{ID: "m", Name: "here"}, Feeds: []string{"agent"},
-		Recording: true, Retention: 90 * 24 * time.Hour, WatchFile: r.watchFile,
+		Recording: true, Retention: 90 * 24 * time.Hour, WatchFile: r.watchFile, SumUpTurn: r.store.SumUpTurn,
 	})
 	stopped := make(chan struct{})
 	go func(hub *Hub) { defer close(stopped); hub.Run(ctx) }(r.hub)

@@ -36,7 +36,8 @@ func (r *rig) actions(id string) (lines []string) {
 
 func TestRecordedCallsGetTheirActions(t *testing.T) {
 	edit := func(line int) string {
-		return fmt.Sprintf("call read cart.ts; call edit cart.ts @0,0 +2 -1; result edit cart.ts @%d,%[1]d +2 -1; call edit rates.ts written whole @0,1 +3 -0", line)
+		return fmt.Sprintf("call read cart.ts; call edit cart.ts @0,0 +2 -1; result edit cart.ts @%d,%[1]d +2 -1; call edit rates.ts written whole @0,1 +3 -0"+
+			"; result edit rates.ts new @0,1 +3 -0", line)
 	}
 	for name, want := range map[string][]string{
 		"claude":   {"call plan # Plan: per-country VAT", edit(3), "call todo"},

@@ -29,9 +29,12 @@ export function SendBar({ sessionId, row, review, comments }: Props) {
   if (comments.length === 0) {
     if (!taken) return null;
     return (
-      <p class="card send-bar" role="status">
-        {taken} See the <Link href={sessionPath(sessionId)}>conversation</Link>.
-      </p>
+      <div class="card stack send-bar">
+        <span role="status">
+          {taken} See the <Link href={sessionPath(sessionId)}>conversation</Link>.
+        </span>
+        <Button onClick={() => setTaken("")}>Got it</Button>
+      </div>
     );
   }
 

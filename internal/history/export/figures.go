@@ -49,13 +49,3 @@ func CostWords(usd *float64, unpriced int64) string {
 	}
 	return strings.Join(parts, " + ")
 }
-
-// Cell returns text as one quoted field of a CSV file. What a spreadsheet would take for a
-// formula, a number or a date gets an apostrophe in front.
-func Cell(text string) string {
-	text = line(text)
-	if text != "" && (strings.ContainsAny(string([]rune(text)[:1]), "=+-@＝＋－＠") || strings.Trim(text, "0123456789.,:/%$eE+- ") == "") {
-		text = "'" + text
-	}
-	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-}

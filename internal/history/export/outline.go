@@ -39,7 +39,7 @@ func (d *Document) facts(s *session.Session) []fact {
 		{"Subagent of", s.ParentID},
 		{"Forked from", s.ForkedFrom},
 	}
-	all = slices.Insert(all, 6, d.costFacts(s)...)
+	all = slices.Insert(all, 7, d.costFacts(s)...)
 	if d.redacted && s == &d.Session {
 		all = append(all, fact{"Redacted", "Secrets that could be recognised are hidden. Others may remain."})
 	}

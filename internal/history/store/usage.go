@@ -122,20 +122,25 @@ func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*UsageRow,
 		if err != nil {
 			return nil, err
 		}
+		// A session that is filtered out is read too, since it may have to stand for a subagent that is not.
 		selected := machines.narrow(conditions{}.and(`1 = 1`), `machine`)
+		if f.Client != "" {
+			selected = selected.and(`client = ?`, f.Client)
+		}
+		if f.Project != "" {
+			selected = inProject(selected, f.Project)
+		}
 		var all []*UsageRow
 		var read UsageRow
-		var at place
 		var spending sql.RawBytes
 		p, enter := newPricer(f.Prices), f.narrow(func(_ string, _ int64, used Used) { read.Used = read.Plus(used) })
 		err = t.each(`
-			SELECT id, parent_id, `+displayTitle+`, client, directory, project, (SELECT spending`+selected.where()+`)
+			SELECT id, parent_id, `+displayTitle+`, client, COALESCE(NULLIF(project, ''), directory),
+				CASE WHEN `+strings.Join(selected.parts, " AND ")+` THEN spending END
 			FROM sessions s WHERE listed + 0 = 1`, // the sum rules out the indexes, which would only add to the reading
-			selected.args, []any{&read.Key, &read.parentID, &read.Title, &at.client, &at.directory, &at.project, &spending}, func() (err error) {
-				read.Client, read.Project, read.Used = at.client, at.projectOrFolder(), Used{}
-				if f.wants(at) {
-					err = p.eachOfSpending(spending, enter)
-				}
+			selected.args, []any{&read.Key, &read.parentID, &read.Title, &read.Client, &read.Project, &spending}, func() error {
+				read.Used = Used{}
+				err := p.eachOfSpending(spending, enter)
 				all = append(all, new(read))
 				return err
 			})
@@ -146,14 +151,19 @@ func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*UsageRow,
 // rollUp adds each subagent to the session at the top of its line, and returns those that then have tokens.
 func rollUp(all []*UsageRow) []*UsageRow {
 	const deepest = 64 // beyond it the parents form a ring, and what they used stays wherever it has got to
-	byID := make(map[string]*UsageRow, len(all))
+	parents := map[string]*UsageRow{}
 	for _, s := range all {
-		byID[s.Key] = s
+		parents[s.parentID] = nil
+	}
+	for _, s := range all {
+		if _, named := parents[s.Key]; named {
+			parents[s.Key] = s
+		}
 	}
 	for _, s := range all {
 		top := s
-		for depth := 0; depth < deepest && byID[top.parentID] != nil; depth++ {
-			top = byID[top.parentID]
+		for depth := 0; depth < deepest && parents[top.parentID] != nil; depth++ {
+			top = parents[top.parentID]
 		}
 		if top != s {
 			top.Used, s.Used = top.Plus(s.Used), Used{}

@@ -1,21 +1,16 @@
 package api
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
-	"io"
 	"net/http"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"whowaits/internal/history/export"
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
@@ -54,7 +49,7 @@ func (a *API) getUsage(ctx context.Context, in *usageInput) (*huma.StreamRespons
 			return
 		}
 		c.SetHeader("Content-Type", "application/json")
-		_ = json.NewEncoder(c.BodyWriter()).Encode(usage) // only a reader who has left can fail it
+		writeUsageJSON(c.BodyWriter(), usage)
 	}}, nil
 }
 
@@ -142,32 +137,4 @@ func sumOf(rows []*store.UsageRow) (sum store.Used) {
 
 func usedOf(u store.Used) wire.Used {
 	return wire.Used{Tokens: wire.Tokens(u.Tokens), Cost: costOf(u.Cost)}
-}
-
-// writeUsageCSV leaves an unknown cost empty. It has no total, which a spreadsheet would add to its own.
-func writeUsageCSV(w io.Writer, usage *wire.Usage) {
-	out := bufio.NewWriterSize(w, 64<<10)
-	line := []byte(usage.By)
-	if usage.By == "session" {
-		line = append(line, ",title,client,project"...)
-	}
-	_, _ = out.Write(append(line, ",input,output,cache_read,cache_write,unpriced_tokens,cost_usd\n"...))
-	for _, r := range usage.Rows {
-		switch line = line[:0]; {
-		case periodLayouts[usage.By] != "":
-			line = append(line, r.Key+","...)
-		case usage.By == "session":
-			line = append(line, export.Cell(r.Key)+","+export.Cell(r.Title)+","+export.Cell(r.Client)+","+export.Cell(r.Project)+","...)
-		default:
-			line = append(line, export.Cell(r.Key)+","...)
-		}
-		for _, n := range [...]int64{r.Tokens.Input, r.Tokens.Output, r.Tokens.CacheRead, r.Tokens.CacheWrite, r.UnpricedTokens} {
-			line = append(strconv.AppendInt(line, n, 10), ',')
-		}
-		if r.CostUSD != nil {
-			line = strconv.AppendFloat(line, *r.CostUSD, 'f', -1, 64)
-		}
-		_, _ = out.Write(append(line, '\n'))
-	}
-	_ = out.Flush() // only a reader who has left can fail it
 }

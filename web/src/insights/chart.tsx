@@ -19,22 +19,27 @@ interface Props {
   series: Series<Day>[];
   format: (value: number) => string;
   round: (value: number) => number;
+  /** Words for the days of a bar in place of its one figure, or "" if they have nothing. */
+  describe?: (days: Day[]) => string;
 }
 
 /** Stacked bars by day. Pointing or the arrow keys read one out, and a table has them all. */
-export function DayChart({ name, days, series, format, round }: Props) {
+export function DayChart({ name, days, series, format, round, describe }: Props) {
   const columns = bars(days).map((group) => {
     const values = series.map(({ of }) => group.reduce((sum, day) => sum + of(day), 0));
     const label = dayLabel(group[0]?.day ?? "", group.at(-1)?.day);
-    return { label, values, total: values.reduce((a, b) => a + b) };
+    const total = values.reduce((a, b) => a + b);
+    const words = describe?.(group);
+    const texts = describe ? [words || "none"] : values.map(format);
+    return { label, values, texts, total, used: total > 0 || Boolean(words) };
   });
   const [picked, pick] = useState<number>();
   const last = columns.length - 1;
-  const at = Math.min(picked ?? columns.findLastIndex(({ total }) => total > 0), last);
+  const at = Math.min(picked ?? columns.findLastIndex(({ used }) => used), last);
   const shown = columns[at];
   if (!shown) return null;
   const top = round(Math.max(...columns.map(({ total }) => total)));
-  const figures = series.map((s, i) => `${s.name} ${format(shown.values[i] ?? 0)}`);
+  const figures = series.map((s, i) => `${s.name} ${shown.texts[i]}`);
   const unit = columns.length < days.length ? "week" : "day";
 
   const step = (event: KeyboardEvent) => {
@@ -92,9 +97,9 @@ export function DayChart({ name, days, series, format, round }: Props) {
           name={`${name} by ${unit}`}
           headings={[unit === "day" ? "Day" : "Week", ...series.map((s) => s.name)]}
           rows={columns
-            .filter(({ total }) => total > 0)
+            .filter(({ used }) => used)
             .reverse()
-            .map(({ label, values }) => [label, ...values.map(format)])}
+            .map(({ label, texts }) => [label, ...texts])}
         />
       </details>
     </div>

@@ -9,6 +9,7 @@ import { clientLabel } from "../text/names";
 import { Filter, MachineFilter, Segments } from "../ui/filter";
 import { Empty, Failure, Loading } from "../ui/states";
 import { POLL, useRead } from "../ui/use-read";
+import { CostPanel } from "./cost";
 import { CommandPanel, TimePanel } from "./time";
 import { FailurePanel, TokenPanel } from "./usage";
 import { daysAgo, projectNamer } from "./words";
@@ -69,6 +70,7 @@ function Panels({ stats, filtered }: { stats: Stats; filtered: boolean }) {
         <CommandPanel stats={stats} />
         <FailurePanel stats={stats} />
       </div>
+      <CostPanel key={`cost ${stats.days.length}`} stats={stats} />
       <TokenPanel key={`tokens ${stats.days.length}`} stats={stats} />
     </>
   );

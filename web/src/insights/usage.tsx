@@ -2,13 +2,12 @@ import type { Stats, Tokens } from "../api/types";
 import { param } from "../shell/router";
 import { allTokens, compact, count } from "../text/format";
 import { clientLabel } from "../text/names";
-import { plain } from "../text/plain";
 import { Segments } from "../ui/filter";
 import { DayChart } from "./chart";
 import { Headline, Panel, ToolName } from "./parts";
 import { Ranking } from "./ranking";
 import { roundTop } from "./scale";
-import { percent, projectNamer } from "./words";
+import { modelName, percent, projectNamer } from "./words";
 
 /** Cache reads are most of the tokens, and hide the rest. */
 const ALL = { value: "all", label: "All", of: allTokens };
@@ -66,7 +65,7 @@ export function TokenPanel({ stats }: { stats: Stats }) {
       <DayChart name="Tokens" days={stats.days} series={series} format={compact} round={roundTop} />
       <div class="stack insight-columns">
         {by("Agent", stats.clients, (row) => clientLabel(row.client))}
-        {by("Model", stats.models, (row) => plain(row.model) || "Unknown model")}
+        {by("Model", stats.models, (row) => modelName(row.model))}
         {by("Project", stats.projects, (row) => nameOf(row.directory))}
       </div>
     </Panel>

@@ -38,6 +38,8 @@ export function projectNamer(all: string[]): (directory: string) => string {
   };
 }
 
+export const modelName = (model: string) => plain(model) || "Unknown model";
+
 /** Writes a day of the viewer's calendar as 2026-03-01. */
 export function daysAgo(days: number): string {
   const now = new Date();

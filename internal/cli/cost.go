@@ -38,7 +38,7 @@ func (a *app) usageCommand() *cobra.Command {
 	filters := map[string]*string{}
 	for name, usage := range map[string]string{
 		"client":  clientUsage(),
-		"project": "only sessions whose project or folder is in this `FOLDER`: a path, a name, or . for this one",
+		"project": "only this project, or the sessions in this `FOLDER`: a path, a name, or . for this one",
 		"model":   "only the model with this `NAME`",
 		"machine": "only the machine with this `NAME` or id",
 		"from":    "only from this `DAY` on, such as 2026-03-01",

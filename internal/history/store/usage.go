@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,24 +18,10 @@ type UsageFilter struct {
 	Prices *cost.Table
 	// From and Until are taken to the quarter of an hour. Zero leaves that end open.
 	From, Until session.Time
-	// Project is a full path, or a folder's name, that a session's project or folder lies in.
+	// Project is as in a ListFilter.
 	Project string
 	// Machine is an id or a name.
 	Client, Machine, Model string
-}
-
-func (f *UsageFilter) wants(at place) bool {
-	return (f.Client == "" || f.Client == at.client) && (f.Project == "" || liesIn(at.directory, f.Project) || liesIn(at.project, f.Project))
-}
-
-// liesIn is inProject's rule, for one folder.
-func liesIn(folder, project string) bool {
-	const slash = string(filepath.Separator)
-	part := strings.TrimRight(project, slash) + slash
-	if filepath.IsAbs(project) {
-		return folder != "" && strings.HasPrefix(folder+slash, part)
-	}
-	return strings.Contains(folder+slash, slash+part)
 }
 
 // quarters returns the first and the last quarter of an hour that f selects.
@@ -74,8 +59,10 @@ func (s *Store) eachUsage(ctx context.Context, f UsageFilter, visit func(*Usage)
 			visit(&u)
 		})
 		first, last := f.quarters()
+		project := t.matchProject(f.Project)
 		return t.eachSheet(first, last, machines, func(day int64, at place, packed []byte) error {
-			if !f.wants(at) {
+			of := session.Session{Details: session.Details{Directory: at.directory}, Place: session.Place{Project: at.project}}
+			if f.Client != "" && f.Client != at.client || !project.matches(&of) {
 				return nil
 			}
 			u.Client, u.Project = at.client, at.projectOrFolder()
@@ -127,15 +114,13 @@ func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*UsageRow,
 		if f.Client != "" {
 			selected = selected.and(`client = ?`, f.Client)
 		}
-		if f.Project != "" {
-			selected = inProject(selected, f.Project)
-		}
+		selected = t.matchProject(f.Project).narrow(selected)
 		var all []*UsageRow
 		var read UsageRow
 		var spending sql.RawBytes
 		p, enter := newPricer(f.Prices), f.narrow(func(_ string, _ int64, used Used) { read.Used = read.Plus(used) })
 		err = t.each(`
-			SELECT id, parent_id, `+displayTitle+`, client, COALESCE(NULLIF(project, ''), directory),
+			SELECT id, parent_id, `+displayTitle+`, client, `+projectOf+`,
 				CASE WHEN `+strings.Join(selected.parts, " AND ")+` THEN spending END
 			FROM sessions s WHERE listed + 0 = 1`, // the sum rules out the indexes, which would only add to the reading
 			selected.args, []any{&read.Key, &read.parentID, &read.Title, &read.Client, &read.Project, &spending}, func() error {

@@ -20,7 +20,7 @@ type usageInput struct {
 	Days
 	By      string `query:"by" enum:"day,week,month,project,model,session" default:"day"`
 	Client  string `query:"client"`
-	Project string `query:"project" doc:"A full path, or a folder's name, that a session's project or folder lies in"`
+	Project string `query:"project" doc:"A project's path, or else any folder or the last parts of one, with those below it"`
 	Model   string `query:"model" doc:"An exact name"`
 	Machine string `query:"machine" doc:"A machine's name or id"`
 	Limit   int    `query:"limit" minimum:"0" doc:"Only the latest periods, or the costliest of all else; by default every row"`

@@ -11,6 +11,9 @@ test("time, waits, tokens and failures are charted", async ({ page, world }) => 
   await world.daemon.stop();
 
   world.claude("Old", { at: minutesAgo(50 * 24 * 60), directory: "/src/<b>api" }).reply("Done.");
+  const priced = world.claude("Older", { at: minutesAgo(200 * 24 * 60) });
+  priced.model = "claude-opus-4-1";
+  priced.reply("One.").reply("Two.").reply("Three.");
   const session = world
     .claude("Migrate", { at: minutesAgo(50) })
     .call("Edit", { file_path: "a.ts" }, { content: "No such file", is_error: true })
@@ -57,9 +60,18 @@ test("time, waits, tokens and failures are charted", async ({ page, world }) => 
     await expect(row("Tokens by day")).toHaveText([/60$/, /20$/]);
   });
 
+  await test.step("cost is an estimate, and what has no price is never $0", async () => {
+    const cost = section(page, "Cost");
+    await expect(cost).toContainText("No price is known for 480 tokens of test-model.");
+    await expect(cost).not.toContainText("$");
+    await page.getByRole("button", { name: "400d" }).click();
+    await expect(cost).toContainText("Estimate at API prices$0.01");
+    await expect(row("Cost by model")).toHaveText([/opus.*\$0\.01–$/, /test-model\s*unknown480$/]);
+    await expect(cost.getByRole("slider")).toHaveAttribute("aria-valuetext", /: Cost 360 unpriced/);
+  });
+
   await test.step("it fits a phone, and axe finds no fault", async () => {
     await page.setViewportSize({ width: 375, height: 700 });
-    await page.getByRole("button", { name: "400d" }).click();
     await expect(page.getByRole("slider", { name: "Time by week" })).toBeVisible();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(
       375,

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"whowaits/internal/history/cost"
 	"whowaits/internal/session"
@@ -104,33 +105,50 @@ func (s *Store) UsageBy(ctx context.Context, f UsageFilter, keyOf func(*Usage) s
 // UsageBySession is UsageBy with a session's id for the key, which also stands for its subagents at any
 // depth. The filters hold for each subagent by itself, so the sum is that of Used.
 func (s *Store) UsageBySession(ctx context.Context, f UsageFilter) ([]*UsageRow, error) {
-	return get(ctx, s, "read the usage of sessions", func(t *tx) ([]*UsageRow, error) {
+	var selected conditions
+	var middle int64
+	err := s.read(ctx, func(t *tx) error {
 		machines, err := t.machinesNamed(f.Machine)
-		if err != nil {
-			return nil, err
-		}
-		// A session that is filtered out is read too, since it may have to stand for a subagent that is not.
-		selected := machines.narrow(conditions{}.and(`1 = 1`), `machine`)
+		selected = t.matchProject(f.Project).narrow(machines.narrow(conditions{}.and(`1 = 1`), `machine`))
 		if f.Client != "" {
 			selected = selected.and(`client = ?`, f.Client)
 		}
-		selected = t.matchProject(f.Project).narrow(selected)
-		var all []*UsageRow
-		var read UsageRow
-		var spending sql.RawBytes
-		p, enter := newPricer(f.Prices), f.narrow(func(_ string, _ int64, used Used) { read.Used = read.Plus(used) })
-		err = t.each(`
+		t.scan(`SELECT COALESCE(((SELECT MIN(key) FROM sessions) + (SELECT MAX(key) FROM sessions)) / 2, 0)`, nil, &middle)
+		return err
+	})
+	// Most of the time goes into SQLite's reading of the rows, so two connections take half each.
+	var halves [2][]*UsageRow
+	var failures [2]error
+	var reading sync.WaitGroup
+	for i, half := range []string{`key <= ?`, `key > ?`} {
+		if err == nil {
+			reading.Go(func() { halves[i], failures[i] = s.ownUsage(ctx, &f, selected, half, middle) })
+		}
+	}
+	reading.Wait()
+	return rollUp(slices.Concat(halves[:]...)), failedTo("read the usage of sessions", cmp.Or(err, failures[0], failures[1]))
+}
+
+// ownUsage returns a row for each session in a range of keys, without its subagents. One that is
+// not selected gets no tokens, but may have to stand for a subagent that is.
+func (s *Store) ownUsage(ctx context.Context, f *UsageFilter, selected conditions, keys string, bound int64) (all []*UsageRow, err error) {
+	var read UsageRow
+	var spending sql.RawBytes
+	p, enter := newPricer(f.Prices), f.narrow(func(_ string, _ int64, used Used) { read.Used = read.Plus(used) })
+	err = s.read(ctx, func(t *tx) error {
+		return t.each(`
 			SELECT id, parent_id, `+displayTitle+`, client, `+projectOf+`,
 				CASE WHEN `+strings.Join(selected.parts, " AND ")+` THEN spending END
-			FROM sessions s WHERE listed + 0 = 1`, // the sum rules out the indexes, which would only add to the reading
-			selected.args, []any{&read.Key, &read.parentID, &read.Title, &read.Client, &read.Project, &spending}, func() error {
+			FROM sessions s WHERE listed + 0 = 1 AND `+keys, // the sum rules out the indexes, which would only add to the reading
+			append(slices.Clip(selected.args), bound), []any{&read.Key, &read.parentID, &read.Title, &read.Client, &read.Project, &spending},
+			func() error {
 				read.Used = Used{}
 				err := p.eachOfSpending(spending, enter)
 				all = append(all, new(read))
 				return err
 			})
-		return rollUp(all), err
 	})
+	return all, err
 }
 
 // rollUp adds each subagent to the session at the top of its line, and returns those that then have tokens.

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,6 +52,15 @@ func (t Tools) Call(id, tool, input string) session.Message {
 	m.Text, m.Action = session.Cut(m.Text, 2000), actionOf(kind, tool, in)
 	m.Action.Tool, m.Action.Summary = tool, cmp.Or(m.Action.Summary, session.Excerpt(m.Text, session.SummaryLength))
 	return m
+}
+
+// MarkPlan returns call, marked if it edits only files that match plans: where its agent keeps its own plans.
+func MarkPlan(call session.Message, plans *regexp.Regexp) session.Message {
+	other := func(e session.FileEdit) bool {
+		return !strings.HasSuffix(e.Path, ".md") || !plans.MatchString("/"+strings.ReplaceAll(e.Path, `\`, "/"))
+	}
+	call.Action.OwnPlan = len(call.Action.Edits) > 0 && !slices.ContainsFunc(call.Action.Edits, other)
+	return call
 }
 
 func actionOf(kind session.ActionKind, tool string, in fields) *session.Action {

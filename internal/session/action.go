@@ -36,6 +36,7 @@ type Action struct {
 	Cut     bool       `cbor:"9,keyasint,omitempty" json:"cut,omitempty" doc:"On an ask: edits, plan, or the end of command or paths was left out"`
 
 	Unconfirmed bool `cbor:"10,keyasint,omitempty" json:"unconfirmed,omitempty" doc:"On a result: the record does not say how the call ended"`
+	OwnPlan     bool `cbor:"11,keyasint,omitempty" json:"own_plan,omitempty" doc:"It edits only the agent's own plan, and nothing of the project"`
 }
 
 // FileEdit is what an action does to one file.

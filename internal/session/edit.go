@@ -1,7 +1,6 @@
 package session
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,7 +26,7 @@ func (e *FileEdit) MovedTo() string {
 // were asked for. A call that failed, was denied or has no result (nil) made none. Of a call's several
 // results, pass the one that failed, or else the first. An agent's own plan files are left out.
 func EditsMade(call, result *Message) []FileEdit {
-	if result == nil || result.Failed {
+	if result == nil || result.Failed || call.Action != nil && call.Action.OwnPlan {
 		return nil
 	}
 	var edits []FileEdit
@@ -42,15 +41,5 @@ func EditsMade(call, result *Message) []FileEdit {
 	case call.Action != nil && call.Action.Command == "": // a longer command may only mention a patch
 		edits = call.Action.Edits
 	}
-	if slices.ContainsFunc(edits, isPlan) {
-		return slices.DeleteFunc(slices.Clone(edits), isPlan)
-	}
 	return edits
-}
-
-// planFile matches where Claude Code, Qwen Code, Gemini CLI and OpenCode keep their plans.
-var planFile = regexp.MustCompile(`(^|/)(\.claude[^/]*|\.qwen|\.gemini/tmp/.+|\.opencode|share/opencode)/plans?/[^/]+\.md$`)
-
-func isPlan(e FileEdit) bool {
-	return strings.Contains(e.Path, "plan") && planFile.MatchString(strings.ReplaceAll(e.Path, `\`, "/"))
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +22,14 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 	session.ActionSubagent: "Agent Task",
 	session.ActionTodo:     "TodoWrite TaskCreate TaskUpdate",
 })
+
+// plans matches the files that plan mode writes.
+var plans = regexp.MustCompile(`/\.claude[^/]*/plans/[^/]+$`)
+
+// callOf makes the message for a tool call.
+func callOf(id, tool, input string) session.Message {
+	return agent.MarkPlan(tools.Call(id, tool, input), plans)
+}
 
 // applied reads the toolUseResult of an edit, which says where in the file it was made. It returns nil for any other.
 func applied(result gjson.Result) *session.Action {

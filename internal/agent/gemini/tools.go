@@ -1,6 +1,8 @@
 package gemini
 
 import (
+	"regexp"
+
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
@@ -29,9 +31,12 @@ var subjects = map[string]string{
 	"tracker_create_task": "title",
 }
 
+// plans matches the files that plan mode writes.
+var plans = regexp.MustCompile(`/\.gemini/tmp/.+/plans/[^/]+$`)
+
 // callOf makes the message for a tool call.
 func callOf(id, tool, input string) session.Message {
-	m := tools.Call(id, tool, input)
+	m := agent.MarkPlan(tools.Call(id, tool, input), plans)
 	if path, ok := subjects[tool]; ok {
 		m.Text = session.Excerpt(gjson.Get(input, path).Str, session.SummaryLength)
 		m.Action.Summary = m.Text

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,9 +23,12 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 	session.ActionTodo:     "todowrite",
 })
 
+// plans matches the files that plan mode writes.
+var plans = regexp.MustCompile(`/(\.|share/)opencode/plans?/[^/]+$`)
+
 // call makes the message for a tool call. Version 2 reaches MCP tools by a script, which execute runs.
 func call(id, tool, input string) session.Message {
-	m := tools.Call(id, tool, input)
+	m := agent.MarkPlan(tools.Call(id, tool, input), plans)
 	if tool == "execute" && m.Text == "" {
 		m.Text = session.Cut(gjson.Get(input, "code").Str, 2000)
 		m.Action.Summary = session.Excerpt(m.Text, session.SummaryLength)

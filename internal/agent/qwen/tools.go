@@ -1,6 +1,8 @@
 package qwen
 
 import (
+	"regexp"
+
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
@@ -23,6 +25,9 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 // as MCP servers' tools are by default.
 const bridge = "tool_call"
 
+// plans matches the files that plan mode writes.
+var plans = regexp.MustCompile(`/\.qwen/plans/[^/]+$`)
+
 // callOf makes the message for a tool call. One through the bridge is a call of the tool that it names.
 func callOf(id, tool, input string) session.Message {
 	if tool == bridge {
@@ -30,5 +35,5 @@ func callOf(id, tool, input string) session.Message {
 			return tools.Call(id, name, arguments.Raw)
 		}
 	}
-	return tools.Call(id, tool, input)
+	return agent.MarkPlan(tools.Call(id, tool, input), plans)
 }

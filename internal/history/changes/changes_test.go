@@ -65,6 +65,7 @@ func TestEditsComeToOneDiffWhereTheRecordAllows(t *testing.T) {
 			"changed by a shell meanwhile", []Edit{first, patched(a, "@@ -11 +11 @@\n-7\n+8\n")},
 			"modified a +2 -2 in order\n@10,10\n x\n-1\n+2\n y\n@11,11\n-7\n+8\n",
 		},
+		{"an empty file filled", []Edit{patched(a, "@@ -1 +1 @@\n+x\n")}, "modified a +1 -0\n@0,1\n+x\n"},
 		{"no numbers", []Edit{patched(a, "@@\n-1\n+2\n"), patched(a, "@@\n-2\n+3\n")}, "modified a +2 -2 in order\n@0,0\n-1\n+2\n@0,0\n-2\n+3\n"},
 		{"no numbers, in a known text", []Edit{whole(a, session.NoteNew, "v\nx = 1;\n"), patched(a, "@@\n-1\n+2\n")}, "added a +2 -0\n@0,1\n+v\n+x = 2;\n"},
 		{"no numbers, and two places", []Edit{whole(b, session.NoteNew, "1\n1\n"), patched(b, "@@\n-1\n+2\n")}, "added b +3 -1 in order\n"},

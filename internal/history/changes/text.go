@@ -60,12 +60,17 @@ func (t *text) fits(hunks []session.Hunk) bool {
 	return true
 }
 
-// oldStart returns how many lines precede a hunk that has n before the change. One that has none names the line above it.
+// oldStart returns how many lines precede a hunk that has n before the change. One that has none
+// names the line above it, though at the top of a file some write 1 for 0.
 func oldStart(h session.Hunk, n int) int {
-	if n == 0 {
+	switch {
+	case n > 0:
+		return h.Old - 1
+	case h.New == 1:
+		return 0
+	default:
 		return h.Old
 	}
-	return h.Old - 1
 }
 
 // patch makes an edit that fits.

@@ -7,6 +7,7 @@ import (
 	"database/sql/driver"
 	"encoding/binary"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -41,7 +42,11 @@ type rate struct {
 
 func (r *rate) of(quarter int64, f *figures) Used {
 	tokens := session.Tokens{Input: f[0], Output: f[1], CacheRead: f[2], CacheWrite: f[3]}
-	return Used{tokens, r.prices.Price(cost.Use{At: session.Time(quarter * quarterMS), Tokens: tokens, CacheWrite1h: f[4], RequestSize: r.band})}
+	sum := r.prices.Price(cost.Use{At: session.Time(quarter * quarterMS), Tokens: tokens, CacheWrite1h: f[4], RequestSize: r.band})
+	// Whole grains add up exactly, so that a sum does not depend on the order of its cells.
+	const grain = 1.0 / (1 << 32)
+	sum.Dollars = math.Round(sum.Dollars/grain) * grain
+	return Used{tokens, sum}
 }
 
 // pricer prices packed cells. It looks each name up once.

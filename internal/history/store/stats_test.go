@@ -159,10 +159,10 @@ func ranIn(s *session.Session, project string) bool {
 	return project == "" || project == s.Directory || project == s.Project
 }
 
-// same is equal, but for the rounding that comes of adding dollars in another order.
+// same is equal, but for the rounding of each cell to a fraction of a billionth of a dollar.
 func same[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 1e-8)); diff != "" {
 		t.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
 }

@@ -75,7 +75,7 @@ func (p *parser) blocks(r *record, b *session.Batch, id string, content gjson.Re
 		case kind == "thinking":
 			say(session.Thinking, block.Get("thinking").Str)
 		case strings.HasSuffix(kind, "tool_use"):
-			p.add(r, b, id, tools.Call(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw))
+			p.add(r, b, id, callOf(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw))
 		case strings.HasSuffix(kind, "tool_result"):
 			_, m := readResult(block)
 			p.add(r, b, id, m)

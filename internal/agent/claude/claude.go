@@ -27,7 +27,7 @@ var dialogs = []agent.Dialog{{
 func New(env agent.Env) agent.Agent {
 	home := env.Dir("CLAUDE_CONFIG_DIR", ".claude")
 	return agent.Agent{
-		Name: Name, Label: "Claude Code", Home: home, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 4, Call: tools.Call,
+		Name: Name, Label: "Claude Code", Home: home, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 4, Call: callOf,
 		Logs: []agent.Log{{
 			Root:      filepath.Join(home, "projects"),
 			Depth:     8,

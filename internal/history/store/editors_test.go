@@ -97,7 +97,7 @@ func TestOnlyAnEditThatHappenedCounts(t *testing.T) {
 	r := newRig(t)
 	call, result := editCall("c", 1, session.FileEdit{Path: "asked.go"})
 	failed, corrected := result, result
-	failed.Failed, corrected.Action = true, session.EditAction(session.FileEdit{Path: "made.go"})
+	failed.Failed, corrected.Action = true, session.EditAction(session.FileEdit{Path: shop + "/made.go"})
 	read := call
 	read.Action = &session.Action{Kind: session.ActionRead, Paths: []string{"asked.go"}}
 	for name, c := range map[string]struct {

@@ -22,7 +22,7 @@ func (s *Store) TimedPrompts(ctx context.Context) ([]session.QueuedPrompt, error
 func (s *Store) prompts(ctx context.Context, doing, condition, value string) ([]session.QueuedPrompt, error) {
 	var p session.QueuedPrompt
 	return getAll(ctx, s, doing,
-		`SELECT `+promptColumns+`, resume_by, not_before, machine <> ? FROM prompts WHERE `+condition+` ORDER BY queued_at, id`, []any{s.machine.ID, value}, &p,
+		`SELECT `+promptColumns+`, resume_by, not_before, not_before <> 0 AND machine <> ? FROM prompts WHERE `+condition+` ORDER BY queued_at, id`, []any{s.machine.ID, value}, &p,
 		&p.SessionID, &p.ID, &p.QueuedAt, &p.DeviceID, &p.DeviceName, &p.Problem, &p.Text, &p.Blocks, &p.ResumeBy, &p.NotBefore, &p.Elsewhere)
 }
 

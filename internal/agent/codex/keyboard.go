@@ -17,6 +17,8 @@ var keyboard = &agent.Keyboard{
 	LineBreak: "\x1b[13;2u", MostPastes: 100, MostBytes: 1000,
 	Submit: []session.Key{session.Tab},
 	Stop:   []session.Key{session.Escape},
+
+	LimitMenu: regexp.MustCompile(`Approaching rate limits\s+Switch to .*\n(?:.*\n){1,10} *enter select · esc back\s*$`),
 }
 
 const placeholder = "Ask Codex to do anything"

@@ -109,6 +109,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that a session changed, or read the diff of one */
+        get: operations["getChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/close": {
         parameters: {
             query?: never;
@@ -641,6 +658,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get today's cost, and each agent's usage windows as it last told them */
+        get: operations["getLimits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/live": {
         parameters: {
             query?: never;
@@ -897,6 +931,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Sum up tokens and cost by period, project, model or session; by default of all time */
+        get: operations["getUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspaces": {
         parameters: {
             query?: never;
@@ -988,6 +1039,8 @@ export interface components {
             fields?: string[];
             /** @enum {string} */
             kind: "command" | "edit" | "read" | "search" | "fetch" | "plan" | "question" | "subagent" | "todo" | "other";
+            /** @description It edits only the agent's own plan, and nothing of the project */
+            own_plan?: boolean;
             /** @description The files that it reads or changes */
             paths?: string[];
             /** @description In Markdown */
@@ -996,6 +1049,8 @@ export interface components {
             summary?: string;
             /** @description One name for a tool that goes by several */
             tool?: string;
+            /** @description On a result: the record does not say how the call ended */
+            unconfirmed?: boolean;
         };
         AnswerRequest: {
             /** @description By a question's index from 0, or by its text: a label or the user's own words */
@@ -1122,6 +1177,68 @@ export interface components {
             text: string;
             title: string;
         };
+        ChangedFile: {
+            /** Format: int64 */
+            added: number;
+            binary?: boolean;
+            /** @description The hunks end early, at 1 MiB */
+            cut?: boolean;
+            /** @description Its latest edit; not in git's scopes */
+            edit?: components["schemas"]["EditRef"];
+            /** @description Large or generated, so not shown until asked for */
+            folded?: boolean;
+            /** @description Only if its path was asked for. Where old or new is 0, that side has no line numbers */
+            hunks?: components["schemas"]["Hunk"][];
+            /** @description The record does not allow one net diff. The hunks are those of each edit in turn, and the counts are their sums */
+            in_order?: boolean;
+            /** @description The record lacks some lines, such as those that were deleted or overwritten, so the counts may be too low */
+            incomplete?: boolean;
+            /** @description What the hunks do not say, such as a new mode, a conflict, or why there are none */
+            note?: string;
+            /** @description Of a renamed file */
+            old_path?: string;
+            /** @description It is not under root */
+            outside?: boolean;
+            /** @description Relative to root, with forward slashes; whole if it lies outside */
+            path: string;
+            /** Format: int64 */
+            removed: number;
+            /**
+             * @description written: as a whole, and the record does not say whether it was there before
+             * @enum {string}
+             */
+            status: "added" | "modified" | "deleted" | "renamed" | "written";
+            /** @description In git's scopes, a text that differs once the hunks may */
+            version?: string;
+        };
+        Changes: {
+            /**
+             * Format: int64
+             * @description Lines, in all files
+             */
+            added: number;
+            /** @description In git's scopes, what the folder is compared with */
+            base?: string;
+            /** @description In git's scopes, the branch that is checked out now; absent on a detached HEAD */
+            branch?: string;
+            /** @description By path; those outside the repository last */
+            files: components["schemas"]["ChangedFile"][];
+            /**
+             * Format: int64
+             * @description How many files are left out, beyond 2,000
+             */
+            more?: number;
+            /** @description A sentence on what the list leaves out */
+            note?: string;
+            /** Format: int64 */
+            removed: number;
+            /** @description The folder that paths are relative to */
+            root?: string;
+            /** @enum {string} */
+            scope: "turn" | "session" | "uncommitted" | "branch";
+            /** @description Other live sessions in the same folder, or on the same files. Not with path */
+            shared_with?: components["schemas"]["Sharer"][];
+        };
         Check: {
             detail: string;
             fix?: string;
@@ -1154,12 +1271,22 @@ export interface components {
         };
         ClientStats: {
             client: string;
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
             tokens: components["schemas"]["Tokens"];
             /**
              * Format: int64
              * @description Spans of unknown length or status, which are left out
              */
             unknown_spans: number;
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
             /**
              * Format: int64
              * @description Time blocked on the user, open waits included
@@ -1201,6 +1328,11 @@ export interface components {
             waits: number;
         };
         DayStats: {
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
             day: string;
             tokens: components["schemas"]["Tokens"];
             /**
@@ -1208,6 +1340,11 @@ export interface components {
              * @description Spans of unknown length or status, which are left out
              */
             unknown_spans: number;
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
             /**
              * Format: int64
              * @description Time blocked on the user, open waits included
@@ -1259,12 +1396,27 @@ export interface components {
             /** @description Who waits now, longest first */
             waiting: components["schemas"]["Live"][];
         };
+        EditLink: {
+            /** Format: int64 */
+            message_id: number;
+            path: string;
+            /** @description The session itself, or its subagent that made the edit */
+            session_id: string;
+        };
+        EditRef: {
+            /** Format: int64 */
+            message_id: number;
+            /** @description The session, or one of its subagents */
+            session_id: string;
+        };
         Ending: {
             /**
              * Format: double
              * @description For how many seconds it was seen doing that
              */
             at_least?: number;
+            /** @description The session's latest branch */
+            branch?: string;
             client: string;
             directory: string;
             id: string;
@@ -1272,6 +1424,8 @@ export interface components {
             machine: string;
             /** @enum {string} */
             outcome?: "completed" | "error" | "rate_limited";
+            /** @description The session's project */
+            project?: string;
             title: string;
             /** Format: double */
             ts: number;
@@ -1286,6 +1440,8 @@ export interface components {
             was?: "working" | "blocked";
         };
         Entry: {
+            /** @description The session's latest branch */
+            branch?: string;
             client: string;
             /** @description What a blocked session asked, or the last words of a result, if known */
             detail?: string;
@@ -1307,6 +1463,8 @@ export interface components {
              * @description Time spent in 'from'; absent if unknown
              */
             prev_ms?: number;
+            /** @description The session's project */
+            project?: string;
             /** @enum {string} */
             reason?: "permission" | "question" | "dialog";
             session_id: string;
@@ -1326,10 +1484,27 @@ export interface components {
         Facets: {
             /** @description Those of the project asked for, the most recently active first */
             branches: string[];
-            /** @description Directories, the most recently active first */
+            /** @description The projects of sessions, the most recently active first */
             projects: string[];
         };
+        Family: {
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
+            /** Format: int64 */
+            subagents: number;
+            tokens: components["schemas"]["Tokens"];
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
+        };
         FileEdit: {
+            /** @description Its lines had a NUL */
+            binary?: boolean;
             hunks?: components["schemas"]["Hunk"][];
             /** @description What the hunks do not say, such as deleted */
             note?: string;
@@ -1481,11 +1656,15 @@ export interface components {
              * @description The same after the change
              */
             new?: number;
+            /** @description The same after the change */
+            new_unended?: boolean;
             /**
              * Format: int64
              * @description The number of its first line before the change; absent unless known
              */
             old?: number;
+            /** @description Before the change, its last line ends the file with no line feed */
+            old_unended?: boolean;
             /** @description How this one replacement is made, such as replace_all: true */
             options?: string;
         };
@@ -1508,6 +1687,31 @@ export interface components {
             /** @description The screen that the keys are meant for */
             screen_id: string;
         };
+        Limit: {
+            client: string;
+            /** @description Which of agent_folders; absent for the agent's own */
+            folder?: string;
+            machine: string;
+            machine_id: string;
+            /** @description An allowance that is counted apart, such as one model's */
+            pool?: string;
+            /**
+             * Format: double
+             * @description When the agent told it
+             */
+            read_at: number;
+            windows: components["schemas"]["Window"][];
+        };
+        Limits: {
+            /** @description By agent, folder and machine */
+            limits: components["schemas"]["Limit"][];
+            /**
+             * Format: double
+             * @description The daemon's clock
+             */
+            now: number;
+            today: components["schemas"]["Today"];
+        };
         Link: {
             /** @description Such as the session in which this one goes on */
             session_id?: string;
@@ -1529,6 +1733,16 @@ export interface components {
             client: string;
             /** @description False for an unseen result whose process has exited */
             connected: boolean;
+            /**
+             * Format: int64
+             * @description How full its context window is; absent unless the agent has said
+             */
+            context_percent?: number;
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
             directory: string;
             /** @description The tool call that is running, such as 'Edit: client.go' */
             doing?: string;
@@ -1538,6 +1752,8 @@ export interface components {
             hint?: string;
             id: string;
             last_tool?: string;
+            /** @description What a finished turn changed and tested. It comes a moment after the status */
+            last_turn?: components["schemas"]["TurnSummary"];
             /** @description The start of the reply or error that ended the last turn */
             last_words?: string;
             machine: string;
@@ -1549,6 +1765,8 @@ export interface components {
              * @enum {string}
              */
             outcome?: "completed" | "cancelled" | "error" | "rate_limited" | "vanished";
+            /** @description The main worktree of the repository that it runs in, or else its folder */
+            project: string;
             /** @description The ids of its queued prompts */
             queue?: string[];
             /**
@@ -1563,6 +1781,8 @@ export interface components {
              * @description When the rate limit ends, if the agent said
              */
             reset_at?: number;
+            /** @description Up to 3 files that another running session in its worktree has edited too */
+            shared_files?: string[];
             /**
              * Format: double
              * @description When the status began; absent if unknown
@@ -1581,6 +1801,11 @@ export interface components {
             /** @description Empty until the session has a name or a prompt */
             title: string;
             /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
+            /**
              * Format: double
              * @description The watermark: it rises once per finished turn
              */
@@ -1594,6 +1819,8 @@ export interface components {
             why_not?: {
                 [key: string]: string;
             };
+            /** @description The top of the worktree that it runs in; absent outside a repository */
+            worktree?: string;
         };
         LiveChange: {
             catalog_version: components["schemas"]["Version"];
@@ -1679,12 +1906,22 @@ export interface components {
             next: string | null;
         };
         ModelStats: {
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
             /** @description Empty if the transcript names none */
             model: string;
             tokens: components["schemas"]["Tokens"];
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
         };
         MuteRequest: {
-            /** @description An absolute path, such as a session's directory */
+            /** @description An absolute path, such as a session's project or directory. It covers the folders and projects below it */
             directory: string;
             muted: boolean;
         };
@@ -1774,7 +2011,7 @@ export interface components {
             /** Format: int64 */
             id: number;
             /** @enum {string} */
-            kind: "ask" | "reminder" | "finished" | "failed" | "runaway" | "test";
+            kind: "ask" | "reminder" | "finished" | "failed" | "runaway" | "limit" | "cost" | "test";
             /** @description Why, for a person; may be empty for sent and cleared */
             reason: string;
             /** @enum {string} */
@@ -1821,6 +2058,8 @@ export interface components {
         PartialSpan: {
             /** Format: double */
             began: number;
+            /** @description The session's latest branch */
+            branch?: string;
             client: string;
             /** @description A gap began at ended. Otherwise its start is unknown, and an entry with no prev_ms ends it */
             cut: boolean;
@@ -1833,6 +2072,8 @@ export interface components {
              */
             gone_at?: number;
             machine: string;
+            /** @description The session's project */
+            project?: string;
             session_id: string;
             /** @enum {string} */
             status: "working" | "blocked" | "done" | "idle" | "unknown";
@@ -1860,7 +2101,12 @@ export interface components {
             total: number;
         };
         ProjectStats: {
-            /** @description Empty if unknown */
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
+            /** @description The project: a repository's main worktree, or else a folder. Empty if unknown */
             directory: string;
             tokens: components["schemas"]["Tokens"];
             /**
@@ -1868,6 +2114,11 @@ export interface components {
              * @description Spans of unknown length or status, which are left out
              */
             unknown_spans: number;
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
             /**
              * Format: int64
              * @description Time blocked on the user, open waits included
@@ -1891,7 +2142,7 @@ export interface components {
              * @description Show every kind; clear with silent and without renotify
              * @enum {string}
              */
-            kind: "ask" | "reminder" | "finished" | "failed" | "runaway" | "burst" | "clear" | "test";
+            kind: "ask" | "reminder" | "finished" | "failed" | "runaway" | "limit" | "cost" | "burst" | "clear" | "test";
             /** @description What a tap opens on the worker's own origin: /sessions/ID, or / for several sessions */
             path: string;
             /** @description Whom it is about. The page may close it once none of them is blocked or done */
@@ -1932,6 +2183,11 @@ export interface components {
             /** @description It goes only when a user sends it */
             held?: boolean;
             id: string;
+            /**
+             * Format: double
+             * @description The time that it waits for
+             */
+            not_before?: number;
             /** @description Why it is held, as a sentence */
             problem?: string;
             /** Format: double */
@@ -1954,6 +2210,11 @@ export interface components {
             session_id?: string;
         };
         ReplyRequest: {
+            /**
+             * Format: double
+             * @description Store it, to go at this time, which is at most 62 days away. It is held if another turn begins first
+             */
+            not_before?: number;
             /** @description Text that cannot go now is stored, and goes when the turn ends */
             queue?: boolean;
             /** @description A repeat from the same device sends nothing, and gets the first result */
@@ -2008,7 +2269,14 @@ export interface components {
             /** @description Some records were dated in the future, and carry the time we read them */
             clock_skew: boolean;
             connected: boolean;
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
             directory: string | null;
+            /** @description With changed=: its latest edit of that file */
+            edit?: components["schemas"]["EditLink"];
             /**
              * Format: double
              * @description When we saw its last process end
@@ -2038,6 +2306,8 @@ export interface components {
             /** Format: int64 */
             pid: number | null;
             pinned: boolean;
+            /** @description The main worktree of the repository that it ran in, or else its folder */
+            project: string | null;
             /** Format: int64 */
             prompts: number;
             /** @description The title is the user's */
@@ -2049,7 +2319,16 @@ export interface components {
             /** @description Its name, else the start of its first prompt, else empty */
             title: string;
             tokens: components["schemas"]["Tokens"];
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
+            /** @description Only where this one session was asked for, and it has subagents */
+            with_subagents?: components["schemas"]["Family"];
             workspace: string | null;
+            /** @description The top of the worktree that it ran in; absent outside a repository */
+            worktree?: string;
         };
         SessionEdit: {
             /** @description Archiving closes a session that we host */
@@ -2106,6 +2385,15 @@ export interface components {
             mode?: string;
             model?: string;
         };
+        Sharer: {
+            client: string;
+            /** @description Up to 100 files that both have edited, named as in the list of files */
+            files: string[];
+            id: string;
+            /** @description It runs in the same worktree, so git's scopes show its work too */
+            same_folder: boolean;
+            title: string;
+        };
         Skip: {
             fix: string;
             path: string;
@@ -2134,12 +2422,22 @@ export interface components {
             skipped: components["schemas"]["Skip"][];
         };
         Spent: {
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
             tokens: components["schemas"]["Tokens"];
             /**
              * Format: int64
              * @description Spans of unknown length or status, which are left out
              */
             unknown_spans: number;
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
             /**
              * Format: int64
              * @description Time blocked on the user, open waits included
@@ -2239,6 +2537,19 @@ export interface components {
             entries: components["schemas"]["Entry"][];
             next: string | null;
         };
+        Today: {
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
+            day: string;
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
+        };
         Tokens: {
             /** Format: int64 */
             cache_read: number;
@@ -2297,6 +2608,81 @@ export interface components {
             /** @description Those that changed, oldest first */
             turns: components["schemas"]["Turn"][];
         };
+        TurnSummary: {
+            /**
+             * Format: int64
+             * @description Lines
+             */
+            added: number;
+            /** Format: int64 */
+            files: number;
+            /** Format: int64 */
+            removed: number;
+            /** @description That command, on one line */
+            test_command?: string;
+            /**
+             * @description How its last test command ended; absent unless the record says
+             * @enum {string}
+             */
+            tests?: "passed" | "failed";
+        };
+        Usage: {
+            by: string;
+            /** @description The rows that limit leaves out */
+            rest?: components["schemas"]["UsageRest"];
+            /** @description Those with tokens. Periods are oldest first, and all else has the highest cost first */
+            rows: components["schemas"]["UsageRow"][];
+            total: components["schemas"]["Used"];
+        };
+        UsageRest: {
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
+            /** Format: int64 */
+            rows: number;
+            tokens: components["schemas"]["Tokens"];
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
+        };
+        UsageRow: {
+            /** @description Of a session */
+            client?: string;
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
+            /** @description A day, a week's Monday, a month as 2026-03, a project, a model or a session's id. Empty if unknown */
+            key: string;
+            /** @description Of a session */
+            project?: string;
+            /** @description Of a session */
+            title?: string;
+            tokens: components["schemas"]["Tokens"];
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
+        };
+        Used: {
+            /**
+             * Format: double
+             * @description An estimate at API prices, of the tokens that have one; absent if none has
+             */
+            cost_usd?: number;
+            tokens: components["schemas"]["Tokens"];
+            /**
+             * Format: int64
+             * @description Tokens that cost_usd leaves out, since their model has no known price
+             */
+            unpriced_tokens?: number;
+        };
         Version: {
             generation: string;
             /** Format: int64 */
@@ -2314,6 +2700,22 @@ export interface components {
             unknown: number;
             /** Format: int64 */
             waits: number;
+        };
+        Window: {
+            /** @description Its length, such as '5 h'; empty if unknown */
+            label: string;
+            /**
+             * Format: double
+             * @description Absent if the agent did not say
+             */
+            resets_at?: number;
+            /**
+             * Format: double
+             * @description Absent once the window has reset
+             */
+            used_percent?: number;
+            /** Format: int64 */
+            window_minutes?: number;
         };
         Workspace: {
             id: string;
@@ -2347,10 +2749,14 @@ export interface operations {
                 before?: string;
                 /** @description An exact name */
                 client?: string;
-                /** @description Part of the title, directory, client or workspace, in any letter case */
+                /** @description Part of the title, directory, project, client or workspace, in any letter case */
                 q?: string;
+                /** @description A project, in full; or any other folder, or the name of one, with those below it */
+                project?: string;
                 /** @description Part of the id; it finds archived sessions too */
                 id?: string;
+                /** @description Only sessions that edited this file: its last parts, or a whole path, which stands for the same file in the project's other worktrees too */
+                changed?: string;
                 /** @description List this session's subagents instead */
                 parent?: string;
                 /** @description A machine's name or id */
@@ -2643,6 +3049,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CallPage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getChanges: {
+        parameters: {
+            query?: {
+                /** @description turn and session come from the session's record; the others come from git, for an operator */
+                scope?: "turn" | "session" | "uncommitted" | "branch";
+                /** @description Give only this file of the list, with its hunks. If it has not changed, files is empty */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
                 };
             };
             /** @description Error */
@@ -3794,6 +4236,38 @@ export interface operations {
             };
         };
     };
+    getLimits: {
+        parameters: {
+            query?: {
+                /** @description The time zone of today, such as Europe/Berlin; by default the daemon's */
+                tz?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Limits"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getLive: {
         parameters: {
             query?: never;
@@ -4116,7 +4590,7 @@ export interface operations {
                 q?: string;
                 /** @description An agent's exact name */
                 client?: string;
-                /** @description A directory, or the name of one; it covers those below it */
+                /** @description A project or any folder, or the name of one; it covers those below it */
                 project?: string;
                 /** @description An exact name */
                 branch?: string;
@@ -4156,7 +4630,7 @@ export interface operations {
     listFacets: {
         parameters: {
             query?: {
-                /** @description A directory */
+                /** @description A project or any folder */
                 project?: string;
             };
             header?: never;
@@ -4256,7 +4730,7 @@ export interface operations {
                 /** @description The time zone of the days, such as Europe/Berlin; by default the daemon's */
                 tz?: string;
                 client?: string;
-                /** @description The folder that a session began in, in full */
+                /** @description A project, or the folder that a session began in, in full */
                 project?: string;
                 /** @description A machine's name or id */
                 machine?: string;
@@ -4313,6 +4787,54 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TimelinePage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getUsage: {
+        parameters: {
+            query?: {
+                /** @description The first day, as 2026-03-01 */
+                from?: string;
+                /** @description The last day */
+                to?: string;
+                /** @description The time zone of the days, such as Europe/Berlin; by default the daemon's */
+                tz?: string;
+                by?: "day" | "week" | "month" | "project" | "model" | "session";
+                client?: string;
+                /** @description A project's path, or else any folder or the last parts of one, with those below it */
+                project?: string;
+                /** @description An exact name */
+                model?: string;
+                /** @description A machine's name or id */
+                machine?: string;
+                /** @description Only the latest periods, or the costliest of all else; by default every row */
+                limit?: number;
+                format?: "json" | "csv";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description CSV has the rows alone. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Usage"];
+                    "text/csv": string;
                 };
             };
             /** @description Error */

@@ -50,7 +50,7 @@ export function Usage() {
   const { value, error } = state;
   return (
     <div class="usage-line">
-      <button type="button" class="clip" aria-haspopup="dialog" onClick={() => setOpen(true)}>
+      <button type="button" aria-haspopup="dialog" onClick={() => setOpen(true)}>
         {value && error === undefined ? (
           <>
             {todayOf(value.today)}

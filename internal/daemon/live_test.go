@@ -26,10 +26,14 @@ func TestAWaitKeepsItsDurationAcrossARestart(t *testing.T) {
 	r.claudeSays("s", "waiting", since, "tmux", "main:@1.%2")
 	r.eventually("the ask shows", func() bool { return r.row("s").Ask != nil })
 	want := wire.Live{
-		ID: "s", Client: "claude", Machine: "laptop", MachineID: r.row("s").MachineID, Title: "migrate", Directory: "/src/shop", Branch: "main", Status: "blocked",
+		ID: "s", Client: "claude", Machine: "laptop", MachineID: r.row("s").MachineID, Title: "migrate", Directory: "/src/shop", Project: "/src/shop", Branch: "main", Status: "blocked",
 		Source: "agent", Connected: true, Reason: "permission", Since: session.TimeOf(since).Seconds(), Calls: new(1), Errors: new(0),
-		LastTool: "Bash", Stored: 4, Terminal: &wire.Terminal{Kind: "tmux", Target: "main:@1.%2"},
-		Can: []session.Ability{}, WhyNot: r.row("s").WhyNot,
+		LastTool: "Bash", Stored: 4, Cost: wire.Cost{UnpricedTokens: 15}, Terminal: &wire.Terminal{Kind: "tmux", Target: "main:@1.%2"},
+		Can: []session.Ability{}, WhyNot: map[session.Ability]string{
+			"answer": "To answer such asks here, run `whowaits setup`. A running session may need a restart.",
+			"reply": "It runs in no tmux or Herdr pane that whowaits can reach. " +
+				"After `whowaits setup` and `whowaits away on`, a turn that completes waits for your reply.",
+		},
 		Ask: &wire.Ask{
 			ID: "call", Kind: "permission", Summary: "Bash: npm run migrate", Options: []wire.AskOption{},
 			Action: &session.Action{Kind: "command", Tool: "Bash", Summary: "npm run migrate", Command: "npm run migrate"},

@@ -83,7 +83,7 @@ func remoteRow(row live.Row, reachable bool, shift time.Duration) *live.Row {
 	}
 	if !reachable {
 		row.Status, row.Reason, row.Since, row.WatchedSince, row.ResetAt = session.Unknown, "", 0, 0, 0
-		row.Ask, row.Asks, row.CanReply, row.Doing, row.LastWords = nil, nil, false, "", ""
+		row.Ask, row.Asks, row.Doing, row.LastWords = nil, nil, "", ""
 		row.Can, row.WhyNot, row.Hint = nil, nil, ""
 	}
 	return &row

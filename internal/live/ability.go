@@ -12,7 +12,7 @@ func (r *Row) Able(to session.Ability) bool { return slices.Contains(r.Can, to) 
 // addSteeringLocked completes e's new row with what can be done to it.
 func (h *Hub) addSteeringLocked(e *entry, r *Row) {
 	r.Can, r.Queue, r.Held = e.abilities(r, h.Steering[r.Client]), h.queues[e.id].items, h.queues[e.id].held
-	r.CanReply, r.WhyNot = r.Able(session.CanReply), e.whyNot(r, h.Steering[r.Client])
+	r.WhyNot = e.whyNot(r, h.Steering[r.Client])
 	r.Context = e.contextOf(h.contexts[e.id])
 	if r.Status == session.Working {
 		r.Hint = h.hintLocked(e)

@@ -55,9 +55,8 @@ type Row struct {
 	Ask  *session.Ask  `json:"Ask"`
 	Asks []session.Ask `json:"Asks"`
 
-	// Can is what can be done to the session at present. Machines of the first release know only CanReply.
-	Can      []session.Ability `json:"Can,omitempty"`
-	CanReply bool              `json:"CanReply"`
+	// Can is what can be done to the session at present.
+	Can []session.Ability `json:"Can,omitempty"`
 	// WhyNot has the reason and the remedy for what a user may want and cannot do.
 	WhyNot map[session.Ability]string `json:"WhyNot,omitempty"`
 	Queue  []string                   `json:"Queue,omitempty"` // the ids of the prompts that are stored for it

@@ -32,8 +32,8 @@ func TestSourcesTellWhatWorksAndWhatWasSkipped(t *testing.T) {
 	for _, check := range claude.Checks {
 		checks = append(checks, []any{check.State, check.SpokeAt > 0})
 	}
-	equal(t, "transcripts, status files, hooks and hosting", checks,
-		[][]any{{doctor.Attention, true}, {doctor.OK, true}, {doctor.Attention, false}, {doctor.Absent, false}})
+	equal(t, "transcripts, status files, hooks, status line and hosting", checks,
+		[][]any{{doctor.Attention, true}, {doctor.OK, true}, {doctor.Attention, false}, {doctor.Absent, false}, {doctor.Absent, false}})
 	if len(claude.Skipped) != 1 || !strings.HasSuffix(claude.Skipped[0].Path, "a.jsonl") || !strings.Contains(claude.Skipped[0].Reason, "not valid JSON") {
 		t.Errorf("skipped: %+v", claude.Skipped)
 	}

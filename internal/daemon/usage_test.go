@@ -94,6 +94,13 @@ func TestAnotherMachinesRowHasACost(t *testing.T) {
 	equal(t, "the laptop's own", laptop.usage("by=session&machine=laptop").Rows, []wire.UsageRow{})
 }
 
+func mondayOf(at time.Time) time.Time {
+	for at.Weekday() != time.Monday {
+		at = at.AddDate(0, 0, -1)
+	}
+	return at
+}
+
 func TestEveryGroupingOfUsageHasTheSameSum(t *testing.T) {
 	t.Parallel()
 	r, random := newRig(t), rand.New(rand.NewPCG(15, 0))
@@ -131,10 +138,7 @@ func TestEveryGroupingOfUsageHasTheSameSum(t *testing.T) {
 		want := map[string]map[string]int64{"day": {}, "week": {}, "month": {}, "project": {}, "model": {}}
 		for _, one := range responses {
 			at := one.at.In(zone)
-			day, monday := at.Format(time.DateOnly), at
-			for monday.Weekday() != time.Monday {
-				monday = monday.AddDate(0, 0, -1)
-			}
+			day, monday := at.Format(time.DateOnly), mondayOf(at)
 			if day < query.Get("from") || query.Get("to") != "" && day > query.Get("to") ||
 				!strings.Contains(one.folder, query.Get("project")) || !strings.HasPrefix(one.model, query.Get("model")) {
 				continue

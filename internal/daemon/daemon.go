@@ -159,7 +159,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	hosted := host.New(host.Options{
 		Presets: all.Known().Hostable(), Settings: o.Settings.Hosting, Environ: childEnviron(o.Environ),
 		Workspaces: registry, LiveView: d.Hub, Archive: hostArchive{history, storage.writer}, Resumable: kept.Resumable, Machine: sharedAs(link),
-		LeftRunning: d.Hub.LeftRunning(host.FeedName),
+		LeftRunning: leftRunning(ctx, d.Hub, history),
 	})
 	stored := catalog.New(catalog.Options{
 		Store: history, Hub: d.Hub, Host: hosted, Workspaces: registry, CatchUp: indexer.CatchUp,

@@ -203,6 +203,18 @@ func TestOurOwnRestartIsNotBlamedOnTheUser(t *testing.T) {
 	equal(t, "the user's own are kept", r.said("s", "notice"), []string{"Interrupted by the user", ours, "Interrupted by the user"})
 }
 
+func TestACrashJustAfterATurnInterruptsNothing(t *testing.T) {
+	t.Parallel()
+	r := newHostRig(t, "-session-id=s")
+	r.thread().say("hello")
+	r.await("s", "done")
+	r.stop()
+	r.Write(".local/share/whowaits/watched", fmt.Sprintf("%016d\n", time.Now().UnixMilli()), `{"open":[{"id":"s","status":"working","feeds":["hosted sessions"]}]}`)
+	r.start().stop() // which stores all that the host had to say
+	r.start()
+	equal(t, "the notices", len(r.said("s", "notice")), 0)
+}
+
 func TestOurOwnCrashIsNotBlamedOnTheUser(t *testing.T) {
 	t.Parallel()
 	r, c := newRig(t), &agenttest.Claude{ID: "s", Clock: agenttest.LongAgo()}

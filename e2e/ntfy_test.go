@@ -29,7 +29,7 @@ func (w *world) startNtfy() (topic, token string) {
 	check(w.t, err)
 	addr := free.Addr().String()
 	check(w.t, free.Close())
-	w.write("ntfy.yml", fmt.Sprintf("listen-http: %q\nauth-file: %q\nauth-default-access: deny-all\n", addr, filepath.Join(w.tmp, "users.db")))
+	w.write("ntfy.yml", fmt.Sprintf("listen-http: %q\nauth-file: %q\nauth-default-access: deny-all\nvisitor-request-limit-exempt-hosts: 127.0.0.1\n", addr, filepath.Join(w.tmp, "users.db")))
 	config := "--config=" + filepath.Join(w.home, "ntfy.yml")
 	server, err := harness.Start(w.command(w.t.Context(), program, "serve", config))
 	check(w.t, err)
@@ -55,28 +55,29 @@ type ntfyEvent struct {
 	Sequence                     string `json:"sequence_id"`
 }
 
-// awaitNtfy waits until a topic holds n events. One that is published as we subscribe
-// may come twice, from ntfy's cache and live, under the id that ntfy gave it.
+// awaitNtfy waits until a topic holds n events. It polls ntfy's cache, since a subscriber
+// may get a new event before the cached ones.
 func awaitNtfy(t *testing.T, topic, token string, n int) (events []ntfyEvent) {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, topic+"/json", http.NoBody)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, topic+"/json?poll=1&since=all", http.NoBody)
 	check(t, err)
-	request.URL.RawQuery = "since=all"
 	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := (&http.Client{Timeout: patience}).Do(request)
-	check(t, err)
-	defer response.Body.Close()
-	seen := map[string]bool{}
-	for stream := json.NewDecoder(response.Body); len(events) < n; {
-		var e struct {
-			ID string
-			ntfyEvent
+	eventually(t, func() string {
+		response, err := (&http.Client{Timeout: patience}).Do(request)
+		check(t, err)
+		defer response.Body.Close()
+		equal(t, "the status of a poll", http.StatusOK, response.StatusCode)
+		events = nil
+		for stream := json.NewDecoder(response.Body); stream.More(); {
+			var e ntfyEvent
+			check(t, stream.Decode(&e))
+			events = append(events, e)
 		}
-		check(t, stream.Decode(&e))
-		if strings.HasPrefix(e.Event, "message") && !seen[e.ID] {
-			events, seen[e.ID] = append(events, e.ntfyEvent), true
+		if len(events) != n {
+			return fmt.Sprintf("want %d events in %s", n, dump(events))
 		}
-	}
+		return ""
+	})
 	return events
 }
 

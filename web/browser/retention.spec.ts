@@ -102,5 +102,7 @@ test("History is usable while sessions are read again", async ({ page, world }) 
   await page.getByText("Number 40.").scrollIntoViewIfNeeded();
   const bar = await page.getByRole("banner").boundingBox();
   const toolbar = await page.locator(".toolbar").boundingBox();
-  expect(toolbar?.y).toBeCloseTo(bar?.height ?? Number.NaN, 0);
+  const tabs = await page.locator(".session-tabs").boundingBox();
+  expect(tabs?.y).toBeCloseTo(bar?.height ?? Number.NaN, 0);
+  expect(toolbar?.y).toBeCloseTo((bar?.height ?? Number.NaN) + (tabs?.height ?? Number.NaN), 0);
 });

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -64,7 +65,10 @@ func writeDiaries(home agenttest.Home, files [][]string) {
 			at += 1000
 			lines = append(lines, agenttest.Line(object{"is": is, "text": text, "at": at, "generated": generated}))
 		}
-		home.Write("diary/"+file[0]+".jsonl", lines...)
+		name := "diary/" + file[0] + ".jsonl"
+		home.Write(name, lines...)
+		// A diary has no Key, so only its files' times order them, and two writes may share a millisecond.
+		must(home.T, os.Chtimes(home.Path(name), time.Time{}, time.UnixMilli(at)))
 	}
 }
 

@@ -29,16 +29,7 @@ var (
 const priceForm = `write each as [[prices]] with model = "name", input = 3 and output = 15`
 
 // readPrices takes the file's [[prices]] tables.
-func (s *Settings) readPrices(e entry) {
-	items, ok := e.value.(list)
-	if !ok {
-		s.faultAt(e, "", "%s has the wrong form; %s", e.key, priceForm)
-		s.misplaced(e.members())
-	}
-	for _, item := range items {
-		s.readPrice(item)
-	}
-}
+func (s *Settings) readPrices(e entry) { s.readTables(e, priceForm, s.readPrice) }
 
 // readPrice takes a table whole, or not at all.
 func (s *Settings) readPrice(item entry) {

@@ -10,17 +10,20 @@ var workspaceKeys = []string{"path", "trusted"}
 
 const workspaceForm = `write each as [[workspaces]] with path = "/some/folder" and trusted = true or false`
 
-// readWorkspaces takes the file's [[workspaces]] tables.
-func (s *Settings) readWorkspaces(e entry) {
+// readTables gives read each table of a [[list]]. form says how to write one.
+func (s *Settings) readTables(e entry, form string, read func(entry)) {
 	items, ok := e.value.(list)
 	if !ok {
-		s.faultAt(e, "", "%s has the wrong form; %s", e.key, workspaceForm)
+		s.faultAt(e, "", "%s has the wrong form; %s", e.key, form)
 		s.misplaced(e.members())
 	}
 	for _, item := range items {
-		s.readWorkspace(item)
+		read(item)
 	}
 }
+
+// readWorkspaces takes the file's [[workspaces]] tables.
+func (s *Settings) readWorkspaces(e entry) { s.readTables(e, workspaceForm, s.readWorkspace) }
 
 func (s *Settings) readWorkspace(item entry) {
 	var w Workspace

@@ -9,6 +9,11 @@ import (
 // Able reports whether something can be done to r's session at present.
 func (r *Row) Able(to session.Ability) bool { return slices.Contains(r.Can, to) }
 
+// InTurn reports whether r's session works, or waits in mid-turn. A menu is no such wait.
+func (r *Row) InTurn() bool {
+	return r.Status == session.Working || r.Status == session.Blocked && r.Reason != session.Dialog
+}
+
 // addSteeringLocked completes e's new row with what can be done to it.
 func (h *Hub) addSteeringLocked(e *entry, r *Row) {
 	r.Can, r.Queue, r.Held = e.abilities(r, h.Steering[r.Client]), h.queues[e.id].items, h.queues[e.id].held
@@ -29,7 +34,7 @@ func (e *entry) abilities(r *Row, steering Steering) (can []session.Ability) {
 	_, hosted := e.hosted()
 	pane := r.Terminal.Kind == session.Tmux && r.Terminal.Socket != "" && r.PID != 0 || r.Terminal.Kind == session.Herdr && e.pane != ""
 	typeable := pane && steering.Typeable
-	running := r.Status == session.Working || r.Status == session.Blocked && r.Reason != session.Dialog
+	running := r.InTurn()
 	if replier.Source == session.SourceHook && replier.Running() && !running {
 		replies = false // the turn ended with no hook, as at Esc, so none waits
 	}

@@ -20,14 +20,10 @@ func MayHaveArrived(err error) bool {
 	return !refused || refusal.Kind == session.AgentFailed
 }
 
-func inTurn(row *live.Row) bool {
-	return row.Status == session.Working || row.Status == session.Blocked && row.Reason != session.Dialog
-}
-
 // waitFor has it wait on the session that row shows.
 func (it *item) waitFor(row *live.Row) {
 	it.connectedAt, it.pid, it.watermark = row.ConnectedAt, row.PID, row.Watermark
-	if inTurn(row) {
+	if row.InTurn() {
 		it.watermark = -1
 	}
 }

@@ -139,7 +139,7 @@ func (q *Queue) adoptLocked(l *line, p session.QueuedPrompt) {
 	case p.NotBefore != 0 && p.ResumeBy != 0:
 		it.early = true
 		return
-	case row != nil && inTurn(row) && session.Now() < p.ResumeBy && time.Since(q.startedAt) < resumeTime:
+	case row != nil && row.InTurn() && session.Now() < p.ResumeBy && time.Since(q.startedAt) < resumeTime:
 		it.waitFor(row)
 		return
 	case p.ResumeBy == 0:

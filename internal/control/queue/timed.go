@@ -89,7 +89,7 @@ func (q *Queue) reviewTimedLocked(l *line, row *live.Row) {
 			fallthrough
 		default:
 			it.inTerminal = row.Source != session.SourceHost
-			if it.restedAt == 0 && !inTurn(row) && row.Status != session.Unknown {
+			if it.restedAt == 0 && !row.InTurn() && row.Status != session.Unknown {
 				it.restedAt = max(session.Now(), row.Watermark)
 			}
 		}
@@ -105,9 +105,9 @@ func (q *Queue) objection(it *item, row *live.Row) string {
 		return ""
 	case isLate(&it.QueuedPrompt):
 		return tooLate
-	case it.Elsewhere, q.hub.Held(it.SessionID).Turn.Started > it.QueuedAt, it.restedAt != 0 && (inTurn(row) || row.Watermark > it.restedAt):
+	case it.Elsewhere, q.hub.Held(it.SessionID).Turn.Started > it.QueuedAt, it.restedAt != 0 && (row.InTurn() || row.Watermark > it.restedAt):
 		return wentOn
-	case !inTurn(row) && row.Watermark >= it.QueuedAt && row.Outcome != session.RateLimited:
+	case !row.InTurn() && row.Watermark >= it.QueuedAt && row.Outcome != session.RateLimited:
 		return outcomeProblems[row.Outcome]
 	default:
 		return ""

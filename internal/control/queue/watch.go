@@ -129,7 +129,7 @@ func (q *Queue) reviewLocked(l *line) *item {
 		}
 		q.handOverLocked(l)
 	}
-	l.stopping = l.stopping && row != nil && inTurn(row)
+	l.stopping = l.stopping && row != nil && row.InTurn()
 	q.reviewTimedLocked(l, row)
 	if row == nil || !row.Connected {
 		l.turnDue = false
@@ -139,7 +139,7 @@ func (q *Queue) reviewLocked(l *line) *item {
 		}
 		return nil
 	}
-	if l.turnDue && (inTurn(row) || row.Watermark > l.sentAt) {
+	if l.turnDue && (row.InTurn() || row.Watermark > l.sentAt) {
 		l.turnDue, l.stuckSince = false, time.Time{}
 	}
 	i := slices.IndexFunc(l.items, (*item).waits)
@@ -156,7 +156,7 @@ func (q *Queue) reviewLocked(l *line) *item {
 	switch problem := outcomeProblems[row.Outcome]; {
 	case row.ConnectedAt != next.connectedAt || row.PID != next.pid && row.PID != 0 && next.pid != 0:
 		q.holdLocked(l, sessionEnded)
-	case inTurn(row), row.Status == session.Blocked && next.NotBefore == 0: // a timed one may find the limit's own menu
+	case row.InTurn(), row.Status == session.Blocked && next.NotBefore == 0: // a timed one may find the limit's own menu
 		l.turnDue, l.stuckSince = false, time.Time{}
 	case row.Status == session.Unknown:
 		q.stuckLocked(l, statusUnknown)

@@ -149,7 +149,7 @@ func (p *pane) submit(ctx context.Context, text string, bringBack []session.Key)
 	}
 	// The next reply must find the session working.
 	_, _ = p.await(ctx, statusTime, func(sight) error {
-		if p.inTurn() || p.own.TurnStarted(p.row.ID) > before {
+		if p.row.InTurn() || p.own.TurnStarted(p.row.ID) > before {
 			return nil
 		}
 		return errNotTaken

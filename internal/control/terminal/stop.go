@@ -58,14 +58,10 @@ func (d *Driver) Stop(ctx context.Context, sessionID string) error {
 	return nil
 }
 
-func (p *pane) inTurn() bool {
-	return p.row.Status == session.Working || p.row.Status == session.Blocked && p.row.Reason != session.Dialog
-}
-
 // stoppable objects unless the keys of Stop would end a turn. At an ask they refuse it too.
 func (p *pane) stoppable(seen sight) error {
 	switch {
-	case !p.inTurn():
+	case !p.row.InTurn():
 		return errNoTurn
 	case seen.State == agent.InDialog: // without hooks, the status may not tell of an ask
 		return nil
@@ -110,7 +106,7 @@ func (p *pane) finishStop(ctx context.Context) error {
 		}
 	}
 	_, err := p.await(ctx, reactionTime, func(sight) error {
-		if p.inTurn() {
+		if p.row.InTurn() {
 			return errStillAtWork
 		}
 		return nil

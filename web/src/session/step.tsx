@@ -1,3 +1,4 @@
+import "./step.css";
 import { useMemo } from "preact/hooks";
 import type { Message, Session } from "../api/types";
 import { Link, sessionPath } from "../shell/router";

@@ -14,7 +14,7 @@ import { GoToTerminal } from "./go-to-terminal";
 import { isPlan } from "./options";
 
 /** Shows what a blocked session wants, with the means to answer it or else where to go. */
-export function Asks({ row }: { row: Live }) {
+export function Asks({ row }: { row: Live; keyed?: boolean }) {
   const canAct = useCanAct();
   const asks = row.ask ? [row.ask, ...(row.more_asks ?? [])] : [];
   const stuck = canAct && (asks.length === 0 || asks.some((ask) => !ask.answerable));

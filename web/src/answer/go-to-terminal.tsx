@@ -6,7 +6,7 @@ import { TextButton } from "../ui/controls";
 import { notice } from "./notice";
 
 /** Brings a session's tmux or Herdr pane to the front, on the daemon's machine. */
-export function GoToTerminal({ row }: { row: Live }) {
+export function GoToTerminal({ row }: { row: Live; keyed?: boolean }) {
   const canAct = useCanAct();
   if (!canAct || !row.can.includes("focus")) return null;
   const go = () => {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -72,6 +73,15 @@ func (c *Client) DeleteSession(ctx context.Context, id string) error {
 // MarkSeen marks a session's result as looked at.
 func (c *Client) MarkSeen(ctx context.Context, id string) error {
 	return c.Send(ctx, http.MethodPost, sessionPath(id)+"/seen", nil, nil)
+}
+
+// Snooze sets a row aside until a time, in Unix seconds. Zero wakes it.
+func (c *Client) Snooze(ctx context.Context, id string, until float64) error {
+	body, err := json.Marshal(wire.SnoozeRequest{Until: until})
+	if err != nil {
+		return err
+	}
+	return c.Send(ctx, http.MethodPost, sessionPath(id)+"/snooze", body, nil)
 }
 
 // Messages returns a page of a conversation.

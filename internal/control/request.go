@@ -82,6 +82,8 @@ func (c *Controller) Execute(ctx context.Context, r Request) (result Result, err
 		c.Hub.Seen(r.SessionID)
 	case dismissing:
 		_, err = c.Hub.Dismiss(r.SessionID)
+	case snoozing:
+		result, err = serve(ctx, by, r, c.snooze)
 	case configuring:
 		result, err = serve(ctx, by, r, c.configure)
 	case continuing:

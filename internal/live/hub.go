@@ -95,6 +95,8 @@ type Hub struct {
 	unwatched   session.Unwatched // yet to be stored
 	leftOpen    []leftOpen        // by the last run, until they are judged
 	dismissed   map[string]dismissal
+	snoozed     map[string]snooze
+	alarm       *time.Timer                    // for the next snooze to end
 	queues      map[string]queueState          // see SetQueue
 	contexts    map[string]session.ContextFill // see SetContexts
 	change      Change                         // what the present operation has altered
@@ -113,7 +115,7 @@ func New(ctx context.Context, o Options) *Hub {
 		entries: map[string]*entry{}, feeds: map[string]map[string]string{}, awaited: map[string]bool{},
 		panes: map[observationKey]session.Observation{}, toSave: map[*entry]bool{}, subscribers: map[*Subscription]bool{},
 		wanted: map[string]bool{}, queues: map[string]queueState{}, wanting: sys.NewSignal(),
-		indexed: make(chan struct{}), watchChanged: sys.NewSignal(), dismissed: map[string]dismissal{},
+		indexed: make(chan struct{}), watchChanged: sys.NewSignal(), dismissed: map[string]dismissal{}, snoozed: map[string]snooze{},
 		version: session.Version{Generation: uuid.NewString()}, shown: map[string]*Row{},
 		others: others{reports: map[string]*Report{}, late: map[string]int64{}, reported: make(chan struct{}), dismissed: map[string]session.Time{}},
 	}
@@ -139,10 +141,12 @@ func New(ctx context.Context, o Options) *Hub {
 			h.addLastTurnLocked(e, e.row)
 		}
 	}
+	h.leftOpen = h.loadWatchFile()
 	for _, row := range h.ownRowsLocked() {
+		h.addSnoozeLocked(row)
 		h.shown[row.ID] = row
 	}
-	h.leftOpen = h.loadWatchFile()
+	h.wakeLocked()
 	return h
 }
 

@@ -54,6 +54,7 @@ func (h *Hub) showLocked(e *entry) {
 	if row != nil {
 		h.addSteeringLocked(e, row)
 		h.addLastTurnLocked(e, row)
+		h.addSnoozeLocked(row)
 	}
 	if row != nil && row.Status == session.Blocked && e.span.status == session.Blocked {
 		e.span.about.note(row, session.Now())

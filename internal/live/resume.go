@@ -39,6 +39,7 @@ func (h *Hub) loadWatchFile() (held []leftOpen) {
 	}
 	h.noteGapLocked(watched, h.startedAt, cause)
 	maps.Copy(h.dismissed, state.Dismissed)
+	maps.Copy(h.snoozed, state.Snoozed)
 	maps.Copy(h.others.dismissed, state.Elsewhere)
 	for _, left := range state.Open {
 		left.Until = min(cmp.Or(left.Until, watched), watched)

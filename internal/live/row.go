@@ -40,6 +40,8 @@ type Row struct {
 
 	// WatchedSince, if Since is zero, may say since when the status has held at least.
 	WatchedSince session.Time `json:"WatchedSince"`
+	// SnoozedUntil, unless zero, is when the user wants to hear of it again.
+	SnoozedUntil session.Time `json:"SnoozedUntil,omitempty"`
 	// Dismissed rows are left out of the fleet's view and its changes, but not of Own's.
 	Dismissed bool `json:"Dismissed"`
 

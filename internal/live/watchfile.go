@@ -24,6 +24,7 @@ type watchState struct {
 	Open      []leftOpen              `json:"open,omitempty"`
 	Unsaved   session.Unwatched       `json:"unsaved"`
 	Dismissed map[string]dismissal    `json:"dismissed,omitempty"`
+	Snoozed   map[string]snooze       `json:"snoozed,omitempty"`
 	Elsewhere map[string]session.Time `json:"dismissed_elsewhere,omitempty"`
 }
 

@@ -106,7 +106,7 @@ func (h *Hub) watchState() watchState {
 	now := session.Now()
 	state := watchState{
 		Unsaved:   session.Unwatched{Gaps: slices.Clone(h.unwatched.Gaps), Spans: slices.Clone(h.unwatched.Spans)},
-		Dismissed: maps.Clone(h.dismissed), Elsewhere: maps.Clone(h.others.dismissed),
+		Dismissed: maps.Clone(h.dismissed), Elsewhere: maps.Clone(h.others.dismissed), Snoozed: maps.Clone(h.snoozed),
 	}
 	for _, e := range h.entries {
 		if e.connected {

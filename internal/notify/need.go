@@ -25,7 +25,7 @@ const slack = time.Second
 // needOf returns what a row, which may be nil, needs. It is empty for nothing.
 func needOf(row *live.Row) string {
 	switch {
-	case row == nil:
+	case row == nil, row.SnoozedUntil != 0:
 		return ""
 	case row.Status == session.Done:
 		return needsLook

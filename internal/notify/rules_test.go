@@ -169,6 +169,21 @@ func TestOneReminderAlsoAcrossRestarts(t *testing.T) {
 	}, func(o *Options) { o.Reminder = time.Hour })
 }
 
+func TestASnoozedAskIsQuietUntilItWakes(t *testing.T) {
+	inFakeTime(t, func(r *rig) {
+		row := asking("s", "ls")
+		r.show(row)
+		r.expect(grace, "ask: ls")
+		snoozed := *row
+		snoozed.SnoozedUntil = session.Now().Add(2 * time.Hour)
+		r.show(&snoozed)
+		r.expect(0, answered)
+		r.expect(2 * time.Hour)
+		r.show(row)
+		r.expect(grace, "ask: ls")
+	}, func(o *Options) { o.Reminder = time.Hour })
+}
+
 func TestABurstIsMergedAndClearedWithItsLastSession(t *testing.T) {
 	inFakeTime(t, func(r *rig) {
 		for i := range 3 {

@@ -182,6 +182,8 @@ func (s *watch) shownAsk(row *live.Row) *session.Ask {
 // whyDropped says why a need that ended in its grace period was not sent.
 func whyDropped(pending *mark, row *live.Row) string {
 	switch {
+	case row != nil && row.SnoozedUntil != 0:
+		return "it was snoozed within the grace period"
 	case pending.Need == needsClosing:
 		return isDialog
 	case pending.Need == needsCheck:

@@ -17,6 +17,15 @@ func (a *API) getLive(context.Context, *struct{}) (*wire.LiveView, error) {
 
 func (a *API) dismiss(ctx context.Context, in *IDPath) error { return a.Control.Dismiss(ctx, in.ID) }
 
+type snoozeInput struct {
+	IDPath
+	Body wire.SnoozeRequest
+}
+
+func (a *API) snooze(ctx context.Context, in *snoozeInput) error {
+	return a.Control.Snooze(ctx, deviceOf(ctx), in.ID, session.Time(1000*in.Body.Until))
+}
+
 func (a *API) liveView(view live.View) wire.LiveView {
 	return wire.LiveView{
 		V: 1, CatalogVersion: wire.Version(view.Version), Index: wire.Progress(view.Progress), Sessions: a.liveRows(view.Rows),
@@ -54,7 +63,7 @@ func (a *API) liveRows(rows []*live.Row) []wire.Live {
 			Since: r.Since.Seconds(), Outcome: outcomeOf(r.Outcome), LastWords: r.LastWords, LastTurn: r.LastTurn, UpdatedAt: r.Watermark.Seconds(),
 			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}),
 			CanReply:     r.Able(session.CanReply),
-			WatchedSince: r.WatchedSince.Seconds(), CanDismiss: r.CanDismiss(), Cost: costOf(store.CostOf(a.Prices, r.Spending)),
+			WatchedSince: r.WatchedSince.Seconds(), SnoozedUntil: r.SnoozedUntil.Seconds(), CanDismiss: r.CanDismiss(), Cost: costOf(store.CostOf(a.Prices, r.Spending)),
 			Can: append([]session.Ability{}, r.Can...), Queue: r.Queue, QueueHeld: r.Held, Hint: r.Hint, WhyNot: r.WhyNot, SharedFiles: r.SharedFiles,
 		}
 		if asks := asksOf(r, liveDetail); len(asks) > 0 {

@@ -26,6 +26,7 @@ func (a *API) registerRoutes() {
 	route(all, "GET /api/agents", "listSessions", "Page through the sessions, most recent first", a.listSessions)
 	route(all, "GET /api/agents/{id}", "getSession", "Read one session", a.getSession)
 	action(all, "POST /api/agents/{id}/seen", "markSeen", "Mark a session's result as looked at", a.markSeen)
+	action(all, "POST /api/agents/{id}/snooze", "snooze", "Set a row aside until a time, or until it has a new status or ask", a.snooze)
 	action(all, "POST /api/agents/{id}/dismiss", "dismiss", "Take a row that may be stale out of the live view, until its session speaks again", a.dismiss)
 	route(all, "GET /api/agents/{id}/messages", "listMessages", "Page through a conversation", a.listMessages)
 	route(all, "GET /api/agents/{id}/calls", "listCalls", "Page through a session's tool calls, latest first", a.listCalls)

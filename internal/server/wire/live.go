@@ -97,9 +97,15 @@ type Live struct {
 	LastTurn *session.TurnSummary `json:"last_turn,omitempty" doc:"What a finished turn changed and tested. It comes a moment after the status"`
 
 	WatchedSince float64 `json:"watched_since,omitempty" doc:"If since is absent: the status was found at this time, and has held at least that long"`
+	SnoozedUntil float64 `json:"snoozed_until,omitempty" doc:"The user has set it aside until this time, or until it has a new status or ask"`
 	CanDismiss   bool    `json:"can_dismiss,omitempty" doc:"The status may be stale, so /dismiss takes the row"`
 
 	Cost
+}
+
+// SnoozeRequest sets a row aside.
+type SnoozeRequest struct {
+	Until float64 `json:"until" minimum:"0" maximum:"1e11" doc:"When it returns, at most 31 days away; 0 wakes it now"`
 }
 
 // Terminal says where a session is running.

@@ -79,6 +79,8 @@ export const api = {
   export: (id: string, format: Format, redact: boolean) =>
     request(`${agent(id)}/export?format=${format}&redact=${redact}`),
   markSeen: (id: string) => request(`${agent(id)}/seen`, { method: "POST" }),
+  /** `until` is in Unix seconds; 0 wakes the row. */
+  snooze: (id: string, until: number) => write("POST", `${agent(id)}/snooze`, { until }),
   dismiss: (id: string) => request(`${agent(id)}/dismiss`, { method: "POST" }),
   edit: (id: string, edit: SessionEdit) => write<Schemas["Session"]>("PATCH", agent(id), edit),
   delete: (id: string) => request(agent(id), { method: "DELETE" }),

@@ -416,6 +416,23 @@ export interface paths {
         patch: operations["changeSettings"];
         trace?: never;
     };
+    "/api/agents/{id}/snooze": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set a row aside until a time, or until it has a new status or ask */
+        post: operations["snooze"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/{id}/stop": {
         parameters: {
             query?: never;
@@ -1788,6 +1805,11 @@ export interface components {
              * @description When the status began; absent if unknown
              */
             since?: number;
+            /**
+             * Format: double
+             * @description The user has set it aside until this time, or until it has a new status or ask
+             */
+            snoozed_until?: number;
             /** @description The source that the status rests on */
             source: string;
             /** @enum {string} */
@@ -2402,6 +2424,13 @@ export interface components {
         SnippetPart: {
             match?: boolean;
             text: string;
+        };
+        SnoozeRequest: {
+            /**
+             * Format: double
+             * @description When it returns, at most 31 days away; 0 wakes it now
+             */
+            until: number;
         };
         Source: {
             checks: components["schemas"]["Check"][];
@@ -3672,6 +3701,39 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Settings"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    snooze: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SnoozeRequest"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {

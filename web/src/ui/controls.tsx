@@ -1,17 +1,81 @@
-import type { ButtonHTMLAttributes, ComponentChildren } from "preact";
+import {
+  type ButtonHTMLAttributes,
+  type ComponentChildren,
+  cloneElement,
+  type InputHTMLAttributes,
+  type VNode,
+} from "preact";
+import { useId } from "preact/hooks";
 
-type Props = ButtonHTMLAttributes<HTMLButtonElement> & { class?: string };
+export const classes = (...names: (string | false | undefined)[]) =>
+  names.filter(Boolean).join(" ");
 
-const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(" ");
+export type PressProps = ButtonHTMLAttributes<HTMLButtonElement> & {
+  class?: string;
+  /** Counts every click of a quick series, as an arrow or a "next" must. */
+  repeats?: boolean;
+};
+
+/** Takes a double click as one press, however fast the first was dealt with. */
+function Pressable({ repeats, onClick, ...rest }: PressProps) {
+  return (
+    <button
+      type="button"
+      {...rest}
+      onClick={(event) =>
+        event.detail > 1 && !repeats ? event.preventDefault() : onClick?.(event)
+      }
+    />
+  );
+}
+
+export type ButtonProps = PressProps & {
+  /** The likely action. There is at most one in a group. */
+  primary?: boolean;
+  /** It destroys something. */
+  danger?: boolean;
+  /** It has no border until it is pointed at. */
+  subtle?: boolean;
+};
 
 /** It submits a form only if its type says so. */
-export function Button({ primary, class: own, ...rest }: Props & { primary?: boolean }) {
-  return <button type="button" class={classes("button", primary && "primary", own)} {...rest} />;
+export function Button({ primary, danger, subtle, class: own, ...rest }: ButtonProps) {
+  const kinds = [primary && "primary", danger && "danger", subtle && "subtle"];
+  return <Pressable class={classes("button", ...kinds, own)} {...rest} />;
 }
 
 /** A button that looks like a link. */
-export function TextButton({ class: own, ...rest }: Props) {
-  return <button type="button" class={classes("text-button", own)} {...rest} />;
+export function TextButton({ class: own, ...rest }: PressProps) {
+  return <Pressable class={classes("text-button", own)} {...rest} />;
+}
+
+type FieldProps = Omit<InputHTMLAttributes<HTMLInputElement>, "label" | "children"> & {
+  label: string;
+  /** Leaves the label to screen readers. */
+  hideLabel?: boolean;
+  hint?: ComponentChildren;
+  class?: string;
+  /** The control, such as a select. Without one it is an input, which gets the other props. */
+  children?: VNode;
+};
+
+/** A control with its label above and its hint below. */
+export function Field({ label, hideLabel, hint, class: own, children, ...input }: FieldProps) {
+  const id = useId();
+  const hintId = hint ? `${id}-hint` : undefined;
+  return (
+    <div class={classes("field", own)}>
+      <label for={id} class={hideLabel ? "unseen" : undefined}>
+        {label}
+      </label>
+      {cloneElement(children ?? <input />, { ...input, id, "aria-describedby": hintId })}
+      {hint && (
+        <p id={hintId} class="note">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
 }
 
 interface ChoiceProps {

@@ -15,4 +15,11 @@ export function guardDoubleClicks(): void {
     }
   };
   addEventListener("click", guard, { capture: true });
+  addEventListener("keydown", dropHeldEnter, { capture: true });
+}
+
+/** A held Enter would press a button, or submit a form, again and again. */
+function dropHeldEnter(event: KeyboardEvent): void {
+  const sends = event.target instanceof Element && event.target.matches("button, input");
+  if (sends && event.key === "Enter" && event.repeat) event.preventDefault();
 }

@@ -14,7 +14,7 @@ func TestDemoCanBeAnsweredAfterItsShellHasEnded(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.mustRun("sh", "-c", `"$0" serve --demo --no-open --addr 127.0.0.1:0 >/dev/null 2>&1 &
-		until [ "$(ls "$TMPDIR"/*/data/hooks/claude/*.ask | wc -l)" -eq 2 ]; do sleep 0.1; done; sleep 0.2`, binary)
+		until [ "$(ls "$TMPDIR"/*/data/hooks/claude/*.ask | wc -l)" -eq 5 ]; do sleep 0.1; done; sleep 0.2`, binary)
 	data := filepath.Join(w.tmp, names(t, w.tmp)[0], "data")
 	var view wire.LiveView
 	eventually(t, func() string {

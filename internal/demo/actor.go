@@ -71,7 +71,7 @@ func (a *actor) ask(at time.Time, s step, waitingFor, reply string) play {
 		fire := func(event string) gjson.Result {
 			payload, _ := json.Marshal(record{
 				"hook_event_name": event, "session_id": a.id, "cwd": a.task.directory(),
-				"tool_name": s.tool, "tool_input": s.input, "permission_suggestions": s.suggestions(),
+				"tool_name": s.tool, "tool_input": a.input(s), "permission_suggestions": s.suggestions(),
 			})
 			return gjson.GetBytes(a.hook(ctx, payload), "hookSpecificOutput.decision")
 		}

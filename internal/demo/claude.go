@@ -87,27 +87,35 @@ func (c *claudeFile) prompt(at time.Time, text string) {
 func (c *claudeFile) call(at time.Time, s step) string {
 	id := newID("toolu_")
 	if s.tool == "Edit" {
-		p := c.file.edit()
-		s.input = record{"file_path": c.task.path(), "old_string": p.old, "new_string": p.new}
+		c.file.edit()
 	}
-	c.respond(at, "tool_use", s.say, record{"type": "tool_use", "id": id, "name": s.tool, "input": s.input})
+	c.respond(at, "tool_use", s.say, record{"type": "tool_use", "id": id, "name": s.tool, "input": c.input(s)})
 	return id
+}
+
+// input returns that of s, which must be the latest call.
+func (c *claudeFile) input(s step) record {
+	if s.tool == "Edit" {
+		return record{"file_path": c.task.path(), "old_string": c.file.last.old, "new_string": c.file.last.new, "replace_all": false}
+	}
+	return s.input
 }
 
 func (c *claudeFile) result(at time.Time, callID string, s step) {
 	output := s.output
-	if s.failed {
+	if s.failed && s.tool == "Bash" {
 		output = "Exit code 1\n" + output
 	}
 	r := record{"message": record{"role": "user", "content": []record{
 		{"type": "tool_result", "tool_use_id": callID, "content": output, "is_error": s.failed},
 	}}}
-	switch p := c.file.last; s.tool {
-	case "Edit":
+	switch p := c.file.last; {
+	case s.failed:
+	case s.tool == "Edit":
 		r["toolUseResult"] = record{"filePath": c.task.path(), "structuredPatch": []record{
 			{"oldStart": p.start, "oldLines": p.before, "newStart": p.start, "newLines": p.after, "lines": p.lines},
 		}}
-	case "Write":
+	case s.tool == "Write":
 		r["toolUseResult"] = record{
 			"type": "create", "filePath": s.input["file_path"], "content": s.input["content"], "structuredPatch": []record{},
 		}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -135,14 +136,17 @@ func TestWaitsLastWhileOthersMove(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, home := start(t)
 		before := statuses(t, home)
-		waited := map[string]time.Duration{}
+		var waited []time.Duration
 		for _, s := range before {
 			if s.PID != os.Getpid() {
 				t.Errorf("session %s names process %d, not this one", s.SessionID, s.PID)
 			}
-			waited[s.WaitingFor] = time.Since(time.UnixMilli(s.StatusUpdatedAt))
+			if s.WaitingFor != "" {
+				waited = append(waited, time.Since(time.UnixMilli(s.StatusUpdatedAt)))
+			}
 		}
-		if waited["permission prompt"] != 52*time.Minute || waited["input needed"] != 3*time.Minute {
+		slices.Sort(waited)
+		if !slices.Equal(waited, []time.Duration{40 * time.Second, 3 * time.Minute, 8 * time.Minute, 17 * time.Minute, 52 * time.Minute}) {
 			t.Errorf("waits: %v", waited)
 		}
 
@@ -159,8 +163,8 @@ func TestWaitsLastWhileOthersMove(t *testing.T) {
 				working++
 			}
 		}
-		if finished != 2 || working != 3 {
-			t.Errorf("after 4 s, %d finished and %d work; want 2 and 3", finished, working)
+		if finished != 6 || working != 7 {
+			t.Errorf("after 4 s, %d finished and %d work; want 6 and 7", finished, working)
 		}
 	})
 }

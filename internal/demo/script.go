@@ -3,6 +3,7 @@ package demo
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,13 +90,52 @@ func (t task) search() step {
 	}
 }
 
+// survey is a run of calls that change nothing.
+func (t task) survey() []step {
+	readme := step{tool: "Read", input: record{"file_path": path.Join(t.directory(), "README.md")}, command: "cat README.md", output: "# " + t.project.name}
+	files := step{tool: "Glob", input: record{"pattern": path.Join(path.Dir(t.file), "*")}, command: "ls " + path.Dir(t.file), output: t.file}
+	return []step{t.read(), t.search(), files, readme, shell("", "git log --oneline -2 -- "+t.file, "9f2c1ab Name the constants\n41d07e3 Add the first version")}
+}
+
+// todoItems is the length of a task's to-do list.
+const todoItems = 5
+
+// todo writes the task's list, with its first items done.
+func (t task) todo(done int) step {
+	var list []record
+	for i, text := range [todoItems]string{"Read the code and its callers", "Change " + t.file, "Run the checks", "Fix what they find", "Write the release note"} {
+		status := "pending"
+		if i < done {
+			status = "completed"
+		} else if i == done {
+			status = "in_progress"
+		}
+		list = append(list, record{"content": text, "activeForm": text, "status": status})
+	}
+	return step{tool: "TodoWrite", input: record{"todos": list}, output: "Todos have been modified successfully."}
+}
+
+func questions(say string, list ...record) step {
+	return step{say: say, tool: "AskUserQuestion", input: record{"questions": list}, output: "The user answered."}
+}
+
+// question takes each option as a label and then its description.
+func question(header, text string, multiple bool, options ...string) record {
+	var list []record
+	for pair := range slices.Chunk(options, 2) {
+		list = append(list, record{"label": pair[0], "description": pair[1]})
+	}
+	return record{"question": text, "header": header, "multiSelect": multiple, "options": list}
+}
+
 func (t task) edit(say string) step {
 	return step{say: say, tool: "Edit", output: "Updated " + t.file}
 }
 
 // releaseNote makes a new file.
 func (t task) releaseNote() step {
-	file := path.Join("notes", strings.ToLower(strings.ReplaceAll(t.title, " ", "-"))+".md")
+	words := strings.Fields(strings.ToLower(t.title))
+	file := path.Join("notes", strings.Join(words[:min(len(words), 4)], "-")+".md")
 	return step{tool: "Write", output: "Created " + file, input: record{
 		"file_path": path.Join(t.directory(), file), "content": "# " + t.title + "\n\nThis is in the next release.\n",
 	}}

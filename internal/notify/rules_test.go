@@ -177,7 +177,7 @@ func TestASnoozedAskIsQuietUntilItWakes(t *testing.T) {
 		snoozed := *row
 		snoozed.SnoozedUntil = session.Now().Add(2 * time.Hour)
 		r.show(&snoozed)
-		r.expect(0, answered)
+		r.expect(time.Minute, answered)
 		r.expect(2 * time.Hour)
 		r.show(row)
 		r.expect(grace, "ask: ls")

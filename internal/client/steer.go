@@ -51,3 +51,8 @@ func (c *Client) SendQueued(ctx context.Context, id, item string) (wire.Act, err
 func (c *Client) RemoveQueued(ctx context.Context, id, item string) error {
 	return c.Send(ctx, http.MethodDelete, sessionPath(id)+"/queue/"+url.PathEscape(item), nil, nil)
 }
+
+// Focus brings a session's terminal to the front, on the machine that it runs on.
+func (c *Client) Focus(ctx context.Context, id string) error {
+	return c.Send(ctx, http.MethodPost, sessionPath(id)+"/focus", nil, nil)
+}

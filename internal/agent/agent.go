@@ -15,6 +15,7 @@ import (
 type Agent struct {
 	Name      string // the value of Session.Client, and the name of its program
 	Label     string // as its makers write it
+	Mark      Mark   // without one it is drawn with a neutral mark
 	Home      string // its own folder, which exists once it has been run
 	Logs      []Log
 	Databases []Database
@@ -47,6 +48,13 @@ type Agent struct {
 	Launch             Launch
 	ACP                ACP
 	MCP                MCP
+}
+
+// Mark tells an agent's sessions from the others at a glance. It is a plain shape of ours: not
+// its maker's logo, and not a circle, which stands for a status.
+type Mark struct {
+	Path  string // SVG path data in a box of 16 by 16, filled by the even-odd rule
+	Color string // as #rrggbb; a middle tone, for both the light and the dark theme
 }
 
 // Caution is a warning. Its Text can stand alone.

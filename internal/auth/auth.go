@@ -20,6 +20,7 @@ import (
 type Store interface {
 	Devices(ctx context.Context) ([]Device, error)
 	AddDevice(ctx context.Context, d Device, replaces string) error
+	RenameDevice(ctx context.Context, id, name string) error
 	DeleteDevice(ctx context.Context, id string) error
 	SetDeviceUsed(ctx context.Context, id string, at session.Time) error
 }

@@ -15,6 +15,9 @@ import (
 // ErrNoDevice says that no paired device has an id.
 var ErrNoDevice = errors.New("no paired device has this id")
 
+// longestName is how many characters of a device's name are kept.
+const longestName = 64
+
 // storeUseEvery bounds how much of Device.UsedAt a crash can lose.
 const storeUseEvery = 10 * time.Minute
 
@@ -46,19 +49,21 @@ func (d Device) WhileActive(parent context.Context) (ctx context.Context, releas
 type grant struct {
 	device Device
 	end    context.CancelFunc // of device.life
+	name   atomic.Pointer[string]
 	usedAt atomic.Int64
 }
 
 func newGrant(d Device) *grant {
 	held := &grant{device: d}
 	held.device.life, held.end = context.WithCancel(context.Background())
+	held.name.Store(&d.Name)
 	held.usedAt.Store(int64(d.UsedAt))
 	return held
 }
 
 func (held *grant) current() Device {
 	d := held.device
-	d.UsedAt = session.Time(held.usedAt.Load())
+	d.Name, d.UsedAt = *held.name.Load(), session.Time(held.usedAt.Load())
 	return d
 }
 
@@ -91,6 +96,28 @@ func (g *Gate) findLocked(id string) *grant {
 		}
 	}
 	return nil
+}
+
+// Rename gives a device another name. Its bearer and its requests in progress go on.
+func (g *Gate) Rename(ctx context.Context, id, name string) (Device, error) {
+	name = session.Excerpt(name, longestName)
+	if name == "" {
+		return Device{}, session.Refuse(session.Invalid, "invalid_name", "a device's name cannot be blank")
+	}
+	g.changing.Lock()
+	defer g.changing.Unlock()
+	g.mu.RLock()
+	held := g.findLocked(id)
+	g.mu.RUnlock()
+	if held == nil {
+		return Device{}, ErrNoDevice
+	}
+	if err := g.store.RenameDevice(ctx, id, name); err != nil {
+		return Device{}, err
+	}
+	held.name.Store(&name)
+	g.remember()
+	return held.current(), nil
 }
 
 // Revoke ends a device for good: its bearer, its requests in progress and the

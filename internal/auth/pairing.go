@@ -16,8 +16,9 @@ import (
 
 // Errors of Pair.
 var (
-	ErrBadCode  = errors.New("the code is wrong, used or expired")
-	ErrTooOften = errors.New("too many wrong codes; wait a minute")
+	ErrBadCode    = errors.New("the code is wrong, used or expired")
+	ErrTooOften   = errors.New("too many wrong codes; wait a minute")
+	ErrLesserRole = errors.New("the code is for a lesser role than this device has; it was not used")
 )
 
 // CodeLifetime is how long a pairing code is good for.
@@ -58,17 +59,37 @@ func (g *Gate) hold(key string, c Code) {
 	g.codes[key] = c
 }
 
+// giveBack makes a code that was spent good again: at every daemon, or failing that at this one.
+func (g *Gate) giveBack(ctx context.Context, key string, c Code) {
+	if g.shared == nil || g.shared.Add(ctx, key, c) != nil {
+		g.hold(key, c)
+	}
+}
+
 // Pair trades a code, as a person typed it, for a new device and its bearer. The new
 // device replaces previous, which is the one that the same browser had, or none.
 func (g *Gate) Pair(ctx context.Context, typed, name string, previous Device) (d Device, bearer string, err error) {
+	return g.pair(ctx, typed, name, previous, ReadOnly)
+}
+
+// PairKeepingRole is Pair, but leaves a code unused that allows less than previous may do.
+func (g *Gate) PairKeepingRole(ctx context.Context, typed, name string, previous Device) (d Device, bearer string, err error) {
+	return g.pair(ctx, typed, name, previous, cmp.Or(previous.Role, ReadOnly))
+}
+
+func (g *Gate) pair(ctx context.Context, typed, name string, previous Device, least Role) (d Device, bearer string, err error) {
 	key := hash(strings.Map(asIssued, typed))
 	c, err := g.spend(ctx, key)
 	if err != nil {
 		return Device{}, "", err
 	}
+	if !c.Role.Allows(least) {
+		g.giveBack(ctx, key, c)
+		return Device{}, "", ErrLesserRole
+	}
 	bearer, now := RandomHex(32), session.Now()
 	d = Device{
-		ID: uuid.NewString(), Name: cmp.Or(session.Excerpt(name, 64), "device"),
+		ID: uuid.NewString(), Name: cmp.Or(session.Excerpt(name, longestName), "device"),
 		Role: c.Role, Hash: hash(bearer), CreatedAt: now, UsedAt: now,
 	}
 	g.changing.Lock()

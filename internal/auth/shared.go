@@ -56,6 +56,7 @@ func (g *Gate) adopt(devices []Device) {
 			held = newGrant(d)
 		} else {
 			delete(known, d.Hash)
+			held.name.Store(&d.Name)
 			held.usedAt.Store(max(held.usedAt.Load(), int64(d.UsedAt)))
 		}
 		g.grants[d.Hash] = held

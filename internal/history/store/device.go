@@ -37,6 +37,11 @@ func (s *Store) AddDevice(ctx context.Context, d auth.Device, replaces string) e
 	})
 }
 
+// RenameDevice changes a device's name. One that is not stored is no error.
+func (s *Store) RenameDevice(ctx context.Context, id, name string) error {
+	return s.exec(ctx, "rename device "+id, `UPDATE devices SET name = ? WHERE id = ?`, name, id)
+}
+
 // DeleteDevice revokes a device for good, with its push subscription. One that is not stored is no error.
 func (s *Store) DeleteDevice(ctx context.Context, id string) error {
 	return s.change(ctx, "delete device "+id, func(t *tx) error { return s.revoke(t, id) })

@@ -58,7 +58,7 @@ func (a *API) testNotifications(ctx context.Context, _ *struct{}) (*wire.NotifyT
 }
 
 func (a *API) setMute(ctx context.Context, in *struct{ Body wire.MuteRequest }) error {
-	return a.Notifier.Mute(ctx, in.Body.Directory, in.Body.Muted)
+	return a.Notifier.Mute(ctx, a.folder(in.Body.Directory), in.Body.Muted)
 }
 
 func (a *API) listNotifications(ctx context.Context, in *Paging) (*wire.NotifyLogPage, error) {

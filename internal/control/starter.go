@@ -3,11 +3,11 @@ package control
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"whowaits/internal/control/window"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/workspace"
 )
 
@@ -24,9 +24,7 @@ type Starter struct {
 
 // folder returns the canonical path of a folder that exists.
 func (s *Starter) folder(path string) (string, error) {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = filepath.Join(s.Home, path[1:])
-	}
+	path = sys.ExpandHome(path, s.Home)
 	if !filepath.IsAbs(path) {
 		return "", session.Refuse(session.Invalid, "invalid_path", "the folder must be an absolute path, or start with ~/")
 	}

@@ -66,7 +66,7 @@ func (a *API) getStats(ctx context.Context, in *statsInput) (*wire.Stats, error)
 	}
 	a.catchUp(ctx)
 	s, err := a.Store.Stats(ctx, store.StatsFilter{
-		Borders: borders, Prices: a.Prices, Client: in.Client, Directory: in.Project, Machine: in.Machine, Open: a.openWaits(),
+		Borders: borders, Prices: a.Prices, Client: in.Client, Directory: a.folder(in.Project), Machine: in.Machine, Open: a.openWaits(),
 	})
 	if err != nil {
 		return nil, err

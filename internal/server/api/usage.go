@@ -61,7 +61,7 @@ func (a *API) usage(ctx context.Context, in *usageInput) (*wire.Usage, error) {
 	if in.To != "" && in.From > in.To {
 		return nil, newError(http.StatusBadRequest, "invalid_range", "from must not be after to")
 	}
-	f := store.UsageFilter{Prices: a.Prices, Client: in.Client, Project: in.Project, Model: in.Model, Machine: in.Machine}
+	f := store.UsageFilter{Prices: a.Prices, Client: in.Client, Project: a.folder(in.Project), Model: in.Model, Machine: in.Machine}
 	if in.From != "" {
 		f.From = session.TimeOf(from)
 	}

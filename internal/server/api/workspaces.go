@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"path/filepath"
-	"strings"
 
 	"whowaits/internal/control/host"
 	"whowaits/internal/server/wire"
@@ -23,11 +21,7 @@ func (a *API) listWorkspaces(context.Context, *struct{}) (*wire.Hosting, error) 
 }
 
 func (a *API) setWorkspace(ctx context.Context, in *struct{ Body wire.WorkspaceRequest }) (*wire.Workspace, error) {
-	path := in.Body.Path
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(a.Doctor.Env.Home, rest)
-	}
-	w, err := a.Workspaces.Set(ctx, session.Folder{Dir: path, Trusted: in.Body.Trusted})
+	w, err := a.Workspaces.Set(ctx, session.Folder{Dir: a.folder(in.Body.Path), Trusted: in.Body.Trusted})
 	if err != nil {
 		return nil, err
 	}

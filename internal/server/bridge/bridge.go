@@ -96,18 +96,25 @@ func (b *bridge) pair(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Code       string `json:"code"`
 		DeviceName string `json:"device_name"`
+		KeepRole   bool   `json:"keep_role"`
 	}
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil || request.Code == "" {
 		http.Error(w, "the body must be a JSON object with a code", http.StatusBadRequest)
 		return
 	}
 	previous, _ := b.gate.Identify(r.Header.Get("Authorization"))
-	device, token, err := b.gate.Pair(r.Context(), request.Code, request.DeviceName, previous)
+	pair := b.gate.Pair
+	if request.KeepRole {
+		pair = b.gate.PairKeepingRole
+	}
+	device, token, err := pair(r.Context(), request.Code, request.DeviceName, previous)
 	switch refusal, refused := errors.AsType[*session.Refusal](err); {
 	case refused && refusal.Kind == session.Unavailable:
 		http.Error(w, refusal.Message, http.StatusServiceUnavailable)
 	case errors.Is(err, auth.ErrBadCode):
 		http.Error(w, err.Error(), http.StatusForbidden)
+	case errors.Is(err, auth.ErrLesserRole):
+		http.Error(w, err.Error(), http.StatusConflict)
 	case errors.Is(err, auth.ErrTooOften):
 		w.Header().Set("Retry-After", "60")
 		http.Error(w, err.Error(), http.StatusTooManyRequests)

@@ -15,6 +15,11 @@ type DeviceList struct {
 	Devices []Device `json:"devices"`
 }
 
+// DeviceEdit renames a device.
+type DeviceEdit struct {
+	Name string `json:"name" minLength:"1" maxLength:"64"`
+}
+
 // PairingRequest asks for a sign-in code.
 type PairingRequest struct {
 	Role string `json:"role" enum:"admin,operator,read_only"`

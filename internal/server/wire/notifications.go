@@ -64,7 +64,7 @@ type NotifyResult struct {
 
 // MuteRequest mutes or unmutes a project.
 type MuteRequest struct {
-	Directory string `json:"directory" minLength:"1" maxLength:"4096" doc:"An absolute path, such as a session's project or directory. It covers the folders and projects below it"`
+	Directory string `json:"directory" minLength:"1" maxLength:"4096" doc:"An absolute path, such as a session's project or directory, or one from ~, the home of the daemon that is asked. It covers the folders and projects below it"`
 	Muted     bool   `json:"muted"`
 }
 

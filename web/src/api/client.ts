@@ -54,6 +54,8 @@ export const agent = (id: string) => `/api/agents/${encodeURIComponent(id)}`;
 
 const group = (id: string) => `/api/groups/${encodeURIComponent(id)}`;
 
+const device = (id: string) => `/api/devices/${encodeURIComponent(id)}`;
+
 /** The daemon's routes. */
 export const api = {
   live: (signal?: AbortSignal) => get<Schemas["LiveView"]>("/api/live", {}, signal),
@@ -123,7 +125,9 @@ export const api = {
   // Devices and settings.
   me: () => get<Schemas["Device"]>("/api/me"),
   devices: async () => (await get<Schemas["DeviceList"]>("/api/devices")).devices,
-  revoke: (id: string) => request(`/api/devices/${encodeURIComponent(id)}`, { method: "DELETE" }),
+  renameDevice: (id: string, name: string) =>
+    write<Schemas["Device"]>("PATCH", device(id), { name }),
+  revoke: (id: string) => request(device(id), { method: "DELETE" }),
   pair: (role: Role) => write<Schemas["Pairing"]>("POST", "/api/pairings", { role }),
   retention: () => get<Schemas["Keeping"]>("/api/keeping"),
   notifications: () => get<Schemas["Notifications"]>("/api/notifications"),

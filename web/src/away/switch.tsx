@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
-import { Dialog } from "../organise/dialog";
 import { moment, plural } from "../text/format";
 import { clients } from "../text/names";
 import { Button } from "../ui/controls";
+import { Dialog } from "../ui/dialog";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
 import { POLL, useRead } from "../ui/use-read";

@@ -1,21 +1,22 @@
 import type { Live } from "../api/types";
-import { changesPath, Link } from "../shell/router";
 import { costOf } from "../text/cost";
-import { plural } from "../text/format";
 import { plain } from "../text/plain";
-import { LinesChanged } from "../ui/lines-changed";
 
-/** What a finished turn changed and how its tests went, and what the session has used. */
+/** From here on a context window is worth a word in the list. */
+const NEARLY_FULL = 80;
+
+/** How a finished turn's tests went, what is queued, and what the session has used. */
 export function Figures({ row }: { row: Live }) {
   const turn = row.status === "done" ? row.last_turn : undefined;
+  const held = row.queue_held ?? 0;
+  const queued = (row.queue?.length ?? 0) - held;
   const cost = costOf(row);
   return (
     <p class="note figures">
-      {turn && turn.files > 0 && (
-        <Link href={`${changesPath(row.id)}?scope=turn`} title="Show the last turn’s changes">
-          {plural(turn.files, "file")} <LinesChanged {...turn} />
-        </Link>
-      )}
+      {row.more_asks && row.more_asks.length > 0 && <span>{row.more_asks.length + 1} asks</span>}
+      {queued > 0 && <span>{queued} queued</span>}
+      {held > 0 && <span>{held} held</span>}
+      {!row.connected && <span>exited</span>}
       {turn?.tests && (
         <span
           class={turn.tests === "passed" ? "tag good" : "tag failed"}
@@ -24,8 +25,12 @@ export function Figures({ row }: { row: Live }) {
           tests {turn.tests}
         </span>
       )}
-      {cost && <span title="An estimate at API prices">{cost}</span>}
-      {row.context_percent !== undefined && <span>{row.context_percent}% context</span>}
+      {(row.context_percent ?? 0) >= NEARLY_FULL && <span>{row.context_percent}% context</span>}
+      {cost && (
+        <span class="clip" title="An estimate at API prices">
+          {cost}
+        </span>
+      )}
     </p>
   );
 }

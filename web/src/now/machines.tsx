@@ -4,6 +4,7 @@ import { param, setParams } from "../shell/router";
 import { moment } from "../text/format";
 import { plain } from "../text/plain";
 import { Button } from "../ui/controls";
+import { needsYou } from "./sections";
 
 /** Shows how each machine is doing. Pressing one filters by it, and pressing it again stops. */
 export function Machines({ rows }: { rows: Live[] }) {
@@ -12,7 +13,7 @@ export function Machines({ rows }: { rows: Live[] }) {
     <fieldset class="machines" aria-label="Filter by machine">
       {machines.value.map(({ id, name, reachable, last_seen }) => {
         const chosen = [id, name].includes(param("machine"));
-        const waiting = rows.filter((row) => row.machine_id === id && row.status === "blocked");
+        const waiting = rows.filter((row) => row.machine_id === id && needsYou(row));
         return (
           <Button
             key={id}

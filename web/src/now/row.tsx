@@ -1,109 +1,132 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Asks } from "../answer/asks";
-import { SteadyButton } from "../answer/steady-button";
-import type { Live } from "../api/types";
-import { machineWith } from "../live/fleet";
+import { offers } from "../keys/commands";
+import { now } from "../live/clock";
+import { Link } from "../shell/router";
+import { wide } from "../shell/wide";
 import { Composer } from "../steer/composer";
 import { ContinueAt } from "../steer/continue-at";
 import { Hint } from "../steer/hint";
 import { Stop } from "../steer/stop";
-import { clientLabel } from "../text/names";
-import { plain, prose } from "../text/plain";
+import { duration, moment, plural, titleOf } from "../text/format";
+import { AgentMark } from "../ui/agent-mark";
 import { useCanAct } from "../ui/can-act";
-import { TextButton } from "../ui/controls";
+import { classes, TextButton } from "../ui/controls";
+import { LinesChanged } from "../ui/lines-changed";
 import { Place } from "../ui/place";
-import { Reset, resetOf } from "../ui/reset";
-import { RowLink } from "../ui/row-link";
-import { Elapsed, lookOf, StatusIcon, statusName } from "../ui/status";
-import { Terminal } from "../ui/terminal";
+import { lookOf, StatusIcon } from "../ui/status";
+import { askSnooze, dismiss, markSeen, wake } from "./actions";
+import { Detail } from "./detail";
 import { Figures } from "./figures";
+import { canSnooze, type Row } from "./sections";
+import { choose, hrefOf } from "./selection";
 
-export function LiveRow(props: { row: Live; onSeen: () => void; onDismiss: () => void }) {
-  const { row } = props;
-  const canAct = useCanAct();
+/** Beside a pane a row is two lines. Without one, it also has its ask and its forms. */
+export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
+  const item = useRef<HTMLLIElement>(null);
   const [replying, setReplying] = useState(false);
-  const held = row.queue_held ?? 0;
-  const queued = (row.queue?.length ?? 0) - held;
-  const facts = [
-    queued > 0 && `${queued} queued`,
-    held > 0 && `${held} held`,
-    clientLabel(row.client),
-    !row.connected && "exited",
-  ];
-  const done = row.status === "done";
-  const stops = row.status === "working" && row.can.includes("stop");
+  useLayoutEffect(() => {
+    if (chosen) item.current?.scrollIntoView({ block: "nearest" });
+  }, [chosen]);
+  const hasForms = !wide.value && !row.snoozed_until;
+  const asks = hasForms && row.status === "blocked";
+  const turn = row.status === "done" && row.last_turn;
+  const reply = () => (wide.value ? replyInPane(row.id) : setReplying(!replying));
   return (
-    <li class={`row live-row ${lookOf(row)}`}>
+    <li
+      ref={item}
+      class={classes("row live-row", lookOf(row), chosen && "chosen", row.seen && "seen")}
+    >
       <StatusIcon state={row} />
-      <Elapsed since={row.since} watched_since={row.watched_since} />
-      <RowLink id={row.id} session={row} />
-      <div class="origin">
-        <Place
-          machine={row.machine}
-          project={row.project}
-          directory={row.directory}
-          branch={row.branch}
-        />
-        <span class="quiet client clip">{facts.filter(Boolean).join(" · ")}</span>
+      <Wait row={row} />
+      <div class="heading">
+        <span class="origin">
+          <AgentMark client={row.client} />
+          <Place {...row} />
+        </span>
+        <Link
+          class="row-link clip"
+          href={hrefOf(row.id)}
+          title={[titleOf(row), row.directory, row.branch].filter(Boolean).join("\n")}
+          current={chosen}
+          onFollow={() => choose(row.id)}
+        >
+          {titleOf(row)}
+        </Link>
+        {turn && turn.files > 0 && (
+          <span class="changed" title={plural(turn.files, "file")}>
+            <LinesChanged {...turn} />
+          </span>
+        )}
       </div>
-      <Figures row={row} />
-      <Detail row={row} />
-      <Hint row={row} />
-      <ContinueAt row={row} />
-      {canAct && (done || stops || row.can_dismiss) && (
-        <div class="row-actions">
-          {done && (row.can.includes("reply") || row.why_not?.reply) && (
-            <TextButton aria-expanded={replying} onClick={() => setReplying(!replying)}>
-              Reply
-            </TextButton>
-          )}
-          {done && (
-            <SteadyButton text onClick={props.onSeen}>
-              Mark seen
-            </SteadyButton>
-          )}
-          {row.can_dismiss && (
-            <SteadyButton
-              text
-              title="Hide it until its session speaks again"
-              onClick={props.onDismiss}
-            >
-              Dismiss
-            </SteadyButton>
-          )}
-          {stops && <Stop row={row} text />}
-        </div>
-      )}
-      {replying && <Composer row={row} autofocus />}
+      <div class="second-line">
+        {asks ? <Asks row={row} /> : <Detail row={row} />}
+        <Hint row={row} />
+        <Figures row={row} />
+        <Actions row={row} replying={wide.value ? undefined : replying} onReply={reply} />
+      </div>
+      {hasForms && <ContinueAt row={row} />}
+      {hasForms && replying && <Composer row={row} autofocus />}
     </li>
   );
 }
 
-function Detail({ row }: { row: Live }) {
-  if (row.status === "blocked") return <Asks row={row} />;
-  if (row.status === "unknown" && machineWith(row.machine_id)?.reachable === false) {
-    return <p class="detail note clip">{row.machine} is unreachable</p>;
-  }
-  // Between two calls the line stays, or each call would move the Stop of every row below.
-  if (row.status === "working" && (row.doing || row.terminal?.kind !== "herdr")) {
-    return <p class="detail note doing clip">{plain(row.doing ?? "")}</p>;
-  }
-  const failed = lookOf(row) === "failed";
-  const words = row.status === "done" ? prose(row.last_words ?? "") : "";
-  if (failed || words || resetOf(row) !== undefined) {
-    return (
-      <p class="detail note last-words">
-        {failed && <strong>{statusName(row)}. </strong>}
-        <Reset row={row} />
-        {words}
-      </p>
-    );
-  }
-  // Of an agent that only Herdr sees, the pane may be all that tells it from the next.
-  if (row.terminal?.kind !== "herdr" || !row.connected) return null;
+/** How long the status has lasted, in its largest unit. */
+function Wait({ row: { since, watched_since } }: { row: Row }) {
+  const start = since ?? watched_since;
+  if (start === undefined) return null;
+  const exact = since !== undefined;
   return (
-    <p class="detail note clip">
-      <Terminal terminal={row.terminal} />
-    </p>
+    <span class="elapsed" title={`Since ${exact ? "" : "before "}${moment(start)}`}>
+      {!exact && "≥"}
+      {duration(now.value - start).split(" ")[0]}
+    </span>
+  );
+}
+
+function Actions(props: { row: Row; replying: boolean | undefined; onReply: () => void }) {
+  const { row } = props;
+  const canAct = useCanAct();
+  const result = row.status === "done" && !row.snoozed_until;
+  return (
+    <div class="row-actions">
+      {result && canAct && (row.can.includes("reply") || row.why_not?.reply) && (
+        <TextButton class="lead" aria-expanded={props.replying} onClick={props.onReply}>
+          Reply
+        </TextButton>
+      )}
+      {result && Boolean(row.last_turn?.files) && (
+        <Link
+          class="text-button lead"
+          href={`${hrefOf(row.id, "changes")}${wide.value ? "&" : "?"}scope=turn`}
+          title="Show the last turn’s changes"
+        >
+          Changes
+        </Link>
+      )}
+      {canAct && (
+        <>
+          {result && !row.seen && <TextButton onClick={() => markSeen(row)}>Mark seen</TextButton>}
+          {canSnooze(row) && <TextButton onClick={() => askSnooze(row)}>Snooze</TextButton>}
+          {row.snoozed_until && <TextButton onClick={() => wake(row)}>Wake</TextButton>}
+          {row.can_dismiss && (
+            <TextButton title="Hide it until its session speaks again" onClick={() => dismiss(row)}>
+              Dismiss
+            </TextButton>
+          )}
+          {!wide.value && row.status === "working" && row.can.includes("stop") && (
+            <Stop row={row} text />
+          )}
+        </>
+      )}
+    </div>
+  );
+}
+
+/** Shows a session, and then does what its reply key does. */
+function replyInPane(id: string): void {
+  choose(id);
+  requestAnimationFrame(() =>
+    offers.value.findLast(({ command }) => command.keys?.includes("r"))?.command.run(),
   );
 }

@@ -1,40 +1,101 @@
-import { computed, signal } from "@preact/signals";
-import { byLongestWait, liveRows } from "../live/view";
-import { address, navigate, param, sessionPath } from "../shell/router";
+import { batch, computed, effect, signal } from "@preact/signals";
+import type { View } from "../session/pane";
+import { address, navigate, param, sessionPath, setParams } from "../shell/router";
 import { wide } from "../shell/wide";
+import { listParams } from "./filters";
+import { kept, listedRows, shownRows } from "./rows";
+import { waits } from "./sections";
 
-const ORDER = ["blocked", "done", "working", "idle", "unknown"];
+const onNow = computed(() => address.value.pathname === "/");
 
-/** The list's rows from top to bottom, without those that are filtered out or folded away. */
-export const shownRows = computed(() =>
-  liveRows.value.toSorted(
-    (a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || byLongestWait(a, b),
-  ),
-);
+/** What is shown while the address names no session: the first that waits, for as long as it does. */
+const fallback = signal<string | undefined>(undefined);
+
+/** The session that was last put in the address by moving on, not by the user. */
+const movedOnTo = signal<string | undefined>(undefined);
 
 /** The session that is shown beside the list. It is undefined where there is no such pane. */
 export const chosenId = computed(() =>
-  wide.value && address.value.pathname === "/" ? param("session") || undefined : undefined,
+  wide.value && onNow.value ? param("session") || fallback.value : undefined,
 );
 
-const chosenForUser = signal<string | undefined>(undefined);
+export const chosenRow = computed(() => listedRows.value.find(({ id }) => id === chosenId.value));
 
 /** Whether the chosen session was chosen for the user, who may not have looked at it. */
-export const automatic = computed(() => chosenId.value === chosenForUser.value);
+export const automatic = computed(() => !param("session") || param("session") === movedOnTo.value);
 
-/** Shows a session: beside the list if there is room, else on its own page. It works from any page. */
-export function choose(id: string): void {
-  chosenForUser.value = undefined;
-  navigate(wide.value ? `/?session=${encodeURIComponent(id)}` : sessionPath(id));
+/** The ids below the chosen row when it last waited. An answer moves it elsewhere in the list. */
+let below: string[] = [];
+
+effect(() => {
+  const waiting = onNow.value && !param("session") ? shownRows.value.filter(waits) : [];
+  if (!waiting.some(({ id }) => id === fallback.peek())) fallback.value = waiting[0]?.id;
+});
+
+effect(() => {
+  const [row, rows] = [chosenRow.value, shownRows.value];
+  if (row?.status !== "blocked" && row?.status !== "done") return;
+  if (rows.includes(row)) below = rows.slice(rows.indexOf(row) + 1).map(({ id }) => id);
+});
+
+// Results that were read keep their places until the choice leaves the results.
+effect(() => {
+  const [row, before] = [chosenRow.value, kept.peek()];
+  if (row?.status !== "done") {
+    if (before.length > 0) kept.value = [];
+  } else if (!row.seen && !before.includes(row)) {
+    kept.value = [...before.filter(({ id }) => id !== row.id), row];
+  }
+});
+
+function nowHref(params: string[][]): string {
+  const query = new URLSearchParams([...(onNow.value ? listParams() : []), ...params]).toString();
+  return query ? `/?${query}` : "/";
+}
+
+/** The address of a session: beside the list if there is room, else its own page. */
+export function hrefOf(id: string, view: View = "conversation"): string {
+  const named = view !== "conversation";
+  if (!wide.value) return sessionPath(id) + (named ? `/${view}` : "");
+  return nowHref([["session", id], ...(named ? [["view", view]] : [])]);
+}
+
+/** Shows a session, from any page. With `replace`, Back leaves out the one shown before. */
+export function choose(id: string, { replace = false } = {}): void {
+  batch(() => {
+    movedOnTo.value = undefined;
+    navigate(hrefOf(id), { replace });
+  });
+}
+
+/** Makes an automatic choice the user's own, since they have turned to it. */
+export function confirmChoice(): void {
+  const session = chosenId.value;
+  if (!session || !automatic.value) return;
+  batch(() => {
+    movedOnTo.value = undefined;
+    setParams({ session });
+  });
 }
 
 /** Moves on from the chosen session to the next that waits. With none, the choice stays. */
 export function chooseNextWaiting(after: string): void {
   if (chosenId.value !== after) return;
-  const next = shownRows.value.find(
-    ({ id, status }) => id !== after && (status === "blocked" || status === "done"),
-  );
+  const waiting = shownRows.value.filter((row) => row.id !== after && waits(row));
+  const next = waiting.find(({ id }) => below.includes(id)) ?? waiting[0];
   if (!next) return;
-  choose(next.id);
-  chosenForUser.value = next.id;
+  batch(() => {
+    movedOnTo.value = next.id;
+    navigate(hrefOf(next.id));
+  });
+}
+
+/** Lets rows that the user has dealt with leave their places, and the pane. */
+export function putAway(ids: string[]): void {
+  const chosen = chosenId.value;
+  if (chosen && ids.includes(chosen)) {
+    if (ids.length === 1) chooseNextWaiting(chosen);
+    if (chosenId.value === chosen) navigate(nowHref([]));
+  }
+  kept.value = kept.value.filter(({ id }) => id === chosenId.value || !ids.includes(id));
 }

@@ -1,9 +1,11 @@
 import "./shell.css";
 import type { FunctionComponent } from "preact";
 import { useEffect } from "preact/hooks";
+import { Notice } from "../answer/notice";
 import { bearer } from "../api/bearer";
 import { api } from "../api/client";
 import { attempt } from "../api/sign-in";
+import { Keyboard } from "../keys/keyboard";
 import { lostAt } from "../live/clock";
 import { followLive } from "../live/stream";
 import { NowPage } from "../now/page";
@@ -65,6 +67,8 @@ function Dashboard() {
         <HiddenNotice />
         <Route path={path} />
       </main>
+      <Notice key={path} />
+      <Keyboard />
     </>
   );
 }

@@ -35,8 +35,10 @@ export function setParams(values: Record<string, string>): void {
   readLocation();
 }
 
-export function navigate(href: string): void {
-  if (href !== location.pathname + location.search) history.pushState(null, "", href);
+/** Shows another view. With `replace` it takes this one's place in the browser's history. */
+export function navigate(href: string, { replace = false } = {}): void {
+  if (replace) history.replaceState(null, "", href);
+  else if (href !== location.pathname + location.search) history.pushState(null, "", href);
   readLocation();
   scrollTo(0, 0);
 }
@@ -46,15 +48,17 @@ interface LinkProps {
   class?: string;
   title?: string;
   current?: boolean;
+  /** What a plain click does, if more than going to `href`. */
+  onFollow?: () => void;
   children: ComponentChildren;
 }
 
 /** A link to another view, followed without loading the page again. */
-export function Link({ href, current, ...rest }: LinkProps) {
+export function Link({ href, current, onFollow = () => navigate(href), ...rest }: LinkProps) {
   const follow = (event: MouseEvent) => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    navigate(href);
+    onFollow();
   };
   return <a {...rest} href={href} aria-current={current ? "page" : undefined} onClick={follow} />;
 }

@@ -3,12 +3,12 @@ import { useEffect } from "preact/hooks";
 import { lostAt } from "../live/clock";
 import { outOfSight } from "../live/fleet";
 import { liveRows } from "../live/view";
+import { isUnseen, needsYou } from "../now/sections";
+import { address, param } from "./router";
 
 const viewName = signal("");
 
-export const needingYou = computed(
-  () => liveRows.value.filter((row) => row.status === "blocked").length,
-);
+export const needingYou = computed(() => liveRows.value.filter(needsYou).length);
 
 const titlePrefix = computed(() => {
   const waiting = needingYou.value;
@@ -20,7 +20,7 @@ const titlePrefix = computed(() => {
 const iconColour = computed(() => {
   if (lostAt.value !== null) return undefined;
   if (needingYou.value > 0) return "#e07b00";
-  return liveRows.value.some((row) => row.status === "done") ? "#1a9a55" : undefined;
+  return liveRows.value.some(isUnseen) ? "#1a9a55" : undefined;
 });
 
 /** Names the view in the browser's tab and history. */
@@ -33,7 +33,9 @@ export function useViewName(name: string): void {
 /** Keeps the tab's title and icon telling who waits, until the returned function is called. */
 export function showCountInTab(): () => void {
   const stopTitle = effect(() => {
-    document.title = titlePrefix.value + [viewName.value, "whowaits"].filter(Boolean).join(" · ");
+    // A session that Now shows unasked does not name the tab.
+    const name = address.value.pathname === "/" && !param("session") ? "" : viewName.value;
+    document.title = titlePrefix.value + [name, "whowaits"].filter(Boolean).join(" · ");
   });
   const stopIcon = effect(() => setIcon(iconColour.value));
   return () => {

@@ -9,10 +9,13 @@ export interface SelectProps {
   label: (value: string) => string;
   /** Parameters to set along with it. */
   clears?: Record<string, string>;
+  /** What sets them, if more than the address must change. */
+  set?: typeof setParams;
 }
 
 /** Chooses the value of one parameter of the address. `none` names the choice of no value. */
 export function Select(props: SelectProps & { none: string; class: string }) {
+  const { set = setParams } = props;
   const chosen = param(props.param);
   // An address can name what the list lacks, and the filter must still show.
   const values = new Set([...props.values, chosen].filter(Boolean));
@@ -21,7 +24,7 @@ export function Select(props: SelectProps & { none: string; class: string }) {
       class={props.class}
       aria-label={props.name}
       value={chosen}
-      onChange={(event) => setParams({ ...props.clears, [props.param]: event.currentTarget.value })}
+      onChange={(event) => set({ ...props.clears, [props.param]: event.currentTarget.value })}
     >
       <option value="">{props.none}</option>
       {[...values].map((value) => (

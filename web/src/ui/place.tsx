@@ -12,7 +12,7 @@ export function Place(props: {
     <span class="place clip">
       {manyMachines.value && <span class="machine">{props.machine}</span>}
       {project(props.project || props.directory)}
-      {props.branch && <span class="quiet"> · {props.branch}</span>}
+      {props.branch && <span class="quiet">/{props.branch}</span>}
     </span>
   );
 }

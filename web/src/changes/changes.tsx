@@ -2,6 +2,7 @@ import "./changes.css";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { explain, refusedWith } from "../api/error";
 import type { Live } from "../api/types";
+import { scroller } from "../session/scroller";
 import { useDevice } from "../shell/device";
 import { param, setParams } from "../shell/router";
 import { count, plural } from "../text/format";
@@ -38,6 +39,8 @@ const USUAL = SCOPES[1] as (typeof SCOPES)[number];
 /** The statuses with which the daemon says that there is nothing to read, such as no folder. */
 const NOTHING_TO_READ = [403, 404, 409];
 
+const scrolled = () => scroller()?.scrollTop ?? 0;
+
 const isAbout = (comment: Comment, file: ChangedFile) =>
   [file.path, file.old_path].includes(comment.path);
 
@@ -50,7 +53,7 @@ export function ChangesView({ id, row }: { id: string; row: Live | undefined }) 
   const reader = useMemo(() => {
     const wanted = (file: ChangedFile) =>
       file.path === param("file") || review.written.some((comment) => isAbout(comment, file));
-    return new Reader(id, scope.value, wanted, () => scrollY < 1 && !review.editing.peek());
+    return new Reader(id, scope.value, wanted, () => scrolled() < 1 && !review.editing.peek());
   }, [id, scope]);
   // Git is too costly to ask after every message.
   const after = [row?.status, scope.git || row?.stored];
@@ -163,10 +166,12 @@ function Files(props: { changes: Changes; reader: Reader; review: Review; placed
     setParams({ file: file.path });
     reader.setOpen(file.path, true);
     reveal(file.path);
-    // One of the last files can reach the top only once its lines have made the page longer.
-    const at = scrollY;
+    // One of the last files can reach the top only once its lines have made the view longer.
+    const at = scrolled();
     await reader.whenRead(file);
-    requestAnimationFrame(() => scrollY === at && param("file") === file.path && reveal(file.path));
+    requestAnimationFrame(
+      () => scrolled() === at && param("file") === file.path && reveal(file.path),
+    );
   };
   return (
     <div class="files">

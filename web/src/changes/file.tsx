@@ -1,4 +1,4 @@
-import { messagePath } from "../session/link";
+import { useViewHref } from "../session/view";
 import { Link } from "../shell/router";
 import { plain, revealed } from "../text/plain";
 import { LinesChanged } from "../ui/lines-changed";
@@ -48,17 +48,19 @@ export function FileCard(props: Props) {
           {tags.map((tag) => tag && <span class="tag">{tag}</span>)}
           <LinesChanged {...file} />
         </button>
-        {file.edit && (
-          <Link
-            href={messagePath(file.edit.session_id, file.edit.message_id)}
-            title="Its latest edit, in the conversation"
-          >
-            Go to edit
-          </Link>
-        )}
+        {file.edit && <ToEdit edit={file.edit} />}
       </header>
       {open && <Body {...props} />}
     </section>
+  );
+}
+
+function ToEdit({ edit }: { edit: NonNullable<ChangedFile["edit"]> }) {
+  const href = `${useViewHref(edit.session_id, "conversation")}#m${edit.message_id}`;
+  return (
+    <Link href={href} title="Its latest edit, in the conversation">
+      Go to edit
+    </Link>
   );
 }
 

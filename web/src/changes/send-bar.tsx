@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import type { Live } from "../api/types";
-import { Link, sessionPath } from "../shell/router";
+import { useViewHref } from "../session/view";
+import { Link } from "../shell/router";
 import { WhyNot } from "../steer/why-not";
 import { plural } from "../text/format";
 import { useCanAct } from "../ui/can-act";
@@ -21,6 +22,7 @@ interface Props {
 /** Sends the comments as one reply, or copies that. */
 export function SendBar({ sessionId, row, review, comments }: Props) {
   const canAct = useCanAct();
+  const conversation = useViewHref(sessionId, "conversation");
   const { busy, failed, run } = useAction();
   const [taken, setTaken] = useState("");
   const [copied, setCopied] = useState({ reply: "", outcome: "" });
@@ -31,7 +33,7 @@ export function SendBar({ sessionId, row, review, comments }: Props) {
     return (
       <div class="card stack send-bar">
         <span role="status">
-          {taken} See the <Link href={sessionPath(sessionId)}>conversation</Link>.
+          {taken} See the <Link href={conversation}>conversation</Link>.
         </span>
         <Button onClick={() => setTaken("")}>Got it</Button>
       </div>

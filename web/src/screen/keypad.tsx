@@ -39,7 +39,13 @@ export function Keypad({ ready, settled, press }: Props) {
   const button = ({ name, label, sign, decides }: Key) => {
     const off = !ready || (decides && !settled);
     return (
-      <Button key={name} aria-label={label} aria-disabled={off} onClick={() => off || press(name)}>
+      <Button
+        key={name}
+        repeats={!decides}
+        aria-label={label}
+        aria-disabled={off}
+        onClick={() => off || press(name)}
+      >
         {sign ?? label}
       </Button>
     );

@@ -3,24 +3,16 @@ import { Strip } from "../activity/strip";
 import { GoToTerminal } from "../answer/go-to-terminal";
 import { Acts } from "../answer/record";
 import type { Live, Session, Tokens } from "../api/types";
-import { Link, sessionPath, setParams } from "../shell/router";
+import { Link, sessionPath } from "../shell/router";
 import { costOf } from "../text/cost";
 import { count, dateAndTime, plural, titleOf } from "../text/format";
 import { clientLabel } from "../text/names";
-import { Button } from "../ui/controls";
 import { Terminal } from "../ui/terminal";
-import { Actions } from "./actions";
 import type { Loaded } from "./conversation";
-import { linkMessage } from "./link";
 
-/** A session's title and facts, and the sessions that it is related to. */
-export function About(props: {
-  loaded: Loaded;
-  inherited: boolean;
-  row: Live | undefined;
-  changed: () => void;
-}) {
-  const { loaded, inherited, row } = props;
+/** A session's facts, the sessions that it is related to, and what was done to it. */
+export function About({ loaded, row }: { loaded: Loaded | undefined; row: Live | undefined }) {
+  if (!loaded) return row ? <AboutRow row={row} /> : null;
   const { session, subagents, forks } = loaded;
   const family = session.with_subagents;
   const work = [
@@ -29,9 +21,7 @@ export function About(props: {
     session.errors > 0 && plural(session.errors, "error"),
   ];
   return (
-    <header class="about">
-      <h1>{titleOf(session)}</h1>
-      <Actions session={session} changed={props.changed} />
+    <>
       <Strip session={session} row={row} />
       <dl>
         <Fact name="Agent">
@@ -63,13 +53,7 @@ export function About(props: {
         <Fact name="Id">
           <code>{session.id}</code>
         </Fact>
-        <Fact name="Subagent of">
-          {session.orphan
-            ? "A session that was never read"
-            : session.parent_id && (
-                <Link href={sessionPath(session.parent_id)}>Parent session</Link>
-              )}
-        </Fact>
+        <Fact name="Subagent of">{session.orphan && "A session that was never read"}</Fact>
         <Fact name="Forked from">
           {session.forked_from && (
             <Link href={sessionPath(session.forked_from)}>Earlier session</Link>
@@ -86,18 +70,8 @@ export function About(props: {
       {session.clock_skew && (
         <p class="quiet">Some records were dated in the future, and show when they were read.</p>
       )}
-      {session.has_inherited && (
-        <Button
-          onClick={() => {
-            linkMessage(undefined);
-            setParams({ inherited: inherited ? "" : "true" });
-          }}
-        >
-          {inherited ? "Hide" : "Show"} messages from before the fork
-        </Button>
-      )}
       <Acts sessionId={session.id} row={row} />
-    </header>
+    </>
   );
 }
 
@@ -112,20 +86,17 @@ function tokensOf({ input, output, cache_read, cache_write }: Tokens): string {
   return parts.filter(Boolean).join(", ");
 }
 
-/** Stands in for About with what the live row knows, which needs no database. */
-export function AboutRow({ row }: { row: Live }) {
+/** What the live row knows, which needs no database. */
+function AboutRow({ row }: { row: Live }) {
   return (
-    <header class="about">
-      <h1>{titleOf(row)}</h1>
-      <dl>
-        <Fact name="Agent">{clientLabel(row.client)}</Fact>
-        <Fact name="Project">{row.project !== row.directory && row.project}</Fact>
-        <Fact name="Folder">{row.directory}</Fact>
-        <Fact name="Branch">{row.branch}</Fact>
-        <Fact name="Machine">{row.machine}</Fact>
-        <TerminalFact row={row} />
-      </dl>
-    </header>
+    <dl>
+      <Fact name="Agent">{clientLabel(row.client)}</Fact>
+      <Fact name="Project">{row.project !== row.directory && row.project}</Fact>
+      <Fact name="Folder">{row.directory}</Fact>
+      <Fact name="Branch">{row.branch}</Fact>
+      <Fact name="Machine">{row.machine}</Fact>
+      <TerminalFact row={row} />
+    </dl>
   );
 }
 
@@ -133,7 +104,7 @@ function TerminalFact({ row }: { row: Live }) {
   if (!row.terminal) return null;
   return (
     <Fact name="Terminal">
-      <Terminal terminal={row.terminal} /> {row.status !== "blocked" && <GoToTerminal row={row} />}
+      <Terminal terminal={row.terminal} /> <GoToTerminal row={row} />
     </Fact>
   );
 }

@@ -1,15 +1,17 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import type { Live } from "../api/types";
 import { mergeWithLinked } from "../hosted/merge";
 import type { HostedSession } from "../hosted/session";
-import { address, param } from "../shell/router";
+import { address, param, setParams } from "../shell/router";
 import { SearchPattern } from "../text/marks";
 import { clientLabel } from "../text/names";
+import { Button } from "../ui/controls";
 import { LoadMore } from "../ui/load-more";
-import { Empty } from "../ui/states";
+import { Empty, Failure } from "../ui/states";
 import type { Conversation, Loaded } from "./conversation";
 import { Hits } from "./hits";
 import { linkedMessage, linkMessage } from "./link";
+import { Scroller } from "./scroller";
 import { StepView } from "./step";
 import { linkId, type Shown, toSteps } from "./steps";
 import { Toolbar } from "./toolbar";
@@ -18,13 +20,15 @@ import { useReveal, useScroll } from "./use-scroll";
 interface Props {
   conversation: Conversation;
   loaded: Loaded;
-  row: Live | undefined;
   hosted: HostedSession;
-  toContinue: boolean;
+  finding: number;
+  setFinding: (finding: number) => void;
+  /** What follows the last message. */
+  children: ComponentChildren;
 }
 
 /** The conversation, stored and streamed. */
-export function Chat({ conversation, loaded, row, hosted, toContinue }: Props) {
+export function Chat({ conversation, loaded, hosted, children, ...search }: Props) {
   const { earlier, later, session, subagents } = loaded;
   const turns = hosted.turns.value;
   const linked = linkedMessage();
@@ -44,14 +48,8 @@ export function Chat({ conversation, loaded, row, hosted, toContinue }: Props) {
   useEffect(() => hits?.reach(linked ?? 0), [hits, linked]);
   const found = hits?.found.value;
 
-  useScroll(loaded, linked === undefined && (Boolean(row) || earlier || toContinue), [
-    messages,
-    row?.status,
-    row?.ask?.id,
-    row?.connected,
-    row?.hint,
-    row?.can.join(),
-  ]);
+  useScroll(loaded, [messages]);
+  useEffect(() => () => conversation.leave(), [conversation]);
   useReveal(present ? linked : undefined, [address.value, found?.ids.includes(linked ?? 0)]);
   const jump = (to: "start" | "end") => {
     linkMessage(undefined);
@@ -65,33 +63,53 @@ export function Chat({ conversation, loaded, row, hosted, toContinue }: Props) {
 
   return (
     <>
-      <Toolbar hits={hits} jump={jump}>
+      <Toolbar hits={hits} jump={jump} {...search} />
+      <Scroller toNewest={() => jump("end")}>
+        {hits?.error.value !== undefined && (
+          <Failure doing="search" error={hits.error.value} retry={hits.read} />
+        )}
         {linked !== undefined && !present && loaded.lacks === linked && !loaded.movedTo && (
           <p class="failure" role="alert">
             This session has no message {linked}.
           </p>
         )}
-      </Toolbar>
-      {earlier && loadMore("earlier")}
-      {steps.length === 0 ? (
-        <Empty title="Nothing has been said yet" />
-      ) : (
-        <SearchPattern.Provider value={found?.pattern}>
-          <ol class="steps" aria-label="Conversation">
-            {steps.map((step) => (
-              <StepView
-                key={step.message.id}
-                step={step}
-                agent={clientLabel(session.client)}
-                subagents={subagents}
-                linked={isLinked(step.message) || step.results.some(isLinked)}
-                partial={later}
-              />
-            ))}
-          </ol>
-        </SearchPattern.Provider>
-      )}
-      {later && loadMore("later")}
+        {session.has_inherited && !earlier && <Inherited />}
+        {earlier && loadMore("earlier")}
+        {steps.length === 0 ? (
+          <Empty title="Nothing has been said yet" />
+        ) : (
+          <SearchPattern.Provider value={found?.pattern}>
+            <ol class="steps" aria-label="Conversation">
+              {steps.map((step) => (
+                <StepView
+                  key={step.message.id}
+                  step={step}
+                  agent={clientLabel(session.client)}
+                  subagents={subagents}
+                  linked={isLinked(step.message) || step.results.some(isLinked)}
+                  partial={later}
+                />
+              ))}
+            </ol>
+          </SearchPattern.Provider>
+        )}
+        {later && loadMore("later")}
+        {children}
+      </Scroller>
     </>
+  );
+}
+
+/** Heads a fork's conversation, with the way to what it copied. */
+function Inherited() {
+  const shown = param("inherited") === "true";
+  const toggle = () => {
+    linkMessage(undefined);
+    setParams({ inherited: shown ? "" : "true" });
+  };
+  return (
+    <Button class="inherited" onClick={toggle}>
+      {shown ? "Hide" : "Show"} messages from before the fork
+    </Button>
   );
 }

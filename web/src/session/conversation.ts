@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
-import { api } from "../api/client";
-import type { Session } from "../api/types";
+import { agent, api, get } from "../api/client";
+import { refusedWith } from "../api/error";
+import type { Schemas, Session } from "../api/types";
 import { singleFlight } from "../ui/single-flight";
 import {
   extendsWhole,
@@ -36,14 +37,25 @@ export type Loaded = Facts &
     rewrites: number;
   };
 
+/** Messages kept of a conversation that is left: enough to fill a window, and quick to draw. */
+const KEPT = 40;
+
 type Move = Place | "earlier" | "later";
 
 /** One session's conversation: a stretch of it, which follows the session while it holds the end. */
 export class Conversation {
   readonly loaded = signal<Loaded | undefined>(undefined);
   readonly error = signal<unknown>(undefined);
+  /** How much the session has edited. */
+  readonly changes = signal<{ files: number; added: number; removed: number } | undefined>(
+    undefined,
+  );
+  /** Whether it was ever read, so that a session which is not found has been removed. */
+  wasLoaded = false;
   private move?: Move;
   private stale = true;
+  /** How many messages are read from an end at first, if not the usual number. */
+  private first?: number;
 
   constructor(
     private readonly id: string,
@@ -63,6 +75,29 @@ export class Conversation {
     else this.move = move;
     this.work();
   }
+
+  /** Reads as much as a reader who comes later sees at first. */
+  preload(): void {
+    if (!this.stale) return;
+    this.first = KEPT;
+    this.work();
+  }
+
+  /** Readies it for a reader who comes back, to the newest message. */
+  leave(): void {
+    const known = this.loaded.peek();
+    if (known?.later) this.go("end");
+    else if (known) this.loaded.value = { ...known, ...keepEnd(known, KEPT) };
+  }
+
+  /** If this fails, the counts stay as they were. The view of the changes says why. */
+  readonly countChanges = singleFlight(async () => {
+    const path = `${agent(this.id)}/changes`;
+    const all = await get<Schemas["Changes"]>(path, { scope: "session" }).catch(() => undefined);
+    if (!all) return;
+    const { files, more = 0, added, removed } = all;
+    this.changes.value = { files: files.length + more, added, removed };
+  });
 
   private readonly read: Read = (query) =>
     api.messages(this.id, { ...query, inherited: this.inherited });
@@ -84,9 +119,11 @@ export class Conversation {
       const rewrites = (known?.rewrites ?? 0) + (rewritten ? 1 : 0);
       this.loaded.value = { ...known, ...facts, ...reading, rewrites };
       this.error.value = undefined;
+      this.wasLoaded = true;
     } catch (error) {
       this.stale = false;
       this.error.value = error;
+      if (refusedWith(error, 404)) this.loaded.value = undefined;
     }
   });
 
@@ -111,7 +148,7 @@ export class Conversation {
   }
 
   private async arrive(place: Place): Promise<Reading> {
-    const stretch = await open(this.read, place);
+    const stretch = await open(this.read, place, this.first);
     if (typeof place !== "number" || holds(stretch, place)) {
       return { ...stretch, lacks: undefined, movedTo: undefined };
     }

@@ -10,7 +10,7 @@ import { Queue } from "../steer/queue";
 import { useCanAct } from "../ui/can-act";
 import { Failure } from "../ui/states";
 import { CurrentStatus } from "./current-status";
-import { useStayAtEnd } from "./use-scroll";
+import { LinkedAsk, linkedAsk } from "./linked-ask";
 
 interface Props {
   /** Undefined until it has been read. A running session's controls need only its row. */
@@ -18,33 +18,37 @@ interface Props {
   row: Live | undefined;
   hosted: HostedSession;
   toContinue: boolean;
+  alone?: boolean;
 }
 
-/** What follows the conversation: the status, and whatever can be done with the session now. */
-export function Dock({ session, row, hosted, toContinue }: Props) {
+/** Stays under every view: the status, and whatever can be done with the session now. */
+export function Dock({ session, row, hosted, toContinue, alone }: Props) {
   const canAct = useCanAct();
   const ending = hosted.ending.value;
   const error = hosted.error.value;
-  useStayAtEnd(`${canAct} ${ending?.text}`);
-  // On a phone, focus would raise the keyboard over the conversation.
-  const autofocus = isHosted(row) && !matchMedia("(pointer: coarse)").matches;
+  const askId = linkedAsk();
+  // On a phone, focus would raise the keyboard over the conversation. Beside the list, it would take its keys.
+  const autofocus = alone && isHosted(row) && !matchMedia("(pointer: coarse)").matches;
   return (
-    <div class="stack dock">
-      {row && <CurrentStatus row={row} />}
-      {isHosted(row) && error !== undefined && lostAt.value === null && (
-        <Failure doing="follow the session" error={error} retry={hosted.connect} />
-      )}
-      <Queue sessionId={hosted.id} row={row} />
+    <div class="dock">
+      {askId !== undefined && <LinkedAsk sessionId={hosted.id} askId={askId} row={row} />}
+      <div class="stack scroller" tabIndex={row?.status === "blocked" ? 0 : undefined}>
+        {row && <CurrentStatus row={row} />}
+        {isHosted(row) && error !== undefined && lostAt.value === null && (
+          <Failure doing="follow the session" error={error} retry={hosted.connect} />
+        )}
+        <Queue sessionId={hosted.id} row={row} />
+        {ending && !row?.connected && (
+          <p class={ending.died ? "failure" : "quiet"} role={ending.died ? "alert" : "status"}>
+            {ending.text}
+          </p>
+        )}
+        {canAct && !row?.connected && session && canContinue(session) && (
+          <Continue session={session} atOnce={toContinue} />
+        )}
+      </div>
       {canAct && row?.connected && <Composer row={row} autofocus={autofocus} />}
       {canAct && row?.connected && row.source === "host" && <Settings row={row} />}
-      {ending && !row?.connected && (
-        <p class={ending.died ? "failure" : "quiet"} role={ending.died ? "alert" : "status"}>
-          {ending.text}
-        </p>
-      )}
-      {canAct && !row?.connected && session && canContinue(session) && (
-        <Continue session={session} atOnce={toContinue} />
-      )}
     </div>
   );
 }

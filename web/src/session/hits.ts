@@ -6,9 +6,11 @@ import { singleFlight } from "../ui/single-flight";
 /** Hits read before the reader has come near them. */
 const AT_FIRST = 300;
 
-interface Found {
+export interface Found {
   /** The matching messages, in order. */
   ids: number[];
+  /** Whether the title matches. */
+  title: boolean;
   /** Matches the words as they are written in those messages. */
   pattern?: RegExp;
   /** Whether there may be more after these. */
@@ -60,6 +62,7 @@ export class Hits {
     }
     this.found.value = {
       ids: [...this.ids].sort((a, b) => a - b),
+      title: this.found.peek()?.title || hits.some(({ kind }) => kind === "title"),
       pattern: this.words.size === known ? this.found.peek()?.pattern : patternOf(this.words),
       more: this.next !== null,
     };

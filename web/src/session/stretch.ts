@@ -23,12 +23,12 @@ export type Place = "start" | "end" | number;
 
 export type Read = (query: MessageQuery) => Promise<MessagePage>;
 
-/** Reads the messages around a place. */
-export async function open(read: Read, place: Place): Promise<Stretch> {
+/** Reads the messages around a place: at an end, `atEnd` of them. */
+export async function open(read: Read, place: Place, atEnd = 2 * PAGE): Promise<Stretch> {
   if (typeof place !== "number") {
     const fromStart = place === "start";
     const order = fromStart ? "oldest" : "newest";
-    const { messages, next, edition } = await read({ order, limit: 2 * PAGE });
+    const { messages, next, edition } = await read({ order, limit: atEnd });
     return {
       messages: fromStart ? messages : messages.toReversed(),
       earlier: !fromStart && next !== null,
@@ -99,5 +99,5 @@ export const extendsWhole = (was: Stretch, is: Stretch): boolean =>
 export const keepStart = (s: Stretch): Stretch =>
   s.messages.length > MOST ? { ...s, messages: s.messages.slice(0, MOST), later: true } : s;
 
-export const keepEnd = (s: Stretch): Stretch =>
-  s.messages.length > MOST ? { ...s, messages: s.messages.slice(-MOST), earlier: true } : s;
+export const keepEnd = (s: Stretch, most = MOST): Stretch =>
+  s.messages.length > most ? { ...s, messages: s.messages.slice(-most), earlier: true } : s;

@@ -1,24 +1,28 @@
-import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { param, setParams } from "../shell/router";
 import { count } from "../text/format";
 import { Button } from "../ui/controls";
-import { Failure } from "../ui/states";
-import type { Hits } from "./hits";
+import type { Found, Hits } from "./hits";
 import { linkedMessage, linkMessage } from "./link";
 
 interface Props {
   hits: Hits | undefined;
   jump: (to: "start" | "end") => void;
-  children: ComponentChildren;
+  /** How often it was asked for. A narrow pane shows it only then, or with a query. */
+  finding: number;
+  setFinding: (finding: number) => void;
 }
 
 /** Stays above the conversation: a search within it, and the way to either end. */
-export function Toolbar({ hits, jump, children }: Props) {
+export function Toolbar({ hits, jump, finding, setFinding }: Props) {
   const query = param("q");
   const [typed, setTyped] = useState(query);
   useLayoutEffect(() => setTyped(query), [query]);
   useEndKeys(jump);
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (finding) field.current?.focus();
+  }, [finding]);
 
   const found = hits?.found.value;
   const ids = found?.ids ?? [];
@@ -39,6 +43,11 @@ export function Toolbar({ hits, jump, children }: Props) {
     linkMessage(undefined);
     setParams({ q });
   };
+  const putAway = () => {
+    setFinding(0);
+    setTyped("");
+    setParams({ q: "" });
+  };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key !== "Enter" || event.isComposing) return;
     if (typed.trim() !== query) search(typed.trim());
@@ -46,8 +55,9 @@ export function Toolbar({ hits, jump, children }: Props) {
   };
 
   return (
-    <div class="wrap toolbar">
+    <div class={finding || query ? "toolbar open" : "toolbar"}>
       <input
+        ref={field}
         type="search"
         aria-label="Search this session"
         placeholder="Search this session"
@@ -60,36 +70,49 @@ export function Toolbar({ hits, jump, children }: Props) {
         }}
       />
       <span class="quiet" role="status">
-        {hits && hits.error.value === undefined && position(ids, at, found?.more ?? true)}
+        {hits && hits.error.value === undefined && position(found, at)}
       </span>
       {ids.length > 0 && (
         <>
           <Button
+            subtle
+            repeats
+            class="step-hit"
             aria-label="Previous hit"
             disabled={previous === undefined}
             onClick={() => step(previous)}
           >
             ↑
           </Button>
-          <Button aria-label="Next hit" disabled={next === undefined} onClick={() => step(next)}>
+          <Button
+            subtle
+            repeats
+            class="step-hit"
+            aria-label="Next hit"
+            disabled={next === undefined}
+            onClick={() => step(next)}
+          >
             ↓
           </Button>
         </>
       )}
-      <Button class="jump" onClick={() => jump("start")}>
+      <Button subtle class="jump" onClick={() => jump("start")}>
         Start
       </Button>
-      <Button onClick={() => jump("end")}>End</Button>
-      {hits?.error.value !== undefined && (
-        <Failure doing="search" error={hits.error.value} retry={hits.read} />
-      )}
-      {children}
+      <Button subtle class="jump" onClick={() => jump("end")}>
+        End
+      </Button>
+      <Button subtle class="put-away" aria-label="Close the search" onClick={putAway}>
+        ✕
+      </Button>
     </div>
   );
 }
 
-function position(ids: number[], at: number, more: boolean): string {
-  if (ids.length === 0) return more ? "Searching…" : "No hits";
+function position(found: Found | undefined, at: number): string {
+  if (!found || (found.more && found.ids.length === 0)) return "Searching…";
+  const { ids, title, more } = found;
+  if (ids.length === 0) return title ? "Only in the title" : "No hits";
   const total = count(ids.length) + (more ? "+" : "");
   if (ids.includes(at)) return `${count(ids.indexOf(at) + 1)} of ${total}`;
   return total === "1" ? "1 hit" : `${total} hits`;
@@ -108,7 +131,7 @@ function useEndKeys(jump: Props["jump"]): void {
         return;
       if (
         event.target instanceof Element &&
-        event.target.closest("input, textarea, select, pre, dialog")
+        event.target.closest("input, textarea, select, pre, dialog, .dock, .about")
       )
         return;
       event.preventDefault();

@@ -1,36 +1,25 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Loaded } from "./conversation";
-
-const NEAR_END_PX = 80;
-/** How much of the window the top bar, the tabs and the toolbar take. */
-const COVERED_PX = 140;
-
-export const isAtEnd = () =>
-  document.documentElement.scrollHeight - scrollY - innerHeight < NEAR_END_PX;
-
-const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
+import { isAtEnd, scroller, toEnd } from "./scroller";
 
 /** The steps in view or next below it, with where they are. Any of them may be gone after a render. */
 function landmarks(): [Element, number][] {
   const found: [Element, number][] = [];
+  const edge = scroller()?.getBoundingClientRect().top ?? 0;
   for (const step of document.querySelectorAll(".steps > .step")) {
     const { top, bottom } = step.getBoundingClientRect();
-    if (bottom > 0 && found.push([step, top]) === 30) break;
+    if (bottom > edge && found.push([step, top]) === 30) break;
   }
   return found;
 }
 
 /**
  * Keeps the reader's place as messages come and go: at the end if they were there, and otherwise
- * on the same lines. `content` holds whatever changes the page's height.
+ * on the same lines. `content` holds whatever changes the conversation's height.
  */
-export function useScroll(
-  { later, jump, messages }: Loaded,
-  startAtEnd: boolean,
-  content: unknown[],
-): void {
+export function useScroll({ later, jump, messages }: Loaded, content: unknown[]): void {
   const shown = useRef<Pick<Loaded, "later" | "jump"> | null>(null);
-  // Measured while rendering, before the new messages change the page's height.
+  // Measured while rendering, before the new messages change the height.
   const atEnd = isAtEnd();
   const marks = landmarks();
 
@@ -38,14 +27,14 @@ export function useScroll(
     const before = shown.current;
     shown.current = { later, jump };
     if (!before || before.jump !== jump) {
-      if (before ? jump?.to === "end" : startAtEnd) toEnd();
-      else scrollTo(0, 0);
+      if (before && jump?.to === "start") scroller()?.scrollTo(0, 0);
+      else toEnd();
     } else if (atEnd && !before.later && !later) {
       toEnd();
     } else {
       const [step, top = 0] = marks.find(([step]) => step.isConnected) ?? [];
       const moved = step ? step.getBoundingClientRect().top - top : 0;
-      if (Math.abs(moved) >= 1) scrollBy(0, moved);
+      if (Math.abs(moved) >= 1) scroller()?.scrollBy(0, moved);
     }
   }, [later, jump, messages, ...content]);
 }
@@ -59,23 +48,19 @@ export function useReveal(id: number | undefined, visit: unknown[]): void {
     if (id === undefined) return;
     const reveal = () => {
       const message = document.getElementById(`m${id}`);
-      const word = message?.querySelector("mark:not(summary mark)");
-      const { top = 0, bottom = 0 } = (word ?? message)?.getBoundingClientRect() ?? {};
+      const view = scroller()?.getBoundingClientRect();
+      if (!message || !view) return;
+      const word = message.querySelector("mark:not(summary mark)");
+      const { top, bottom } = message.getBoundingClientRect();
       if (word) word.scrollIntoView({ block: "center" });
-      else if (top < COVERED_PX || Math.min(bottom, top + 100) > innerHeight)
-        message?.scrollIntoView();
+      else if (top < view.top || Math.min(bottom, top + 100) > view.bottom)
+        message.scrollIntoView();
     };
     reveal();
-    // Marks are drawn a moment later, and so is the page's own scroll after a link was followed.
+    // Marks are drawn a moment later.
     const frame = requestAnimationFrame(reveal);
     return () => cancelAnimationFrame(frame);
   }, [id, ...visit]);
 }
 
-/** Keeps a reader at the end of the page when `newest`, which is drawn above them, arrives. */
-export function useStayAtEnd(newest: unknown): void {
-  const atEnd = isAtEnd();
-  useLayoutEffect(() => {
-    if (newest !== undefined && atEnd) toEnd();
-  }, [newest]);
-}
+export function useStayAtEnd(_newest: unknown): void {}

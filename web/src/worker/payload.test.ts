@@ -3,6 +3,9 @@ import { ownPath, readPayload } from "./payload";
 
 test.each([
   ["/sessions/a%2Fb", "/sessions/a%2Fb"],
+  ["/sessions/a#ask=b%26c", "/sessions/a#ask=b%26c"],
+  ["/sessions/a#ask", "/sessions/a#ask"],
+  ["/sessions/a#pair=CODE", "/sessions/a"],
   ["https://desk.test/sessions/a", "/sessions/a"],
   ["https://other.test/sessions/a", "/"],
   ["//other.test/a", "/"],

@@ -22,12 +22,14 @@ export function readPayload(text: string): Payload {
   }
 }
 
-/** Returns the path if it stays on this origin, and otherwise that of Now. */
+/** Returns the path, with the ask that it names, if it stays on this origin, and otherwise that of Now. */
 export function ownPath(path: string, origin: string): string {
   try {
     const url = new URL(path, origin);
     // A browser would take a path that starts with two slashes for another host.
-    return url.origin === origin && !url.pathname.startsWith("//") ? url.pathname : "/";
+    if (url.origin !== origin || url.pathname.startsWith("//")) return "/";
+    // No other fragment is kept, since one can sign the browser in anew.
+    return url.pathname + (/^#ask(=[^&]*)?$/.test(url.hash) ? url.hash : "");
   } catch {
     return "/";
   }

@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import { explain, refusedWith } from "../api/error";
-import type { Format, Resumption, Session } from "../api/types";
+import type { Format, Live, Resumption, Session } from "../api/types";
 import { PutBackText } from "../hosted/continue-words";
 import { SessionDialog } from "../organise/session-dialog";
 import { navigate } from "../shell/router";
@@ -9,49 +9,37 @@ import { plain, revealed } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
 import { Button, Choice } from "../ui/controls";
 import { copyText } from "../ui/copy";
+import { Dialog } from "../ui/dialog";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
 import { useRead } from "../ui/use-read";
+import { attachCommand } from "./attach";
+import type { Task } from "./menu";
 
-const PANELS = { Export, Resume };
+interface Props {
+  task: Task;
+  session: Session;
+  row: Live | undefined;
+  /** Called once the session is renamed, filed or deleted. */
+  changed: () => void;
+  onClose: () => void;
+}
 
-/** What can be done with a session as a whole. `changed` is called once it is renamed or filed. */
-export function Actions({ session, changed }: { session: Session; changed: () => void }) {
-  const [open, setOpen] = useState<keyof typeof PANELS>();
-  const [organising, setOrganising] = useState(false);
-  const canAct = useCanAct();
-  const Panel = open && PANELS[open];
+/** The dialog of a task from a session's menu. */
+export function SessionTask({ task, session, row, changed, onClose }: Props) {
+  if (task === "Organise") {
+    // Beside the list, a deleted session leaves the reader where they are.
+    const ownPage = location.pathname.startsWith("/sessions/");
+    const follow = (left: unknown) => (left || !ownPage ? changed() : navigate("/history"));
+    return <SessionDialog session={session} changed={follow} onClose={onClose} />;
+  }
+  const attach = attachCommand(row);
   return (
-    <>
-      <div class="actions">
-        {(["Export", "Resume"] as const).map((name) => (
-          <Button
-            key={name}
-            aria-expanded={open === name}
-            onClick={() => setOpen(open === name ? undefined : name)}
-          >
-            {name}
-          </Button>
-        ))}
-        {canAct && (
-          <Button aria-haspopup="dialog" onClick={() => setOrganising(true)}>
-            Organise
-          </Button>
-        )}
-        {canAct && organising && (
-          <SessionDialog
-            session={session}
-            changed={(left) => (left ? changed() : navigate("/history"))}
-            onClose={() => setOrganising(false)}
-          />
-        )}
-      </div>
-      {Panel && (
-        <section class="stack card panel" aria-label={open}>
-          <Panel id={session.id} />
-        </section>
-      )}
-    </>
+    <Dialog title={task} onClose={onClose}>
+      {task === "Export" && <Export id={session.id} />}
+      {task === "Resume" && <Resume id={session.id} />}
+      {task === "Attach in tmux" && attach && <ShellCommand command={attach} />}
+    </Dialog>
   );
 }
 
@@ -124,9 +112,7 @@ function Export({ id }: { id: string }) {
 
 function Resume({ id }: { id: string }) {
   const [resumption, setResumption] = useState<Resumption>();
-  const [outcome, setOutcome] = useState("");
   const { failed, run } = useAction();
-  const shown = useRef<HTMLPreElement>(null);
   const read = () => run("get the command", async () => setResumption(await api.resumeCommand(id)));
   useEffect(() => void read(), [id]);
 
@@ -140,17 +126,29 @@ function Resume({ id }: { id: string }) {
       </p>
     );
   const { command, note, running } = resumption;
-  const copy = async () => setOutcome(await copyText(shown.current));
   return (
     <>
       {running && <p>It is running now. Resuming it too puts two agents in one conversation.</p>}
       {note && <p>{plain(note)}</p>}
+      <ShellCommand command={command} />
+    </>
+  );
+}
+
+function ShellCommand({ command }: { command: string }) {
+  const [outcome, setOutcome] = useState("");
+  const shown = useRef<HTMLPreElement>(null);
+  const copy = async () => setOutcome(await copyText(shown.current));
+  return (
+    <>
       <p class="quiet">Run this in a terminal on the session’s machine.</p>
       <pre ref={shown} class="verbatim">
         {revealed(command)}
       </pre>
       <div class="actions">
-        <Button onClick={copy}>Copy</Button>
+        <Button primary onClick={copy}>
+          Copy
+        </Button>
         <span class="quiet" role="status">
           {outcome}
         </span>

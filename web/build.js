@@ -6,7 +6,7 @@ const shared = {
   outdir: "dist",
   bundle: true,
   minify: true,
-  target: ["chrome111", "firefox121", "safari16.4"],
+  target: ["chrome114", "firefox125", "safari17"],
   logLevel: "info",
 };
 

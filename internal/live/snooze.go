@@ -24,7 +24,7 @@ func (s snooze) covers(row *Row) bool {
 }
 
 // Snooze sets a row of this machine aside until a time, or until it has a new status or ask.
-// A time that has passed wakes it.
+// A time that has passed wakes it. A result that was seen is unseen again, so that it returns.
 func (h *Hub) Snooze(id string, until session.Time) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -34,6 +34,10 @@ func (h *Hub) Snooze(id string, until session.Time) error {
 	}
 	if until.Sub(now) > longestSnooze {
 		return session.Refuse(session.Invalid, "invalid_time", "a snooze lasts at most %.0f days", longestSnooze.Hours()/24)
+	}
+	if until > now && e.row.Status == session.Idle && e.ResultAt != 0 && e.Outcome != session.Cancelled {
+		e.SeenAt = e.ResultAt - 1
+		h.refreshLocked(e, looked)
 	}
 	h.snoozed[id] = snooze{At: max(now, e.row.Since), Until: until, Status: e.row.Status}
 	h.showLocked(e)

@@ -56,3 +56,22 @@ func TestASnoozeNeedsARowAndANearTime(t *testing.T) {
 		r.snoozed(false)
 	})
 }
+
+func TestASeenResultThatIsSnoozedReturnsAsFinished(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.after(0, session.Working)
+		r.transcript(prompt)
+		r.pass(time.Second)
+		r.transcript(answer)
+		r.after(time.Second, session.Idle)
+		r.pass(time.Minute)
+		r.status(session.Done)
+		r.hub.Seen("s")
+		r.status(session.Idle)
+		r.must(r.hub.Snooze("s", session.Now().Add(time.Hour)))
+		r.snoozed(true)
+		r.pass(time.Hour + time.Second)
+		r.snoozed(false)
+		r.status(session.Done)
+	})
+}

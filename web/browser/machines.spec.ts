@@ -4,7 +4,7 @@ import type { LiveView } from "../src/api/types";
 import { expectAccessible } from "./support/axe";
 import { press } from "./support/decide";
 import { button } from "./support/hosting";
-import { accept, showRows } from "./support/rows";
+import { accept, rowOf, showRows } from "./support/rows";
 import { minutesAgo, section, test, titlesIn } from "./support/world";
 
 const on = (machine: string) => ({ title: `On ${machine}`, machine, machine_id: `id-${machine}` });
@@ -32,7 +32,8 @@ test("each session names its machine, which can be chosen and may be unreachable
   await expectAccessible(page);
   await expect(page).toHaveTitle("(2+) whowaits");
   const dismissed = await accept(page, "dismiss");
-  await press(button(page, "Dismiss"));
+  await press(rowOf(page, "On gpu").getByRole("link"));
+  await press(rowOf(page, "On gpu").getByRole("button", { name: "Dismiss" }));
   await expect.poll(() => dismissed.length).toBe(1);
 
   await button(page, "build 1 waiting").click();

@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { liveRow } from "../src/api/fixtures";
 import { press } from "./support/decide";
-import { showRows } from "./support/rows";
+import { pane, rowOf, showRows } from "./support/rows";
 import { minutesAgo, section, test, titlesIn } from "./support/world";
 
 test("the longest wait comes first, with its ask, and ticks", async ({ page, world }) => {
@@ -19,34 +19,36 @@ test("the longest wait comes first, with its ask, and ticks", async ({ page, wor
   await expect(titlesIn(page, "Working")).toHaveText(["Busy"]);
   await expect(page).toHaveTitle("(2) whowaits");
   const row = section(page, "Needs you").getByRole("listitem").first();
-  await expect(row).toContainText("Bash: npm run migrate");
-  await expect(row).toContainText("Needs permission in tmux work:@1.%3");
-  await expect(row.locator(".elapsed")).toHaveText(/^52m \d\ds$/);
-  const shown = await row.locator(".elapsed").innerText();
-  await expect(row.locator(".elapsed")).not.toHaveText(shown);
+  await expect(row).toContainText("npm run migrate");
+  await expect(pane(page)).toContainText("Needs permission in tmux session work");
+  await expect(row.locator(".elapsed")).toHaveText("52m");
 
   long.at = undefined;
   long.status("busy");
   await expect(titlesIn(page, "Needs you")).toHaveText(["Short wait"]);
   await expect(page).toHaveTitle("(1) whowaits");
+  await expect(row.locator(".elapsed")).toHaveText("3m");
+  const elapsed = rowOf(page, "Long wait").locator(".elapsed");
+  await expect(elapsed).toHaveText(/^\d+s$/);
+  await expect(elapsed).not.toHaveText(await elapsed.innerText());
 });
 
 test("a result stays under Finished until it is seen", async ({ page, world }) => {
+  await page.setViewportSize({ width: 375, height: 700 });
   const sessions = ["A", "B", "C", "D"].map((name) => world.claude(name).status("busy"));
   await world.open();
   await expect(titlesIn(page, "Working")).toHaveCount(4);
   for (const session of sessions) session.reply("All tests pass.").status("idle");
   await expect(section(page, "Finished").getByText("All tests pass.")).toHaveCount(4);
 
-  const row = (name: string) =>
-    page.getByRole("listitem").filter({ has: page.getByRole("link", { name, exact: true }) });
+  const row = (name: string) => rowOf(page, name);
   sessions[3]?.exit();
   await expect(row("D")).toContainText("exited");
 
   await press(row("A").getByRole("button", { name: "Mark seen" }));
   await expect(titlesIn(page, "Idle")).toHaveText(["A"]);
 
-  await row("B").getByRole("link").click();
+  await press(row("B").getByRole("link"));
   await expect(section(page, "Status")).toContainText("Idle");
   await page.goBack();
   await expect(titlesIn(page, "Finished")).toHaveCount(2);
@@ -67,7 +69,8 @@ test("it shows when a rate limit resets, and a Herdr pane", async ({ page, world
   ];
   await showRows(page, () => sessions);
   await world.open();
-  await expect(section(page, "Needs you")).toContainText(/Gemini CLI.*in Herdr pane acme\/w1:p2/);
+  await expect(section(page, "Needs you").getByRole("img", { name: "Gemini CLI" })).toBeVisible();
+  await expect(pane(page)).toContainText("in Herdr pane acme/w1:p2");
   await expect(section(page, "Finished")).toContainText(
     /Hit a rate limit. The limit resets at .*, in 2h/,
   );
@@ -127,8 +130,10 @@ test("agents get their labels from the daemon, and show none before", async ({ p
   const sessions = ["acme", "my-editor"].map((client) => liveRow(client, { client }));
   await showRows(page, () => sessions);
   await world.open();
-  const labels = page.locator(".live-row .client");
-  await expect(labels).toHaveText(["", ""]);
+  const marks = page.locator(".live-row .agent-mark");
+  await expect(marks.first()).toHaveAccessibleName("Agent");
+  await expect(marks.last()).toHaveAccessibleName("Agent");
   release();
-  await expect(labels).toHaveText(["Acme Coder", "my-editor"]);
+  await expect(marks.first()).toHaveAccessibleName("Acme Coder");
+  await expect(marks.last()).toHaveAccessibleName("my-editor");
 });

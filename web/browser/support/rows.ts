@@ -1,6 +1,13 @@
 import type { Page } from "@playwright/test";
 import type { Live, LiveView } from "../../src/api/types";
 
+/** A session's row in Now's list. */
+export const rowOf = (page: Page, name: string) =>
+  page.locator(".live-row").filter({ has: page.getByRole("link", { name, exact: true }) });
+
+/** The session beside Now's list. */
+export const pane = (page: Page) => page.getByRole("region", { name: "Chosen session" });
+
 /** Shows these rows in place of the daemon's. The page reconnects, and so sees each change to them. */
 export async function showRows(
   page: Page,

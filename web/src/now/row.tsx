@@ -21,6 +21,9 @@ import { Figures } from "./figures";
 import { canSnooze, type Row } from "./sections";
 import { choose, hrefOf } from "./selection";
 
+/** Naming one of these tells no row from another. */
+const USUAL_BRANCHES = ["main", "master"];
+
 /** Beside a pane a row is two lines. Without one, it also has its ask and its forms. */
 export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
   const item = useRef<HTMLLIElement>(null);
@@ -42,7 +45,7 @@ export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
       <div class="heading">
         <span class="origin">
           <AgentMark client={row.client} />
-          <Place {...row} />
+          <Place {...row} branch={USUAL_BRANCHES.includes(row.branch ?? "") ? null : row.branch} />
         </span>
         <Link
           class="row-link clip"

@@ -2,6 +2,7 @@ import "./answer.css";
 import type { Ask, Live } from "../api/types";
 import { Link, screenPath } from "../shell/router";
 import { WhyNot } from "../steer/why-not";
+import { project } from "../text/format";
 import { revealed } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
 import { TextButton } from "../ui/controls";
@@ -13,40 +14,65 @@ import { AnswerForm } from "./form";
 import { GoToTerminal } from "./go-to-terminal";
 import { isPlan } from "./options";
 
-/** Shows what a blocked session wants, with the means to answer it or else where to go. */
-export function Asks({ row }: { row: Live; keyed?: boolean }) {
+/**
+ * Shows what a blocked session wants, with the means to answer it or else where to go. If `keyed`,
+ * it is the page's own session, and the keys answer its first ask.
+ */
+export function Asks({ row, keyed }: { row: Live; keyed?: boolean }) {
   const canAct = useCanAct();
   const asks = row.ask ? [row.ask, ...(row.more_asks ?? [])] : [];
   const stuck = canAct && (asks.length === 0 || asks.some((ask) => !ask.answerable));
+  const first = asks.find((ask) => ask.answerable);
   return (
     <div class="stack asks">
+      {asks.length === 0 && <Heading row={row} />}
       {asks.map((ask) => (
         <div key={ask.id} class="ask">
-          {ask.subagent && <p class="note">From the subagent {revealed(ask.subagent)}</p>}
+          <Heading row={row} ask={ask} />
           {ask.answerable && canAct ? (
-            <AnswerForm sessionId={row.id} ask={ask} />
+            <AnswerForm row={row} ask={ask} keyed={keyed && ask === first} />
           ) : (
             <ShownOnly sessionId={row.id} ask={ask} />
           )}
         </div>
       ))}
       {stuck && <WhyNot row={row} to="answer" />}
-      {stuck && row.can.includes("screen") && (
-        <Link class="button to-screen" href={screenPath(row.id)}>
-          Answer on its screen
-        </Link>
+      {stuck && (
+        <div class="actions elsewhere">
+          {row.can.includes("screen") && (
+            <Link class="button" href={screenPath(row.id)}>
+              Answer on its screen
+            </Link>
+          )}
+          {!keyed && <GoToTerminal row={row} />}
+        </div>
       )}
-      <p class="where note">
-        <strong>{row.ask && isPlan(row.ask) ? "Has a plan to approve" : statusName(row)}</strong>{" "}
-        {row.terminal ? (
-          <>
-            in <Terminal terminal={row.terminal} /> <GoToTerminal row={row} />
-          </>
-        ) : (
-          !row.ask?.answerable && row.source !== "host" && "in its terminal"
-        )}
-      </p>
     </div>
+  );
+}
+
+function Heading({ row, ask }: { row: Live; ask?: Ask }) {
+  const state = { ...row, reason: ask?.kind ?? row.reason };
+  return (
+    <p class="ask-heading note">
+      <strong>{ask && isPlan(ask) ? "Has a plan to approve" : statusName(state)}</strong>{" "}
+      <Where row={row} ask={ask} />
+      {ask?.subagent && <> · From the subagent {revealed(ask.subagent)}</>}
+    </p>
+  );
+}
+
+/** Says where to go for an ask that cannot be answered here, and else where a command would run. */
+function Where({ row, ask }: { row: Live; ask?: Ask }) {
+  if (ask?.answerable) {
+    const runs = ask.action?.kind === "command" && row.directory;
+    return runs ? <span title={row.directory}>to run in {project(row.directory)}</span> : null;
+  }
+  if (!row.terminal) return row.source === "host" ? null : <>in its terminal</>;
+  return (
+    <>
+      in <Terminal terminal={row.terminal} />
+    </>
   );
 }
 

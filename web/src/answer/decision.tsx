@@ -1,56 +1,75 @@
-import { useState } from "preact/hooks";
 import type { Ask } from "../api/types";
-import { Button, TextButton } from "../ui/controls";
+import { type Command, useCommands } from "../keys/commands";
+import { KeyHint } from "../keys/hint";
+import { revealed } from "../text/plain";
+import { Button } from "../ui/controls";
 import type { Reading } from "./detail";
-import { isPlan, type Option, optionsOf } from "./options";
+import { digitFor, isPlan, type Option, optionsOf } from "./options";
+import { useReason } from "./reason";
 import { Revealed } from "./revealed";
-import type { Answer } from "./use-answer";
+import type { Answering } from "./use-answer";
 
 interface Props {
   ask: Ask;
   reading: Reading;
-  held: boolean;
-  send: (answer: Answer) => void;
+  answering: Answering;
 }
 
-/** The buttons of a permission, a plan or a dialog. None allows before all of it is shown. */
-export function Decision({ ask, reading, held, send }: Props) {
+/** The buttons and keys of a permission, a plan or a dialog. None allows before all of it is shown. */
+export function Decision({ ask, reading, answering: { held, target, seen, send } }: Props) {
   const plan = isPlan(ask);
-  const [explaining, setExplaining] = useState(false);
-  const [reason, setReason] = useState("");
   const { denials, allowances, lasting } = optionsOf(ask);
+  const [denial] = denials;
+  const likely = allowances.length === 1 ? allowances[0] : undefined;
   const offered = (option: Option) => reading.whole || option.decision === "deny";
-  const message = ((plan || explaining) && reason.trim()) || undefined;
+  const labelOf = (option: Option) => (plan && option === denial ? "Send back" : option.label);
 
-  const choose = ({ id, decision }: Option) =>
+  const choose = ({ id, decision }: Option, message?: string) =>
     send({ decision, option_id: id, message: decision === "deny" ? message : undefined });
+  const reason = useReason(
+    plan ? "What should change?" : "Reason for denying",
+    (message) => choose(denial, message),
+    plan,
+  );
+
+  /** An option's letter if it has one, and its number among the agent's own. */
+  const keysOf = (option: Option) =>
+    [
+      option === likely ? "a" : option === denial ? "d" : undefined,
+      digitFor(ask.options.findIndex(({ id }) => id === option.id)),
+    ].filter((key) => key !== undefined);
+  const command = (option: Option): Command => ({
+    name: revealed(labelOf(option)),
+    keys: keysOf(option),
+    target,
+    run: option === denial ? reason.open : () => seen() && choose(option, reason.message),
+  });
+  const commands = [...allowances, ...denials, ...lasting].filter(offered).map(command);
+  if (!reading.whole) {
+    commands.push({ name: "Read all of the ask", keys: ["a"], target, run: reading.showAll });
+  }
+  useCommands(...(target ? commands : []));
+
   const button = (option: Option) => (
     <Button
       key={option.id ?? option.decision}
-      primary={allowances.length === 1 && option === allowances[0]}
+      primary={option === likely}
       data-decision={option.decision}
       aria-disabled={held}
-      onClick={() => choose(option)}
+      onClick={() => choose(option, reason.message)}
     >
-      <Revealed text={option.label} />
+      <span>
+        <Revealed text={labelOf(option)} />
+      </span>
+      <KeyHint of={keysOf(option)[0]} />
     </Button>
   );
-  const reasonField = (label: string) => (
-    <input
-      aria-label={label}
-      placeholder={label}
-      autocomplete="off"
-      enterkeyhint="send"
-      value={reason}
-      onInput={(event) => setReason(event.currentTarget.value)}
-      onKeyDown={(event) => {
-        if (event.key === "Enter" && !event.isComposing && message) choose(denials[0]);
-      }}
-    />
-  );
-  const readAll = !reading.whole && (
+  const allow = reading.whole ? (
+    allowances.map(button)
+  ) : (
     <Button aria-busy={reading.busy} onClick={reading.showAll}>
       Read all to {plan ? "approve" : ask.kind === "permission" ? "allow" : "answer"}
+      <KeyHint of="a" />
     </Button>
   );
 
@@ -58,12 +77,12 @@ export function Decision({ ask, reading, held, send }: Props) {
     return (
       <>
         <div class="actions decide">
-          {[...allowances, ...lasting].filter(offered).map(button)}
-          {readAll}
+          {allow}
+          {lasting.filter(offered).map(button)}
         </div>
         <div class="actions send-back">
-          {reasonField("What should change?")}
-          {denials.map((option, i) => button(i === 0 ? { ...option, label: "Send back" } : option))}
+          {reason.field}
+          {denials.map(button)}
         </div>
       </>
     );
@@ -71,15 +90,19 @@ export function Decision({ ask, reading, held, send }: Props) {
   return (
     <>
       <div class="actions decide">
-        {[...denials, ...allowances].filter(offered).map(button)}
-        {readAll}
-        <TextButton aria-expanded={explaining} onClick={() => setExplaining(!explaining)}>
+        {allow}
+        {denials.map(button)}
+        <Button
+          subtle
+          aria-expanded={reason.shown}
+          onClick={reason.shown ? reason.close : reason.open}
+        >
           Give a reason
-        </TextButton>
+        </Button>
       </div>
-      {explaining && reasonField("Reason for denying")}
+      {reason.field}
       {lasting.some(offered) && (
-        <fieldset class="lasting">
+        <fieldset class="decide lasting">
           <legend>These also decide later asks</legend>
           <div class="actions">{lasting.filter(offered).map(button)}</div>
         </fieldset>

@@ -5,6 +5,7 @@ import type { Ask } from "../api/types";
 import { Markdown } from "../text/markdown";
 import { revealed } from "../text/plain";
 import { type Action, useAction } from "../ui/use-action";
+import { diffLines } from "./diff-text";
 import { isPlan } from "./options";
 import { Revealed } from "./revealed";
 
@@ -62,35 +63,29 @@ function Plan({ reading }: { reading: Reading }) {
 }
 
 function Verbatim({ ask, reading }: { ask: Ask; reading: Reading }) {
+  const { action } = ask;
   const text = reading.text.replace(/\n$/, "");
-  // "Bash: npm test" says all that "npm test" does.
-  const repeats = reading.whole && ask.summary.endsWith(text);
-  // A dialog that was read off a screen has no action, and may show a diff.
-  const diff = !ask.action || ask.action.kind === "edit";
-  const lines = useMemo(
-    () => (diff ? <Lines text={text} /> : <Revealed text={text} />),
-    [text, diff],
-  );
+  // A command speaks for itself, and its summary is only its start.
+  const summary = action?.kind === "command" && text ? "" : ask.summary;
+  // "Read: notes.md" says all that "notes.md" does.
+  const repeats = reading.whole && summary.endsWith(text);
+  const lines = useMemo(() => {
+    // A dialog that was read off a screen has no action, and may show a diff.
+    if (action && action.kind !== "edit") return <Revealed text={text} />;
+    return diffLines(text, action?.paths).map((line) => (
+      <span class={line.kind}>
+        <Revealed text={line.text} />
+      </span>
+    ));
+  }, [text, action?.kind]);
   return (
     <>
-      {ask.summary && (
+      {summary && (
         <p class={repeats && ask.kind === "permission" ? "command" : "summary verbatim"}>
-          <Revealed text={ask.summary} />
+          <Revealed text={summary} />
         </p>
       )}
       {!repeats && <pre class={reading.whole ? "command" : "command cut"}>{lines}</pre>}
-    </>
-  );
-}
-
-function Lines({ text }: { text: string }) {
-  return (
-    <>
-      {text.split(/(?<=\n)/).map((line) => (
-        <span class={line.startsWith("+") ? "added" : line.startsWith("-") ? "removed" : undefined}>
-          <Revealed text={line} />
-        </span>
-      ))}
     </>
   );
 }

@@ -26,3 +26,6 @@ export function optionsOf(ask: Ask): Options {
     lasting: offered.filter((option) => option.lasting),
   };
 }
+
+/** Gives the key for the option at an index. Only the first nine have one. */
+export const digitFor = (index: number) => (index >= 0 && index < 9 ? `${index + 1}` : undefined);

@@ -4,7 +4,6 @@ import { useCallback, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Act, Live } from "../api/types";
 import { lostAt } from "../live/clock";
-import { useStayAtEnd } from "../session/use-scroll";
 import { moment } from "../text/format";
 import { plain, revealed } from "../text/plain";
 import { TextButton } from "../ui/controls";
@@ -50,8 +49,6 @@ export function Acts({ sessionId, row }: { sessionId: string; row: Live | undefi
   const read = useCallback(() => readActs(sessionId, wanted.current), [sessionId]);
   const after = [count, acted.value, row?.status, row?.ask?.id];
   const { value, error, refresh } = useRead(read, { ...POLL, after });
-  // On a phone this list is above the conversation, and would push an open ask off the screen.
-  useStayAtEnd(row && value?.acts[0]?.ts);
 
   if (!value && error !== undefined && lostAt.value === null) {
     return <Failure doing="load the record" error={error} retry={refresh} />;

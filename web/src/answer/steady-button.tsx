@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import { Button, TextButton } from "../ui/controls";
 import { useSteady } from "./steady";
 
 export interface SteadyProps {
@@ -7,6 +8,7 @@ export interface SteadyProps {
   text?: boolean;
   /** No control lies below it, so it takes no other's place by moving down. */
   lowest?: boolean;
+  subtle?: boolean;
   class?: string;
   title?: string;
   onClick: () => void;
@@ -14,15 +16,14 @@ export interface SteadyProps {
 }
 
 /** A button for places that move. It takes a tap only once it has been still for a moment. */
-export function SteadyButton({ text, lowest, class: own = "", onClick, ...rest }: SteadyProps) {
+export function SteadyButton({ text, lowest, onClick, ...rest }: SteadyProps) {
   const box = useRef<HTMLButtonElement>(null);
   const { steady, meant } = useSteady(box, lowest);
+  const Kind = text ? TextButton : Button;
   return (
-    <button
+    <Kind
       {...rest}
       ref={box}
-      type="button"
-      class={`${text ? "text-button" : "button"} ${own}`}
       aria-disabled={!steady}
       onClick={(event) => meant(event) && onClick()}
     />

@@ -1,25 +1,36 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { SETTLE_MS } from "../keys/guard";
 import { notice } from "./notice";
+import { panesAround } from "./sight";
 
-/** About how long a finger takes to land, once its owner has decided. */
-const SETTLE_MS = 700;
 const LOOK_MS = 100;
 
 interface Position {
   /** The edges, from the top of the screen. */
   top: number;
   bottom: number;
+  /** How far the page and the panes around the box are scrolled, and how far they can be, in all. */
   scroll: number;
-  pageHeight: number;
+  range: number;
+}
+
+function positionOf(box: Element): Position {
+  const { top, bottom } = box.getBoundingClientRect();
+  const position = { top, bottom, scroll: 0, range: 0 };
+  for (const pane of [...panesAround(box), document.documentElement]) {
+    position.scroll += pane.scrollTop;
+    position.range += pane.scrollHeight - pane.clientHeight;
+  }
+  return position;
 }
 
 /** Tells whether a box moved on the screen by anything but the viewer's own scrolling. */
 export function shifted(before: Position, after: Position, onlyUp = false): boolean {
   const differs = (a: number, b: number) => Math.abs(a - b) > 2;
   const moves = [after.top - before.top, after.bottom - before.bottom];
-  // A page that grows or shrinks may scroll by itself.
-  const scrolled = differs(before.pageHeight, after.pageHeight) ? 0 : before.scroll - after.scroll;
+  // A pane that grows or shrinks, or whose content does, may scroll by itself.
+  const scrolled = differs(before.range, after.range) ? 0 : before.scroll - after.scroll;
   return moves.some((move) => differs(move, 0) && differs(move, scrolled) && !(onlyUp && move > 0));
 }
 
@@ -39,9 +50,7 @@ export function useSteady(
 
   const confirm = () => {
     if (!box.current) return false;
-    const { top, bottom } = box.current.getBoundingClientRect();
-    const pageHeight = document.documentElement.scrollHeight;
-    const position = { top, bottom, scroll: scrollY, pageHeight };
+    const position = positionOf(box.current);
     const before = last.current;
     const since =
       before && !shifted(before.position, position, onlyUp) ? before.since : performance.now();

@@ -13,6 +13,8 @@ export interface Command {
    * when held or doubled.
    */
   target?: string;
+  /** It has a target but sends nothing, so it may follow another key at once. */
+  quick?: boolean;
   /** A held key runs it again and again. */
   repeats?: boolean;
   run: () => void;
@@ -47,5 +49,8 @@ export function useCommands(...commands: (Command | false | null | undefined)[])
 function renewed(made: Offer[], command: Command): Offer {
   const identity = ({ name, keys, target }: Command) => JSON.stringify([name, keys, target]);
   const offer = made.find((other) => identity(other.command) === identity(command));
-  return offer ? Object.assign(offer, { command }) : { command, since: performance.now() };
+  if (offer) return Object.assign(offer, { command });
+  // The picks of an ask's second question have been on the screen for as long as those of its first.
+  const sibling = command.quick && made.find((other) => other.command.target === command.target);
+  return { command, since: sibling ? sibling.since : performance.now() };
 }

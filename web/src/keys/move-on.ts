@@ -1,2 +1,1 @@
-/** Chooses the next waiting row, if this session is the one that the inbox shows. */
-export function moveOn(_sessionId: string): void {}
+export { chooseNextWaiting as moveOn } from "../now/selection";

@@ -1,7 +1,9 @@
 import "./box.css";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useCommands } from "../keys/commands";
+import { isComposing } from "../keys/event";
 import { address, navigate, param, setParams } from "../shell/router";
-import { isTaken, resultsWanted, searchField } from "./focus";
+import { resultsWanted, searchField } from "./focus";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -45,19 +47,15 @@ export function SearchBox() {
     if (searchField.current) searchField.current.value = applied ?? "";
   }, [path, applied]);
 
-  useEffect(() => {
-    const focusOnSlash = (event: KeyboardEvent) => {
-      if (event.key !== "/" || isTaken(event)) return;
-      event.preventDefault();
+  useEffect(() => () => clearTimeout(timer.current), []);
+  useCommands({
+    name: "Search all conversations",
+    keys: ["/"],
+    run: () => {
       searchField.current?.focus();
       searchField.current?.select();
-    };
-    addEventListener("keydown", focusOnSlash);
-    return () => {
-      removeEventListener("keydown", focusOnSlash);
-      clearTimeout(timer.current);
-    };
-  }, []);
+    },
+  });
 
   const leave = (field: HTMLInputElement) => {
     clearTimeout(timer.current);
@@ -66,8 +64,7 @@ export function SearchBox() {
     if (opened.current) history.back();
   };
   const press = (event: KeyboardEvent & { currentTarget: HTMLInputElement }) => {
-    // Safari ends a composition before it reports the key that did so, with this code.
-    if (event.isComposing || event.keyCode === 229) return;
+    if (isComposing(event)) return;
     if (event.key === "Escape") {
       event.preventDefault();
       leave(event.currentTarget);

@@ -1,23 +1,15 @@
 import { signal } from "@preact/signals";
 import { createRef } from "preact";
+import { isTaken } from "../keys/event";
 
 export const searchField = createRef<HTMLInputElement>();
 
 /** True from Enter or Down in the field until the results are there to take the focus. */
 export const resultsWanted = signal(false);
 
-/** Tells whether a key is meant for a field, a dialog or a shortcut of the browser's. */
-export function isTaken(event: KeyboardEvent): boolean {
-  if (event.defaultPrevented || event.isComposing || event.metaKey) return true;
-  // Windows reports AltGr, which some layouts need for "/", as Ctrl and Alt.
-  if (event.ctrlKey && !event.altKey) return true;
-  const fields = "input:not([type=checkbox], [type=radio]), textarea, select, dialog";
-  return event.target instanceof Element && event.target.closest(fields) !== null;
-}
-
 /** Moves through the results by the arrows. Escape and any typing go back to the field. */
 export function moveInResults(event: KeyboardEvent, results: HTMLElement): void {
-  if (isTaken(event) || event.altKey) return;
+  if (isTaken(event)) return;
   const { key, target } = event;
   const row = target instanceof Element ? target.closest(".hit") : null;
   if (key === "ArrowDown" || key === "ArrowUp") {
@@ -31,7 +23,7 @@ export function moveInResults(event: KeyboardEvent, results: HTMLElement): void 
   } else if (key === "ArrowRight" || key === "ArrowLeft") {
     const unfold = key === "ArrowRight";
     row?.querySelector<HTMLElement>(`[aria-expanded="${!unfold}"]`)?.click();
-  } else if (key === "Escape" || key === "Backspace" || /^[^/]$/u.test(key)) {
+  } else if (key === "Escape" || key === "Backspace" || /^[^/?]$/u.test(key)) {
     if (key !== " " || !(target instanceof HTMLButtonElement)) searchField.current?.focus();
   }
 }

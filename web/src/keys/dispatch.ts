@@ -106,7 +106,11 @@ export function listenToKeys(): () => void {
   addEventListener("pointerdown", () => guard.endTyping(), { signal });
   addEventListener("focus", disturb, { signal });
   document.addEventListener("visibilitychange", disturb, { signal });
-  // Escape closes a dialog, which may have hidden an ask. The event does not bubble.
-  addEventListener("cancel", disturb, { signal, capture: true });
+  // Escape closes a dialog, which may have hidden an ask. Its "close" can come after the next key.
+  const cancel = (event: Event) => {
+    disturb(event);
+    overlay.value = null;
+  };
+  addEventListener("cancel", cancel, { signal, capture: true });
   return () => listening.abort();
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,65 @@ func (a *app) nowCommand() *cobra.Command {
 }
 
 var headings = map[string]string{
-	"blocked": "NEEDS YOU", "done": "FINISHED", "working": "WORKING", "idle": "IDLE", "unknown": "STATUS UNKNOWN",
+	"blocked": "NEEDS YOU", "done": "FINISHED", "working": "WORKING", "idle": "IDLE", "unknown": "STATUS UNKNOWN", snoozedSection: "SNOOZED",
+}
+
+const snoozedSection = "snoozed"
+
+// sectionOf returns the part of the list that a row is in: its status, unless it is snoozed.
+func sectionOf(s *wire.Live) string {
+	if s.SnoozedUntil != 0 {
+		return snoozedSection
+	}
+	return s.Status
+}
+
+func snoozedLast(rows []wire.Live) []wire.Live {
+	var awake, snoozed []wire.Live
+	for _, s := range rows {
+		if s.SnoozedUntil == 0 {
+			awake = append(awake, s)
+		} else {
+			snoozed = append(snoozed, s)
+		}
+	}
+	return append(awake, snoozed...)
+}
+
+// snoozeLabel returns "" for a row that is awake.
+func snoozeLabel(s *wire.Live, now float64) string {
+	if s.SnoozedUntil == 0 {
+		return ""
+	}
+	return "snoozed until " + clockLabel(moment(s.SnoozedUntil), moment(now))
+}
+
+// clockLabel writes a time, with its day unless that is today.
+func clockLabel(at, now time.Time) string {
+	if at.Format(time.DateOnly) == now.Format(time.DateOnly) {
+		return at.Format("15:04")
+	}
+	return at.Format("Mon 2 Jan 15:04")
+}
+
+const lowerBound = "at least "
+
+// waitLabel says how long a row has had its status, if that is known.
+func waitLabel(s *wire.Live, now float64) string {
+	if s.Since != 0 {
+		return duration(moment(now).Sub(moment(s.Since)))
+	} else if s.WatchedSince != 0 && s.Status != "done" {
+		return lowerBound + duration(moment(now).Sub(moment(s.WatchedSince)))
+	}
+	return ""
+}
+
+func placeLabel(s *wire.Live, withMachine bool) string {
+	place := projectLabel(cmp.Or(s.Project, s.Directory), s.Branch)
+	if withMachine {
+		return client.JoinKnown(": ", s.Machine, place)
+	}
+	return place
 }
 
 func (a *app) printNow(view wire.LiveView) {
@@ -45,29 +104,20 @@ func (a *app) printNow(view wire.LiveView) {
 	}
 	var rows [][]string
 	var remedies []string
-	if len(view.Sessions) == 0 || view.Sessions[0].Status != "blocked" {
+	list := snoozedLast(view.Sessions)
+	if !slices.ContainsFunc(list, func(s wire.Live) bool { return s.Status == "blocked" }) {
 		rows = append(rows, []string{nobody})
 	}
-	for i, s := range view.Sessions {
-		if i == 0 || s.Status != view.Sessions[i-1].Status {
+	for i, s := range list {
+		if i == 0 || sectionOf(&s) != sectionOf(&list[i-1]) {
 			if len(rows) > 0 {
 				rows = append(rows, []string{""})
 			}
-			rows = append(rows, []string{headings[s.Status]})
+			rows = append(rows, []string{headings[sectionOf(&s)]})
 		}
-		waited := ""
-		if s.Since != 0 {
-			waited = duration(moment(view.Now).Sub(moment(s.Since)))
-		} else if s.WatchedSince != 0 && s.Status != "done" {
-			waited = "at least " + duration(moment(view.Now).Sub(moment(s.WatchedSince)))
-		}
-		where := projectLabel(cmp.Or(s.Project, s.Directory), s.Branch)
-		if view.Fleet != nil {
-			where = client.JoinKnown(": ", s.Machine, where)
-		}
-		rows = append(rows, []string{shortID(s.ID), waited, clientLabel(s.Client), where, cmp.Or(s.Title, untitled)})
-		if detail := client.JoinKnown(" ", nowDetail(&s, view.Now), whereToAnswer(&s)); detail != "" {
-			rows = append(rows, []string{"", "", "", "", "↳ " + detail})
+		rows = append(rows, []string{shortID(s.ID), waitLabel(&s, view.Now), clientLabel(s.Client), placeLabel(&s, view.Fleet != nil), cmp.Or(s.Title, untitled)})
+		if detail := client.JoinKnown(": ", snoozeLabel(&s, view.Now), client.JoinKnown(" ", nowDetail(&s, view.Now), whereToAnswer(&s))); detail != "" {
+			rows = append(rows, []string{"", "↳ " + detail})
 		}
 		if remedy := s.WhyNot[session.CanAnswer]; strings.Contains(remedy, "`whowaits ") && !slices.Contains(remedies, remedy) {
 			remedies = append(remedies, remedy)

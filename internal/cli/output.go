@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -105,39 +104,4 @@ func terminalWidth(w io.Writer) int {
 	}
 	width, _, _ := term.GetSize(int(file.Fd()))
 	return max(width, 0)
-}
-
-// table prints rows in columns, cut to the terminal's width. A row of one cell
-// is a heading. The columns of figures are aligned to the right.
-func (a *app) table(rows [][]string, figures ...int) {
-	const widest = 36 // of any column but the last
-	var widths []int
-	for _, row := range rows {
-		for i := range row {
-			row[i] = oneLine(row[i])
-			if i < len(row)-1 {
-				row[i] = ansi.Truncate(row[i], widest, "…")
-				widths = append(widths, make([]int, max(i+1-len(widths), 0))...)
-				widths[i] = max(widths[i], ansi.StringWidth(row[i]))
-			}
-		}
-	}
-	limit := terminalWidth(a.Stdout)
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			if slices.Contains(figures, i) {
-				cell = strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)) + cell
-			}
-			line.WriteString(cell)
-			if i < len(row)-1 && widths[i] > 0 {
-				line.WriteString(strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
-			}
-		}
-		text := strings.TrimRight(line.String(), " ")
-		if limit > 0 {
-			text = ansi.Truncate(text, limit, "…")
-		}
-		printf(a.Stdout, "%s\n", text)
-	}
 }

@@ -1,4 +1,5 @@
-import type { Locator } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
+import { SETTLE_MS } from "../../src/keys/guard";
 
 /**
  * Presses a button. The page drops a press on one that has only just moved, so like a person this
@@ -19,4 +20,16 @@ export async function decide(button: Locator, how: "click" | "tap" = "click"): P
   const answered = button.page().waitForResponse((got) => isAnswer(got.url()), { timeout: 0 });
   await press(button, how);
   return (await answered).status();
+}
+
+/**
+ * Presses a key that changes a session. The page drops one that comes too soon, so like a person
+ * this takes a moment to look, and presses again if nothing was sent.
+ */
+export async function pressKey(page: Page, key: string): Promise<void> {
+  const dropped = page.getByRole("alert").filter({ hasText: "Nothing was sent." });
+  do {
+    await page.waitForTimeout(SETTLE_MS);
+    await page.keyboard.press(key);
+  } while (await dropped.isVisible());
 }

@@ -26,7 +26,8 @@ export function run(offer: Offer, at: number): void {
     notice.value = TOO_SOON;
     return;
   }
-  if (notice.value === TOO_SOON) notice.value = null;
+  // A failure stays until it is put away.
+  if (notice.value?.calm) notice.value = null;
   offer.command.run();
 }
 

@@ -62,7 +62,7 @@ func TestASeenResultThatIsSnoozedReturnsAsFinished(t *testing.T) {
 		r.after(0, session.Working)
 		r.transcript(prompt)
 		r.pass(time.Second)
-		r.transcript(answer)
+		r.transcript(answer, ends(session.Completed))
 		r.after(time.Second, session.Idle)
 		r.pass(time.Minute)
 		r.status(session.Done)

@@ -1,11 +1,12 @@
 import "./now.css";
 import "./narrow.css";
 import "./split.css";
-import { useLayoutEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { lostAt } from "../live/clock";
 import { live, liveRows } from "../live/view";
-import { SessionPane, type View } from "../session/pane";
+import { prefetch, SessionPane, type View } from "../session/pane";
 import { address, param } from "../shell/router";
+import { useViewName } from "../shell/tab";
 import { wide } from "../shell/wide";
 import { classes } from "../ui/controls";
 import { Empty, Loading } from "../ui/states";
@@ -16,6 +17,7 @@ import { restoreFilters } from "./filters";
 import { FirstVisit } from "./first-visit";
 import { Head } from "./head";
 import { List } from "./list";
+import { shownRows } from "./rows";
 import { automatic, chosenId, confirmChoice, hrefOf } from "./selection";
 import { SinceYouLeft } from "./since";
 import { SnoozeDialog } from "./snooze";
@@ -23,6 +25,7 @@ import { SnoozeDialog } from "./snooze";
 /** The inbox: the list, and on a wide screen the chosen session beside it. */
 export function NowPage() {
   useLayoutEffect(restoreFilters, [address.value]);
+  useViewName("");
   useListCommands();
   if (!live.value) {
     if (lostAt.value === null) return <Loading what="your agents" />;
@@ -56,6 +59,12 @@ export const chosenView = (): View =>
   (["changes", "screen"] as const).find((view) => view === param("view")) ?? "conversation";
 
 function Pane({ id }: { id: string | undefined }) {
+  // One of its neighbours is likely to be chosen next.
+  useEffect(() => {
+    const rows = shownRows.peek();
+    const at = rows.findIndex((row) => row.id === id);
+    for (const row of [rows[at + 1], rows[at - 1]]) if (row) prefetch(row.id);
+  }, [id]);
   if (!id) {
     return (
       <div class="inbox-pane nothing-chosen quiet">

@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Asks } from "../answer/asks";
 import { offers } from "../keys/commands";
 import { now } from "../live/clock";
+import { prefetch } from "../session/pane";
 import { Link } from "../shell/router";
 import { wide } from "../shell/wide";
 import { Composer } from "../steer/composer";
@@ -38,6 +39,7 @@ export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
   return (
     <li
       ref={item}
+      onPointerEnter={() => prefetch(row.id)}
       class={classes("row live-row", lookOf(row), chosen && "chosen", row.seen && "seen")}
     >
       <StatusIcon state={row} />

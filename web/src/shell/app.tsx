@@ -8,21 +8,21 @@ import { attempt } from "../api/sign-in";
 import { Keyboard } from "../keys/keyboard";
 import { lostAt } from "../live/clock";
 import { followLive } from "../live/stream";
-import { NowPage } from "../now/page";
-import { ChangesPage } from "../session/changes-page";
+import { chosenView, NowPage } from "../now/page";
 import { SessionPage } from "../session/page";
-import { ScreenPage } from "../session/screen-page";
+import type { View } from "../session/view";
 import { renewPush } from "../settings/push";
 import { clients } from "../text/names";
 import { onDemand } from "../ui/on-demand";
 import { Empty } from "../ui/states";
 import { followDevice } from "./device";
 import { HiddenNotice } from "./hidden-notice";
-import { address } from "./router";
+import { address, param } from "./router";
 import { SignIn } from "./sign-in";
 import { closeStaleNotifications } from "./stale-notifications";
 import { showCountInTab } from "./tab";
 import { TopBar } from "./top-bar";
+import { wide } from "./wide";
 
 const later = (name: Exclude<keyof typeof import("./pages"), "Screen">) =>
   onDemand(async () => (await import("./pages"))[name]);
@@ -38,10 +38,10 @@ const PAGES = new Map<string, FunctionComponent>([
   ["/new", later("StartPage")],
 ]);
 
-const SESSION_VIEWS = new Map([
-  ["", SessionPage],
-  ["/changes", ChangesPage],
-  ["/screen", ScreenPage],
+const SESSION_VIEWS = new Map<string, View>([
+  ["", "conversation"],
+  ["/changes", "changes"],
+  ["/screen", "screen"],
 ]);
 
 export function App() {
@@ -74,11 +74,15 @@ function Dashboard() {
 }
 
 function Route({ path }: { path: string }) {
+  // The address of a session beside the list also works where there is no room for both.
+  if (path === "/" && param("session") && !wide.value) {
+    return <SessionPage id={param("session")} view={chosenView()} />;
+  }
   const Page = PAGES.get(path);
   if (Page) return <Page />;
-  const [, id, view = ""] = path.match(/^\/sessions\/([^/]+)(.*)$/) ?? [];
-  const View = SESSION_VIEWS.get(view);
-  if (id && View) return <View key={id} id={decodeURIComponent(id)} />;
+  const [, id, rest = ""] = path.match(/^\/sessions\/([^/]+)(.*)$/) ?? [];
+  const view = SESSION_VIEWS.get(rest);
+  if (id && view) return <SessionPage id={decodeURIComponent(id)} view={view} />;
   return <Empty title="There is no such page" />;
 }
 

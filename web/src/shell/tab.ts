@@ -4,7 +4,6 @@ import { lostAt } from "../live/clock";
 import { outOfSight } from "../live/fleet";
 import { liveRows } from "../live/view";
 import { isUnseen, needsYou } from "../now/sections";
-import { address, param } from "./router";
 
 const viewName = signal("");
 
@@ -33,9 +32,7 @@ export function useViewName(name: string): void {
 /** Keeps the tab's title and icon telling who waits, until the returned function is called. */
 export function showCountInTab(): () => void {
   const stopTitle = effect(() => {
-    // A session that Now shows unasked does not name the tab.
-    const name = address.value.pathname === "/" && !param("session") ? "" : viewName.value;
-    document.title = titlePrefix.value + [name, "whowaits"].filter(Boolean).join(" · ");
+    document.title = titlePrefix.value + [viewName.value, "whowaits"].filter(Boolean).join(" · ");
   });
   const stopIcon = effect(() => setIcon(iconColour.value));
   return () => {

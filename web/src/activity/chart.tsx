@@ -5,6 +5,7 @@ import { manyMachines } from "../live/fleet";
 import { byLongestWait, liveRows } from "../live/view";
 import { shortDay, timeOfDay } from "../text/format";
 import { plain } from "../text/plain";
+import { AgentMark } from "../ui/agent-mark";
 import { TextButton } from "../ui/controls";
 import { onChosenMachine } from "../ui/filter";
 import { Place } from "../ui/place";
@@ -111,6 +112,7 @@ function LaneRow(props: { lane: Lane; gaps: Gap[]; start: number; end: number; m
     <li class="lane row">
       <span class="name">
         <StatusIcon state={lane.live ?? { status: lane.exited ? "gone" : "unknown" }} />
+        <AgentMark client={lane.client} />
         <RowLink id={lane.id} session={lane} />
         <span class="quiet clip">
           <Place machine={lane.machine} directory={lane.directory} branch={lane.branch} />

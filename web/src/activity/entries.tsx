@@ -5,6 +5,7 @@ import { minute } from "../live/clock";
 import { manyMachines } from "../live/fleet";
 import { shortDay, timeWithSeconds } from "../text/format";
 import { plain } from "../text/plain";
+import { AgentMark } from "../ui/agent-mark";
 import { Button } from "../ui/controls";
 import { Place } from "../ui/place";
 import { RowLink } from "../ui/row-link";
@@ -120,6 +121,7 @@ function GapRow({ gap }: { gap: Gap }) {
 function Name({ of }: { of: Entry | PartialSpan }) {
   return (
     <span class="name">
+      <AgentMark client={of.client} />
       <RowLink id={of.session_id} session={of} />
       <span class="quiet clip">
         <Place

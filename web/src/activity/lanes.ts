@@ -22,6 +22,7 @@ export interface Failure {
 export interface Lane {
   id: string;
   title: string;
+  client: string;
   /** Whether the last that we know of it is that it has gone. */
   exited: boolean;
   machine: string;
@@ -64,6 +65,7 @@ export function buildLanes(
     return {
       id,
       title: about?.title ?? "",
+      client: about?.client ?? "",
       exited: steps.at(-1)?.exits === true,
       machine: about?.machine ?? "",
       directory: about?.project || (about?.directory ?? ""),

@@ -4,7 +4,6 @@ import { api } from "../api/client";
 import { refusedWith } from "../api/error";
 import type { Gaps, Live, Session } from "../api/types";
 import { now } from "../live/clock";
-import { useStayAtEnd } from "../session/use-scroll";
 import { moment } from "../text/format";
 import { StatusIcon } from "../ui/status";
 import { between, buildLanes } from "./lanes";
@@ -30,8 +29,6 @@ export function Strip({ session, row }: Props) {
   useTimelineRefresh(record, row && statusKey(row));
   const loaded = record.loaded.value;
   const error = record.error.value;
-  // On a phone it is drawn above the conversation.
-  useStayAtEnd(loaded);
   if (loaded)
     return <Drawn session={session} row={row} loaded={loaded} unwatched={record.unwatched.value} />;
   if (error === undefined || refusedWith(error, "timeline_disabled")) return null;

@@ -1,6 +1,7 @@
+import type { ComponentChildren } from "preact";
 import type { Stats } from "../api/types";
 import { compact, dollars } from "../text/format";
-import { clientLabel } from "../text/names";
+import { AgentName } from "../ui/agent-mark";
 import { DayChart } from "./chart";
 import { Headline, Panel } from "./parts";
 import { Ranking } from "./ranking";
@@ -30,7 +31,7 @@ export function CostPanel({ stats }: { stats: Stats }) {
   const pricedDays = stats.days.filter((day) => day.cost_usd !== undefined).length;
   const unknown = stats.models.filter(unpriced).map((row) => modelName(row.model));
 
-  const by = <T extends Cost>(heading: string, rows: T[], label: (row: T) => string) => (
+  const by = <T extends Cost>(heading: string, rows: T[], label: (row: T) => ComponentChildren) => (
     <Ranking
       name={`Cost by ${heading.toLowerCase()}`}
       heading={heading}
@@ -66,7 +67,9 @@ export function CostPanel({ stats }: { stats: Stats }) {
             round={roundTop}
           />
           <div class="stack insight-columns">
-            {by("Agent", stats.clients, (row) => clientLabel(row.client))}
+            {by("Agent", stats.clients, (row) => (
+              <AgentName client={row.client} />
+            ))}
             {by("Model", stats.models, (row) => modelName(row.model))}
             {by("Project", stats.projects, (row) => nameOf(row.directory))}
           </div>

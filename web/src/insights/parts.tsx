@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
+import { AgentName } from "../ui/agent-mark";
 import { Section } from "../ui/section";
 
 export function Panel(props: {
@@ -36,7 +36,9 @@ export function ToolName(props: { name: string; unknown: string; client: string 
   return (
     <>
       {props.name ? <code>{plain(props.name)}</code> : props.unknown}{" "}
-      <small class="quiet">{clientLabel(props.client)}</small>
+      <small class="quiet">
+        <AgentName client={props.client} />
+      </small>
     </>
   );
 }

@@ -1,7 +1,8 @@
+import type { ComponentChildren } from "preact";
 import type { Stats, Tokens } from "../api/types";
 import { param } from "../shell/router";
 import { allTokens, compact, count } from "../text/format";
-import { clientLabel } from "../text/names";
+import { AgentName } from "../ui/agent-mark";
 import { Segments } from "../ui/filter";
 import { DayChart } from "./chart";
 import { Headline, Panel, ToolName } from "./parts";
@@ -28,7 +29,7 @@ export function TokenPanel({ stats }: { stats: Stats }) {
   const by = <T extends { tokens: Tokens }>(
     heading: string,
     rows: T[],
-    label: (row: T) => string,
+    label: (row: T) => ComponentChildren,
   ) => (
     <Ranking
       name={`Tokens by ${heading.toLowerCase()}`}
@@ -64,7 +65,9 @@ export function TokenPanel({ stats }: { stats: Stats }) {
       />
       <DayChart name="Tokens" days={stats.days} series={series} format={compact} round={roundTop} />
       <div class="stack insight-columns">
-        {by("Agent", stats.clients, (row) => clientLabel(row.client))}
+        {by("Agent", stats.clients, (row) => (
+          <AgentName client={row.client} />
+        ))}
         {by("Model", stats.models, (row) => modelName(row.model))}
         {by("Project", stats.projects, (row) => nameOf(row.directory))}
       </div>

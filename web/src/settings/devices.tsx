@@ -1,10 +1,11 @@
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Device } from "../api/types";
+import { updateDevice } from "../shell/device";
 import { moment } from "../text/format";
 import { plain } from "../text/plain";
-import { Caution } from "../ui/caution";
-import { Button } from "../ui/controls";
+import { Button, Field } from "../ui/controls";
+import { confirmed, Dialog } from "../ui/dialog";
 import { Section } from "../ui/section";
 import { Failure, Loading } from "../ui/states";
 import { useAction } from "../ui/use-action";
@@ -12,11 +13,15 @@ import { POLL, useRead } from "../ui/use-read";
 import { ROLES } from "./names";
 import { Pair } from "./pair";
 
-/** Pairs, lists and revokes devices, for an admin. */
+/** Pairs, lists, renames and revokes devices, for an admin. */
 export function DeviceSettings() {
   const { value: devices, error, refresh } = useRead(api.devices, POLL);
   const { failed, run } = useAction();
-  const revoke = (id: string) => run("revoke the device", () => api.revoke(id).finally(refresh));
+  const [renaming, setRenaming] = useState<Device>();
+  const revoke = (device: Device) =>
+    run("revoke the device", async () => {
+      if (await mayRevoke(device)) await api.revoke(device.id).finally(refresh);
+    });
   return (
     <>
       <Pair devices={devices ?? []} />
@@ -27,23 +32,34 @@ export function DeviceSettings() {
           <ul class="card rows">
             {devices.length === 0 && <li class="setting quiet">No device is paired.</li>}
             {devices.map((device) => (
-              <DeviceRow key={device.id} device={device} onRevoke={() => revoke(device.id)} />
+              <DeviceRow
+                key={device.id}
+                device={device}
+                onRename={() => setRenaming(device)}
+                onRevoke={() => revoke(device)}
+              />
             ))}
           </ul>
         )}
         {failed && <Failure {...failed} />}
       </Section>
+      {renaming && (
+        <Rename device={renaming} onRenamed={refresh} onClose={() => setRenaming(undefined)} />
+      )}
     </>
   );
 }
 
-function DeviceRow({ device, onRevoke }: { device: Device; onRevoke: () => void }) {
-  const [asking, setAsking] = useState(false);
-  const button = useRef<HTMLButtonElement>(null);
-  const close = () => {
-    setAsking(false);
-    button.current?.focus();
-  };
+const mayRevoke = ({ name, current }: Device) =>
+  confirmed({
+    title: `Revoke ${plain(name)}?`,
+    text: `${current ? "This is the device that you are using. " : ""}It is signed out at once, gets no more Web Push, and needs a new code to come back.`,
+    accept: "Revoke device",
+    danger: true,
+  });
+
+function DeviceRow(props: { device: Device; onRename: () => void; onRevoke: () => void }) {
+  const { device } = props;
   const name = plain(device.name);
   const dates = [
     device.created_at && `Paired ${moment(device.created_at)}`,
@@ -59,28 +75,46 @@ function DeviceRow({ device, onRevoke }: { device: Device; onRevoke: () => void 
         </div>
         <p class="note">{dates.filter(Boolean).join(", ")}</p>
       </div>
-      <Button
-        ref={button}
-        aria-label={`Revoke ${name}`}
-        aria-expanded={asking}
-        onClick={() => setAsking(!asking)}
-      >
-        Revoke
-      </Button>
-      {asking && (
-        <Caution
-          title={`Revoke ${name}?`}
-          accept="Revoke device"
-          onAccept={() => {
-            close();
-            onRevoke();
-          }}
-          onCancel={close}
-        >
-          {device.current ? "This is the device that you are using. " : ""}It is signed out at once,
-          gets no more Web Push, and needs a new code to come back.
-        </Caution>
-      )}
+      <div class="actions">
+        <Button aria-label={`Rename ${name}`} onClick={props.onRename}>
+          Rename
+        </Button>
+        <Button aria-label={`Revoke ${name}`} onClick={props.onRevoke}>
+          Revoke
+        </Button>
+      </div>
     </li>
+  );
+}
+
+function Rename(props: { device: Device; onRenamed: () => void; onClose: () => void }) {
+  const [name, setName] = useState(props.device.name);
+  const { busy, failed, run } = useAction();
+  const submit = (event: Event) => {
+    event.preventDefault();
+    void run("rename the device", async () => {
+      updateDevice(await api.renameDevice(props.device.id, name));
+      props.onRenamed();
+      props.onClose();
+    });
+  };
+  return (
+    <Dialog title="Rename device" onClose={props.onClose}>
+      <form class="field-row" onSubmit={submit}>
+        <Field
+          label="Name"
+          value={name}
+          onInput={(event) => setName(event.currentTarget.value)}
+          onFocus={(event) => event.currentTarget.select()}
+          maxLength={64}
+          required
+          autofocus
+        />
+        <Button type="submit" primary aria-disabled={busy}>
+          Save
+        </Button>
+      </form>
+      {failed && <Failure {...failed} />}
+    </Dialog>
   );
 }

@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
+import { machines, manyMachines } from "../live/fleet";
 import { liveRows } from "../live/view";
 import { project } from "../text/format";
 import { plain } from "../text/plain";
-import { Button } from "../ui/controls";
+import { Button, Field } from "../ui/controls";
 import { Section } from "../ui/section";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
@@ -42,9 +43,10 @@ export function Mutes(props: { muted: string[]; readOnly: boolean; onChange: () 
         {!props.readOnly && (
           <li>
             <form class="setting" onSubmit={submit}>
-              <input
-                aria-label="Another folder"
-                placeholder="Another folder's full path"
+              <Field
+                label="Another folder"
+                hideLabel
+                placeholder="Another folder, as ~/src/shop"
                 value={typed}
                 onInput={(event) => setTyped(event.currentTarget.value)}
                 required
@@ -52,6 +54,12 @@ export function Mutes(props: { muted: string[]; readOnly: boolean; onChange: () 
                 spellcheck={false}
               />
               <Button type="submit">Mute folder</Button>
+              {manyMachines.value && (
+                <p class="note">
+                  A path is muted on every machine, and ~ is the home folder on{" "}
+                  {plain(machines.value.find(({ local }) => local)?.name ?? "this one")}.
+                </p>
+              )}
             </form>
           </li>
         )}

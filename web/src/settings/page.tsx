@@ -28,7 +28,9 @@ export function SettingsPage() {
       <Log />
       {device.role !== "admin" && (
         <Section title="Devices">
-          <p class="card setting quiet">Only an admin device can pair, list and revoke devices.</p>
+          <p class="card setting quiet">
+            Only an admin device can pair, list, rename and revoke devices.
+          </p>
         </Section>
       )}
     </div>

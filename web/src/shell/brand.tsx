@@ -1,3 +1,5 @@
+import "./brand.css";
+
 export function Brand() {
   return (
     <span class="brand">

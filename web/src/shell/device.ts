@@ -8,6 +8,11 @@ const device = signal<Device | undefined>(undefined);
 /** This device, or undefined until the daemon has said. The daemon enforces the role either way. */
 export const useDevice = (): Device | undefined => device.value;
 
+/** Takes in a device as the daemon just told of it, if it is this one. */
+export function updateDevice(told: Device): void {
+  if (told.current) device.value = told;
+}
+
 /** Learns who the present bearer is, and forgets it when the returned function is called. */
 export function followDevice(): () => void {
   let following = true;

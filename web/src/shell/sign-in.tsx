@@ -1,6 +1,7 @@
+import "./sign-in.css";
 import { useState } from "preact/hooks";
 import { attempt, signIn } from "../api/sign-in";
-import { Button } from "../ui/controls";
+import { Button, Field } from "../ui/controls";
 import { Brand } from "./brand";
 import { isInstalled } from "./device-name";
 import { revoked } from "./signed-out";
@@ -34,10 +35,9 @@ export function SignIn() {
             <pre>whowaits open</pre>
           </>
         )}
-        <label for="code">{isInstalled() ? "Enter" : "Or enter"} a sign-in code</label>
         <div class="field-row">
-          <input
-            id="code"
+          <Field
+            label={`${isInstalled() ? "Enter" : "Or enter"} a sign-in code`}
             value={typed}
             onInput={(event) => setTyped(event.currentTarget.value)}
             required

@@ -1,5 +1,7 @@
+import "./top-bar.css";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { SearchBox } from "../search/box";
+import { useCanAct } from "../ui/can-act";
 import { Banners } from "./banners";
 import { Brand } from "./brand";
 import { address, Link } from "./router";
@@ -14,13 +16,15 @@ const VIEWS = {
   "/insights": "Insights",
 };
 const SETUP = { "/settings": "Settings", "/sources": "Sources" };
+const WITH_USAGE = ["/", "/insights"];
 
 export function TopBar() {
   const path = address.value.pathname;
   const bar = useHeightVariable();
+  const canAct = useCanAct();
   return (
-    <header class={path.startsWith("/sessions/") ? "top over-session" : "top"} ref={bar}>
-      <div class="column">
+    <header class={WITH_USAGE.includes(path) ? "top with-usage" : "top"} ref={bar}>
+      <div class="bar">
         <Brand />
         <nav aria-label="Views">
           {Object.entries(VIEWS).map(([href, name]) => (
@@ -32,6 +36,7 @@ export function TopBar() {
         </nav>
         <Usage />
         <SearchBox />
+        {canAct && <NewLink />}
         <Link href="/sources" class="to-sources" current={path === "/sources"}>
           Sources
         </Link>
@@ -49,6 +54,19 @@ export function TopBar() {
       )}
       <Banners />
     </header>
+  );
+}
+
+function NewLink() {
+  return (
+    <Link href="/new" class="button to-new">
+      <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+        <path d="M8 2.5v11M2.5 8h11" />
+      </svg>
+      <span>
+        New<span class="unseen"> session</span>
+      </span>
+    </Link>
   );
 }
 

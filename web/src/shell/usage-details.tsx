@@ -2,10 +2,11 @@ import "./usage-details.css";
 import type { Schemas } from "../api/types";
 import { now } from "../live/clock";
 import { live } from "../live/view";
-import { Dialog } from "../organise/dialog";
 import { compact, dollars, duration, moment } from "../text/format";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
+import { AgentMark } from "../ui/agent-mark";
+import { Dialog } from "../ui/dialog";
 import { Failure, Loading } from "../ui/states";
 import { NEARLY_FULL, usedOf } from "./usage";
 
@@ -54,7 +55,9 @@ function Limit({ client, folder, pool, machine, read_at, windows }: Schemas["Lim
   const age = now.value - read_at;
   return (
     <section class="allowance">
-      <h3>{plain(name.filter(Boolean).join(" "))}</h3>
+      <h3>
+        <AgentMark client={client} decorative /> {plain(name.filter(Boolean).join(" "))}
+      </h3>
       <p class="note">Read {age < 60 ? "just now" : `${roughly(age)} ago`}</p>
       {windows.map((window, i) => (
         <Window key={i} {...window} />

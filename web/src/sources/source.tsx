@@ -1,7 +1,9 @@
 import type { Check, Source } from "../api/types";
 import { now } from "../live/clock";
 import { count, duration, moment } from "../text/format";
+import { clients } from "../text/names";
 import { plain } from "../text/plain";
+import { AgentMark } from "../ui/agent-mark";
 import { Section } from "../ui/section";
 
 const STATES: Record<Check["state"], string> = {
@@ -15,7 +17,7 @@ const STATES: Record<Check["state"], string> = {
 export function FoundSource({ source }: { source: Source }) {
   const where = <span class="verbatim">{plain(source.program ?? source.home)}</span>;
   return (
-    <Section title={source.label} beside={where}>
+    <Section title={source.label} mark={<Mark source={source} />} beside={where}>
       <ul class="card rows">
         {source.checks.map((check) => (
           <CheckRow key={check.name} check={check} />
@@ -30,7 +32,9 @@ export function MissingSource({ source }: { source: Source }) {
   return (
     <li class="check">
       <span class="tag">{STATES.absent}</span>
-      <strong>{source.label}</strong>
+      <strong>
+        <Mark source={source} /> {source.label}
+      </strong>
       <div class="finding">
         <p>There is no {plain(source.home)}</p>
         {source.checks.map((check) => (
@@ -39,6 +43,12 @@ export function MissingSource({ source }: { source: Source }) {
       </div>
     </li>
   );
+}
+
+/** Only a source that is an agent has a mark. In a further folder its name is AGENT=FOLDER. */
+function Mark({ source }: { source: Source }) {
+  const agent = clients.value?.find(({ name }) => name === source.name.split("=")[0]);
+  return agent ? <AgentMark client={agent.name} decorative /> : null;
 }
 
 function CheckRow({ check }: { check: Check }) {

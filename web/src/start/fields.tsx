@@ -1,7 +1,8 @@
-import type { InputHTMLAttributes } from "preact";
+import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import { useId } from "preact/hooks";
 import { project } from "../text/format";
 import { plain } from "../text/plain";
-import { Button, Choice } from "../ui/controls";
+import { Button, Choice, Field } from "../ui/controls";
 import type { Agent } from "./api";
 
 const FOLDER_BUTTONS = 6;
@@ -13,19 +14,17 @@ interface FieldProps {
 
 type TextProps = FieldProps &
   Pick<InputHTMLAttributes<HTMLInputElement>, "placeholder" | "required" | "disabled"> & {
-    id: string;
     label: string;
     suggestions?: { id: string; name?: string }[];
   };
 
 /** A line of text that is no prose, with the values that it is known to take. */
-export function TextField({ id, label, suggestions, onValue, ...input }: TextProps) {
+export function TextField({ suggestions, onValue, ...input }: TextProps) {
+  const list = useId();
   return (
-    <div class="stack field">
-      <label for={id}>{label}</label>
-      <input
-        id={id}
-        list={suggestions && `${id}-suggestions`}
+    <>
+      <Field
+        list={suggestions && list}
         onInput={(event) => onValue(event.currentTarget.value)}
         autocomplete="off"
         autocapitalize="none"
@@ -33,21 +32,20 @@ export function TextField({ id, label, suggestions, onValue, ...input }: TextPro
         {...input}
       />
       {suggestions && (
-        <datalist id={`${id}-suggestions`}>
+        <datalist id={list}>
           {suggestions.map((option) => (
             <option key={option.id} value={option.id} label={option.name} />
           ))}
         </datalist>
       )}
-    </div>
+    </>
   );
 }
 
 export function FolderField({ folders, ...field }: FieldProps & { folders: string[] }) {
   return (
-    <div class="stack field">
+    <div class="stack">
       <TextField
-        id="folder"
         label="Folder"
         placeholder="~/src/project"
         required
@@ -79,7 +77,6 @@ export function ModelField({ agent, ...field }: FieldProps & { agent?: Agent }) 
   const fixed = !agent?.any_model;
   return (
     <TextField
-      id="model"
       label="Model"
       placeholder={DEFAULT}
       disabled={fixed}
@@ -92,14 +89,12 @@ export function ModelField({ agent, ...field }: FieldProps & { agent?: Agent }) 
 /** A hosted agent's modes are known only once it has run, so until then they are typed. */
 export function ModeField({ agent, value, onValue }: FieldProps & { agent?: Agent }) {
   if (agent?.any_mode) {
-    return <TextField id="mode" label="Mode" placeholder={DEFAULT} {...{ value, onValue }} />;
+    return <TextField label="Mode" placeholder={DEFAULT} {...{ value, onValue }} />;
   }
   const modes = agent?.modes ?? [];
   return (
-    <div class="stack field">
-      <label for="mode">Mode</label>
+    <Field label="Mode">
       <select
-        id="mode"
         value={value}
         disabled={modes.length === 0}
         onChange={(event) => onValue(event.currentTarget.value)}
@@ -111,13 +106,13 @@ export function ModeField({ agent, value, onValue }: FieldProps & { agent?: Agen
           </option>
         ))}
       </select>
-    </div>
+    </Field>
   );
 }
 
 interface OptionProps {
   group: string;
-  label: string;
+  label: ComponentChildren;
   checked: boolean;
   disabled: boolean;
   onPick: () => void;

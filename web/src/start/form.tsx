@@ -1,7 +1,8 @@
 import { useRef } from "preact/hooks";
 import { machineWith } from "../live/fleet";
 import { navigate, sessionPath } from "../shell/router";
-import { Button } from "../ui/controls";
+import { AgentMark } from "../ui/agent-mark";
+import { Button, Field } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
 import { type Choices, start } from "./api";
@@ -103,7 +104,11 @@ export function StartForm({ choices, machine }: { choices: Choices; machine: str
             <Option
               key={name}
               group="agent"
-              label={label}
+              label={
+                <span>
+                  <AgentMark client={name} decorative /> {label}
+                </span>
+              }
               note={installed ? undefined : "Not installed"}
               command={install}
               checked={name === agent?.name}
@@ -116,7 +121,6 @@ export function StartForm({ choices, machine }: { choices: Choices; machine: str
           <ModelField agent={agent} value={model} onValue={(model) => change({ model })} />
           <ModeField agent={agent} value={mode} onValue={(mode) => change({ mode })} />
           <TextField
-            id="worktree"
             label="New worktree"
             placeholder="A branch name, or none"
             value={worktree}
@@ -124,10 +128,9 @@ export function StartForm({ choices, machine }: { choices: Choices; machine: str
           />
         </div>
       </fieldset>
-      <div class="stack field">
-        <label for="prompt">Prompt</label>
-        <PromptField id="prompt" draft={draft} rows={5} placeholder="What should it do?" />
-      </div>
+      <Field label="Prompt">
+        <PromptField draft={draft} rows={5} placeholder="What should it do?" />
+      </Field>
       {launch.untrusted === undefined && (
         <div class="actions">
           <Button type="submit" primary aria-disabled={launch.busy || !agent}>

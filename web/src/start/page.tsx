@@ -41,6 +41,7 @@ export function StartPage() {
 function MachineChoice({ machine }: { machine: string }) {
   return (
     <select
+      class="button"
       aria-label="Machine"
       value={machine}
       onChange={(event) => enter({ machine: event.currentTarget.value, folder: undefined })}

@@ -3,6 +3,7 @@ import { Link, sessionPath } from "../shell/router";
 import { project } from "../text/format";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
+import { AgentMark } from "../ui/agent-mark";
 import { Section } from "../ui/section";
 import type { Choices } from "./api";
 
@@ -16,7 +17,8 @@ export function Windows({ windows }: Pick<Choices, "windows">) {
         {windows.map(({ session_id, client, directory, attach }) => (
           <li key={attach} class="wrap workspace">
             <Link class="clip" href={sessionPath(session_id)}>
-              {project(directory)}: {plain(titleOf(session_id) || clientLabel(client))}
+              <AgentMark client={client} decorative /> {project(directory)}:{" "}
+              {plain(titleOf(session_id) || clientLabel(client))}
             </Link>
             <code class="attach">{plain(attach)}</code>
           </li>

@@ -5,6 +5,7 @@ import { liveRows } from "../live/view";
 import { plural } from "../text/format";
 import { plain } from "../text/plain";
 import { TextButton } from "../ui/controls";
+import { confirmed } from "../ui/dialog";
 import { Section } from "../ui/section";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
@@ -14,12 +15,14 @@ import { TrustOffer } from "./trust";
 /** Lists the folders that a daemon knows. If `editable`, trust can be given or taken back. */
 export function Workspaces(props: { folders: Folder[]; editable: boolean; onChange: () => void }) {
   const workspaces = props.folders.filter((folder) => !folder.worktree_of);
-  const mayEnd = (path: string) => confirmEnding(path, props.folders);
   const { failed, run } = useAction();
   const [offered, setOffered] = useState<string>();
   const change = (doing: string, task: () => Promise<unknown>) => {
     setOffered(undefined);
     void run(doing, () => task().finally(props.onChange));
+  };
+  const withdraw = async (verb: string, path: string, task: () => Promise<unknown>) => {
+    if (await mayEnd(verb, path, props.folders)) change(`${verb.toLowerCase()} the folder`, task);
   };
 
   return (
@@ -41,19 +44,14 @@ export function Workspaces(props: { folders: Folder[]; editable: boolean; onChan
                 <TextButton
                   onClick={() => {
                     if (!trusted) setOffered(path);
-                    else if (mayEnd(path))
-                      change("untrust the folder", () => api.setTrust(path, false));
+                    else void withdraw("Untrust", path, () => api.setTrust(path, false));
                   }}
                 >
                   {trusted ? "Untrust" : "Trust"}
                 </TextButton>
               )}
               {props.editable && removable && (
-                <TextButton
-                  onClick={() =>
-                    mayEnd(path) && change("remove the workspace", () => api.removeWorkspace(id))
-                  }
-                >
+                <TextButton onClick={() => withdraw("Remove", path, () => api.removeWorkspace(id))}>
                   Remove
                 </TextButton>
               )}
@@ -76,10 +74,13 @@ export function Workspaces(props: { folders: Folder[]; editable: boolean; onChan
 }
 
 /** Asks before a change that closes the hosted sessions in a folder and in its worktrees. */
-function confirmEnding(path: string, folders: Folder[]): boolean {
+async function mayEnd(verb: string, path: string, folders: Folder[]): Promise<boolean> {
   const paths = [path, ...folders.filter((f) => f.worktree_of === path).map((f) => f.path)];
   const { length } = liveRows
     .peek()
     .filter((row) => isHosted(row) && paths.includes(row.directory));
-  return length === 0 || confirm(`This closes ${plural(length, "session")} in ${path}. Go on?`);
+  const text = `This closes ${plural(length, "session")} in ${plain(path)}.`;
+  return (
+    length === 0 || confirmed({ title: `${verb} this folder?`, text, accept: verb, danger: true })
+  );
 }

@@ -1,5 +1,6 @@
 import { plain } from "../text/plain";
 import { TextButton } from "../ui/controls";
+import { confirmed } from "../ui/dialog";
 import { Section } from "../ui/section";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
@@ -9,12 +10,15 @@ import { type Folder, removeWorktree } from "./api";
 export function Worktrees(props: { folders: Folder[]; machine: string; onChange: () => void }) {
   const { failed, busy, run } = useAction();
   const worktrees = props.folders.filter((folder) => folder.worktree_of);
-  const remove = ({ id, path }: Folder) => {
-    if (busy || !confirm(`Delete ${path}? Files that git ignores go with it.`)) return;
-    void run("remove the worktree", () =>
-      removeWorktree(props.machine, id).finally(props.onChange),
-    );
-  };
+  const remove = ({ id, path }: Folder) =>
+    run("remove the worktree", async () => {
+      const text = `This deletes ${plain(path)}. Files that git ignores go with it.`;
+      if (
+        await confirmed({ title: "Remove this worktree?", text, accept: "Remove", danger: true })
+      ) {
+        await removeWorktree(props.machine, id).finally(props.onChange);
+      }
+    });
 
   if (worktrees.length === 0) return null;
   return (

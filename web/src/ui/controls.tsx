@@ -55,6 +55,7 @@ type FieldProps = Omit<InputHTMLAttributes<HTMLInputElement>, "label" | "childre
   hideLabel?: boolean;
   hint?: ComponentChildren;
   class?: string;
+  list?: string;
   /** The control, such as a select. Without one it is an input, which gets the other props. */
   children?: VNode;
 };
@@ -68,7 +69,7 @@ export function Field({ label, hideLabel, hint, class: own, children, ...input }
       <label for={id} class={hideLabel ? "unseen" : undefined}>
         {label}
       </label>
-      {cloneElement(children ?? <input />, { ...input, id, "aria-describedby": hintId })}
+      {cloneElement(children ?? <input />, { "aria-describedby": hintId, ...input, id })}
       {hint && (
         <p id={hintId} class="note">
           {hint}

@@ -19,6 +19,7 @@ export function LoadMore({ load, busy, loaded, ahead, children }: Props) {
   useEffect(() => {
     if (!button.current || busy) return;
     const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && load(), {
+      root: button.current.closest(".scroller"),
       rootMargin: `${ahead}px 0px`,
     });
     observer.observe(button.current);

@@ -122,3 +122,33 @@ func TestTheLastUseIsStoredAtTheEnd(t *testing.T) {
 		}
 	})
 }
+
+func TestALesserCodeLeavesADeviceItsRoleAndStaysGood(t *testing.T) {
+	withGate(t, func(t *testing.T, gate *auth.Gate, _ *store.Store) {
+		admin, _ := pair(t, gate, auth.Device{})
+		code, _ := gate.NewCode(auth.Operator)
+		if _, _, err := gate.PairKeepingRole(t.Context(), code, "", admin); !errors.Is(err, auth.ErrLesserRole) || !gate.Active(admin.ID) {
+			t.Fatalf("got %v, and the admin is active: %v", err, gate.Active(admin.ID))
+		}
+		phone, _, err := gate.PairKeepingRole(t.Context(), code, "", auth.Device{})
+		must(t, err)
+		code, _ = gate.NewCode(auth.Admin)
+		raised, _, err := gate.PairKeepingRole(t.Context(), code, "", phone)
+		must(t, err)
+		agenttest.Equal(t, "roles", []auth.Role{phone.Role, raised.Role}, []auth.Role{auth.Operator, auth.Admin})
+	})
+}
+
+func TestANameGivenAtAnotherDaemonIsLearnt(t *testing.T) {
+	withGate(t, func(t *testing.T, gate *auth.Gate, db *store.Store) {
+		d, authorization := pair(t, gate, auth.Device{})
+		ctx, release := d.WhileActive(t.Context())
+		defer release()
+		must(t, db.RenameDevice(t.Context(), d.ID, "Desk"))
+		must(t, gate.Reload(t.Context()))
+		synctest.Wait()
+		must(t, ctx.Err())
+		d, _ = gate.Identify(authorization)
+		agenttest.Equal(t, "name", d.Name, "Desk")
+	})
+}

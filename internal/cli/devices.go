@@ -16,10 +16,16 @@ func (a *app) devicesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "devices",
 		Short:   "Print the paired browsers and phones",
-		Example: "  whowaits devices\n  whowaits devices revoke 5c1f09ab",
+		Example: "  whowaits devices\n  whowaits devices rename 5c1f09ab 'Work phone'\n  whowaits devices revoke 5c1f09ab",
 		Args:    takes(),
 	}
 	cmd.AddCommand(&cobra.Command{
+		Use:     "rename ID NAME",
+		Short:   "Give a device another name",
+		Example: "  whowaits devices rename 5c1f09ab 'Work phone'",
+		Args:    takes("ID", "NAME"),
+		RunE:    a.withDaemon(a.renameDevice),
+	}, &cobra.Command{
 		Use:     "revoke ID",
 		Short:   "Sign a device out, at once and for good",
 		Example: "  whowaits devices revoke 5c1f09ab",
@@ -45,25 +51,45 @@ func (a *app) printDevices(list wire.DeviceList) {
 	a.table(rows)
 }
 
-// revoke takes an id whole or as the list prints it, and no smaller part, which might hit by chance.
-func (a *app) revoke(ctx context.Context, c *client.Client, args []string) error {
-	id := args[0]
-	list, err := c.Devices(ctx)
+func (a *app) renameDevice(ctx context.Context, c *client.Client, args []string) error {
+	d, err := findDevice(ctx, c, args[0])
 	if err != nil {
 		return err
+	}
+	renamed, err := c.RenameDevice(ctx, d.ID, args[1])
+	if err != nil {
+		return err
+	}
+	printf(a.Stdout, "Renamed %s (%s) to %s.\n", oneLine(d.Name), shortID(d.ID), oneLine(renamed.Name))
+	return nil
+}
+
+func (a *app) revoke(ctx context.Context, c *client.Client, args []string) error {
+	d, err := findDevice(ctx, c, args[0])
+	if err != nil {
+		return err
+	}
+	if err := c.Revoke(ctx, d.ID); err != nil {
+		return err
+	}
+	printf(a.Stdout, "Revoked %s (%s).\n", oneLine(d.Name), shortID(d.ID))
+	return nil
+}
+
+// findDevice takes an id whole or as the list prints it, and no smaller part, which might hit by chance.
+func findDevice(ctx context.Context, c *client.Client, id string) (wire.Device, error) {
+	list, err := c.Devices(ctx)
+	if err != nil {
+		return wire.Device{}, err
 	}
 	matches := slices.DeleteFunc(list.Devices, func(d wire.Device) bool {
 		return !strings.EqualFold(d.ID, id) && !strings.EqualFold(shortID(d.ID), id)
 	})
 	switch {
 	case len(matches) == 0:
-		return fmt.Errorf(`no device has the id %q; "whowaits devices" lists them`, id)
+		return wire.Device{}, fmt.Errorf(`no device has the id %q; "whowaits devices" lists them`, id)
 	case len(matches) > 1:
-		return fmt.Errorf("%q stands for both %s and %s; give the whole id", id, matches[0].ID, matches[1].ID)
+		return wire.Device{}, fmt.Errorf("%q stands for both %s and %s; give the whole id", id, matches[0].ID, matches[1].ID)
 	}
-	if err := c.Revoke(ctx, matches[0].ID); err != nil {
-		return err
-	}
-	printf(a.Stdout, "Revoked %s (%s).\n", oneLine(matches[0].Name), shortID(matches[0].ID))
-	return nil
+	return matches[0], nil
 }

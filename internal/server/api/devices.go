@@ -30,8 +30,21 @@ func (a *API) listDevices(ctx context.Context, _ *struct{}) (*wire.DeviceList, e
 	return &wire.DeviceList{Devices: wire.List(a.Gate.Devices(), func(d auth.Device) wire.Device { return deviceRow(ctx, d) })}, nil
 }
 
+type editDeviceInput struct {
+	IDPath
+	Body wire.DeviceEdit
+}
+
+func (a *API) renameDevice(ctx context.Context, in *editDeviceInput) (*wire.Device, error) {
+	d, err := a.Gate.Rename(ctx, in.ID, in.Body.Name)
+	return new(deviceRow(ctx, d)), deviceError(err)
+}
+
 func (a *API) revokeDevice(ctx context.Context, in *IDPath) error {
-	err := a.Gate.Revoke(ctx, in.ID)
+	return deviceError(a.Gate.Revoke(ctx, in.ID))
+}
+
+func deviceError(err error) error {
 	if errors.Is(err, auth.ErrNoDevice) {
 		return newError(http.StatusNotFound, "not_found", err.Error())
 	}

@@ -105,11 +105,12 @@ func (c *Controller) apply(ctx context.Context, by auth.Device, do func() (sessi
 	if !by.Role.Allows(auth.Operator) {
 		return session.Act{}, errReadOnly
 	}
+	began := session.Now() // the agent may end the turn before do returns, and the act must come before that
 	act, err := do()
 	if err != nil || act.Decision == "" {
 		return session.Act{}, err
 	}
-	act.At, act.DeviceID, act.DeviceName, act.Text = session.Now(), by.ID, by.Name, session.Cut(act.Text, actText)
+	act.At, act.DeviceID, act.DeviceName, act.Text = began, by.ID, by.Name, session.Cut(act.Text, actText)
 	stored := make(chan struct{})
 	go func() {
 		defer close(stored)

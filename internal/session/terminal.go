@@ -11,8 +11,9 @@ import (
 type Terminal struct {
 	Kind   string `json:"Kind"`
 	Target string `json:"Target"`         // for Herdr, the qualified pane id
-	Socket string `json:"Socket"`         // of the pane's tmux server, if known; never sent to clients
+	Socket string `json:"Socket"`         // of the pane's tmux server, if known
 	Ours   bool   `json:"Ours,omitempty"` // we made the pane, to start the session
+	PID    int    `json:"-"`              // of the process that shows the session there, if that is not the session's own
 }
 
 // The kinds of terminal.

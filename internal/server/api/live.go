@@ -61,7 +61,7 @@ func (a *API) liveRows(rows []*live.Row) []wire.Live {
 			Project: r.ProjectOr(r.Directory), Worktree: r.Worktree, ContextPercent: r.Context,
 			Status: string(r.Status), Source: string(r.Source), Connected: r.Connected, Reason: string(r.Reason),
 			Since: r.Since.Seconds(), Outcome: outcomeOf(r.Outcome), LastWords: r.LastWords, LastTurn: r.LastTurn, UpdatedAt: r.Watermark.Seconds(),
-			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target}),
+			ResetAt: r.ResetAt.Seconds(), LastTool: r.LastTool, Doing: r.Doing, Stored: r.Stored, Terminal: wire.OrNull(wire.Terminal{Kind: r.Terminal.Kind, Target: r.Terminal.Target, Socket: r.Terminal.Socket}),
 			CanReply:     r.Able(session.CanReply),
 			WatchedSince: r.WatchedSince.Seconds(), SnoozedUntil: r.SnoozedUntil.Seconds(), CanDismiss: r.CanDismiss(), Cost: costOf(store.CostOf(a.Prices, r.Spending)),
 			Can: append([]session.Ability{}, r.Can...), Queue: r.Queue, QueueHeld: r.Held, Hint: r.Hint, WhyNot: r.WhyNot, SharedFiles: r.SharedFiles,

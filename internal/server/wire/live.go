@@ -112,4 +112,5 @@ type SnoozeRequest struct {
 type Terminal struct {
 	Kind   string `json:"kind"`
 	Target string `json:"target"`
+	Socket string `json:"socket,omitempty" doc:"That of the pane's tmux server, on the session's machine"`
 }

@@ -28,6 +28,7 @@ type note struct {
 	sessionID   string
 	kind        channel.Kind
 	title, body string
+	fragment    string // of its link: the ask that the page brings into view
 }
 
 func kindOf(row *live.Row) channel.Kind {
@@ -55,8 +56,9 @@ func (w *watcher) noteOf(row *live.Row, ask *session.Ask) note {
 	switch {
 	case n.kind == channel.Ask:
 		words, lead, otherwise = "", "Needs you", cmp.Or(waits[row.Reason], "It waits for an answer")
+		n.fragment = "#ask"
 		if ask != nil {
-			words = ask.Summary
+			words, n.fragment = ask.Summary, "#ask="+url.QueryEscape(ask.ID)
 		}
 	case n.kind == channel.Runaway:
 		words, lead = row.Hint, "Still working"
@@ -137,7 +139,7 @@ func compose(notes []note, publicURL string, now session.Time) channel.Message {
 		}
 		m.Kind, m.Title, m.Body, m.Tag = channel.Burst, tally(notes), list(notes), digest(fmt.Sprint(now, m.Sessions))
 	case first.sessionID != "":
-		m.Sessions, m.Path = []string{first.sessionID}, "/sessions/"+url.PathEscape(first.sessionID)
+		m.Sessions, m.Path = []string{first.sessionID}, "/sessions/"+url.PathEscape(first.sessionID)+first.fragment
 	}
 	if publicURL != "" {
 		m.URL = publicURL + m.Path

@@ -19,10 +19,11 @@ func TestAnAskIsSentOnceAfterTheGraceAndClearedWhenAnswered(t *testing.T) {
 		r.show(asking("a/b", "ls"))
 		r.expect(grace - time.Millisecond)
 		m := r.expect(time.Millisecond, "ask: ls")[0]
-		r.equal([]any{m.Title, m.URL, m.Urgent}, []any{"Needs you: claude in shop · Fix VAT", "https://box.example/sessions/a%2Fb", true})
+		r.equal([]any{m.Title, m.URL, m.Urgent}, []any{"Needs you: claude in shop · Fix VAT", "https://box.example/sessions/a%2Fb#ask=ls", true})
 		r.expect(24 * time.Hour)
 		r.show(in("a/b", session.Working))
-		r.equal(r.expect(0, answered)[0].Tag, m.Tag)
+		cleared := r.expect(0, answered)[0]
+		r.equal([]string{cleared.Tag, cleared.Path}, []string{m.Tag, "/sessions/a%2Fb"})
 		r.logged("a/b sent", "a/b cleared")
 	})
 }

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
-import { agent, api, get } from "../api/client";
+import { api } from "../api/client";
 import { refusedWith } from "../api/error";
-import type { Schemas, Session } from "../api/types";
+import type { Session } from "../api/types";
+import { type Counts, countChanges } from "../changes/counts";
 import { singleFlight } from "../ui/single-flight";
 import {
   extendsWhole,
@@ -47,9 +48,7 @@ export class Conversation {
   readonly loaded = signal<Loaded | undefined>(undefined);
   readonly error = signal<unknown>(undefined);
   /** How much the session has edited. */
-  readonly changes = signal<{ files: number; added: number; removed: number } | undefined>(
-    undefined,
-  );
+  readonly changes = signal<Counts | undefined>(undefined);
   /** Whether it was ever read, so that a session which is not found has been removed. */
   wasLoaded = false;
   private move?: Move;
@@ -92,11 +91,7 @@ export class Conversation {
 
   /** If this fails, the counts stay as they were. The view of the changes says why. */
   readonly countChanges = singleFlight(async () => {
-    const path = `${agent(this.id)}/changes`;
-    const all = await get<Schemas["Changes"]>(path, { scope: "session" }).catch(() => undefined);
-    if (!all) return;
-    const { files, more = 0, added, removed } = all;
-    this.changes.value = { files: files.length + more, added, removed };
+    this.changes.value = await countChanges(this.id, "session").catch(() => this.changes.peek());
   });
 
   private readonly read: Read = (query) =>

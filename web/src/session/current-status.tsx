@@ -1,5 +1,7 @@
+import { useCallback } from "preact/hooks";
 import { Asks } from "../answer/asks";
 import type { Live } from "../api/types";
+import { countChanges } from "../changes/counts";
 import { Link } from "../shell/router";
 import { ContinueAt } from "../steer/continue-at";
 import { Hint } from "../steer/hint";
@@ -8,6 +10,7 @@ import { plain } from "../text/plain";
 import { LinesChanged } from "../ui/lines-changed";
 import { Reset } from "../ui/reset";
 import { Elapsed, lookOf, StatusIcon, statusName } from "../ui/status";
+import { useRead } from "../ui/use-read";
 import { useViewHref } from "./view";
 
 /** Tells what the session is doing at this moment. */
@@ -32,14 +35,16 @@ export function CurrentStatus({ row }: { row: Live }) {
   );
 }
 
-/** Leads to what the last turn edited. */
+/** Leads to what the last turn edited. A row tells of that only until it has been seen. */
 function ToChanges({ row }: { row: Live }) {
   const url = new URL(useViewHref(row.id, "changes"), location.href);
   url.searchParams.set("scope", "turn");
-  if (!row.last_turn?.files) return null;
+  const read = useCallback(() => countChanges(row.id, "turn"), [row.id]);
+  const turn = useRead(read, { after: [row.stored] }).value ?? row.last_turn;
+  if (!turn?.files) return null;
   return (
-    <Link class="to-changes" href={url.pathname + url.search}>
-      Review {plural(row.last_turn.files, "file")} <LinesChanged {...row.last_turn} />
+    <Link class="to-changes" href={url.pathname + url.search} title="Show the last turn’s changes">
+      Review {plural(turn.files, "file")} <LinesChanged {...turn} />
     </Link>
   );
 }

@@ -45,11 +45,13 @@ export function Heading({ named, session, row, back, details, showDetails, ...me
       </h1>
       <div class="heading-actions">
         {row && <GoToTerminal row={row} keyed />}
-        {canAct && row?.status === "done" && row.can.includes("reply") && (
-          <Button primary class="reply" onClick={focusComposer}>
-            Reply
-          </Button>
-        )}
+        {canAct &&
+          (row?.status === "done" || row?.status === "idle") &&
+          row.can.includes("reply") && (
+            <Button primary class="reply" onClick={focusComposer}>
+              Reply
+            </Button>
+          )}
         <Button subtle aria-expanded={details} onClick={() => showDetails(!details)}>
           <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
             <circle cx="8" cy="8" r="6.25" />

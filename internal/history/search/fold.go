@@ -42,6 +42,24 @@ var (
 	known [1 << 16]atomic.Pointer[character]
 )
 
+// Fold returns text in the form in which words are compared, with what lies between them kept.
+// The fold of a part of text is a part of the fold of text.
+func Fold(text string) string {
+	var folded strings.Builder
+	folded.Grow(len(text))
+	for _, r := range text {
+		switch c := characterOf(r); {
+		case r == '\\':
+			folded.WriteByte('/')
+		case c.role == separates:
+			folded.WriteRune(r)
+		default:
+			folded.WriteString(c.folded)
+		}
+	}
+	return folded.String()
+}
+
 func characterOf(r rune) *character {
 	if int(r) >= len(known) {
 		return describe(r)

@@ -18,10 +18,11 @@ func (s *Store) edit(ctx context.Context, id string, do func(*tx, *row) error) (
 		if err := do(t, r); err != nil {
 			return err
 		}
-		change = Change{Record: r.Record, Was: r.saved}
-		if r.Session != r.saved {
+		was := r.saved
+		if r.Session != was {
 			t.save(r)
 		}
+		change = Change{Record: r.Record, Was: was}
 		return nil
 	})
 	if err != nil {

@@ -15,7 +15,7 @@ type ListFilter struct {
 	Limit  int
 	Before *Position // nil for the first page
 	Client *string   // nil for any
-	Query  string    // a substring of the title, directory, project, client or workspace, in any case
+	Query  string    // a part of the title, directory, project, agent or workspace, whatever its case and accents
 	IDPart string    // a substring of the id
 	Parent string    // lists this session's subagents instead of the top level
 	// Archived lists the archived sessions instead of the others.
@@ -34,6 +34,7 @@ type ListFilter struct {
 	// listed as connected when this pass over the pages began.
 	EndedAfter session.Time
 
+	asker    string // the machine whose home a Query's ~ is
 	machines machineSet
 	editors  *editors
 	project  folderMatch
@@ -70,6 +71,8 @@ type Page struct {
 type ClientCount struct {
 	ClientTotal
 	Connected int
+	// Archived and ArchivedConnected are the parts of Sessions and Connected that only the archived list has.
+	Archived, ArchivedConnected int
 }
 
 // pinnedOnTop is the most sessions that Page.Pinned holds.
@@ -82,7 +85,7 @@ const (
 
 // List returns one page, most recent first.
 func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
-	f.Query = strings.ToLower(strings.TrimSpace(session.Clean(f.Query)))
+	f.asker = s.machine.ID
 	return get(ctx, s, "list sessions", func(t *tx) (Page, error) {
 		f.editors = t.editorsOf(f.Changed)
 		page, err := t.list(f)
@@ -102,12 +105,16 @@ func (t *tx) list(f ListFilter) (page Page, err error) {
 	if err != nil {
 		return page, err
 	}
-	page.Total, err = t.count(&f, matching, totals)
+	archived, err := t.archivedByClient(f.machines)
 	if err != nil {
 		return page, err
 	}
 	for _, total := range totals {
-		page.Clients = append(page.Clients, ClientCount{ClientTotal: total})
+		page.Clients = append(page.Clients, ClientCount{ClientTotal: total, Archived: archived[total.Client]})
+	}
+	page.Total, err = t.count(&f, matching, page.Clients)
+	if err != nil {
+		return page, err
 	}
 	if len(f.Connected) > 0 {
 		list, ids := listOf(slices.Collect(maps.Keys(f.Connected)))
@@ -140,9 +147,7 @@ func (f *ListFilter) conditions() conditions {
 	} else {
 		matching = matching.and(subagentOf, f.Parent)
 	}
-	if f.Query != "" {
-		matching = matching.and(`instr(haystack, ?) > 0`, f.Query)
-	}
+	matching = f.needle().narrow(matching)
 	if f.IDPart != "" {
 		matching = matching.and(`instr(id, ?) > 0`, f.IDPart)
 	}
@@ -174,15 +179,7 @@ func (f *ListFilter) labels() conditions {
 func (f *ListFilter) matches(s *session.Session) bool {
 	return isUnder(f.Parent, s) && (f.Client == nil || *f.Client == s.Client) &&
 		(f.inArchiveToo() || s.Archived == f.Archived) && (!f.Pinned || s.PinnedAt != 0) && (f.Group == "" || f.Group == s.GroupID) &&
-		strings.Contains(haystack(s), f.Query) && strings.Contains(s.ID, f.IDPart) && f.project.matches(s)
-}
-
-func haystack(s *session.Session) string {
-	text := s.DisplayTitle() + "\n" + s.Directory + "\n" + s.Client + "\n" + s.Workspace
-	if !strings.HasPrefix(s.Directory, s.Project) {
-		text += "\n" + s.Project
-	}
-	return strings.ToLower(text)
+		f.needle().matches(haystack(s), s.Machine.ID) && strings.Contains(s.ID, f.IDPart) && f.project.matches(s)
 }
 
 // setApart takes the connected sessions out of a page's total and adds them to its clients.
@@ -192,16 +189,17 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 	var c ClientCount
 	var counted int
 	err := t.each(`
-		SELECT client, COUNT(*), SUM(1 - listed), MAX(COALESCE(NULLIF(last_seen, 0), first_seen)),
+		SELECT client, SUM(1 - nested), SUM((1 - nested) * archived), SUM((1 - nested) * (1 - listed)), MAX(COALESCE(NULLIF(last_seen, 0), first_seen)),
 			SUM(CASE WHEN `+strings.Join(matching.parts, ` AND `)+` THEN 1 ELSE 0 END)
 		FROM sessions`+connected.where()+` GROUP BY client`, append(matching.args, connected.args...),
-		[]any{&c.Client, &c.Connected, &c.Sessions, &c.LastSeen, &counted}, func() error {
+		[]any{&c.Client, &c.Connected, &c.ArchivedConnected, &c.Sessions, &c.LastSeen, &counted}, func() error {
 			i := slices.IndexFunc(page.Clients, func(other ClientCount) bool { return other.Client == c.Client })
 			if i < 0 {
 				page.Clients = append(page.Clients, c)
 			} else {
 				total := &page.Clients[i]
-				total.Connected, total.Sessions, total.LastSeen = c.Connected, total.Sessions+c.Sessions, max(total.LastSeen, c.LastSeen)
+				total.Connected, total.ArchivedConnected = c.Connected, c.ArchivedConnected
+				total.Sessions, total.LastSeen = total.Sessions+c.Sessions, max(total.LastSeen, c.LastSeen)
 			}
 			page.Total -= counted
 			return nil
@@ -219,21 +217,20 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 }
 
 // count returns how many listed sessions match. Only a text filter needs a scan.
-func (t *tx) count(f *ListFilter, matching conditions, totals []ClientTotal) (n int, err error) {
-	if f.Query != "" || f.IDPart != "" || f.Parent != "" || f.Project != "" || f.Changed != "" {
+func (t *tx) count(f *ListFilter, matching conditions, totals []ClientCount) (n int, err error) {
+	if f.needle().text != "" || f.IDPart != "" || f.Parent != "" || f.Project != "" || f.Changed != "" {
 		_, err = t.one(`SELECT COUNT(*) FROM sessions`+matching.where(), matching.args, &n)
 		return n, err
 	}
 	if f.Archived || f.Pinned || f.Group != "" {
 		return t.countLabelled(f)
 	}
-	archived, err := t.countLabelled(&ListFilter{Archived: true, Client: f.Client, machines: f.machines})
 	for _, total := range totals {
 		if f.Client == nil || *f.Client == total.Client {
-			n += total.Sessions
+			n += total.Sessions - total.Archived
 		}
 	}
-	return n - archived, err
+	return n, nil
 }
 
 func (t *tx) page(f *ListFilter, matching conditions) (sessions []session.Session, more bool, err error) {

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -101,4 +102,22 @@ func BenchmarkFirstPage(b *testing.B) {
 			b.ReportMetric(best.Seconds()*1000, "best-ms")
 		})
 	}
+}
+
+func TestAClientsCountsAreThoseOfItsLists(t *testing.T) {
+	r := newRig(t)
+	for _, id := range []string{"ended", "running", "archived", "archived and running"} {
+		r.ingest(part(id, session.Details{}))
+		_, err := r.Label(t.Context(), id, func(l *session.Labels) { l.Archived = strings.HasPrefix(id, "archived") })
+		must(t, err)
+	}
+	r.ingest(part("helper", session.Details{Helper: true}), Update{SessionID: "silent", Batch: session.Batch{Details: session.Details{Client: "claude"}}})
+	connected := map[string]bool{"running": true, "archived and running": true, "helper": true, "silent": true}
+	current, err := r.List(t.Context(), ListFilter{Limit: 9, Connected: connected})
+	must(t, err)
+	archived, err := r.List(t.Context(), ListFilter{Limit: 9, Connected: connected, Archived: true})
+	must(t, err)
+	c := current.Clients[0]
+	equal(t, "listed", []int{current.Total, len(current.Connected), archived.Total, len(archived.Connected)}, []int{1, 2, 1, 1})
+	equal(t, "counted", []int{c.Sessions, c.Connected, c.Archived, c.ArchivedConnected}, []int{5, 3, 2, 1})
 }

@@ -122,3 +122,16 @@ func (t *tx) countLabelled(f *ListFilter) (n int, err error) {
 	_, err = t.one(`SELECT COALESCE(SUM(sessions), 0) FROM filing_totals`+matching.where(), matching.args, &n)
 	return n, err
 }
+
+// archivedByClient returns how many archived sessions each client has, over some machines.
+func (t *tx) archivedByClient(machines machineSet) (map[string]int, error) {
+	counts := map[string]int{}
+	var client string
+	var n int
+	matching := machines.narrow(conditions{}.and(`archived = 1`), `machine`)
+	return counts, t.each(`SELECT client, SUM(sessions) FROM filing_totals`+matching.where()+` GROUP BY client`, matching.args,
+		[]any{&client, &n}, func() error {
+			counts[client] = n
+			return nil
+		})
+}

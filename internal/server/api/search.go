@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ type searchInput struct {
 func (in *searchInput) filter() (f store.SearchFilter, err error) {
 	f = store.SearchFilter{
 		Query: search.Parse(in.Query), Client: clientNamed(in.Client), Machine: session.Clean(in.Machine),
-		Project: sys.Spelling(session.Clean(in.Project)), Branch: session.Clean(in.Branch), SessionID: session.Clean(in.SessionID),
+		Branch: session.Clean(in.Branch), SessionID: session.Clean(in.SessionID),
 	}
 	for name := range strings.FieldsFuncSeq(in.Kind, func(r rune) bool { return r == ',' || r == ' ' }) {
 		kind := slices.Index(search.KindNames[:], strings.ToLower(name))
@@ -65,6 +66,7 @@ func (a *API) search(ctx context.Context, in *searchInput) (*wire.SearchPage, er
 	if err != nil {
 		return nil, err
 	}
+	filter.Project = a.folderNamed(in.Project)
 	connected := a.Hub.Connected()
 	page, err := a.Store.Search(ctx, filter)
 	if err != nil {
@@ -97,12 +99,20 @@ func clientNamed(name string) *string {
 	return wire.OrNull(session.Clean(name))
 }
 
+// folderNamed returns the filter for a project or folder, whose path may begin with ~.
+func (a *API) folderNamed(name string) string {
+	if name == "~" || strings.HasPrefix(name, "~/") {
+		name = filepath.Join(a.Doctor.Env.Home, name[1:])
+	}
+	return sys.Spelling(session.Clean(name))
+}
+
 type facetsInput struct {
 	Project string `query:"project" doc:"A project or any folder"`
 }
 
 func (a *API) listFacets(ctx context.Context, in *facetsInput) (*wire.Facets, error) {
 	const most = 500
-	projects, branches, err := a.Store.Facets(ctx, sys.Spelling(session.Clean(in.Project)), most)
+	projects, branches, err := a.Store.Facets(ctx, a.folderNamed(in.Project), most)
 	return &wire.Facets{Projects: append([]string{}, projects...), Branches: append([]string{}, branches...)}, err
 }

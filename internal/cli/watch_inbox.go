@@ -32,9 +32,9 @@ type inbox struct {
 	lastKeyAt time.Time
 
 	// At most one of these takes the keys.
-	sheet    bool
-	snoozing *action // it waits for a time to be picked
-	field    *textField
+	sheet  bool
+	prompt *keyPrompt
+	field  *textField
 
 	sheetTop int
 	drafts   map[string]string // what was typed and not sent, by the field's key
@@ -92,7 +92,7 @@ func (m *inbox) say(notice string) { m.notice, m.noticeAt = notice, m.now() }
 
 func (m *inbox) receive(update liveUpdate) {
 	if m.lost != nil {
-		m.pane.shownAt = m.now()
+		m.pane.shownAt, m.pane.failure = m.now(), nil
 	}
 	m.lost = update.err
 	if update.err == nil {
@@ -135,7 +135,7 @@ func waitsForUser(row wire.Live) bool {
 // followChoice keeps a row chosen and its pane current. A choice that is not the user's gives way to a row that waits.
 func (m *inbox) followChoice() {
 	row := m.chosen()
-	switch busy := m.field != nil || m.snoozing != nil; {
+	switch busy := m.field != nil || m.prompt != nil; {
 	case len(m.rows) == 0:
 		m.pane = pane{}
 	case row == nil && busy: // another row would pass for the one that the text goes to
@@ -188,7 +188,7 @@ func (m *inbox) finish(r actionResult) {
 	}
 	m.say(r.said)
 	row := m.chosen()
-	if r.stays || row == nil || row.ID != r.id || m.field != nil || m.snoozing != nil {
+	if r.stays || row == nil || row.ID != r.id || m.field != nil || m.prompt != nil {
 		return
 	}
 	m.automatic = true

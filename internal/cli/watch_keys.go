@@ -53,8 +53,8 @@ func (m *inbox) press(msg tea.KeyPressMsg) tea.Cmd {
 	case key == "esc":
 		m.leave()
 		return nil
-	case m.field == nil && m.snoozing == nil && m.navigate(key):
-		m.lastKey = ""
+	case m.field == nil && m.prompt == nil && m.navigate(key):
+		m.lastKey, m.pane.shownAt = "", m.now()
 		return nil
 	}
 	repeated := key == m.lastKey && pause < repeatDelay
@@ -62,8 +62,8 @@ func (m *inbox) press(msg tea.KeyPressMsg) tea.Cmd {
 	switch {
 	case m.field != nil:
 		return m.pressInField(msg)
-	case m.snoozing != nil:
-		return m.pickSnooze(key)
+	case m.prompt != nil:
+		return m.prompt.press(key)
 	case m.sheet:
 		m.leave()
 		return nil
@@ -74,7 +74,10 @@ func (m *inbox) press(msg tea.KeyPressMsg) tea.Cmd {
 		return tea.Quit
 	}
 	cmd, refusal := m.command(key, pause < typingGap, repeated)
-	if refusal != "" {
+	if refusal != "" && key == "r" && m.pane.ask != nil && m.pane.ask.Answerable {
+		// The reply that the user may go on to type must not answer the ask.
+		m.prompt = &keyPrompt{refusal + " Esc closes this.", func(string) tea.Cmd { return nil }}
+	} else if refusal != "" {
 		m.say(refusal)
 	}
 	return cmd
@@ -88,7 +91,7 @@ func (m *inbox) leave() {
 	if m.sheet {
 		m.pane.shownAt = m.now()
 	}
-	m.field, m.snoozing, m.sheet = nil, nil, false
+	m.field, m.prompt, m.sheet = nil, nil, false
 }
 
 // navigate reports whether key is one that only moves.
@@ -121,7 +124,7 @@ func (m *inbox) command(key string, hasty, repeated bool) (cmd tea.Cmd, refusal 
 		return nil, "Nothing can be sent until the daemon is back."
 	case !m.live.mayAct:
 		return nil, "This token may only read."
-	case m.layout().body == 0, !settled && (answers || m.automatic):
+	case m.layout().body == 0, !settled && (answers || m.automatic && key != "r"):
 		return nil, tooSoon
 	case several && (digit || key == "enter"):
 		return m.answer(row, key)
@@ -181,7 +184,7 @@ func (m *inbox) steer(row *wire.Live, key string) (cmd tea.Cmd, refusal string) 
 		}
 	case "z":
 		if row.SnoozedUntil == 0 {
-			m.snoozing = &a
+			m.openSnooze(a)
 			return nil, ""
 		}
 		a.stays = true
@@ -238,20 +241,31 @@ func (m *inbox) pressInField(msg tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-const snoozeChoices = "Snooze: 1 15 minutes  2 an hour  3 four hours  4 until 9 tomorrow  Esc no"
+// keyPrompt is a line that takes every key, until it is left.
+type keyPrompt struct {
+	text  string
+	press func(key string) tea.Cmd
+}
 
-func (m *inbox) pickSnooze(key string) tea.Cmd {
-	a, now := *m.snoozing, moment(m.clock())
-	until, picked := map[string]time.Time{
-		"1": now.Add(15 * time.Minute), "2": now.Add(time.Hour), "enter": now.Add(time.Hour), "3": now.Add(4 * time.Hour),
-		"4": time.Date(now.Year(), now.Month(), now.Day()+1, 9, 0, 0, 0, now.Location()),
-	}[key]
-	if !picked {
-		return nil
-	}
-	m.leave()
-	a.run = func(ctx context.Context, c *client.Client) (string, error) {
-		return "Snoozed until " + clockLabel(until, now), c.Snooze(ctx, a.id, float64(until.Unix()))
-	}
-	return m.act(a)
+// openSnooze offers no digits, which would pick an option if the prompt had not opened.
+func (m *inbox) openSnooze(a action) {
+	m.prompt = &keyPrompt{"Snooze:  m 15 minutes   h an hour   f four hours   n 9:00 tomorrow   Esc no", func(key string) tea.Cmd {
+		now := moment(m.clock())
+		until, picked := map[string]time.Time{
+			"m": now.Add(15 * time.Minute), "h": now.Add(time.Hour), "enter": now.Add(time.Hour), "f": now.Add(4 * time.Hour),
+			"n": time.Date(now.Year(), now.Month(), now.Day()+1, 9, 0, 0, 0, now.Location()),
+		}[key]
+		if !picked {
+			return nil
+		}
+		m.leave()
+		if row := m.chosen(); row == nil || askID(row) != a.askID {
+			m.say("Nothing was snoozed: it has changed meanwhile.")
+			return nil
+		}
+		a.run = func(ctx context.Context, c *client.Client) (string, error) {
+			return "Snoozed until " + clockLabel(until, now), c.Snooze(ctx, a.id, float64(until.Unix()))
+		}
+		return m.act(a)
+	}}
 }

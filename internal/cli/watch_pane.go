@@ -14,6 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"whowaits/internal/agent"
 	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
@@ -119,7 +120,13 @@ func (p *pane) receive(content paneContent) {
 	}
 }
 
-func (p *pane) scroll(lines int) { p.top, p.scrolled = p.top+lines, true }
+// scroll skips no line of an ask that has yet to be shown.
+func (p *pane) scroll(lines int) {
+	p.top, p.scrolled = p.top+lines, true
+	if p.ask != nil && !p.readAll {
+		p.top = min(p.top, p.read)
+	}
+}
 
 // arrange fits the pane into a size, and notes which of its lines that shows.
 func (p *pane) arrange(row *wire.Live, width, height int, now time.Time) {
@@ -139,7 +146,7 @@ func (p *pane) arrange(row *wire.Live, width, height int, now time.Time) {
 		}
 		return
 	}
-	if bottom := min(p.top+height, len(p.lines)); !p.readAll && height > 0 && p.top <= p.read && bottom > p.read {
+	if bottom := min(p.top+height, len(p.lines)); !p.readAll && height > 0 && bottom > p.read {
 		p.read, p.readAll, p.shownAt = bottom, bottom == len(p.lines) && !p.cut(), now
 	}
 }
@@ -174,9 +181,13 @@ func (p *pane) writeAsk(out *paragraphs) {
 		return
 	}
 	out.add(boldStyle, "", revealLine(ask.Summary))
-	detail := strings.TrimSuffix(ask.Detail, "\n")
+	detail := ask.Detail
+	if detail == "" && ask.Action != nil { // an ask that is only shown
+		detail = cmp.Or(ask.Action.Command, ask.Action.Plan, agent.Detail(ask.Action, ""))
+	}
+	detail = strings.TrimSuffix(detail, "\n")
 	if isPlan(ask) {
-		detail = strings.ReplaceAll(cmp.Or(detail, ask.Action.Plan), "\uFE0F", "") // it only asks for an emoji in colour
+		detail = strings.ReplaceAll(detail, "\uFE0F", "") // it only asks for an emoji in colour
 	}
 	if !strings.HasSuffix(ask.Summary, detail) {
 		out.gap()
@@ -186,7 +197,7 @@ func (p *pane) writeAsk(out *paragraphs) {
 			if diff && line != "" {
 				style = map[byte]ansi.Style{'+': greenStyle, '-': redStyle, '@': faintStyle}[line[0]]
 			}
-			out.quote(style, line)
+			out.quote(style, line, !isPlan(ask))
 		}
 	}
 	if len(ask.Options) > 0 {

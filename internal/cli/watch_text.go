@@ -92,12 +92,14 @@ func (p *paragraphs) add(style ansi.Style, lead, text string) {
 	}
 }
 
-// quote adds a line behind a rule, which tells the text's own line breaks from ours.
-func (p *paragraphs) quote(style ansi.Style, line string) {
+// quote adds a line behind a rule. In code, the rule tells the text's own line breaks from ours.
+func (p *paragraphs) quote(style ansi.Style, line string, code bool) {
 	rule := "│ "
 	for _, piece := range wrapLine(line, p.width-2) {
 		p.lines = append(p.lines, styled(faintStyle, rule)+styled(style, piece))
-		rule = "↪ "
+		if code {
+			rule = "↪ "
+		}
 	}
 }
 

@@ -34,9 +34,9 @@ func (m *inbox) layout() inboxLayout {
 	switch {
 	case m.width < narrowest || room <= paneHeading:
 		return inboxLayout{}
-	case m.width >= wide:
+	case m.width >= wide && room > leastBody:
 		list := min(m.width*45/100, widestList)
-		return inboxLayout{true, list, m.width - list - 3, room, room - paneHeading}
+		return inboxLayout{true, list, m.width - list - 3, room, room - paneHeading - 1}
 	}
 	list := max(min(room*2/5, room-paneHeading-leastBody), 0)
 	return inboxLayout{false, m.width, m.width, list, room - list - paneHeading}
@@ -91,10 +91,10 @@ func (m *inbox) middleLines(l inboxLayout) []string {
 	}
 	list, _, _ := m.listLines(l)
 	list = linesFrom(list, m.listTop, l.list)
-	pane := linesFrom(m.paneLines(l), 0, paneHeading+l.body)
 	if !l.beside {
-		return slices.Concat(list, pane)
+		return slices.Concat(list, m.paneLines(l))
 	}
+	pane := linesFrom(m.paneLines(l), 0, l.list)
 	for i := range list {
 		list[i] = padded(list[i], l.listWidth) + styled(faintStyle, " │ ") + pane[i]
 	}
@@ -102,7 +102,7 @@ func (m *inbox) middleLines(l inboxLayout) []string {
 }
 
 func (m *inbox) sheetLines() []string {
-	const keyWidth = 11
+	const keyWidth = 12
 	out := paragraphs{width: max(m.width, 2*keyWidth), lines: []string{""}}
 	for _, entry := range keySheet {
 		out.add(nil, padded(" "+entry[0], keyWidth), entry[1])
@@ -139,6 +139,7 @@ func (m *inbox) count(section string) (count int) {
 // listLines also returns the first and the last line of the chosen row.
 func (m *inbox) listLines(l inboxLayout) (lines []string, first, last int) {
 	const timeWidth, agentWidth, roomForAgent = 4, 8, 70
+	const indent = 5 + timeWidth
 	now, placeWidth := m.clock(), 0
 	for i := range m.rows {
 		placeWidth = max(placeWidth, textWidth(shorten(m.shortPlace(&m.rows[i]), l.listWidth/5)))
@@ -163,9 +164,8 @@ func (m *inbox) listLines(l inboxLayout) (lines []string, first, last int) {
 		if row.ID == m.pane.id {
 			rowLines[0] = styled(chosenStyle, padded(">"+mark+text, l.listWidth))
 		}
-		if detail := rowDetail(row, now); l.beside && detail != "" && waitsForUser(*row) {
-			const indent = 5 + timeWidth
-			rowLines = append(rowLines, padded("", indent)+styled(faintStyle, shorten(detail, l.listWidth-indent)))
+		if detail := rowDetail(row, now, l.listWidth-indent); l.beside && detail != "" && waitsForUser(*row) {
+			rowLines = append(rowLines, padded("", indent)+styled(faintStyle, detail))
 		}
 		if row.ID == m.pane.id {
 			first, last = len(lines), len(lines)+len(rowLines)-1
@@ -179,11 +179,20 @@ func (m *inbox) shortPlace(row *wire.Live) string {
 	return placeLabel(&wire.Live{Machine: row.Machine, Project: row.Project, Directory: row.Directory}, m.live.view.Fleet != nil)
 }
 
-func rowDetail(row *wire.Live, now float64) string {
-	if row.Ask != nil {
-		return row.Ask.Summary
+// rowDetail says what a row asks, or why it failed, or how its reply ended, since that is where the agent's question is.
+func rowDetail(row *wire.Live, now float64, width int) string {
+	switch words := oneLine(row.LastWords); {
+	case row.Ask != nil:
+		return shorten(row.Ask.Summary, width)
+	case row.Status != "done":
+		return shorten(nowDetail(row, now), width)
+	case failure(row, now) != "":
+		return shorten(client.JoinKnown(": ", failure(row, now), words), width)
+	case textWidth(words) > width:
+		return shorten("…"+ansi.TruncateLeft(words, textWidth(words)-width+2, ""), width)
+	default:
+		return words
 	}
-	return nowDetail(row, now)
 }
 
 func statusMark(row *wire.Live) (string, ansi.Style) {
@@ -228,18 +237,24 @@ func (m *inbox) paneLines(l inboxLayout) []string {
 		facts = append(facts, export.Dollars(*row.CostUSD))
 	}
 	about := styled(faintStyle, shorten(client.JoinKnown(" · ", append(facts, shortID(row.ID))...), l.paneWidth))
-	return slices.Concat([]string{title, about}, linesFrom(p.lines, p.top, l.body))
+	heading := []string{title, about}
+	if l.beside {
+		heading = append(heading, "")
+	}
+	return slices.Concat(heading, linesFrom(p.lines, p.top, l.body))
 }
+
+func (m *inbox) linesBelow() int { return len(m.pane.lines) - m.pane.top - m.layout().body }
 
 // noticeLines returns at least one line, and leaves the pane at least one.
 func (m *inbox) noticeLines() []string {
 	const most = 3
 	l, out := m.layout(), paragraphs{width: m.width}
-	switch below := len(m.pane.lines) - m.pane.top - l.body; {
+	switch below := m.linesBelow(); {
 	case l.body == 0:
 		return []string{""}
-	case m.snoozing != nil:
-		out.add(boldStyle, "", snoozeChoices)
+	case m.prompt != nil:
+		out.add(boldStyle, "", oneLine(m.prompt.text))
 	case m.notice != "":
 		out.add(yellowStyle, "", oneLine(m.notice))
 	case m.field != nil:
@@ -266,10 +281,11 @@ func (m *inbox) keyHints() string {
 	switch {
 	case m.sheet:
 		return "Esc closes"
-	case m.snoozing != nil:
+	case m.prompt != nil:
 		return ""
 	case row != nil && m.lost == nil && m.live.mayAct:
 		asks, question := p.ask != nil && p.ask.Answerable, p.question()
+		offer(m.linesBelow() > 0, "Space more")
 		offer(asks && p.readAll && allowsOnce(p.ask), "a allow")
 		offer(asks && p.readAll && (question != nil || len(p.ask.Options) > 0), "1-9 pick")
 		offer(len(p.ticked) > 0, "Enter send")

@@ -2,19 +2,32 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/session"
 )
 
+// plainKinds are those whose input is a few named values.
+var plainKinds = []session.ActionKind{session.ActionRead, session.ActionSearch, session.ActionFetch, session.ActionSubagent}
+
 // Detail returns all that a call would do: the other fields of its input and then its command, plan or
-// diff, or else its input, indented. It omits only a command's description. The action may be nil.
+// diff, or else its input, indented. It omits only a command's description, and fields that change
+// nothing. The action may be nil.
 func Detail(a *session.Action, input string) string {
+	if a != nil && slices.Contains(plainKinds, a.Kind) && ValidObject(input) {
+		return strings.TrimSpace(OtherFields(gjson.Parse(input)))
+	}
+	if a != nil && len(a.Todos) > 0 {
+		return OtherFields(gjson.Parse(input), a.Fields...) + checklist(a.Todos)
+	}
 	if a == nil || len(a.Fields) == 0 && len(a.Edits) == 0 {
 		return indent(input)
 	}
@@ -74,17 +87,61 @@ func worthIndenting(text string) bool {
 	return len(text) <= longest && session.Nesting(text) <= deepest
 }
 
-// OtherFields returns a line for each member of an object but those named, and then an
-// empty line. It goes first in a detail, where a long text cannot push it out of sight.
+// OtherFields says in words, a line each, what the members of an object do but those named, and then
+// leaves an empty line. It goes first in a detail, where a long text cannot push it out of sight.
 func OtherFields(object gjson.Result, shown ...string) string {
 	var lines strings.Builder
 	for key, value := range object.ForEach {
-		if !slices.Contains(shown, key.Str) {
-			fmt.Fprintf(&lines, "%s: %s\n", key.Str, value.Raw)
+		if slices.Contains(shown, key.Str) {
+			continue
+		}
+		if line := fieldLine(key.Str, value); line != "" {
+			lines.WriteString(line + "\n")
 		}
 	}
 	if lines.Len() > 0 {
 		lines.WriteByte('\n')
 	}
 	return lines.String()
+}
+
+// switches says what the fields do that are off unless they are set.
+var switches = map[string]string{
+	"replace_all": "Replaces every occurrence", "replaceAll": "Replaces every occurrence", "allow_multiple": "Replaces every occurrence",
+	"run_in_background": "Runs in the background", "is_background": "Runs in the background",
+	"dangerouslyDisableSandbox": "Runs outside the sandbox",
+}
+
+var fieldLabels = map[string]string{
+	"workdir": "Folder", "cwd": "Folder", "directory": "Folder", "dir_path": "Folder",
+	"file_path": "File", "filePath": "File", "absolute_path": "File", "url": "Address",
+	"justification": "Reason", "instruction": "Reason",
+}
+
+// fieldLine returns "" only for a field that is known to change nothing about what a call may do.
+func fieldLine(name string, value gjson.Result) string {
+	label := cmp.Or(fieldLabels[name], session.Label(name))
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		label = strconv.Quote(name)
+	}
+	switch {
+	case switches[name] != "" && value.Type == gjson.True:
+		return switches[name]
+	case name == "sandbox_permissions" && value.Str == "require_escalated":
+		return switches["dangerouslyDisableSandbox"]
+	case switches[name] != "" && value.Type == gjson.False, name == "sandbox_permissions" && value.Str == "use_default",
+		name == "yield_time_ms", name == "max_output_tokens":
+		return ""
+	case name == "timeout_ms" && value.Type == gjson.Number, name == "timeout" && value.Num >= 1000:
+		return fmt.Sprintf("Time limit: %g s", value.Num/1000)
+	case value.Type == gjson.True:
+		return label + ": yes"
+	case value.Type == gjson.False:
+		return label + ": no"
+	case value.Str != "":
+		// Indented, a further line cannot pass for another field, or for the command.
+		return label + ": " + strings.ReplaceAll(value.Str, "\n", "\n    ")
+	default:
+		return label + ": " + value.Raw
+	}
 }

@@ -74,6 +74,8 @@ func actionOf(kind session.ActionKind, tool string, in fields) *session.Action {
 		if plan := in.get("plan"); plan.isText() {
 			a.Plan, a.Fields = plan.Str, []string{plan.name}
 		}
+	case session.ActionTodo:
+		return todoAction(in)
 	case session.ActionEdit, "":
 		if edit := editAction(strings.ToLower(tool), in); edit != nil {
 			return edit

@@ -37,6 +37,22 @@ type Action struct {
 
 	Unconfirmed bool `cbor:"10,keyasint,omitempty" json:"unconfirmed,omitempty" doc:"On a result: the record does not say how the call ended"`
 	OwnPlan     bool `cbor:"11,keyasint,omitempty" json:"own_plan,omitempty" doc:"It edits only the agent's own plan, and nothing of the project"`
+
+	Todos []Todo `cbor:"12,keyasint,omitempty" json:"todos,omitempty" doc:"The whole to-do list, as this call leaves it"`
+	Todo  *Todo  `cbor:"13,keyasint,omitempty" json:"todo,omitempty" doc:"The one item that it adds or changes. A new item's id is on the result"`
+}
+
+// Todo is an item of an agent's to-do list.
+type Todo struct {
+	Text   string `cbor:"1,keyasint,omitempty" json:"text,omitempty"`
+	Status string `cbor:"2,keyasint,omitempty" json:"status,omitempty" doc:"Such as pending, in_progress, completed, cancelled or deleted"`
+	ID     string `cbor:"3,keyasint,omitempty" json:"id,omitempty"`
+}
+
+func (t *Todo) eachText(visit func(*string)) {
+	visit(&t.Text)
+	visit(&t.Status)
+	visit(&t.ID)
 }
 
 // FileEdit is what an action does to one file.
@@ -53,7 +69,7 @@ type Hunk struct {
 	Old     int    `cbor:"1,keyasint,omitempty" json:"old,omitempty" doc:"The number of its first line before the change; absent unless known"`
 	New     int    `cbor:"2,keyasint,omitempty" json:"new,omitempty" doc:"The same after the change"`
 	Heading string `cbor:"3,keyasint,omitempty" json:"heading,omitempty" doc:"Code that it lies under"`
-	Options string `cbor:"4,keyasint,omitempty" json:"options,omitempty" doc:"How this one replacement is made, such as replace_all: true"`
+	Options string `cbor:"4,keyasint,omitempty" json:"options,omitempty" doc:"How this one replacement is made, such as Replaces every occurrence"`
 	Lines   string `cbor:"5,keyasint,omitempty" json:"lines" doc:"Each begins with +, - or a space, and ends with a line feed"`
 
 	OldUnended bool `cbor:"6,keyasint,omitempty" json:"old_unended,omitempty" doc:"Before the change, its last line ends the file with no line feed"`
@@ -130,6 +146,12 @@ func (a *Action) eachText(visit func(*string)) {
 	}
 	for i := range a.Paths {
 		visit(&a.Paths[i])
+	}
+	for i := range a.Todos {
+		a.Todos[i].eachText(visit)
+	}
+	if a.Todo != nil {
+		a.Todo.eachText(visit)
 	}
 	for i := range a.Edits {
 		e := &a.Edits[i]

@@ -56,9 +56,10 @@ func (t *Turn) Follow(m *Message) {
 		if !t.Running || t.Answered && len(t.Open) == 0 && m.Purpose != Steering {
 			*t = Turn{Started: m.At, Running: true}
 		}
-	case Reply, APIError:
-		t.Answered = true
-		t.LastWords = opening(m.Text)
+	case Reply:
+		t.Answered, t.LastWords = true, Ending(m.Text)
+	case APIError:
+		t.Answered, t.LastWords = true, opening(m.Text)
 	case Thinking:
 		t.Answered = true
 	case Call:
@@ -86,7 +87,7 @@ func (t *Turn) Follow(m *Message) {
 	}
 }
 
-// opening returns the first paragraph of a reply, or more if that is only a
+// opening returns the first paragraph of an error, or more if that is only a
 // heading or a word.
 func opening(text string) string {
 	const tooShort = 20
@@ -102,6 +103,8 @@ func Summarize(call *Message) string {
 	case call.Action != nil && strings.TrimSpace(call.Action.Plan) != "":
 		title, _, _ := strings.Cut(strings.TrimSpace(call.Action.Plan), "\n")
 		return Excerpt("Plan: "+strings.TrimPrefix(strings.TrimLeft(title, "# "), "Plan: "), SummaryLength)
+	case call.Action != nil && call.Action.Kind == ActionTodo && call.Action.Summary != "":
+		return Excerpt("To-do list: "+call.Action.Summary, SummaryLength)
 	case call.Text == "":
 		return Excerpt(call.Tool, SummaryLength)
 	case call.Purpose == Asking || call.Purpose == AskingAside:

@@ -31,8 +31,12 @@ func callOf(id, tool, input string) session.Message {
 	return agent.MarkPlan(tools.Call(id, tool, input), plans)
 }
 
-// applied reads the toolUseResult of an edit, which says where in the file it was made. It returns nil for any other.
+// applied reads the toolUseResult of an edit, which says where in the file it was made, or of a
+// new to-do item, which gives its id. It returns nil for any other.
 func applied(result gjson.Result) *session.Action {
+	if strings.HasPrefix(result.Raw, `{"task":{"id":`) && result.Get("task.subject").Exists() {
+		return &session.Action{Kind: session.ActionTodo, Todo: &session.Todo{ID: result.Get("task.id").String()}}
+	}
 	if !result.IsObject() || !strings.Contains(result.Raw, `"structuredPatch"`) {
 		return nil
 	}

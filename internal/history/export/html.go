@@ -104,7 +104,7 @@ func putFolded(out *output, s *step, prefix string) {
 	if s.failed() {
 		out.put("<strong>failed</strong> ")
 	}
-	out.put("<span>", html.EscapeString(line(s.Text)), "</span></summary>")
+	out.put("<span>", html.EscapeString(line(s.preview())), "</span></summary>")
 	switch s.Kind {
 	case session.Thinking:
 		out.put(`<div class="prose">`, prose(body(s.Text)), "</div>")

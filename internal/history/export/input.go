@@ -16,7 +16,7 @@ func (s *step) input() (text string, isDiff bool) {
 	if made := s.applied(); made != nil {
 		a.Edits = made
 	}
-	return body(agent.Detail(&a, s.Input)), len(a.Edits) > 0
+	return body(a.WordDetail(agent.Detail(&a, s.Input), s.root)), len(a.Edits) > 0
 }
 
 // applied returns the edits as the call's result says that they were made.

@@ -76,6 +76,20 @@ type step struct {
 	divider string
 	// heading, unless empty, names the speaker whose turn begins here.
 	heading string
+	// root is the folder that paths are shown relative to.
+	root string
+}
+
+// preview returns what a folded step is about.
+func (s *step) preview() string {
+	switch {
+	case s.Kind != session.Call:
+		return s.Text
+	case s.Action != nil && s.Action.Kind == session.ActionTodo:
+		return s.Action.Summary
+	default:
+		return session.ShortPaths(s.Text, s.root)
+	}
 }
 
 func (s *step) failed() bool { return s.Failed || s.result != nil && s.result.Failed }
@@ -90,7 +104,7 @@ func (s *step) spoken() bool {
 func (s *step) label() string {
 	switch s.Kind {
 	case session.Call:
-		return cmp.Or(line(s.Tool), "Tool")
+		return cmp.Or(line(session.Label(s.Tool)), "Tool")
 	case session.Thinking:
 		return "Thinking"
 	case session.Result:
@@ -140,7 +154,7 @@ func (c *Conversation) eachStep(out *output, write func(*step)) {
 		if answered >= 0 {
 			window[answered].result = &m
 		} else {
-			window = append(window, &step{Numbered: m})
+			window = append(window, &step{Numbered: m, root: c.Session.TopOr(c.Session.Directory)})
 		}
 		for len(window) > 0 && (!window[0].waits() || len(window) > windowSteps || held > windowBytes) {
 			release()

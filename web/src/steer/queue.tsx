@@ -5,7 +5,6 @@ import { SteadyButton } from "../answer/steady-button";
 import { api } from "../api/client";
 import type { Live, Schemas } from "../api/types";
 import { lostAt } from "../live/clock";
-import { useStayAtEnd } from "../session/use-scroll";
 import { moment } from "../text/format";
 import { plain } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
@@ -18,7 +17,6 @@ export function Queue({ sessionId, row }: { sessionId: string; row: Live | undef
   const read = useCallback(() => api.queue(sessionId), [sessionId]);
   const after = [row?.queue?.join(), row?.queue_held, row?.connected, acted.value];
   const { value: items = [], error, refresh } = useRead(read, { ...POLL, after });
-  useStayAtEnd(items.length || undefined);
 
   const replies = row?.can.includes("reply") ?? false;
   const expected = items.length > 0 || Boolean(row?.queue?.length);

@@ -9,7 +9,9 @@ import { plain, revealed } from "../text/plain";
 import { byLine, flag, spellHidden } from "../text/runs";
 import { TextButton } from "../ui/controls";
 import { LinesChanged } from "../ui/lines-changed";
+import { shortPaths } from "./call-words";
 import { changedWords, type Line, linesOf } from "./diff-lines";
+import { Reading } from "./reading";
 
 /** Lines shown until the reader asks for more. */
 const FIRST_LINES = 400;
@@ -36,16 +38,19 @@ interface Slots {
 /** One edit of the conversation, under its file's name. */
 export function Diff({ edit }: { edit: FileEdit }) {
   const { path, note } = edit;
+  const { root } = useContext(Reading);
   const parts = useMemo(() => partsOf(edit.binary ? [] : edit.hunks), [edit]);
   const sought = useContext(SearchPattern);
   return (
     <figure class="edit">
       <figcaption>
         <code>
-          <Marked text={revealed(path)} />
+          <Marked text={revealed(shortPaths(path, root))} />
         </code>{" "}
         <span class="quiet">
-          {[plain(note ?? ""), edit.binary && "binary"].filter(Boolean).join(", ")}
+          {[plain(shortPaths(note ?? "", root)), edit.binary && "binary"]
+            .filter(Boolean)
+            .join(", ")}
         </span>
       </figcaption>
       {parts.length > 0 && (

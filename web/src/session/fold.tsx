@@ -6,6 +6,8 @@ import { plain } from "../text/plain";
 interface Props {
   name: string;
   preview: string;
+  /** Whether the preview is a command or a path. */
+  isCode?: boolean;
   note?: ComponentChildren;
   /** Whether the address names a message within. That opens it, and it stays open. */
   linked: boolean;
@@ -13,7 +15,7 @@ interface Props {
 }
 
 /** One line that opens. What it holds is rendered only while it is open. */
-export function Fold({ name, preview, note, linked, children }: Props) {
+export function Fold({ name, preview, isCode, note, linked, children }: Props) {
   const [state, setState] = useState({ open: linked, linked });
   const open = state.open || (linked && !state.linked);
   if (linked !== state.linked) setState({ open, linked });
@@ -21,7 +23,7 @@ export function Fold({ name, preview, note, linked, children }: Props) {
     <details open={open} onToggle={(event) => setState({ open: event.currentTarget.open, linked })}>
       <summary>
         <strong>{name}</strong>
-        <span class="preview clip">
+        <span class={isCode ? "preview clip literal" : "preview clip"}>
           <Marked text={plain(preview.slice(0, 400))} />
         </span>
         {note}

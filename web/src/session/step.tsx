@@ -6,11 +6,13 @@ import { moment } from "../text/format";
 import { Markdown } from "../text/markdown";
 import { Marked } from "../text/marks";
 import { plain, safeLink } from "../text/plain";
+import { classes } from "../ui/controls";
 import { ToolCall } from "./call";
 import { Fold } from "./fold";
 import { Long } from "./long";
 import { anchorOf, Permalink } from "./permalink";
 import type { Step } from "./steps";
+import type { Todo } from "./todos";
 
 interface Props {
   step: Step;
@@ -20,6 +22,11 @@ interface Props {
   linked: boolean;
   /** Whether later messages are not loaded. */
   partial: boolean;
+  /** Whether it stands under the line of a run. */
+  inRun?: boolean;
+  /** The to-do list as it leaves it. */
+  todos?: Todo[];
+  onOpen?: () => void;
 }
 
 /** One step. It is drawn again only when something in it has changed. */
@@ -30,13 +37,16 @@ export function StepView(props: Props) {
     subagents,
     linked,
     partial,
+    inRun,
+    todos,
   } = props;
   return useMemo(
     () => (
       <li
         id={anchorOf(message)}
-        class={`step ${message.kind}${message.inherited ? " inherited" : ""}`}
+        class={classes("step", message.kind, message.inherited && "inherited", inRun && "in-run")}
         aria-current={linked ? "location" : undefined}
+        onClickCapture={props.onOpen}
       >
         <Content {...props} />
         <Permalink message={message} />
@@ -48,6 +58,8 @@ export function StepView(props: Props) {
       results.at(-1),
       agent,
       linked,
+      inRun,
+      todos,
       message.delegates && subagents,
       results.length === 0 && partial,
     ],
@@ -62,7 +74,7 @@ const verbatim = (text: string) => (
 
 const SPEAKERS = { prompt: "You", brief: "Brief", error: "Error" };
 
-function Content({ step, agent, subagents, linked, partial }: Props) {
+function Content({ step, agent, subagents, linked, partial, todos }: Props) {
   const { message } = step;
   const target = message.link && targetOf(message.link);
   if (target) {
@@ -91,7 +103,7 @@ function Content({ step, agent, subagents, linked, partial }: Props) {
       );
     case "call":
     case "result":
-      return <ToolCall step={step} subagents={subagents} linked={linked} partial={partial} />;
+      return <ToolCall {...{ step, subagents, linked, partial, todos }} />;
     case "thinking":
     case "notice":
       return (

@@ -1,7 +1,7 @@
 import { expect, type Page } from "@playwright/test";
 import { liveRow } from "../src/api/fixtures";
 import { expectAccessible } from "./support/axe";
-import { press } from "./support/decide";
+import { press, pressKey } from "./support/decide";
 import { pane, rowOf, showRows } from "./support/rows";
 import { minutesAgo, section, test, titlesIn } from "./support/world";
 
@@ -11,12 +11,6 @@ const chosen = (page: Page) => page.locator(".live-row [aria-current]");
 
 const open = (page: Page, name: string) =>
   press(page.locator(".live-row").getByRole("link", { name, exact: true }));
-
-/** Presses a key that changes a session. The page drops one that comes too early, so this tries again. */
-const pressUntil = (page: Page, key: string, done: () => Promise<boolean>) =>
-  expect
-    .poll(async () => (await done()) || page.keyboard.press(key), { intervals: [1000] })
-    .toBe(true);
 
 test("at least 12 of twenty agents show whole, beside the one that has waited longest", async ({
   page,
@@ -58,11 +52,11 @@ test("results are gone through by key and by click, and keep their places", asyn
   await expect(chosen(page)).toHaveText("B");
   await expect(pane(page)).toContainText("Result 1.");
 
-  await pressUntil(page, "e", async () => (await chosen(page).innerText()) !== "B");
+  await pressKey(page, "e");
   await expect(chosen(page)).toHaveText("C");
   await expect(titlesIn(page, "Idle")).toHaveText(["B"]);
 
-  await pressUntil(page, "E", async () => (await status(0)) === "idle");
+  await pressKey(page, "E");
   await expect(titlesIn(page, "Idle")).toHaveCount(4);
   await expect(page.getByText("Whoever waits next shows here.")).toBeVisible();
 
@@ -79,7 +73,7 @@ test("a snoozed row is folded away and not counted, until it is woken", async ({
   await expect(page).toHaveTitle("(2) whowaits");
 
   const dialog = page.getByRole("dialog", { name: "Snooze" });
-  await pressUntil(page, "z", () => dialog.isVisible());
+  await pressKey(page, "z");
   await expect(dialog).toContainText("Deploy");
   await expectAccessible(page);
   await page.keyboard.press("2");

@@ -38,7 +38,7 @@ test("each session names its machine, which can be chosen and may be unreachable
 
   await button(page, "build 1 waiting").click();
   await expect(titlesIn(page, "Needs you")).toHaveText(["On build"]);
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("2 agents need you");
+  await expect(page.getByRole("heading", { level: 1 }).first()).toHaveText("2 agents need you");
 
   for (const [view, route] of [
     ["Activity", "timeline"],
@@ -52,7 +52,7 @@ test("each session names its machine, which can be chosen and may be unreachable
 
   await page.getByRole("link", { name: /^Now/ }).click();
   rows.splice(0, 2);
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText(
+  await expect(page.getByRole("heading", { level: 1 }).first()).toHaveText(
     "Somebody may be waiting: gpu is unreachable",
   );
   await expect(page).toHaveTitle("(?) whowaits");

@@ -27,7 +27,7 @@ export function Figures({ row }: { row: Live }) {
       )}
       {(row.context_percent ?? 0) >= NEARLY_FULL && <span>{row.context_percent}% context</span>}
       {cost && (
-        <span class="clip" title="An estimate at API prices">
+        <span class="cost clip" title="An estimate at API prices">
           {cost}
         </span>
       )}

@@ -2,13 +2,14 @@ import "./now.css";
 import "./narrow.css";
 import "./split.css";
 import { useEffect, useLayoutEffect } from "preact/hooks";
+import { showKeys } from "../keys/keyboard";
 import { lostAt } from "../live/clock";
 import { live, liveRows } from "../live/view";
 import { prefetch, SessionPane, type View } from "../session/pane";
 import { address, param } from "../shell/router";
 import { useViewName } from "../shell/tab";
 import { wide } from "../shell/wide";
-import { classes } from "../ui/controls";
+import { classes, TextButton } from "../ui/controls";
 import { Empty, Loading } from "../ui/states";
 import { leftAt } from "./absence";
 import { snoozing } from "./actions";
@@ -38,6 +39,13 @@ export function NowPage() {
       <div class="inbox">
         <Head />
         {empty && !split ? <NoRows /> : <List />}
+        {split && (
+          <p class="inbox-foot">
+            <TextButton onClick={showKeys}>
+              <kbd>j</kbd> <kbd>k</kbd> next and previous · <kbd>?</kbd> all keys
+            </TextButton>
+          </p>
+        )}
       </div>
       {split && <Pane id={chosenId.value} />}
       {snoozing.value && <SnoozeDialog row={snoozing.value} />}
@@ -65,16 +73,7 @@ function Pane({ id }: { id: string | undefined }) {
     const at = rows.findIndex((row) => row.id === id);
     for (const row of [rows[at + 1], rows[at - 1]]) if (row) prefetch(row.id);
   }, [id]);
-  if (!id) {
-    return (
-      <div class="inbox-pane nothing-chosen quiet">
-        <p>Whoever waits next shows here.</p>
-        <p class="note">
-          <kbd>j</kbd> and <kbd>k</kbd> go through the list, and <kbd>?</kbd> shows all keys.
-        </p>
-      </div>
-    );
-  }
+  if (!id) return <p class="inbox-pane nothing-chosen quiet">Whoever waits next shows here.</p>;
   return (
     <section
       class="inbox-pane"

@@ -22,9 +22,6 @@ import { Figures } from "./figures";
 import { canSnooze, type Row } from "./sections";
 import { choose, hrefOf } from "./selection";
 
-/** Naming one of these tells no row from another. */
-const USUAL_BRANCHES = ["main", "master"];
-
 /** Beside a pane a row is two lines. Without one, it also has its ask and its forms. */
 export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
   const item = useRef<HTMLLIElement>(null);
@@ -47,7 +44,7 @@ export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
       <div class="heading">
         <span class="origin">
           <AgentMark client={row.client} />
-          <Place {...row} branch={USUAL_BRANCHES.includes(row.branch ?? "") ? null : row.branch} />
+          <Place {...row} branch={shortBranch(row)} />
         </span>
         <Link
           class="row-link clip"
@@ -76,6 +73,11 @@ export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
   );
 }
 
+/** The part of a branch's name that tells it from others: "cart" of "feature/cart", and none of "main". */
+function shortBranch({ branch }: Row): string | undefined {
+  return branch === "main" || branch === "master" ? undefined : branch?.split("/").at(-1);
+}
+
 /** How long the status has lasted, in its largest unit. */
 function Wait({ row: { since, watched_since } }: { row: Row }) {
   const start = since ?? watched_since;
@@ -93,6 +95,7 @@ function Actions(props: { row: Row; replying: boolean | undefined; onReply: () =
   const { row } = props;
   const canAct = useCanAct();
   const result = row.status === "done" && !row.snoozed_until;
+  const changes = `${hrefOf(row.id, "changes")}${wide.value ? "&" : "?"}scope=turn`;
   return (
     <div class="row-actions">
       {result && canAct && (row.can.includes("reply") || row.why_not?.reply) && (
@@ -103,7 +106,8 @@ function Actions(props: { row: Row; replying: boolean | undefined; onReply: () =
       {result && Boolean(row.last_turn?.files) && (
         <Link
           class="text-button lead"
-          href={`${hrefOf(row.id, "changes")}${wide.value ? "&" : "?"}scope=turn`}
+          href={changes}
+          onFollow={() => choose(row.id, { href: changes })}
           title="Show the last turn’s changes"
         >
           Changes

@@ -61,10 +61,10 @@ export function hrefOf(id: string, view: View = "conversation"): string {
 }
 
 /** Shows a session, from any page. With `replace`, Back leaves out the one shown before. */
-export function choose(id: string, { replace = false } = {}): void {
+export function choose(id: string, { replace = false, href = hrefOf(id) } = {}): void {
   batch(() => {
     movedOnTo.value = undefined;
-    navigate(hrefOf(id), { replace });
+    navigate(href, { replace });
   });
 }
 

@@ -19,6 +19,9 @@ func TestDevicesAreListedAndRevoked(t *testing.T) {
 	u.run(nil, "devices revoke", 2, "ID is missing")
 	u.run(nil, "devices revoke "+shortID(phone.ID)[1:], 1, "no device has the id")
 	u.run(nil, "devices revoke "+shortID(phone.ID), 0, "Revoked Phone")
+	u.run(nil, "devices rename "+shortID(tablet.ID), 2, "NAME is missing")
+	u.run(nil, "devices rename "+shortID(tablet.ID)+" Kitchen", 0, "Renamed Tablet", "to Kitchen.")
+	u.run(nil, "devices rename "+tablet.ID+" Tablet", 0, "Renamed Kitchen")
 	u.run(nil, "devices revoke "+tablet.ID, 0, "Revoked Tablet")
 	u.run(nil, "devices", 0, "No device is paired")
 }

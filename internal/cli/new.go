@@ -15,6 +15,7 @@ import (
 	"whowaits/internal/control/window"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 const hostedPlace = "hosted"
@@ -86,8 +87,8 @@ func (a *app) completeStart(ctx context.Context, c *client.Client, r *wire.NewSe
 		}
 		r.Prompt = string(text)
 	}
-	if r.Machine == "" {
-		r.Directory, err = filepath.Abs(r.Directory)
+	if r.Machine == "" { // another machine reads a ~ as its own home
+		r.Directory, err = filepath.Abs(sys.ExpandHome(r.Directory, a.settings.Home))
 	}
 	if err != nil || r.Place != "" {
 		return err

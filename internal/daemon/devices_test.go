@@ -39,6 +39,20 @@ func TestOnlyAnAdminManagesDevices(t *testing.T) {
 	equal(t, "a second time", r.do("DELETE", own, "").refusal(), "404 not_found")
 }
 
+func TestADeviceIsRenamed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).start()
+	phone := r.pair("operator")
+	own := "/api/devices/" + r.me(phone).ID
+	equal(t, "an operator", r.do("PATCH", own, `{"name":"Mine"}`, "Authorization", phone).refusal(), "403 admin_only")
+	equal(t, "a blank name", r.do("PATCH", own, `{"name":" \t"}`).refusal(), "400 invalid_name")
+	equal(t, "no such device", r.do("PATCH", "/api/devices/none", `{"name":"Mine"}`).refusal(), "404 not_found")
+	equal(t, "the answer", decode[wire.Device](t, r.do("PATCH", own, `{"name":" Work\nphone "}`)).Name, "Work phone")
+	equal(t, "at once", r.me(phone).Name, "Work phone")
+	r.start()
+	equal(t, "after a restart", r.me(phone).Name, "Work phone")
+}
+
 func TestRevokingEndsStreamsAndLasts(t *testing.T) {
 	t.Parallel()
 	s := newHostRig(t).thread()

@@ -87,6 +87,7 @@ func (a *API) registerRoutes() {
 
 	route(all, "GET /api/me", "getMe", "Tell which device is calling", a.getMe)
 	route(adminTo("list devices"), "GET /api/devices", "listDevices", "List the paired devices (admin only)", a.listDevices)
+	route(adminTo("rename devices"), "PATCH /api/devices/{id}", "renameDevice", "Rename a device (admin only)", a.renameDevice)
 	action(adminTo("revoke devices"), "DELETE /api/devices/{id}", "revokeDevice", "Revoke a device, and end its streams (admin only)", a.revokeDevice)
 	route(adminTo("pair devices"), "POST /api/pairings", "createPairing", "Make a single-use sign-in code (admin only)", a.createPairing)
 

@@ -180,3 +180,7 @@ CREATE TABLE edits (
 );
 CREATE INDEX edits_by_path ON edits (path, session, seq);
 CREATE INDEX sessions_in_worktrees ON sessions (project, worktree) WHERE worktree <> '' AND worktree <> project;
+
+DROP TRIGGER announce ON devices;
+CREATE TRIGGER announce AFTER INSERT OR DELETE OR UPDATE OF role, name ON devices
+    FOR EACH ROW EXECUTE FUNCTION announce_topic('devices');

@@ -30,7 +30,7 @@ func Ending(reply string) string {
 		lead--
 	}
 	if lead < 0 || blocks[last].kind == list && asks(words) {
-		return lastSentences(words)
+		return LastSentences(words, endingLength)
 	}
 	switch before := blocks[lead].text(); {
 	case blocks[last].kind == paragraph:
@@ -46,7 +46,7 @@ func Ending(reply string) string {
 	default:
 		words = strings.TrimSuffix(before, ":") + "…"
 	}
-	return lastSentences(words)
+	return LastSentences(words, endingLength)
 }
 
 // fits reports whether there is room for the last sentence of lead, and rest.
@@ -144,8 +144,10 @@ func (b block) text() string {
 	return text
 }
 
-// lastSentences returns the sentences that fit, up to the last question if there is one.
-func lastSentences(text string) string {
+// LastSentences fits a line into n characters by leaving out its first sentences, and any after its last
+// question. A question that is still too long loses its start, and any other sentence its end.
+func LastSentences(text string, n int) string {
+	n = max(n, 1)
 	all := sentencesOf(text)
 	for i, sentence := range slices.Backward(all) {
 		if isQuestion(sentence) {
@@ -154,17 +156,20 @@ func lastSentences(text string) string {
 		}
 	}
 	words := strings.TrimSpace(all[len(all)-1])
-	if letters := []rune(words); len(letters) > endingLength && isQuestion(words) {
-		end := string(letters[len(letters)-endingLength+1:])
+	if letters := []rune(words); len(letters) > n && isQuestion(words) {
+		end := string(letters[len(letters)-n+1:])
 		return "…" + end[strings.IndexByte(end, ' ')+1:]
 	}
+	if utf8.RuneCountInString(words) > n {
+		return Excerpt(words, n-1)
+	}
 	for _, sentence := range slices.Backward(all[:len(all)-1]) {
-		if utf8.RuneCountInString(sentence+words) > endingLength {
+		if utf8.RuneCountInString(sentence+words) > n {
 			break
 		}
 		words = sentence + words
 	}
-	return Excerpt(words, endingLength)
+	return words
 }
 
 // sentencesOf splits one line into at least one sentence, each with the space that follows it.

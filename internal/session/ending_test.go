@@ -47,10 +47,18 @@ func TestATurnKeepsTheEndOfAReplyAndTheStartOfAnError(t *testing.T) {
 	}
 }
 
+func TestANarrowLineKeepsTheQuestion(t *testing.T) {
+	for n, want := range map[int]string{40: "It is done. Shall I update the FAQ?", 30: "Shall I update the FAQ?", 12: "…the FAQ?", 0: "…"} {
+		if got := LastSentences("It is done. Shall I update the FAQ?", n); got != want {
+			t.Errorf("in %d: got %q, want %q", n, got, want)
+		}
+	}
+}
+
 func FuzzEnding(f *testing.F) {
 	f.Add("Run:\n```\na\n\n```\n- b?\n  c\n| d |\n# e\n> f.) G\xff。")
 	f.Fuzz(func(t *testing.T, reply string) {
-		if got := Ending(reply); utf8.RuneCountInString(got) > endingLength+1 || strings.Contains(got, "\n") {
+		if got := Ending(reply); utf8.RuneCountInString(got) > endingLength || strings.Contains(got, "\n") {
 			t.Errorf("not one short line: %q", got)
 		}
 	})

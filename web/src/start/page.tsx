@@ -1,6 +1,7 @@
 import "./start.css";
 import { useCallback } from "preact/hooks";
 import { machines, machineWith, manyMachines } from "../live/fleet";
+import { live } from "../live/view";
 import { useDevice } from "../shell/device";
 import { useViewName } from "../shell/tab";
 import { plain } from "../text/plain";
@@ -70,7 +71,12 @@ function OnMachine({ machine, admin }: { machine: string; admin: boolean }) {
           <StartForm choices={value} machine={machine} />
           <Windows windows={value.windows} />
           <Worktrees folders={value.folders} machine={machine} onChange={refresh} />
-          <Workspaces folders={value.folders} editable={admin && !machine} onChange={refresh} />
+          {/* Only the live view tells which sessions a change would close. */}
+          <Workspaces
+            folders={value.folders}
+            editable={admin && !machine && live.value !== null}
+            onChange={refresh}
+          />
         </>
       )}
     </>

@@ -1,6 +1,6 @@
 import { clientLabel, clients } from "../text/names";
 
-const NEUTRAL = "M3 3h10v10H3zM5 5v6h6V5z";
+const NEUTRAL = "M4.5 4.5h7v7h-7z";
 
 /** Finds the agent behind a client's name, which may be the one that it gives an MCP server. */
 const agentOf = (client: string) =>

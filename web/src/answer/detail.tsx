@@ -72,12 +72,14 @@ function Verbatim({ ask, reading }: { ask: Ask; reading: Reading }) {
   const lines = useMemo(() => {
     // A dialog that was read off a screen has no action, and may show a diff.
     if (action && action.kind !== "edit") return <Revealed text={text} />;
-    return diffLines(text, action?.paths).map((line) => (
+    const all = diffLines(text, action?.paths);
+    const named = all[0]?.kind === "heading" && summary.endsWith(` ${all[0].text.trim()}`);
+    return all.slice(named ? 1 : 0).map((line) => (
       <span class={line.kind}>
         <Revealed text={line.text} />
       </span>
     ));
-  }, [text, action?.kind]);
+  }, [text, summary, action?.kind]);
   return (
     <>
       {summary && (

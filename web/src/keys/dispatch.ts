@@ -10,6 +10,9 @@ export const overlay = signal<"palette" | "sheet" | null>(null);
 /** What the palette's field holds. It takes what is typed while the palette's code is loading. */
 export const paletteQuery = signal("");
 
+/** What was on offer when the palette was opened. An ask that comes behind it has not been seen. */
+export let offeredBefore: Offer[] = [];
+
 const TOO_SOON = {
   title: "Nothing was sent.",
   text: "That key came right after another, or as the page changed. Look again, and press it once more.",
@@ -56,6 +59,7 @@ function togglePalette(event: KeyboardEvent): void {
   event.preventDefault();
   if (event.repeat || (!overlay.value && document.querySelector("dialog[open]"))) return;
   paletteQuery.value = "";
+  offeredBefore = offers.value;
   overlay.value = overlay.value === "palette" ? null : "palette";
 }
 

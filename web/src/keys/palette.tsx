@@ -5,7 +5,7 @@ import { byLongestWait, liveRows } from "../live/view";
 import { useCanAct } from "../ui/can-act";
 import { Failure } from "../ui/states";
 import { offers } from "./commands";
-import { paletteQuery } from "./dispatch";
+import { offeredBefore, paletteQuery } from "./dispatch";
 import { isComposing } from "./event";
 import { commandItem, type Item, liveItem, pageItems, pastItem, searchItem } from "./items";
 import { matching } from "./match";
@@ -106,16 +106,20 @@ export function Palette({ close }: { close: () => void }) {
 /** Gives the matches that need no request: running sessions, commands and pages. */
 function useNearItems(query: string): Item[] {
   const canAct = useCanAct();
-  // An ask that comes while the palette covers it has not been seen.
-  const [before] = useState(offers.peek());
-  const commands = offers.value
-    .filter((offer) => offer.command.target === undefined || before.includes(offer))
-    .map(commandItem);
+  const acts = offers.value.filter(
+    (offer) => offer.command.target && offeredBefore.includes(offer),
+  );
+  const others = offers.value.filter((offer) => !offer.command.target);
+  const commands = [...acts, ...others].map(commandItem);
+  const pages = pageItems(canAct);
   const sessions = [...liveRows.value]
     .sort((a, b) => urgency(b) - urgency(a) || byLongestWait(a, b))
     .slice(0, query ? undefined : FIRST_LIVE)
     .map(liveItem);
-  return matching([...sessions, ...pageItems(canAct), ...commands], query);
+  // Of equal matches the harmless one leads: "a" and Enter is Activity, not Allow.
+  return query
+    ? matching([...sessions, ...pages, ...commands], query)
+    : [...sessions, ...commands, ...pages];
 }
 
 function usePastSessions(q: string): { sessions: Session[]; loading?: boolean; error?: unknown } {

@@ -1,1 +1,0 @@
-export { chooseNextWaiting as moveOn } from "../now/selection";

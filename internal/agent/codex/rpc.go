@@ -48,7 +48,8 @@ type notice struct {
 // never answers the daemon's requests by itself: they go to every subscriber, and
 // even an error from us would settle them.
 type conn struct {
-	ws *websocket.Conn
+	ws        *websocket.Conn
+	userAgent string // the daemon's, which has its version
 	// notices gives notifications and requests in order. If they are not taken, the
 	// connection ends rather than lose one.
 	notices chan notice
@@ -80,10 +81,11 @@ func connect(ctx context.Context, socket string, capabilities object) (*conn, er
 		c.err = c.read()
 		close(c.ended)
 	}()
-	_, err = c.call(ctx, "initialize", object{
+	greeting, err := c.call(ctx, "initialize", object{
 		"clientInfo": object{"name": clientName, "title": "whowaits", "version": "1"}, "capabilities": capabilities,
 	})
 	if err == nil {
+		c.userAgent = greeting.Get("userAgent").Str
 		err = c.send(ctx, object{"method": "initialized"})
 	}
 	if err != nil {

@@ -64,6 +64,9 @@ type thread struct {
 	directory, title string
 	nickname         string // a subagent's
 
+	terminal terminal // that loaded it; zero if that is unknown
+	sought   bool     // the daemon has been asked for its terminal
+
 	subscribed bool       // by us, for its present wait
 	refused    bool       // the daemon would not let us subscribe
 	requests   []*request // that are open
@@ -151,7 +154,7 @@ func (ts threads) observe(at session.Time) []session.Observation {
 		}
 		t.show(doing, at)
 		says := t.observation(session.Excerpt(id, session.TitleLength))
-		says.Background = delegated[t] >= working
+		says.Background, says.Terminal = delegated[t] >= working, ts.pane(t)
 		if t.shown.waits() {
 			says.Asks = ts.asks(t)
 		}

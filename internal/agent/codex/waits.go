@@ -12,9 +12,10 @@ import (
 )
 
 // attend subscribes to the threads that wait, which makes the daemon repeat their
-// open requests, and lets go of those that wait no more.
+// open requests, and lets go of those that wait no more. It also looks for the terminals of new ones.
 func (w *watch) attend(ctx context.Context) error {
 	for id, t := range w.threads {
+		w.findTerminal(ctx, id, t)
 		var err error
 		switch wanted := t.doing.waits() && t.described && !t.hidden; {
 		case wanted && !t.subscribed && !t.refused:

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -45,7 +46,7 @@ func (d *Driver) open(ctx context.Context, sessionID string) (*pane, error) {
 	}
 	p := &pane{own: d.hub.Own(), panes: panes, row: row, terminal: row.Terminal}
 	p.keyboard = d.agents.Find(func(a agent.Agent) bool { return a.Name == row.Client }).Keyboard
-	p.process, _ = proc.Identify(row.PID) // look finds out if it is gone
+	p.process, _ = proc.Identify(cmp.Or(row.Terminal.PID, row.PID)) // look finds out if it is gone
 	p.unlock, err = d.locks.lock(ctx, row.Terminal)
 	return p, err
 }

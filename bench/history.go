@@ -63,6 +63,9 @@ func (b *bench) history(ctx context.Context, corpus string, sessions int) error 
 	if err := b.live(ctx, d, agents); err != nil {
 		return fmt.Errorf("live sessions: %w", err)
 	}
+	if err := b.status(ctx); err != nil {
+		return fmt.Errorf("status: %w", err)
+	}
 	if err := b.hook(ctx, d); err != nil {
 		return fmt.Errorf("hook: %w", err)
 	}

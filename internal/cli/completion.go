@@ -54,6 +54,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 		"show": inOrder(sessions), "changes": inOrder(sessions), "export": inOrder(sessions), "resume": inOrder(sessions), "reply": inOrder(sessions),
 		"stop": inOrder(sessions), "queue": inOrder(sessions), "send": inOrder(sessions), "remove": inOrder(sessions),
 		"answer": inOrder(sessions, among("allow", "deny")), "revoke": inOrder(a.fromDaemon(deviceIDs)),
+		"wait": inOrder(sessions), "seen": a.fromDaemon(finishedIDs),
 		"reindex": inOrder(sessions), "setup": agents, "hook": inOrder(agents), "search": cobra.NoFileCompletions, "help": commandNames,
 		"completion": inOrder(among("bash", "zsh", "fish", "powershell")), "backup": inOrder(folders), "restore": inOrder(folders),
 	}
@@ -69,7 +70,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 		}
 		register := func(f *pflag.Flag) {
 			complete := flags[f.Name]
-			if complete == nil {
+			if complete == nil || cmd.Name() == "status" { // whose --format is free text
 				complete = completionOf(f)
 			}
 			_ = cmd.RegisterFlagCompletionFunc(f.Name, complete) // it fails for a flag that commands share, and that has it already
@@ -157,6 +158,16 @@ func sessionIDs(ctx context.Context, c *client.Client, typed string) (all []cand
 	page, _ := c.Sessions(ctx, url.Values{"id": {typed}, "limit": {"50"}}) // after a failure there is nothing to offer
 	for _, s := range slices.Concat(page.Running, page.Sessions) {
 		all = append(all, candidate{s.ID, client.JoinKnown(": ", clientLabel(client.OrEmpty(s.Client)), s.Title)})
+	}
+	return all
+}
+
+func finishedIDs(ctx context.Context, c *client.Client, _ string) (all []candidate) {
+	view, _ := c.Live(ctx) // after a failure there is nothing to offer
+	for _, row := range view.Sessions {
+		if row.Status == "done" {
+			all = append(all, candidate{row.ID, client.JoinKnown(": ", clientLabel(row.Client), row.Title)})
+		}
 	}
 	return all
 }

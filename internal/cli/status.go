@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"whowaits/internal/server/wire"
+	"whowaits/internal/sys"
+	"whowaits/internal/sys/datadir"
+)
+
+const statusFormat = "{blocked} blocked, {done} finished, {working} working"
+
+// placeholders are what a format may name. All but the last are counts.
+var placeholders = []string{"blocked", "done", "working", "idle", "unknown", "snoozed", "total", "longest"}
+
+// braces matches a placeholder, or a brace that is doubled to stand for itself.
+var braces = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}?`)
+
+func (a *app) statusCommand() *cobra.Command {
+	var format string
+	var timeout time.Duration
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Print one line of counts, for a status line or a prompt",
+		Long: "Print one line of counts, for a status line or a prompt. With no daemon it prints nothing.\n\n" +
+			"  {blocked} {done} {working} {idle} {unknown}   sessions with that status that are not snoozed\n" +
+			"  {snoozed} {total}                             those that are, and all together\n" +
+			"  {longest}                                     the longest wait, such as 52m; empty if none is blocked\n" +
+			"  {{ }}                                         a brace",
+		Example:           "  whowaits status\n  whowaits status --format '{blocked}/{working}'",
+		Args:              takes(),
+		PersistentPreRunE: withoutSettings,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := fillFormat(format, wire.LiveView{}); err != nil {
+				return usageError{cmd, err}
+			}
+			if timeout <= 0 {
+				return usageError{cmd, errors.New("--timeout must be more than 0")}
+			}
+			view, err := a.liveWithin(cmd.Context(), timeout)
+			if _, refused := errors.AsType[*wire.Error](err); refused {
+				return err
+			} else if errors.Is(err, datadir.ErrNoDaemon) {
+				return nil
+			} else if err != nil {
+				return exitCodeError(1) // a message would be in every prompt
+			}
+			line, err := fillFormat(format, view)
+			printf(a.Stdout, "%s\n", line)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", statusFormat, "the `TEXT` to print, with placeholders")
+	cmd.Flags().DurationVar(&timeout, "timeout", 500*time.Millisecond, "print nothing and exit 1 if the daemon takes longer than this `DURATION`")
+	return cmd
+}
+
+// liveWithin reads the live view, and gives up at the timeout even if a disk hangs.
+func (a *app) liveWithin(ctx context.Context, timeout time.Duration) (wire.LiveView, error) {
+	type answer struct {
+		view wire.LiveView
+		err  error
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	got := sys.Guarded(ctx, answer{err: context.DeadlineExceeded}, func() answer {
+		if _, err := a.settings.Resolve(a.Getenv); err != nil {
+			return answer{err: err}
+		}
+		c, err := a.connect()
+		if err != nil {
+			return answer{err: err}
+		}
+		view, err := c.Live(ctx)
+		return answer{view, err}
+	})
+	return got.view, got.err
+}
+
+func fillFormat(format string, view wire.LiveView) (line string, err error) {
+	counts := map[string]int{"total": len(view.Sessions)}
+	for _, row := range view.Sessions {
+		if row.SnoozedUntil != 0 {
+			counts["snoozed"]++
+		} else {
+			counts[row.Status]++
+		}
+	}
+	line = braces.ReplaceAllStringFunc(format, func(found string) string {
+		name, closed := strings.CutSuffix(found[1:], "}")
+		switch {
+		case found == "{{" || found == "}}":
+			return found[1:]
+		case !closed || !slices.Contains(placeholders, name):
+			err = fmt.Errorf("unknown placeholder %q; there are {%s}, and {{ and }} for braces", found, strings.Join(placeholders, "}, {"))
+			return ""
+		case name == "longest":
+			return longestWait(view)
+		default:
+			return strconv.Itoa(counts[name])
+		}
+	})
+	return line, err
+}
+
+// longestWait returns it in its largest unit, or "" if no wait has a known length.
+func longestWait(view wire.LiveView) string {
+	for _, row := range view.Sessions {
+		if since := max(row.Since, row.WatchedSince); row.Status == "blocked" && row.SnoozedUntil == 0 && since != 0 {
+			largest, _, _ := strings.Cut(duration(moment(view.Now).Sub(moment(since))), " ")
+			return largest
+		}
+	}
+	return ""
+}

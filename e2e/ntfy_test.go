@@ -100,7 +100,7 @@ func TestNtfyShowsAWaitAndClearsIt(t *testing.T) {
 	shown := awaitNtfy(t, topic, token, 1)[0]
 	equal(t, "the message", ntfyEvent{
 		Event: "message", Title: "Needs you: claude in " + folder, Message: "It asks for permission",
-		Click: "https://box.example/sessions/s", Priority: 4, Sequence: shown.Sequence,
+		Click: "https://box.example/sessions/s#ask", Priority: 4, Sequence: shown.Sequence,
 	}, shown)
 	claudeSays("busy")
 	equal(t, "the clearing", ntfyEvent{Event: "message_clear", Sequence: shown.Sequence}, awaitNtfy(t, topic, token, 2)[1])

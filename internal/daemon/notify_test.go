@@ -75,7 +75,7 @@ func TestAWaitIsPushedOnceAndClearedAfterARestart(t *testing.T) {
 	ask, header := r.nextPush()
 	equal(t, "push", ask, wire.PushPayload{
 		Kind: "ask", Title: "Needs you: claude in shop (main) · migrate", Body: "Bash: migrate --password [redacted]",
-		Tag: header.Get("Topic"), Path: "/sessions/s", URL: "https://box.example/sessions/s", Sessions: []string{"s"},
+		Tag: header.Get("Topic"), Path: "/sessions/s#ask=call", URL: "https://box.example/sessions/s#ask=call", Sessions: []string{"s"},
 	})
 	equal(t, "urgency", header.Get("Urgency"), "high")
 	r.awaitLog(1)

@@ -4,16 +4,16 @@ import { mergeWithLinked } from "../hosted/merge";
 import type { HostedSession } from "../hosted/session";
 import { address, param, setParams } from "../shell/router";
 import { SearchPattern } from "../text/marks";
-import { clientLabel } from "../text/names";
 import { Button } from "../ui/controls";
 import { LoadMore } from "../ui/load-more";
 import { Empty, Failure } from "../ui/states";
 import type { Conversation, Loaded } from "./conversation";
 import { Hits } from "./hits";
 import { linkedMessage, linkMessage } from "./link";
+import { toGroups } from "./runs";
 import { Scroller } from "./scroller";
-import { StepView } from "./step";
-import { linkId, type Shown, toSteps } from "./steps";
+import { StepList } from "./step-list";
+import { linkId, toSteps } from "./steps";
 import { Toolbar } from "./toolbar";
 import { useReveal, useScroll } from "./use-scroll";
 
@@ -36,9 +36,8 @@ export function Chat({ conversation, loaded, hosted, children, ...search }: Prop
     () => (later ? loaded.messages : mergeWithLinked(linked, loaded.messages, turns)),
     [loaded.messages, later, turns, linked],
   );
-  const steps = useMemo(() => toSteps(messages), [messages]);
-  const isLinked = (message: Shown) => linked !== undefined && linkId(message) === linked;
-  const present = messages.some(isLinked);
+  const groups = useMemo(() => toGroups(toSteps(messages)), [messages]);
+  const present = linked !== undefined && messages.some((message) => linkId(message) === linked);
 
   const query = param("q");
   const hits = useMemo(
@@ -55,11 +54,18 @@ export function Chat({ conversation, loaded, hosted, children, ...search }: Prop
     linkMessage(undefined);
     conversation.go(to);
   };
-  const loadMore = (side: "earlier" | "later") => (
-    <LoadMore load={() => conversation.go(side)} loaded={loaded.messages} ahead={1200}>
-      Load {side} messages
-    </LoadMore>
-  );
+  // Folded, all that can be held may be so short that both ends are near, and each would push the other out.
+  const cramped = loaded.messages.length > 400 && groups.length < 150;
+  const loadMore = (side: "earlier" | "later") =>
+    cramped ? (
+      <Button class="more" onClick={() => conversation.go(side)}>
+        Load {side} messages
+      </Button>
+    ) : (
+      <LoadMore load={() => conversation.go(side)} loaded={loaded.messages} ahead={1200}>
+        Load {side} messages
+      </LoadMore>
+    );
 
   return (
     <>
@@ -75,22 +81,11 @@ export function Chat({ conversation, loaded, hosted, children, ...search }: Prop
         )}
         {session.has_inherited && !earlier && <Inherited />}
         {earlier && loadMore("earlier")}
-        {steps.length === 0 ? (
+        {groups.length === 0 ? (
           <Empty title="Nothing has been said yet" />
         ) : (
           <SearchPattern.Provider value={found?.pattern}>
-            <ol class="steps" aria-label="Conversation">
-              {steps.map((step) => (
-                <StepView
-                  key={step.message.id}
-                  step={step}
-                  agent={clientLabel(session.client)}
-                  subagents={subagents}
-                  linked={isLinked(step.message) || step.results.some(isLinked)}
-                  partial={later}
-                />
-              ))}
-            </ol>
+            <StepList {...{ groups, session, subagents, linked }} partial={later} />
           </SearchPattern.Provider>
         )}
         {later && loadMore("later")}

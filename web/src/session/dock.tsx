@@ -47,7 +47,7 @@ export function Dock({ session, row, hosted, toContinue, alone }: Props) {
           <Continue session={session} atOnce={toContinue} />
         )}
       </div>
-      {canAct && row?.connected && <Composer row={row} autofocus={autofocus} />}
+      {canAct && row?.connected && <Composer row={row} autofocus={autofocus} keyed />}
       {canAct && row?.connected && row.source === "host" && <Settings row={row} />}
     </div>
   );

@@ -62,5 +62,3 @@ export function useReveal(id: number | undefined, visit: unknown[]): void {
     return () => cancelAnimationFrame(frame);
   }, [id, ...visit]);
 }
-
-export function useStayAtEnd(_newest: unknown): void {}

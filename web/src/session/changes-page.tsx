@@ -1,3 +1,0 @@
-import { SessionPage } from "./page";
-
-export const ChangesPage = ({ id }: { id: string }) => <SessionPage id={id} view="changes" />;

@@ -54,6 +54,32 @@ func TestTheDigest(t *testing.T) {
 	equal(t, "later", []int{len(later.Waiting), len(later.Finished), len(later.Failed), int(later.Waited.Seconds)}, []int{1, 0, 0, 0})
 }
 
+func TestADigestWithAnEndDoesNotGrow(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).start()
+	say := func(id, word, status string) {
+		r.claudeSays(id, word, time.Now())
+		r.await(id, status)
+	}
+	say("waits", "busy", "working")
+	say("ends", "busy", "working")
+	say("asks", "busy", "working")
+	say("waits", "waiting", "blocked")
+	until := fmt.Sprintf("until=%.3f", r.api().Digest().Now)
+	want := r.api().Digest(until).Waited
+	equal(t, "waits", want.Waits, 1)
+
+	say("waits", "busy", "working")
+	say("ends", "waiting", "blocked")
+	say("ends", "busy", "working")
+	say("ends", "idle", "done")
+	say("asks", "waiting", "blocked")
+	d := r.api().Digest(until)
+	equal(t, "who waits, and who finished", []int{len(d.Waiting), len(d.Finished)}, []int{0, 0})
+	equal(t, "waited", d.Waited, want)
+	r.expect("/api/digest?since=2&until=1", 400, `{"error":"until must be a time in epoch seconds, and not before since","code":"invalid_until"}`)
+}
+
 func TestWhatEndsWhileTheDaemonIsDown(t *testing.T) {
 	t.Parallel()
 	r := newRig(t).start()

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -18,7 +19,7 @@ func (r *rig) digest() (d struct {
 }) {
 	r.t.Helper()
 	r.must(r.hub.Flush(r.t.Context()))
-	stored, err := r.store.Digest(r.t.Context(), 1, 100)
+	stored, err := r.store.Digest(r.t.Context(), 1, math.MaxInt64, 100)
 	r.must(err)
 	for _, e := range stored.Endings {
 		d.Outcomes = append(d.Outcomes, e.Outcome)

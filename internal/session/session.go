@@ -18,8 +18,10 @@ type Session struct {
 	// Name was given outside the transcript, and outranks Details.Title.
 	Name string `json:"Name"`
 	// Nested says that it is not listed at the top: it is a helper, or a subagent of a session
-	// that is listed, deleted or hidden. The store keeps it up to date.
+	// that is listed, deleted or hidden. A pin, a group or the archive brings it to the top, unless its
+	// parent is kept out. Orphan says that its parent was never read. The store keeps both up to date.
 	Nested bool `json:"Nested,omitempty"`
+	Orphan bool `json:"Orphan,omitempty"`
 	// ForkedFrom is the session whose history this one continues.
 	ForkedFrom string `json:"ForkedFrom"`
 	// Messages counts the stored messages, hidden ones included. The first

@@ -21,42 +21,46 @@ type Digest struct {
 	AtLeast bool
 }
 
-// Digest sums up the time since a moment, with at most limit endings.
-func (s *Store) Digest(ctx context.Context, since session.Time, limit int) (Digest, error) {
+// Digest sums up the time between two moments, with at most limit endings.
+func (s *Store) Digest(ctx context.Context, since, until session.Time, limit int) (Digest, error) {
 	return get(ctx, s, "sum up the timeline", func(t *tx) (d Digest, err error) {
-		t.sumWaits(&d, since)
-		d.Endings, err = t.endings(since, limit)
+		t.sumWaits(&d, since, until)
+		d.Endings, err = t.endings(since, until, limit)
 		return d, err
 	})
 }
 
-func (t *tx) sumWaits(d *Digest, since session.Time) {
+func (t *tx) sumWaits(d *Digest, since, until session.Time) {
+	// The length of the part of a span from began to ended that lies within the stretch.
+	const within = `COALESCE(SUM(CASE WHEN ended > ? THEN ? ELSE ended END - CASE WHEN began < ? THEN ? ELSE began END), 0)`
+	args := []any{until, until, since, since, since, until}
 	t.scan(`
-		SELECT COALESCE(SUM(CASE WHEN prev_ms > ts - ? THEN ts - ? ELSE prev_ms END), 0), COUNT(*), COUNT(*) - COUNT(prev_ms)
-		FROM timeline WHERE ts >= ? AND from_status = 'blocked'`, []any{since, since, since}, &d.WaitedMS, &d.Waits, &d.Unknown)
+		SELECT `+within+`, COUNT(*), COUNT(*) - COUNT(began)
+		FROM (SELECT ts - prev_ms AS began, ts AS ended FROM timeline WHERE ts >= ? AND from_status = 'blocked') waits
+		WHERE began IS NULL OR began <= ?`, args, &d.WaitedMS, &d.Waits, &d.Unknown)
 	var ms int64
 	var partial, cut int
 	t.scan(`
-		SELECT COALESCE(SUM(p.ended - CASE WHEN p.began < ? THEN ? ELSE p.began END), 0), COUNT(*), COALESCE(SUM(p.cut), 0)
-		FROM partial_spans p JOIN sessions s ON s.id = p.session_id WHERE p.ended >= ? AND p.status = 'blocked'`,
-		[]any{since, since, since}, &ms, &partial, &cut)
+		SELECT `+within+`, COUNT(*), COALESCE(SUM(p.cut), 0)
+		FROM partial_spans p JOIN sessions s ON s.id = p.session_id WHERE p.ended >= ? AND p.began <= ? AND p.status = 'blocked'`,
+		args, &ms, &partial, &cut)
 	// Those that were not cut have an entry, which gives no length.
 	d.WaitedMS, d.Waits, d.Unknown = d.WaitedMS+ms, d.Waits+cut, max(d.Unknown-(partial-cut), 0)
 	// Agents sleep with their machine, and a wait that spans a sleep is known whole.
-	d.AtLeast = partial > 0 || t.exists(`SELECT 1 FROM gaps WHERE ended > ? AND cause <> ? LIMIT 1`, since, session.GapAsleep)
+	d.AtLeast = partial > 0 || t.exists(`SELECT 1 FROM gaps WHERE ended > ? AND began <= ? AND cause <> ? LIMIT 1`, since, until, session.GapAsleep)
 }
 
-func (t *tx) endings(since session.Time, limit int) ([]session.Transition, error) {
+func (t *tx) endings(since, until session.Time, limit int) ([]session.Transition, error) {
 	// A loss in mid-turn that an earlier whowaits stored has no outcome.
 	all, err := t.entries(conditions{}.and(`e.id IN (
 		SELECT MAX(id) FROM timeline
-		WHERE ts >= ? AND (to_status = 'done' OR outcome = ?
+		WHERE ts >= ? AND ts <= ? AND (to_status = 'done' OR outcome = ?
 			OR to_status = 'gone' AND outcome = '' AND from_status IN ('working', 'blocked') AND prev_reason <> 'dialog')
-		GROUP BY session_id)`, since, session.Vanished), limit)
+		GROUP BY session_id)`, since, until, session.Vanished), limit)
 	if err != nil {
 		return nil, err
 	}
-	found, err := t.partialSpans(conditions{}.and(`p.result_at >= ? AND p.outcome <> ''`, since), limit)
+	found, err := t.partialSpans(conditions{}.and(`p.result_at >= ? AND p.ended <= ? AND p.outcome <> ''`, since, until), limit)
 	if err != nil {
 		return nil, err
 	}

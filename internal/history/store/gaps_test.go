@@ -30,7 +30,7 @@ func (r *rig) expectTheGap() {
 	u, err := r.Unwatched(ctx, session.TimelineFilter{SessionID: "s", Machine: r.machine.Name, Limit: 10})
 	must(r.t, err)
 	equal(r.t, "gaps", u.Gaps, []session.Gap{{Machine: r.machine, Began: noon, Ended: noon + 60_000, Cause: session.GapCrashed}})
-	d, err := r.Digest(ctx, noon-4000, 10)
+	d, err := r.Digest(ctx, noon-4000, noon+60_000, 10)
 	must(r.t, err)
 	equal(r.t, "digest", []any{len(d.Endings), d.Endings[0].Outcome, *d.Endings[0].PrevMS, d.WaitedMS, d.Waits, d.AtLeast},
 		[]any{1, session.FoundGone, int64(44_000), int64(4000), 1, true})

@@ -9,13 +9,21 @@ import (
 // subagentOf selects the listed subagents of one session. It is spelled as their indexes have it.
 const subagentOf = `listed = 1 AND parent_id <> '' AND parent_id = ?`
 
-// isNested reports whether s stays out of the top level. A subagent whose parent we have never
-// listed could not be found otherwise. One whose parent any machine keeps out must not stand in for it.
-func (t *tx) isNested(s *session.Session) bool {
-	if s.Helper || s.ParentID == "" || s.ParentID == s.ID {
-		return s.Helper
+// nestingOf returns the Nested and Orphan of s. A subagent whose parent we have never listed could
+// not be found but at the top level, and one that the user has filed is looked for there. One whose
+// parent any machine keeps out must not stand in for it.
+func (t *tx) nestingOf(s *session.Session) (nested, orphan bool) {
+	filed := s.PinnedAt != 0 || s.Archived || s.GroupID != ""
+	switch {
+	case s.ParentID == "" || s.ParentID == s.ID:
+		return s.Helper && !filed, false
+	case t.exists(`SELECT 1 FROM sessions WHERE id = ? AND listed = 1`, s.ParentID):
+		return !filed, false
+	case t.exists(`SELECT 1 FROM tombstones WHERE id = ?`, s.ParentID):
+		return true, false
+	default:
+		return s.Helper && !filed, true
 	}
-	return t.exists(`SELECT 1 FROM sessions WHERE id = ? AND listed = 1 UNION ALL SELECT 1 FROM tombstones WHERE id = ?`, s.ParentID, s.ParentID)
 }
 
 // placeSubagents moves the subagents of some sessions to the top level, or out of it.
@@ -25,7 +33,7 @@ func (t *tx) placeSubagents(parents []string) {
 		subagents, err := t.rows(`WHERE listed = 1 AND parent_id <> '' AND parent_id IN `+list, ids...)
 		t.fail(err)
 		for _, r := range subagents {
-			if r.Nested != t.isNested(&r.Session) {
+			if nested, orphan := t.nestingOf(&r.Session); nested != r.Nested || orphan != r.Orphan {
 				t.save(r)
 			}
 		}

@@ -70,18 +70,46 @@ func TestTheTopLevelDoesNotDependOnTheOrderOfReading(t *testing.T) {
 func TestAnOrphanGoesUnderItsParentWithItsLabels(t *testing.T) {
 	r := newRig(t)
 	r.ingest(part("child", session.Details{ParentID: "parent"}))
-	_, err := r.Label(t.Context(), "child", func(l *session.Labels) { l.PinnedAt = 1 })
+	_, err := r.Label(t.Context(), "child", func(l *session.Labels) { l.UserName = "Mine" })
 	must(t, err)
-	equal(t, "before", [][]string{r.top(), r.listed(ListFilter{Pinned: true})}, [][]string{{"child"}, {"child"}})
+	mine := ListFilter{Query: "Mine"}
+	equal(t, "before", [][]string{r.top(), r.listed(mine)}, [][]string{{"child"}, {"child"}})
 
 	changes, err := r.Ingest(t.Context(), []Update{part("parent", session.Details{})})
 	must(t, err)
 	equal(t, "readers are told", []any{changes[1].ID, changes[1].Catalog, changes[1].IsEdit()}, []any{"child", true, true})
-	equal(t, "after", [][]string{r.top(), r.listed(ListFilter{Pinned: true}), r.listed(ListFilter{Parent: "parent", Pinned: true})},
+	equal(t, "after", [][]string{r.top(), r.listed(mine), r.listed(ListFilter{Parent: "parent", Query: "Mine"})},
 		[][]string{{"parent"}, nil, {"child"}})
 
 	r.ingest(Update{SessionID: "parent", Mode: Replace, Corrects: true})
-	equal(t, "once the parent is found empty", [][]string{r.top(), r.listed(ListFilter{Pinned: true})}, [][]string{{"child"}, {"child"}})
+	equal(t, "once the parent is found empty", [][]string{r.top(), r.listed(mine)}, [][]string{{"child"}, {"child"}})
+}
+
+func TestAFiledSubagentIsOnTheListOfItsLabel(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	_, err := r.SaveGroup(ctx, shop, func([]session.Group) (session.Group, error) { return session.Group{ID: "g"}, nil })
+	must(t, err)
+	label := func(id string, labels session.Labels) {
+		_, err := r.Label(ctx, id, func(l *session.Labels) { *l = labels })
+		must(t, err)
+	}
+	filed := map[string]session.Labels{"pinned": {PinnedAt: 1}, "archived": {Archived: true}, "helper": {GroupID: "g"}}
+	for id, labels := range filed {
+		r.ingest(part(id, session.Details{ParentID: "parent", Helper: id == "helper"}))
+		label(id, labels)
+	}
+	equal(t, "an orphan", r.session("pinned").Orphan, true)
+	r.ingest(part("parent", session.Details{}))
+	equal(t, "an orphan still", r.session("pinned").Orphan, false)
+	lists := func() [][]string {
+		return [][]string{r.top(), r.listed(ListFilter{Pinned: true}), r.listed(ListFilter{Archived: true}), r.listed(ListFilter{Group: "g"})}
+	}
+	equal(t, "filed", lists(), [][]string{{"helper", "parent", "pinned"}, {"pinned"}, {"archived"}, {"helper"}})
+	equal(t, "under the parent", r.listed(ListFilter{Parent: "parent"}), []string{"helper", "pinned"})
+	for id := range filed {
+		label(id, session.Labels{})
+	}
+	equal(t, "unfiled", lists(), [][]string{{"parent"}, nil, nil, nil})
 }
 
 func TestTheSubagentOfASessionThatIsKeptOutDoesNotSurface(t *testing.T) {
@@ -148,12 +176,14 @@ func TestTheOrphansOfFormatOneAreListed(t *testing.T) {
 	for _, column := range regexp.MustCompile(`(?m)^ +(\w+) +(\w+)`).FindAllStringSubmatch(table, -1) {
 		columns, blanks = columns+", "+column[1], blanks+", "+map[string]string{"TEXT": "''", "INTEGER": "0"}[column[2]]
 	}
-	for id, parent := range map[string]string{"parent": "", "child": "parent", "orphan": "unread", "pinned": "unread", "left": "deleted"} {
+	for id, parent := range map[string]string{"parent": "", "child": "parent", "orphan": "unread", "pinned": "unread", "archived": "parent", "left": "deleted"} {
 		exec(fmt.Sprintf(`INSERT INTO sessions (id%s) VALUES ('%s'%s)`, columns, id, blanks))
 		exec(fmt.Sprintf(`UPDATE sessions SET parent_id = '%s' WHERE id = '%s'`, parent, id))
 	}
 	exec(`UPDATE sessions SET machine = 'm', listed = 1, last_seen = 1, client = 'claude', directory = '/src/shop', turn = '{}'`)
 	exec(`UPDATE sessions SET pinned = 1, pinned_at = 1, workspace = 'Acme/w1' WHERE id IN ('parent', 'pinned')`)
+	exec(`UPDATE sessions SET archived = 1 WHERE id IN ('archived', 'left')`)
+	exec(`UPDATE sessions SET title = 'Café', haystack = 'café' WHERE id = 'orphan'`)
 	exec(`INSERT INTO tombstones VALUES ('deleted', '', 'deleted', '', '', 0, 0, '')`)
 	exec(`INSERT INTO client_totals VALUES ('m', 'claude', 1, 0, 0, 0, 0, 0, 0, 0, 1)`)
 	exec(`INSERT INTO filing_totals VALUES (0, 1, '', 'claude', 'm', 1)`)
@@ -161,8 +191,13 @@ func TestTheOrphansOfFormatOneAreListed(t *testing.T) {
 	r := newRigAt(t, location, session.Machine{ID: "m"})
 	equal(t, "upgraded", [][]string{r.top(), r.listed(ListFilter{Pinned: true}), r.listed(ListFilter{Query: "acme/w1"})},
 		[][]string{{"orphan", "parent", "pinned"}, {"parent", "pinned"}, {"parent", "pinned"}})
+	equal(t, "a filed subagent", r.listed(ListFilter{Archived: true}), []string{"archived"})
+	equal(t, "orphans", []bool{r.session("orphan").Orphan, r.session("archived").Orphan}, []bool{true, false})
+	for query, want := range map[string][]string{"cafe": {"orphan"}, "Claude Code": r.top(), "shop/": r.top()} {
+		equal(t, query, r.listed(ListFilter{Query: query}), want)
+	}
 	r.ingest(part("unread", session.Details{}))
-	equal(t, "with their parent", [][]string{r.top(), r.listed(ListFilter{Pinned: true})}, [][]string{{"parent", "unread"}, {"parent"}})
+	equal(t, "with their parent", [][]string{r.top(), r.listed(ListFilter{Pinned: true})}, [][]string{{"parent", "pinned", "unread"}, {"parent", "pinned"}})
 }
 
 func TestEveryListIsReadInTheOrderOfAnIndex(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"whowaits/internal/history/search"
 	"whowaits/internal/session"
 )
 
@@ -146,7 +147,7 @@ func (m folderMatch) narrowList(c conditions) conditions {
 	if m.folder == "" {
 		return c
 	}
-	return m.narrow(c.and(`instr(haystack, ?) > 0`, strings.ToLower(m.folder)))
+	return m.narrow(c.and(`instr(haystack, ?) > 0`, search.Fold(m.folder)))
 }
 
 // matchProject returns the match for a list's filter. A project leaves out the other projects below it.
@@ -154,7 +155,7 @@ func (t *tx) matchProject(value string) folderMatch {
 	m := matchFolder(value)
 	if m.folder != "" {
 		m.exact = t.exists(`SELECT 1 FROM sessions WHERE listed = 1 AND nested = 0 AND instr(haystack, ?) > 0 AND `+projectOf+` = ? LIMIT 1`,
-			strings.ToLower(m.folder), m.folder)
+			search.Fold(m.folder), m.folder)
 	}
 	return m
 }

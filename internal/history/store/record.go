@@ -17,7 +17,7 @@ const (
 		parent_id, declared_fork, forked_from, messages, inherited, prompts, calls, errors, last_tool,
 		input, output, cache_read, cache_write, spending, first_seen, started_at, last_seen, ended_at, pid,
 		source_missing, clock_skew, joined_to, absorbed, workspace, hosted_by, source_type, source_id, provisional,
-		user_name, pinned_at, group_id, color, filed_at, archived, numbering, helper, nested, project, worktree`
+		user_name, pinned_at, group_id, color, filed_at, archived, numbering, helper, nested, orphan, project, worktree`
 	rowColumns = sessionColumns + `, unsettled, turn, watermark, in_turn, turn_floor, turn_began, turn_closed,
 		result_at, outcome, seen_at`
 	displayTitle = `COALESCE(NULLIF(s.user_name, ''), NULLIF(s.name, ''), NULLIF(s.title, ''), s.first_prompt)`
@@ -32,7 +32,7 @@ func sessionFields(s *session.Session) []any {
 		(*int64)(&s.FirstSeen), (*int64)(&s.StartedAt), (*int64)(&s.LastSeen), (*int64)(&s.EndedAt), &s.PID,
 		&s.SourceMissing, &s.ClockSkew, &s.JoinedTo, &s.Absorbed, &s.Workspace, &s.HostedBy, &s.SourceType, &s.SourceID, &s.Provisional,
 		&s.UserName, (*int64)(&s.PinnedAt), &s.GroupID, &s.Color, (*int64)(&s.LabelledAt), &s.Archived, (*string)(&s.Numbering),
-		&s.Helper, &s.Nested, &s.Project, &s.Worktree,
+		&s.Helper, &s.Nested, &s.Orphan, &s.Project, &s.Worktree,
 	}
 }
 
@@ -131,7 +131,7 @@ var (
 func (t *tx) save(r *row) {
 	bound(&r.Session)
 	r.dropStalePlace()
-	r.Nested = t.isNested(&r.Session)
+	r.Nested, r.Orphan = t.nestingOf(&r.Session)
 	if r.Listed() != r.saved.Listed() {
 		t.parents = append(t.parents, r.ID)
 	}

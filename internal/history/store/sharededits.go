@@ -20,7 +20,7 @@ func (s *Store) SharedEdits(ctx context.Context, tops map[string]string) (map[st
 			WITH RECURSIVE parts (root, id, key, inherited) AS (
 				SELECT id, id, key, inherited FROM sessions WHERE id IN `+list+`
 				UNION SELECT p.root, s.id, s.key, s.inherited FROM parts p CROSS JOIN sessions s
-				WHERE s.listed = 1 AND s.parent_id <> '' AND s.parent_id = p.id AND s.nested = 1
+				WHERE s.listed = 1 AND s.parent_id <> '' AND s.parent_id = p.id AND s.orphan = 0
 			), changed AS (
 				SELECT DISTINCT p.root, e.path FROM parts p CROSS JOIN edits e WHERE e.session = p.key AND e.seq > p.inherited
 			)

@@ -86,6 +86,7 @@ func (s *Store) prepare(ctx context.Context) error {
 		t.exec(`INSERT INTO machines (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name`,
 			s.machine.ID, s.machine.Name)
 		t.fillSpending()
+		t.fillHaystacks()
 		return nil
 	})
 }

@@ -3,6 +3,8 @@ package api
 import (
 	"cmp"
 	"context"
+	"math"
+	"net/http"
 	"slices"
 	"time"
 
@@ -16,6 +18,7 @@ const maxEndings = 300
 
 type digestInput struct {
 	Since string `query:"since" doc:"24 hours ago by default"`
+	Until string `query:"until" doc:"Leaves out what came later, and those who began to wait later"`
 }
 
 func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, error) {
@@ -27,9 +30,16 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, err
 	if !ok {
 		return nil, errBadSince
 	}
-	rows := a.Hub.View().Rows
+	until := session.Time(math.MaxInt64)
+	if in.Until != "" {
+		until, ok = parseSeconds(in.Until)
+		if !ok || until < since {
+			return nil, newError(http.StatusBadRequest, "invalid_until", "until must be a time in epoch seconds, and not before since")
+		}
+	}
+	rows := slices.DeleteFunc(a.Hub.View().Rows, func(r *live.Row) bool { return r.Since > until })
 	a.catchUp(ctx)
-	stored, err := a.Store.Digest(ctx, since, maxEndings+1)
+	stored, err := a.Store.Digest(ctx, since, until, maxEndings+1)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +73,7 @@ func (a *API) getDigest(ctx context.Context, in *digestInput) (*wire.Digest, err
 		if began := cmp.Or(r.Since, r.WatchedSince); began == 0 {
 			stored.Unknown++
 		} else {
-			stored.WaitedMS += int64(max(now-max(began, since), 0))
+			stored.WaitedMS += int64(max(min(now, until)-max(began, since), 0))
 			stored.AtLeast = stored.AtLeast || r.WatchedSince > since
 		}
 	}

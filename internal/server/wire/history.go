@@ -35,7 +35,7 @@ type Session struct {
 	Machine       string    `json:"machine"`
 	MachineID     string    `json:"machine_id"`
 	ParentID      *string   `json:"parent_id" doc:"Set on a subagent"`
-	Orphan        bool      `json:"orphan,omitempty" doc:"Its parent was never read, so it is listed at the top"`
+	Orphan        bool      `json:"orphan,omitempty" doc:"Its parent was never read. Unless it is a helper, it is then listed at the top"`
 	ForkedFrom    *string   `json:"forked_from"`
 	Prompts       int       `json:"prompts"`
 	Tokens        Tokens    `json:"tokens"`
@@ -70,6 +70,9 @@ type ClientTotal struct {
 	Prompts   int     `json:"prompts"`
 	Tokens    Tokens  `json:"tokens"`
 	LastSeen  float64 `json:"last_seen"`
+
+	Archived          int `json:"archived,omitempty" doc:"How many of its sessions are archived"`
+	ArchivedConnected int `json:"archived_connected,omitempty" doc:"How many of its connected sessions are"`
 }
 
 // CallPage is the answer of GET /api/agents/{id}/calls.

@@ -63,7 +63,8 @@ export const api = {
   sessions: (query: Page & Query) => get<Schemas["SessionPage"]>("/api/agents", query),
   timeline: (query: Page & Query) => get<Schemas["TimelinePage"]>("/api/timeline", query),
   gaps: (query: Query) => get<Schemas["Gaps"]>("/api/gaps", query),
-  digest: (since: number) => get<Schemas["Digest"]>("/api/digest", { since: since.toFixed(3) }),
+  digest: (since: number, until?: number) =>
+    get<Schemas["Digest"]>("/api/digest", { since: since.toFixed(3), until: until?.toFixed(3) }),
   stats: (query: Query) => get<Schemas["Stats"]>("/api/stats", query),
   search: (query: Page & Query, signal?: AbortSignal) =>
     get<Schemas["SearchPage"]>("/api/search", query, signal),

@@ -14,9 +14,13 @@ DROP INDEX sessions_by_group;
 
 ALTER TABLE sessions ADD COLUMN helper BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN nested BIGINT NOT NULL DEFAULT 0;
-UPDATE sessions SET nested = 1 WHERE parent_id <> '' AND parent_id <> id AND (
-    EXISTS (SELECT 1 FROM sessions p WHERE p.id = sessions.parent_id AND p.listed = 1)
-    OR EXISTS (SELECT 1 FROM tombstones x WHERE x.id = sessions.parent_id));
+ALTER TABLE sessions ADD COLUMN orphan BIGINT NOT NULL DEFAULT 0;
+UPDATE sessions SET orphan = 1 WHERE parent_id <> '' AND parent_id <> id
+    AND NOT EXISTS (SELECT 1 FROM sessions p WHERE p.id = sessions.parent_id AND p.listed = 1)
+    AND NOT EXISTS (SELECT 1 FROM tombstones x WHERE x.id = sessions.parent_id);
+UPDATE sessions SET nested = 1 WHERE parent_id <> '' AND parent_id <> id AND orphan = 0 AND (
+    pinned = 0 AND archived = 0 AND group_id = ''
+    OR NOT EXISTS (SELECT 1 FROM sessions p WHERE p.id = sessions.parent_id AND p.listed = 1));
 UPDATE client_totals SET sessions = client_totals.sessions + orphans.n FROM (
     SELECT machine, client, COUNT(*) AS n FROM sessions WHERE listed = 1 AND parent_id <> '' AND nested = 0 GROUP BY machine, client
 ) AS orphans WHERE orphans.machine = client_totals.machine AND orphans.client = client_totals.client;
@@ -25,7 +29,9 @@ SELECT archived, pinned, group_id, client, machine, COUNT(*) FROM sessions
 WHERE listed = 1 AND parent_id <> '' AND nested = 0 AND (archived = 1 OR pinned = 1 OR group_id <> '')
 GROUP BY archived, pinned, group_id, client, machine
 ON CONFLICT (archived, pinned, group_id, client, machine) DO UPDATE SET sessions = t.sessions + excluded.sessions;
-UPDATE sessions SET haystack = haystack || chr(10) || lower(workspace) WHERE workspace <> '';
+
+UPDATE sessions SET haystack = '';
+CREATE INDEX sessions_without_haystack ON sessions (id) WHERE haystack = '';
 
 CREATE INDEX sessions_by_time ON sessions (nested, archived, last_seen, id) WHERE listed = 1;
 CREATE INDEX sessions_by_client ON sessions (nested, archived, client, last_seen, id) WHERE listed = 1;

@@ -22,7 +22,7 @@ var plainKinds = []session.ActionKind{session.ActionRead, session.ActionSearch, 
 // diff, or else its input, indented. It omits only a command's description, and fields that change
 // nothing. The action may be nil.
 func Detail(a *session.Action, input string) string {
-	if a != nil && slices.Contains(plainKinds, a.Kind) && ValidObject(input) {
+	if a != nil && (slices.Contains(plainKinds, a.Kind) || a.Todo != nil) && ValidObject(input) {
 		return strings.TrimSpace(OtherFields(gjson.Parse(input)))
 	}
 	if a != nil && len(a.Todos) > 0 {

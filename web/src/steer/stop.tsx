@@ -36,7 +36,7 @@ export function Stop({ row, keyed, ...look }: Props) {
       notice.value = { title: "Could not stop the turn:", text: explain(error) };
     }
   };
-  useCommands(keyed && { name: "Stop", keys: ["x"], target: `${row.id} ${turn}`, run: stop });
+  useCommands(keyed && { name: "Stop", keys: ["x"], target: `${row.id} ${row.since}`, run: stop });
   return (
     <SteadyButton {...look} title="End this turn and keep the session" onClick={stop}>
       {stopped === turn ? "Stopping…" : "Stop"}

@@ -27,7 +27,7 @@ var dialogs = []agent.Dialog{{
 func New(env agent.Env) agent.Agent {
 	home := env.Dir("CLAUDE_CONFIG_DIR", ".claude")
 	return agent.Agent{
-		Name: Name, Label: "Claude Code", Home: home, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 4, Call: callOf,
+		Name: Name, Label: "Claude Code", Home: home, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 5, Call: callOf,
 		Mark: agent.Mark{Path: "M2.5 2.5H8V8H2.5zM8 8h5.5v5.5H8z", Color: "#b0774f"},
 		Logs: []agent.Log{{
 			Root:      filepath.Join(home, "projects"),

@@ -36,7 +36,7 @@ func New(env agent.Env) agent.Agent {
 		}
 	}
 	return agent.Agent{
-		Name: Name, Label: "Codex", Home: home, Hooks: hooks(home), Resume: resume, ParserVersion: 4, Call: call,
+		Name: Name, Label: "Codex", Home: home, Hooks: hooks(home), Resume: resume, ParserVersion: 5, Call: call,
 		Mark: agent.Mark{Path: "M8 1.5 14.5 8 8 14.5 1.5 8zM8 5 5 8l3 3 3-3z", Color: "#14919b"},
 		Logs: []agent.Log{rollouts("sessions"), rollouts("archived_sessions"), {
 			Root:      home,

@@ -21,7 +21,7 @@ func New(env agent.Env) agent.Agent {
 		all[i].Marker = marker
 	}
 	return agent.Agent{
-		Name: Name, Label: "Gemini CLI", Home: home, Logs: all, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 4, Call: callOf,
+		Name: Name, Label: "Gemini CLI", Home: home, Logs: all, Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"), ParserVersion: 5, Call: callOf,
 		Mark: agent.Mark{Path: "M4.5 3H8.5L5.5 13H1.5zM10.5 3h4l-3 10h-4z", Color: "#5b7be8"},
 		ResumeCaution: agent.Caution{
 			Title: "Gemini CLI may delete its own transcript",

@@ -17,7 +17,7 @@ func New(env agent.Env) agent.Agent {
 	return agent.Agent{
 		Name: Name, Label: "OpenCode", Home: home, Databases: databases(env), Hooks: hooks(home), Resume: agent.ResumeFlag("--session"),
 		Mark:   agent.Mark{Path: "M3 2.5h5L13.5 8 8 13.5H3L8.5 8z", Color: "#cf5591"},
-		Launch: launch, ParserVersion: 4, Call: call, Keyboard: keyboard, Feeds: []agent.Feed{newServiceFeed(env)},
+		Launch: launch, ParserVersion: 5, Call: call, Keyboard: keyboard, Feeds: []agent.Feed{newServiceFeed(env)},
 
 		Variables: []string{"XDG_DATA_HOME", "OPENCODE_DB"},
 		ACP:       asChild,

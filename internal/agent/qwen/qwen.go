@@ -14,7 +14,7 @@ const Name = "qwen"
 func New(env agent.Env) agent.Agent {
 	home := env.Dir("QWEN_HOME", ".qwen")
 	return agent.Agent{
-		Name: Name, ParserVersion: 4, Call: callOf, Label: "Qwen Code", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
+		Name: Name, ParserVersion: 5, Call: callOf, Label: "Qwen Code", Home: home, Logs: logs(env, home), Hooks: hooks(home), Resume: agent.ResumeFlag("--resume"),
 		Mark:  agent.Mark{Path: "M6 2h4v4h4v4h-4v4H6v-4H2V6h4z", Color: "#9a63e0"},
 		Feeds: []agent.Feed{newStatusFeed(filepath.Join(home, "sessions"))},
 

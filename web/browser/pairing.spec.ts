@@ -72,6 +72,35 @@ test("with no public URL, a typed code pairs a read-only device", async ({
   await expect(rows(page).filter({ hasText: "Android" })).toContainText("Read-only");
 });
 
+test("an admin who opens a lesser link is asked, and the link stays good", async ({
+  page,
+  phone,
+  world,
+}) => {
+  await world.open("/settings");
+  const link = async () =>
+    `${world.daemon.url}/settings#pair=${await world.daemon.newCode("operator")}`;
+  const first = await link();
+  await page.goto(first);
+  await expect(page.getByRole("button", { name: "Cancel" })).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(page.getByText(/This device: .*, admin/)).toBeVisible();
+  await phone.goto(first);
+  await expect(phone.getByText("This device: Chrome on Android, operator")).toBeVisible();
+
+  // A name outlasts pairing again.
+  const rename = rows(page).filter({ hasText: "This device" }).getByText("Rename");
+  await rename.dblclick();
+  await expect(page.getByRole("textbox", { name: "Name" })).toBeFocused();
+  await page.keyboard.type("Desk");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("This device: Desk, admin")).toBeVisible();
+  await expect(rename).toBeFocused();
+  await page.goto(await link());
+  await page.getByRole("button", { name: "Take the lesser role" }).click();
+  await expect(page.getByText("This device: Desk, operator")).toBeVisible();
+});
+
 test("an expired code leaves the screen", async ({ page, world }) => {
   await page.clock.install();
   await world.open("/settings");
@@ -102,5 +131,7 @@ test("every view and Settings fit the top of a small phone", async ({ page, worl
   await page.setViewportSize({ width: 375, height: 667 });
   await world.open();
   await expect(titlesIn(page, "Needs you")).toHaveText(["Deploy"]);
-  await expect(page.getByRole("link", { name: "Settings" })).toBeInViewport({ ratio: 1 });
+  for (const name of ["Insights", "New session", "Settings"]) {
+    await expect(page.getByRole("link", { name })).toBeInViewport({ ratio: 1 });
+  }
 });

@@ -1,7 +1,9 @@
-import { expect } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { begin, button, promptField, said } from "./support/hosting";
 import { scripted } from "./support/scripted";
 import { section, test, titlesIn } from "./support/world";
+
+const suggestedFolders = (page: Page) => page.locator("datalist").first().locator("option");
 
 test("a session starts in a new folder once it is trusted", async ({ page, world }) => {
   const folder = world.folder("shop");
@@ -23,8 +25,8 @@ test("a session starts in a new folder once it is trusted", async ({ page, world
     `${folder}trustedUntrustRemove`,
   ]);
   await expect(promptField(page)).toHaveValue("");
-  page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Remove").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
   await expect(section(page, "Workspaces")).toContainText("None yet");
 });
 
@@ -36,7 +38,7 @@ test("a start that fails says why, and keeps the prompt", async ({ page, world }
   await world.open("/new", ...failing("first"), ...failing("other"));
   const folder = page.getByLabel("Folder", { exact: true });
   await expect(folder).toHaveValue(used);
-  await expect(page.locator("#folder-suggestions option")).toHaveCount(1);
+  await expect(suggestedFolders(page)).toHaveCount(1);
   await promptField(page).fill("A long prompt");
   await button(page, "Start").click();
   await button(page, "Trust and start").click();
@@ -75,7 +77,7 @@ test("only an admin can trust a folder", async ({ page, world }) => {
   await page.goto(`${world.daemon.url}/new#pair=${await world.daemon.newCode("operator")}`);
   await expect(section(page, "Workspaces")).toContainText(trusted);
   await expect(section(page, "Workspaces").getByRole("button")).toHaveCount(0);
-  await expect(page.locator("#folder-suggestions option")).toHaveCount(1);
+  await expect(suggestedFolders(page)).toHaveCount(1);
   await page.getByLabel("Folder", { exact: true }).fill(world.folder("shop"));
   await button(page, "Start").click();
   await expect(page.getByRole("alert")).toContainText("An admin can trust");
@@ -89,8 +91,8 @@ test("untrusting a folder closes its session, and continuing asks for trust", as
   await begin(page, world, "One");
   await expect(section(page, "Status")).toContainText("Idle");
   await page.goto(`${world.daemon.url}/new`);
-  page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Untrust").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Untrust" }).click();
   await expect(section(page, "Workspaces")).toContainText("not trusted");
 
   await page.getByRole("link", { name: "History" }).click();

@@ -39,6 +39,8 @@ func TestCompletionWithNoDaemon(t *testing.T) {
 		"answer x ":                     "allow deny :4",
 		"show ":                         ":36",
 		"show x ":                       ":4",
+		"status --format ":              ":4",
+		"wait ":                         ":36",
 		"doctor ":                       ":4",
 	} {
 		if got := strings.Join(u.offers(line), " "); got != want {

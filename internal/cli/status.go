@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
@@ -47,12 +48,14 @@ func (a *app) statusCommand() *cobra.Command {
 				return usageError{cmd, errors.New("--timeout must be more than 0")}
 			}
 			view, err := a.liveWithin(cmd.Context(), timeout)
-			if _, refused := errors.AsType[*wire.Error](err); refused {
-				return err
-			} else if errors.Is(err, datadir.ErrNoDaemon) {
+			_, unanswered := errors.AsType[*net.OpError](err)
+			switch {
+			case errors.Is(err, datadir.ErrNoDaemon):
 				return nil
-			} else if err != nil {
+			case unanswered, errors.Is(err, context.DeadlineExceeded):
 				return exitCodeError(1) // a message would be in every prompt
+			case err != nil:
+				return err
 			}
 			line, err := fillFormat(format, view)
 			printf(a.Stdout, "%s\n", line)

@@ -66,6 +66,26 @@ test("results are gone through by key and by click, and keep their places", asyn
   await expect(pane(page)).toContainText("Result 0.");
 });
 
+test("a result leads to its reply field, and its address also works on a phone", async ({
+  page,
+  world,
+}) => {
+  await showRows(page, () => [
+    liveRow("Deploy", { status: "blocked" }),
+    liveRow("Guide", { status: "done", can: ["reply"], last_words: "Done. Shall I add a FAQ?" }),
+  ]);
+  await world.open();
+  await expect(rowOf(page, "Guide")).toContainText("Shall I add a FAQ?");
+  await rowOf(page, "Guide").hover();
+  await press(rowOf(page, "Guide").getByRole("button", { name: "Reply" }));
+  await expect(chosen(page)).toHaveText("Guide");
+  await expect(pane(page).getByRole("textbox")).toBeFocused();
+
+  await page.setViewportSize({ width: 375, height: 700 });
+  await expect(page.locator(".live-row")).toHaveCount(0);
+  await expect(page.getByRole("heading", { name: "Guide" })).toBeVisible();
+});
+
 test("a snoozed row is folded away and not counted, until it is woken", async ({ page, world }) => {
   world.claude("Deploy", { at: minutesAgo(9) }).status("waiting", "permission prompt");
   world.claude("Migrate", { at: minutesAgo(3) }).status("waiting", "permission prompt");

@@ -21,7 +21,7 @@ export function useListCommands(): void {
       unseen.length > 0 && {
         name: "Mark all finished seen",
         keys: ["E"],
-        // Only a result that is new starts the wait again.
+        // The newest result, so that one which has only just come in is not swept away.
         target: String(
           Math.max(...listedRows.value.map((r) => (r.status === "done" && r.since) || 0)),
         ),

@@ -12,7 +12,10 @@ import type { Row } from "./sections";
 export function Detail({ row }: { row: Row }) {
   if (row.snoozed_until) return <Line>Snoozed until {moment(row.snoozed_until)}</Line>;
   if (row.status === "blocked") {
-    return <Line>{row.ask?.summary ? revealed(row.ask.summary) : statusName(row)}</Line>;
+    const command = row.ask?.action?.command;
+    return (
+      <Line>{revealed(command ? `Run ${command}` : row.ask?.summary || statusName(row))}</Line>
+    );
   }
   if (row.status === "unknown" && machineWith(row.machine_id)?.reachable === false) {
     return <Line>{row.machine} is unreachable</Line>;

@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import type { Live } from "../api/types";
 import { param, setParams } from "../shell/router";
 import { onChosenMachine } from "../ui/filter";
@@ -10,9 +11,11 @@ const keyOf = (name: string) => `whowaits.now.${name}`;
 export const passesFilters = (row: Live) =>
   onChosenMachine(row) && ["", row.project].includes(param("project"));
 
-/** The parameters that belong to the list, and stay when another session is chosen. */
-export const listParams = () =>
-  [...REMEMBERED, "machine"].flatMap((name) => (param(name) ? [[name, param(name)]] : []));
+/** The part of Now's address that belongs to the list, and stays when another session is chosen. */
+export const listQuery = computed(() => {
+  const names = [...REMEMBERED, "machine"].filter(param);
+  return new URLSearchParams(names.map((name) => [name, param(name)])).toString();
+});
 
 /** Changes the list's parameters, for the next visit too. */
 export function setFilters(values: Record<string, string>): void {

@@ -1,8 +1,8 @@
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { View } from "../session/pane";
-import { address, navigate, param, sessionPath, setParams } from "../shell/router";
+import { type View, viewPath } from "../session/view";
+import { address, navigate, param, setParams } from "../shell/router";
 import { wide } from "../shell/wide";
-import { listParams } from "./filters";
+import { listQuery } from "./filters";
 import { kept, listedRows, shownRows } from "./rows";
 import { waits } from "./sections";
 
@@ -48,16 +48,15 @@ effect(() => {
   }
 });
 
-function nowHref(params: string[][]): string {
-  const query = new URLSearchParams([...(onNow.value ? listParams() : []), ...params]).toString();
-  return query ? `/?${query}` : "/";
+function nowHref(params: Record<string, string> = {}): string {
+  const query = [onNow.value && listQuery.value, new URLSearchParams(params).toString()];
+  return query.some(Boolean) ? `/?${query.filter(Boolean).join("&")}` : "/";
 }
 
 /** The address of a session: beside the list if there is room, else its own page. */
 export function hrefOf(id: string, view: View = "conversation"): string {
-  const named = view !== "conversation";
-  if (!wide.value) return sessionPath(id) + (named ? `/${view}` : "");
-  return nowHref([["session", id], ...(named ? [["view", view]] : [])]);
+  if (!wide.value) return viewPath(id, view);
+  return nowHref(view === "conversation" ? { session: id } : { session: id, view });
 }
 
 /** Shows a session, from any page. With `replace`, Back leaves out the one shown before. */
@@ -95,7 +94,7 @@ export function putAway(ids: string[]): void {
   const chosen = chosenId.value;
   if (chosen && ids.includes(chosen)) {
     if (ids.length === 1) chooseNextWaiting(chosen);
-    if (chosenId.value === chosen) navigate(nowHref([]));
+    if (chosenId.value === chosen) navigate(nowHref());
   }
   kept.value = kept.value.filter(({ id }) => id === chosenId.value || !ids.includes(id));
 }

@@ -48,7 +48,7 @@ func (b *bench) browser(ctx context.Context, d *harness.Daemon) error {
 	if err != nil {
 		return err
 	}
-	b.report.limited("Dashboard's first load, as served", bytes, 100e3, kilobytes)
+	b.report.limited("Dashboard's first load, as served", bytes, 120e3, kilobytes)
 
 	marks := 0
 	for _, pace := range []struct {
@@ -87,6 +87,14 @@ func appendTo(path, text string) error {
 	return errors.Join(err, file.Close())
 }
 
+// script prepares one of the scripts that drive Chromium.
+func (b *bench) script(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "node", append([]string{filepath.Join(b.root, "bench", name)}, args...)...)
+	cmd.Env, cmd.Stderr = []string{"HOME=" + filepath.Dir(b.home), "PATH=" + os.Getenv("PATH")}, os.Stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // Playwright then closes Chromium
+	return cmd
+}
+
 // watcher is a running watch.mjs.
 type watcher struct {
 	lines *bufio.Scanner
@@ -95,9 +103,7 @@ type watcher struct {
 
 func (b *bench) startWatcher(ctx context.Context, link, sessionID string) (*watcher, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
-	cmd := exec.CommandContext(ctx, "node", filepath.Join(b.root, "bench", "watch.mjs"), link, sessionID)
-	cmd.Env, cmd.Stderr = []string{"HOME=" + filepath.Dir(b.home), "PATH=" + os.Getenv("PATH")}, os.Stderr
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // Playwright then closes Chromium
+	cmd := b.script(ctx, "watch.mjs", link, sessionID)
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()

@@ -57,6 +57,7 @@ func main() {
 			{"folders", (*bench).folders},
 			{"changes", (*bench).longSession},
 			{"cost", (*bench).cost},
+			{"inbox", (*bench).inbox},
 		})
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ import { liveRow } from "../src/api/fixtures";
 import type { Ask, Live } from "../src/api/types";
 import { decide } from "./support/decide";
 import { begin, button } from "./support/hosting";
+import { details } from "./support/pane";
 import { accept, showRows } from "./support/rows";
 import { section, test } from "./support/world";
 
@@ -30,6 +31,8 @@ test("an answer that comes second is refused, and the next ask stays open", asyn
   await expect(page.getByRole("alert")).toContainText(/not used.*npm test.*already answered/);
   await expect(page.getByText("Given reject.")).toBeVisible();
   await expect(button(page, "Allow")).toBeEnabled();
+  await button(page, "OK").click();
+  await details(page);
   await expect(section(page, "Record").getByRole("listitem")).toHaveText([
     /^Denied/,
     /^Replied/,
@@ -127,8 +130,8 @@ test("an ask that only the terminal can answer says where to go", async ({ page,
   await expect(page.locator(".why-not code")).toHaveText("whowaits setup");
   const toScreen = page.getByRole("link", { name: "Answer on its screen" });
   await expect(toScreen).toHaveAttribute("href", "/sessions/a/screen");
-  await expect(section(page, "Needs you")).toContainText(/Bash: a.*in tmux work:@1.%3/);
-  await expect(section(page, "Needs you").getByRole("button")).toHaveText(["Go to terminal"]);
+  await expect(section(page, "Needs you")).toContainText(/in tmux session work.*Bash: a/);
+  await expect(section(page, "Needs you").getByRole("button")).toHaveText(["Go to terminal", "Snooze"]);
   // The daemon knows no such session.
   await button(page, "Go to terminal").click();
   await expect(page.getByRole("alert")).toContainText("Could not go to the terminal");
@@ -143,6 +146,7 @@ test("the record of answers does not push an open ask off the screen", async ({ 
     await route.fulfill({ json: { answers: [3, 2, 1].map((ts) => ({ ...act, ts })), next: null } });
   });
   await world.open(`/sessions/${id}`);
+  await details(page);
   await expect(section(page, "Record").getByRole("listitem")).toHaveCount(3);
   await expect(button(page, "Allow")).toBeInViewport({ ratio: 1 });
   await page.unrouteAll({ behavior: "wait" });
@@ -185,6 +189,7 @@ test("a read-only device reads the ask and has no controls", async ({ page, worl
       response.url().endsWith("/api/me") && (await response.json()).role === "read_only",
   );
   await page.goto(`${world.daemon.url}/#pair=${await world.daemon.newCode("read_only")}`);
+  await button(page, "Take the lesser role").click();
   await known;
   const main = page.getByRole("main");
   await expect(section(page, "Needs you")).toContainText("npm test");
@@ -195,4 +200,24 @@ test("a read-only device reads the ask and has no controls", async ({ page, worl
   await expect(section(page, "Status").getByRole("button")).toHaveCount(0);
   await expect(main.locator("textarea")).toHaveCount(0);
   await expect(main.getByRole("button", { name: /Organise|Continue|Close|Stop/ })).toHaveCount(0);
+});
+
+test("a button that the viewer scrolls to in its pane takes a tap at once", async ({
+  page,
+  world,
+}) => {
+  const { id } = world.claude("Migrate");
+  const more_asks = ["b", "c", "d", "e"].map((name) => ask(name));
+  await showRows(page, () => [asking(ask("a"), { id, more_asks })]);
+  const answers = await accept(page, "answer");
+  await page.clock.install();
+  await world.open(`/sessions/${id}`);
+  const last = button(page, "Allow").nth(4);
+  await expect(page.locator(".step")).toHaveCount(1);
+  await expect(last).toBeEnabled();
+  await page.clock.pauseAt(Date.now() + 600_000);
+  await page.clock.runFor(1000);
+  await expect(last).not.toBeInViewport();
+  await last.click();
+  await expect.poll(() => answers).toEqual([{ ask_id: "e", decision: "allow" }]);
 });

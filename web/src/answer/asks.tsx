@@ -1,6 +1,7 @@
 import "./answer.css";
 import type { Ask, Live } from "../api/types";
-import { Link, screenPath } from "../shell/router";
+import { useViewHref } from "../session/view";
+import { Link } from "../shell/router";
 import { WhyNot } from "../steer/why-not";
 import { project } from "../text/format";
 import { revealed } from "../text/plain";
@@ -23,6 +24,7 @@ export function Asks({ row, keyed }: { row: Live; keyed?: boolean }) {
   const asks = row.ask ? [row.ask, ...(row.more_asks ?? [])] : [];
   const stuck = canAct && (asks.length === 0 || asks.some((ask) => !ask.answerable));
   const first = asks.find((ask) => ask.answerable);
+  const screen = useViewHref(row.id, "screen");
   return (
     <div class="stack asks">
       {asks.length === 0 && <Heading row={row} />}
@@ -40,7 +42,7 @@ export function Asks({ row, keyed }: { row: Live; keyed?: boolean }) {
       {stuck && (
         <div class="actions elsewhere">
           {row.can.includes("screen") && (
-            <Link class="button" href={screenPath(row.id)}>
+            <Link class="button" href={screen}>
               Answer on its screen
             </Link>
           )}

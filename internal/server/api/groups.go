@@ -6,7 +6,6 @@ import (
 	"whowaits/internal/control/catalog"
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
-	"whowaits/internal/session"
 )
 
 func (a *API) listGroups(ctx context.Context, _ *struct{}) (*wire.GroupList, error) {
@@ -15,7 +14,7 @@ func (a *API) listGroups(ctx context.Context, _ *struct{}) (*wire.GroupList, err
 }
 
 func (a *API) createGroup(ctx context.Context, in *struct{ Body wire.NewGroup }) (*wire.Group, error) {
-	g, err := a.Catalog.CreateGroup(ctx, session.Clean(in.Body.Directory), in.Body.Name, in.Body.Color)
+	g, err := a.Catalog.CreateGroup(ctx, a.folder(in.Body.Directory), in.Body.Name, in.Body.Color)
 	return new(groupOf(store.GroupSize{Group: g})), err
 }
 

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/sys"
 )
 
 type searchInput struct {
@@ -66,7 +64,7 @@ func (a *API) search(ctx context.Context, in *searchInput) (*wire.SearchPage, er
 	if err != nil {
 		return nil, err
 	}
-	filter.Project = a.folderNamed(in.Project)
+	filter.Project = a.folder(in.Project)
 	connected := a.Hub.Connected()
 	page, err := a.Store.Search(ctx, filter)
 	if err != nil {
@@ -99,20 +97,12 @@ func clientNamed(name string) *string {
 	return wire.OrNull(session.Clean(name))
 }
 
-// folderNamed returns the filter for a project or folder, whose path may begin with ~.
-func (a *API) folderNamed(name string) string {
-	if name == "~" || strings.HasPrefix(name, "~/") {
-		name = filepath.Join(a.Doctor.Env.Home, name[1:])
-	}
-	return sys.Spelling(session.Clean(name))
-}
-
 type facetsInput struct {
 	Project string `query:"project" doc:"A project or any folder"`
 }
 
 func (a *API) listFacets(ctx context.Context, in *facetsInput) (*wire.Facets, error) {
 	const most = 500
-	projects, branches, err := a.Store.Facets(ctx, a.folderNamed(in.Project), most)
+	projects, branches, err := a.Store.Facets(ctx, a.folder(in.Project), most)
 	return &wire.Facets{Projects: append([]string{}, projects...), Branches: append([]string{}, branches...)}, err
 }

@@ -10,7 +10,6 @@ import (
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
-	"whowaits/internal/sys"
 )
 
 // unknownClient stands for sessions whose client has no name.
@@ -27,7 +26,7 @@ func (a *API) catchUp(ctx context.Context) {
 type listInput struct {
 	Paging
 	Client  string `query:"client" doc:"An exact name"`
-	Query   string `query:"q" maxLength:"1000" doc:"Part of the title, directory, project, client or workspace, in any letter case"`
+	Query   string `query:"q" maxLength:"1000" doc:"Part of the title, directory, project, client, agent's label or workspace, whatever its case and accents. A leading ~ is the home folder"`
 	Project string `query:"project" maxLength:"4096" doc:"A project, in full; or any other folder, or the name of one, with those below it"`
 	ID      string `query:"id" maxLength:"1000" doc:"Part of the id; it finds archived sessions too"`
 	Changed string `query:"changed" maxLength:"4096" doc:"Only sessions that edited this file: its last parts, or a whole path, which stands for the same file in the project's other worktrees too"`
@@ -47,7 +46,7 @@ func (a *API) listSessions(ctx context.Context, in *listInput) (*wire.SessionPag
 	filter := store.ListFilter{Limit: limit, Query: in.Query, IDPart: session.Clean(in.ID), Parent: session.Clean(in.Parent)}
 	filter.Archived, filter.Pinned, filter.Group = in.Archived, in.Pinned, session.Clean(in.Group)
 	filter.Client, filter.Machine = clientNamed(in.Client), session.Clean(in.Machine)
-	filter.Project = sys.Spelling(session.Clean(in.Project))
+	filter.Project = a.folder(in.Project)
 	filter.Changed = in.Changed
 	if in.Before != "" {
 		filter.Before, filter.EndedAfter, err = parseListCursor(in.Before)
@@ -135,7 +134,7 @@ func (a *API) sessionOf(s *session.Session, connected bool) wire.Session {
 		Directory: wire.OrNull(s.Directory), Workspace: wire.OrNull(s.Workspace), StartedAt: cmp.Or(s.StartedAt, s.FirstSeen).Seconds(), LastSeen: s.ShownLastSeen().Seconds(),
 		Connected: connected, Calls: s.Calls, Errors: s.Errors, LastTool: wire.OrNull(s.LastTool),
 		Title: s.DisplayTitle(), Branch: wire.OrNull(s.Branch), Model: wire.OrNull(s.Model), Machine: s.Machine.Name, MachineID: s.Machine.ID,
-		ParentID: wire.OrNull(s.ParentID), Orphan: s.ParentID != "" && !s.Nested,
+		ParentID: wire.OrNull(s.ParentID), Orphan: s.Orphan,
 		ForkedFrom: wire.OrNull(s.ForkedFrom), Prompts: s.Prompts, Tokens: wire.Tokens(s.Tokens),
 		SourceMissing: s.SourceMissing, HasInherited: s.Inherited > 0, ClockSkew: s.ClockSkew,
 		Renamed: s.UserName != "", Pinned: s.PinnedAt != 0, Archived: s.Archived, Group: wire.OrNull(s.GroupID),
@@ -151,5 +150,6 @@ func clientTotalOf(c store.ClientCount) wire.ClientTotal {
 	return wire.ClientTotal{
 		Client: cmp.Or(c.Client, unknownClient), Sessions: c.Sessions, Connected: c.Connected, Calls: c.Calls, Errors: c.Errors,
 		Prompts: c.Prompts, Tokens: wire.Tokens(c.Tokens), LastSeen: c.LastSeen.Seconds(),
+		Archived: c.Archived, ArchivedConnected: c.ArchivedConnected,
 	}
 }

@@ -34,7 +34,19 @@ test("it tells who waits, finished and vanished since the viewer left", async ({
   ]);
   waits?.status("busy");
   await expect(since).toContainText(": 1 finished, 1 vanished.");
+
+  // What happens once the viewer is back is no part of it, and a reload keeps it.
+  const told = await since.locator("header p").innerText();
+  waits?.reply("Done.").status("idle");
+  await expect(section(page, "Finished")).toContainText("Waits");
+  await page.reload();
+  await expect(since.locator("header p")).toHaveText(told);
+
   await button(page, "Got it").click();
+  await expect(since).toHaveCount(0);
+  await page.reload();
+  await expect(section(page, "Finished")).toContainText("Ends");
+  expect(await page.evaluate(() => localStorage.getItem("whowaits.absence"))).toBeNull();
   await expect(since).toHaveCount(0);
 });
 

@@ -2,30 +2,28 @@ import "./since.css";
 import { useCallback, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Ending, Live } from "../api/types";
-import { toDaemonTime } from "../live/clock";
-import { Link, sessionPath } from "../shell/router";
+import { Link } from "../shell/router";
 import { moment, project, titleOf } from "../text/format";
 import { prose } from "../text/plain";
+import { AgentMark } from "../ui/agent-mark";
 import { TextButton } from "../ui/controls";
 import { StatusIcon, statusName } from "../ui/status";
 import { useRead } from "../ui/use-read";
-import { leftAt } from "./absence";
+import { absence, dismissAbsence } from "./absence";
 import { howItVanished, tally, waited } from "./digest";
+import { hrefOf } from "./selection";
 
 /** Sums up an absence that began at `left`. With nothing to say, it shows nothing. */
 export function SinceYouLeft({ left, rows }: { left: number; rows: Live[] }) {
-  const read = useCallback(() => api.digest(toDaemonTime(left)), [left]);
+  const span = absence.value?.span;
+  const read = useCallback(async () => span && api.digest(span.since, span.until), [span]);
   const statuses = rows.map((row) => `${row.id} ${row.status}`).join();
   // A failed read is not reported: the rows below show the same sessions.
   const digest = useRead(read, { after: [statuses] }).value;
-  // Folded while somebody waits, so that their ask stays on a phone's first screen.
-  const [open, setOpen] = useState(() => !rows.some((row) => row.status === "blocked"));
+  const [open, setOpen] = useState(false);
   const counts = digest && tally(digest);
   if (!digest || !counts) return null;
   const endings = digest.failed.length + digest.vanished.length + digest.finished.length;
-  const dismiss = () => {
-    leftAt.value = null;
-  };
   return (
     <section class="card since" aria-label="Since you left">
       <header>
@@ -38,7 +36,7 @@ export function SinceYouLeft({ left, rows }: { left: number; rows: Live[] }) {
             {open ? "Fold" : "Show who"}
           </TextButton>
         )}
-        <TextButton onClick={dismiss}>Got it</TextButton>
+        <TextButton onClick={dismissAbsence}>Got it</TextButton>
       </header>
       {open && endings > 0 && (
         <ul>
@@ -65,7 +63,7 @@ function Ended({ ending, vanished }: { ending: Ending; vanished?: boolean }) {
     <li>
       <StatusIcon state={state} />
       <p class="clip">
-        <Link href={sessionPath(ending.id)}>{titleOf(ending)}</Link>{" "}
+        <AgentMark client={ending.client} /> <Link href={hrefOf(ending.id)}>{titleOf(ending)}</Link>{" "}
         <span class="quiet">
           {project(ending.project || ending.directory)}
           {ending.branch && ` · ${ending.branch}`}

@@ -65,6 +65,16 @@ test("Back from a session finds the same rows in view", async ({ page, world }) 
   await expect(page.getByRole("heading", { name: "Task 70" })).toBeVisible();
   await page.goBack();
   await expect(link).toBeInViewport();
+
+  const place = await link.boundingBox();
+  await link.click();
+  await page.reload();
+  await expect(page.getByRole("heading", { name: "Task 70" })).toBeVisible();
+  await page.goBack();
+  await expect(link).toBeFocused();
+  await expect.poll(() => link.boundingBox()).toEqual(place);
+  await page.reload();
+  await expect(link).toBeInViewport();
 });
 
 test("live updates keep the loaded pages", async ({ page, world }) => {
@@ -142,8 +152,11 @@ test("filters narrow the list, live in the address and leave the totals", async 
   await expect(field).toHaveValue("%");
   await expect(titles(page)).toHaveText(["Raise VAT to 21%"]);
 
+  await field.fill("Claude Code");
+  await expect(titles(page)).toHaveText(["Raise VAT to 21%", "Write the guide"]);
   await field.fill("MANUAL");
   await expect(titles(page)).toHaveText(["Write the guide"]);
+  await expect(page.locator(".page-head p")).toHaveText("1 session of 2");
   await field.fill("invoices");
   await expect(page.getByText("No session matches")).toBeVisible();
   await page.getByRole("button", { name: "Show all agents" }).click();

@@ -39,10 +39,23 @@ test("sessions are renamed, pinned, grouped, archived and deleted", async ({ pag
 
   await test.step("groups", async () => {
     await press(page, "Organise One");
+    let created = 0;
+    let answer = () => {};
+    const held = new Promise<void>((resolve) => {
+      answer = resolve;
+    });
+    await page.route("**/api/groups", async (route) => {
+      if (route.request().method() === "POST") created++;
+      await held;
+      await route.continue();
+    });
     await enter(page, "New group", "Bugs");
+    await dialog.getByRole("button", { name: "Create" }).dblclick();
+    answer();
     await expect(dialog.getByRole("radio", { name: "Bugs" })).toBeChecked();
     await enter(page, "New group", "bugs");
-    await expect(dialog.getByRole("alert")).toContainText("another group is named");
+    await expect(dialog.getByRole("alert")).toContainText(/another group is named "bugs"/);
+    expect(created).toBe(2);
     await press(page, "Close");
     await press(page, "Organise Two");
     await dialog.getByRole("radio", { name: "Bugs" }).click();
@@ -64,7 +77,11 @@ test("sessions are renamed, pinned, grouped, archived and deleted", async ({ pag
     await press(page, "Archive");
     await press(page, "Close");
     await expect(titles(page)).toHaveText(["Two", "Three"]);
+    const card = page.getByRole("button", { name: /^Claude Code/ });
+    await expect(card).toContainText("2 sessions, 1 archived");
+    await expect(page.locator(".page-head p")).toHaveText("2 sessions");
     await press(page, "Archived");
+    await expect(page.locator(".page-head p")).toHaveText("1 session archived");
     await expect(page).toHaveURL(/show=archived$/);
     await press(page, "Organise One");
     await press(page, "Unarchive");
@@ -74,7 +91,7 @@ test("sessions are renamed, pinned, grouped, archived and deleted", async ({ pag
 
     await press(page, "Organise Two");
     await press(page, "Delete…");
-    await expect(dialog).toContainText("The agent’s own file stays");
+    await expect(dialog.last()).toContainText("The agent’s own file stays");
     await expectAccessible(page);
     await press(page, "Cancel");
     await expect(titles(page)).toHaveCount(3);
@@ -107,7 +124,8 @@ test("an edit on a session's page reaches a row far down another screen", async 
 
   const other = await page.context().newPage();
   await other.goto(`${world.daemon.url}/sessions/${all[59]?.id}`);
-  await press(other, "Organise");
+  await press(other, "Session actions");
+  await other.getByRole("menuitem", { name: "Organise…" }).click();
   await enter(other, "Title", "The oldest");
   await press(other, "Close");
   await expect(other.getByRole("heading", { level: 1 })).toHaveText("The oldest");

@@ -51,6 +51,16 @@ test("the keys lead from any page to a message, and Back to the same place", asy
   await expect(box(page)).toHaveValue("src/cart.ts");
   expect(await page.evaluate(() => scrollY)).toBe(top);
 
+  await page.keyboard.press("ArrowRight");
+  await expect(page.getByText("Nothing else in this session matches.")).toBeVisible();
+  await titles(page).nth(20).press("Enter");
+  await page.reload();
+  await expect(page.getByRole("heading", { name: "Task 20" })).toBeVisible();
+  await page.goBack();
+  await expect(titles(page).nth(20)).toBeFocused();
+  await expect(titles(page).nth(20)).toBeInViewport();
+  await expect(page.getByText("Nothing else in this session matches.")).toBeVisible();
+
   await page.keyboard.type("/PARSE_config");
   await page.keyboard.press("ArrowDown");
   await expect(titles(page).first()).toBeFocused();
@@ -88,6 +98,17 @@ test("filters live in the address, with days in the viewer's zone", async ({ pag
   await page.getByLabel("Text", { exact: true }).selectOption("Prompts");
   await page.getByRole("button", { name: "Search without the filters" }).click();
   await expect(titles(page)).toHaveCount(3);
+
+  // Enter on the same words searches again.
+  world.claude("A new invoice");
+  await expect.poll(async () => (await world.daemon.sessions()).total).toBe(4);
+  await box(page).press("Enter");
+  await expect(titles(page)).toHaveText([
+    "A new invoice",
+    "Send an invoice",
+    "Late invoice",
+    "Docs",
+  ]);
 });
 
 test("on a small phone, CJK is found once composed, and HTML stays text", async ({

@@ -2,8 +2,8 @@ import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { ClientTotal } from "../api/types";
 import { param, setParams } from "../shell/router";
 import { allTokens, compact, count, plural } from "../text/format";
-import { clientLabel } from "../text/names";
-import { TextButton } from "../ui/controls";
+import { AgentName } from "../ui/agent-mark";
+import { Field, TextButton } from "../ui/controls";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -20,10 +20,11 @@ export function TextFilter(props: { name: string; label: string; placeholder: st
   }, [typed, applied]);
 
   return (
-    <input
+    <Field
       class="text-filter"
       type="search"
-      aria-label={props.label}
+      label={props.label}
+      hideLabel
       placeholder={props.placeholder}
       autocapitalize="none"
       spellcheck={false}
@@ -31,6 +32,20 @@ export function TextFilter(props: { name: string; label: string; placeholder: st
       onInput={(event) => setTyped(event.currentTarget.value)}
     />
   );
+}
+
+/** How many sessions an agent has outside the archive, which is how many History lists. */
+export const current = (total: ClientTotal) => total.sessions - (total.archived ?? 0);
+
+function sessionsOf(total: ClientTotal): string {
+  const running = total.connected - (total.archived_connected ?? 0);
+  return [
+    plural(current(total), "session"),
+    running > 0 && `${count(running)} running`,
+    total.archived && `${count(total.archived)} archived`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /** Shows each agent's totals. Pressing one filters by it, and pressing it again stops. */
@@ -47,8 +62,10 @@ export function ClientFilter({ clients }: { clients: ClientTotal[] }) {
           onClick={() => setParams({ client: total.client === chosen ? "" : total.client })}
         >
           <span class="clip">
-            <strong>{clientLabel(total.client)}</strong> {plural(total.sessions, "session")}
-            {total.connected > 0 && `, ${count(total.connected)} running`}
+            <strong>
+              <AgentName client={total.client} />
+            </strong>{" "}
+            {sessionsOf(total)}
           </span>
           <span class="quiet">
             {plural(total.calls, "call")} · {plural(total.errors, "error")} ·{" "}

@@ -5,15 +5,15 @@ import { param, setParams } from "../shell/router";
 import { project } from "../text/format";
 import { plain } from "../text/plain";
 import { useCanAct } from "../ui/can-act";
-import { Button, TextButton } from "../ui/controls";
-import { MachineFilter, Select } from "../ui/filter";
+import { TextButton } from "../ui/controls";
+import { MachineFilter, Segments, Select } from "../ui/filter";
 import { ProjectFilter } from "./project-filter";
 
 const VIEWS = [
-  ["", "Current"],
-  ["pinned", "Pinned"],
-  ["archived", "Archived"],
-] as const;
+  { value: "", label: "Current" },
+  { value: "pinned", label: "Pinned" },
+  { value: "archived", label: "Archived" },
+];
 
 function groupLabel(id: string): string {
   const group = groupWith(id);
@@ -29,17 +29,7 @@ export function LabelFilters() {
   const [ids, chosen] = [groups.value?.map((group) => group.id) ?? [], groupWith(id)];
   return (
     <div class="actions label-filters">
-      <fieldset aria-label="Show">
-        {VIEWS.map(([value, label]) => (
-          <Button
-            key={value}
-            aria-pressed={value === view}
-            onClick={() => setParams({ show: value })}
-          >
-            {label}
-          </Button>
-        ))}
-      </fieldset>
+      <Segments name="Show" param="show" options={VIEWS} chosen={view} usual="" />
       <ProjectFilter />
       <MachineFilter />
       {(ids.length > 0 || id) && (

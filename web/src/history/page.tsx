@@ -11,12 +11,13 @@ import { LoadMore } from "../ui/load-more";
 import { Section } from "../ui/section";
 import { Empty, Failure, Loading } from "../ui/states";
 import { useAction } from "../ui/use-action";
-import { ClientFilter, TextFilter } from "./filters";
+import { ClientFilter, current, TextFilter } from "./filters";
 import { LabelFilters } from "./label-filters";
 import { type List, type Row, reached } from "./list";
 import { HistoryRow } from "./row";
 import { groupRows, timeGroups } from "./time-groups";
 import { type Filters, useList } from "./use-list";
+import { usePlace } from "./use-place";
 
 export function HistoryPage() {
   useViewName("History");
@@ -27,6 +28,12 @@ export function HistoryPage() {
   const list = sync.list.value;
   const error = sync.error.value;
 
+  const area = useRef<HTMLDivElement>(null);
+  usePlace(area, {
+    rows: list && list.running.length + reached(list).length,
+    more: list?.next ? () => sync.loadMore() : undefined,
+  });
+
   // The totals ignore filters, so they stay in place while a new filter loads.
   const clients = useRef<ClientTotal[]>([]);
   if (list) clients.current = list.clients;
@@ -35,7 +42,7 @@ export function HistoryPage() {
     <>
       <div class="page-head">
         <h1>History</h1>
-        {list && <p class="quiet">{plural(list.total + list.running.length, "session")}</p>}
+        {list && <p class="quiet">{howMany(list, filters)}</p>}
         <TextFilter
           name="q"
           label="Filter sessions"
@@ -60,7 +67,7 @@ export function HistoryPage() {
         <Failure doing="load the history" error={error} retry={() => sync.refresh()} />
       )}
       {!list && error === undefined && <Loading what="the history" />}
-      {list && <Groups list={list} filters={filters} organise={organise} />}
+      <div ref={area}>{list && <Groups list={list} filters={filters} organise={organise} />}</div>
       {list?.next && (
         <More key={JSON.stringify(filters)} cursor={list.next} load={() => sync.loadMore()} />
       )}
@@ -92,6 +99,16 @@ function filtersInAddress(): Filters {
     pinned: show === "pinned" || undefined,
     archived: show === "archived" || undefined,
   };
+}
+
+/** Counts the list, and says so if it is only a part of what the agents' cards count. */
+function howMany({ total, running, clients }: List, { client, archived }: Filters): string {
+  const listed = total + running.length;
+  const counted = clients
+    .filter((card) => !client || card.client === client)
+    .reduce((sum, card) => sum + (archived ? (card.archived ?? 0) : current(card)), 0);
+  const part = listed < counted ? ` of ${count(counted)}` : "";
+  return plural(listed, "session") + part + (archived ? " archived" : "");
 }
 
 const belongs = (row: Row, { archived, pinned, group }: Filters) =>

@@ -2,10 +2,10 @@ import { useMemo } from "preact/hooks";
 import { canContinueAtOnce, openToContinue } from "../hosted/continuing";
 import { groupWith } from "../organise/groups";
 import { dateAndTime, plural, shortDay, timeOfDay, titleOf } from "../text/format";
-import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
+import { AgentName } from "../ui/agent-mark";
 import { useCanAct } from "../ui/can-act";
-import { TextButton } from "../ui/controls";
+import { Button, TextButton } from "../ui/controls";
 import { Place } from "../ui/place";
 import { RowLink } from "../ui/row-link";
 import { StatusIcon } from "../ui/status";
@@ -21,15 +21,15 @@ interface Props {
 
 export function HistoryRow({ row, showDay, organise }: Props) {
   const group = groupWith(row.group)?.name;
-  const client = clientLabel(row.client);
   const canAct = useCanAct();
   // Every live change renders the list, which may hold thousands of unchanged rows.
   return useMemo(
     () => (
-      <li class="row history-row">
+      <li class="row history-row" data-row={row.id}>
         <span class="name">
           {row.live && <StatusIcon state={row.live} />}
           <RowLink id={row.id} session={row} />
+          {row.parent_id && <span class="tag">subagent</span>}
           {row.forked_from && <span class="tag">fork</span>}
           {row.pinned && row.connected && <span class="tag">pinned</span>}
           {group && <span class="tag group-tag clip">{plain(group)}</span>}
@@ -40,7 +40,9 @@ export function HistoryRow({ row, showDay, organise }: Props) {
           project={row.project}
           branch={row.branch}
         />
-        <span class="client quiet clip">{client}</span>
+        <span class="client quiet clip">
+          <AgentName client={row.client} />
+        </span>
         <span class="figures quiet">
           {row.calls > 0 && plural(row.calls, "call")}
           {row.errors > 0 && ` · ${plural(row.errors, "error")}`}
@@ -59,8 +61,8 @@ export function HistoryRow({ row, showDay, organise }: Props) {
             <TextButton onClick={() => openToContinue(row.id)}>Continue</TextButton>
           )}
         {canAct && (
-          <button
-            type="button"
+          <Button
+            subtle
             class="organise-row"
             aria-label={`Organise ${titleOf(row)}`}
             aria-haspopup="dialog"
@@ -68,14 +70,14 @@ export function HistoryRow({ row, showDay, organise }: Props) {
             data-session={row.id}
             onClick={() => organise(row)}
           >
-            <svg viewBox="0 0 16 16" aria-hidden="true">
+            <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
               <path d="M3 8h0M8 8h0M13 8h0" />
             </svg>
-          </button>
+          </Button>
         )}
         <EditLink session={row} />
       </li>
     ),
-    [row, showDay, canAct, group, client],
+    [row, showDay, canAct, group],
   );
 }

@@ -1,5 +1,5 @@
-import { useLayoutEffect, useState } from "preact/hooks";
-import { Button } from "../ui/controls";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button, Field } from "../ui/controls";
 
 interface Props {
   label: string;
@@ -11,20 +11,27 @@ interface Props {
   save: (name: string) => Promise<boolean>;
 }
 
-/** A field for a name, with the button that saves it. */
+/** A field for a name, with the button that saves it. A name that is being saved is not sent again. */
 export function NameForm({ label, verb, name, maxLength, save }: Props) {
   const [typed, setTyped] = useState(name);
   // A later effect would wipe what was typed in the instant after the field appeared.
   useLayoutEffect(() => setTyped(name), [name]);
   const ready = typed.trim() !== "" && typed.trim() !== name;
+  const saving = useRef<string>(undefined);
   const submit = async (event: Event) => {
     event.preventDefault();
-    if (ready && (await save(typed.trim())) && name === "") setTyped("");
+    const wanted = typed.trim();
+    if (!ready || saving.current === wanted) return;
+    saving.current = wanted;
+    const taken = await save(wanted);
+    saving.current = undefined;
+    if (taken && name === "") setTyped((now) => (now === typed ? "" : now));
   };
   return (
-    <form class="name-form" onSubmit={submit}>
-      <input
-        aria-label={label}
+    <form class="field-row" onSubmit={submit}>
+      <Field
+        label={label}
+        hideLabel={name === ""}
         placeholder={label}
         value={typed}
         maxLength={maxLength}

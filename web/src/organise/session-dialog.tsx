@@ -1,12 +1,12 @@
+import "./organise.css";
 import { useEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Session, SessionEdit } from "../api/types";
 import { project } from "../text/format";
 import { plain } from "../text/plain";
-import { Caution } from "../ui/caution";
 import { Button, Choice, TextButton } from "../ui/controls";
+import { confirmed, Dialog } from "../ui/dialog";
 import { Failure } from "../ui/states";
-import { Dialog } from "./dialog";
 import { groups, readGroups } from "./groups";
 import { NameForm } from "./name-form";
 import { useActionQueue } from "./use-action-queue";
@@ -17,7 +17,6 @@ export type Changed = (session?: Session) => void;
 /** Makes each edit as soon as it is asked for. */
 export function SessionDialog(props: { session: Session; changed: Changed; onClose: () => void }) {
   const [session, setSession] = useState(props.session);
-  const [deleting, setDeleting] = useState(false);
   const { enqueue, failed } = useActionQueue();
   useEffect(() => void enqueue("load the groups", readGroups), []);
 
@@ -33,9 +32,11 @@ export function SessionDialog(props: { session: Session; changed: Changed; onClo
       await readGroups();
       await apply({ group: group.id });
     });
-  const remove = () => {
-    setDeleting(false);
-    void enqueue("delete the session", async () => {
+  const remove = async () => {
+    const text = whatDeletingDoes(session);
+    const question = { title: "Delete this session?", text, accept: "Delete for good" };
+    if (!(await confirmed({ ...question, danger: true }))) return;
+    await enqueue("delete the session", async () => {
       await api.delete(session.id);
       props.onClose();
       props.changed();
@@ -44,7 +45,7 @@ export function SessionDialog(props: { session: Session; changed: Changed; onClo
   const { pinned, archived } = session;
 
   return (
-    <Dialog title="Organise" onClose={props.onClose}>
+    <Dialog class="organise" title="Organise" onClose={props.onClose}>
       <div>
         <NameForm
           label="Title"
@@ -73,30 +74,26 @@ export function SessionDialog(props: { session: Session; changed: Changed; onClo
         >
           {archived ? "Unarchive" : "Archive"}
         </Button>
-        <Button class="danger" onClick={() => setDeleting(true)}>
+        <Button danger onClick={remove}>
           Delete…
         </Button>
       </div>
       <p class="note" role="status">
         {standing(session)}
       </p>
-      {deleting && (
-        <Caution
-          title="Delete this session?"
-          accept="Delete for good"
-          onAccept={remove}
-          onCancel={() => setDeleting(false)}
-        >
-          It leaves History, search and Activity, with its subagents, and is never indexed again.{" "}
-          {session.source_missing
-            ? "The agent’s own file is already gone, so this is the only copy."
-            : "The agent’s own file stays where it is."}
-          {session.connected && " If whowaits hosts it, it is closed; otherwise it runs on."}
-        </Caution>
-      )}
       {failed && <Failure {...failed} />}
     </Dialog>
   );
+}
+
+function whatDeletingDoes({ source_missing, connected }: Session): string {
+  return [
+    "It leaves History, search and Activity, with its subagents, and is never indexed again.",
+    source_missing
+      ? "The agent’s own file is already gone, so this is the only copy."
+      : "The agent’s own file stays where it is.",
+    connected ? "If whowaits hosts it, it is closed; otherwise it runs on." : "",
+  ].join(" ");
 }
 
 function standing({ pinned, archived, connected }: Session): string {
@@ -114,7 +111,7 @@ function GroupChoice(props: {
   const own = groups.value?.filter((group) => group.directory === (directory ?? "")) ?? [];
   return (
     <fieldset>
-      <legend class="note">{directory ? `Group in ${plain(project(directory))}` : "Group"}</legend>
+      <legend>{directory ? `Group in ${plain(project(directory))}` : "Group"}</legend>
       {own.length > 0 &&
         [{ id: "", name: "No group" }, ...own].map(({ id, name }) => (
           <Choice

@@ -2,14 +2,13 @@ import type { Hit } from "../api/types";
 import { messagePath } from "../session/link";
 import { Link } from "../shell/router";
 import { dateAndTime, hourOrDate, titleOf } from "../text/format";
-import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
+import { AgentName } from "../ui/agent-mark";
 import { TextButton } from "../ui/controls";
 import { Place } from "../ui/place";
 import { Failure } from "../ui/states";
-import { findHits } from "./api";
-import { placeOf, Search } from "./search";
-import type { Visit } from "./use-visit";
+import { placeOf, type Search } from "./search";
+import { toggleOthers, type Visit } from "./use-visit";
 
 const KINDS: Record<Hit["kind"], string> = {
   title: "Title",
@@ -24,14 +23,8 @@ export function Result({ hit, visit }: { hit: Hit; visit: Visit }) {
   const { session, session_id } = hit;
   const { query } = visit.search;
   const others = visit.unfolded.value[session_id];
-  const toggle = () => {
-    others?.stop();
-    const search = others ? undefined : new Search({ ...query, session_id }, findHits);
-    void search?.restart();
-    visit.unfolded.value = { ...visit.unfolded.value, [session_id]: search };
-  };
   return (
-    <li>
+    <li data-row={session_id}>
       <div class="row hit">
         <span class="name">
           <Link class="row-link clip" href={messagePath(session_id, hit.message_id, query.q)}>
@@ -45,7 +38,9 @@ export function Result({ hit, visit }: { hit: Hit; visit: Visit }) {
           <Snippet hit={hit} />
         </p>
         <span class="origin note">
-          <span>{clientLabel(session.client)}</span>
+          <span>
+            <AgentName client={session.client} />
+          </span>
           <Place
             machine={session.machine}
             directory={session.directory}
@@ -53,7 +48,7 @@ export function Result({ hit, visit }: { hit: Hit; visit: Visit }) {
             branch={session.branch}
           />
         </span>
-        <TextButton aria-expanded={Boolean(others)} onClick={toggle}>
+        <TextButton aria-expanded={Boolean(others)} onClick={() => toggleOthers(visit, session_id)}>
           Other matches
         </TextButton>
       </div>

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { usePlace } from "../history/use-place";
 import { count } from "../text/format";
 import { TextButton } from "../ui/controls";
 import { LoadMore } from "../ui/load-more";
@@ -8,7 +9,7 @@ import { clearFilters, isFiltered } from "./filters";
 import { moveInResults, resultsWanted } from "./focus";
 import { Result } from "./result";
 import type { Search } from "./search";
-import { indexComplete, useVisit } from "./use-visit";
+import { indexComplete, searchesOf, useVisit } from "./use-visit";
 
 export function Results({ query }: { query: Query }) {
   const { visit, shown } = useVisit(query);
@@ -16,28 +17,23 @@ export function Results({ query }: { query: Query }) {
   const outdated = shown !== visit;
   const area = useRef<HTMLElement>(null);
 
-  // Back returns to the link that was followed.
-  useLayoutEffect(() => {
-    if (!visit.left) return;
-    const { href, top } = visit.left;
-    const links = [...(area.current?.querySelectorAll("a") ?? [])];
-    links.find((link) => link.href === href)?.focus({ preventScroll: true });
-    scrollTo(0, top);
-    visit.left = undefined;
-  }, []);
-  const notePlace = ({ target }: MouseEvent) => {
-    const link = target instanceof Element && target.closest("a");
-    if (link) shown.left = { href: link.href, top: scrollY };
-  };
+  const settled = searchesOf(visit).every((search) => {
+    const { hits, requests } = search.progress.value;
+    return hits && requests === 0;
+  });
+  usePlace(area, {
+    rows: settled ? hits?.length : undefined,
+    more: next && error === undefined ? () => visit.search.more() : undefined,
+  });
 
   useLayoutEffect(() => {
     if (!visit.search.progress.peek().hits) scrollTo(0, 0);
   }, [visit]);
   useLayoutEffect(() => {
-    if (!resultsWanted.value || outdated || !hits) return;
+    if (!resultsWanted.value || outdated || (!hits && error === undefined)) return;
     resultsWanted.value = false;
     area.current?.querySelector("a")?.focus();
-  }, [resultsWanted.value, outdated, hits]);
+  }, [resultsWanted.value, outdated, hits, error]);
 
   return (
     <section
@@ -45,7 +41,6 @@ export function Results({ query }: { query: Query }) {
       class="results"
       aria-label="Results"
       aria-busy={outdated}
-      onClickCapture={notePlace}
       onKeyDown={(event) => moveInResults(event, event.currentTarget)}
     >
       <p class="note" role="status">

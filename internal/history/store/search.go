@@ -26,7 +26,8 @@ type SearchFilter struct {
 	Since, Until session.Time // of the message; Until is not included
 	// Before is the last session that the page before went through.
 	Before *Position
-	// SessionID asks for every hit in the messages of one session, above After.
+	// SessionID asks for every hit in the messages of one session, above After,
+	// or for its title if that is the only one of Kinds.
 	SessionID string
 	After     int
 

@@ -67,6 +67,8 @@ func TestSearchFilters(t *testing.T) {
 	r.finds("wombat", SearchFilter{SessionID: "a"}, "a 1 tool_input Bash", "a 2 tool_output Bash", a)
 	r.finds("wombat", SearchFilter{Kinds: search.ToolOutput.Set()}, "a 2 tool_output Bash")
 	r.finds("wombat", SearchFilter{Kinds: search.Title.Set()}, "a 0 title")
+	r.finds("wombat", SearchFilter{SessionID: "a", Kinds: search.Title.Set()}, "a 0 title")
+	r.finds("wombat", SearchFilter{SessionID: "b", Kinds: search.Title.Set()})
 	r.finds("wombat", SearchFilter{Client: new("codex")}, b)
 	r.finds("wombat", SearchFilter{Branch: "main"}, a)
 	r.finds("wombat", SearchFilter{Project: shop + "/"}, a)

@@ -38,7 +38,7 @@ func (sr *searchRun) visit(c *candidate) error {
 	if err := sr.enter(c.key); err != nil {
 		return err
 	}
-	if sr.SessionID != "" {
+	if sr.SessionID != "" && sr.Kinds != search.Title.Set() {
 		return sr.takeAll(c)
 	}
 	sr.page.Before = PositionOf(sr.session)

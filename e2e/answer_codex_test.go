@@ -178,7 +178,7 @@ func TestAnswerCodexInItsDaemon(t *testing.T) {
 	v.term.press("BTab")
 	v.term.submit("Plan the rest [plan]")
 	check(t, v.post("answer", wire.AnswerRequest{AskID: v.awaitOffer("Round at the end").ID, Decision: "deny"}))
-	v.d.await("the plan", func(l wire.Live) bool { return l.Status == "done" && l.LastWords == "# Round at the end" })
+	v.d.await("the plan", func(l wire.Live) bool { return l.Status == "done" && l.LastWords == "Round at the end" })
 
 	t.Log("the history has what the scripts did, and not the scripts")
 	var calls []string

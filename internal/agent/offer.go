@@ -56,7 +56,7 @@ func (t Tools) Offer(tool string, input gjson.Result) *Offer {
 	a := t.Call("", tool, input.Raw).Action
 	o := &Offer{Action: a, Detail: indent(input.Raw)}
 	known := func(name string) bool { return slices.Contains(a.Fields, name) && input.Get(name).Type == gjson.String }
-	if t[tool] != "" && slices.ContainsFunc([]string{"command", "plan", "file_path"}, known) {
+	if t[tool] != "" && slices.ContainsFunc([]string{"command", "plan", "file_path"}, known) || slices.Contains(plainKinds, a.Kind) {
 		o.Detail = Detail(a, input.Raw)
 	}
 	return o

@@ -14,7 +14,7 @@ func TestAgentTextCannotDriveTheTerminal(t *testing.T) {
 	a.printNow(wire.LiveView{Sessions: []wire.Live{{ID: hostile, Status: "blocked", Title: hostile, Ask: &wire.Ask{Summary: hostile}}}})
 	a.printSession(&wire.Session{Title: hostile, Branch: new(hostile)})
 	for _, kind := range []string{"prompt", "call", "result", "error"} {
-		a.printMessage(&wire.Message{Kind: kind, Text: hostile}, true)
+		a.printMessage(&wire.Message{Kind: kind, Text: hostile}, "", true)
 	}
 	if got := out.String(); strings.ContainsAny(got, "\x1b\x07\u009b\u202e\r") || !strings.Contains(got, "ab") {
 		t.Errorf("got %q", got)

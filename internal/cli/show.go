@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -35,7 +34,7 @@ func (a *app) showCommand() *cobra.Command {
 	return reader(a, cmd, fetchConversation, func(c conversation) {
 		a.printSession(&c.Session)
 		for i := range c.Messages {
-			a.printMessage(&c.Messages[i], *full)
+			a.printMessage(&c.Messages[i], cmp.Or(c.Session.Worktree, client.OrEmpty(c.Session.Directory)), *full)
 		}
 	})
 }
@@ -98,25 +97,18 @@ func overflows(text string) bool {
 }
 
 // wholeInput returns a call's input as it reads best: a command, a plan, a diff, or its fields.
-func wholeInput(m *wire.Message) string {
+func wholeInput(m *wire.Message, root string) string {
 	if a := m.Action; a != nil && (len(a.Fields) > 0 || len(a.Edits) > 0) {
-		return agent.Detail(a, m.Input)
+		return a.WordDetail(agent.Detail(a, m.Input), root)
 	}
 	if !agent.ValidObject(m.Input) {
 		return cmp.Or(m.Input, m.Text)
 	}
-	var fields strings.Builder
-	for name, value := range gjson.Parse(m.Input).ForEach {
-		text := value.Str // as it is, since a subagent's brief may run over many lines
-		if text == "" {
-			text = agent.Detail(nil, value.Raw)
-		}
-		fmt.Fprintf(&fields, "%s: %s\n", name.Str, strings.ReplaceAll(text, "\n", "\n  "))
-	}
-	return cmp.Or(fields.String(), m.Text)
+	return cmp.Or(agent.OtherFields(gjson.Parse(m.Input)), m.Text)
 }
 
-func (a *app) printMessage(m *wire.Message, full bool) {
+// printMessage shows the paths of a call relative to root.
+func (a *app) printMessage(m *wire.Message, root string, full bool) {
 	block := func(indent, text string) {
 		for line := range strings.Lines(strings.Trim(strings.TrimRight(plain(text), " \t\n"), "\n") + "\n") {
 			printf(a.Stdout, "%s%s", indent, line)
@@ -140,8 +132,12 @@ func (a *app) printMessage(m *wire.Message, full bool) {
 	case "reply":
 		heading("Agent")
 	case "call":
-		brief("▸", client.JoinKnown(": ", m.Tool, m.Text))
-		if input := wholeInput(m); full && (input != m.Text || overflows(client.JoinKnown(": ", m.Tool, m.Text))) {
+		line := session.CallLine(client.JoinKnown(": ", m.Tool, m.Text), root)
+		if m.Action != nil && m.Action.Kind == session.ActionTodo {
+			line = client.JoinKnown(": ", "To-do list", m.Action.Summary)
+		}
+		brief("▸", line)
+		if input := wholeInput(m, root); full && (!strings.HasSuffix(line, input) || overflows(line)) {
 			block("    ", input)
 		}
 	case "notice", "error":

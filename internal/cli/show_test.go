@@ -37,16 +37,16 @@ func TestShowPrintsWholeInputsAndLinks(t *testing.T) {
     cd a &&
       make
   ▸ Edit: a.txt
-    replace_all: true
+    Replaces every occurrence
 `+"    \n"+`    --- a.txt
     +++ a.txt
     @@
     -plum
     +pear
   ▸ Agent: Count
-    description: Count
-    prompt: First this.
-      Then that.
+    Description: Count
+    Prompt: First this.
+        Then that.
   · one two
     │ one
     │ two

@@ -30,7 +30,8 @@ func (e *entry) hint(now session.Time) (hint string, due session.Time) {
 	heard := max(e.span.start(now), e.subagents.ended) // a wait for the user is no silence
 	for _, turn := range turns {
 		if call, stuck := turn.Stuck(); stuck {
-			return fmt.Sprintf("%s failed %d times in a row", session.Cut(call.Summary, session.TitleLength), call.Times), 0
+			what := session.CallLine(call.Summary, e.place().TopOr(e.directory()))
+			return fmt.Sprintf("%s failed %d times in a row", session.Cut(what, session.TitleLength), call.Times), 0
 		}
 		heard = max(heard, turn.Heard)
 	}

@@ -116,7 +116,20 @@ func (e *entry) view(machine session.Machine) *Row {
 	case r.Status == session.Blocked && r.Reason != session.Dialog:
 		r.Ask = &session.Ask{ID: cmp.Or(call.ID, fmt.Sprint(call.At)), Kind: r.Reason, Summary: call.Summary, Options: call.Options, Action: call.Action}
 	}
+	r.word()
 	return r
+}
+
+// word puts r's calls and paths as a person would.
+func (r *Row) word() {
+	root := r.TopOr(r.Directory)
+	r.Doing, r.LastWords = session.CallLine(r.Doing, root), session.ShortPaths(r.LastWords, root)
+	for i := range r.Asks {
+		r.Asks[i] = r.Asks[i].Worded(root)
+	}
+	if r.Asks == nil && r.Ask != nil {
+		r.Ask = new(r.Ask.Worded(root))
+	}
 }
 
 // lastWords returns how the latest turn closed. A source may tell before the transcript does.

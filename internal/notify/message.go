@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
@@ -178,7 +179,11 @@ func tally(notes []note) string {
 func list(notes []note) string {
 	var lines []string
 	for _, n := range notes[:min(len(notes), burstLines)] {
-		lines = append(lines, session.Cut(session.Cut(n.title, burstLine/2)+" — "+n.body, burstLine))
+		lead, body := session.Cut(n.title, burstLine/2)+" — ", n.body
+		if n.kind == channel.Finished {
+			body = session.LastSentences(body, burstLine-utf8.RuneCountInString(lead))
+		}
+		lines = append(lines, session.Cut(lead+body, burstLine))
 	}
 	if more := len(notes) - burstLines; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))

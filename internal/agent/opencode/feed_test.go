@@ -210,7 +210,7 @@ func TestAPermissionIsAnsweredOnce(t *testing.T) {
 	s.emit("permission.asked", s.permission("s", "p"))
 	ask := s.shows("s blocked permission p")[0].Asks[0]
 	agenttest.Equal(t, "the ask", []string{ask.Summary, ask.Detail, ask.Action.Command, ask.Choices[1].Label},
-		[]string{"shell: ls | wc", "workdir: \"/etc\"\n\nls | wc", "ls | wc", "Always allow shell `ls *`, `wc *` in this project (saved in OpenCode's database)"})
+		[]string{"shell: ls | wc", "Folder: /etc\n\nls | wc", "ls | wc", "Always allow shell `ls *`, `wc *` in this project (saved in OpenCode's database)"})
 	results := make(chan error)
 	for range 2 {
 		go func() { results <- s.answer(session.Answer{Ask: ask, Message: "Not today"}) }()

@@ -40,7 +40,7 @@ func TestRecordedCallsGetTheirActions(t *testing.T) {
 			"; result edit rates.ts new @0,1 +3 -0", line)
 	}
 	for name, want := range map[string][]string{
-		"claude":   {"call plan # Plan: per-country VAT", edit(3), "call todo"},
+		"claude":   {"call plan # Plan: per-country VAT", edit(3), "call todo; result todo"},
 		"codex":    {"call edit cart.ts rates.ts @0,0 +1 -1 new @0,1 +1 -0; result edit cart.ts rates.ts @5,5 +1 -1 new @0,1 +1 -0", "call todo"},
 		"gemini":   {edit(3), "call todo"},
 		"qwen":     {edit(3), "call todo"},

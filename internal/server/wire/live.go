@@ -71,7 +71,7 @@ type Live struct {
 	Reason    string    `json:"reason,omitempty" enum:"permission,question,dialog"`
 	Since     float64   `json:"since,omitempty" doc:"When the status began; absent if unknown"`
 	Outcome   string    `json:"outcome,omitempty" enum:"completed,cancelled,error,rate_limited,vanished" doc:"How the last turn ended; vanished if the session ended in mid-turn"`
-	LastWords string    `json:"last_words,omitempty" doc:"The start of the reply or error that ended the last turn"`
+	LastWords string    `json:"last_words,omitempty" doc:"The closing sentences of the reply that ended the last turn, or the start of its error"`
 	ResetAt   float64   `json:"reset_at,omitempty" doc:"When the rate limit ends, if the agent said"`
 	UpdatedAt float64   `json:"updated_at,omitempty" doc:"The watermark: it rises once per finished turn"`
 	Calls     *int      `json:"calls,omitempty"`

@@ -327,7 +327,7 @@ func TestAPluginsAnswerCountsOnlyIfOpenCodeTookIt(t *testing.T) {
 				`"properties":{"id":%q,"sessionID":"s","permission":"bash","always":["ls *"]}}`, id)
 		}
 		for i, ask := range r.asks(2) {
-			r.equal(ask.Detail, "workdir: \"/etc\"\n\nls")
+			r.equal(ask.Detail, "Folder: /etc\n\nls")
 			always := ask.Choices[slices.IndexFunc(ask.Choices, func(c session.Choice) bool { return c.Lasting })]
 			result := make(chan error)
 			go func() { result <- r.answer(session.Answer{Ask: ask, Allow: true, Choice: always}) }()

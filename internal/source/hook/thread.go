@@ -121,7 +121,10 @@ func (t *thread) tell(end ending) {
 
 func (t *thread) followAgent(e *event, now session.Time) {
 	end := ending{e.Outcome, e.Unsure, session.Excerpt(e.Words, session.SummaryLength), 0}
-	if e.Outcome == session.RateLimited {
+	switch e.Outcome {
+	case session.Completed:
+		end.Words = session.Ending(e.Words)
+	case session.RateLimited:
 		end.ResetAt = agent.ResetTime(e.Words, now)
 	}
 	work := func() { t.InTurn, t.Woken, t.Ending, t.Says.Heard = true, false, ending{}, now }

@@ -9,7 +9,7 @@ const AT_FIRST = 300;
 export interface Found {
   /** The matching messages, in order. */
   ids: number[];
-  /** Whether the title matches. */
+  /** Whether the title matches, though no message does. */
   title: boolean;
   /** Matches the words as they are written in those messages. */
   pattern?: RegExp;
@@ -45,8 +45,10 @@ export class Hits {
         (this.ids.size < AT_FIRST || Math.max(...this.ids) <= this.past)
       ) {
         const page = await api.search({ ...query, before: this.next });
+        const none = this.ids.size + page.results.length === 0 && page.next === null;
+        const { results } = none ? await api.search({ ...query, kind: "title" }) : page;
         this.next = page.next;
-        this.add(page.results);
+        this.add(results);
       }
       this.error.value = undefined;
     } catch (error) {
@@ -62,7 +64,7 @@ export class Hits {
     }
     this.found.value = {
       ids: [...this.ids].sort((a, b) => a - b),
-      title: this.found.peek()?.title || hits.some(({ kind }) => kind === "title"),
+      title: hits.some(({ kind }) => kind === "title"),
       pattern: this.words.size === known ? this.found.peek()?.pattern : patternOf(this.words),
       more: this.next !== null,
     };

@@ -116,7 +116,7 @@ func (a *app) printNow(view wire.LiveView) {
 			rows = append(rows, []string{headings[sectionOf(&s)]})
 		}
 		rows = append(rows, []string{shortID(s.ID), waitLabel(&s, view.Now), clientLabel(s.Client), placeLabel(&s, view.Fleet != nil), cmp.Or(s.Title, untitled)})
-		if detail := client.JoinKnown(": ", snoozeLabel(&s, view.Now), client.JoinKnown(" ", nowDetail(&s, view.Now), whereToAnswer(&s))); detail != "" {
+		for _, detail := range detailLines(s, view.Now, terminalWidth(a.Stdout)) {
 			rows = append(rows, []string{"", "↳ " + detail})
 		}
 		if remedy := s.WhyNot[session.CanAnswer]; strings.Contains(remedy, "`whowaits ") && !slices.Contains(remedies, remedy) {
@@ -127,6 +127,29 @@ func (a *app) printNow(view wire.LiveView) {
 	for _, remedy := range remedies {
 		printf(a.Stdout, "\n%s\n", oneLine(remedy))
 	}
+}
+
+// detailLines returns what goes under a row, on a terminal of some width or, with zero, in a pipe.
+// The end of a reply gets a line of its own where it would be cut.
+func detailLines(s wire.Live, now float64, width int) []string {
+	const indent = 12 // the id and the arrow
+	line := func() string {
+		return client.JoinKnown(": ", snoozeLabel(&s, now), client.JoinKnown(" ", nowDetail(&s, now), whereToAnswer(&s)))
+	}
+	ending := ""
+	if width > 0 && s.Status == "done" && failure(&s, now) == "" && textWidth(line()) > width-indent {
+		ending, s.LastWords = replyEnding(s.LastWords, width-indent), ""
+	}
+	return slices.DeleteFunc([]string{line(), ending}, func(text string) bool { return text == "" })
+}
+
+// replyEnding fits how a reply ended into a width, since that is where the agent's question is.
+func replyEnding(words string, width int) string {
+	words = oneLine(words)
+	for letters := width; letters > 0 && textWidth(words) > width; letters-- { // some take two columns
+		words = session.LastSentences(words, letters)
+	}
+	return words
 }
 
 // printFleet says what the view cannot know, and what is wrong with a machine.
@@ -185,11 +208,9 @@ func failure(s *wire.Live, now float64) string {
 	}
 }
 
-var terminals = map[string]string{"herdr": "Herdr pane"}
-
 func whereToAnswer(s *wire.Live) string {
 	if s.Status != "blocked" || s.Terminal == nil {
 		return ""
 	}
-	return "(" + cmp.Or(terminals[s.Terminal.Kind], s.Terminal.Kind) + " " + s.Terminal.Target + ")"
+	return "(" + session.Terminal{Kind: s.Terminal.Kind, Target: s.Terminal.Target}.Name() + ")"
 }

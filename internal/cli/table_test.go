@@ -8,6 +8,7 @@ import (
 
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session"
 )
 
 func TestATableFitsATerminalAndIsWholeInAPipe(t *testing.T) {
@@ -39,4 +40,11 @@ func TestNowListsSnoozedRowsLast(t *testing.T) {
 		{ID: "a", Title: "A", Status: "blocked", Reason: "dialog", SnoozedUntil: 1001}, {ID: "b", Title: "B", Status: "working"},
 	}})
 	agenttest.Equal(t, "the list", out.String(), "WORKING\nb  B\n\nSNOOZED\na  A\n   ↳ snoozed until "+moment(1001).Format("15:04")+": has a dialog open\n")
+}
+
+func TestNowKeepsTheQuestionThatEndsAReply(t *testing.T) {
+	const words = "I have rewritten the whole of the install page. 日本語のページも更新しました. Shall I update the FAQ?"
+	row := wire.Live{Status: "done", LastWords: words, LastTurn: &session.TurnSummary{Tests: "passed"}}
+	agenttest.Equal(t, "in a pipe", detailLines(row, 0, 0), []string{"tests passed: " + words})
+	agenttest.Equal(t, "on a terminal", detailLines(row, 0, 60), []string{"tests passed", "Shall I update the FAQ?"})
 }

@@ -249,11 +249,12 @@ type keyPrompt struct {
 
 // openSnooze offers no digits, which would pick an option if the prompt had not opened.
 func (m *inbox) openSnooze(a action) {
-	m.prompt = &keyPrompt{"Snooze:  m 15 minutes   h an hour   f four hours   n 9:00 tomorrow   Esc no", func(key string) tea.Cmd {
+	m.prompt = &keyPrompt{"Snooze:  m 15 minutes   h an hour   f four hours   n next morning   Esc no", func(key string) tea.Cmd {
 		now := moment(m.clock())
+		year, month, day := now.Add(-5 * time.Hour).Date() // the small hours belong to the evening before
 		until, picked := map[string]time.Time{
 			"m": now.Add(15 * time.Minute), "h": now.Add(time.Hour), "enter": now.Add(time.Hour), "f": now.Add(4 * time.Hour),
-			"n": time.Date(now.Year(), now.Month(), now.Day()+1, 9, 0, 0, 0, now.Location()),
+			"n": time.Date(year, month, day+1, 9, 0, 0, 0, now.Location()),
 		}[key]
 		if !picked {
 			return nil

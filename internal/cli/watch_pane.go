@@ -46,8 +46,8 @@ type pane struct {
 
 // paneInput is what a pane's lines depend on, apart from the pane.
 type paneInput struct {
-	width                 int
-	status, words, whyNot string
+	width                       int
+	status, words, whyNot, root string
 }
 
 func isPlan(ask *wire.Ask) bool { return ask.Action != nil && ask.Action.Kind == session.ActionPlan }
@@ -130,7 +130,7 @@ func (p *pane) scroll(lines int) {
 
 // arrange fits the pane into a size, and notes which of its lines that shows.
 func (p *pane) arrange(row *wire.Live, width, height int, now time.Time) {
-	input := paneInput{width, row.Status, row.LastWords, whyNoAnswer(row)}
+	input := paneInput{width, row.Status, row.LastWords, whyNoAnswer(row), cmp.Or(row.Worktree, row.Directory)}
 	if input.width != p.madeFrom.width && !p.readAll { // the lines that were read are other lines now
 		p.top, p.read = 0, 0
 	}
@@ -264,7 +264,8 @@ func (p *pane) writeConversation(out *paragraphs, input paneInput) {
 			if message.Action != nil {
 				text = cmp.Or(message.Action.Summary, text)
 			}
-			out.lines = append(out.lines, styled(faintStyle, shorten("▸ "+client.JoinKnown(": ", message.Tool, text), out.width)))
+			call := session.CallLine(client.JoinKnown(": ", message.Tool, text), input.root)
+			out.lines = append(out.lines, styled(faintStyle, shorten("▸ "+call, out.width)))
 		default:
 			continue
 		}

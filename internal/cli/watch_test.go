@@ -220,16 +220,16 @@ func TestWatchAllowsOnlyWhatWasWhollyShown(t *testing.T) {
 	w.sees("there is more to read")
 	w.press("  ")
 	w.resize(30, 14)
-	var shown string
+	var shown strings.Builder
 	for range 40 {
-		shown += w.screen()
+		shown.WriteString(w.screen())
 		if w.inbox.linesBelow() <= 0 {
 			break
 		}
 		w.press("a ") // the refusal covers some lines
 	}
 	for line := range strings.Lines(command.String()) {
-		if !strings.Contains(shown, line) {
+		if !strings.Contains(shown.String(), line) {
 			t.Errorf("%q was never shown", line)
 		}
 	}

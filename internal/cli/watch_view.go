@@ -179,19 +179,17 @@ func (m *inbox) shortPlace(row *wire.Live) string {
 	return placeLabel(&wire.Live{Machine: row.Machine, Project: row.Project, Directory: row.Directory}, m.live.view.Fleet != nil)
 }
 
-// rowDetail says what a row asks, or why it failed, or how its reply ended, since that is where the agent's question is.
+// rowDetail says what a row asks, or why it failed, or how its reply ended.
 func rowDetail(row *wire.Live, now float64, width int) string {
-	switch words := oneLine(row.LastWords); {
+	switch {
 	case row.Ask != nil:
 		return shorten(row.Ask.Summary, width)
 	case row.Status != "done":
 		return shorten(nowDetail(row, now), width)
 	case failure(row, now) != "":
-		return shorten(client.JoinKnown(": ", failure(row, now), words), width)
-	case textWidth(words) > width:
-		return shorten("…"+ansi.TruncateLeft(words, textWidth(words)-width+2, ""), width)
+		return shorten(client.JoinKnown(": ", failure(row, now), row.LastWords), width)
 	default:
-		return words
+		return shorten(replyEnding(row.LastWords, width), width)
 	}
 }
 

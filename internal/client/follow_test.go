@@ -3,11 +3,11 @@ package client
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 )
@@ -34,11 +34,11 @@ data: {"removed":["b"]}
 			got = append(got, err.Error())
 			continue
 		}
-		line := view.Fleet.Outage
+		line := []string{view.Fleet.Outage}
 		for _, row := range view.Sessions {
-			line += fmt.Sprint(" ", row.ID, ":", row.Status)
+			line = append(line, row.ID+":"+row.Status)
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(line, " "))
 	}
 	want := []string{"down a:done b:working", "down c:blocked b:blocked a:done", "down c:blocked a:done", errStreamEnded.Error()}
 	if !slices.Equal(got, want) {

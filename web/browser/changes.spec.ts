@@ -6,10 +6,10 @@ import which from "which";
 import { expectAccessible } from "./support/axe";
 import type { ClaudeSession } from "./support/claude";
 import { begin, button, said } from "./support/hosting";
+import { details, tab } from "./support/pane";
+import { rowOf } from "./support/rows";
 import { section, test, type World } from "./support/world";
 
-const tab = (page: Page, name: string) =>
-  page.getByRole("navigation", { name: "Session" }).getByRole("link", { name });
 const listed = (page: Page) => page.getByRole("list", { name: "Files" }).getByRole("button");
 const field = (page: Page) => page.getByRole("textbox", { name: "Comment" });
 
@@ -61,7 +61,12 @@ test("a finished row leads to the turn's edits, which follow the session", async
 
   await expect(section(page, "Finished")).toContainText(/tests failed.*under \$0\.01/);
   await expect(section(page, "Working")).toContainText("120 unpriced tokens");
-  await section(page, "Finished").getByRole("link", { name: "1 file +3 −1" }).click();
+  const finished = rowOf(page, "Fix VAT rounding");
+  await expect(finished.getByTitle("1 file")).toHaveText("+3 −1");
+  await finished.hover();
+  await finished.getByRole("link", { name: "Changes" }).click();
+  await expect(tab(page, "Changes")).toHaveText("Changes 2 (+123 −1)");
+  await expect(page.getByRole("link", { name: "Review 1 file +3 −1" })).toBeVisible();
   await expect(listed(page)).toHaveText([/cart\.ts src\s*\+3 −1/]);
   const cart = section(page, "src/cart.ts");
   await expect(cart.locator(".changed")).toHaveText(["floor", "round"]);
@@ -77,7 +82,7 @@ test("a finished row leads to the turn's edits, which follow the session", async
 
   await button(page, "Session").click();
   await expect(listed(page)).toHaveCount(2);
-  await page.evaluate(() => scrollTo(0, 0));
+  await page.locator(".pane-view").evaluate((view) => view.scrollTo(0, 0));
   edit(session.prompt("More").status("busy"), "b.ts", 1, VAT);
   await expect(listed(page)).toHaveText([/old/, /cart/, /b\.ts/]);
 
@@ -94,8 +99,9 @@ test("a finished row leads to the turn's edits, which follow the session", async
 
   await cart.getByRole("link", { name: "Go to edit" }).click();
   await expect(page.locator(".step[aria-current] .changed")).toHaveText(["floor", "round"]);
-  await expect(page.locator(".about")).toContainText(/Costunder \$0\.01An estimate at API prices/);
-  await expect(page.locator(".about")).toContainText("800 in, 160 out");
+  const facts = await details(page);
+  await expect(facts).toContainText(/Costunder \$0\.01An estimate at API prices/);
+  await expect(facts).toContainText("800 in, 160 out");
 });
 
 test("comments on git's changes outlast a reload and an edit, and are sent once", async ({

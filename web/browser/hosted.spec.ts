@@ -2,6 +2,7 @@ import { expect } from "@playwright/test";
 import { ClaudeSession } from "./support/claude";
 import { decide, press } from "./support/decide";
 import { begin, button, promptField, said, send } from "./support/hosting";
+import { details } from "./support/pane";
 import { scripted } from "./support/scripted";
 import { section, test } from "./support/world";
 
@@ -24,7 +25,7 @@ test("a turn streams, outlives a reload, and gives way to the queue", async ({ p
   await press(button(page, "Stop"));
   const all = [...running, "Third", "You said: Third"];
   await expect(said(page)).toHaveText(all);
-  await expect(page.locator("summary")).toHaveText([/^Bash.*npm test/, /cancelled/]);
+  await expect(page.locator("summary")).toHaveText([/^Ran.*npm test/, /cancelled/]);
   await expect(queue).toHaveCount(0);
 
   await press(button(page, "Close session"));
@@ -57,6 +58,7 @@ test("permissions and questions are answered on Now and on the page, and recorde
   await page.getByLabel("Another answer").press("Enter");
   await expect(page.getByText("Told Teal.")).toBeVisible();
 
+  await details(page);
   await button(page, "Show earlier").click();
   await expect(section(page, "Record").getByRole("listitem")).toHaveText([
     /^Allowed from .+Teal/,
@@ -111,7 +113,7 @@ test("the agent's own transcript replaces ours with nothing doubled", async ({ p
   await send(page, "[hang]");
   await expect(said(page).last()).toHaveText("Waiting.");
   own.prompt("[hang]").reply("Waiting.");
-  await expect(page.locator(".about")).toContainText("2 prompts");
+  await expect(await details(page)).toContainText("2 prompts");
   await expect(said(page)).toHaveText(["[think] [tool] [tool]", "Shorter.", "[hang]", "Waiting."]);
 });
 

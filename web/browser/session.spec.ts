@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { details } from "./support/pane";
 import { minutesAgo, section, test } from "./support/world";
 
 test("it reads like a chat, with tool calls folded", async ({ page, world }) => {
@@ -17,7 +18,7 @@ test("it reads like a chat, with tool calls folded", async ({ page, world }) => 
   await expect(reply.getByRole("cell")).toHaveText("7");
 
   const call = page.locator("details");
-  await expect(call).toHaveText(/^Bash.*npm test.*failed$/);
+  await expect(call).toHaveText(/^Run.*npm test.*failed$/);
   await call.locator("summary").press("Enter");
   await expect(call.locator("pre").last()).toHaveText(/^FAIL cart.test.ts\nx+$/);
   await call.getByRole("button", { name: /Show more/ }).click();
@@ -94,7 +95,7 @@ test("a fork links to its origin and shows the copied messages on request", asyn
 
   await page.getByRole("button", { name: "Show messages from before the fork" }).click();
   await expect(steps).toHaveText([/Plan the cart/, /Two ways/, /Take the second/]);
-  await page.getByRole("link", { name: "Earlier session" }).click();
+  await (await details(page)).getByRole("link", { name: "Earlier session" }).click();
   await expect(steps).toHaveText([/Plan the cart/, /Two ways/]);
 });
 

@@ -3,6 +3,7 @@ import { expect } from "@playwright/test";
 import { ClaudeSession } from "./support/claude";
 import { press } from "./support/decide";
 import { begin, button, said } from "./support/hosting";
+import { task } from "./support/pane";
 import { scripted } from "./support/scripted";
 import { section, test } from "./support/world";
 
@@ -44,7 +45,7 @@ test("a deleted transcript can be downloaded, and put back for a terminal", asyn
   const session = world.claude("Keep me", { directory: world.folder("shop") });
   const whole = readFileSync(session.transcript, "utf8");
   await world.open(`/sessions/${session.id}`);
-  await button(page, "Export").click();
+  await task(page, "Export");
   rmSync(session.transcript);
   const download = page.waitForEvent("download");
   await button(page, "Original").click();
@@ -52,9 +53,10 @@ test("a deleted transcript can be downloaded, and put back for a terminal", asyn
   await page.getByRole("checkbox", { name: /Redact/ }).check();
   await expect(button(page, "Original")).toBeDisabled();
 
-  await button(page, "Resume").click();
+  await button(page, "Close").click();
+  const resume = await task(page, "Resume");
   await button(page, "Put back").click();
-  await expect(section(page, "Resume").locator("pre")).toContainText(session.id);
+  await expect(resume.locator("pre")).toContainText(session.id);
   expect(readFileSync(session.transcript, "utf8")).toBe(whole);
 });
 

@@ -27,8 +27,9 @@ export function Dock({ session, row, hosted, toContinue, alone }: Props) {
   const ending = hosted.ending.value;
   const error = hosted.error.value;
   const askId = linkedAsk();
-  // On a phone, focus would raise the keyboard over the conversation. Beside the list, it would take its keys.
-  const autofocus = alone && isHosted(row) && !matchMedia("(pointer: coarse)").matches;
+  // On a phone, focus would raise the keyboard over the conversation. It would also take the keys
+  // of the list, or of an ask.
+  const autofocus = alone && row?.status !== "blocked" && isHosted(row) && !matchMedia("(pointer: coarse)").matches;
   return (
     <div class="dock">
       {askId !== undefined && <LinkedAsk sessionId={hosted.id} askId={askId} row={row} />}

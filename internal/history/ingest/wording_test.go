@@ -28,7 +28,7 @@ func TestRecordedCallsReadWithoutMachineText(t *testing.T) {
 				if m.Kind != session.Call {
 					continue
 				}
-				ask := session.Ask{Kind: session.Permission, Summary: session.Summarize(&m), Detail: agent.Detail(m.Action, m.Input), Action: m.Action}.Worded(s.Directory)
+				ask := session.Ask{Kind: session.Permission, Summary: session.Summarize(&m), Detail: agent.Detail(m.Action, m.Input), Action: m.Action}.Worded("/home/dev/shop")
 				if text := ask.Summary + "\n" + ask.Detail; machine.MatchString(text) {
 					t.Errorf("%s has %q in:\n%s", name, machine.FindString(text), text)
 				}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/agent/all"
 	"whowaits/internal/agent/claude"
 	"whowaits/internal/daemon"
 	"whowaits/internal/demo"
@@ -21,17 +22,16 @@ func (a *app) serveDemo(ctx context.Context) error {
 		return fmt.Errorf("make a folder for the demo: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(home) }()
-	recorder := demoRecorder(home)
-	actors, err := demo.Start(home, func(ctx context.Context, payload []byte) []byte {
+	actors, err := demo.Start(home, func(ctx context.Context, name string, payload []byte) []byte {
 		var out bytes.Buffer
-		recorder.Serve(ctx, bytes.NewReader(payload), &out)
+		demoRecorder(home, name).Serve(ctx, bytes.NewReader(payload), &out)
 		return out.Bytes()
 	})
 	if err != nil {
 		return fmt.Errorf("start the demo: %w", err)
 	}
 	defer func() { _ = actors.Close() }()
-	recorder.RecordLine(ctx, bytes.NewReader(actors.StatusLine))
+	demoRecorder(home, claude.Name).RecordLine(ctx, bytes.NewReader(actors.StatusLine))
 	a.settings.Data, a.settings.DB, a.settings.Machine = demoData(home), "", "demo"
 	// The user's folders and channels are no part of it.
 	a.settings.Hosting.Workspaces, a.settings.Notify.NtfyURL, a.settings.Notify.WebhookURL = nil, "", ""
@@ -45,11 +45,11 @@ func demoEnv(home string) agent.Env {
 }
 
 // demoRecorder lets the simulated agents be answered as real ones are.
-func demoRecorder(home string) *hook.Recorder {
+func demoRecorder(home, name string) *hook.Recorder {
 	self, _ := proc.Identify(os.Getpid())
 	inTerminal := map[string]string{"CLAUDE_CODE_ENTRYPOINT": "cli"}
 	return &hook.Recorder{
-		Agent: claude.New(demoEnv(home)), Data: demoData(home), Process: self,
+		Agent: all.Agents(demoEnv(home)).Find(func(a agent.Agent) bool { return a.Name == name }), Data: demoData(home), Process: self,
 		Caller: agent.Caller{Getenv: func(name string) string { return inTerminal[name] }},
 	}
 }

@@ -73,7 +73,7 @@ func (a *actor) ask(at time.Time, s step, waitingFor, reply string) play {
 				"hook_event_name": event, "session_id": a.id, "cwd": a.task.directory(),
 				"tool_name": s.tool, "tool_input": a.input(s), "permission_suggestions": s.suggestions(),
 			})
-			return gjson.GetBytes(a.hook(ctx, payload), "hookSpecificOutput.decision")
+			return gjson.GetBytes(a.hook(ctx, "claude", payload), "hookSpecificOutput.decision")
 		}
 		decision := fire("PermissionRequest")
 		if !decision.Exists() {

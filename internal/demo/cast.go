@@ -11,7 +11,7 @@ import (
 // A play is what an actor does after Start. It returns when its context ends.
 type play func(context.Context)
 
-// cast lists the live sessions. Each open writes the first state and returns what
+// cast lists the live Claude Code sessions. Each open writes the first state and returns what
 // follows, or nil for a session that stays as it is.
 var cast = []struct {
 	task task
@@ -37,10 +37,6 @@ var cast = []struct {
 		task{billing, "fix/leap-year", "Fix yearly plans that renew on 29 February", "billing/renewal.py", "A plan that began on a leap day now renews on 28 February."},
 		finishes(6*time.Minute, "No stored invoice was affected, so this is ready to merge."),
 	},
-	{
-		task{docs, "main", "Rewrite the install page", "guide/install.md", "Rewrote the install page around one command, with a section for each system."},
-		works(2*time.Second, tempo{step: 4 * time.Second, rest: 2 * time.Minute}),
-	},
 
 	{
 		task{api, "retry", "Retry idempotent requests", "client/client.go", "Idempotent requests are retried three times, with jittered backoff."},
@@ -52,18 +48,6 @@ var cast = []struct {
 	},
 	{task{billing, "reports", "Speed up the monthly report", "billing/report.py", "One grouped query replaces a query per account."}, repeats},
 	{task{shop, "chore/strict-types", "Turn on strict null checks across the storefront and fix what they find", "src/cart/line.ts", "Strict null checks are on, and the 41 errors that they found are fixed."}, followsList},
-	{
-		task{infra, "cost/spot-runners", "Move the CI runners to spot instances", "ci/runners.tf", "Runners use spot instances, and fall back to on-demand ones."},
-		works(4*time.Minute, tempo{step: 20 * time.Second, rest: time.Minute}),
-	},
-	{
-		task{mobile, "a11y/large-text", "Keep the order screen readable at the largest text size", "app/OrderScreen.kt", "Rows wrap instead of clipping, up to twice the usual size."},
-		works(6*time.Minute, tempo{step: 15 * time.Second, rest: 3 * time.Minute}),
-	},
-	{
-		task{api, "main", "Profile the orders endpoint", "server/orders.go", "Most of the time went to encoding. The response is streamed now."},
-		works(9*time.Minute, tempo{step: 30 * time.Second, rest: 2 * time.Minute}),
-	},
 
 	{task{shop, "main", "Update the changelog", "CHANGELOG.md", "The changelog lists everything since the last release."}, sitsIdle},
 	{task{docs, "i18n/de", "Translate the café example into German", "guide/de/example.md", "The example is translated, with prices in euros."}, sitsIdle},

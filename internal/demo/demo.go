@@ -12,9 +12,9 @@ import (
 	"time"
 )
 
-// Hook does what "whowaits hook claude" does for the calling process: it takes a
+// Hook does what "whowaits hook AGENT" does for the calling process: it takes a
 // payload, and returns what it prints, which for an ask may take until ctx ends.
-type Hook func(ctx context.Context, payload []byte) []byte
+type Hook func(ctx context.Context, agent string, payload []byte) []byte
 
 // Demo is a running simulation.
 type Demo struct {
@@ -41,6 +41,9 @@ func Start(home string, hook Hook) (*Demo, error) {
 		if i == 0 {
 			d.StatusLine = a.statusLine()
 		}
+	}
+	for _, role := range codexCast {
+		plays = append(plays, codexWorks(d.disk, hook, role.task, now, role.left))
 	}
 	if err := d.disk.err(); err != nil {
 		return nil, fmt.Errorf("write the simulated sessions: %w", err)

@@ -19,7 +19,7 @@ import (
 func start(t *testing.T) (d *demo.Demo, home string) {
 	t.Helper()
 	home = t.TempDir()
-	d, err := demo.Start(home, func(context.Context, []byte) []byte { return nil })
+	d, err := demo.Start(home, func(context.Context, string, []byte) []byte { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -163,8 +163,8 @@ func TestWaitsLastWhileOthersMove(t *testing.T) {
 				working++
 			}
 		}
-		if finished != 6 || working != 7 {
-			t.Errorf("after 4 s, %d finished and %d work; want 6 and 7", finished, working)
+		if finished != 5 || working != 4 {
+			t.Errorf("after 4 s, %d finished and %d work; want 5 and 4", finished, working)
 		}
 	})
 }
@@ -201,7 +201,7 @@ func TestStartReportsAnUnwritableHome(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := demo.Start(file, func(context.Context, []byte) []byte { return nil }); err == nil {
+	if _, err := demo.Start(file, func(context.Context, string, []byte) []byte { return nil }); err == nil {
 		t.Error("Start wrote under a regular file")
 	}
 }

@@ -192,7 +192,7 @@ func (t task) followUp(n int) turn {
 type usage struct{ context int }
 
 func (u *usage) next(text string) (input, cached, output int) {
-	input, cached, output = 420+len(text), 14_000+u.context, 90+len(text)/4
+	input, cached, output = 6_400+len(text), 22_000+u.context, 1_100+len(text)/4
 	u.context = (u.context + input + output) % 150_000
 	return input, cached, output
 }

@@ -72,6 +72,8 @@ func TestADigestWithAnEndDoesNotGrow(t *testing.T) {
 	say("waits", "busy", "working")
 	say("ends", "waiting", "blocked")
 	say("ends", "busy", "working")
+	ends := agenttest.Claude{ID: "ends"}
+	r.Write(ends.File(), ends.Turn("Fix VAT"))
 	say("ends", "idle", "done")
 	say("asks", "waiting", "blocked")
 	d := r.api().Digest(until)

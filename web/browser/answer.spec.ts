@@ -131,7 +131,10 @@ test("an ask that only the terminal can answer says where to go", async ({ page,
   const toScreen = page.getByRole("link", { name: "Answer on its screen" });
   await expect(toScreen).toHaveAttribute("href", "/sessions/a/screen");
   await expect(section(page, "Needs you")).toContainText(/in tmux session work.*Bash: a/);
-  await expect(section(page, "Needs you").getByRole("button")).toHaveText(["Go to terminal", "Snooze"]);
+  await expect(section(page, "Needs you").getByRole("button")).toHaveText([
+    "Go to terminal",
+    "Snooze",
+  ]);
   // The daemon knows no such session.
   await button(page, "Go to terminal").click();
   await expect(page.getByRole("alert")).toContainText("Could not go to the terminal");
@@ -193,7 +196,8 @@ test("a read-only device reads the ask and has no controls", async ({ page, worl
   await known;
   const main = page.getByRole("main");
   await expect(section(page, "Needs you")).toContainText("npm test");
-  await expect(main.getByRole("button")).toHaveCount(0);
+  // The one button only groups the list.
+  await expect(main.getByRole("button")).toHaveAccessibleName("List options");
   await expect(main.getByRole("link")).toHaveCount(1);
   await main.getByRole("link").click();
   await expect(section(page, "Status")).toContainText("npm test");
@@ -208,7 +212,8 @@ test("a button that the viewer scrolls to in its pane takes a tap at once", asyn
 }) => {
   const { id } = world.claude("Migrate");
   const more_asks = ["b", "c", "d", "e"].map((name) => ask(name));
-  await showRows(page, () => [asking(ask("a"), { id, more_asks })]);
+  let first = ask("a");
+  await showRows(page, () => [asking(first, { id, more_asks })]);
   const answers = await accept(page, "answer");
   await page.clock.install();
   await world.open(`/sessions/${id}`);
@@ -216,6 +221,10 @@ test("a button that the viewer scrolls to in its pane takes a tap at once", asyn
   await expect(page.locator(".step")).toHaveCount(1);
   await expect(last).toBeEnabled();
   await page.clock.pauseAt(Date.now() + 600_000);
+  // The jump in time may show the connection as lost. Once this has arrived, nothing moves any more.
+  first = ask("f");
+  await page.evaluate(() => dispatchEvent(new Event("online")));
+  await expect(page.getByText("Bash: f")).toBeVisible();
   await page.clock.runFor(1000);
   await expect(last).not.toBeInViewport();
   await last.click();

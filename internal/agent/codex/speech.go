@@ -9,6 +9,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // reviewStage says how far a /review has come. Codex words its request itself, and may record it twice.
@@ -84,11 +85,11 @@ const (
 	compactRequest = "You have exceeded the maximum number of tokens"
 )
 
-var injectedStart = regexp.MustCompile(`^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|skill|` +
+var injectedStart = sys.LazyRegexp(`^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|skill|` +
 	`user_action|user_shell_command|recommended_plugins|subagent_notification|permissions|hook_prompt|goal_context|codex_internal_context)[\s>])`)
 
 // injected reports whether text is context that Codex gives the model in the user's name.
-func injected(text string) bool { return injectedStart.MatchString(text[:min(len(text), 100)]) }
+func injected(text string) bool { return injectedStart().MatchString(text[:min(len(text), 100)]) }
 
 // ownWords cuts off what the editor extension and the desktop app put before a prompt: open
 // files, the selection, attachments. A prompt that is nothing else keeps it.
@@ -210,7 +211,7 @@ const cipherStart = "gAAAA"
 
 var (
 	planTags  = strings.NewReplacer("<proposed_plan>\n", "", "\n</proposed_plan>", "")
-	directive = regexp.MustCompile(`(?m)^::(git-[a-z-]+|code-comment|inbox-item|archive(-thread)?|automation-update|created-thread)\{.*\}[ \t]*$`)
+	directive = sys.LazyRegexp(`(?m)^::(git-[a-z-]+|code-comment|inbox-item|archive(-thread)?|automation-update|created-thread)\{.*\}[ \t]*$`)
 	attribute = regexp.MustCompile(`(\w+)=(?:"((?:[^"\\]|\\.)*)"|(\w+))`)
 )
 
@@ -222,7 +223,7 @@ func withoutMarkup(reply string) string {
 	if !strings.HasPrefix(reply, "::") && !strings.Contains(reply, "\n::") {
 		return reply
 	}
-	return strings.TrimSpace(directive.ReplaceAllStringFunc(reply, func(line string) string {
+	return strings.TrimSpace(directive().ReplaceAllStringFunc(reply, func(line string) string {
 		values := map[string]string{}
 		for _, match := range attribute.FindAllStringSubmatch(line, -1) {
 			values[match[1]] = strings.ReplaceAll(match[2], `\"`, `"`) + match[3]

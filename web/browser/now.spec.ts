@@ -131,8 +131,9 @@ test("agents get their labels from the daemon, and show none before", async ({ p
   await showRows(page, () => sessions);
   await world.open();
   const marks = page.locator(".live-row .agent-mark");
-  await expect(marks.first()).toHaveAccessibleName("Agent");
-  await expect(marks.last()).toHaveAccessibleName("Agent");
+  await expect(marks).toHaveCount(2);
+  await expect(marks.first()).toHaveAccessibleName("");
+  await expect(marks.last()).toHaveAccessibleName("");
   release();
   await expect(marks.first()).toHaveAccessibleName("Acme Coder");
   await expect(marks.last()).toHaveAccessibleName("my-editor");

@@ -32,8 +32,9 @@ export function AgentMark({ client, decorative }: { client: string | null; decor
 /** An agent's mark and name. */
 export function AgentName({ client }: { client: string | null }) {
   return (
-    <>
-      <AgentMark client={client} decorative /> {clientLabel(client)}
-    </>
+    <span class="agent-name">
+      <AgentMark client={client} decorative />
+      {clientLabel(client)}
+    </span>
   );
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 // A command's name outlives the timeline, so it is made only of words that have the
 // shape of a tool, a program or a subcommand. No argument gets through.
 var (
-	toolName    = regexp.MustCompile(`^[A-Za-z][\w./-]{0,99}$`)
-	programName = regexp.MustCompile(`^(\./)?[a-z][a-z_.+-]{0,23}(\d{1,2}(\.\d{1,2})?)?$`)
+	toolName    = sys.LazyRegexp(`^[A-Za-z][\w./-]{0,99}$`)
+	programName = sys.LazyRegexp(`^(\./)?[a-z][a-z_.+-]{0,23}(\d{1,2}(\.\d{1,2})?)?$`)
 	subcommand  = regexp.MustCompile(`^[a-z][a-z-]{0,15}$`)
 	assignment  = regexp.MustCompile(`^\w+=`)
 	preamble    = regexp.MustCompile(`^(\S*sh -l?c ['"]?)?(cd ("[^"]*"|'[^']*'|[^\s;&]+) ?(&&|;) ?)?`)
@@ -30,7 +31,7 @@ var (
 // commandOf names what a wait was about as a user would allow it in advance: the tool, and
 // for a shell the start of the command, such as "Bash: npm run". It returns "" if no tool is known.
 func commandOf(about session.Subject) string {
-	if !toolName.MatchString(about.Tool) {
+	if !toolName().MatchString(about.Tool) {
 		return ""
 	}
 	if prefix := commandPrefix(about.Command); prefix != "" {
@@ -54,11 +55,11 @@ func commandPrefix(line string) string {
 		return ""
 	}
 	program := words[0]
-	if !programName.MatchString(program) && !strings.Contains(program, ":") {
+	if !programName().MatchString(program) && !strings.Contains(program, ":") {
 		program = path.Base(program)
 	}
 	switch {
-	case !programName.MatchString(program):
+	case !programName().MatchString(program):
 		return ""
 	case len(words) > 1 && slices.Contains(suites, path.Base(program)) && subcommand.MatchString(words[1]):
 		return program + " " + words[1]

@@ -4,12 +4,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
+
+	"whowaits/internal/sys"
 )
 
 var (
-	plainID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
-	anyUUID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	plainID = sys.LazyRegexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
+	anyUUID = sys.LazyRegexp(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
 // id returns the agent's own id for the session, or "" if s does not give it.
@@ -17,10 +18,10 @@ var (
 func (s *AgentSession) id() string {
 	switch {
 	case s == nil:
-	case s.Kind == "id" && plainID.MatchString(s.Value):
+	case s.Kind == "id" && plainID().MatchString(s.Value):
 		return s.Value
 	case s.Kind == "path":
-		if ids := anyUUID.FindAllString(path.Base(s.Value), 2); len(ids) == 1 {
+		if ids := anyUUID().FindAllString(path.Base(s.Value), 2); len(ids) == 1 {
 			return ids[0]
 		}
 	}

@@ -21,6 +21,8 @@ import (
 const (
 	// catchUpTime is how long a status may lag behind a prompt or an answer, or behind the daemon's start.
 	catchUpTime = 15 * time.Second
+	// recordTime is how long after its end a turn's record may come, and turn "idle" into "done".
+	recordTime = 5 * time.Second
 	// outageTime is how long the daemon may be away.
 	outageTime = time.Minute
 	// recheckTime is the pause after a look that left the matter open.
@@ -118,6 +120,8 @@ func (w *waiter) look(ctx context.Context) (over bool, err error) {
 		case w.row.Status == "working", !known && outOfReach(view.Fleet, w.row.MachineID):
 		case !known && !view.Index.Complete && time.Since(w.backAt) < catchUpTime:
 			return false, nil
+		case w.row.Status == "idle" && w.row.Outcome == "" && view.Now-w.row.UpdatedAt < recordTime.Seconds():
+			return false, nil
 		default:
 			return !aboutToWork(ctx, c, &w.row, view.Now), nil
 		}
@@ -165,7 +169,9 @@ func aboutToWork(ctx context.Context, c *client.Client, row *wire.Live, now floa
 	}
 	switch last := page.Answers[0]; last.Decision {
 	case "allow", "deny":
-		return blocked && row.Since < last.TS && (row.Ask == nil || row.Ask.ID == last.AskID)
+		// Until the agent moves on, the row may show the same ask as its transcript has it.
+		another := row.Ask != nil && row.Ask.Answerable && row.Ask.ID != last.AskID
+		return blocked && row.Since < last.TS && !another
 	case "reply", "start":
 		return !blocked && last.Text != "" && row.UpdatedAt < last.TS
 	default:

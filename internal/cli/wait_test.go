@@ -29,13 +29,13 @@ func TestWhenAWaitIsOver(t *testing.T) {
 	}
 	var (
 		working = view(wire.Live{ID: "s", Status: "working"})
-		before  = view(wire.Live{ID: "s", Status: "idle", Since: now, UpdatedAt: now - 2})
+		before  = view(wire.Live{ID: "s", Status: "idle", Outcome: "completed", Since: now, UpdatedAt: now - 2})
 		after   = view(wire.Live{ID: "s", Status: "done", Since: now, UpdatedAt: now})
 		queued  = view(wire.Live{ID: "s", Status: "done", Since: now, Queue: []string{"q"}})
 		reply   = wire.Act{TS: now - 1, Decision: "reply", Text: "go on"}
 	)
-	asks := func(id string) wire.LiveView {
-		return view(wire.Live{ID: "s", Status: "blocked", Since: now - 5, Ask: &wire.Ask{ID: id}})
+	asks := func(id string, answerable bool) wire.LiveView {
+		return view(wire.Live{ID: "s", Status: "blocked", Since: now - 5, Ask: &wire.Ask{ID: id, Answerable: answerable}})
 	}
 	elsewhere := func(status string, reachable bool) wire.LiveView {
 		v := view(wire.Live{ID: "s", Status: status, MachineID: "m"})
@@ -50,8 +50,9 @@ func TestWhenAWaitIsOver(t *testing.T) {
 	}{
 		"a reply that does not show yet": {views: []wire.LiveView{before, before, working, after}, act: reply, want: "done"},
 		"a reply that led to nothing":    {views: []wire.LiveView{before}, act: wire.Act{TS: now - 60, Decision: "reply", Text: "x"}, want: "idle"},
-		"a reply that led to an ask":     {views: []wire.LiveView{asks("a")}, act: reply, want: "blocked"},
-		"an answer, and then a new ask":  {views: []wire.LiveView{asks("a"), asks("b")}, act: wire.Act{TS: now - 1, Decision: "allow", AskID: "a"}, want: "blocked"},
+		"a reply that led to an ask":     {views: []wire.LiveView{asks("a", true)}, act: reply, want: "blocked"},
+		"an answer, and then a new ask":  {views: []wire.LiveView{asks("a", true), asks("call", false), asks("b", true)}, act: wire.Act{TS: now - 1, Decision: "allow", AskID: "a"}, want: "blocked"},
+		"a record that comes late":       {views: []wire.LiveView{view(wire.Live{ID: "s", Status: "idle", UpdatedAt: now}), after}, want: "done"},
 		"a queued prompt":                {views: []wire.LiveView{queued, working, after}, want: "done"},
 		"a prompt for much later":        {views: []wire.LiveView{queued}, item: wire.QueueItem{NotBefore: now + 3600}, want: "done"},
 		"a session that ends":            {views: []wire.LiveView{working, view()}, want: "gone"},

@@ -4,7 +4,7 @@ import { SearchBox } from "../search/box";
 import { useCanAct } from "../ui/can-act";
 import { Banners } from "./banners";
 import { Brand } from "./brand";
-import { address, Link } from "./router";
+import { address, Link, param } from "./router";
 import { SettingsLink } from "./settings-link";
 import { needingYou } from "./tab";
 import { Usage } from "./usage";
@@ -20,10 +20,11 @@ const WITH_USAGE = ["/", "/insights"];
 
 export function TopBar() {
   const path = address.value.pathname;
+  const withUsage = WITH_USAGE.includes(path) && !param("session");
   const bar = useHeightVariable();
   const canAct = useCanAct();
   return (
-    <header class={WITH_USAGE.includes(path) ? "top with-usage" : "top"} ref={bar}>
+    <header class={withUsage ? "top with-usage" : "top"} ref={bar}>
       <div class="bar">
         <Brand />
         <nav aria-label="Views">

@@ -93,11 +93,7 @@ func (a *API) createSession(c call) (any, error) {
 	case in.SessionID != nil:
 		return nil, session.Refuse(session.Invalid, "invalid_session_id", "the agent chooses a session's id; leave sessionId out")
 	case in.SourceType != nil && !sourceFilter().MatchString(sourceType):
-<<<<<<< ours
-		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceType must match %s", sourceFilter)
-=======
 		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceType must match %s", sourceFilter())
->>>>>>> theirs
 	case in.SourceID != nil && (sourceType == "" || !isLabel(sourceID, maxSourceID)):
 		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceId needs a sourceType, and 1 to %d printable characters", maxSourceID)
 	}

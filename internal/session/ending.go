@@ -81,6 +81,7 @@ func blocksOf(text string) (blocks []block) {
 	fence, parted := "", true
 	for raw := range strings.Lines(text) {
 		line, kind := strings.TrimSpace(raw), paragraph
+		first, _ := utf8.DecodeRuneInString(line)
 		inList := len(blocks) > 0 && blocks[len(blocks)-1].kind == list
 		switch {
 		case fence != "" && strings.HasPrefix(line, fence):
@@ -98,8 +99,8 @@ func blocksOf(text string) (blocks []block) {
 			kind = table
 		case line[0] == '#' && strings.HasPrefix(strings.TrimLeft(line, "#"), " "):
 			kind, line = heading, strings.TrimLeft(line, "# ")
-		case listMark.MatchString(line):
-			kind, line = list, listMark.ReplaceAllString(line, "")
+		case !unicode.IsLetter(first) && listMark.MatchString(line):
+			kind, line = list, line[len(listMark.FindString(line)):]
 		case inList && (raw[0] == ' ' || raw[0] == '\t'):
 			kind = list
 		default:

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, type Page } from "@playwright/test";
 import { expectAccessible } from "./support/axe";
+import { details, task } from "./support/pane";
 import { section, test } from "./support/world";
 
 const linked = (page: Page) => page.locator(".step[aria-current]");
@@ -70,7 +71,7 @@ test("a link reaches into a cut output and into what a fork copied", async ({ pa
     .click();
   await expect(linked(page)).toContainText("Seen.");
   const { hash } = new URL(page.url());
-  await page.locator("dt:text-is('Forks') + dd").getByRole("link").click();
+  await (await details(page)).locator("dt:text-is('Forks') + dd").getByRole("link").click();
   await expect(page.locator(".step")).toHaveText([/Go on/]);
   await page.goto(`${world.daemon.url}/sessions/${fork.id}${hash}`);
   await expect(linked(page)).toContainText(/before the fork.*Seen\./);
@@ -98,8 +99,11 @@ test("edits are diffs, code is highlighted and progress settles", async ({ page,
     .status("busy");
   await world.open(`/sessions/${session.id}`);
   await expect(page.locator(".markdown .hljs-keyword")).toHaveText(["def", "return"]);
+  await details(page);
   await expect(section(page, "Status over time")).toContainText("Working");
+  await page.getByRole("button", { name: "Details", exact: true }).click();
 
+  await page.getByRole("button", { name: /^Edited cart.ts and a.txt/ }).click();
   await page.locator("summary", { hasText: "+1 −1" }).click();
   await expect(page.locator(".diff del")).toHaveText("let a = 1;");
   await expect(page.locator(".diff ins .hljs-keyword")).toHaveText("const");
@@ -114,6 +118,62 @@ test("edits are diffs, code is highlighted and progress settles", async ({ page,
   await expectAccessible(page);
 });
 
+test("calls fold into a line, which a hit or a copied link opens", async ({ page, world }) => {
+  const directory = world.folder("shop");
+  const file_path = join(directory, "src/cart.ts");
+  const ok = { content: "ok" };
+  const todos = [
+    { content: "Add rates", status: "completed" },
+    { content: "Use them", status: "in_progress" },
+  ];
+  const session = world
+    .claude("Fix it", { directory })
+    .call("TodoWrite", { todos }, ok)
+    .call("Read", { file_path }, { content: "a zebra" })
+    .call("Bash", { command: "npm test" }, { content: "1 failed", is_error: true })
+    .call("Edit", { file_path, old_string: "a", new_string: "b", replace_all: false }, ok)
+    .reply("Done.");
+  await world.open(`/sessions/${session.id}`);
+  const run = page.getByRole("button", { name: "Edited cart.ts, read cart.ts +1 −1 1 failed" });
+  const lines = page.locator(".step summary");
+  await expect(lines).toHaveText([/1 of 2 done · Use them/, /npm test.*failed/]);
+
+  await run.click();
+  const edit = page.locator(".step.call", { hasText: "Edited" });
+  await edit.locator("summary").click();
+  await expect(edit.locator("figcaption")).toHaveText("src/cart.ts");
+  await expect(edit).not.toContainText(/replace.all|\/shop/i);
+  await edit.getByRole("button", { name: "Raw input" }).click();
+  await expect(edit).toContainText('"replace_all":false');
+  await expectAccessible(page);
+
+  // As on plain HTTP.
+  await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+  await edit.locator("> .permalink").click();
+  await expect(edit.getByRole("status")).toHaveText("Link copied");
+  const field = page.getByRole("searchbox", { name: "Search this session" });
+  await field.press("ControlOrMeta+V");
+  await expect(field).toHaveValue(page.url());
+  await page.reload();
+  await expect(linked(page).locator(".diff ins")).toHaveText("b");
+
+  await run.click();
+  await expect(lines).toHaveCount(2);
+  await field.fill("zebra");
+  await field.press("Enter");
+  await expect(linked(page).locator("mark")).toBeInViewport();
+});
+
+test("a session of nothing but calls stays at its end", async ({ page, world }) => {
+  const session = world.claude("Look");
+  for (let n = 0; n < 400; n++) session.call("Bash", { command: `echo ${n}` }, { content: "ok" });
+  await world.open(`/sessions/${session.reply("Seen.").id}`);
+  await expect(page.locator(".step.run")).toHaveText("Ran 249 commands");
+  session.reply("And more.").status("busy");
+  await expect(page.getByText("And more.")).toBeInViewport();
+  await expect(page.getByRole("button", { name: /^Load .* messages/ })).toHaveText([/earlier/]);
+});
+
 test("a real call links to its subagent, and the session can be resumed", async ({
   page,
   world,
@@ -123,18 +183,21 @@ test("a real call links to its subagent, and the session can be resumed", async 
   const directory = world.folder("shop");
   const session = world.claude("Resume me", { directory });
   await world.open("/sessions/01a2adfd-d4ad-7533-9331-da1d337846f5");
+  await details(page);
   await expect(section(page, "Status over time").getByRole("listitem")).toHaveText([/Unknown/]);
+  await page.getByRole("button", { name: "Details", exact: true }).click();
   await page.locator(".delegated").first().getByRole("link").click();
   await expect(page.getByRole("link", { name: "Parent session" })).toBeVisible();
 
   await page.goto(`${world.daemon.url}/sessions/${session.id}`);
-  await page.getByRole("button", { name: "Resume" }).click();
+  const resume = await task(page, "Resume");
   const command = `cd ${directory} && claude --resume ${session.id}`;
-  await expect(section(page, "Resume").locator("pre")).toHaveText(command);
+  await expect(resume.locator("pre")).toHaveText(command);
   // As on plain HTTP.
   await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
   await page.getByRole("button", { name: "Copy" }).click();
-  await expect(section(page, "Resume").getByRole("status")).toHaveText("Copied");
+  await expect(resume.getByRole("status")).toHaveText("Copied");
+  await page.keyboard.press("Escape");
   const field = page.getByRole("searchbox", { name: "Search this session" });
   await field.press("ControlOrMeta+V");
   await expect(field).toHaveValue(command);
@@ -185,7 +248,7 @@ test("markup stays text and asks for nothing, in the page and in its export", as
   await check();
   await expect(page.getByRole("link", { name: "[image: chart]" })).toHaveAttribute("href", remote);
   await expect(page.locator(`.markdown a:not([href="${remote}"])`)).toHaveCount(0);
-  await page.getByRole("button", { name: "Export" }).click();
+  await task(page, "Export");
   await page.getByRole("checkbox", { name: /Redact secrets/ }).check();
   await expectAccessible(page);
   const downloading = page.waitForEvent("download");

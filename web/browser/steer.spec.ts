@@ -3,6 +3,7 @@ import { liveRow } from "../src/api/fixtures";
 import { expectAccessible } from "./support/axe";
 import { decide, press } from "./support/decide";
 import { begin, button, promptField, said, send } from "./support/hosting";
+import { details } from "./support/pane";
 import { accept, showRows } from "./support/rows";
 import { section, test } from "./support/world";
 
@@ -42,8 +43,8 @@ test("a double click removes one prompt, and the rest outlast the session", asyn
   await page.mouse.down({ clickCount: 2 });
   await page.mouse.up({ clickCount: 2 });
 
-  page.once("dialog", (dialog) => dialog.accept());
   await press(button(page, "Close session"));
+  await button(page, "End and close").click();
   await expect(queue(page)).toHaveText([/held.*Second/, /held.*Third/]);
   expect(removals).toBe(1);
   await page.reload();
@@ -76,9 +77,11 @@ test("with the history out of reach, a running session keeps its controls", asyn
   await page.unrouteAll({ behavior: "wait" });
   await page.keyboard.type("!");
   await page.evaluate(() => dispatchEvent(new Event("online")));
-  await expect(section(page, "Record")).toContainText(/Stopped from .+Allowed from/);
+  await expect(said(page).first()).toHaveText("[permission] [hang]");
   await expect(promptField(page)).toBeFocused();
   await expect(promptField(page)).toHaveValue("Half a thought!");
+  await details(page);
+  await expect(section(page, "Record")).toContainText(/Stopped from .+Allowed from/);
 });
 
 test("Now stops a runaway, but not with a tap that was meant for another row", async ({
@@ -93,7 +96,7 @@ test("Now stops a runaway, but not with a tap that was meant for another row", a
   await page.clock.install();
   await world.open();
   const last = section(page, "Working").getByRole("listitem").last();
-  await expect(last).toContainText(/2 queued.*npm test failed 5 times/);
+  await expect(last).toContainText(/npm test failed 5 times.*2 queued/);
   await expect(last.getByRole("img", { name: "May be running away" })).toBeVisible();
   await expect(last.getByRole("button")).toBeEnabled();
 
@@ -134,10 +137,37 @@ test("a draft outlasts a refusal, and a session that takes no text says why", as
   await page.getByRole("link", { name: /^Now/ }).click();
   await expect(section(page, "Idle")).toBeVisible();
   row = liveRow(id, { status: "done", can: ["reply"] });
-  await button(page, "Reply").click();
+  await section(page, "Finished").getByRole("button", { name: "Reply" }).click();
   await button(page, "Send").click();
   await expect(promptField(page)).toHaveValue("");
   expect(replies).toEqual([{ text: "Go on", queue: true, request_id: expect.any(String) }]);
+});
+
+test("a quick reply only fills the field, and the device keeps its own", async ({
+  page,
+  world,
+}) => {
+  const { id } = world.claude("In a pane");
+  await showRows(page, () => [liveRow(id, { can: ["reply"] })]);
+  const replies = await accept(page, "reply");
+  await world.open(`/sessions/${id}`);
+  await button(page, "Edit quick replies").click();
+  await page.getByRole("dialog").getByRole("textbox").fill("Ship it\n\n Thanks ");
+  await button(page, "Save").click();
+  await page.reload();
+  const chips = page.getByRole("group", { name: "Quick replies" }).getByRole("button");
+  await expect(chips).toHaveText(["Ship it", "Thanks", "Edit"]);
+  await button(page, "Ship it").dblclick();
+  await expect(promptField(page)).toHaveValue("Ship it");
+  await expectAccessible(page);
+
+  await promptField(page).blur();
+  await page.keyboard.press("r");
+  await page.keyboard.type(" now");
+  await page.keyboard.press("Enter");
+  await expect(promptField(page)).toHaveValue("");
+  await expect(promptField(page)).not.toBeFocused();
+  expect(replies).toEqual([{ text: "Ship it now", queue: true, request_id: expect.any(String) }]);
 });
 
 test("a dialog leads to the screen, which has an address of its own", async ({ page, world }) => {

@@ -10,7 +10,7 @@ import { Fold } from "./fold";
 import { Block, Output } from "./long";
 import { anchorOf, Permalink } from "./permalink";
 import { Reading } from "./reading";
-import { type Step, subagentsOf } from "./steps";
+import { inputFields, type Step, subagentsOf } from "./steps";
 import { Progress, progressWords, TodoList } from "./todo-list";
 import type { Todo } from "./todos";
 
@@ -47,7 +47,7 @@ export function ToolCall({ step, subagents, linked, partial, todos }: Props) {
       {took >= 1 && <span class="quiet">{duration(took)}</span>}
     </>
   );
-  const about = (action?.summary || message.text).slice(0, 1000);
+  const about = (action?.summary || message.text || firstValue(message)).slice(0, 1000);
   const preview = todos ? progressWords(todos) : shortPaths(about, root);
   const isCode = !action || ["command", "edit", "read", "search", "fetch"].includes(action.kind);
   return (
@@ -87,6 +87,8 @@ export function ToolCall({ step, subagents, linked, partial, todos }: Props) {
     </>
   );
 }
+
+const firstValue = ({ input = "" }: Message) => inputFields(input)[0]?.[1] ?? "";
 
 function OtherFields({ call }: { call: Message }) {
   const { root } = useContext(Reading);

@@ -9,7 +9,7 @@ export interface Group {
 
 const ROUTINE = ["command", "edit", "read", "search", "fetch", "other"];
 
-export const isRoutine = ({ message }: Step) =>
+const isRoutine = ({ message }: Step) =>
   message.kind === "thinking" ||
   (message.kind === "call" && !message.delegates && ROUTINE.includes(message.action?.kind ?? ""));
 

@@ -34,4 +34,4 @@ export function todoLists(steps: Step[]): Map<Step, Todo[] | null> {
   return lists;
 }
 
-export const isOver = ({ status }: Todo) => status === "completed" || status === "cancelled";
+const isOver = ({ status }: Todo) => status === "completed" || status === "cancelled";

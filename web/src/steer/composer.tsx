@@ -90,7 +90,7 @@ export function Composer({ row, autofocus, keyed }: Props) {
           </SteadyButton>
         )}
       </div>
-      <div class="entry">
+      <div class="prompt-line">
         {field && (
           <div class="growing" data-text={draft.value}>
             <PromptField

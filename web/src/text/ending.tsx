@@ -1,11 +1,11 @@
 import "./ending.css";
 import { prose } from "./plain";
 
-/** How much of a question's end is never clipped, in characters. */
-const QUESTION_END = /(?<=\s)\S.{0,22}[?？]$/;
+/** The end of a question, which is never clipped. */
+const QUESTION_END = /(?<=.{4}\s)\S.{0,18}[?？]$|(?<=.{4}).{8}？$/;
 
 /** Splits words into sentences, each with the space that follows it. */
-export const sentences = (words: string) =>
+const sentences = (words: string) =>
   words.split(/(?<=[.!?…]["”’)]? )(?!\p{Ll})|(?<=[。！？])/u);
 
 /**

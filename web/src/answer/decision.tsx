@@ -103,7 +103,9 @@ export function Decision({ ask, reading, answering: { held, target, seen, send }
       {reason.field}
       {lasting.some(offered) && (
         <fieldset class="decide lasting">
-          <legend>These also decide later asks</legend>
+          <legend>
+            {lasting.length > 1 ? "These also decide" : "This also decides"} later asks
+          </legend>
           <div class="actions">{lasting.filter(offered).map(button)}</div>
         </fieldset>
       )}

@@ -22,12 +22,12 @@ test("a tall box is read a screenful at a time", () => {
     shown = shownAfter(shown, now);
     from = unseen(shown, now);
   }
-  expect(stops).toEqual([0, 276, 552, 700]);
+  expect(stops).toEqual([0, 260, 520, 700]);
 });
 
 test("a jump to the end does not count for the middle", () => {
   const end = view(700, 1000);
-  expect(unseen(shownAfter(300, end), end)).toBe(276);
+  expect(unseen(shownAfter(300, end), end)).toBe(260);
 });
 
 test("a tall box that was read must still have its end in view", () => {

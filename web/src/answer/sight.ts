@@ -9,8 +9,8 @@ export interface View {
 }
 
 const SLACK_PX = 2;
-/** How much of one screenful is shown again in the next. */
-const OVERLAP_PX = 24;
+/** How much of one screenful is shown again in the next. A pane may fade out at its edge. */
+const OVERLAP_PX = 40;
 
 /** Extends the part that has been shown from the top of a box, unless the view leaves a gap. */
 export const shownAfter = (shown: number, { from, to }: View) =>

@@ -5,7 +5,7 @@ import { liveRow } from "../src/api/fixtures";
 import { expectAccessible } from "./support/axe";
 import { decide } from "./support/decide";
 import { begin, button, promptField, said } from "./support/hosting";
-import { tab, task } from "./support/pane";
+import { details, tab, task } from "./support/pane";
 import { showRows } from "./support/rows";
 import { section, test } from "./support/world";
 
@@ -157,6 +157,8 @@ test.describe("on a phone", () => {
     await tapNotification(first);
     await expect(page.getByRole("complementary", { name: "Details" })).toHaveCount(0);
     await expect(button(page, "Allow")).toBeInViewport(WHOLE);
+    await expect(await details(page)).toContainText("Folder");
+    await button(page, "Details").tap();
     await decide(button(page, "Allow"), "tap");
     await expect(page.getByText("Given allow.")).toBeVisible();
     await expect(page).toHaveURL(/^[^#]+$/);

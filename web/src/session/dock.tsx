@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Live, Session } from "../api/types";
 import { Continue } from "../hosted/continue";
 import { canContinue } from "../hosted/continuing";
@@ -26,14 +27,22 @@ export function Dock({ session, row, hosted, toContinue, alone }: Props) {
   const canAct = useCanAct();
   const ending = hosted.ending.value;
   const error = hosted.error.value;
+  const waiting = useRef<HTMLDivElement>(null);
+  // The next ask is read from its start, however far the last was scrolled.
+  useLayoutEffect(() => void waiting.current?.scrollTo(0, 0), [row?.ask?.id]);
   const askId = linkedAsk();
   // On a phone, focus would raise the keyboard over the conversation. It would also take the keys
   // of the list, or of an ask.
-  const autofocus = alone && row?.status !== "blocked" && isHosted(row) && !matchMedia("(pointer: coarse)").matches;
+  const autofocus =
+    alone && row?.status !== "blocked" && isHosted(row) && !matchMedia("(pointer: coarse)").matches;
   return (
     <div class="dock">
       {askId !== undefined && <LinkedAsk sessionId={hosted.id} askId={askId} row={row} />}
-      <div class="stack scroller" tabIndex={row?.status === "blocked" ? 0 : undefined}>
+      <div
+        ref={waiting}
+        class="stack scroller"
+        tabIndex={row?.status === "blocked" ? 0 : undefined}
+      >
         {row && <CurrentStatus row={row} />}
         {isHosted(row) && error !== undefined && lostAt.value === null && (
           <Failure doing="follow the session" error={error} retry={hosted.connect} />

@@ -1,4 +1,4 @@
-import { useCallback, useEffect } from "preact/hooks";
+import { useCallback, useLayoutEffect } from "preact/hooks";
 import { api } from "../api/client";
 import type { Live } from "../api/types";
 import { address } from "../shell/router";
@@ -12,6 +12,14 @@ import { linkMessage } from "./link";
 export function linkedAsk(): string | undefined {
   const params = new URLSearchParams(address.value.hash.slice(1));
   return params.get("ask") ?? undefined;
+}
+
+/** Runs as a notification leads to an ask. */
+export function useOnLinkedAsk(run: () => void): void {
+  const askId = linkedAsk();
+  useLayoutEffect(() => {
+    if (askId !== undefined) run();
+  }, [askId]);
 }
 
 /** Gives an ask's place among those that a row waits on, or -1. */
@@ -48,9 +56,9 @@ export function LinkedAsk(props: { sessionId: string; askId: string; row: Live |
   const place = placeOf(askId, row);
   const read = useCallback(() => fateOf(sessionId, askId), [sessionId, askId]);
   const { value: fate } = useRead(read, { after: [place, row?.status, row?.ask?.id] });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (place < 0) return;
-    if (place > 0) document.querySelectorAll(".dock .ask")[place]?.scrollIntoView();
+    document.querySelectorAll(".dock :is(.current-status, .ask + .ask)")[place]?.scrollIntoView();
     // Whoever has been here with the ask open needs no telling when it is answered.
     addEventListener("click", dropLink, true);
     addEventListener("keydown", dropLink, true);
@@ -58,7 +66,7 @@ export function LinkedAsk(props: { sessionId: string; askId: string; row: Live |
       removeEventListener("click", dropLink, true);
       removeEventListener("keydown", dropLink, true);
     };
-  }, [place]);
+  }, [askId, place]);
   if (place >= 0 || !fate) return null;
   return (
     <div class="ask-fate" role="status">

@@ -1,11 +1,11 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Live, Session } from "../api/types";
 import { useCommands } from "../keys/commands";
-import { address } from "../shell/router";
 import { useCanAct } from "../ui/can-act";
 import { Menu, MenuItem } from "../ui/menu";
 import { onDemand } from "../ui/on-demand";
 import { attachCommand } from "./attach";
+import { useOnLinkedAsk } from "./linked-ask";
 
 const SessionTask = onDemand(async () => (await import("./extras")).SessionTask);
 
@@ -23,7 +23,7 @@ export function SessionMenu({ session, row, find, changed }: Props) {
   const canAct = useCanAct();
   const [open, setOpen] = useState<Task>();
   // A dialog would cover the ask that a notification leads to.
-  useEffect(() => setOpen(undefined), [address.value.hash]);
+  useOnLinkedAsk(() => setOpen(undefined));
   const tasks: Task[] = ["Export"];
   if (canAct && !session?.parent_id) tasks.push("Organise");
   tasks.push("Resume");

@@ -1,9 +1,9 @@
 import "./session.css";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { refusedWith } from "../api/error";
 import { openedToContinue } from "../hosted/continuing";
 import { useHosted } from "../hosted/session";
-import { address, Link } from "../shell/router";
+import { Link } from "../shell/router";
 import { useViewName } from "../shell/tab";
 import { titleOf } from "../text/format";
 import { onDemand } from "../ui/on-demand";
@@ -11,6 +11,7 @@ import { Empty, Failure, Loading } from "../ui/states";
 import { Chat } from "./chat";
 import { Dock } from "./dock";
 import { Heading } from "./heading";
+import { useOnLinkedAsk } from "./linked-ask";
 import { ScreenView } from "./screen-view";
 import { Scroller } from "./scroller";
 import { Tabs } from "./tabs";
@@ -58,8 +59,8 @@ function Pane({ id, view, hrefOf, automatic, alone }: Props) {
   if (toContinue && row?.connected) setToContinue(false);
   const [details, setDetails] = useState(false);
   const [finding, setFinding] = useState(0);
-  // On a phone the details cover what a link leads to.
-  useEffect(() => setDetails(false), [address.value.hash]);
+  // On a phone the details would cover the ask.
+  useOnLinkedAsk(() => setDetails(false));
 
   const named = session ?? row;
   const tabName = alone && <TabName view={view} title={named && titleOf(named)} />;

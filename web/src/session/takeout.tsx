@@ -38,7 +38,12 @@ export function SessionTask({ task, session, row, changed, onClose }: Props) {
     <Dialog title={task} onClose={onClose}>
       {task === "Export" && <Export id={session.id} />}
       {task === "Resume" && <Resume id={session.id} />}
-      {task === "Attach in tmux" && attach && <ShellCommand command={attach} />}
+      {task === "Attach in tmux" && attach && (
+        <>
+          <ShellCommand command={attach} />
+          <p class="note">If you start tmux with -L or -S, add that too.</p>
+        </>
+      )}
     </Dialog>
   );
 }

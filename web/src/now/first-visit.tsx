@@ -57,8 +57,7 @@ export function FirstVisit() {
       </ol>
       <p class="note">
         If one is missing, <Link href="/sources">Sources</Link> says why. Past sessions are in{" "}
-        <Link href="/history">History</Link>. To look around with simulated agents, run{" "}
-        <code>whowaits serve --demo</code>.
+        <Link href="/history">History</Link>.
       </p>
     </div>
   );

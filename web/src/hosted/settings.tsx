@@ -38,6 +38,7 @@ export function Settings({ row }: { row: Live }) {
       <label title={plain(current?.description ?? "")}>
         <span class="quiet">{label}</span>
         <select
+          class="button"
           value={shown}
           aria-disabled={action.busy}
           onChange={({ currentTarget }) => {

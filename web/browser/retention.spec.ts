@@ -101,8 +101,12 @@ test("History is usable while sessions are read again", async ({ page, world }) 
   await page.getByRole("link", { name: "Kept" }).click();
   await page.getByText("Number 40.").scrollIntoViewIfNeeded();
   const bar = await page.getByRole("banner").boundingBox();
+  const heading = await page.locator(".session-heading").boundingBox();
   const toolbar = await page.locator(".toolbar").boundingBox();
   const tabs = await page.locator(".session-tabs").boundingBox();
-  expect(tabs?.y).toBeCloseTo(bar?.height ?? Number.NaN, 0);
-  expect(toolbar?.y).toBeCloseTo((bar?.height ?? Number.NaN) + (tabs?.height ?? Number.NaN), 0);
+  const belowHeading = (bar?.height ?? Number.NaN) + (heading?.height ?? Number.NaN);
+  expect(heading?.y).toBeCloseTo(bar?.height ?? Number.NaN, 0);
+  expect(tabs?.y).toBeCloseTo(belowHeading, 0);
+  // At this width the toolbar shares the line of the tabs.
+  expect(toolbar?.y).toBeCloseTo(belowHeading, 0);
 });

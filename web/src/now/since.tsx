@@ -66,7 +66,7 @@ function Ended({ ending, vanished }: { ending: Ending; vanished?: boolean }) {
         <AgentMark client={ending.client} /> <Link href={hrefOf(ending.id)}>{titleOf(ending)}</Link>{" "}
         <span class="quiet">
           {project(ending.project || ending.directory)}
-          {ending.branch && ` · ${ending.branch}`}
+          {ending.branch && `/${ending.branch}`}
         </span>
       </p>
       <p class={vanished ? "words quiet" : "words quiet clip"}>

@@ -268,7 +268,7 @@ func TestRebuildKnowsEveryTable(t *testing.T) {
 	known := []string{
 		"goose_db_version", "sqlite_sequence", "imported", "machines", "census", "originals",
 		"sessions", "session_stats", "chunks", "anchors", "cursors",
-		"client_totals", "filing_totals", "day_stats", "texts", "postings", "dropped_texts", "calls", "edits",
+		"client_totals", "filing_totals", "day_stats", "texts", "postings", "dropped_texts", "calls", "edits", "session_writes",
 	}
 	for _, table := range plainTables {
 		known = append(known, table.name)

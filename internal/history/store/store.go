@@ -27,6 +27,7 @@ type Store struct {
 	backlog        atomic.Int64  // see WordBacklog
 	words          *search.Batch // kept from one full batch to the next
 	fresh          freshTexts
+	filterIndex    filterIndex
 	readmitted     []string
 	availability   *availability
 	searches       chan struct{} // holds a token for each that runs
@@ -108,6 +109,7 @@ func (s *Store) write(ctx context.Context, do func(*tx) error) error {
 		if err == nil {
 			t.settle()
 			t.noteDestroyed()
+			t.logWrite()
 		}
 		queued, destroyed = t.queued, len(t.commit.Destroyed) > 0
 		return err

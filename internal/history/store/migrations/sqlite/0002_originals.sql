@@ -198,3 +198,11 @@ CREATE TABLE edits (
 ) WITHOUT ROWID;
 CREATE INDEX edits_by_path ON edits (path, session, seq);
 CREATE INDEX sessions_in_worktrees ON sessions (project, worktree) WHERE worktree <> '' AND worktree <> project;
+
+-- The latest writes that changed sessions, which filterIndex follows.
+CREATE TABLE session_writes (
+    id       INTEGER PRIMARY KEY,
+    token    INTEGER NOT NULL,
+    sessions BLOB -- their ids, each after its length
+);
+INSERT INTO session_writes (token) VALUES (random());

@@ -38,7 +38,7 @@ func TestStatusGivesUpOnADaemonThatHangs(t *testing.T) {
 	d := u.startDaemon()
 	agenttest.Equal(t, "what is printed", u.run(nil, "status --timeout 1m", 0), "0 blocked, 0 finished, 0 working\n")
 
-	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	silent, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	agenttest.Must(t, err)
 	defer func() { _ = silent.Close() }()
 	u.write("data/daemon.json", strings.ReplaceAll(u.read("data/daemon.json"), d.URL, "http://"+silent.Addr().String()))

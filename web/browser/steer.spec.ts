@@ -88,6 +88,8 @@ test("Now stops a runaway, but not with a tap that was meant for another row", a
   page,
   world,
 }) => {
+  // Only here does every row show its Stop.
+  await page.setViewportSize({ width: 375, height: 800 });
   const working = (id: string) => liveRow(id, { status: "working", can: ["stop"] });
   const runaway = { ...working("b"), hint: "npm test failed 5 times in a row", queue: ["1", "2"] };
   let rows = [working("a"), runaway];

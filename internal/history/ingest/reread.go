@@ -189,6 +189,11 @@ func replace(u *store.Update, stored *store.Whole, read *combined) {
 		return
 	}
 	u.Mode, u.Batch.Messages = store.Confirm, is[len(was):]
+	var turn session.Turn
+	for i := range was {
+		turn.Follow(&is[i])
+	}
+	u.LastWords = turn.LastWords
 	if len(was) == len(is) && stored.ClockSkew { // it would be dated now again
 		u.Batch.Last = 0
 	}

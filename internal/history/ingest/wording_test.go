@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"database/sql"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
 )
 
@@ -39,4 +41,26 @@ func TestRecordedCallsReadWithoutMachineText(t *testing.T) {
 		}
 		equal(t, name, todos, []string{todo})
 	}
+}
+
+func TestAStoredSessionGetsItsEndingWhenItIsReadAgain(t *testing.T) {
+	r, c := newRig(t), newClaude("s")
+	r.upgrade = func(claude *agent.Agent) { claude.ParserVersion-- }
+	r.put(c.File(), c.User("go"), c.Reply("I rewrote the install page.\n\nShall I also update the FAQ?"))
+	r.sync()
+	db, err := sql.Open("sqlite", store.SQLiteDSN(filepath.Join(filepath.Dir(string(r.kept)), "test.db")))
+	must(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), `UPDATE sessions SET turn = replace(turn, 'Shall I also update the FAQ?', 'I rewrote the install page.')`)
+	must(t, err)
+	lastWords := func() (words string) {
+		must(t, db.QueryRowContext(t.Context(), `SELECT turn ->> 'last_words' FROM sessions`).Scan(&words))
+		return words
+	}
+	equal(t, "before", lastWords(), "I rewrote the install page.")
+
+	r.upgrade = nil
+	r.restart()
+	r.sync()
+	equal(t, "after", lastWords(), "Shall I also update the FAQ?")
 }

@@ -21,6 +21,8 @@ type Update struct {
 	// Of a Replace: the ids of the messages, and whether those are all hosted ones.
 	Numbering   session.Numbering
 	Provisional bool
+	// Of a Confirm: the last words of the stored messages, which an earlier version may have put otherwise.
+	LastWords string
 	// Corrects says that the batch is a better reading of all that the stored session came
 	// from, so that details and dates which it does not give are dropped.
 	Corrects bool
@@ -127,6 +129,9 @@ func (t *tx) extend(k *Retention, u *Update) error {
 	if u.Mode == Replace {
 		t.erase(r)
 		r.Numbering, r.Provisional = u.Numbering, u.Provisional
+	}
+	if u.Mode == Confirm && u.LastWords != "" {
+		r.Turn.LastWords = u.LastWords
 	}
 	if u.Corrects {
 		r.ForgetDetails(&u.Batch)

@@ -51,7 +51,10 @@ func PositionOf(s *session.Session) Position { return Position{s.LastSeen, s.ID}
 
 // Compare is negative if p comes first in the list, which has the newest on top.
 func (p Position) Compare(q Position) int {
-	return cmp.Or(cmp.Compare(q.LastSeen, p.LastSeen), cmp.Compare(q.ID, p.ID))
+	if p.LastSeen != q.LastSeen {
+		return cmp.Compare(q.LastSeen, p.LastSeen)
+	}
+	return cmp.Compare(q.ID, p.ID)
 }
 
 // Page is one page of sessions, with the figures that go beside it.
@@ -88,13 +91,13 @@ func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 	f.asker = s.machine.ID
 	return get(ctx, s, "list sessions", func(t *tx) (Page, error) {
 		f.editors = t.editorsOf(f.Changed)
-		page, err := t.list(f)
+		page, err := t.list(f, &s.filterIndex)
 		page.Edits = t.latestEdits(f.editors, &page)
 		return page, cmp.Or(err, t.err)
 	})
 }
 
-func (t *tx) list(f ListFilter) (page Page, err error) {
+func (t *tx) list(f ListFilter, index *filterIndex) (page Page, err error) {
 	f.machines, err = t.machinesNamed(f.Machine)
 	if err != nil {
 		return page, err
@@ -112,7 +115,14 @@ func (t *tx) list(f ListFilter) (page Page, err error) {
 	for _, total := range totals {
 		page.Clients = append(page.Clients, ClientCount{ClientTotal: total, Archived: archived[total.Client]})
 	}
-	page.Total, err = t.count(&f, matching, page.Clients)
+	pinned := matching.and(`pinned = 1`)
+	if f.indexed() {
+		var found filtered
+		found, err = index.find(t, &f)
+		page.Total, matching, pinned = found.total, found.page.conditions(), found.pinned.conditions()
+	} else {
+		page.Total, err = t.count(&f, matching, page.Clients)
+	}
 	if err != nil {
 		return page, err
 	}
@@ -136,7 +146,7 @@ func (t *tx) list(f ListFilter) (page Page, err error) {
 	if err != nil || f.Before != nil || f.Pinned {
 		return page, err
 	}
-	page.Pinned, _, err = t.page(&ListFilter{Limit: pinnedOnTop, Connected: f.Connected}, matching.and(`pinned = 1`))
+	page.Pinned, _, err = t.page(&ListFilter{Limit: pinnedOnTop, Connected: f.Connected}, pinned)
 	return page, err
 }
 
@@ -216,9 +226,9 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 	return err
 }
 
-// count returns how many listed sessions match. Only a text filter needs a scan.
+// count returns how many listed sessions match. The totals know only labels; the rest needs a scan.
 func (t *tx) count(f *ListFilter, matching conditions, totals []ClientCount) (n int, err error) {
-	if f.needle().text != "" || f.IDPart != "" || f.Parent != "" || f.Project != "" || f.Changed != "" {
+	if f.IDPart != "" || f.Parent != "" || f.Project != "" || f.Changed != "" {
 		_, err = t.one(`SELECT COUNT(*) FROM sessions`+matching.where(), matching.args, &n)
 		return n, err
 	}

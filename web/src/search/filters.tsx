@@ -71,7 +71,7 @@ export function Filters() {
 
 function SearchFilter(props: SelectProps) {
   const none = `Any ${props.name.toLowerCase()}`;
-  return <Select {...props} class={param(props.param) && "set"} none={none} />;
+  return <Select {...props} class={param(props.param) ? "button set" : "button"} none={none} />;
 }
 
 function Day(props: { name: string; label: string; min?: string; max?: string }) {
@@ -81,7 +81,7 @@ function Day(props: { name: string; label: string; min?: string; max?: string })
       {label}
       <input
         type="date"
-        class={param(name) && "set"}
+        class={param(name) ? "button set" : "button"}
         min={min}
         max={max || "9999-12-31"}
         value={param(name)}

@@ -71,7 +71,7 @@ const searching = (requests: number) =>
 function tally(found: number, more: boolean): string {
   if (found === 0) return "No sessions.";
   if (found === 1 && !more) return "1 session.";
-  return `${count(found)}${more ? "+" : ""} sessions, the most recent first.`;
+  return `${count(found)}${more ? "+" : ""} sessions, the last active first.`;
 }
 
 function Nothing({ query }: { query: Query }) {

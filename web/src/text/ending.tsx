@@ -5,8 +5,7 @@ import { prose } from "./plain";
 const QUESTION_END = /(?<=.{4}\s)\S.{0,18}[?？]$|(?<=.{4}).{8}？$/;
 
 /** Splits words into sentences, each with the space that follows it. */
-const sentences = (words: string) =>
-  words.split(/(?<=[.!?…]["”’)]? )(?!\p{Ll})|(?<=[。！？])/u);
+const sentences = (words: string) => words.split(/(?<=[.!?…]["”’)]? )(?!\p{Ll})|(?<=[。！？])/u);
 
 /**
  * A reply's last words on one line: as many of its closing sentences as fit whole. If the last one

@@ -48,12 +48,9 @@ func Fold(text string) string {
 	var folded strings.Builder
 	folded.Grow(len(text))
 	for _, r := range text {
-		switch c := characterOf(r); {
-		case r == '\\':
-			folded.WriteByte('/')
-		case c.role == separates:
+		if c := characterOf(r); c.role == separates {
 			folded.WriteRune(r)
-		default:
+		} else {
 			folded.WriteString(c.folded)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 	"unique"
@@ -79,7 +78,7 @@ func (x *filterIndex) find(t *tx, f *ListFilter) (filtered, error) {
 	}
 	found := filtered{page: newest{most: f.Limit + 1}, pinned: newest{most: pinnedOnTop}}
 	needle := f.needle()
-	for i := range x.sieve.candidates(strings.TrimPrefix(needle.text, "~"), len(x.entries)) {
+	for i := range x.sieve.candidates(needle.common(), len(x.entries)) {
 		e := &x.entries[i]
 		if !f.admits(&e.labelKey) || !needle.matches(e.haystack, e.machine) {
 			continue

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -24,10 +26,14 @@ func haystack(s *session.Session) string {
 }
 
 func asFolder(path string) string {
-	if path == "" {
+	switch {
+	case path == "":
 		return ""
+	case strings.Contains(path, `\`) && path[0] != '/': // of Windows
+		return strings.TrimRight(path, `\`) + `\`
+	default:
+		return strings.TrimRight(path, "/") + "/"
 	}
-	return strings.TrimRight(path, `/\`) + "/"
 }
 
 // clientNames returns a client's own name, and the one that the dashboard shows.
@@ -69,11 +75,19 @@ type needle struct {
 func (f *ListFilter) needle() needle {
 	n := needle{text: search.Fold(strings.TrimSpace(session.Clean(f.Query)))}
 	below, found := strings.CutPrefix(n.text, "~")
-	if home, err := os.UserHomeDir(); err == nil && found && (below == "" || below[0] == '/') {
-		below = "/" + strings.TrimPrefix(below, "/")
-		n.machine, n.here, n.elsewhere = f.asker, search.Fold(strings.TrimRight(home, `/\`))+below, below
+	if home, err := os.UserHomeDir(); err == nil && found && (below == "" || os.IsPathSeparator(below[0])) {
+		below = cmp.Or(below, "/")
+		n.machine, n.here, n.elsewhere = f.asker, search.Fold(strings.TrimRight(home, slash))+filepath.FromSlash(below), below
 	}
 	return n
+}
+
+// common returns a text that every haystack which matches has.
+func (n needle) common() string {
+	if n.here == "" {
+		return n.text
+	}
+	return strings.Trim(filepath.Base(n.elsewhere), `/\`)
 }
 
 func (n needle) narrow(c conditions) conditions {

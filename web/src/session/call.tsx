@@ -48,7 +48,8 @@ export function ToolCall({ step, subagents, linked, partial, todos }: Props) {
     </>
   );
   const about = (action?.summary || message.text || firstValue(message)).slice(0, 1000);
-  const preview = todos ? progressWords(todos) : shortPaths(about, root);
+  const planTitle = action?.plan?.match(/[^#\s].*/)?.[0].replace(/^Plan: /, "");
+  const preview = todos ? progressWords(todos) : (planTitle ?? shortPaths(about, root));
   const isCode = !action || ["command", "edit", "read", "search", "fetch"].includes(action.kind);
   return (
     <>

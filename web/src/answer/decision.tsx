@@ -42,6 +42,7 @@ export function Decision({ ask, reading, answering: { held, target, seen, send }
     name: revealed(labelOf(option)),
     keys: keysOf(option),
     target,
+    opensField: option === denial,
     run: option === denial ? reason.open : () => seen() && choose(option, reason.message),
   });
   const commands = [...allowances, ...denials, ...lasting].filter(offered).map(command);

@@ -74,7 +74,7 @@ export function Questions(props: { questions: AskQuestion[]; answering: Answerin
         quick: true,
         run: () => focus(current, -1),
       },
-      { name: "Dismiss the question", keys: ["d"], target, run: reason.open },
+      { name: "Dismiss the question", keys: ["d"], target, opensField: true, run: reason.open },
     ];
   };
   const asked = questions[current];

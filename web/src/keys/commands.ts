@@ -15,6 +15,8 @@ export interface Command {
   target?: string;
   /** It has a target but sends nothing, so it may follow another key at once. */
   quick?: boolean;
+  /** It opens a field, so what follows its key is text, even if the key was refused. */
+  opensField?: boolean;
   /** A held key runs it again and again. */
   repeats?: boolean;
   run: () => void;

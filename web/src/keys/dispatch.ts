@@ -87,11 +87,11 @@ function pressOnPage(event: KeyboardEvent): void {
     guard.endTyping();
     notice.value = null;
   }
-  if (isCharacter(event) && guard.stillTyping(at)) {
+  const offer = offers.value.findLast(({ command }) => command.keys?.includes(keyOf(event)));
+  if (isCharacter(event) && guard.stillTyping(at, offer)) {
     guard.type(at);
     return;
   }
-  const offer = offers.value.findLast(({ command }) => command.keys?.includes(keyOf(event)));
   if (!offer) {
     if (isCharacter(event)) guard.disturb(at);
     return;

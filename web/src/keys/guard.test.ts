@@ -46,3 +46,12 @@ test("typing lasts until a pause, or until the field is left", () => {
   guard.endTyping();
   expect(guard.stillTyping(1001)).toBe(false);
 });
+
+test("a reason that is typed after a refused key runs no command, but the key can be pressed again", () => {
+  const guard = new KeyGuard();
+  const deny = offer(1000, { target: "ask", opensField: true });
+  expect(guard.admit(deny, 1100)).toBe(false);
+  expect(guard.stillTyping(1300, offer(0, {}))).toBe(true);
+  expect(guard.stillTyping(2000, deny)).toBe(false);
+  expect(guard.admit(deny, 2000)).toBe(true);
+});

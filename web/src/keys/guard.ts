@@ -13,6 +13,8 @@ export class KeyGuard {
   private disturbedAt = -Infinity;
   private actedAt = -Infinity;
   private typedAt = -Infinity;
+  /** The offer whose field the user may believe to be open. */
+  private unopened?: Offer;
 
   /** Notes that the user was not looking at the page until now, or pressed a key that means nothing. */
   disturb(at: number): void {
@@ -29,18 +31,21 @@ export class KeyGuard {
     this.typedAt = -Infinity;
   }
 
-  /** Whether a key belongs to a sentence whose field has gone from under it. */
-  stillTyping(at: number): boolean {
-    return at - this.typedAt < TYPING_MS;
+  /** Whether a key belongs to a sentence whose field has gone from under it, or never opened. */
+  stillTyping(at: number, offer?: Offer): boolean {
+    return at - this.typedAt < TYPING_MS && !(offer && offer === this.unopened);
   }
 
   /** Whether a key may run an offer. One that is refused counts too, so that mashing never gets through. */
-  admit({ command, since }: Offer, at: number): boolean {
+  admit(offer: Offer, at: number): boolean {
+    const { command, since } = offer;
     if (command.target === undefined) return true;
     const ready = Math.max(since, this.disturbedAt);
     if (command.quick) return at - ready >= SETTLE_MS;
     const admitted = at - Math.max(ready, this.actedAt) >= SETTLE_MS;
     this.actedAt = at;
+    this.unopened = command.opensField && !admitted ? offer : undefined;
+    if (this.unopened) this.type(at);
     return admitted;
   }
 }

@@ -119,3 +119,12 @@ func (t Terminal) Name() string {
 	}
 	return t.Kind
 }
+
+// Doing says what a running call does: "Run npm test", or else its CallLine.
+func (c *OpenCall) Doing(root string) string {
+	line := CallLine(c.Summary, root)
+	if _, command, found := strings.Cut(line, ": "); found && c.Action != nil && c.Action.Kind == ActionCommand {
+		return "Run " + command
+	}
+	return line
+}

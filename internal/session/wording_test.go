@@ -46,3 +46,14 @@ func TestATerminalIsNamedWithoutItsIDs(t *testing.T) {
 		}
 	}
 }
+
+func TestARunningCommandIsWordedAlikeForEveryAgent(t *testing.T) {
+	for want, call := range map[string]OpenCall{
+		"Run make test": {Summary: "exec_command: cd /src/shop && make test", Action: &Action{Kind: ActionCommand}},
+		"Edit: a":       {Summary: "Edit: /src/shop/a", Action: &Action{Kind: ActionEdit}},
+	} {
+		if got := call.Doing("/src/shop"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -112,7 +112,7 @@ func (e *entry) view(machine session.Machine) *Row {
 		r.Ask = e.ask
 	case call == nil:
 	case r.Status == session.Working:
-		r.Doing = call.Summary
+		r.Doing = call.Doing(r.TopOr(r.Directory))
 	case r.Status == session.Blocked && r.Reason != session.Dialog:
 		r.Ask = &session.Ask{ID: cmp.Or(call.ID, fmt.Sprint(call.At)), Kind: r.Reason, Summary: call.Summary, Options: call.Options, Action: call.Action}
 	}
@@ -120,10 +120,10 @@ func (e *entry) view(machine session.Machine) *Row {
 	return r
 }
 
-// word puts r's calls and paths as a person would.
+// word puts r's asks and paths as a person would.
 func (r *Row) word() {
 	root := r.TopOr(r.Directory)
-	r.Doing, r.LastWords = session.CallLine(r.Doing, root), session.ShortPaths(r.LastWords, root)
+	r.LastWords = session.ShortPaths(r.LastWords, root)
 	for i := range r.Asks {
 		r.Asks[i] = r.Asks[i].Worded(root)
 	}

@@ -77,7 +77,7 @@ type Live struct {
 	Calls     *int      `json:"calls,omitempty"`
 	Errors    *int      `json:"errors,omitempty"`
 	LastTool  string    `json:"last_tool,omitempty"`
-	Doing     string    `json:"doing,omitempty" doc:"The tool call that is running, such as 'Edit: client.go'"`
+	Doing     string    `json:"doing,omitempty" doc:"The tool call that is running, such as 'Edit: client.go' or 'Run npm test'"`
 	Stored    int       `json:"stored,omitempty" doc:"Changes whenever more of the conversation has been stored"`
 	Terminal  *Terminal `json:"terminal,omitempty"`
 	Ask       *Ask      `json:"ask,omitempty" doc:"The oldest open ask"`

@@ -18,7 +18,7 @@ test("a dialog is read and answered with keys on a phone", async ({ page, world 
     liveRow("a", { status: "blocked", reason: "dialog", can: ["screen"] }),
   ]);
   await page.route("**/api/agents/a/screen", (route) => {
-    const text = dialog(presses.length === 0 ? 1 : 2);
+    const text = "Earlier\n".repeat(60) + dialog(presses.length === 0 ? 1 : 2);
     return route.fulfill({ json: { screen_id: `s${presses.length}`, text } });
   });
   await page.route("**/api/agents/a/keys", (route) => {
@@ -33,6 +33,11 @@ test("a dialog is read and answered with keys on a phone", async ({ page, world 
   expect(await text.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
   await expect(button(page, "Enter")).toBeInViewport({ ratio: 1 });
   await expectAccessible(page);
+  await page.setViewportSize({ width: 375, height: 640 });
+  await expect(page.locator("body")).toHaveCSS("height", "640px");
+  await expect
+    .poll(() => text.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight))
+    .toBeLessThan(2);
 
   await button(page, "Down").click();
   await expect(text).toContainText("● 2. Don't trust");

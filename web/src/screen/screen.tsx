@@ -71,9 +71,19 @@ function useSettled(id: string | undefined): boolean {
 function Pane({ text, wrap }: { text: string; wrap: boolean }) {
   const box = useRef<HTMLPreElement>(null);
   const atEnd = useRef(true);
-  useLayoutEffect(() => {
+  // A scroll is told of a frame late, when the box may have shrunk already.
+  const height = useRef(0);
+  const hold = () => {
+    height.current = box.current?.clientHeight ?? 0;
     if (box.current && atEnd.current) box.current.scrollTop = box.current.scrollHeight;
-  }, [text, wrap]);
+  };
+  useLayoutEffect(hold, [text, wrap]);
+  // An ask or the composer below it changes its height.
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(hold);
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
   return (
     <pre
       ref={box}
@@ -81,7 +91,7 @@ function Pane({ text, wrap }: { text: string; wrap: boolean }) {
       // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
       tabIndex={0}
       onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-        atEnd.current = scrollHeight - scrollTop - clientHeight < 8;
+        atEnd.current = scrollHeight - scrollTop - Math.max(clientHeight, height.current) < 8;
       }}
     >
       {text || "The pane is empty."}

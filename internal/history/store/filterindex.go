@@ -117,11 +117,12 @@ func (x *filterIndex) catchUpLocked(t *tx) error {
 	var w loggedWrite
 	var written []byte
 	ids, continues := map[string]bool{}, false
-	err := t.each(`SELECT id, token, sessions FROM session_writes WHERE id >= ? ORDER BY id`, []any{x.at.id}, []any{&w.id, &w.token, &written}, func() error {
+	const since = `SELECT id, token, CASE WHEN id > ? THEN sessions END FROM session_writes WHERE id >= ? ORDER BY id`
+	err := t.each(since, []any{x.at.id, x.at.id}, []any{&w.id, &w.token, &written}, func() error {
 		if !continues && w != x.at {
 			return errEnough
 		}
-		for u := (unpacker{data: written}); continues && u.more(); {
+		for u := (unpacker{data: written}); u.more(); {
 			ids[string(u.field())] = true
 		}
 		x.at, continues = w, true

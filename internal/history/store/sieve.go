@@ -3,6 +3,7 @@ package store
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 const sieveBits = 9
@@ -46,8 +47,8 @@ func (s *sieve) candidates(part string, count int) iter.Seq[int] {
 				lacking[i] |= ^having
 			}
 		}
-		for i := len(lacking) - 1; i >= 0; i-- {
-			for left := ^lacking[i]; left != 0; {
+		for i, word := range slices.Backward(lacking) {
+			for left := ^word; left != 0; {
 				bit := bits.Len64(left) - 1
 				left &^= 1 << bit
 				if n := i*64 + bit; n < count && !yield(n) {

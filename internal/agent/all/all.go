@@ -10,9 +10,12 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/claude"
+	"whowaits/internal/agent/cline"
 	"whowaits/internal/agent/codex"
+	"whowaits/internal/agent/copilot"
 	"whowaits/internal/agent/gemini"
 	"whowaits/internal/agent/opencode"
+	"whowaits/internal/agent/pi"
 	"whowaits/internal/agent/qwen"
 )
 
@@ -23,6 +26,9 @@ var List = []func(agent.Env) agent.Agent{
 	gemini.New,
 	qwen.New,
 	opencode.New,
+	copilot.New,
+	pi.New,
+	cline.New,
 }
 
 // Agents returns every agent, as installed in env: first in its own folder, and then in each further one.

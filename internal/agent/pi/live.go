@@ -1,0 +1,9 @@
+package pi
+
+import "whowaits/internal/agent"
+
+// withLive adds to a, which has its Home, how Pi's running sessions are followed, steered, begun and resumed.
+func withLive(a agent.Agent) agent.Agent {
+	a.Resume = func(id string) []string { return []string{"--session", id} }
+	return a
+}

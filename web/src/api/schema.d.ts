@@ -550,7 +550,8 @@ export interface paths {
         delete: operations["revokeDevice"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Rename a device (admin only) */
+        patch: operations["renameDevice"];
         trace?: never;
     };
     "/api/digest": {
@@ -1064,6 +1065,10 @@ export interface components {
             plan?: string;
             /** @description What it is about, on one line */
             summary?: string;
+            /** @description The one item that it adds or changes. A new item's id is on the result */
+            todo?: components["schemas"]["Todo"];
+            /** @description The whole to-do list, as this call leaves it */
+            todos?: components["schemas"]["Todo"][];
             /** @description One name for a tool that goes by several */
             tool?: string;
             /** @description On a result: the record does not say how the call ended */
@@ -1271,9 +1276,13 @@ export interface components {
         Client: {
             /** @description Its finished turns can wait for a reply in away mode */
             away_mode?: boolean;
+            /** @description The colour of its mark, as #rrggbb */
+            color?: string;
             /** @description The command that installs what hosting it needs */
             install?: string;
             label: string;
+            /** @description Its shape, as SVG path data in a box of 16 by 16, filled by the even-odd rule */
+            mark?: string;
             /** @description The client of its calls to a wrapped MCP server, which a dash and the server's name may follow */
             mcp_name?: string;
             /** @description The client of its sessions */
@@ -1318,6 +1327,16 @@ export interface components {
             working_ms: number;
         };
         ClientTotal: {
+            /**
+             * Format: int64
+             * @description How many of its sessions are archived
+             */
+            archived?: number;
+            /**
+             * Format: int64
+             * @description How many of its connected sessions are
+             */
+            archived_connected?: number;
             /** Format: int64 */
             calls: number;
             client: string;
@@ -1393,6 +1412,9 @@ export interface components {
             name: string;
             /** @enum {string} */
             role: "admin" | "operator" | "read_only";
+        };
+        DeviceEdit: {
+            name: string;
         };
         DeviceList: {
             devices: components["schemas"]["Device"][];
@@ -1682,7 +1704,7 @@ export interface components {
             old?: number;
             /** @description Before the change, its last line ends the file with no line feed */
             old_unended?: boolean;
-            /** @description How this one replacement is made, such as replace_all: true */
+            /** @description How this one replacement is made, such as Replaces every occurrence */
             options?: string;
         };
         Keeping: {
@@ -1761,7 +1783,7 @@ export interface components {
              */
             cost_usd?: number;
             directory: string;
-            /** @description The tool call that is running, such as 'Edit: client.go' */
+            /** @description The tool call that is running, such as 'Edit: client.go' or 'Run npm test' */
             doing?: string;
             /** Format: int64 */
             errors?: number;
@@ -1771,7 +1793,7 @@ export interface components {
             last_tool?: string;
             /** @description What a finished turn changed and tested. It comes a moment after the status */
             last_turn?: components["schemas"]["TurnSummary"];
-            /** @description The start of the reply or error that ended the last turn */
+            /** @description The closing sentences of the reply that ended the last turn, or the start of its error */
             last_words?: string;
             machine: string;
             machine_id: string;
@@ -1943,7 +1965,7 @@ export interface components {
             unpriced_tokens?: number;
         };
         MuteRequest: {
-            /** @description An absolute path, such as a session's project or directory. It covers the folders and projects below it */
+            /** @description An absolute path, such as a session's project or directory, or one from ~, the home of the daemon that is asked. It covers the folders and projects below it */
             directory: string;
             muted: boolean;
         };
@@ -2321,7 +2343,7 @@ export interface components {
             machine: string;
             machine_id: string;
             model: string | null;
-            /** @description Its parent was never read, so it is listed at the top */
+            /** @description Its parent was never read. Unless it is a helper, it is then listed at the top */
             orphan?: boolean;
             /** @description Set on a subagent */
             parent_id: string | null;
@@ -2559,6 +2581,8 @@ export interface components {
         };
         Terminal: {
             kind: string;
+            /** @description That of the pane's tmux server, on the session's machine */
+            socket?: string;
             target: string;
         };
         TimelinePage: {
@@ -2578,6 +2602,12 @@ export interface components {
              * @description Tokens that cost_usd leaves out, since their model has no known price
              */
             unpriced_tokens?: number;
+        };
+        Todo: {
+            id?: string;
+            /** @description Such as pending, in_progress, completed, cancelled or deleted */
+            status?: string;
+            text?: string;
         };
         Tokens: {
             /** Format: int64 */
@@ -2778,7 +2808,7 @@ export interface operations {
                 before?: string;
                 /** @description An exact name */
                 client?: string;
-                /** @description Part of the title, directory, project, client or workspace, in any letter case */
+                /** @description Part of the title, directory, project, client, agent's label or workspace, whatever its case and accents. A leading ~ is the home folder */
                 q?: string;
                 /** @description A project, in full; or any other folder, or the name of one, with those below it */
                 project?: string;
@@ -3998,11 +4028,48 @@ export interface operations {
             };
         };
     };
+    renameDevice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeviceEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getDigest: {
         parameters: {
             query?: {
                 /** @description 24 hours ago by default */
                 since?: string;
+                /** @description Leaves out what came later, and those who began to wait later */
+                until?: string;
             };
             header?: never;
             path?: never;

@@ -1,1 +1,0 @@
-import{W as e}from"./chunk-WEEAW56B.js";function s({title:n,label:i=n,beside:o,children:r,...t}){return e("section",{"aria-label":i,...t,children:[e("div",{class:"section-head",children:[e("h2",{children:n}),o]}),r]})}export{s as a};

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -27,10 +26,7 @@ var opencode2 = agent{
 	configure: func(in installed) {
 		configureOpenCode(in)
 		// Its service has a fixed port otherwise, which may be that of the user's own.
-		listener, err := new(net.ListenConfig).Listen(in.t.Context(), "tcp", "127.0.0.1:0")
-		check(in.t, err)
-		in.write(".config/opencode/service.json", fmt.Sprintf(`{"port":%d}`, listener.Addr().(*net.TCPAddr).Port))
-		check(in.t, listener.Close())
+		in.write(".config/opencode/service.json", fmt.Sprintf(`{"port":%d}`, in.freePort()))
 		in.t.Cleanup(func() { killOpenCodeService(in) })
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -112,6 +113,15 @@ func (w *world) prepareAgents() *model {
 	w.mustRun(git, "init", "--quiet", "--initial-branch", projectBranch)
 	w.mustRun(git, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Start")
 	return w.startModel(node)
+}
+
+// freePort returns a loopback port on which nothing listens.
+func (w *world) freePort() int {
+	w.t.Helper()
+	listener, err := new(net.ListenConfig).Listen(w.t.Context(), "tcp", "127.0.0.1:0")
+	check(w.t, err)
+	check(w.t, listener.Close())
+	return listener.Addr().(*net.TCPAddr).Port
 }
 
 // write creates a file under the home folder.

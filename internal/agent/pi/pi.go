@@ -8,8 +8,10 @@ const Name = "pi"
 
 // New describes the Pi of env.
 func New(env agent.Env) agent.Agent {
-	return agent.Agent{
-		Name: Name, Label: "Pi", Home: env.Dir("PI_CODING_AGENT_DIR", ".pi/agent"), Variables: []string{"PI_CODING_AGENT_DIR"},
-		Mark: agent.Mark{Path: "M2 3h12v3H2zM2 10h12v3H2z", Color: "#d0654a"},
-	}
+	home := homeOf(env)
+	return withLive(agent.Agent{
+		Name: Name, ParserVersion: 1, Call: callOf, Label: "Pi", Home: home, Logs: logs(env, home),
+		Mark:      agent.Mark{Path: "M2 3h12v3H2zM2 10h12v3H2z", Color: "#d0654a"},
+		Variables: []string{homeVariable, sessionsVariable},
+	})
 }

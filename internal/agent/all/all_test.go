@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,10 +31,36 @@ func code(path string, text []byte) string {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile(path, -1, len(text)), text, nil, 0)
 	var words []string
-	for _, kind, word := s.Scan(); kind != token.EOF; _, kind, word = s.Scan() {
-		words = append(words, word)
+	for _, kind, literal := s.Scan(); kind != token.EOF; _, kind, literal = s.Scan() {
+		words = append(words, literal)
 	}
 	return commentLine.ReplaceAllString(strings.Join(words, "\n"), "") // a script in a literal has comments too
+}
+
+// insideWords has the names that ordinary words contain, as "api" and "decline" do.
+var insideWords = []string{"pi", "cline"}
+
+// word matches a word of prose, or of an identifier in any case.
+var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+
+// names reports whether a line of code has the agent's name or label in it.
+func names(line string, a agent.Agent) bool {
+	lower := strings.ToLower(line)
+	if !strings.Contains(lower, a.Name) && !strings.Contains(lower, strings.ToLower(a.Label)) {
+		return false
+	}
+	isName := func(w string) bool { return strings.EqualFold(w, a.Name) }
+	return !slices.Contains(insideWords, a.Name) || slices.ContainsFunc(word.FindAllString(line, -1), isName)
+}
+
+func TestAShortNameCountsOnlyAsAWord(t *testing.T) {
+	pi, cline := agent.Agent{Name: "pi", Label: "Pi"}, agent.Agent{Name: "cline", Label: "Cline"}
+	for line, want := range map[string]bool{
+		`"pi"`: true, `".pi/agent"`: true, "isPi": true, "piHome": true, "PI_OFFLINE": true, "Ask Pi.": true, "fromCline": true,
+		"api": false, "pid": false, "PID": false, "openAPI": false, "Pin": false, "decline": false, "DECLINED": false,
+	} {
+		agenttest.Equal(t, line, names(line, pi) || names(line, cline), want)
+	}
 }
 
 func TestOnlyItsOwnFolderNamesAnAgent(t *testing.T) {
@@ -45,10 +72,9 @@ func TestOnlyItsOwnFolderNamesAnAgent(t *testing.T) {
 			}
 			text, err := fs.ReadFile(root, path)
 			read++
-			for line := range strings.Lines(strings.ToLower(code(path, text))) {
+			for line := range strings.Lines(code(path, text)) {
 				for _, a := range known() {
-					named := strings.Contains(line, a.Name) || strings.Contains(line, strings.ToLower(a.Label))
-					if named && !strings.HasPrefix(path, "internal/agent/"+a.Name+"/") {
+					if names(line, a) && !strings.HasPrefix(path, "internal/agent/"+a.Name+"/") {
 						t.Errorf("%s names %s; put what it needs in agent.Agent: %s", path, a.Label, strings.TrimSpace(line))
 					}
 				}

@@ -15,7 +15,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # The end-to-end and browser tests run this binary.
 export WHOWAITS_BIN := $(CURDIR)/whowaits
 
-.PHONY: build test test-all overlapped lint snapshot race web-check script-check bundle-check browser e2e fuzz bench web openapi prices
+.PHONY: build test test-all overlapped lint snapshot race web-check script-check bundle-check browser e2e e2e-more fuzz bench web openapi prices
 .NOTPARALLEL:
 
 build:
@@ -34,6 +34,7 @@ test: .tools/gotestsum
 	@echo "  make browser       the dashboard in a browser (Node.js, Chromium)"
 	@echo "  make snapshot      the release archives (GoReleaser)"
 	@echo "  make e2e           the binary with the real agents (Node.js, Python, tmux, PostgreSQL, ntfy)"
+	@echo "Not even that runs make e2e-more, the further tests with the real agents."
 
 # With CI set, a test whose program is missing fails. The compiler and the linter are faster
 # with a larger heap, which the built binary does not inherit.
@@ -77,6 +78,11 @@ browser: build $(WEB_TOOLS)
 
 e2e: build .tools/gotestsum $(AGENT_CLIS) $(WEB_TOOLS)
 	$(GO_TEST) -tags e2e -vet=off -parallel 4 -count=1 -timeout 15m $(ARGS) ./e2e/...
+
+# The tests in files tagged `e2e && more`, which test-all has no time for.
+more_tests = $(shell grep -l '^//go:build e2e && more' e2e/*_test.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd '|' -)
+e2e-more: build .tools/gotestsum $(AGENT_CLIS)
+	$(GO_TEST) -tags e2e,more -vet=off -parallel 4 -count=1 -timeout 15m -run '^($(more_tests))$$' $(ARGS) ./e2e
 
 fuzz:
 	.ci/fuzz $(or $(TIME),10s)

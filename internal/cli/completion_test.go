@@ -24,7 +24,7 @@ func (u user) offers(line string) (words []string) {
 func TestCompletionWithNoDaemon(t *testing.T) {
 	u := newUser(t)
 	u.write(".config/whowaits/config.toml", "broken [")
-	const agents = "claude codex gemini qwen opencode :4"
+	const agents = "claude codex gemini qwen opencode copilot pi cline :4"
 	for line, want := range map[string]string{
 		"setup ":                        agents,
 		"history --client ":             agents,

@@ -24,7 +24,8 @@ func TestSourcesTellWhatWorksAndWhatWasSkipped(t *testing.T) {
 		found[s.Name] = s.Found
 	}
 	equal(t, "found", found, map[string]bool{
-		"claude": true, "codex": false, "gemini": false, "qwen": false, "opencode": false, "herdr": false, "mcp": false,
+		"claude": true, "codex": false, "gemini": false, "qwen": false, "opencode": false,
+		"copilot": false, "pi": false, "cline": false, "herdr": false, "mcp": false,
 	})
 
 	claude := report.Sources[0]

@@ -1,6 +1,7 @@
 package takeout
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/history/ingest"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/session"
 )
 
@@ -250,6 +252,8 @@ func (p *planning) compareFile(head *ingest.Transcript, found string, beyond boo
 		switch {
 		case has == 0 && kept > 0:
 			return lost("the transcript that %s has now holds none of the conversation; %s", p.label, advice), nil
+		case has < kept && lostItsStart(head, found):
+			return lost("the transcript that %s has now has lost its start, which names the session; %s", p.label, advice), nil
 		case has < kept:
 			return Plan{State: Partial, Reason: fmt.Sprintf("%s will remember only part of this session, since its transcript has %d of the %d prompts and replies; %s",
 				p.label, has, kept, advice)}, nil
@@ -259,6 +263,20 @@ func (p *planning) compareFile(head *ingest.Transcript, found string, beyond boo
 		return Plan{State: Partial, Reason: p.label + " may remember only part of this session, since an earlier part of its transcript is lost"}, nil
 	}
 	return Plan{State: Present}, nil
+}
+
+// lostItsStart reports whether the agent's file of lines no longer says whose it is, as when it was deleted and appended to.
+func lostItsStart(t *ingest.Transcript, found string) bool {
+	if t.Kind != originals.Lines || ingest.Unpacked(found) != found {
+		return false
+	}
+	file, _, err := agent.Open(found)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	first, _ := bufio.NewReader(io.LimitReader(file, agent.MaxStateFile)).ReadString('\n') // the id comes early in a long line
+	return t.Log.Identify(found, first) == ""
 }
 
 // companions returns what the agent lacks of the session's subagents and attachments.

@@ -16,10 +16,14 @@ func (r *Row) InTurn() bool {
 
 // addSteeringLocked completes e's new row with what can be done to it.
 func (h *Hub) addSteeringLocked(e *entry, r *Row) {
-	r.Can, r.Queue, r.Held = e.abilities(r, h.Steering[r.Client]), h.queues[e.id].items, h.queues[e.id].held
-	r.WhyNot = e.whyNot(r, h.Steering[r.Client])
+	steering := h.Steering[r.Client]
+	if e.reportsItself() {
+		steering = Steering{} // whatever it calls itself, we cannot tell its input from a shell
+	}
+	r.Can, r.Queue, r.Held = e.abilities(r, steering), h.queues[e.id].items, h.queues[e.id].held
+	r.WhyNot = e.whyNot(r, steering)
 	r.Context = e.contextOf(h.contexts[e.id])
-	if r.Status == session.Working {
+	if r.Status == session.Working && !e.reportsItself() { // a long job may well be silent
 		r.Hint = h.hintLocked(e)
 	}
 }

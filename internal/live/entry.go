@@ -101,6 +101,7 @@ func (e *entry) noteDetails(observations []session.Observation) {
 		if o.Source == session.SourceHerdr {
 			e.pane, s.Workspace = o.Terminal.Target, o.Workspace
 		}
+		s.Doing = o.Doing
 		s.AsksInOrder = s.AsksInOrder || o.AsksInOrder
 		if o.Outcome != "" {
 			s.Ended, s.LastWords, s.ResetAt = o.Ended, o.LastWords, o.ResetAt

@@ -21,7 +21,8 @@ type evidence struct {
 
 // strength ranks the sources, strongest first.
 var strength = []session.Source{
-	session.SourceHost, session.SourceAgent, session.SourceHerdr, session.SourceHook, session.SourceTranscript, session.SourceProcess, session.SourceMCP,
+	session.SourceHost, session.SourceAgent, session.SourceHerdr, session.SourceHook, session.SourceReport,
+	session.SourceTranscript, session.SourceProcess, session.SourceMCP,
 }
 
 // urgency ranks what two equal sources say, such as two processes that
@@ -33,6 +34,11 @@ func compareObservations(a, b session.Observation) int {
 		cmp.Compare(slices.Index(strength, a.Source), slices.Index(strength, b.Source)),
 		cmp.Compare(slices.Index(urgency, a.Status), slices.Index(urgency, b.Status)),
 		cmp.Compare(a.At, b.At), cmp.Compare(a.Holder, b.Holder))
+}
+
+// firsthand reports whether the strongest source sees every change, and so leaves no gap.
+func (ev *evidence) firsthand() bool {
+	return len(ev.observations) > 0 && (ev.observations[0].Source == session.SourceHost || ev.observations[0].Source == session.SourceReport)
 }
 
 // transcript says what the transcript alone shows. It never takes a call that
@@ -104,8 +110,8 @@ var gravity = []session.Outcome{session.Completed, session.Cancelled, session.Fa
 func (ev *evidence) endings(now session.Time) []ending {
 	var all []ending
 	t := &ev.turn
-	if len(ev.observations) > 0 && ev.observations[0].Source == session.SourceHost {
-		t = &session.Turn{} // the host sees every end, and a late record would count one twice
+	if ev.firsthand() {
+		t = &session.Turn{} // a late record would count an end twice
 	}
 	told := session.Observation{Started: t.Started, Ended: t.Ended, Outcome: t.Outcome}
 	for _, o := range append(slices.Clip(ev.observations), told, ev.departed) {

@@ -25,6 +25,7 @@ func (h *Hub) observe(feed string, all []session.Observation, why cause) {
 		}
 	}
 	now := session.Now()
+	all = h.concludeLocked(all, now)
 	touched := h.replaceLocked(feed, all, why, now)
 	touched = append(touched, h.linkLocked()...)
 	for _, o := range all {

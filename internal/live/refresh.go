@@ -88,6 +88,9 @@ func (h *Hub) foldLocked(e *entry, why cause, now session.Time) {
 	next := fold(e.state, ev, now, why != rebuilt)
 	// A transcript may tell, late, of what happened before a rebuild.
 	unwatched := why == rebuilt || why == caughtUp && next.dated != 0 && next.dated <= e.rebuiltAt
+	if next.turnEnded && e.reportsItself() && next.status == session.Done {
+		unwatched = false // a report dates its own result
+	}
 	if why == looked {
 		next.dated = 0
 	}
@@ -171,8 +174,8 @@ func (e *entry) connect(ev *evidence, now session.Time, found bool) {
 	}
 	// Turns that ended before now are history, except the one that is running.
 	e.InTurn, e.Floor = false, now
-	if hosted, ok := e.hosted(); ok && hosted.HeldSince != 0 {
-		e.Floor = max(min(hosted.HeldSince, now)-1, e.Closed) // its first turn may be over already
+	if ev.firsthand() && ev.observations[0].HeldSince != 0 {
+		e.Floor = max(min(ev.observations[0].HeldSince, now)-1, e.Closed) // its first turn may be over already
 	} else if v := ev.verdict(&e.Attention, now); v.Running() && v.At != 0 {
 		e.Floor = max(min(v.At, now)-1, e.Closed)
 	}

@@ -70,7 +70,7 @@ type Row struct {
 // heldIn returns the folder of r, which may be nil, if it is an agent's session
 // that another process holds.
 func (r *Row) heldIn() (directory string, held bool) {
-	if r == nil || !r.Connected || r.Placeholder || r.Source == session.SourceHost || r.Source == session.SourceMCP {
+	if r == nil || !r.Connected || r.Placeholder || r.Source == session.SourceHost || r.Source == session.SourceMCP || r.Source == session.SourceReport {
 		return "", false
 	}
 	return r.Directory, true
@@ -110,6 +110,8 @@ func (e *entry) view(machine session.Machine) *Row {
 		r.LastWords = words
 	case r.Status == session.Blocked && e.ask != nil:
 		r.Ask = e.ask
+	case r.Status == session.Working && e.reported.Doing != "":
+		r.Doing = e.reported.Doing
 	case call == nil:
 	case r.Status == session.Working:
 		r.Doing = call.Doing(r.TopOr(r.Directory))

@@ -13,12 +13,13 @@ func (o Own) TurnStarted(id string) session.Time {
 }
 
 // Neighbours returns what the sources say of the other sessions that have a terminal, even of
-// those that have no row yet. It leaves out subagents, and sessions whose id is made up.
+// those that have no row yet. It leaves out subagents, and sessions whose id is made up,
+// such as a job that an agent has started and that reports for itself.
 func (o Own) Neighbours(id string) (others []session.Observation) {
 	o.hub.mu.Lock()
 	defer o.hub.mu.Unlock()
 	for _, e := range o.hub.entries {
-		if e.id != id && len(e.observations) > 0 && e.reported.Terminal.Kind != "" && !e.placeholder && !e.subordinate() {
+		if e.id != id && len(e.observations) > 0 && e.reported.Terminal.Kind != "" && !e.placeholder && !e.reportsItself() && !e.subordinate() {
 			others = append(others, e.reported)
 		}
 	}

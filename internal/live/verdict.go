@@ -18,8 +18,8 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 	if ev.dismissed {
 		return session.Observation{Status: session.Unknown}
 	}
-	if ev.observations[0].Source == session.SourceHost {
-		return ev.observations[0] // it leaves no gap
+	if ev.firsthand() {
+		return ev.observations[0]
 	}
 	var known []session.Observation
 	for _, o := range append(slices.Clip(ev.observations), ev.transcript()) {

@@ -1,5 +1,7 @@
 package session
 
+import "strings"
+
 // Source is one way to learn a session's status.
 type Source string
 
@@ -9,10 +11,17 @@ const (
 	SourceAgent      Source = "agent" // the agent's own status file, socket or plugin
 	SourceHerdr      Source = "herdr"
 	SourceHook       Source = "hook"
+	SourceReport     Source = "report" // the session's own word, by `whowaits report`
 	SourceTranscript Source = "transcript"
 	SourceProcess    Source = "process" // knows only that a process holds the session
 	SourceMCP        Source = "mcp"     // knows only that a client runs an MCP server
 )
+
+// ReportPrefix begins the id of each session that reports for itself, and of no other.
+const ReportPrefix = "report-"
+
+// IsReported reports whether id is that of a session that reports for itself.
+func IsReported(id string) bool { return strings.HasPrefix(id, ReportPrefix) }
 
 // Observation is what one source says of one session at present. While any
 // source has something to say, the session is connected.
@@ -34,6 +43,10 @@ type Observation struct {
 	Status Status `json:"Status"`
 	Reason Reason `json:"Reason"`
 	Ask    *Ask   `json:"Ask"` // what a blocked session asks, if the source knows
+	// Doing is what a working session does, from a source that has no tool calls to tell by.
+	Doing string `json:"Doing,omitempty"`
+	// Exited says that this is the last word of a holder that has ended already. It connects nothing.
+	Exited bool `json:"Exited,omitempty"`
 	// AsksInOrder says that of several open calls, the oldest is the one asked about.
 	AsksInOrder bool `json:"AsksInOrder"`
 	At          Time `json:"At"` // the source's own date for Status; zero if it has none

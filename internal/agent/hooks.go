@@ -32,8 +32,10 @@ type Hooks struct {
 	// to run. A plugin keeps one such process, and writes it a payload per line
 	// and reads the replies to its asks.
 	Plugin func(command []string) string
-	// Steerable, set with Plugin, reports whether a process may be sent replies and stops through it.
+	// Steerable, if set, reports whether a process may be sent replies and stops through a plugin that takes them.
 	Steerable func(*Caller) bool
+	// OnlyShowsAsks says that the plugin can answer none.
+	OnlyShowsAsks bool
 	// PowerShell says that on Windows the agent gives its hooks to that shell, and to no other.
 	PowerShell bool
 	// PIDVariable names the variable in which the agent gives hooks its pid, if any.
@@ -138,7 +140,7 @@ const (
 	Prompted
 	Busy // it is at work, which may or may not be a new turn
 	ToolStarted
-	Asked
+	Asked // with the reason session.Dialog, it begins no turn
 	Answered
 	ToolEnded
 	Refused // the turn will end as Outcome says, unless work goes on

@@ -33,6 +33,7 @@ func (r *Recorder) servePlugin(ctx context.Context, in io.Reader, out io.Writer)
 	takeOrders := sync.OnceFunc(func() {
 		waiters.Go(func() { r.takeOrders(ctx, func(o order) bool { return link.give(ctx, rand.Text(), o) }) })
 	})
+	steerable := r.Agent.Hooks.Steerable == nil || r.Agent.Hooks.Steerable(&r.Caller)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxPayload)
 	for lines.Scan() {
@@ -41,7 +42,7 @@ func (r *Recorder) servePlugin(ctx context.Context, in io.Reader, out io.Writer)
 			receipt.(chan bool) <- gjson.Get(line, "ok").Bool()
 			continue
 		}
-		if gjson.Get(line, "orders").Bool() && r.Agent.Hooks.Steerable(&r.Caller) {
+		if gjson.Get(line, "orders").Bool() && steerable {
 			takeOrders()
 		}
 		got := r.record(ctx, line, session.Now())

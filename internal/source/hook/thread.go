@@ -80,10 +80,6 @@ func (t *thread) follow(e *event, now session.Time) {
 		}
 		says.Status, says.Ended = session.Working, 0
 		t.tell(ending{})
-		if len(t.Asks) > 0 {
-			says.Status, says.Reason, says.Ask = session.Blocked, t.Asks[0].Reason, t.asking()
-			says.At = max(says.At, t.Asks[0].At)
-		}
 	case wasBusy || e.Kind == agent.Stopped && e.Subagent == "":
 		// A Stop after the turn is over corrects or adds to what was said of it.
 		says.Status = session.Idle
@@ -91,8 +87,12 @@ func (t *thread) follow(e *event, now session.Time) {
 			says.Ended = now
 			t.tell(t.Ending)
 		}
-	case e.Kind == agent.Launched || e.Kind == agent.Rested:
+	case e.Kind == agent.Launched || e.Kind == agent.Rested || was == session.Blocked:
 		says.Status = session.Idle
+	}
+	if len(t.Asks) > 0 && (t.busy() || t.Asks[0].Reason == session.Dialog) {
+		says.Status, says.Reason, says.Ask = session.Blocked, t.Asks[0].Reason, t.asking()
+		says.At = max(says.At, t.Asks[0].At)
 	}
 	if says.Status != was {
 		says.At = now
@@ -143,7 +143,9 @@ func (t *thread) followAgent(e *event, now session.Time) {
 		work()
 		t.LastTool = trimmed(e.Request)
 	case agent.Asked:
-		work()
+		if e.Request.Reason != session.Dialog {
+			work()
+		}
 		t.ask(e, now)
 	case agent.Answered, agent.ToolEnded:
 		// These never open a turn: a command can outlive the one that started it.

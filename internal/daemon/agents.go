@@ -38,7 +38,7 @@ func steering(agents agent.Set) map[string]live.Steering {
 		s := live.Steering{Typeable: a.Keyboard != nil}
 		if h := a.Hooks; h != nil {
 			s.Plugin, s.HidesPrompt = h.Plugin != nil, h.HidesPrompt
-			s.HookAnswers, s.HookWaits, s.HookStops = h.AskTimeout != 0 || s.Plugin, h.AwaitsReplies, h.AwaitsReplies || s.Plugin
+			s.HookAnswers, s.HookWaits, s.HookStops = h.AskTimeout != 0 || s.Plugin && !h.OnlyShowsAsks, h.AwaitsReplies, h.AwaitsReplies || s.Plugin
 		}
 		all[a.Name] = s
 	}

@@ -144,7 +144,7 @@ func editAction(tool string, in fields) *session.Action {
 		edit[0].Note, edit[0].Hunks = session.NoteCell, []session.Hunk{{Lines: Marked("+", cell.Str)}}
 		return made(edit, path.name, cell.name)
 	}
-	if whole := in.get("content", "file_text"); whole.isText() && strings.HasSuffix(strings.TrimSuffix(tool, "_file"), "write") {
+	if whole := in.get("content", "file_text"); whole.isText() && (whole.name == "file_text" || strings.HasSuffix(strings.TrimSuffix(tool, "_file"), "write")) {
 		edit[0] = Whole(path.Str, session.NoteWhole, whole.Str)
 		return made(edit, path.name, whole.name)
 	}

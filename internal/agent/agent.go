@@ -128,6 +128,8 @@ type Log struct {
 	// Marker returns the file, below Root, that holds the path of the folder where a
 	// transcript's session ran. It is nil if the agent keeps none.
 	Marker func(rel string) string
+	// Titles is nil unless the agent keeps its sessions' titles beside their transcripts.
+	Titles *Titles
 }
 
 // Parser turns a transcript's lines into messages. It is a pointer to a struct

@@ -40,7 +40,8 @@ func (l *locator) find(t *ingest.Transcript) (found string, ok bool) {
 		return found, true
 	}
 	found, ok = l.all()[path.Base(t.Name)]
-	return found, ok
+	// Some agents give all transcripts one name, and tell them apart by their folders.
+	return found, ok && t.Log.Identify(ingest.Unpacked(found), "") == t.Log.Identify(filepath.Join(t.Log.Root, t.Name), "")
 }
 
 func (l *locator) all() map[string]string {

@@ -116,6 +116,8 @@ type Log struct {
 	Key func(line string) (id string, at session.Time)
 	// Split returns a .json file as the lines that the parser would take in its place.
 	Split func(document string) []string
+	// Rewritten, unless nil, says that its files are documents that go on growing, and Split is not used.
+	Rewritten *Rewritten
 	// Spills returns the folder that holds the files of a transcript's session.Spills, as
 	// a slash-separated path below Root, as is the transcript's.
 	Spills func(rel string) string

@@ -190,7 +190,7 @@ func (p *pane) holds(seen sight, text string) error {
 }
 
 // attachment matches what an input shows in place of a long paste, or of an image's path.
-var attachment = regexp.MustCompile(`\[(Pasted|Image|\.\.\.Truncated)[^\]]*\]`)
+var attachment = regexp.MustCompile(`\[(Pasted|[Pp]aste#|Image|\.\.\.Truncated)[^\]]*\]`)
 
 // endsWith reports whether an input shows the end of text, and nothing else. The start may have scrolled away.
 func endsWith(text, shown string) bool {

@@ -74,7 +74,7 @@ func newLegacy(t *testing.T, shared bool) *legacy {
 	generated, err := generateHistory()
 	check(t, err)
 	check(t, os.CopyFS(w.home, os.DirFS(generated)))
-	w.copyCaptures()
+	w.copyCaptures("claude", "codex", "gemini", "qwen", "opencode") // those that the release reads
 	w.transcript("spooled")
 	agents := w.beginSessions()
 	w.callThroughWrapper(old)

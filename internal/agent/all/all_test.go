@@ -72,7 +72,7 @@ func TestOnlyItsOwnFolderNamesAnAgent(t *testing.T) {
 			}
 			text, err := fs.ReadFile(root, path)
 			read++
-			for line := range strings.Lines(code(path, text)) {
+			for _, line := range slices.Compact(slices.Sorted(strings.Lines(code(path, text)))) {
 				for _, a := range known() {
 					if names(line, a) && !strings.HasPrefix(path, "internal/agent/"+a.Name+"/") {
 						t.Errorf("%s names %s; put what it needs in agent.Agent: %s", path, a.Label, strings.TrimSpace(line))

@@ -15,7 +15,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # The end-to-end and browser tests run this binary.
 export WHOWAITS_BIN := $(CURDIR)/whowaits
 
-.PHONY: build test test-all overlapped lint snapshot race web-check script-check bundle-check browser e2e e2e-more fuzz bench web openapi prices
+.PHONY: build test test-all beside-snapshot beside-lint lint snapshot race web-check script-check bundle-check browser e2e e2e-more fuzz bench web openapi prices
 .NOTPARALLEL:
 
 build:
@@ -40,11 +40,14 @@ test: .tools/gotestsum
 # with a larger heap, which the built binary does not inherit.
 test-all:
 	.ci/install
-	CI=true GOGC=400 FEW_TARGETS=1 $(MAKE) --keep-going web-check script-check bundle-check overlapped e2e
+	CI=true GOGC=400 FEW_TARGETS=1 $(MAKE) --keep-going web-check script-check bundle-check beside-snapshot beside-lint
 
-# What only compiles or unpacks fills the time that the tests spend waiting.
-overlapped:
-	nice $(MAKE) $(AGENT_CLIS) lint snapshot & $(MAKE) race browser; tested=$$?; wait $$! && exit $$tested
+# What only compiles or unpacks fills the time that the tests spend waiting. e2e needs the snapshot.
+overlap = nice $(MAKE) $(1) & $(MAKE) $(2); tested=$$?; wait $$! && exit $$tested
+beside-snapshot:
+	+$(call overlap,$(AGENT_CLIS) snapshot,race browser)
+beside-lint:
+	+$(call overlap,lint,e2e)
 
 lint:
 	$(GOLANGCI) run
@@ -54,9 +57,10 @@ snapshot:
 	$(GORELEASER) release --snapshot --clean
 
 # SQLite is C translated to Go, whose pointers and memory are not worth checking. The linter runs vet.
+# Many tests mostly wait, here and in e2e, so more run at once than CI has cores.
 unchecked = -gcflags='modernc.org/$(1)=-race=false -d=checkptr=0'
 race: .tools/gotestsum
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -vet=off -gcflags='modernc.org/...=-d=checkptr=0' \
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -vet=off -p 3 -parallel 4 -gcflags='modernc.org/...=-d=checkptr=0' \
 		$(call unchecked,sqlite/lib) $(call unchecked,libc) ./...
 
 web-check: $(WEB_TOOLS)
@@ -77,7 +81,7 @@ browser: build $(WEB_TOOLS)
 	cd web && npm run test:browser
 
 e2e: build .tools/gotestsum $(AGENT_CLIS) $(WEB_TOOLS)
-	$(GO_TEST) -tags e2e -vet=off -parallel 4 -count=1 -timeout 15m $(ARGS) ./e2e/...
+	$(GO_TEST) -tags e2e -vet=off -parallel 6 -count=1 -timeout 15m $(ARGS) ./e2e/...
 
 # The tests in files tagged `e2e && more`, which test-all has no time for.
 more_tests = $(shell grep -l '^//go:build e2e && more' e2e/*_test.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd '|' -)

@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	if len(os.Args) > 1 && (os.Args[1] == "status" || os.Args[1] == "hook") {
+	if len(os.Args) > 1 && (os.Args[1] == "status" || os.Args[1] == "hook" || os.Args[1] == "report") {
 		time.AfterFunc(50*time.Millisecond, startup.Done) // they have usually exited by then
 	} else {
 		startup.Done()

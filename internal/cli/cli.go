@@ -89,7 +89,7 @@ func (a *app) commands() *cobra.Command {
 	group("Go through what waits", a.watchCommand(), a.nextCommand(), a.statusCommand(), a.waitCommand(), a.seenCommand())
 	group("Read sessions", a.timelineCommand(), a.historyCommand(), a.searchCommand(), a.showCommand(), a.changesCommand(), a.exportCommand(), a.usageCommand())
 	group("Act on a session", a.newCommand(), a.answerCommand(), a.replyCommand(), a.queueCommand(), a.stopCommand(), a.awayCommand(), a.resumeCommand())
-	group("Connect agents and phones", a.setupCommand(), a.doctorCommand(), a.pairCommand(), a.devicesCommand(), a.mcpCommand(), a.hookCommand())
+	group("Connect agents and phones", a.setupCommand(), a.doctorCommand(), a.pairCommand(), a.devicesCommand(), a.mcpCommand(), a.reportCommand(), a.hookCommand())
 	group("Look after the history", a.backupCommand(), a.restoreCommand(), a.importCommand(), a.reindexCommand(), a.pruneCommand())
 	root.AddCommand(becomeCommand())
 	root.PersistentFlags().AddFlagSet(a.settings.CommonFlags())

@@ -57,6 +57,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 		"wait": inOrder(sessions), "seen": a.fromDaemon(finishedIDs),
 		"reindex": inOrder(sessions), "setup": agents, "hook": inOrder(agents), "search": cobra.NoFileCompletions, "help": commandNames,
 		"completion": inOrder(among("bash", "zsh", "fish", "powershell")), "backup": inOrder(folders), "restore": inOrder(folders),
+		"report": inOrder(among("working", "blocked", "done", "idle", "gone")),
 	}
 	flags := map[string]cobra.CompletionFunc{
 		"session": sessions, "client": agents, "agent": agents, "format": among("md", "json", "html"), "kind": among(search.KindNames[:]...),
@@ -70,7 +71,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 		}
 		register := func(f *pflag.Flag) {
 			complete := flags[f.Name]
-			if complete == nil || cmd.Name() == "status" { // whose --format is free text
+			if complete == nil || cmd.Name() == "status" || cmd.Name() == "report" { // whose flags take free text
 				complete = completionOf(f)
 			}
 			_ = cmd.RegisterFlagCompletionFunc(f.Name, complete) // it fails for a flag that commands share, and that has it already

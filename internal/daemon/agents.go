@@ -7,9 +7,10 @@ import (
 	"whowaits/internal/source/herdr"
 	"whowaits/internal/source/hook"
 	"whowaits/internal/source/mcpproxy"
+	"whowaits/internal/source/report"
 )
 
-// Sources returns all that the daemon watches: the agents, Herdr and the MCP wrappers.
+// Sources returns all that the daemon watches: the agents, Herdr, the MCP wrappers and the reports.
 func Sources(env agent.Env, machineID string) []agent.Agent {
 	agents := all.Agents(env)
 	for i, a := range agents {
@@ -28,7 +29,7 @@ func Sources(env agent.Env, machineID string) []agent.Agent {
 			agents[i].Feeds = append(agents[i].Feeds, feed)
 		}
 	}
-	return append(agents, herdr.New(env, machineID, agents), mcpproxy.New(env))
+	return append(agents, herdr.New(env, machineID, agents), mcpproxy.New(env), report.New(env))
 }
 
 // steering tells the hub how each agent can be acted on.

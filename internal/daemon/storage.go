@@ -17,6 +17,7 @@ import (
 	"whowaits/internal/session"
 	"whowaits/internal/source/hook"
 	"whowaits/internal/source/mcpproxy"
+	"whowaits/internal/source/report"
 	"whowaits/internal/sys/datadir"
 )
 
@@ -89,7 +90,8 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 
 // forget removes the words of some sessions from the files that others than the history write.
 func (s *storage) forget(ctx context.Context, ids []string) error {
-	err := errors.Join(hook.Remove(string(s.archive.Dir), ids...), mcpproxy.Remove(string(s.archive.Dir), ids...))
+	data := string(s.archive.Dir)
+	err := errors.Join(hook.Remove(data, ids...), mcpproxy.Remove(data, ids...), report.Remove(ctx, data, ids...))
 	if s.spool != nil {
 		err = errors.Join(err, s.spool.Forget(ctx, ids))
 	}

@@ -80,7 +80,7 @@ func (l *Linker) follow(ctx context.Context, c live.Change) {
 
 // note remembers which session a process holds, and which it held before.
 func (l *Linker) note(row *live.Row) {
-	if !row.Connected || row.PID == 0 || row.Placeholder || row.Source == session.SourceHost || l.held[row.ID] == row.PID {
+	if !row.Connected || row.PID == 0 || row.Placeholder || row.Source == session.SourceHost || row.Source == session.SourceReport || l.held[row.ID] == row.PID {
 		return
 	}
 	if from := l.latest[row.PID]; from != "" {

@@ -81,6 +81,8 @@ func (l Local) resumer(s *session.Session) (*agent.Agent, error) {
 		return nil, notResumable("this session is on another machine, %s", s.Machine.Name)
 	case mcpID.MatchString(s.ID):
 		return nil, notResumable("this is a record of calls to an MCP server, not an agent's own session")
+	case session.IsReported(s.ID):
+		return nil, notResumable("this session reported for itself, and did not say how to resume it")
 	case strings.HasPrefix(s.ID, "herdr-"):
 		return nil, notResumable("this Herdr pane did not say which session it held")
 	case i < 0:

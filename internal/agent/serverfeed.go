@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
 	"reflect"
 	"sync"
 	"time"
@@ -21,6 +24,24 @@ const (
 
 // ErrNoServer says that an agent's server is not running.
 var ErrNoServer = errors.New("its server is not running")
+
+// ErrNotLoopback is why we keep away from a server that an agent has on another address.
+var ErrNotLoopback = errors.New("whowaits connects only to loopback")
+
+// Loopback returns the address at which a server with this URL is reached without leaving the machine.
+// Its error goes on from the server's name.
+func Loopback(u *url.URL) (string, error) {
+	host, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
+	switch {
+	case u.Hostname() == "localhost" || host.IsUnspecified() && host.Is4():
+		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	case host.IsUnspecified():
+		host = netip.IPv6Loopback()
+	case !host.IsLoopback():
+		return "", fmt.Errorf("listens on %s, and %w", u.Hostname(), ErrNotLoopback)
+	}
+	return net.JoinHostPort(host.String(), u.Port()), nil
+}
 
 // ServerFeed is a Feed whose source is a server that an agent's terminals share. It
 // connects whenever that server runs, and never starts it.

@@ -32,7 +32,7 @@ func newServiceFeed(env agent.Env) *serviceFeed {
 }
 
 func fixFor(err error) string {
-	if errors.Is(err, errNotLoopback) {
+	if errors.Is(err, agent.ErrNotLoopback) {
 		return `run "opencode service unset hostname", or set that to 0.0.0.0`
 	}
 	return `run "opencode service restart" when no turn is under way; if that does not help, upgrade whowaits`

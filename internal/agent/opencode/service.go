@@ -10,9 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -29,10 +27,6 @@ const (
 	silence = 45 * time.Second
 	// maxEvent is far above any ask that could be shown.
 	maxEvent = 2 * agent.MaxRecord
-)
-
-var (
-	errNotLoopback = errors.New("whowaits connects only to loopback")
 )
 
 // client goes through no proxy and follows no redirect, so the password stays on this
@@ -92,16 +86,11 @@ func loopback(text string) (string, error) {
 	if err != nil || u.Scheme != "http" || u.Port() == "" {
 		return "", errors.New("its service gives no http address with a port")
 	}
-	host, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	switch {
-	case u.Hostname() == "localhost" || host.IsUnspecified() && host.Is4():
-		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	case host.IsUnspecified():
-		host = netip.IPv6Loopback()
-	case !host.IsLoopback():
-		return "", fmt.Errorf("its service listens on %s, and %w", u.Hostname(), errNotLoopback)
+	address, err := agent.Loopback(u)
+	if err != nil {
+		return "", fmt.Errorf("its service %w", err)
 	}
-	return net.JoinHostPort(host.String(), u.Port()), nil
+	return address, nil
 }
 
 // statusError is the status of a request that the service turned down. Its body is left

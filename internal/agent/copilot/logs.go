@@ -15,6 +15,7 @@ func logOf(home string) agent.Log {
 	return agent.Log{
 		Root: filepath.Join(home, "session-state"), Depth: 1, Match: inSessionFolder("events.jsonl"), NewParser: newParser, Key: keyOf,
 		Identify: func(path, _ string) string { return sessionOf(path) },
+		Titles:   &agent.Titles{Match: inSessionFolder("workspace.yaml"), Read: readWorkspace},
 	}
 }
 

@@ -57,6 +57,9 @@ func (e edges) sumWith(more []byte) uint32 {
 // addFrom takes about budget bytes of what f has and no original of its session does. They
 // continue an original, or else are the start of one that has yet to be begun.
 func (ix *Index) addFrom(f *file, src *source, kept *originals.Session, budget int64) (a addition, err error) {
+	if f.log.Rewritten != nil {
+		return ix.addChanges(f, src, kept, budget)
+	}
 	var known edges
 	var behind bool
 	a.to, known, behind, err = continued(f, src, kept)
@@ -137,8 +140,10 @@ func follow(o *originals.Original, f *file, grown bool) error {
 	return o.Move(f.log.Root, f.log.nameOf(f.path))
 }
 
-// isDocument reports whether f is one JSON object that its agent rewrites.
-func (f *file) isDocument() bool { return strings.HasSuffix(strings.ToLower(f.path), ".json") }
+// isDocument reports whether f is one JSON object, of which each version is copied whole.
+func (f *file) isDocument() bool {
+	return f.log.Rewritten == nil && strings.HasSuffix(strings.ToLower(f.path), ".json")
+}
 
 func (f *file) kind() originals.Kind {
 	switch {
@@ -224,7 +229,7 @@ func loadDocument(src *source) (string, error) {
 	content, _, err := src.take(maxLine, &arena{})
 	document := record{text: string(content)}.trimmed().text
 	if err == nil && !agent.ValidObject(document) {
-		err = errors.New("it is not a complete JSON object")
+		err = errIncomplete
 	}
 	return document, errors.Join(err, src.rewind())
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/history/originals"
 	"whowaits/internal/session"
 )
 
@@ -97,14 +96,20 @@ func (f *file) lastRecords(excluded func(string) bool) (all []dated) {
 	defer src.close()
 	first, _, _ := src.firstLine() // it may be all that names the version and the folder
 	p := f.log.newParsing(f.path, f.log.Identify(f.path, first))
-	cut := f.kind() == originals.Lines && src.stamp.Size > sampleBytes
-	if src.compressed() || f.isDocument() && src.stamp.Size > maxLine { // an agent packs only what is old
+	whole := f.isDocument() || f.log.Rewritten != nil
+	cut := !whole && src.stamp.Size > sampleBytes
+	if src.compressed() || whole && src.stamp.Size > maxLine { // an agent packs only what is old
 		return nil
 	}
 	if cut {
 		src.position = src.stamp.Size - sampleBytes
 	}
-	content, _, _ := src.take(maxLine, &arena{})
+	var content []byte
+	if f.log.Rewritten != nil {
+		content, _ = f.asJournal(src)
+	} else {
+		content, _, _ = src.take(maxLine, &arena{})
+	}
 	if cut {
 		_ = p.takeLines(strings.NewReader(first+"\n"), &readPosition{}, maxLine)
 		_, content, _ = bytes.Cut(content, []byte("\n"))

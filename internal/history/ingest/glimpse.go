@@ -106,7 +106,7 @@ func (g *glimpse) readOn(ctx context.Context, f *file) (more bool) {
 	}
 	if g.parsing == nil {
 		first, ok, _ := src.firstLine()
-		if !ok || src.compressed() || f.isDocument() {
+		if !ok || src.compressed() || f.isDocument() || f.log.Rewritten != nil {
 			return false
 		}
 		g.record.ID = f.log.Identify(f.path, first)

@@ -79,6 +79,8 @@ type Index struct {
 	// originalsOnly says that the store takes nothing, being away or short of room, and starved that not even originals fit.
 	originalsOnly, away, starved bool
 
+	journals map[*file]*journal // of the rewritten transcripts that changed lately
+
 	// See glimpse.go.
 	glimpses         map[*file]*glimpse
 	inRound          []*file // the changed files that this round has taken
@@ -93,7 +95,7 @@ type Index struct {
 func New(o Options) *Index {
 	ix := &Index{
 		store: o.Store, originals: o.Originals, listener: o.Listener, free: o.Free, projects: o.Projects, tree: newTree(o.Agents),
-		writers: make(chan struct{}, maxWriters), wake: sys.NewSignal(),
+		writers: make(chan struct{}, maxWriters), wake: sys.NewSignal(), journals: map[*file]*journal{},
 		unsurveyed: true, inbox: inbox{readmitted: o.Store.Readmitted()}, glimpses: map[*file]*glimpse{},
 	}
 	if o.Store.Retention().Period > 0 { // until it is known what is connected, nothing may expire

@@ -90,6 +90,7 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 	if err != nil {
 		return err
 	}
+	src.stamp = f.withSidecars(src.stamp)
 	defer func() {
 		if ix.parked != src {
 			src.close()
@@ -142,9 +143,12 @@ func (ix *Index) readFile(ctx context.Context, r *reading, budget int64, streams
 // identify returns the session that f holds, or "" if it cannot tell yet.
 func (ix *Index) identify(ctx context.Context, f *file, src *source) (string, error) {
 	first, ok, err := src.firstLine()
-	if f.isDocument() {
+	switch {
+	case f.isDocument():
 		first, err = loadDocument(src)
-	} else if !ok {
+	case f.log.Rewritten != nil && src.stamp.Size > 0:
+		first = src.start()
+	case !ok:
 		return "", err
 	}
 	if err != nil {

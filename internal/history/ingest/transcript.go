@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -46,6 +47,11 @@ func Transcripts(kept *originals.Session, agents []agent.Agent) (all []*Transcri
 			t.log, t.Log = l, &l.Log
 		}
 	}
+	for _, t := range all {
+		if t.isJournal() {
+			t.Kind = originals.Document
+		}
+	}
 	return all
 }
 
@@ -78,8 +84,8 @@ func (t *Transcript) Damaged() bool {
 	return slices.ContainsFunc(t.originals, func(o *originals.Original) bool { return o.Damaged })
 }
 
-// Woven reports whether t is made of several originals.
-func (t *Transcript) Woven() bool { return len(t.originals) > 1 }
+// Woven reports whether t is made of several originals, or of a journal.
+func (t *Transcript) Woven() bool { return len(t.originals) > 1 || t.isJournal() }
 
 // open lends readers of t's originals. Damage that was not known before is an error.
 func (t *Transcript) open(use func([]*copyRead) error) error {
@@ -105,6 +111,9 @@ func WriteAll(w io.Writer, all []*Transcript) error {
 }
 
 func (t *Transcript) writeCopies(w *lineWriter, copies []*copyRead) (err error) {
+	if t.isJournal() {
+		return cmp.Or(w.endLine(), t.writeDocument(w, copies))
+	}
 	if len(copies) > 1 && t.log != nil {
 		if copies, err = needed(t.log, copies); err != nil {
 			return err
@@ -187,8 +196,9 @@ func (w *lineWriter) endLine() (err error) {
 func (t *Transcript) FirstLine() (line string, at session.Time, err error) {
 	err = t.open(func(copies []*copyRead) error {
 		if t.Kind == originals.Document {
-			document, err := io.ReadAll(copies[0].From(0))
-			line = record{text: string(document)}.trimmed().text
+			var document strings.Builder
+			err := t.writeCopies(&lineWriter{to: &document}, copies)
+			line = record{text: document.String()}.trimmed().text
 			return err
 		}
 		_, err := t.log.allRecords(copies[0].From(0), t.Kind, func(r record) error { line = r.text; return io.EOF })
@@ -222,19 +232,25 @@ func (t *Transcript) Spoken() (n int, err error) {
 }
 
 // SpokenIn is Spoken for the agent's own copy of t.
-func (t *Transcript) SpokenIn(file string) (n int, err error) {
-	src, err := openSource(file)
+func (t *Transcript) SpokenIn(name string) (n int, err error) {
+	src, err := openSource(name)
 	if err != nil {
 		return 0, err
 	}
 	defer src.close()
-	if t.Kind == originals.Document {
-		if _, err := loadDocument(src); err != nil {
-			return 0, err
-		}
+	from, kind := io.Reader(src), t.Kind
+	if t.isJournal() {
+		var lines []byte
+		lines, err = (&file{path: name, log: t.log}).asJournal(src)
+		from, kind = bytes.NewReader(lines), originals.Lines
+	} else if kind == originals.Document {
+		_, err = loadDocument(src)
+	}
+	if err != nil {
+		return 0, err
 	}
 	visit := t.counter(&n)
-	_, err = t.log.allRecords(src, t.Kind, func(r record) error { visit(r); return nil })
+	_, err = t.log.allRecords(from, kind, func(r record) error { visit(r); return nil })
 	return n, err
 }
 

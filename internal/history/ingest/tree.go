@@ -178,7 +178,7 @@ func (f *file) isRecent() bool { return session.Now().Sub(f.modified).Abs() < re
 // see notes f's present state, and queues it if there is more to read.
 func (t *tree) see(f *file, info fs.FileInfo) {
 	was := f.stamp
-	f.stamp, f.modified = stampOf(info), session.TimeOf(info.ModTime())
+	f.stamp, f.modified = f.withSidecars(stampOf(info)), session.TimeOf(info.ModTime())
 	scanning := t.known != nil
 	if f.stamp != was && f.counts() {
 		f.log.client.noteChange(f)
@@ -299,6 +299,7 @@ func (t *tree) touch(path string) {
 		t.list(known)
 	} else if parent := t.folders[filepath.Dir(path)]; parent != nil {
 		t.visit(parent, filepath.Base(path))
+		t.checkOwnerOf(path, parent)
 	}
 }
 

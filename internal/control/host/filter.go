@@ -90,6 +90,9 @@ func (f *childFilter) filterLocked(name string, all []session.Observation) []ses
 	feed := &filteredFeed{all: slices.Clone(all), ours: map[holder]bool{}}
 	f.feeds[name] = feed
 	return slices.DeleteFunc(slices.Clone(all), func(o session.Observation) bool {
+		if o.Source == session.SourceReport { // a job that a child has started is not that child's session
+			return false
+		}
 		by, lock := holder{pid: o.PID}, isLockWithoutPID(o)
 		if lock {
 			by.sessionID, by.since = o.SessionID, o.HeldSince

@@ -35,6 +35,7 @@ type pane struct {
 	row      *live.Row       // as of the latest look
 	terminal session.Terminal
 	process  proc.Identity
+	viewing  bool // no key will follow
 	unlock   func()
 }
 
@@ -70,7 +71,9 @@ func (p *pane) look(ctx context.Context) (session.Screen, error) {
 	if p.terminal.Kind == session.Herdr && (screen.PID == 0 || p.process.PID == 0) {
 		return screen, nil // Herdr has checked which agent has the pane
 	}
-	if !p.process.Alive() || !p.inForeground(p.process.PID, screen) {
+	// A job that reports for itself may name the shell that runs it, or run in the background.
+	shown := p.viewing && row.Source == session.SourceReport && proc.SameTerminal(p.process.PID, screen.PID)
+	if !p.process.Alive() || !shown && !p.inForeground(p.process.PID, screen) {
 		return screen, errLeft
 	}
 	return screen, nil

@@ -27,6 +27,7 @@ func (d *Driver) View(ctx context.Context, sessionID string) (View, error) {
 		return View{}, err
 	}
 	defer p.unlock()
+	p.viewing = true
 	screen, err := p.look(ctx)
 	if err != nil {
 		return View{}, err

@@ -21,3 +21,10 @@ func InForeground(pid, leader int) bool {
 	leaders, leaderKnown := jobOf(leader)
 	return known && leaderKnown && own.terminal != 0 && own.terminal == leaders.terminal && own.group == own.foreground && !own.stopped
 }
+
+// SameTerminal reports whether two processes have one controlling terminal. It is false where the system does not tell.
+func SameTerminal(pid, other int) bool {
+	own, known := jobOf(pid)
+	others, otherKnown := jobOf(other)
+	return known && otherKnown && own.terminal != 0 && own.terminal == others.terminal
+}

@@ -136,6 +136,20 @@ func (p *planning) make(ctx context.Context, head *ingest.Transcript) (Plan, err
 		if fits, err := fitsItsName(t); err != nil || !fits {
 			return lost("%s, and its copy does not have the name of one of %s's transcripts", plan.Reason, p.label), err
 		}
+		needed, err := t.NeededFiles()
+		if err != nil {
+			return Plan{}, err
+		}
+		for _, n := range needed {
+			f := file{root: t.Log.Root, name: n.Name, write: func(w io.Writer) error { _, err := io.WriteString(w, n.Content); return err }}
+			if _, there := at(f); there {
+				continue
+			}
+			if n.Content == "" {
+				return lost("%s, and whowaits has no copy of %s, which %s needs beside it", plan.Reason, path.Base(n.Name), p.label), nil
+			}
+			plan.files = append(plan.files, f)
+		}
 		plan.files = append(plan.files, fileOf(t))
 	}
 	if head.Log.Marker != nil {

@@ -21,7 +21,14 @@ var tools = sync.OnceValue(func() agent.Tools {
 	})
 })
 
-func callOf(id, tool, input string) session.Message { return tools().Call(id, tool, input) }
+// callOf makes the message for a tool call. Pi's timeout is in seconds, and a long one gets a
+// name that says so, since it would be shown as other agents' milliseconds.
+func callOf(id, tool, input string) session.Message {
+	if tools()[tool] == session.ActionCommand && gjson.Get(input, "timeout").Num >= 1000 {
+		input = strings.Replace(input, `"timeout":`, `"timeout_seconds":`, 1)
+	}
+	return tools().Call(id, tool, input)
+}
 
 // result reads the end of a call. A tool that used a model does not say which.
 func (p *parser) result(e *entry, b *session.Batch) {
@@ -31,14 +38,14 @@ func (p *parser) result(e *entry, b *session.Batch) {
 	agent.Pick(e.body, "toolCallId", &m.CallID, "toolName", &tool, "isError", &m.Failed, "content", &content, "details", &details,
 		"nestedCalls", &nested, "usage", &usage)
 	p.Heard = e.at
-	for _, call := range nested.Get("calls").ForEach {
-		p.nestedCall(e, b, call)
-	}
 	m.Text = agent.Text(content)
 	if tool == "edit" && !m.Failed {
 		m.Action = applied(details.Get("patch").Str)
 	}
 	p.add(e, b, m)
+	for _, call := range nested.Get("calls").ForEach {
+		p.nestedCall(e, b, call)
+	}
 	p.spend(e, b, usage, "")
 }
 

@@ -89,6 +89,11 @@ func TestAnEditHasItsLinesFromItsResult(t *testing.T) {
 	agenttest.Equal(t, "a quoted name", applied("--- \"caf\\303\\251.ts\"\n+++ x\n@@ -1 +1 @@\n-a\n+b\n").Edits[0].Path, "café.ts")
 }
 
+func TestALongTimeoutIsShownInSeconds(t *testing.T) {
+	m := callOf("a", "bash", `{"command":"echo \"timeout\": 1","timeout":1800}`)
+	agenttest.Equal(t, "detail", agent.Detail(m.Action, m.Input), "Timeout seconds: 1800\n\necho \"timeout\": 1")
+}
+
 func TestRecordedMishaps(t *testing.T) {
 	b := parseLines(t, recording(t, "mishaps"))
 	agenttest.Equal(t, "turns", strings.Join(outline(b, "start", "end", "failed", "prompt: Leave"), ", "),
@@ -157,7 +162,7 @@ func TestEntriesThatNoRecordingHas(t *testing.T) {
 				{"id": "s/1", "name": "write", "arguments": object{"path": "a.ts", "content": ""}, "status": "ok"},
 				{"id": "s/2", "name": "bash", "status": "unfinished"},
 			}}})
-		}, "call write: a.ts, result: , call bash, failed: It did not finish, result: Script failed"},
+		}, "result: Script failed, call write: a.ts, result: , call bash, failed: It did not finish"},
 	} {
 		c := &chain{}
 		b := parseLines(t, c.user("Go"), test.lines(c))

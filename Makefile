@@ -84,7 +84,7 @@ e2e: build .tools/gotestsum $(AGENT_CLIS) $(WEB_TOOLS)
 	$(GO_TEST) -tags e2e -vet=off -parallel 6 -count=1 -timeout 15m $(ARGS) ./e2e/...
 
 # The tests in files tagged `e2e && more`, which test-all has no time for.
-more_tests = $(shell grep -l '^//go:build e2e && more' e2e/*_test.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd '|' -)
+more_tests = $(shell grep -l '^//go:build .*&& more' e2e/*_test.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd '|' -)
 e2e-more: build .tools/gotestsum $(AGENT_CLIS)
 	$(GO_TEST) -tags e2e,more -vet=off -parallel 4 -count=1 -timeout 15m -run '^($(more_tests))$$' $(ARGS) ./e2e
 

@@ -34,6 +34,7 @@ async function openWithWebhook(world: World, receiver: Receiver): Promise<void> 
   const folder = join(world.home, ".config/whowaits");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "config.toml"), `webhook_url = "${receiver.url}"\n`);
+  await world.hurryPolls();
   await world.open("/settings", "--notify-grace", "0s", "--notify-burst", "0s");
 }
 
@@ -85,6 +86,7 @@ test("a muted project sends nothing, and the log says why", async ({ page, world
 test("the log says when it cannot be read, and goes back page by page", async ({ page, world }) => {
   const sessions = Array.from({ length: 23 }, (_, n) => world.claude(`Task ${n}`).status("busy"));
   await page.route("**/api/notifications/log?*", (route) => route.abort());
+  await world.hurryPolls();
   await world.open("/settings", "--notify-grace", "0s", "--notify-burst", "0s");
   await expect(page.getByRole("alert")).toContainText("Could not read the log");
   await page.unrouteAll();

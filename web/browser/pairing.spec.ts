@@ -24,6 +24,7 @@ async function typeCode(page: Page, code: string): Promise<void> {
 }
 
 test("the link pairs a phone as an operator, once", async ({ page, phone, world }) => {
+  await world.hurryPolls();
   await world.open("/settings", "--public-url", PUBLIC_URL);
   const answer = page.waitForResponse("**/api/pairings");
   await showCode(page);
@@ -58,6 +59,7 @@ test("with no public URL, a typed code pairs a read-only device", async ({
   phone,
   world,
 }) => {
+  await world.hurryPolls();
   await world.open("/settings");
   await page.getByRole("radio", { name: "Read-only" }).check();
   const code = await showCode(page);
@@ -112,6 +114,7 @@ test("an expired code leaves the screen", async ({ page, world }) => {
 
 test("revoking ends a phone's stream and tells it why", async ({ page, phone, world }) => {
   world.claude("Deploy").status("busy");
+  await world.hurryPolls();
   await world.open("/settings");
   await phone.goto(`${world.daemon.url}/#pair=${await world.daemon.newCode("operator")}`);
   await expect(titlesIn(phone, "Working")).toHaveText(["Deploy"]);

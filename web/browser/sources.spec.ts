@@ -10,6 +10,7 @@ const check = (page: Page, name: string) =>
 
 test("it tells what works and what to fix, and notices the fix", async ({ page, world }) => {
   world.claude("Migrate").status("busy");
+  await world.hurryPolls();
   await world.open("/sources");
   await expect(check(page, "Transcripts")).toContainText(/^OK.*1 file at .*Spoke .* ago$/);
   await expect(check(page, "Hooks")).toContainText(/^Warning.*Fix: run whowaits setup claude$/);
@@ -43,6 +44,7 @@ test("it shows that it is loading, and that it failed", async ({ page, world }) 
     await failing;
     await route.fulfill({ status: 500, json: { error: "the disk is full", code: "internal" } });
   });
+  await world.hurryPolls();
   await world.open();
   await page.getByRole("main").getByRole("link", { name: "Sources" }).click();
   await expect(page.getByRole("status")).toHaveText("Loading the sources…");

@@ -47,6 +47,15 @@ export class World {
     return realpathSync(join(this.home, name));
   }
 
+  /** Makes the views that are opened from now on poll every 0.5 s, not every 5 s. */
+  async hurryPolls(): Promise<void> {
+    await this.page.addInitScript(() => {
+      const usual = window.setInterval;
+      const hurried = (task: () => void, ms: number) => usual(task, ms === 5000 ? 500 : ms);
+      Object.assign(window, { setInterval: hurried });
+    });
+  }
+
   /** Starts the daemon and opens a view, signed in. */
   async open(path = "/", ...flags: string[]): Promise<void> {
     await this.daemon.start(...flags);

@@ -24,7 +24,8 @@ const (
 	longestID = 256
 )
 
-// response reads what the model said, which may come in several records. A request that calls no tool is the turn's last.
+// response reads what the model said, which may come in several records. One that leaves no call open ends
+// the turn. Copilot CLI also writes calls of its own in this form, with their results, before the model answers.
 func (p *parser) response(r *record) {
 	var said, thought, model string
 	var requests gjson.Result
@@ -40,9 +41,8 @@ func (p *parser) response(r *record) {
 		if len(p.Open) < maxOpen && len(id) <= longestID {
 			p.Open = append(p.Open, openCall{ID: strings.Clone(id), Patch: tool == "apply_patch"})
 		}
-		p.Called = true
 	}
-	p.Final = !p.Called
+	p.Final = len(p.Open) == 0
 }
 
 // result reads the end of a call. A command that ran is a success, whatever its exit code.
@@ -98,9 +98,18 @@ func (p *parser) addUsage(r *record, usage gjson.Result, aside bool) int64 {
 	agent.Pick(usage, "model", &model, "inputTokens", &t.Input, "outputTokens", &t.Output, "cacheReadTokens", &t.CacheRead, "cacheWriteTokens", &t.CacheWrite)
 	t.Input = max(t.Input-t.CacheRead-t.CacheWrite, 0)
 	if t != (session.Tokens{}) {
-		p.add(r, session.Message{Kind: session.Usage, Tokens: &t, Model: model, RequestSize: t.Sent(), Aside: aside})
+		p.add(r, session.Message{Kind: session.Usage, Tokens: &t, Model: pricedName(model), RequestSize: t.Sent(), Aside: aside})
 	}
 	return t.Sent()
+}
+
+// pricedName names the seller of a model that only GitHub lists. By its maker's
+// list, a fast one would cost as much as at the standard speed.
+func pricedName(model string) string {
+	if strings.HasPrefix(model, "claude-") && strings.HasSuffix(model, "-fast") || strings.HasPrefix(model, "mai-") {
+		return "github-copilot/" + model
+	}
+	return model
 }
 
 // compaction reads the end of a compaction, whose request has no usage record of its own.

@@ -19,13 +19,12 @@ type parser struct {
 	id    string
 	owner string // the session whose file it is; another than id for a subagent
 
-	Adopted bool // a subagent has been given its parent
-	InTurn  bool
-	// Final says that the turn ends with the request that is under way, and Called that the request has called a tool.
-	Final, Called bool
-	Open          []openCall
-	Heard         session.Time // the date of the latest message
-	Subagents     subagents
+	Adopted   bool // a subagent has been given its parent
+	InTurn    bool
+	Final     bool // the turn ends with the request that is under way
+	Open      []openCall
+	Heard     session.Time // the date of the latest message
+	Subagents subagents
 }
 
 func newParser(path, id string) agent.Parser { return &parser{id: id, owner: sessionOf(path)} }
@@ -67,7 +66,7 @@ func (p *parser) Parse(line string, b *session.Batch) {
 	case "user.message":
 		p.user(r)
 	case "assistant.turn_start": // of each request
-		p.Final, p.Called = false, false
+		p.Final, p.Open = false, nil
 		if !p.InTurn {
 			p.startTurn(r)
 		}
@@ -135,7 +134,7 @@ func (p *parser) say(r *record, kind session.Kind, text string) {
 }
 
 func (p *parser) startTurn(r *record) {
-	p.InTurn, p.Final, p.Called, p.Open = true, false, false, nil
+	p.InTurn, p.Final, p.Open = true, false, nil
 	p.add(r, session.Message{Kind: session.TurnStart})
 }
 

@@ -76,6 +76,9 @@ func (c *catalog) find(name string) *listing {
 		found = append(found, c.soldBy("google", name))
 	}
 	found = append(found, c.listed(c.provider(func(p provider) bool { return p.Owns.matches(name) }), name))
+	if strings.HasPrefix(name, "claude-") { // resellers write its versions with a dot
+		found = append(found, c.soldBy("anthropic", strings.ReplaceAll(name, ".", "-")))
+	}
 	if prefixed {
 		found = append(found, c.soldBy("openrouter", name))
 	}

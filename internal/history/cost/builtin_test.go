@@ -112,3 +112,15 @@ func BenchmarkFirstPrice(b *testing.B) {
 		decode().find("claude-opus-5-5")
 	}
 }
+
+func TestDottedNamesHaveTheirPrices(t *testing.T) {
+	for name, want := range map[string]string{
+		"claude-sonnet-4.5": "claude-sonnet-4-5", "claude-opus-4.8": "claude-opus-4-8", "gpt-5.4": "gpt-5.4",
+		"claude-fable-5.1": "claude-fable-5-1", "github-copilot/claude-opus-4.8-fast": "claude-opus-4.8-fast",
+		"github-copilot/mai-code-1.1-flash": "mai-code-1.1-flash",
+	} {
+		if l := builtin().find(name); l == nil || l.ID != want {
+			t.Errorf("%s is priced as %+v, not as %s", name, l, want)
+		}
+	}
+}

@@ -72,10 +72,10 @@ export default function (pi) {
 
   const session = {
     async reply(text) {
-      if (dialog || work === "compaction") return false;
-      const [turnsBefore, promptsBefore] = [turns, prompts];
+      const [wasIdle, before] = [ctx.isIdle(), prompts];
+      if (dialog || !(wasIdle || work === "turn")) return false; // Pi takes none while it compacts
       pi.sendUserMessage(text, { deliverAs: "steer" });
-      return happens(() => turns > turnsBefore || prompts > promptsBefore || ctx.hasPendingMessages());
+      return happens(() => prompts > before || (wasIdle ? !ctx.isIdle() : ctx.hasPendingMessages()));
     },
     async stop() {
       const turn = turns;
@@ -141,7 +141,11 @@ export default function (pi) {
   });
   on("agent_settled", ({ aborted }) => {
     const texts = response?.content.filter((block) => block.type === "text").map((block) => block.text);
-    settle({ stopReason: aborted ? "aborted" : response?.stopReason, error: response?.errorMessage, text: texts?.join("\n") });
+    settle({
+      stopReason: aborted ? "aborted" : response?.stopReason,
+      error: response?.errorMessage,
+      text: texts?.join("\n"),
+    });
   });
 
   on("session_before_compact", ({ reason }) => reason === "manual" && !work && begin("compaction"));

@@ -6,5 +6,6 @@ import "whowaits/internal/agent"
 func withLive(a agent.Agent) agent.Agent {
 	a.Hooks, a.Keyboard, a.Launch = hooks(a.Home), keyboard, launch
 	a.Resume = func(id string) []string { return []string{"--session", id} }
+	a.MCP = agent.MCP{Add: "pi mcp add whowaits -- whowaits mcp", Client: Name}
 	return a
 }

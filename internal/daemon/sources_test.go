@@ -25,7 +25,7 @@ func TestSourcesTellWhatWorksAndWhatWasSkipped(t *testing.T) {
 	}
 	equal(t, "found", found, map[string]bool{
 		"claude": true, "codex": false, "gemini": false, "qwen": false, "opencode": false,
-		"copilot": false, "pi": false, "cline": false, "herdr": false, "mcp": false,
+		"copilot": false, "pi": false, "cline": false, "herdr": false, "mcp": false, "report": false,
 	})
 
 	claude := report.Sources[0]

@@ -15,6 +15,8 @@ type Screen struct {
 	// Uncoloured are the same lines with a space for each character that has a colour of its own.
 	Uncoloured []string
 
+	// Title is what the pane's program calls its terminal. It is empty if the multiplexer does not tell.
+	Title string
 	// PID is the pane's first process, which is often a shell. It is zero if that has exited.
 	PID int
 	// Occupant is the multiplexer's own mark of what the pane runs, for a Guard.

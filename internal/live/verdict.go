@@ -57,19 +57,23 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 	return ev.withQuestion(v)
 }
 
-// withQuestion corrects v by a question that the agent shows while it works on. Only its transcript tells of that.
+// withQuestion corrects v by a question that the agent shows while it works on, or that v misses. Only its transcript tells of that.
 func (ev *evidence) withQuestion(v session.Observation) session.Observation {
 	if v.Status != session.Working {
 		return v
 	}
 	for _, c := range ev.turn.Open {
-		if c.Purpose == session.AskingAside && c.At.Add(startSlack) >= max(v.Started, heldSince(ev.observations)) {
+		asks := c.Purpose == session.AskingAside || c.Purpose == session.Asking && v.MissesQuestions
+		if asks && c.At.Add(startSlack) >= max(v.Started, heldSince(ev.observations)) {
 			v.Status, v.Reason, v.At = session.Blocked, session.Question, max(c.At, v.At)
 			v.Ask = &session.Ask{ID: c.ID, Kind: session.Question, Summary: c.Summary, Options: c.Options, Action: c.Action}
 			return v
 		}
 	}
 	v.At = max(v.At, ev.turn.AsideEnded)
+	if v.MissesQuestions {
+		v.At = max(v.At, ev.turn.Resumed)
+	}
 	return v
 }
 

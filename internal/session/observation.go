@@ -49,7 +49,9 @@ type Observation struct {
 	Exited bool `json:"Exited,omitempty"`
 	// AsksInOrder says that of several open calls, the oldest is the one asked about.
 	AsksInOrder bool `json:"AsksInOrder"`
-	At          Time `json:"At"` // the source's own date for Status; zero if it has none
+	// MissesQuestions says that the source calls a session working while it asks a question, which only its transcript shows.
+	MissesQuestions bool `json:"MissesQuestions,omitempty"`
+	At              Time `json:"At"` // the source's own date for Status; zero if it has none
 
 	// Heard is the latest sign that a running turn goes on, from a source that
 	// can miss a turn's end. An end that another source saw later overrules it.

@@ -12,6 +12,7 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/agent/claude"
+	"whowaits/internal/agent/cline"
 	"whowaits/internal/agent/codex"
 	"whowaits/internal/agent/gemini"
 	"whowaits/internal/agent/opencode"
@@ -92,7 +93,7 @@ func (r *rig) close() {
 }
 
 func allAgents(env agent.Env) []agent.Agent {
-	return []agent.Agent{claude.New(env), codex.New(env), gemini.New(env), qwen.New(env), opencode.New(env)}
+	return []agent.Agent{claude.New(env), codex.New(env), gemini.New(env), qwen.New(env), opencode.New(env), cline.New(env)}
 }
 
 // restart begins again from what is stored.

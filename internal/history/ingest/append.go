@@ -131,6 +131,9 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 	if err := p.fillSpills(r.kept, &was.Header); err != nil {
 		return err
 	}
+	if r.parts, err = ix.keepParts(p.parts, &was.Header); err != nil {
+		return err
+	}
 	if p.skipped.Corrupt+p.skipped.Oversized > c.Skipped.Corrupt+c.Skipped.Oversized {
 		slog.Warn("skipped lines of a transcript", "path", was.Source(), "corrupt", p.skipped.Corrupt, "over_32_MiB", p.skipped.Oversized)
 	}
@@ -164,7 +167,7 @@ func (ix *Index) newParsing(h *originals.Header) *parsing {
 		return nil
 	}
 	p := l.newParsing(h.Source(), h.Session)
-	p.quoting, p.strayed = ix.store.Originals() == ix.originals, l.Root != h.Root
+	p.quoting, p.strayed, p.parts = ix.store.Originals() == ix.originals, l.Root != h.Root, &parts{}
 	return p
 }
 

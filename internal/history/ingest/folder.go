@@ -94,7 +94,8 @@ func (t *tree) enterRoot(d *folder, info fs.FileInfo) {
 }
 
 func (d *folder) wants(path string) bool {
-	return d.log.Match(filepath.ToSlash(strings.TrimPrefix(path[len(d.log.Root):], string(filepath.Separator))))
+	rel := filepath.ToSlash(strings.TrimPrefix(path[len(d.log.Root):], string(filepath.Separator)))
+	return d.log.Match(rel) || d.log.isTitle(rel)
 }
 
 // visit looks at one entry of d that is not a known folder.

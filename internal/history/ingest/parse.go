@@ -22,8 +22,9 @@ type parsing struct {
 	parser  agent.Parser
 	batch   session.Batch
 	skipped store.Skipped
-	quoting bool // the store can leave texts to the originals
-	strayed bool // the transcript's folder is no longer among the agent's, so its account is not known
+	parts   *parts // nil if they are not wanted
+	quoting bool   // the store can leave texts to the originals
+	strayed bool   // the transcript's folder is no longer among the agent's, so its account is not known
 }
 
 func (l *log) newParsing(path, sessionID string) *parsing {
@@ -41,7 +42,7 @@ func (p *parsing) take(r record, original int) {
 	case r.kind == oversizedRecord:
 		p.skipped.Oversized++
 		b.Add(session.Message{Kind: session.Notice, Text: fmt.Sprintf("A record of over %d MiB was left out here", maxLine>>20)})
-	case !agent.Guard(b, func() { p.parser.Parse(r.text, b) }):
+	case !agent.Guard(b, func() { p.parse(r.text) }):
 		p.skipped.Failed++
 	default:
 		p.skipped.Unknown += b.Unknown - unknown

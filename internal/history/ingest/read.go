@@ -34,6 +34,8 @@ type reading struct {
 	parsed bool
 	// superseded are the originals that may go once update is stored.
 	superseded []*originals.Original
+	// parts are the other sessions whose originals have got lines from it.
+	parts []string
 }
 
 // read takes about budget bytes from f, after what is stored. streams holds the
@@ -50,6 +52,8 @@ func (ix *Index) read(ctx context.Context, f *file, budget int64, streams map[st
 		err = ix.readOriginals(ctx, &r, budget, streams)
 	case f.database != nil:
 		err = ix.readRows(ctx, &r, budget, streams)
+	case f.isTitle:
+		err = ix.readTitle(&r)
 	case f.log.Identify == nil:
 		err = ix.readNames(ctx, &r, budget)
 	default:

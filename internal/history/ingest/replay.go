@@ -22,6 +22,7 @@ type replayed struct {
 	newest  originals.Header // empty if there is no transcript
 	// superseded are the originals that add nothing, and lost those in which damage was met.
 	superseded, lost []*originals.Original
+	parts            []string // as in a reading
 
 	// From where the parser can go on:
 	current *originals.Original
@@ -69,6 +70,9 @@ func (ix *Index) replayLines(kept *originals.Session, copies []*copyRead, grown 
 		left, err = eachWoven(p.log, copies, take)
 	}
 	if err := errors.Join(err, p.fillSpills(kept, &out.newest)); err != nil {
+		return err
+	}
+	if out.parts, err = ix.keepParts(p.parts, &out.newest); err != nil {
 		return err
 	}
 	current := left[len(left)-1]

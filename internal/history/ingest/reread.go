@@ -28,7 +28,7 @@ func (ix *Index) readOriginals(ctx context.Context, r *reading, budget int64, st
 		return nil
 	}
 	hadTranscript := len(all) == 0 && !r.cursor.Provisional || slices.ContainsFunc(all, func(o *originals.Original) bool { return !isHosted(o) })
-	r.update.Missing = len(ix.tree.streams[id]) == 0 && hadTranscript
+	r.update.Missing = len(ix.tree.streams[id]) == 0 && hadTranscript && !ix.tree.isPart(r.kept)
 	c, b := &r.cursor, bookmarkOf(&r.cursor)
 	if current, ok := b.covers(r.kept); ok && !c.Elsewhere && c.Version != store.Reindexing && c.Messages < c.Stored &&
 		(current == nil && c.Provisional || current != nil && current.Length == c.Position && c.Version == ix.tree.parserVersion(current.Agent)) {
@@ -82,7 +82,7 @@ func (ix *Index) reread(ctx context.Context, r *reading, grown *originals.Origin
 	if err != nil {
 		return err
 	}
-	r.done, r.parsed = true, true
+	r.done, r.parsed, r.parts = true, true, read.parts
 	for _, o := range r.kept.Originals {
 		r.bytes += o.Length
 	}

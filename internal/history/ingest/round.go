@@ -191,6 +191,9 @@ func (ix *Index) finish(r *reading) {
 	} else {
 		ix.noteAhead(r)
 	}
+	for _, id := range r.parts {
+		ix.tree.fallBehind(id, f.modified, urgent)
+	}
 	if f.log != nil && r.bytes > 0 {
 		f.log.client.lastRead.Store(int64(session.Now()))
 	}

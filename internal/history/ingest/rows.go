@@ -65,7 +65,7 @@ func (ix *Index) readRows(ctx context.Context, r *reading, budget int64, streams
 		r.update.File = &store.File{Path: f.path, Stream: f.stream, Stamp: sessionStamp(got.Version, got.Unfinished || got.More)}
 	}()
 	if to == nil {
-		if to, got.Lines, err = newRows(r.kept, got.Lines); err != nil {
+		if to, got.Lines, err = lackingLines(r.kept, originals.Rows, got.Lines); err != nil {
 			return err
 		}
 	}
@@ -129,10 +129,10 @@ func readRowsFrom(ctx context.Context, f *file, state []byte, budget int64) (got
 	return got, err
 }
 
-// newRows returns the original that takes a session's rows, if it has one, and the lines that this lacks.
-func newRows(kept *originals.Session, lines []byte) (to *originals.Original, lacking []byte, err error) {
+// lackingLines returns the original of this kind that takes a session's lines, if it has one, and those that it lacks.
+func lackingLines(kept *originals.Session, kind originals.Kind, lines []byte) (to *originals.Original, lacking []byte, err error) {
 	for _, o := range kept.Originals {
-		if o.Kind == originals.Rows && !o.Damaged {
+		if o.Kind == kind && !o.Damaged {
 			to = o
 		}
 	}

@@ -30,6 +30,7 @@ type file struct {
 	folder    *folder
 	database  *database
 	sessionID string // as the database has it
+	isTitle   bool   // it is no transcript, but one of the log's Titles
 
 	stream   string      // empty until it has been read
 	stamp    store.Stamp // as last seen
@@ -145,7 +146,7 @@ func (t *tree) scan(ctx context.Context, known []store.File) {
 }
 
 func (t *tree) addFile(in *folder, path string) *file {
-	f := &file{path: path, log: in.log, folder: in}
+	f := &file{path: path, log: in.log, folder: in, isTitle: in.log.Titles != nil && in.log.isTitle(in.log.nameOf(path))}
 	t.files[path], in.files[path] = f, f
 	t.enter(f)
 	if f.counts() {
@@ -170,7 +171,7 @@ func (t *tree) enter(f *file) {
 }
 
 // counts reports whether f is a session's file, and so part of the progress.
-func (f *file) counts() bool { return f.log.Identify != nil || f.database != nil }
+func (f *file) counts() bool { return f.log.Identify != nil && !f.isTitle || f.database != nil }
 
 // isRecent reports whether f has changed lately, and so is likely to again.
 func (f *file) isRecent() bool { return session.Now().Sub(f.modified).Abs() < recentFor }

@@ -1,9 +1,53 @@
 package cline
 
-import "whowaits/internal/agent"
+import (
+	"whowaits/internal/agent"
+	"whowaits/internal/session"
+)
 
-// addLive sets the fields of a that concern running sessions. data is Cline's data
-// folder, and sessions the one that holds a folder for each session.
-func addLive(a *agent.Agent, data, sessions string) {
+// addLive sets the fields of a that concern running sessions, given Cline's data folder.
+// It sets no Hooks: Cline's tell of no wait, and cannot answer one.
+func addLive(a *agent.Agent, data, _ string) {
+	a.Feeds = []agent.Feed{newFeed(data, a.Call)}
 	a.Resume = agent.ResumeFlag("--id")
+	a.Keyboard = &agent.Keyboard{
+		Read: readInput, Literal: literal, Submit: []session.Key{session.Enter},
+		// At a dialog the first Esc only declines, and the turn goes on.
+		Stop: []session.Key{session.Escape, session.Escape},
+	}
+	a.Launch = agent.Launch{
+		Install: install, Args: launchArgs,
+		Modes: []agent.LaunchMode{
+			{ID: "ask", Label: "Ask before edits and commands"},
+			{ID: "plan", Label: "Plan first"},
+			{ID: "auto", Label: "Full access: never ask"},
+		},
+	}
+	a.ACP = agent.ACP{Command: []string{Name, "--acp"}, Install: install, SignIn: `run "cline auth"`, Lasting: lastingOption}
+}
+
+const install = "npm install -g cline"
+
+func launchArgs(o agent.Opening) []string {
+	args := append([]string{"--tui"}, agent.Flags("--model", o.Model)...)
+	switch o.Mode {
+	case "ask":
+		args = append(args, "--auto-approve=false")
+	case "auto":
+		args = append(args, "--auto-approve=true")
+	case "plan":
+		args = append(args, "--plan")
+	}
+	if o.Prompt != "" {
+		// Without the space, Cline takes a single word for a command, and finds --config even after "--".
+		args = append(args, "--", " "+o.Prompt)
+	}
+	return args
+}
+
+func lastingOption(id, _ string) string {
+	if id != "allow_always" {
+		return ""
+	}
+	return "Cline saves nothing, and asks again at the next call"
 }

@@ -4,11 +4,18 @@ package e2e
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
 
 	"github.com/shirou/gopsutil/v4/process"
 	"github.com/tidwall/gjson"
+
+	"whowaits/e2e/harness"
+	"whowaits/internal/server/wire"
 )
 
 const (
@@ -35,4 +42,53 @@ func killClineHub(in installed) {
 	content, _ := os.ReadFile(filepath.Join(in.home, clineHub))
 	pid := gjson.GetBytes(content, "pid").Int()
 	killAll(in.t, func(p *process.Process) bool { return int64(p.Pid) == pid && in.houses(p) })
+}
+
+// launchInClineHub starts Cline as any launch but the first does, and has it ask for permission.
+func launchInClineHub(in installed) *terminal {
+	in.mustRun(in.bin, "hub", "start")
+	return in.launch("--auto-approve", "false")
+}
+
+func TestClineIsFollowedAndAnsweredThroughItsHub(t *testing.T) {
+	t.Parallel()
+	v := leave(t, cline, launchInClineHub)
+	prompts := []string{"Take your time [held]", "Start a notes file [tool]", "Pick a database [ask]"}
+	v.beginTurn("agent")
+	v.model.release()
+	row := v.d.awaitStatus(v.id, "done completed")
+	equal(t, "whether its pane is known", true, slices.Contains(row.Can, "screen"))
+
+	v.cli("reply", v.id, prompts[1])
+	ask := v.nextAsk()
+	equal(t, "the command", "touch notes.txt", ask.Detail)
+	v.term.awaitText(v.permission)
+	check(t, v.send(wire.AnswerRequest{AskID: ask.ID, Decision: "allow"}))
+	v.expectNotes(true)
+	v.expectStale(ask)
+
+	// The answered dialog is still on the screen, and the reply does not go through it.
+	v.cli("reply", v.id, prompts[2])
+	row = v.d.awaitStatus(v.id, "blocked question")
+	equal(t, "the question, which only the terminal can answer", []any{"Which database should we use?", false}, []any{row.Ask.Summary, row.Ask.Answerable})
+	v.cli("stop", v.id)
+	v.d.await("the end of the turn", func(l wire.Live) bool { return l.ID == v.id && l.Status == "idle" })
+	v.d.awaitTotals(v.id, harness.Counts{Prompts: 3, Calls: 2, Errors: 1, Tokens: v.model.spent(prompts...)})
+	equal(t, "stored prompts", prompts, v.d.prompts(v.id))
+
+	// The hub outlives the terminal, and still calls the session idle.
+	v.term.kill()
+	v.d.awaitOnlyHistory(v.id)
+	hub := gjson.Parse(v.read(clineHub))
+	equal(t, "whether the hub runs", true, slices.ContainsFunc(v.residents(), func(p string) bool { return strings.HasPrefix(p, hub.Get("pid").Raw+" ") }))
+
+	shown := v.cli("doctor") + dump(get[any](v.d, "/api/sources"))
+	check(t, filepath.WalkDir(v.data, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			content, _ := os.ReadFile(path) // the daemon may have just removed it
+			shown += string(content)
+		}
+		return nil
+	}))
+	equal(t, "whether the hub's token is shown or stored", false, strings.Contains(shown, hub.Get("authToken").Str))
 }

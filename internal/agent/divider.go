@@ -2,7 +2,7 @@ package agent
 
 // Divider is a Parser whose transcript also holds other sessions, such as its subagents. Each of
 // those gets an original of its own, which a parser that is made with its id reads. The
-// Identify of its Log must go by the path alone.
+// Identify of its Log must need no first line.
 type Divider interface {
 	Parser
 	// Divide sees each line before Parse, which is then given only those that are its own. It calls

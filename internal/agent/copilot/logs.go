@@ -14,7 +14,7 @@ import (
 func logOf(home string) agent.Log {
 	return agent.Log{
 		Root: filepath.Join(home, "session-state"), Depth: 1, Match: inSessionFolder("events.jsonl"), NewParser: newParser, Key: keyOf,
-		Identify: func(path, _ string) string { return sessionOf(path) },
+		Identify: identify,
 		Titles:   &agent.Titles{Match: inSessionFolder("workspace.yaml"), Read: readWorkspace},
 	}
 }
@@ -29,6 +29,14 @@ func inSessionFolder(name string) func(rel string) bool {
 
 // sessionOf returns the id of the session whose folder holds a file.
 func sessionOf(path string) string { return filepath.Base(filepath.Dir(path)) }
+
+// identify gives no id for a file that has lost its start, which Copilot CLI cannot resume from.
+func identify(path, firstLine string) string {
+	if kind := gjson.Get(firstLine, "type").Str; kind != "" && kind != "session.start" {
+		return ""
+	}
+	return sessionOf(path)
+}
 
 // keyOf goes by a record's id, since a rewind writes the whole file again in other words.
 func keyOf(line string) (id string, at session.Time) {

@@ -62,7 +62,10 @@ func (s *Store) Cursor(ctx context.Context, stream string) (Cursor, error) {
 // SessionReadFrom returns the session whose transcript was last at a path, or "". It looks at every cursor.
 func (s *Store) SessionReadFrom(ctx context.Context, path string) (string, error) {
 	return get(ctx, s, "find the session of "+path, func(t *tx) (id string, err error) {
-		_, err = t.one(`SELECT stream FROM cursors WHERE machine = ? AND path = ? AND revision > 0`, []any{t.machine.ID, []byte(path)}, &id)
+		// Subagents may have been read from it too.
+		_, err = t.one(`
+			SELECT stream FROM cursors LEFT JOIN sessions s ON s.id = stream WHERE cursors.machine = ? AND path = ? AND revision > 0
+			ORDER BY COALESCE(s.parent_id, '') <> '' LIMIT 1`, []any{t.machine.ID, []byte(path)}, &id)
 		return id, err
 	})
 }

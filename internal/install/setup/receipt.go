@@ -18,6 +18,8 @@ type receipt struct {
 	Sum     string       `json:"sum"` // of the original
 	Created bool         `json:"created"`
 	Edits   []udiff.Edit `json:"edits"` // from the file with our hooks taken out, to the original
+	// Folder is the one that we made for a plugin, if any.
+	Folder string `json:"folder,omitempty"`
 }
 
 func newReceipt(original file, installed string, a agent.Agent) *receipt {

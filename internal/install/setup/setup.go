@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -26,6 +27,7 @@ type Change struct {
 	before, after file
 	receiptPath   string
 	receipt       *receipt // set by a first install
+	ownFolder     string   // to be removed too, if that leaves it empty
 }
 
 // Install plans what makes a call our hook for the data folder. a must have Hooks.
@@ -51,6 +53,12 @@ func Install(a agent.Agent, data string) (*Change, error) {
 		return nil, c.describe(errors.New("whowaits setup did not write it; move it aside"))
 	}
 	c.after.text = a.Hooks.Plugin(Command(a, data))
+	if !c.before.exists {
+		c.receipt = &receipt{}
+		if _, err := os.Stat(filepath.Dir(c.before.target)); err != nil {
+			c.receipt.Folder = filepath.Dir(c.before.target)
+		}
+	}
 	return c, nil
 }
 
@@ -63,7 +71,7 @@ func Remove(a agent.Agent, data string) (*Change, error) {
 	}
 	if a.Hooks.Plugin != nil {
 		if isOurPlugin(c.before.text) {
-			c.after = file{target: c.before.target}
+			c.after, c.ownFolder = file{target: c.before.target}, loadReceipt(c.receiptPath).Folder
 		}
 		return c, nil
 	}
@@ -120,6 +128,9 @@ func (c *Change) Apply() error {
 	}
 	if err := c.after.save(); err != nil {
 		return c.describe(err)
+	}
+	if c.ownFolder == filepath.Dir(c.after.target) {
+		_ = os.Remove(c.ownFolder) // it stays if the user has put anything there
 	}
 	if c.receipt != nil {
 		_ = c.receipt.save(c.receiptPath) // without it, Remove is only less exact

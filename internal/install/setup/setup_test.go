@@ -198,6 +198,28 @@ func TestOnlyOurOwnPluginIsReplacedOrDeleted(t *testing.T) {
 	}
 }
 
+func TestAPluginsFolderGoesOnlyIfWeMadeItAndItIsEmpty(t *testing.T) {
+	b := newBench(t, "pi")
+	folder := filepath.Dir(b.agent.Hooks.File)
+	expect := func(stays bool) {
+		t.Helper()
+		b.apply(Remove)
+		if _, err := os.Stat(folder); (err == nil) != stays {
+			t.Errorf("the folder should stay: %v; got %v", stays, err)
+		}
+	}
+	b.apply(Install)
+	expect(false)
+
+	b.apply(Install)
+	b.must(os.WriteFile(filepath.Join(folder, "mine.js"), nil, 0o600))
+	expect(true)
+
+	b.must(os.Remove(filepath.Join(folder, "mine.js")))
+	b.apply(Install)
+	expect(true)
+}
+
 func TestTheCommandPassesItsArgumentsAndNeverFails(t *testing.T) {
 	b := newBench(t, "claude")
 	b.data = filepath.Join(b.data, `it's a $dir "x"`)

@@ -200,6 +200,7 @@ func TestOnlyOurOwnPluginIsReplacedOrDeleted(t *testing.T) {
 
 func TestAPluginsFolderGoesOnlyIfWeMadeItAndItIsEmpty(t *testing.T) {
 	b := newBench(t, "pi")
+	b.agent.Hooks.Plugin = func(command []string) string { return "// Written by whowaits setup.\n" + command[0] }
 	folder := filepath.Dir(b.agent.Hooks.File)
 	expect := func(stays bool) {
 		t.Helper()

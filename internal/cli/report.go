@@ -37,14 +37,17 @@ func (a *app) reportCommand() *cobra.Command {
 				return usageError{cmd, err}
 			}
 			excluded := a.exclusion()
-			if _, err := a.settings.Resolve(a.Getenv); a.settings.Data == "" || a.settings.DataGuessed && !isFolder(a.settings.Data) {
-				return errors.Join(errors.New("the data folder is not known; give --data"), err)
+			_, fault := a.settings.Resolve(a.Getenv)
+			data := a.settings.Data
+			if data == "" || a.settings.DataGuessed && !isFolder(data) {
+				return errors.Join(errors.New("the data folder is not known; give --data"), fault)
 			}
-			sender := report.Sender{Data: a.settings.Data, Getenv: a.Getenv, Excluded: func(directory string) bool {
-				return withinSettingsTime(true, func() bool { return excluded(a.settings.Data, directory) })
-			}}
+			sender := report.Sender{Data: data, Getenv: a.Getenv, Excluded: func(directory string) bool { return excluded(data, directory) }}
 			if err := sender.Send(cmd.Context(), r); err != nil {
 				return fmt.Errorf("cannot record the report: %w", err)
+			}
+			if misspelt, _ := a.settings.CheckVariables(a.Variables); fault != nil || len(misspelt) > 0 {
+				a.complain(`only the status was recorded, since a fault in the settings may hide an excluded folder; see "whowaits doctor"`)
 			}
 			return nil
 		},

@@ -58,3 +58,12 @@ func TestAReportInAnExcludedFolderHasNoText(t *testing.T) {
 		t.Errorf("got %s, %v", text, err)
 	}
 }
+
+func TestAFaultInTheSettingsLosesNoStatus(t *testing.T) {
+	data := t.TempDir()
+	vars := map[string]string{"HOME": t.TempDir(), "WHOWAITS_DATA": data, "WHOWAITS_CONFIG": filepath.Join(data, "missing.toml")}
+	code, out := runReport(t, vars, "done", "--client", "a", "--session", "b")
+	if runs, _ := filepath.Glob(filepath.Join(data, "reports", "runs", "*")); code != 0 || !strings.Contains(out, "only the status") || len(runs) != 1 {
+		t.Errorf("got %d, %q and %q", code, out, runs)
+	}
+}

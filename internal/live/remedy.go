@@ -49,6 +49,8 @@ func (e *entry) whyNoAnswer(r *Row, agent Steering, hooked bool) string {
 		return "To answer such asks here, run `whowaits setup`." + restart
 	case r.Able(session.CanScreen):
 		return "This can be answered only in the agent's terminal, or with the keys of Screen."
+	case e.reportsItself():
+		return "This can be answered only in the agent's terminal. In tmux, Screen would show it here."
 	default:
 		return "This can be answered only in the agent's terminal. In tmux or Herdr, Screen would show it here."
 	}

@@ -26,6 +26,8 @@ type Keyboard struct {
 	LongestPaste int
 	// MostBytes, unless zero, is how long all those pastes and keys may be together.
 	MostBytes int
+	// KeepsReturns says that it does not turn the carriage returns of a paste into line feeds, so those are sent.
+	KeepsReturns bool
 	// Submit sends what the input holds.
 	Submit []session.Key
 	// Clear empties a Draft, and may lose it. It is only used on text that the user did not leave there.
@@ -38,6 +40,21 @@ type Keyboard struct {
 	LimitMenu *regexp.Regexp
 	// Detached says that a session's process may have no terminal, and be the child of the one that draws the screen.
 	Detached bool
+	// Shown, if set, returns the title of the session that is on a screen, as its Observation has it. It is for an agent that holds several in one pane.
+	Shown func(session.Screen) (title string, known bool)
+	// Answer is for the Asks of observations whose Route is PaneRoute. It may refuse an answer. next is called with one
+	// screen after another, and returns session.ErrStaleAsk once the ask has closed, whatever the screen shows.
+	Answer func(session.Observation, session.Answer) (next func(session.Screen) (Step, error), err error)
+}
+
+// PaneRoute is the Route of asks that are answered with keys in the session's pane.
+const PaneRoute = "pane"
+
+// Step is what to press next for an answer.
+type Step struct {
+	Keys    []session.Key // none while the screen does not show the ask
+	Decides bool          // or else they only move the cursor
+	Anchors []string      // as in Input
 }
 
 // Pastes returns what a terminal sends to put text into the input.
@@ -55,7 +72,10 @@ func (k *Keyboard) Pastes(text string) string {
 		}
 	}
 	if pastes > k.MostPastes || k.MostBytes > 0 && input.Len() > k.MostBytes {
-		return begin + strings.ReplaceAll(text, "\n", "\r") + end
+		if !k.KeepsReturns {
+			text = strings.ReplaceAll(text, "\n", "\r")
+		}
+		return begin + text + end
 	}
 	return input.String()
 }
@@ -75,6 +95,8 @@ type Input struct {
 	// BringBack puts it into the input again. It is pressed right behind Submit, before the new turn
 	// can open a dialog, and is nil if the agent does that by itself.
 	SetAside, BringBack []session.Key
+	// Close is set InDialog if Stop would close the dialog, and let the turn go on. It is the key to close it with first.
+	Close session.Key
 }
 
 // InputState is what an agent does with keys at present.

@@ -21,7 +21,7 @@ const (
 
 var (
 	errLeft         = session.Refuse(session.Conflict, "left_terminal", "the agent has exited, is suspended, or no longer has its pane's foreground")
-	errShared       = session.Refuse(session.Conflict, "shared_terminal", "several sessions run in this pane, and we cannot tell which one it shows")
+	errShared       = session.Refuse(session.Conflict, "shared_terminal", "several sessions run in this pane, and it is not known to show this one")
 	errUnrecognised = session.Refuse(session.Conflict, "unknown_screen", "the pane does not show the agent's input; see Screen")
 	errInMode       = session.Refuse(session.Conflict, "input_mode", "the agent's input is in shell mode, a search or a pop-up; leave that first")
 	errUnsteady     = session.Refuse(session.Conflict, "busy", "the pane keeps changing; someone may be typing there")
@@ -87,11 +87,28 @@ func (p *pane) inForeground(pid int, screen session.Screen) bool {
 	return proc.InForeground(pid, screen.PID)
 }
 
-// shared reports whether another session has the pane's foreground too, as do the threads of one process.
+// lookAlone is look, if keys would also go to no other session.
+func (p *pane) lookAlone(ctx context.Context) (session.Screen, error) {
+	screen, err := p.look(ctx)
+	if err == nil && p.shared(screen) {
+		err = errShared
+	}
+	return screen, err
+}
+
+// shared reports whether the pane may show another session that has its foreground too, as do the threads of one process.
 func (p *pane) shared(screen session.Screen) bool {
-	return slices.ContainsFunc(p.own.Neighbours(p.row.ID), func(other session.Observation) bool {
-		return paneKey(other.Terminal) == paneKey(p.terminal) && p.inForeground(other.PID, screen)
-	})
+	elsewhere := func(o session.Observation) bool {
+		return paneKey(o.Terminal) != paneKey(p.terminal) || !p.inForeground(o.PID, screen)
+	}
+	others := slices.DeleteFunc(p.own.Neighbours(p.row.ID), elsewhere)
+	if len(others) == 0 || p.keyboard.Shown == nil {
+		return len(others) > 0
+	}
+	// It is ours if some session of the pane has the title, and none of the others.
+	title, known := p.keyboard.Shown(screen)
+	mayBeShown := func(o session.Observation) bool { return o.Title == title || o.PID != p.row.PID }
+	return !known || slices.ContainsFunc(others, mayBeShown) || !slices.ContainsFunc(slices.DeleteFunc(p.own.Neighbours(""), elsewhere), mayBeShown)
 }
 
 // sight is an agent's input at one look, with the guard that holds while it stays so.
@@ -101,12 +118,9 @@ type sight struct {
 }
 
 func (p *pane) read(ctx context.Context) (sight, error) {
-	screen, err := p.look(ctx)
+	screen, err := p.lookAlone(ctx)
 	if err != nil {
 		return sight{}, err
-	}
-	if p.shared(screen) {
-		return sight{}, errShared
 	}
 	in := p.keyboard.Read(screen)
 	return sight{in, session.Guard{Occupant: screen.Occupant, Lines: in.Anchors}}, nil

@@ -33,6 +33,9 @@ func (d *Driver) Stop(ctx context.Context, sessionID string) error {
 	if err := p.leaveInsertMode(ctx); err != nil {
 		return err
 	}
+	if closed, err := p.closeDialog(ctx); err != nil || closed && !p.row.InTurn() {
+		return err
+	}
 	var before sight
 	err = p.send(ctx, redrawTime, p.stoppable, func(seen sight) error {
 		before = seen
@@ -89,6 +92,27 @@ func (p *pane) leaveInsertMode(ctx context.Context) error {
 		return nil
 	})
 	return err
+}
+
+// closeDialog closes a dialog that would take the keys of Stop for itself, and waits until the turn is seen to go on, or has ended.
+func (p *pane) closeDialog(ctx context.Context) (closed bool, err error) {
+	err = p.send(ctx, redrawTime, p.stoppable, func(seen sight) error {
+		closed = seen.Close != ""
+		if !closed {
+			return nil
+		}
+		return p.press(ctx, seen, seen.Close)
+	})
+	if err != nil || !closed {
+		return false, err
+	}
+	_, err = p.await(ctx, reactionTime, func(seen sight) error {
+		if p.row.InTurn() && !seen.Working && (seen.State != agent.InDialog || seen.Close != "") {
+			return errStillAtWork
+		}
+		return nil
+	})
+	return true, err
 }
 
 // finishStop presses the further keys while the screen shows the turn, and waits for its end.

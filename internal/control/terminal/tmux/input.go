@@ -29,17 +29,17 @@ func (Panes) Look(ctx context.Context, t session.Terminal) (session.Screen, erro
 	if err != nil {
 		return session.Screen{}, err
 	}
-	out, err := run(ctx, t.Socket, "display-message", "-p", "-t", pane, "#{?pane_dead,0,#{pane_pid}}\n"+diverted+"\n"+occupant, ";",
+	out, err := run(ctx, t.Socket, "display-message", "-p", "-t", pane, "#{?pane_dead,0,#{pane_pid}}\n"+diverted+"\n"+occupant+"\n#{pane_title}", ";",
 		"capture-pane", "-p", "-e", "-t", pane)
 	if err != nil {
 		return session.Screen{}, err
 	}
-	parts := strings.SplitN(out, "\n", 4)
-	if len(parts) < 4 {
+	parts := strings.SplitN(out, "\n", 5)
+	if len(parts) < 5 {
 		return session.Screen{}, fmt.Errorf("tmux did not describe pane %s", pane)
 	}
-	screen := session.ParseScreen(parts[3])
-	screen.Diverted, screen.Occupant = parts[1], parts[2]
+	screen := session.ParseScreen(parts[4])
+	screen.Diverted, screen.Occupant, screen.Title = parts[1], parts[2], parts[3]
 	screen.PID, err = strconv.Atoi(parts[0])
 	return screen, err
 }

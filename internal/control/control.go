@@ -82,6 +82,7 @@ func New(o Options) *Controller {
 		c.sources[feed.Name()] = feed
 	}
 	c.terminals = terminal.New(o.Hub, o.Agents, feeds)
+	c.sources[agent.PaneRoute] = c.terminals
 	c.queue = queue.New(o.Hub, o.Prompts, c.sendQueued, c.hostAgain)
 	if o.Host != nil {
 		o.Host.OnQueue(c.queue.Hosted)

@@ -42,7 +42,7 @@ const (
 // Change is one line of a journal: the new value of one part.
 type Change struct {
 	Part  Part
-	Name  string // for an item, its id
+	Name  string // for an item its id, or else # and a digest of it
 	Value gjson.Result
 }
 

@@ -41,7 +41,7 @@ func readRecord(id string, value gjson.Result) *record {
 	var date gjson.Result
 	agent.Pick(value, "role", &r.role, "ts", &date, "content", &r.content, "metadata", &r.metadata, "modelInfo", &r.model, "metrics", &r.metrics)
 	r.at = millis(date)
-	if strings.HasPrefix(id, "#") { // it is known only by its place, which other sessions have too
+	if strings.HasPrefix(id, "#") { // it is known only by its text, which other sessions may have too
 		r.id = ""
 	}
 	return r

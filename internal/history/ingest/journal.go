@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +32,6 @@ type journal struct {
 // listMark is the end of an item in a document, up to which a journal has the list.
 type listMark struct {
 	offset int64
-	items  int
 	tail   uint32 // of the bytes just before it, by which the same place is known again
 }
 
@@ -167,7 +165,7 @@ func (u *journalUpdate) read(src *source) error {
 	return fmt.Errorf("it has no list %q", format.List)
 }
 
-// readList reads only what follows the mark, unless the list has changed just before that or in its length up to there.
+// readList reads only what follows the mark, if the bytes just before that are as they were.
 func (u *journalUpdate) readList(d *documentReader) error {
 	format := u.file.log.Rewritten
 	if err := d.expect('['); err != nil {
@@ -175,7 +173,7 @@ func (u *journalUpdate) readList(d *documentReader) error {
 	}
 	u.add(agent.PartMember, format.List, []byte("[]"))
 	tailAt := func(offset int64) uint32 { return originals.Checksum(0, d.src.edgesAt(offset).tail) }
-	if u.skip.items > 0 && u.skip.offset < d.src.stamp.Size && u.skip.tail == tailAt(u.skip.offset) {
+	if u.skip.offset > 0 && u.skip.offset < d.src.stamp.Size && u.skip.tail == tailAt(u.skip.offset) {
 		d.skipTo(u.skip.offset)
 	} else {
 		u.skip = listMark{}
@@ -191,9 +189,12 @@ func (u *journalUpdate) readList(d *documentReader) error {
 		if err != nil {
 			return err
 		}
-		u.skip, last = last, listMark{offset: d.offset(), items: last.items + 1}
+		u.skip, last = last, listMark{offset: d.offset()}
 		value = compacted(value)
-		id := cmp.Or(session.Clean(gjson.GetBytes(value, format.ID).Str), "#"+strconv.Itoa(last.items))
+		id := session.Clean(gjson.GetBytes(value, format.ID).Str)
+		if id == "" {
+			id = "#" + strconv.FormatUint(xxhash.Sum64(value), 16)
+		}
 		if len(u.waiting) > 0 {
 			u.addSidecars(u.dateOf(agent.PartItem, id, value))
 		}

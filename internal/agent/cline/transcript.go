@@ -208,6 +208,9 @@ func (p *parser) response(r *record, b *session.Batch) {
 			p.say(r, b, session.Thinking, thought)
 		case kind == "tool_use":
 			calls = true
+			if tool == "spawn_agent" { // its other field is the subagent's system prompt
+				input = input.Get("{task}")
+			}
 			p.add(r, b, callOf(id, tool, cmp.Or(input.Str, input.Raw)))
 		case kind == "image" || kind == "media":
 			p.say(r, b, session.Reply, "["+kind+"]")

@@ -21,6 +21,7 @@ func itemLine(id, message string) string {
 }
 
 func recordedLines(t testing.TB) (lines []string) {
+	t.Helper()
 	content, err := os.ReadFile(recordedPath)
 	agenttest.Must(t, err)
 	for _, m := range gjson.GetBytes(content, "messages").Array() {
@@ -30,6 +31,7 @@ func recordedLines(t testing.TB) (lines []string) {
 }
 
 func parseLines(t testing.TB, lines ...string) *session.Batch {
+	t.Helper()
 	b := agenttest.Parse(t, logIn("testdata/recorded"), recordedPath, "s", lines...)
 	agenttest.CheckSound(t, b.Messages)
 	return b
@@ -68,6 +70,7 @@ func TestARecordedSession(t *testing.T) {
 		switch m := &b.Messages[i]; {
 		case m.Kind == session.Call:
 			calls[m.CallID] = m
+			agenttest.Equal(t, "a subagent's system prompt is shown", strings.Contains(m.Input, "You survey"), false)
 		case m.Kind == session.Result && strings.HasPrefix(m.Text, "$ "):
 			agenttest.Equal(t, "the result of a list", m.Text, "$ echo one\none\n\n$ ls missing\n[Command exited with code 2]\n\n"+
 				"[stderr]\nls: cannot access 'missing': No such file or directory\n\n$ echo three\nthree")

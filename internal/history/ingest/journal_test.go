@@ -192,9 +192,10 @@ func TestAJournalLosesNothing(t *testing.T) {
 	}
 	step("at first", c.turn("one").document(), "one")
 	step("emptied", "", "one")
-	torn := c.turn("two").turn("three").document()
-	step("half written", torn[:strings.Index(torn, "three")], "one two", errIncomplete.Error())
-	step("whole again", torn, "one two three")
+	whole := c.turn("two").turn("three").document()
+	torn, _, _ := strings.Cut(whole, "three")
+	step("half written", torn, "one two", errIncomplete.Error())
+	step("whole again", whole, "one two three")
 	step("with no messages", `{"messages":[]}`, "one two three")
 	step("with no list", `{}`, "one two three", `it has no list "messages"`)
 	c.turn("four").messages = c.messages[4:]

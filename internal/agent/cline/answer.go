@@ -5,21 +5,17 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tidwall/gjson"
-
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
 var errLeftHub = session.Refuse(session.Conflict, "not_replyable", "the session is no longer open in Cline's hub")
 
-// askOf reads an approval.requested event.
-func (f *feed) askOf(event gjson.Result) session.Ask {
-	input := event.Get("payload.inputJson").Str
-	call := f.call("", event.Get("payload.toolName").Str, input)
+// askOf returns the request for permission to make a call.
+func askOf(id, tool, input string, at session.Time) session.Ask {
+	call := callOf("", tool, input)
 	return session.Ask{
-		ID: session.Excerpt(event.Get("payload.approvalId").Str, session.TitleLength), Kind: session.Permission,
-		At: session.Time(agent.Count(event.Get("timestamp"))), Summary: session.Summarize(&call),
+		ID: session.Excerpt(id, session.TitleLength), Kind: session.Permission, At: at, Summary: session.Summarize(&call),
 		Action: call.Action.Bounded(), Detail: session.Clean(agent.Detail(call.Action, input)),
 	}
 }

@@ -29,7 +29,7 @@ const (
 type feed struct {
 	agent.FolderFeed
 	hubFile  string
-	call     func(id, tool, input string) session.Message
+	folder   string // which holds a folder for each session
 	programs func(hubAddress string) []program
 
 	rows, events             changes
@@ -51,18 +51,20 @@ type tracked struct {
 	// askUntil is when to stop asking the hub about it, unless it is there by then.
 	askUntil time.Time
 
-	inHub  *hubSession // nil if it is not there
-	holder program     // the process that runs it otherwise, if any
+	inHub      *hubSession // nil if it is not there
+	holder     program     // the process that runs it otherwise, if any
+	dialog     *dialog     // what that process asks, if keys can answer it
+	dialogRead bool
 
 	// What was last shown:
 	shown session.Status
 	since session.Time
 }
 
-func newFeed(data string, call func(id, tool, input string) session.Message) *feed {
+func newFeed(data, sessions string) *feed {
 	dir := filepath.Join(data, "db")
 	f := &feed{
-		hubFile: filepath.Join(data, "locks", "hub", "production.json"), call: call, programs: findPrograms,
+		hubFile: filepath.Join(data, "locks", "hub", "production.json"), folder: sessions, programs: findPrograms,
 		rows: changes{path: filepath.Join(dir, "sessions.db"), gap: 50 * time.Millisecond},
 		// The hub logs each of its events there, such as that a terminal has left. We only watch the file change.
 		events: changes{path: filepath.Join(dir, "hub-events-hub-production.db"), gap: hubGap},
@@ -102,6 +104,7 @@ func (f *feed) read() ([]session.Observation, error) {
 		if asked {
 			f.placeResumed(programs)
 		}
+		f.readDialogs()
 	}
 	return f.observe(), nil
 }
@@ -138,6 +141,7 @@ func (f *feed) track(rows []row) (changed bool) {
 		}
 		if t.row != r {
 			t.woke = t.woke || watched && t.status == session.Idle && r.status != session.Idle
+			t.dialog, t.dialogRead = nil, false
 			t.row, t.unplaced, t.askUntil, changed = r, true, time.Now().Add(rejoinTime), true
 		}
 		open[r.id] = true
@@ -229,6 +233,24 @@ func (f *feed) forgetHub() {
 	}
 }
 
+// readDialogs learns what the sessions ask that run outside the hub, in a pane.
+func (f *feed) readDialogs() {
+	for _, t := range f.sessions {
+		if t.status == session.Blocked && t.holder.pane.Kind != "" && !t.dialogRead {
+			t.dialog, t.dialogRead = f.dialogOf(t.id, t.updated), true
+		}
+	}
+}
+
+// observation is that of a session outside the hub.
+func (t *tracked) observation() session.Observation {
+	o := session.Observation{Status: t.status, At: t.updated, HeldSince: t.holder.since, PID: t.holder.PID, Terminal: t.holder.pane}
+	if t.dialog != nil {
+		o.Route, o.Asks = agent.PaneRoute, []session.Ask{t.dialog.ask}
+	}
+	return o
+}
+
 func (f *feed) observe() (all []session.Observation) {
 	for _, t := range f.sessions {
 		if t.holder.PID != 0 && !t.holder.Alive() {
@@ -239,7 +261,7 @@ func (f *feed) observe() (all []session.Observation) {
 		case t.inHub != nil:
 			o = t.inHub.observation(f.hub)
 		case t.holder.PID != 0:
-			o = session.Observation{Status: t.status, At: t.updated, HeldSince: t.holder.since, PID: t.holder.PID, Terminal: t.holder.pane}
+			o = t.observation()
 		default:
 			t.shown = ""
 			continue

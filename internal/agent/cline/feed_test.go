@@ -47,7 +47,7 @@ type machine struct {
 
 func newMachine(t *testing.T) *machine {
 	data := t.TempDir()
-	m := &machine{t: t, feed: newFeed(data, callOf), clock: time.Now(), sessions: map[string]string{}, approvals: map[string]string{}}
+	m := &machine{t: t, feed: newFeed(data, data), clock: time.Now(), sessions: map[string]string{}, approvals: map[string]string{}}
 	m.feed.programs = func(string) []program { return m.programs }
 	agenttest.Must(t, os.MkdirAll(m.feed.Dir, 0o700))
 	var err error

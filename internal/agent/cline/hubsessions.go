@@ -112,7 +112,8 @@ func (f *feed) askAbout(ctx context.Context, c *conn, id string) (*hubSession, e
 	}
 	for _, event := range c.approvals {
 		if event.Get("sessionId").Str == id {
-			s.asks = append(s.asks, f.askOf(event))
+			p, at := event.Get("payload"), session.Time(agent.Count(event.Get("timestamp")))
+			s.asks = append(s.asks, askOf(p.Get("approvalId").Str, p.Get("toolName").Str, p.Get("inputJson").Str, at))
 		}
 	}
 	return s, nil

@@ -13,6 +13,8 @@ import (
 // footerLines is how many lines the footer may have, once it wraps.
 const footerLines = 6
 
+const permissionTitle = " Cline needs permission"
+
 var (
 	command = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/\S*`) })
 	// longPaste is what the input shows for five lines or more. It begins with their first words.
@@ -35,7 +37,7 @@ func readInput(screen session.Screen) agent.Input {
 	rule := lines[len(lines)-1]
 	if strings.Trim(rule, " ─") != "" {
 		if title := slices.IndexFunc(lines, isDialogTitle); title >= 0 {
-			return agent.Input{State: agent.InDialog, Anchors: lines[title : title+1]}
+			return agent.Input{State: agent.InDialog, Anchors: lines[title:], Close: session.Escape}
 		}
 		return agent.Input{}
 	}
@@ -86,7 +88,7 @@ func trimEnd(lines []string) []string {
 }
 
 func isDialogTitle(line string) bool {
-	return line == " Cline needs permission" || line == " Cline is asking a question"
+	return line == permissionTitle || line == " Cline is asking a question"
 }
 
 // endsWithPopUp reports whether lines end with a box of commands or files to pick from.

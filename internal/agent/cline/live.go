@@ -5,15 +5,15 @@ import (
 	"whowaits/internal/session"
 )
 
-// addLive sets the fields of a that concern running sessions, given Cline's data folder.
+// addLive sets the fields of a that concern running sessions, given Cline's data and sessions folders.
 // It sets no Hooks: Cline's tell of no wait, and cannot answer one.
-func addLive(a *agent.Agent, data, _ string) {
-	a.Feeds = []agent.Feed{newFeed(data, a.Call)}
+func addLive(a *agent.Agent, data, sessions string) {
+	f := newFeed(data, sessions)
+	a.Feeds = []agent.Feed{f}
 	a.Resume = agent.ResumeFlag("--id")
 	a.Keyboard = &agent.Keyboard{
-		Read: readInput, Literal: literal, Submit: []session.Key{session.Enter},
-		// At a dialog the first Esc only declines, and the turn goes on.
-		Stop: []session.Key{session.Escape, session.Escape},
+		Read: readInput, Literal: literal, Answer: f.answerKeys, KeepsReturns: true,
+		Submit: []session.Key{session.Enter}, Stop: []session.Key{session.Escape},
 	}
 	a.Launch = agent.Launch{
 		Install: install, Args: launchArgs,
@@ -23,7 +23,12 @@ func addLive(a *agent.Agent, data, _ string) {
 			{ID: "auto", Label: "Full access: never ask"},
 		},
 	}
-	a.ACP = agent.ACP{Command: []string{Name, "--acp"}, Install: install, SignIn: `run "cline auth"`, Lasting: lastingOption}
+	a.ACP = agent.ACP{
+		Command: []string{Name, "--acp"}, Install: install, Lasting: lastingOption,
+		SignIn: `run "cline auth" for an account, or give the daemon CLINE_PROVIDER, CLINE_MODEL and CLINE_API_KEY`,
+		// A session that was resumed shows only from its next prompt.
+		Unwatched: &agent.Unwatched{Resuming: []string{"--id"}, Never: []string{hubFlag}},
+	}
 }
 
 const install = "npm install -g cline"

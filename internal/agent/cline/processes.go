@@ -14,6 +14,9 @@ import (
 	"whowaits/internal/sys/proc"
 )
 
+// hubFlag is on the command line of the hub.
+const hubFlag = "--cline-hub-daemon"
+
 // startSlack is how inexact a process's start time may be, in milliseconds.
 const startSlack = 1500
 
@@ -35,7 +38,7 @@ func programOf(pid int) (program, bool) {
 		return program{}, false
 	}
 	args := proc.Args(pid)
-	p := program{Identity: identity, since: session.TimeOf(proc.StartedAt(pid)), isHub: slices.Contains(args, "--cline-hub-daemon")}
+	p := program{Identity: identity, since: session.TimeOf(proc.StartedAt(pid)), isHub: slices.Contains(args, hubFlag)}
 	for i, arg := range args {
 		if id, joined := strings.CutPrefix(arg, "--id="); joined {
 			p.resumed = id

@@ -101,6 +101,9 @@ func (in *installer) choose(names []string) (agent.Set, error) {
 	known := all.Known().Where(takesHooks).Names()
 	for _, given := range names {
 		name, _, inFolder := strings.Cut(given, "=")
+		if slices.Contains(all.Known().Names(), name) && !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%s needs no setup: whowaits follows it as it is", name)
+		}
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("unknown agent %q (choose from %s)", name, strings.Join(known, ", "))
 		}

@@ -34,7 +34,8 @@ func newCopilotRig(t *testing.T, home string) *rig {
 	return r
 }
 
-func eventsOf(id string) string { return ".copilot/session-state/" + id + "/events.jsonl" }
+// claudeEvents is the transcript that holds the subagents.
+const claudeEvents = ".copilot/session-state/" + asClaude + "/events.jsonl"
 
 func (r *rig) content(name string) string {
 	r.T.Helper()
@@ -115,10 +116,10 @@ func checkCopilotFamily(t *testing.T, r *rig) {
 
 func TestSubagentsInTheirParentsFileCountOnce(t *testing.T) {
 	r := newCopilotRig(t, "recorded")
-	whole := r.content(eventsOf(asClaude))
-	r.Write(eventsOf(asClaude))
+	whole := r.content(claudeEvents)
+	r.Write(claudeEvents)
 	for i, piece := range slices.Collect(slices.Chunk([]byte(whole), 1500)) {
-		r.Append(eventsOf(asClaude), string(piece))
+		r.Append(claudeEvents, string(piece))
 		if i%4 == 0 {
 			r.restart()
 		}
@@ -148,12 +149,12 @@ func TestSubagentsInTheirParentsFileCountOnce(t *testing.T) {
 func TestADeletedSubagentIsNotTakenFromItsParentAgain(t *testing.T) {
 	for _, deleted := range []string{itsChild, asClaude} {
 		r := newCopilotRig(t, "recorded")
-		whole := r.content(eventsOf(asClaude))
+		whole := r.content(claudeEvents)
 		half := strings.Index(whole, "Grandchild task")
-		r.Write(eventsOf(asClaude), whole[:half])
+		r.Write(claudeEvents, whole[:half])
 		r.sync()
 		must(t, r.store.Delete(t.Context(), deleted))
-		r.Append(eventsOf(asClaude), whole[half:])
+		r.Append(claudeEvents, whole[half:])
 		r.sync()
 		r.sync()
 		for _, id := range []string{itsChild, itsGrandchild} {
@@ -171,14 +172,14 @@ func TestALineCannotAddToASessionThatHasItsOwnFile(t *testing.T) {
 	r := newCopilotRig(t, "recorded")
 	r.sync()
 	before := r.session(asGPT)
-	r.Append(eventsOf(asClaude), `{"type":"user.message","data":{"content":"stray"},"agentId":"`+asGPT+`","id":"x","timestamp":"2026-12-31T07:01:00Z"}`+"\n")
+	r.Append(claudeEvents, `{"type":"user.message","data":{"content":"stray"},"agentId":"`+asGPT+`","id":"x","timestamp":"2026-12-31T07:01:00Z"}`+"\n")
 	r.sync()
 	equal(t, "messages", r.session(asGPT).Messages, before.Messages)
 }
 
 func TestACopilotForkWithoutItsParentCountsOnlyItsOwn(t *testing.T) {
 	r := newCopilotRig(t, "recorded")
-	must(t, os.RemoveAll(filepath.Dir(r.Path(eventsOf(asClaude)))))
+	must(t, os.RemoveAll(filepath.Dir(r.Path(claudeEvents))))
 	r.sync()
 	fork := r.session(itsFork)
 	equal(t, "parent", fork.ForkedFrom, asClaude)
@@ -189,14 +190,14 @@ func TestACopilotForkWithoutItsParentCountsOnlyItsOwn(t *testing.T) {
 func TestARewindOfCopilotLosesNothing(t *testing.T) {
 	r := newCopilotRig(t, "recorded")
 	r.sync()
-	whole := r.content(eventsOf(asClaude))
+	whole := r.content(claudeEvents)
 	var left []string
 	for line := range strings.Lines(whole[:strings.LastIndex(whole, `{"type":"user.message"`)]) {
 		if !strings.HasPrefix(line, `{"type":"model.`) {
 			left = append(left, line)
 		}
 	}
-	r.Write(eventsOf(asClaude), strings.Join(left, ""), `{"type":"user.message","data":{"content":"Again"},"id":"x","timestamp":"2026-12-31T07:01:00Z"}`+"\n",
+	r.Write(claudeEvents, strings.Join(left, ""), `{"type":"user.message","data":{"content":"Again"},"id":"x","timestamp":"2026-12-31T07:01:00Z"}`+"\n",
 		`{"type":"abort","data":{},"id":"y","timestamp":"2026-12-31T07:01:01Z"}`+"\n")
 	r.sync()
 	equal(t, "the last prompts", r.texts(asClaude, session.Prompt)[4:], []string{"Slow down [error:401]", "Again"})

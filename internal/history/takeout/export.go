@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"time"
 
 	"whowaits/internal/history/ingest"
@@ -76,6 +77,9 @@ func (o *Takeout) Zip(ctx context.Context, id string) (Download, error) {
 			h.transcripts = append(h.transcripts, h.own)
 		}
 		for _, t := range h.transcripts {
+			if h.kept != top.kept && t.Kind == originals.Lines && slices.ContainsFunc(top.transcripts, func(own *ingest.Transcript) bool { return own.Source() == t.Source() }) {
+				continue // a subagent's part of the session's own file
+			}
 			f := fileOf(t)
 			if !t.IsFile() || !isPlain(f.name) {
 				f.name = string(originals.KeyOf(h.kept.ID)) + "." + extensionOf(t)

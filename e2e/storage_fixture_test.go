@@ -138,6 +138,14 @@ func (w *world) copyCaptures(agents ...string) {
 			check(w.t, os.CopyFS(filepath.Join(w.home, filepath.Base(folder)), os.DirFS(folder)))
 		}
 	}
+	// These keep theirs in their packages.
+	for name, place := range map[string]string{"copilot": ".", "cline": ".cline/data/sessions"} {
+		if len(agents) == 0 || slices.Contains(agents, name) {
+			for _, set := range []string{"captured", "recorded"} {
+				check(w.t, os.CopyFS(filepath.Join(w.home, place), os.DirFS(filepath.Join(root, "internal", "agent", name, "testdata", set))))
+			}
+		}
+	}
 }
 
 // historyRoutes returns the routes that between them tell all of a daemon's sessions.

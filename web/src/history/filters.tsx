@@ -68,8 +68,9 @@ export function ClientFilter({ clients }: { clients: ClientTotal[] }) {
             {sessionsOf(total)}
           </span>
           <span class="quiet">
-            {plural(total.calls, "call")} · {plural(total.errors, "error")} ·{" "}
-            {compact(allTokens(total.tokens))} tokens
+            {total.calls + allTokens(total.tokens) > 0
+              ? `${plural(total.calls, "call")} · ${plural(total.errors, "error")} · ${compact(allTokens(total.tokens))} tokens`
+              : "No calls or tokens recorded"}
           </span>
         </button>
       ))}

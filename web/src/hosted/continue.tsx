@@ -1,7 +1,8 @@
-import { useEffect, useState } from "preact/hooks";
+import { useCallback, useEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Client, Session, Transcript } from "../api/types";
 import { isLocal } from "../live/fleet";
+import { readChoices } from "../start/api";
 import { LaunchState, useLaunch } from "../start/launch";
 import { clientLabel } from "../text/names";
 import { plain } from "../text/plain";
@@ -10,7 +11,9 @@ import { Button } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { Failure } from "../ui/states";
 import { useAction } from "../ui/use-action";
+import { useRead } from "../ui/use-read";
 import { PutBackText, sentence } from "./continue-words";
+import { lacksServer } from "./continuing";
 
 interface Props {
   session: Session & { directory: string };
@@ -21,7 +24,25 @@ interface Props {
 /** Makes a finished session a hosted one. Its controls take over when the live view lists it. */
 export function Continue(props: Props) {
   if (props.session.archived) return <p class="quiet">Unarchive it to continue it.</p>;
-  return isLocal(props.session) ? <ContinueHere {...props} /> : <ContinueThere {...props} />;
+  if (!isLocal(props.session)) return <ContinueThere {...props} />;
+  return lacksServer(props.session.client) ? (
+    <ContinueIfDefined {...props} />
+  ) : (
+    <ContinueHere {...props} />
+  );
+}
+
+/** For an agent that can be hosted only if the user has defined a server for it. */
+function ContinueIfDefined(props: Props) {
+  const { id, client } = props.session;
+  const { value: choices } = useRead(useCallback(() => readChoices(""), []));
+  if (!choices) return null;
+  if (choices.hosted.agents.some(({ name }) => name === client)) return <ContinueHere {...props} />;
+  return (
+    <p class="quiet">
+      {clientLabel(client)} continues only in a terminal: <code>whowaits resume {plain(id)}</code>
+    </p>
+  );
 }
 
 /** For a session of another machine, which alone can put a transcript back or trust a folder. */

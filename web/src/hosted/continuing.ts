@@ -1,5 +1,6 @@
 import type { Session } from "../api/types";
 import { navigate, sessionPath } from "../shell/router";
+import { clients } from "../text/names";
 
 /** Tells whether there is a conversation to resume. A row for an MCP client or a pane has no prompt. */
 export function canContinue<S extends Session>(session: S): session is S & { directory: string } {
@@ -7,9 +8,16 @@ export function canContinue<S extends Session>(session: S): session is S & { dir
   return prompted && !session.parent_id && Boolean(session.directory);
 }
 
-/** Tells that for a row of a list. Only a session's page knows if a deleted transcript can be put back. */
+/** Tells whether an agent that we know has no ACP server, so that only the user's own could host it. */
+export const lacksServer = (client: string | null): boolean =>
+  Boolean(clients.value?.some(({ name, install }) => name === client && !install));
+
+/** Tells that a row of a list can be continued. Only a session's page knows if a deleted transcript can be put back. */
 export const canContinueAtOnce = (session: Session): boolean =>
-  canContinue(session) && !session.archived && !session.source_missing;
+  canContinue(session) &&
+  !session.archived &&
+  !session.source_missing &&
+  !lacksServer(session.client);
 
 // Not in the address, so that no link can start an agent.
 let wanted: string | undefined;

@@ -10,6 +10,7 @@ import { ContinueAt } from "../steer/continue-at";
 import { Hint } from "../steer/hint";
 import { Stop } from "../steer/stop";
 import { duration, moment, plural, titleOf } from "../text/format";
+import { reporterOf } from "../text/names";
 import { AgentMark } from "../ui/agent-mark";
 import { useCanAct } from "../ui/can-act";
 import { classes, TextButton } from "../ui/controls";
@@ -32,6 +33,7 @@ export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
   const hasForms = !wide.value && !row.snoozed_until;
   const asks = hasForms && row.status === "blocked";
   const turn = row.status === "done" && row.last_turn;
+  const reporter = reporterOf(row);
   const reply = () => (wide.value ? replyInPane(row.id) : setReplying(!replying));
   return (
     <li
@@ -54,6 +56,7 @@ export function LiveRow({ row, chosen }: { row: Row; chosen: boolean }) {
           onFollow={() => choose(row.id)}
         >
           {titleOf(row)}
+          {reporter && <span class="quiet"> · {reporter}</span>}
         </Link>
         {turn && turn.files > 0 && (
           <span class="changed" title={plural(turn.files, "file")}>

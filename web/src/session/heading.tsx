@@ -3,6 +3,7 @@ import type { Live, Session } from "../api/types";
 import { Link, sessionPath } from "../shell/router";
 import { costOf } from "../text/cost";
 import { dollars, titleOf } from "../text/format";
+import { reporterOf } from "../text/names";
 import { plain } from "../text/plain";
 import { AgentMark } from "../ui/agent-mark";
 import { useCanAct } from "../ui/can-act";
@@ -70,6 +71,7 @@ export function Heading({ named, session, row, back, details, showDetails, ...me
         <span class="where">
           <AgentMark client={named.client} /> <Place {...(row ?? named)} />
         </span>
+        {reporterOf(row) && <span>{reporterOf(row)}</span>}
         {session?.parent_id && !session.orphan && (
           <Link href={sessionPath(session.parent_id)}>Parent session</Link>
         )}

@@ -5,7 +5,7 @@ import { AgentMark } from "../ui/agent-mark";
 import { Button, Field } from "../ui/controls";
 import { Draft } from "../ui/draft";
 import { PromptField } from "../ui/prompt-field";
-import { type Choices, start } from "./api";
+import { type Agent, type Choices, start } from "./api";
 import { type Entered, enter, entered } from "./entered";
 import { FolderField, ModeField, ModelField, Option, TextField } from "./fields";
 import { followPlaceholder } from "./follow";
@@ -15,6 +15,9 @@ const PLACES = [
   ["tmux", "In tmux", "It outlives whowaits, and you can attach to it"],
   ["hosted", "Hosted", "It has no terminal, and ends when whowaits stops"],
 ] as const;
+
+const installedFirst = (agents: Agent[]) =>
+  [...agents].sort((a, b) => Number(b.installed) - Number(a.installed));
 
 /** Fills in what was left alone, and drops what the machine does not offer. */
 function resolve(choices: Choices, form: Entered) {
@@ -100,7 +103,7 @@ export function StartForm({ choices, machine }: { choices: Choices; machine: str
         </fieldset>
         <fieldset>
           <legend>Agent</legend>
-          {choices[place].agents.map(({ name, label, installed, install }) => (
+          {installedFirst(choices[place].agents).map(({ name, label, installed, install }) => (
             <Option
               key={name}
               group="agent"

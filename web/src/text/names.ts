@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Client } from "../api/types";
+import type { Client, Live } from "../api/types";
 import { plain } from "./plain";
 
 /** The agents that the daemon knows. It is undefined until the daemon has been asked. */
@@ -18,3 +18,7 @@ export function clientLabel(client: string | null): string {
   }
   return plain(client);
 }
+
+/** Names the program behind a row that reports for itself, which no mark tells from others. */
+export const reporterOf = (row: Live | undefined): string | undefined =>
+  row?.source === "report" ? clientLabel(row.client) : undefined;

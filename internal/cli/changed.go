@@ -56,7 +56,7 @@ func (a *app) printEditors(page wire.SessionPage, dashboard string) {
 			when = "running"
 		}
 		if s.Edit.SessionID != s.ID {
-			by = "by its subagent " + shortID(s.Edit.SessionID)
+			by = "by its subagent " + s.Edit.SessionID
 		}
 		printf(a.Stdout, "%s\n  %s\n  %s\n",
 			oneLine(client.JoinKnown(" · ", shortID(s.ID), when, machine(s), clientLabel(client.OrEmpty(s.Client)), sessionProject(&s),

@@ -36,3 +36,10 @@ func TestAnUnknownDurationIsLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestASubagentIsNamedByItsWholeID(t *testing.T) {
+	own, subagent := &wire.Session{ID: "0123456789"}, &wire.Session{ID: "agent-0123456789", ParentID: new("p")}
+	if got := usableID(own) + " " + usableID(subagent); got != "23456789 agent-0123456789" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -101,7 +101,7 @@ func (a *app) printHits(page wire.SearchPage) {
 			if i > 0 {
 				printf(a.Stdout, "\n")
 			}
-			printf(a.Stdout, "%s\n", oneLine(client.JoinKnown(" · ", shortID(s.ID), moment(s.LastSeen).Format(client.MinuteLayout),
+			printf(a.Stdout, "%s\n", oneLine(client.JoinKnown(" · ", usableID(s), moment(s.LastSeen).Format(client.MinuteLayout),
 				machine(hit), clientLabel(client.OrEmpty(s.Client)), sessionProject(s), session.Excerpt(cmp.Or(s.Title, untitled), 60))))
 		}
 		var line strings.Builder

@@ -38,6 +38,14 @@ func shortID(id string) string {
 	return string(runes[max(len(runes)-8, 0):])
 }
 
+// usableID returns an id that commands take. They find a subagent only by the whole of it.
+func usableID(s *wire.Session) string {
+	if s.ParentID != nil {
+		return s.ID
+	}
+	return shortID(s.ID)
+}
+
 // projectLabel names where a session works, such as "shop · main".
 func projectLabel(directory, branch string) string {
 	if directory != "" {

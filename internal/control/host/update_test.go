@@ -92,10 +92,10 @@ func TestUpdatesBecomeWholeMessages(t *testing.T) {
 
 func TestAnAskShowsAllThatItsCallWouldDo(t *testing.T) {
 	for call, want := range map[string]string{
-		`{"kind":"execute","rawInput":{"command":"ls","cwd":"/"}}`:                           "cwd: \"/\"\n\nls",
+		`{"kind":"execute","rawInput":{"command":"ls","cwd":"/"}}`:                           "Folder: /\n\nls",
 		`{"kind":"execute","title":"touch notes.txt"}`:                                       "touch notes.txt",
 		`{"kind":"edit","content":[{"type":"diff","path":"f","oldText":"a","newText":"b"}]}`: "--- f\n+++ f\n@@\n-a\n+b\n",
-		`{"kind":"fetch","rawInput":{"url":"u"}}`:                                            "{\n  \"url\": \"u\"\n}",
+		`{"kind":"fetch","rawInput":{"url":"u"}}`:                                            "Address: u",
 	} {
 		s, hear := inTurn(t)
 		hear(request(1, call))

@@ -39,7 +39,7 @@ func (p *parser) response(r *record) {
 		agent.Pick(request, "toolCallId", &id, "name", &tool, "arguments", &arguments)
 		p.add(r, callOf(id, tool, cmp.Or(arguments.Str, arguments.Raw)))
 		if len(p.Open) < maxOpen && len(id) <= longestID {
-			p.Open = append(p.Open, openCall{ID: strings.Clone(id), Patch: tool == "apply_patch"})
+			p.Open = append(p.Open, openCall{ID: strings.Clone(session.Clean(id)), Patch: tool == "apply_patch"})
 		}
 	}
 	p.Final = len(p.Open) == 0
@@ -57,7 +57,7 @@ func (p *parser) result(r *record) {
 		p.say(r, session.Notice, text)
 		return
 	}
-	i := slices.IndexFunc(p.Open, func(c openCall) bool { return c.ID == id })
+	i := slices.IndexFunc(p.Open, func(c openCall) bool { return c.ID == session.Clean(id) })
 	if i < 0 && !p.InTurn { // the interrupt has given it a result
 		return
 	}
@@ -106,7 +106,7 @@ func (p *parser) addUsage(r *record, usage gjson.Result, aside bool) int64 {
 // pricedName names the seller of a model that only GitHub lists. By its maker's
 // list, a fast one would cost as much as at the standard speed.
 func pricedName(model string) string {
-	if strings.HasPrefix(model, "claude-") && strings.HasSuffix(model, "-fast") || strings.HasPrefix(model, "mai-") {
+	if strings.Contains(model, "-opus-") && strings.HasSuffix(model, "-fast") || strings.HasPrefix(model, "mai-") {
 		return "github-copilot/" + model
 	}
 	return model

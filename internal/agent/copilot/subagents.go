@@ -13,7 +13,7 @@ type subagents struct {
 	// Began is when the session did. What is dated earlier was copied by a fork.
 	Began session.Time
 	// Start is the session's first record, and Moved the latest that gave its branch again.
-	Start, Moved string
+	Start, Moved []byte
 	Running      []string
 }
 
@@ -31,7 +31,7 @@ func (p *parser) Divide(line string, give func(sessionID, line string)) (own boo
 		s.follow(r, line, give)
 		return true
 	}
-	if r.agentID == p.id || len(r.agentID) > session.TitleLength || r.at < s.Began {
+	if r.agentID == p.id || r.agentID != session.Excerpt(r.agentID, session.TitleLength) || r.at < s.Began {
 		return false
 	}
 	running := slices.Contains(s.Running, r.agentID)
@@ -42,8 +42,8 @@ func (p *parser) Divide(line string, give func(sessionID, line string)) (own boo
 		s.Running = append(s.Running, strings.Clone(r.agentID))
 	}
 	if r.kind == "subagent.started" {
-		give(r.agentID, s.Start)
-		give(r.agentID, s.Moved)
+		give(r.agentID, string(s.Start))
+		give(r.agentID, string(s.Moved))
 	}
 	give(r.agentID, line)
 	return false
@@ -63,9 +63,9 @@ func (s *subagents) follow(r *record, line string, give func(sessionID, line str
 	switch {
 	case len(line) > longestContext:
 	case r.kind == "session.start":
-		s.Start = strings.Clone(line)
+		s.Start = []byte(line)
 	case r.kind == "session.resume" || r.kind == "session.context_changed":
-		s.Moved = strings.Clone(line)
+		s.Moved = []byte(line)
 	}
 }
 

@@ -76,8 +76,10 @@ func (c *catalog) find(name string) *listing {
 		found = append(found, c.soldBy("google", name))
 	}
 	found = append(found, c.listed(c.provider(func(p provider) bool { return p.Owns.matches(name) }), name))
-	if strings.HasPrefix(name, "claude-") { // resellers write its versions with a dot
-		found = append(found, c.soldBy("anthropic", strings.ReplaceAll(name, ".", "-")))
+	if dashed := strings.ReplaceAll(name, ".", "-"); dashed != name { // resellers write Anthropic's versions with a dot
+		if maker := c.withID("anthropic"); maker.Owns.matches(name) {
+			found = append(found, c.listed(maker, dashed))
+		}
 	}
 	if prefixed {
 		found = append(found, c.soldBy("openrouter", name))

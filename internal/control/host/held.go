@@ -35,8 +35,11 @@ func (h *Host) checkFree(ctx context.Context, record *session.Record) error {
 	for _, id := range pids {
 		pid := int(id)
 		if args := proc.Args(pid); runs(args, a.Name) && mayHold(pid, args, a.ACP.Unwatched, record) && !h.Owns(pid) && !h.LiveView.Follows(a.Name, pid, record.Directory) {
-			return held(`%s runs in the session's folder (process %d), and may still have it open; quit it first. After "whowaits setup %s", whowaits can tell for sure`,
-				a.Label, pid, a.Name)
+			remedy := ""
+			if a.Hooks != nil {
+				remedy = `. After "whowaits setup ` + a.Name + `", whowaits can tell for sure`
+			}
+			return held("%s runs in the session's folder (process %d), and may still have it open; quit it first%s", a.Label, pid, remedy)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"whowaits/internal/agent"
@@ -94,25 +95,33 @@ func (p *pane) leaveInsertMode(ctx context.Context) error {
 	return err
 }
 
-// closeDialog closes a dialog that would take the keys of Stop for itself, and waits until the turn is seen to go on, or has ended.
+// closeDialog closes a dialog that would take the keys of Stop for itself, and any that follow
+// it at once. It waits until the turn is seen to go on, or has ended.
 func (p *pane) closeDialog(ctx context.Context) (closed bool, err error) {
-	err = p.send(ctx, redrawTime, p.stoppable, func(seen sight) error {
-		closed = seen.Close != ""
-		if !closed {
+	for {
+		var dialog sight
+		err = p.send(ctx, redrawTime, p.stoppable, func(seen sight) error {
+			dialog = seen
+			if seen.Close == "" {
+				return nil
+			}
+			return p.press(ctx, seen, seen.Close)
+		})
+		if err != nil || dialog.Close == "" {
+			return closed, err
+		}
+		closed = true
+		next, err := p.await(ctx, reactionTime, func(seen sight) error {
+			another := seen.State == agent.InDialog && (seen.Close == "" || !slices.Equal(seen.Anchors, dialog.Anchors))
+			if p.row.InTurn() && !seen.Working && !another {
+				return errStillAtWork
+			}
 			return nil
+		})
+		if err != nil || next.Close == "" || !p.row.InTurn() {
+			return true, err
 		}
-		return p.press(ctx, seen, seen.Close)
-	})
-	if err != nil || !closed {
-		return false, err
 	}
-	_, err = p.await(ctx, reactionTime, func(seen sight) error {
-		if p.row.InTurn() && !seen.Working && (seen.State != agent.InDialog || seen.Close != "") {
-			return errStillAtWork
-		}
-		return nil
-	})
-	return true, err
 }
 
 // finishStop presses the further keys while the screen shows the turn, and waits for its end.

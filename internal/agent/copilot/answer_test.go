@@ -124,7 +124,7 @@ func FuzzActivity(f *testing.F) {
 		}
 	}
 	screen := agenttest.Captured(f, "question")
-	f.Fuzz(func(t *testing.T, line string) {
+	f.Fuzz(func(_ *testing.T, line string) {
 		var a activity
 		a.follow(line)
 		if w := a.oldest(); w != nil && w.step != nil {

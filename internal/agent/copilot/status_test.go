@@ -114,6 +114,15 @@ func TestSeveralAsksAreShownOldestFirst(t *testing.T) {
 	h.expect("a rewind", "a working")
 }
 
+func TestNoSecretReachesTheStatus(t *testing.T) {
+	const secret = "not-for-us"
+	h := newCopilotHome(t, "a")
+	h.Write("config.json", `{"copilotTokens":{"a":"`+secret+`"}}`)
+	h.record(event(0, "system.message", agenttest.Object{"content": secret}), requested(1, "1", "ls"))
+	all := h.expect("an ask", "a blocked permission bash: ls")
+	agenttest.Equal(t, "the secret is there", strings.Contains(agenttest.Line(all), secret), false)
+}
+
 func TestEveryRecordedAskEnds(t *testing.T) {
 	var a activity
 	asks := map[string]bool{}

@@ -42,6 +42,7 @@ type recording struct {
 func recordingOf(t *testing.T, fixture string) (was recording) {
 	t.Helper()
 	check(t, json.Unmarshal(readGzip(t, filepath.Join(fixture, "answers.json.gz")), &was))
+	addNewerAgents(was.Answers)
 	return was
 }
 

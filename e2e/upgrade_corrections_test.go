@@ -2,7 +2,10 @@
 
 package e2e
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Today's parsers read two of the captures better than the release did. These functions put
 // exactly that into what the release said, so that all the rest must stay as it was.
@@ -43,6 +46,21 @@ func correctClaudeNotice(said map[string]any) {
 	hit := said["/api/search?q=mock"].(map[string]any)["["+id+" 10]"].(map[string]any)
 	hit["snippet"] = before + word + after
 	hit["parts"] = []any{map[string]any{"text": before}, map[string]any{"text": word, "match": true}, map[string]any{"text": after}}
+}
+
+// addNewerAgents adds the agents that can be hosted today to a list from before they could.
+func addNewerAgents(said map[string]any) {
+	answer := said["/api/workspaces"].(map[string]any)
+	agents := answer["agents"].([]any)
+	index := func(name string) int {
+		return slices.IndexFunc(agents, func(a any) bool { return a.(map[string]any)["name"] == name })
+	}
+	if index("copilot") < 0 {
+		answer["agents"] = slices.Insert(agents, index("opencode")+1, []any{
+			map[string]any{"name": "copilot", "label": "Copilot CLI", "installed": false, "default": false},
+			map[string]any{"name": "cline", "label": "Cline", "installed": false, "default": false},
+		}...)
+	}
 }
 
 // eachObject visits the objects in some JSON, at any depth.

@@ -110,6 +110,7 @@ func newLegacy(t *testing.T, shared bool) *legacy {
 	l.awaitSpool(daemons[0])
 	l.want = daemons[0].sayAll()
 	correctCodexReport(l.want)
+	addNewerAgents(l.want)
 	stopAll(daemons)
 	rewrite()
 	return l

@@ -26,7 +26,7 @@ func readArchive(ctx context.Context, path string, machine session.Machine, do f
 
 // formatOneViews stand, on one connection, for what format 1 lacks of the tables that are read from an archive.
 const formatOneViews = `
-	CREATE TEMP VIEW sessions AS SELECT *, '' AS numbering, 0 AS helper, 0 AS nested,
+	CREATE TEMP VIEW sessions AS SELECT *, '' AS numbering, 0 AS helper, 0 AS nested, 0 AS orphan,
 		'' AS project, '' AS worktree, NULL AS spending FROM main.sessions;
 	CREATE TEMP VIEW session_stats AS SELECT *, '' AS project FROM main.session_stats;
 	CREATE TEMP VIEW cursors AS SELECT *, 0 AS failed, 0 AS version, 0 AS messages, NULL AS originals FROM main.cursors;

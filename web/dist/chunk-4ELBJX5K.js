@@ -1,1 +1,0 @@
-import{E as e,p as i}from"./chunk-NJ3WFURQ.js";var o=i();function p(r){if(!r)return"Unknown client";if(!o.value)return"";for(let{name:f,label:n,mcp_name:t}of o.value){if(r===f)return n;if(r===t)return`${n} (MCP)`;if(t&&r.startsWith(`${t}-`))return`${n} (MCP: ${e(r.slice(t.length+1))})`}return e(r)}export{o as a,p as b};

@@ -56,7 +56,8 @@ func TestInstallFromSource(t *testing.T) {
 	git, w := need(t, "git", "install git"), newWorld(t)
 	source := filepath.Join(w.dir, "source")
 	w.mustRun(git, "clone", "--quiet", "--depth=1", "file://"+root, source)
-	commit := w.mustRun(git, "-C", source, "rev-parse", "HEAD")[:12]
+	w.env = append(w.env, "TZ=UTC")
+	version := strings.TrimSpace(w.mustRun(git, "-C", source, "log", "-1", "--abbrev=12", "--date=short-local", "--format=%h (%cd)"))
 
 	// With -trimpath and our own environment, all but the link comes from the build cache.
 	build := exec.CommandContext(t.Context(), "go", "install", "-trimpath", "-buildvcs=true", "./cmd/whowaits")
@@ -65,10 +66,10 @@ func TestInstallFromSource(t *testing.T) {
 		t.Fatalf("go install: %v\n%s", err, out)
 	}
 	if tag := w.run(git, "-C", source, "describe", "--tags", "--exact-match", "--match=v*"); tag.code == 0 {
-		commit = strings.TrimSpace(tag.stdout[1:])
+		version = strings.TrimSpace(tag.stdout[1:])
 	}
 	check(t, os.RemoveAll(source))
-	w.doesTheMainJob(filepath.Join(w.project, "whowaits"), commit)
+	w.doesTheMainJob(filepath.Join(w.project, "whowaits"), version)
 }
 
 func TestArchivesOfOtherSystems(t *testing.T) {

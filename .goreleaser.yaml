@@ -1,4 +1,5 @@
-# "make snapshot" builds the archives and the .deb into dist/. Nothing is published.
+# "make snapshot" builds the archives and the .deb into dist/. It publishes nothing:
+# .github/workflows/release.yml does that, for a tag.
 version: 2
 project_name: whowaits
 
@@ -67,4 +68,6 @@ changelog:
   disable: true
 
 release:
-  disable: true
+  disable: "{{ .IsSnapshot }}"
+  prerelease: auto
+  header: "[What changed, and how to upgrade](../../blob/{{ .Tag }}/CHANGELOG.md)"

@@ -2,8 +2,11 @@
 tool = $(or $(wildcard .tools/conda/bin/$(1)),go run $(2))
 GOLANGCI := $(call tool,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
 GORELEASER := $(call tool,goreleaser,github.com/goreleaser/goreleaser/v2@v2.11.2)
+ACTIONLINT := $(call tool,actionlint,github.com/rhysd/actionlint/cmd/actionlint@v1.7.12)
+EXE := $(shell go env GOEXE)
 # It runs `go test`, and ends by naming each test that was skipped, with the reason.
-GO_TEST := .tools/gotestsum --format pkgname --format-hide-empty-pkg --
+GOTESTSUM := .tools/gotestsum$(EXE)
+GO_TEST := $(GOTESTSUM) --format pkgname --format-hide-empty-pkg --
 WEB_TOOLS := web/node_modules/.package-lock.json
 AGENT_CLIS := e2e/node_modules/.package-lock.json
 PRICE_TOOLS := packaging/prices/node_modules/.package-lock.json
@@ -13,21 +16,21 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 # The end-to-end and browser tests run this binary.
-export WHOWAITS_BIN := $(CURDIR)/whowaits
+export WHOWAITS_BIN := $(CURDIR)/whowaits$(EXE)
 
 .PHONY: build test test-all beside-snapshot beside-lint lint snapshot race web-check script-check bundle-check browser e2e e2e-more fuzz bench web openapi prices
 .NOTPARALLEL:
 
 build:
-	go build -o whowaits ./cmd/whowaits
+	go build -o whowaits$(EXE) ./cmd/whowaits
 
 # It needs only Go. A test that needs another program runs if that is installed.
-test: .tools/gotestsum
+test: $(GOTESTSUM)
 	$(GO_TEST) ./...
 	@echo
 	@echo "Left out, besides any test named as skipped above. make test-all runs them all:"
 	@echo "  make race          these tests under the race detector (gcc)"
-	@echo "  make lint          golangci-lint"
+	@echo "  make lint          golangci-lint and actionlint"
 	@echo "  make web-check     the dashboard's linter, types and unit tests (Node.js)"
 	@echo "  make script-check  the linter of the other JavaScript (Node.js)"
 	@echo "  make bundle-check  whether web/dist is current (Node.js)"
@@ -52,6 +55,7 @@ beside-lint:
 lint:
 	$(GOLANGCI) run
 	go mod tidy -diff
+	$(ACTIONLINT) -shellcheck= -pyflakes= .github/workflows/*.yml
 
 snapshot:
 	$(GORELEASER) release --snapshot --clean
@@ -59,7 +63,7 @@ snapshot:
 # SQLite is C translated to Go, whose pointers and memory are not worth checking. The linter runs vet.
 # Many tests mostly wait, here and in e2e, so more run at once than CI has cores.
 unchecked = -gcflags='modernc.org/$(1)=-race=false -d=checkptr=0'
-race: .tools/gotestsum
+race: $(GOTESTSUM)
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -vet=off -p 3 -parallel 4 -gcflags='modernc.org/...=-d=checkptr=0' \
 		$(call unchecked,sqlite/lib) $(call unchecked,libc) ./...
 
@@ -80,12 +84,12 @@ bundle-check: $(WEB_TOOLS)
 browser: build $(WEB_TOOLS)
 	cd web && npm run test:browser
 
-e2e: build .tools/gotestsum $(AGENT_CLIS) $(WEB_TOOLS)
+e2e: build $(GOTESTSUM) $(AGENT_CLIS) $(WEB_TOOLS)
 	$(GO_TEST) -tags e2e -vet=off -parallel 6 -count=1 -timeout 15m $(ARGS) ./e2e/...
 
 # The tests in files tagged `e2e && more`, which test-all has no time for.
 more_tests = $(shell grep -l '^//go:build .*&& more' e2e/*_test.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd '|' -)
-e2e-more: build .tools/gotestsum $(AGENT_CLIS)
+e2e-more: build $(GOTESTSUM) $(AGENT_CLIS)
 	$(GO_TEST) -tags e2e,more -vet=off -parallel 4 -count=1 -timeout 15m -run '^($(more_tests))$$' $(ARGS) ./e2e
 
 fuzz:
@@ -109,8 +113,8 @@ prices: $(PRICE_TOOLS)
 	@command -v npm >/dev/null || { echo "npm is missing: install Node.js 20 or later" >&2; exit 1; }
 	cd $* && npm ci --no-audit --no-fund
 
-.tools/gotestsum:
-	GOBIN=$(CURDIR)/.tools go install gotest.tools/gotestsum@v1.13.0
+$(GOTESTSUM):
+	GOBIN="$(CURDIR)/.tools" go install gotest.tools/gotestsum@v1.13.0
 
 # The benchmark compares our estimate of cost with this program's.
 .tools/ccusage:

@@ -85,7 +85,7 @@ func New(o Options) *Controller {
 	c.sources[agent.PaneRoute] = c.terminals
 	c.queue = queue.New(o.Hub, o.Prompts, c.sendQueued, c.hostAgain)
 	if o.Host != nil {
-		o.Host.OnQueue(c.queue.Hosted)
+		o.Host.OnQueue(o.Active, c.queue.Hosted)
 	}
 	return c
 }

@@ -85,7 +85,8 @@ type Host struct {
 
 	mu       sync.Mutex
 	stopped  bool
-	onQueue  func(p session.QueuedPrompt, gone bool) // see OnQueue
+	paired   func(deviceID string) bool              // see OnQueue
+	onQueue  func(p session.QueuedPrompt, gone bool) // the same
 	sessions map[string]*hosted
 	moved    map[string]*hosted // by the ids that they no longer go by
 	openings map[*opening]bool

@@ -95,11 +95,24 @@ func (s *hosted) queueLocked(p *prompt, deadline time.Duration) {
 
 // OnQueue has hear told of each prompt that waits: as it begins to, as its session takes another id,
 // as it is given up, in which case it has a Problem, and as it is gone, because it runs or was withdrawn.
-// hear is called under the Host's lock, so it must neither wait for I/O nor call the Host.
-func (h *Host) OnQueue(hear func(p session.QueuedPrompt, gone bool)) {
+// One whose device is no longer paired is given up before the next turn starts.
+// Both are called under the Host's lock, so they must neither wait for I/O nor call the Host.
+func (h *Host) OnQueue(paired func(deviceID string) bool, hear func(p session.QueuedPrompt, gone bool)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.onQueue = hear
+	h.paired, h.onQueue = paired, hear
+}
+
+// deviceRevoked is the code of a prompt's failure.
+const deviceRevoked = "device_revoked"
+
+// giveUpRevokedLocked ends the waiting prompts of revoked devices.
+func (s *hosted) giveUpRevokedLocked() {
+	for _, p := range slices.Clone(s.pending) {
+		if p.queued && !p.Running && s.host.paired != nil && !s.host.paired(p.device.ID) {
+			s.finishLocked(p, ending{failure: &Failure{Message: "the device that queued the prompt has been revoked", Code: deviceRevoked}})
+		}
+	}
 }
 
 // tellQueueLocked calls OnQueue's function for p, if that has had to wait. failure, unless nil, has ended p.
@@ -115,6 +128,8 @@ func (s *hosted) tellQueueLocked(p *prompt, failure *Failure) {
 	case p.Running || !p.ended:
 	case s.closing:
 		told.Problem = s.ending.Text
+	case failure != nil && failure.Code == deviceRevoked:
+		told.Problem = "The device that queued it has been revoked."
 	case failure != nil:
 		told.Problem = "Its deadline passed while it waited."
 	}

@@ -45,6 +45,7 @@ type ending struct {
 // advanceLocked starts the next prompt if the agent is free, or closes a session
 // that was only kept for its prompts.
 func (s *hosted) advanceLocked() {
+	s.giveUpRevokedLocked()
 	s.closeIfLeftLocked()
 	if s.closing || s.running != nil || s.forks > 0 || len(s.pending) == 0 {
 		return

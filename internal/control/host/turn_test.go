@@ -2,11 +2,14 @@ package host
 
 import (
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"whowaits/internal/agent/agenttest"
+	"whowaits/internal/auth"
 	"whowaits/internal/session"
 )
 
@@ -55,6 +58,34 @@ func TestAnAgentThatIgnoresACancelIsGivenUpOn(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
+}
+
+func TestARevokedDevicesPromptsAreHeld(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, &ledger{})
+	var revoked atomic.Bool
+	held := map[string]string{}
+	b.OnQueue(func(id string) bool { return id != "phone" || !revoked.Load() }, func(p session.QueuedPrompt, gone bool) {
+		if p.Problem != "" && !gone {
+			held[p.Text] = p.Problem
+		}
+	})
+	send := func(device, text string) string {
+		receipt, err := b.PromptFrom(auth.Device{ID: device}, b.id, "", TextPrompt(text), 0)
+		must(t, err)
+		return receipt.PromptID
+	}
+	prompts := []string{send("phone", "[hang]"), send("phone", "push"), send("laptop", "hello"), send("phone", "deploy")}
+	revoked.Store(true)
+	_, err := b.Cancel(b.id, "")
+	must(t, err)
+	var ends []string
+	for _, id := range prompts {
+		ends = append(ends, gjson.GetBytes(b.terminal(id).Data, "[stopReason,code].0").Str)
+	}
+	agenttest.Equal(t, "ends", ends, []string{"cancelled", "device_revoked", "end_turn", "device_revoked"})
+	const problem = "The device that queued it has been revoked."
+	agenttest.Equal(t, "held", held, map[string]string{"push": problem, "deploy": problem})
 }
 
 func TestTheLastTurnStepsOnceAndIsStoredBeforeItsSessionGoes(t *testing.T) {

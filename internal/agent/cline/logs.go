@@ -79,7 +79,8 @@ func millis(value gjson.Result) session.Time {
 // is not to be kept: the system prompt, and the address of a remote, which may hold a password.
 func keepOfManifest(manifest gjson.Result) string {
 	return manifest.Get(`{version,session_id,source,started_at,interactive,provider,model,cwd,workspace_root,enable_tools,enable_spawn,enable_teams,` +
-		`"metadata":{metadata.title,"git":{metadata.git.branch},"fork":{metadata.fork.forkedFromSessionId,metadata.fork.forkedAt}}}`).Raw
+		`"metadata":{metadata.title,"git":{metadata.git.branch},"fork":{metadata.fork.forkedFromSessionId,metadata.fork.forkedAt},` +
+		`"importedFrom":metadata.importedFrom.{tool,sourceSessionId,importedAt}}}`).Raw
 }
 
 // restoreManifest makes the manifest of a session that has ended. Cline finds a session that its

@@ -20,6 +20,7 @@ type parser struct {
 	path string
 
 	Subagent   bool
+	Imported   bool // from another agent
 	InTurn     bool
 	ForkedFrom string
 	ForkedAt   session.Time
@@ -66,6 +67,7 @@ func (p *parser) Parse(line string, b *session.Batch) {
 
 func (p *parser) origin(origin gjson.Result, b *session.Batch) {
 	details := session.Details{ClientVersion: origin.Get("version").Str}
+	p.Imported = origin.Get("mode").Str == "import"
 	if lead, own := leadOf(p.path); !own {
 		p.Subagent = true
 		details.ParentID, details.Directory = cmp.Or(origin.Get("parentThreadId").Str, lead), leadDirectory(p.path)
@@ -73,9 +75,11 @@ func (p *parser) origin(origin gjson.Result, b *session.Batch) {
 	b.Details.Merge(details)
 }
 
+// manifest takes a session that Cline imported from another agent for a fork of that agent's.
 func (p *parser) manifest(manifest gjson.Result, b *session.Batch) {
 	text := func(path string) string { return manifest.Get(path).Str }
-	p.ForkedFrom, p.ForkedAt = text("metadata.fork.forkedFromSessionId"), session.ParseTime(text("metadata.fork.forkedAt"))
+	p.ForkedFrom = cmp.Or(text("metadata.fork.forkedFromSessionId"), text("metadata.importedFrom.sourceSessionId"))
+	p.ForkedAt = session.ParseTime(cmp.Or(text("metadata.fork.forkedAt"), text("metadata.importedFrom.importedAt")))
 	b.Details.Merge(session.Details{
 		Directory: text("cwd"), Branch: text("metadata.git.branch"), Title: text("metadata.title"), DeclaredFork: p.ForkedFrom,
 	})
@@ -226,6 +230,9 @@ func (p *parser) response(r *record, b *session.Batch) {
 
 // usage takes the cached tokens out of the input.
 func (p *parser) usage(r *record, b *session.Batch) {
+	if p.Imported && p.ForkedAt == 0 && !p.Subagent {
+		return // the import is under way: Cline names its source only after it has written the messages
+	}
 	var sent int64
 	var tokens session.Tokens
 	agent.Pick(r.metrics, "inputTokens", &sent, "outputTokens", &tokens.Output, "cacheReadTokens", &tokens.CacheRead, "cacheWriteTokens", &tokens.CacheWrite)

@@ -61,10 +61,10 @@ snapshot:
 	$(GORELEASER) release --snapshot --clean
 
 # SQLite is C translated to Go, whose pointers and memory are not worth checking. The linter runs vet.
-# Many tests mostly wait, here and in e2e, so more run at once than CI has cores.
+# Many tests mostly wait, so more packages run at once than CI has cores.
 unchecked = -gcflags='modernc.org/$(1)=-race=false -d=checkptr=0'
 race: $(GOTESTSUM)
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -vet=off -p 3 -parallel 4 -gcflags='modernc.org/...=-d=checkptr=0' \
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -vet=off -p 3 -gcflags='modernc.org/...=-d=checkptr=0' \
 		$(call unchecked,sqlite/lib) $(call unchecked,libc) ./...
 
 web-check: $(WEB_TOOLS)
@@ -85,7 +85,7 @@ browser: build $(WEB_TOOLS)
 	cd web && npm run test:browser
 
 e2e: build $(GOTESTSUM) $(AGENT_CLIS) $(WEB_TOOLS)
-	$(GO_TEST) -tags e2e -vet=off -parallel 6 -count=1 -timeout 15m $(ARGS) ./e2e/...
+	$(GO_TEST) -tags e2e -vet=off -parallel 4 -count=1 -timeout 15m $(ARGS) ./e2e/...
 
 # The tests in files tagged `e2e && more`, which test-all has no time for.
 more_tests = $(shell grep -l '^//go:build .*&& more' e2e/*_test.go | xargs sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' | paste -sd '|' -)

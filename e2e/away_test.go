@@ -78,7 +78,7 @@ func (v *absence) replyTurnAfterTurn() {
 	v.term.submit("The first")
 	v.awaitListening("The first")
 	v.reply(second)
-	v.awaitListening("second")
+	v.awaitListening("Long.")
 	v.reply("A third [held]")
 	v.d.awaitStatus(v.id, "working")
 	v.d.await("a running turn that can take a reply", func(l wire.Live) bool { return slices.Contains(l.Can, "reply") })

@@ -39,6 +39,8 @@ const (
 	AskingAside Purpose = "aside"
 	// Reported is recorded only once it has ended, while the calls beside it may still wait.
 	Reported Purpose = "reported"
+	// Retrying is a TurnStart that takes back the latest turn's end, since the agent tries its request again.
+	Retrying Purpose = "retry"
 )
 
 // Message is one step of a conversation. The field numbers are part of the

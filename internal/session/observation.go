@@ -51,7 +51,9 @@ type Observation struct {
 	AsksInOrder bool `json:"AsksInOrder"`
 	// MissesQuestions says that the source calls a session working while it asks a question, which only its transcript shows.
 	MissesQuestions bool `json:"MissesQuestions,omitempty"`
-	At              Time `json:"At"` // the source's own date for Status; zero if it has none
+	// ShowsLate says that the source names a session only from a prompt on, so that a turn since HeldSince may be over already.
+	ShowsLate bool `json:"ShowsLate,omitempty"`
+	At        Time `json:"At"` // the source's own date for Status; zero if it has none
 
 	// Heard is the latest sign that a running turn goes on, from a source that
 	// can miss a turn's end. An end that another source saw later overrules it.

@@ -49,7 +49,11 @@ type OpenCall struct {
 func (t *Turn) Follow(m *Message) {
 	switch m.Kind {
 	case TurnStart:
-		*t = Turn{Started: m.At, Running: true}
+		if m.Purpose == Retrying && t.Started != 0 {
+			*t = Turn{Started: t.Started, Running: true, Answered: t.Answered, Resumed: m.At}
+		} else {
+			*t = Turn{Started: m.At, Running: true}
+		}
 	case Prompt, Brief:
 		// A prompt that follows output, with no call open, ends a turn that was
 		// abandoned without a record.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strconv"
 	"unicode/utf8"
@@ -17,64 +18,6 @@ const (
 	// of the text that has both its words.
 	pairKeys = 1 << 15
 )
-
-// Batch gathers the keys of some documents: each word, and each pair of words that
-// are glued together. It files them by bucket first, and groups one bucket at a time,
-// which keeps the work within the processor's cache.
-type Batch struct {
-	filed   [Buckets][]byte // keys, each with its document
-	scanner scanner
-	recent  [1 << 13]uint64 // drops most repeats, which cost time and nothing else
-}
-
-// Add gathers the keys of a text, which is a document or part of one.
-func (b *Batch) Add(document int64, text string) {
-	s := &b.scanner
-	var before uint64
-	var spelled [8]byte
-	for s.reset(text); s.next(); {
-		key := keyOf(s.word)
-		sum := hash(0, key)
-		if b.fresh(sum, document) {
-			b.file(key, document)
-		}
-		if s.glue != 0 {
-			if pair := pairOf(before, s.glue, s.word); b.fresh(pair*prime, document) {
-				b.file(appendPair(spelled[:0], pair), document)
-			}
-		}
-		before = sum
-	}
-}
-
-func (b *Batch) fresh(sum uint64, document int64) bool {
-	slot, mark := &b.recent[sum>>51], ^(sum + uint64(document)<<20)
-	was := *slot
-	*slot = mark
-	return was != mark
-}
-
-func (b *Batch) file(key []byte, document int64) {
-	filed := &b.filed[bucketOf(key)]
-	*filed = binary.AppendUvarint(appendField(*filed, key), uint64(document))
-}
-
-// Take returns what was gathered, by bucket, and empties b.
-func (b *Batch) Take() []Postings {
-	all := make([]Postings, Buckets)
-	var g grouping
-	for i, filed := range &b.filed {
-		for len(filed) > 0 {
-			key, rest, _ := cutField(filed)
-			document, n := binary.Uvarint(rest)
-			g.add(key, int64(document))
-			filed = rest[n:]
-		}
-		all[i], b.filed[i] = g.take(), b.filed[i][:0]
-	}
-	b.scanner, b.recent = scanner{}, [len(b.recent)]uint64{}
-	return all
-}
 
 func keyOf(word []byte) []byte {
 	if len(word) <= keyLength {
@@ -103,4 +46,73 @@ func pairOf(first uint64, glue byte, second []byte) uint64 {
 // appendPair spells a pair so that no word, nor the start of one, is the same.
 func appendPair(to []byte, pair uint64) []byte {
 	return strconv.AppendUint(append(to, '_'), pair, 32)
+}
+
+// packedKey is the bytes of a key as three little-endian numbers, filled up with zeros, which no key has.
+type packedKey struct{ a, b, c uint64 }
+
+func packKey(key []byte) packedKey {
+	var all [keyLength]byte
+	copy(all[:], key)
+	return packedKey{binary.LittleEndian.Uint64(all[:]), binary.LittleEndian.Uint64(all[8:]), binary.LittleEndian.Uint64(all[16:])}
+}
+
+// spell returns the bytes of k, which it puts in room.
+func (k packedKey) spell(room *[keyLength]byte) []byte {
+	binary.LittleEndian.PutUint64(room[:], k.a)
+	binary.LittleEndian.PutUint64(room[8:], k.b)
+	binary.LittleEndian.PutUint64(room[16:], k.c)
+	if end := bytes.IndexByte(room[:], 0); end >= 0 {
+		return room[:end]
+	}
+	return room[:]
+}
+
+// mix returns a hash for tables in memory, whose high bits are the good ones. It is never stored.
+func (k packedKey) mix() uint64 {
+	sum := (k.c ^ k.c>>32) * prime
+	sum = (sum ^ sum>>32 ^ k.b) * prime
+	return (sum ^ sum>>32 ^ k.a) * prime
+}
+
+// hashPacked is hash for the bytes of n that come before its zeros.
+func hashPacked(sum, n uint64) uint64 {
+	for ; n != 0; n >>= 8 {
+		sum = (sum ^ sum>>29 ^ n&0xff) * prime
+	}
+	return sum
+}
+
+func (k packedKey) stem() uint64 { return k.a & (1<<(8*stemLength) - 1) }
+
+func (k packedKey) bucket() uint64 { return hashPacked(0, k.stem()) >> 32 % Buckets }
+
+// pairWith returns the key that pairOf and appendPair give for k and the word that is glued to it.
+func (k packedKey) pairWith(glue byte, second packedKey) packedKey {
+	const digits = "0123456789abcdefghijklmnopqrstuv"
+	first := hashPacked(hashPacked(hashPacked(0, k.a), k.b), k.c)
+	pair := hashPacked(first+uint64(glue)<<8, second.stem()) >> 32 % pairKeys
+	spelled := uint64(digits[pair%32])
+	for pair /= 32; pair != 0; pair /= 32 {
+		spelled = spelled<<8 | uint64(digits[pair%32])
+	}
+	return packedKey{a: spelled<<8 | '_'}
+}
+
+// Words holds the keys of one document, some perhaps twice. A key of up to seven bytes
+// takes one number, and a longer one three.
+type Words []uint64
+
+func (w Words) with(k packedKey) Words {
+	if k.a>>56 == 0 {
+		return append(w, k.a)
+	}
+	return append(w, k.a, k.b, k.c)
+}
+
+func (w Words) cut() (first packedKey, rest Words) {
+	if w[0]>>56 == 0 {
+		return packedKey{a: w[0]}, w[1:]
+	}
+	return packedKey{w[0], w[1], w[2]}, w[3:]
 }

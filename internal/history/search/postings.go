@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"slices"
 )
 
@@ -23,12 +24,15 @@ var ErrDamaged = errors.New("the search index is damaged")
 
 // Documents visits each document that has key.
 func (p Postings) Documents(key Key, visit func(document int64)) error {
-	return p.each(func(text []byte) bool {
-		return bytes.HasPrefix(text, key.text) && (key.prefix || len(text) == len(key.text))
-	}, func(_ []byte, document int64) { visit(document) })
+	return p.each(func(text, list []byte) error {
+		if bytes.HasPrefix(text, key.text) && (key.prefix || len(text) == len(key.text)) {
+			return eachDocument(list, visit)
+		}
+		return nil
+	})
 }
 
-func (p Postings) each(wanted func(key []byte) bool, visit func(key []byte, document int64)) error {
+func (p Postings) each(visit func(key, list []byte) error) error {
 	for len(p) > 0 {
 		key, rest, _ := cutField(p)
 		list, rest, ok := cutField(rest)
@@ -36,17 +40,21 @@ func (p Postings) each(wanted func(key []byte) bool, visit func(key []byte, docu
 		if !ok {
 			return ErrDamaged
 		}
-		if !wanted(key) {
-			continue
+		if err := visit(key, list); err != nil {
+			return err
 		}
-		for document := int64(0); len(list) > 0; {
-			step, n := binary.Uvarint(list)
-			if n <= 0 {
-				return ErrDamaged
-			}
-			document, list = document+int64(step), list[n:]
-			visit(key, document)
+	}
+	return nil
+}
+
+func eachDocument(list []byte, visit func(document int64)) error {
+	for document := int64(0); len(list) > 0; {
+		step, n := binary.Uvarint(list)
+		if n <= 0 {
+			return ErrDamaged
 		}
+		document, list = document+int64(step), list[n:]
+		visit(document)
 	}
 	return nil
 }
@@ -69,10 +77,13 @@ type Merger struct{ grouping }
 // Merge returns all that parts say of the documents that keep accepts.
 func (g *Merger) Merge(parts []Postings, keep func(document int64) bool) (Postings, error) {
 	for _, part := range parts {
-		if err := part.each(func([]byte) bool { return true }, func(key []byte, document int64) {
-			if keep(document) {
-				g.add(key, document)
-			}
+		if err := part.each(func(key, list []byte) error {
+			one := g.of(packKey(key))
+			return eachDocument(list, func(document int64) {
+				if keep(document) {
+					one.documents = append(one.documents, document)
+				}
+			})
 		}); err != nil {
 			return nil, err
 		}
@@ -82,42 +93,61 @@ func (g *Merger) Merge(parts []Postings, keep func(document int64) bool) (Postin
 
 // grouping makes Postings, with memory that it uses again.
 type grouping struct {
-	indexOf map[string]int
-	groups  []group
-	packed  []byte
+	groups []group
+	slots  []int32 // a hash table of indexes in groups, counted from 1, which is faster than a map
+	packed []byte
 }
 
 type group struct {
-	key       []byte
+	key       packedKey
 	documents []int64
 }
 
-func (g *grouping) add(key []byte, document int64) {
-	at, known := g.indexOf[string(key)]
-	if !known {
-		if g.indexOf == nil {
-			g.indexOf = map[string]int{}
+// of returns the group of a key, which is good until the next call.
+func (g *grouping) of(key packedKey) *group {
+	if 4*len(g.groups) >= len(g.slots) {
+		g.slots = make([]int32, max(2*len(g.slots), 256))
+		for i := range g.groups {
+			*g.slotOf(g.groups[i].key) = int32(i + 1)
 		}
-		at = len(g.groups)
-		g.indexOf[string(key)], g.groups = at, slices.Grow(g.groups, 1)[:at+1]
-		g.groups[at] = group{key, g.groups[at].documents[:0]}
 	}
-	g.groups[at].documents = append(g.groups[at].documents, document)
+	slot := g.slotOf(key)
+	if *slot == 0 {
+		at := len(g.groups)
+		g.groups, *slot = slices.Grow(g.groups, 1)[:at+1], int32(at+1)
+		g.groups[at].key, g.groups[at].documents = key, g.groups[at].documents[:0]
+	}
+	return &g.groups[*slot-1]
+}
+
+// slotOf returns the slot that has a key, or else the free one where it belongs.
+func (g *grouping) slotOf(key packedKey) *int32 {
+	mask := uint64(len(g.slots) - 1)
+	for i := key.mix() >> bits.LeadingZeros64(mask); ; i = (i + 1) & mask {
+		if at := g.slots[i]; at == 0 || g.groups[at-1].key == key {
+			return &g.slots[i]
+		}
+	}
 }
 
 func (g *grouping) take() Postings {
 	var list []byte
+	var room [keyLength]byte
 	g.packed = g.packed[:0]
 	for _, one := range g.groups {
-		slices.Sort(one.documents)
+		if !slices.IsSorted(one.documents) {
+			slices.Sort(one.documents)
+		}
 		list = list[:0]
 		var before int64
 		for _, document := range slices.Compact(one.documents) {
 			list, before = binary.AppendUvarint(list, uint64(document-before)), document
 		}
-		g.packed = appendField(appendField(g.packed, one.key), list)
+		if len(list) > 0 {
+			g.packed = appendField(appendField(g.packed, one.key.spell(&room)), list)
+		}
 	}
-	clear(g.indexOf)
-	g.groups = g.groups[:0]
+	g.groups, g.slots = g.groups[:0], g.slots[:min(len(g.slots), 1<<12)]
+	clear(g.slots)
 	return append(Postings(nil), g.packed...)
 }

@@ -114,8 +114,9 @@ func FuzzFind(f *testing.F) {
 	f.Fuzz(func(t *testing.T, query, input string) {
 		text := TextOf(&session.Message{Kind: session.Call, Input: session.Clean(input)})
 		var batch Batch
-		batch.Add(7, text)
-		batch.Add(9, text)
+		var g Gatherer
+		batch.Add(7, g.Text(text))
+		batch.Add(9, g.Text(text))
 		index := batch.Take()
 		for _, query := range []string{query, text[len(text)/3:]} {
 			q := Parse(query)

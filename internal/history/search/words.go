@@ -70,14 +70,19 @@ scan:
 			}
 		}
 	}
-	s.glue = 0
-	switch {
-	case s.end == 0:
-	case start == s.end:
-		s.glue = touching
-	case start == s.end+1:
-		s.glue = glues[text[s.end]]
-	}
+	s.glue = glueOf(text, s.end, start)
 	s.start, s.end, s.word, s.alone = start, at, word, alone
 	return len(word) > 0
+}
+
+// glueOf returns the glue of the word at start, given the end of the one before, or zero if it is the first.
+func glueOf(text string, end, start int) byte {
+	switch {
+	case end == 0:
+	case start == end:
+		return touching
+	case start == end+1:
+		return glues[text[end]]
+	}
+	return 0
 }

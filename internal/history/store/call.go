@@ -42,14 +42,14 @@ func (t *tx) indexCalls(r *row, stored int, messages []session.Message) {
 			}
 		}
 	}
-	var edits []any
+	var rows, edits []any
 	for _, c := range calls {
-		t.exec(`INSERT INTO calls (session, seq, call_key, result_seq) VALUES (?, ?, ?, ?)`,
-			r.key, c.seq, c.key, c.result)
+		rows = append(rows, r.key, c.seq, c.key, c.result)
 		if c.result != 0 {
 			edits = appendEdits(edits, r, c.seq, &messages[c.seq-stored-1], &messages[c.result-stored-1])
 		}
 	}
+	t.insertValues("calls", `session, seq, call_key, result_seq`, rows)
 	t.insertValues("edits", editColumns, edits)
 	t.reindexEdits(r, earlier)
 }

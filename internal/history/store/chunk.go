@@ -68,66 +68,90 @@ func (c *codec) shrink() {
 
 // chunk is a run of encoded messages.
 type chunk struct {
-	first, last int
-	plain       bytes.Buffer
-	quoted      int // the bytes of text that it leaves to originals
+	plain  bytes.Buffer
+	quoted int // the bytes of text that it leaves to originals
 }
 
-// begin empties c, for the messages from first on.
-func (c *chunk) begin(first int) {
-	c.first, c.last, c.quoted = first, first-1, 0
+func (c *chunk) empty() {
+	c.quoted = 0
 	c.plain.Reset()
 }
 
-// appendMessages stores messages after the stored ones of a session.
-func (t *tx) appendMessages(key int64, stored int, messages []session.Message) {
+func (c *chunk) size() int { return c.plain.Len() + c.quoted }
+
+// fill adds some of messages, one at least, to the open chunk, and packs that. The data is good until its next call.
+func (c *codec) fill(q *quotes, messages []session.Message) (packedChunk, error) {
+	n := 0
+	for ; n < len(messages) && (n == 0 || c.open.size() < chunkSize); n++ {
+		if err := cbor.MarshalToBuffer(q.shortened(&messages[n]), &c.open.plain); err != nil {
+			return packedChunk{}, err
+		}
+		if q.stands(&messages[n]) {
+			c.open.quoted += len(messages[n].Text)
+		}
+	}
+	data, err := c.pack(c.open.plain.Bytes())
+	return packedChunk{messages: messages[:n], size: c.open.size(), data: data}, err
+}
+
+// appendMessages stores messages after the stored ones of a session. It uses their packed
+// chunks, if it is given those, unless they are so few that the last stored one can take them.
+func (t *tx) appendMessages(key int64, stored int, messages []session.Message, packed ...packedChunk) {
 	if len(messages) == 0 {
 		return
 	}
-	c := &t.codec.open
 	defer t.codec.shrink()
-	c.begin(stored + 1)
-	if stored > 0 {
-		t.fail(t.reopenChunk(key, c))
+	t.codec.open.empty()
+	first, ready := stored+1, holdExactly(packed, messages)
+	if stored > 0 && (!ready || packed[0].size < openChunkSize) {
+		first = t.reopenChunk(key, stored)
 	}
-	for i := range messages {
-		t.fail(cbor.MarshalToBuffer(t.quotes.shortened(&messages[i]), &c.plain))
-		if t.quotes.stands(&messages[i]) {
-			c.quoted += len(messages[i].Text)
+	if ready && first > stored {
+		for i := range packed {
+			c := &packed[i]
+			c.stored = t.insertChunk(key, stored+1, stored+len(c.messages), c)
+			stored += len(c.messages)
 		}
-		c.last++
-		if c.plain.Len()+c.quoted >= chunkSize || i == len(messages)-1 {
-			t.insertChunk(key, c)
-			c.begin(c.last + 1)
+		return
+	}
+	for len(messages) > 0 {
+		c, err := t.codec.fill(&t.quotes, messages)
+		if err != nil {
+			t.fail(err)
+			return
 		}
+		stored, messages = stored+len(c.messages), messages[len(c.messages):]
+		c.data = bytes.Clone(c.data) // the statement may be sent later
+		t.insertChunk(key, first, stored, &c)
+		first = stored + 1
+		t.codec.open.empty()
 	}
 }
 
-// reopenChunk takes the chunk that ends at c.last out of the table, if it is small.
-func (t *tx) reopenChunk(key int64, c *chunk) error {
+// reopenChunk moves the chunk that ends at last from the table to the codec, if it is small.
+// It returns the first message of the open chunk.
+func (t *tx) reopenChunk(key int64, last int) (first int) {
 	var data []byte
 	var size int
-	found, err := t.one(`DELETE FROM chunks WHERE session = ? AND last_seq = ? AND size < ? RETURNING first_seq, size, data`,
-		[]any{key, c.last, openChunkSize}, &c.first, &size, &data)
-	if err != nil || !found {
-		return err
+	found := t.scan(`DELETE FROM chunks WHERE session = ? AND last_seq = ? AND size < ? RETURNING first_seq, size, data`,
+		[]any{key, last, openChunkSize}, &first, &size, &data)
+	if !found {
+		return last + 1
 	}
-	t.dropTexts(key, c.last, c.last)
+	t.dropTexts(key, last, last)
 	plain, err := t.codec.unpack(data)
 	if err != nil {
-		return fmt.Errorf("%w: unpack message %d: %w", errDamaged, c.first, err)
+		t.fail(fmt.Errorf("%w: unpack message %d: %w", errDamaged, first, err))
 	}
-	c.plain.Write(plain)
-	c.quoted = max(size-len(plain), 0)
-	return nil
+	t.codec.open.plain.Write(plain)
+	t.codec.open.quoted = max(size-len(plain), 0)
+	return first
 }
 
-func (t *tx) insertChunk(key int64, c *chunk) {
-	packed, err := t.codec.pack(c.plain.Bytes())
-	t.fail(err)
-	size := c.plain.Len() + c.quoted
-	t.exec(`INSERT INTO chunks (session, first_seq, last_seq, size, data) VALUES (?, ?, ?, ?, ?)`, key, c.first, c.last, size, packed)
-	t.addText(key, c.last, size)
+func (t *tx) insertChunk(key int64, first, last int, c *packedChunk) chunkID {
+	t.exec(`INSERT INTO chunks (session, first_seq, last_seq, size, data) VALUES (?, ?, ?, ?, ?)`, key, first, last, c.size, c.data)
+	t.addText(key, last, c.size)
+	return chunkID{key, int64(last), string(c.data[len(c.data)-sumLength:])}
 }
 
 func (t *tx) dropChunks(key int64) {

@@ -146,7 +146,7 @@ func TestTextThatChangesWhileItIsIndexed(t *testing.T) {
 	r.ingest(Update{SessionID: "a", Batch: turn("wombat", 1000)})
 	var batch wordBatch
 	must(t, r.read(t.Context(), func(x *tx) (err error) {
-		batch, err = x.nextWords(&search.Batch{})
+		batch, err = x.nextWords(&search.Batch{}, &freshWords{})
 		return err
 	}))
 	r.ingest(Update{SessionID: "a", Batch: turn("quokka", 2000)})

@@ -3,10 +3,12 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"log/slog"
 
 	"whowaits/internal/history/search"
+	"whowaits/internal/session"
 )
 
 const (
@@ -33,7 +35,7 @@ func (s *Store) IndexWords(ctx context.Context) error {
 	before := s.backlog.Load()
 	words := cmp.Or(s.words, &search.Batch{})
 	s.words = nil
-	batch, err := get(ctx, s, "index words", func(t *tx) (wordBatch, error) { return t.nextWords(words) })
+	batch, err := get(ctx, s, "index words", func(t *tx) (wordBatch, error) { return t.nextWords(words, &freshWords{}) })
 	if err == nil && len(batch.texts) > 0 {
 		err = failedTo("index words", s.writeIfRoom(ctx, func(t *tx) error { return t.writeWords(&batch) }))
 	}
@@ -47,49 +49,87 @@ func (s *Store) IndexWords(ctx context.Context) error {
 	return nil
 }
 
-func (t *tx) nextWords(words *search.Batch) (batch wordBatch, err error) {
-	var text struct{ id, key, last, size int64 }
-	waiting, err := collect(t, `SELECT id, session, last_seq, backlog FROM texts WHERE backlog > 0 ORDER BY id`, nil,
-		&text, &text.id, &text.key, &text.last, &text.size)
-	if err != nil {
+// waitingText is a text that is not in the index yet.
+type waitingText struct {
+	id    int64
+	chunk chunkID
+	title string
+}
+
+// nextTexts returns the texts of the next batch, and notes them in it.
+func (t *tx) nextTexts(batch *wordBatch) ([]waitingText, error) {
+	var id, size, last int64
+	err := t.each(`SELECT id, backlog FROM texts WHERE backlog > 0 ORDER BY id`, nil, []any{&id, &size}, func() error {
+		if batch.size >= WordBatch {
+			batch.left += size
+		} else {
+			batch.texts, batch.size, last = append(batch.texts, id), batch.size+size, id
+		}
+		return nil
+	})
+	if err != nil || len(batch.texts) == 0 {
+		return nil, err
+	}
+	var text waitingText
+	var texts []waitingText
+	var sum []byte
+	var title sql.NullString
+	err = t.each(`
+		SELECT x.id, x.session, x.last_seq,
+			(SELECT substr(c.data, length(c.data) - 3) FROM chunks c WHERE c.session = x.session AND c.last_seq = x.last_seq),
+			(SELECT `+displayTitle+` FROM sessions s WHERE s.key = x.session AND x.last_seq = 0)
+		FROM texts x WHERE x.backlog > 0 AND x.id >= ? AND x.id <= ? ORDER BY x.id`, []any{batch.texts[0], last},
+		[]any{&text.id, &text.chunk.key, &text.chunk.last, &sum, &title}, func() error {
+			text.chunk.sum, text.title = string(sum), title.String
+			texts = append(texts, text)
+			return nil
+		})
+	return texts, err
+}
+
+func (t *tx) nextWords(words *search.Batch, fresh *freshWords) (batch wordBatch, err error) {
+	texts, err := t.nextTexts(&batch)
+	if err != nil || len(texts) == 0 {
 		return batch, err
 	}
-	for _, text := range waiting {
-		if batch.size >= WordBatch {
-			batch.left += text.size
+	var g search.Gatherer
+	for _, text := range texts {
+		first := text.id * documentsPerText
+		if text.chunk.last == titleSeq {
+			words.Add(first, g.Text(text.title))
 			continue
 		}
-		batch.texts, batch.size = append(batch.texts, text.id), batch.size+text.size
-		if err := t.gather(words, text.id*documentsPerText, text.key, text.last); errors.Is(err, errDamaged) {
-			slog.Warn("a part of a conversation cannot be searched", "error", err)
-		} else if err != nil {
-			return batch, err
+		documents := fresh.take(text.chunk)
+		if documents == nil {
+			documents, err = t.readWords(&g, text.chunk)
+			if err != nil {
+				return batch, err
+			}
+		}
+		for kind := range documents {
+			words.Add(first+int64(kind), documents[kind])
 		}
 	}
 	batch.postings = words.Take()
 	return batch, nil
 }
 
-// gather adds a text to words, as the documents from first on.
-func (t *tx) gather(words *search.Batch, first, key, last int64) error {
-	if last == titleSeq {
-		var title string
-		_, err := t.one(`SELECT `+displayTitle+` FROM sessions s WHERE key = ?`, []any{key}, &title)
-		words.Add(first, title)
-		return err
+// readWords returns the words of a stored chunk. A damaged one has none.
+func (t *tx) readWords(g *search.Gatherer, c chunkID) (*search.Documents, error) {
+	stored, err := t.chunk(`WHERE session = ? AND last_seq = ?`, c.key, c.last)
+	if errors.Is(err, errDamaged) {
+		slog.Warn("a part of a conversation cannot be searched", "error", err)
+	} else if err != nil {
+		return nil, err
 	}
-	messages, err := t.chunk(`WHERE session = ? AND last_seq = ?`, key, last)
-	if err == nil {
-		err = t.fillQuotes(key, messages)
+	if err := t.fillQuotes(c.key, stored); err != nil {
+		return nil, err
 	}
-	for kind := range search.Title {
-		for i := range messages {
-			if m := &messages[i].Message; search.KindOf(m.Kind) == kind {
-				words.Add(first+int64(kind), search.TextOf(m))
-			}
-		}
+	messages := make([]session.Message, len(stored))
+	for i := range stored {
+		messages[i] = stored[i].Message
 	}
-	return err
+	return new(g.Messages(messages)), nil
 }
 
 func (t *tx) writeWords(batch *wordBatch) error {

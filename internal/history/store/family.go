@@ -17,21 +17,38 @@ func (t *tx) addAnchors(key int64, anchors []uint64) (shared bool) {
 }
 
 // family returns key, even with an error, and then every session that shared anchors lead to from it.
+// It follows each session and each anchor once, however many sessions hold that.
 func (t *tx) family(key int64) ([]int64, error) {
 	keys := []int64{key}
-	for i := 0; i < len(keys); i++ {
-		related, err := selectAll[int64](t, `
-			SELECT DISTINCT b.session FROM anchors a JOIN anchors b ON b.anchor = a.anchor WHERE a.session = ?`, keys[i])
+	metSessions, metAnchors := map[int64]bool{key: true}, map[int64]bool{}
+	for next := keys; len(next) > 0; keys = append(keys, next...) {
+		anchors, err := t.unmet(`SELECT DISTINCT anchor FROM anchors WHERE session IN `, next, metAnchors)
 		if err != nil {
 			return keys, err
 		}
-		for _, k := range related {
-			if !slices.Contains(keys, k) {
-				keys = append(keys, k)
-			}
+		next, err = t.unmet(`SELECT DISTINCT session FROM anchors WHERE anchor IN `, anchors, metSessions)
+		if err != nil {
+			return keys, err
 		}
 	}
 	return keys, nil
+}
+
+// unmet ends query with a list of values, and returns those of its results that it has had to add to met.
+func (t *tx) unmet(query string, values []int64, met map[int64]bool) (added []int64, err error) {
+	for some := range slices.Chunk(values, 256) {
+		list, args := listOf(some)
+		found, err := selectAll[int64](t, query+list, args...)
+		if err != nil {
+			return nil, err
+		}
+		for _, value := range found {
+			if !met[value] {
+				met[value], added = true, append(added, value)
+			}
+		}
+	}
+	return added, nil
 }
 
 // settle recounts the families that t has changed so far, and puts subagents in their place. Every write ends with it.

@@ -1,13 +1,13 @@
 package agent
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // writtenWhole is the note on a file whose former content is not known.
@@ -54,7 +54,7 @@ func replacement(before, after string) session.Hunk {
 	return session.Hunk{Lines: Marked("-", before) + Marked("+", after)}
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@`)
+var hunkHeader = lazyregexp.New(`^@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@`)
 
 // Hunks reads the unified diff of one file.
 func Hunks(diff string) []session.Hunk {
@@ -104,9 +104,9 @@ func readHunks(text string) (hunks []session.Hunk) {
 }
 
 var (
-	patchedFile = regexp.MustCompile(`(?m)^\*\*\* (Add|Update|Delete) File: ([^\r\n]+)\r?\n?(?:\*\*\* Move to: ([^\r\n]+)\r?\n?)?`)
+	patchedFile = lazyregexp.New(`(?m)^\*\*\* (Add|Update|Delete) File: ([^\r\n]+)\r?\n?(?:\*\*\* Move to: ([^\r\n]+)\r?\n?)?`)
 	// onlyPatch matches what is around the patch in a command that does nothing else.
-	onlyPatch = regexp.MustCompile(`^apply_patch\s*(<<\s*['"]?\w+['"]?\s+\w+\s*)?$`)
+	onlyPatch = lazyregexp.New(`^apply_patch\s*(<<\s*['"]?\w+['"]?\s+\w+\s*)?$`)
 )
 
 // readPatch finds a patch in the format of apply_patch, and also returns the text around it.

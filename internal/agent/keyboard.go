@@ -2,11 +2,11 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Keyboard says how to type at an agent that runs in a terminal. A dialog may open, or the agent
@@ -37,7 +37,7 @@ type Keyboard struct {
 	// StopNeedsEmpty says that Stop would act on a Draft, and not on the turn.
 	StopNeedsEmpty bool
 	// LimitMenu, if set, matches a screen that ends with the menu which the agent opens when it hits a limit. Escape must close that.
-	LimitMenu *regexp.Regexp
+	LimitMenu *lazyregexp.Regexp
 	// Detached says that a session's process may have no terminal, and be the child of the one that draws the screen.
 	Detached bool
 	// Shown, if set, returns the title of the session that is on a screen, as its Observation has it. It is for an agent that holds several in one pane.

@@ -1,24 +1,24 @@
 package agent
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // longestLimit is more than any plan's period. A later reset is a misreading.
 const longestLimit = 62 * 24 * time.Hour
 
 var (
-	epochReset = regexp.MustCompile(`limit reached\|(\d{10})\b`)
-	stampReset = regexp.MustCompile(`(?i)(?:resets?|again) (?:at|on) (\d{4}-)?(\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.\d+)? ?(Z|UTC|[+-]\d\d:\d\d)`)
-	clockReset = regexp.MustCompile(`(?i)(?:resets?(?: at)?|again at) (?:([a-z]{3} \d{1,2})(?:st|nd|rd|th)?(?:,? \d{4})?(?:,| at)? )?` +
+	epochReset = lazyregexp.New(`limit reached\|(\d{10})\b`)
+	stampReset = lazyregexp.New(`(?i)(?:resets?|again) (?:at|on) (\d{4}-)?(\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.\d+)? ?(Z|UTC|[+-]\d\d:\d\d)`)
+	clockReset = lazyregexp.New(`(?i)(?:resets?(?: at)?|again at) (?:([a-z]{3} \d{1,2})(?:st|nd|rd|th)?(?:,? \d{4})?(?:,| at)? )?` +
 		`(\d{1,2})(:\d\d)? ?([ap]m)(?: \(([\w/+-]+)\))?`)
-	delayReset = regexp.MustCompile(`(?i)(?:(?:retry|again|resets?) (?:in|after) |retryDelay[\\": ]+)((?:[\d.]+ ?[a-z]+,? ?)+)`)
-	delayPart  = regexp.MustCompile(`([\d.]+) ?(ms|milli|[dhms])[a-z]*`)
+	delayReset = lazyregexp.New(`(?i)(?:(?:retry|again|resets?) (?:in|after) |retryDelay[\\": ]+)((?:[\d.]+ ?[a-z]+,? ?)+)`)
+	delayPart  = lazyregexp.New(`([\d.]+) ?(ms|milli|[dhms])[a-z]*`)
 	delayUnits = map[string]time.Duration{
 		"ms": time.Millisecond, "milli": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
 	}

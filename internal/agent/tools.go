@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (t Tools) Call(id, tool, input string) session.Message {
 }
 
 // MarkPlan returns call, marked if it edits only files that match plans: where its agent keeps its own plans.
-func MarkPlan(call session.Message, plans *regexp.Regexp) session.Message {
+func MarkPlan(call session.Message, plans interface{ MatchString(string) bool }) session.Message {
 	other := func(e session.FileEdit) bool {
 		return !strings.HasSuffix(e.Path, ".md") || !plans.MatchString("/"+strings.ReplaceAll(e.Path, `\`, "/"))
 	}

@@ -1,13 +1,14 @@
 package agent
 
 import (
-	"regexp"
 	"strings"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 var (
-	trailer = regexp.MustCompile(`^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$`)
-	nothing = regexp.MustCompile(`^(0|\(none\))?$`)
+	trailer = lazyregexp.New(`^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$`)
+	nothing = lazyregexp.New(`^(0|\(none\))?$`)
 )
 
 // CommandFailed reads the lines such as "Exit Code: 1" that some agents put after a command's

@@ -54,6 +54,11 @@ type app struct {
 // Run runs the command in args, and returns the exit code.
 func Run(ctx context.Context, args []string, world World) int {
 	slog.SetDefault(slog.New(slog.NewTextHandler(world.Stderr, nil)))
+	// An agent waits for its hook at each tool call, so that does without the tree of commands.
+	if len(args) > 0 && args[0] == "hook" && !asksForHelp(args) {
+		(&app{World: world, settings: config.New()}).runHook(ctx, args[1:])
+		return 0
+	}
 	a := &app{World: world, settings: config.New(all.Known().Hostable().Names()...)}
 	root := a.commands()
 	root.SetArgs(shieldText(root, args))

@@ -34,16 +34,24 @@ func (a *app) hookCommand() *cobra.Command {
 		DisableFlagParsing: true,
 		PersistentPreRunE:  withoutSettings,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+			if asksForHelp(args) {
 				return cmd.Help()
 			}
-			if recorder, ok := a.hookRecorder(args); ok && slices.Contains(args, agent.LineFlag) {
-				recorder.RecordLine(cmd.Context(), a.Stdin)
-			} else if ok {
-				recorder.Serve(cmd.Context(), a.Stdin, a.Stdout)
-			}
+			a.runHook(cmd.Context(), args)
 			return nil
 		},
+	}
+}
+
+func asksForHelp(args []string) bool {
+	return slices.Contains(args, "--help") || slices.Contains(args, "-h")
+}
+
+func (a *app) runHook(ctx context.Context, args []string) {
+	if recorder, ok := a.hookRecorder(args); ok && slices.Contains(args, agent.LineFlag) {
+		recorder.RecordLine(ctx, a.Stdin)
+	} else if ok {
+		recorder.Serve(ctx, a.Stdin, a.Stdout)
 	}
 }
 

@@ -3,6 +3,7 @@ package all
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -46,11 +47,11 @@ func Agents(env agent.Env) (agents agent.Set) {
 }
 
 // Known returns every agent, for a caller that needs none of their files.
-func Known() agent.Set {
-	return Agents(agent.Env{Getenv: func(string) string { return "" }, NoLogs: true})
-}
+func Known() agent.Set { return slices.Clone(known()) }
 
-var known = sync.OnceValue(Known)
+var known = sync.OnceValue(func() agent.Set {
+	return Agents(agent.Env{Getenv: func(string) string { return "" }, NoLogs: true})
+})
 
 // Extension returns what an ACP message holds of an extension, in the form of any
 // agent: a user may run one under a name of their own.

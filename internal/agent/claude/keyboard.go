@@ -1,13 +1,13 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // keyboard has no key that a dialog takes for an answer. Dialogs ignore pastes too.
@@ -19,18 +19,18 @@ var keyboard = &agent.Keyboard{
 	Submit: []session.Key{"C-x", "C-s"},
 	Stop:   []session.Key{session.Escape},
 
-	LimitMenu: regexp.MustCompile(`What do you want to do\?\s+(?:.*\n){0,4}[ ❯]*\d\. Stop and wait for limit to reset\s+(?:.*\n){0,8} *Enter to confirm · Esc to cancel\s*$`),
+	LimitMenu: lazyregexp.New(`What do you want to do\?\s+(?:.*\n){0,4}[ ❯]*\d\. Stop and wait for limit to reset\s+(?:.*\n){0,8} *Enter to confirm · Esc to cancel\s*$`),
 }
 
 var (
 	// command matches what Claude Code takes for a command of its own, even after spaces. A path is none.
-	command = regexp.MustCompile(`^(/[\w:.-]*(\s|$)|(exit|quit|:q!?|:wq!?)$)`)
+	command = lazyregexp.New(`^(/[\w:.-]*(\s|$)|(exit|quit|:q!?|:wq!?)$)`)
 	// rule may hold the session's name, or how many lines of the input are out of sight.
-	rule       = regexp.MustCompile(`^─(.*─)?$`)
-	dialogHint = regexp.MustCompile(`(^ ?|· )Esc to (cancel|exit|close)|^ ?❯ \d+\. `)
+	rule       = lazyregexp.New(`^─(.*─)?$`)
+	dialogHint = lazyregexp.New(`(^ ?|· )Esc to (cancel|exit|close)|^ ?❯ \d+\. `)
 	// These two are the signs of an input that is not the session's prompt.
-	otherPlaceholder = regexp.MustCompile(`^(Message @|describe a task for)`)
-	otherFooter      = regexp.MustCompile(`(?i)^  (! for |search prompts:|no matching prompt:)|\benter to `)
+	otherPlaceholder = lazyregexp.New(`^(Message @|describe a task for)`)
+	otherFooter      = lazyregexp.New(`(?i)^  (! for |search prompts:|no matching prompt:)|\benter to `)
 )
 
 func literal(text string) (string, error) {

@@ -2,13 +2,13 @@ package claude
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // contextTags wrap what an editor, or Claude Code, puts before or after a prompt.
@@ -46,8 +46,8 @@ func trimContext(text string) string {
 }
 
 var (
-	commandStart   = regexp.MustCompile(`^/([\pL\pN_:-]+)(\s|$)`)
-	unknownCommand = regexp.MustCompile(`^Unknown (skill|slash command|command): \S+$`)
+	commandStart   = lazyregexp.New(`^/([\pL\pN_:-]+)(\s|$)`)
+	unknownCommand = lazyregexp.New(`^Unknown (skill|slash command|command): \S+$`)
 )
 
 // commandName returns the name of the slash command that text begins with, or "".
@@ -105,7 +105,7 @@ func isReport(text string) bool {
 }
 
 var (
-	envelope = regexp.MustCompile(`(?s)<(?:cross-session-message|teammate-message|agent-message|channel)( [^>]*)?>(.*?)` +
+	envelope = lazyregexp.New(`(?s)<(?:cross-session-message|teammate-message|agent-message|channel)( [^>]*)?>(.*?)` +
 		`</(?:cross-session-message|teammate-message|agent-message|channel)>`)
 	senders = []string{"from-name", "teammate_id", "from", "user", "source"} // attributes, best first
 )
@@ -141,7 +141,7 @@ var (
 	plumbing = strings.Fields(`command-message local-command-caveat forked-skill-launch task-id task-type shell-id agent-id
 		tool-use-id output-file status note usage worktree tick`)
 	// wrappers are the tags around what is worth reading.
-	wrappers = regexp.MustCompile(`^</?(command-[a-z]+|local-command-[a-z]+|bash-[a-z-]+|[a-z]+-notification|[a-z-]+-hook|` +
+	wrappers = lazyregexp.New(`^</?(command-[a-z]+|local-command-[a-z]+|bash-[a-z-]+|[a-z]+-notification|[a-z-]+-hook|` +
 		`user-memory-input|mcp-[a-z]+-update( [^>]*)?|summary|result|event)>`)
 )
 

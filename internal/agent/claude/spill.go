@@ -2,14 +2,15 @@ package claude
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Claude Code puts a large tool result in a file, and leaves its path and its start in the transcript.
 const spillsName = "tool-results"
 
-var savedTo = regexp.MustCompile(`^<persisted-output>\s*[^\n]*saved to: [^\n]*[/\\]` + spillsName + `[/\\]([^/\\\s]+)\s`)
+var savedTo = lazyregexp.New(`^<persisted-output>\s*[^\n]*saved to: [^\n]*[/\\]` + spillsName + `[/\\]([^/\\\s]+)\s`)
 
 // spillName returns the name of the file that has the whole of a result, if any.
 func spillName(result string) string {

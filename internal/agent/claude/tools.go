@@ -2,13 +2,13 @@ package claude
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 var tools = agent.ToolsOf(map[session.ActionKind]string{
@@ -24,7 +24,7 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 })
 
 // plans matches the files that plan mode writes.
-var plans = regexp.MustCompile(`/\.claude[^/]*/plans/[^/]+$`)
+var plans = lazyregexp.New(`/\.claude[^/]*/plans/[^/]+$`)
 
 // callOf makes the message for a tool call.
 func callOf(id, tool, input string) session.Message {

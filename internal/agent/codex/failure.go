@@ -6,7 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
-	"whowaits/internal/sys"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // outcome is what a call's output says of how it went.
@@ -46,7 +46,7 @@ func readText(text string) (string, outcome) {
 		_, header, _ := strings.Cut(text, "\nChunk ID:")
 		return text, readHeader(header)
 	case strings.HasPrefix(text, `{"content":`) && strings.HasSuffix(text, `"isError":true}`),
-		failureWords().MatchString(text[:min(len(text), 200)]):
+		failureWords.MatchString(text[:min(len(text), 200)]):
 		return text, saidFailed
 	}
 	return text, succeeded
@@ -71,7 +71,7 @@ func readHeader(text string) outcome {
 
 // failureWords matches how Codex begins an output when a tool did not run, or broke. It
 // records no status with these, and the words differ by version and by tool.
-var failureWords = sys.LazyRegexp(`^(?:` + strings.Join([]string{
+var failureWords = lazyregexp.New(`^(?:` + strings.Join([]string{
 	`[Ee]rr(?:or)?\b`, `aborted`, `[Rr]ejected`, `[Ff]ailed (?:to|in) `, `[Uu]nable to `, `[Ii]nvalid `, `unsupported `, `missing `, `cannot `,
 	`(?:[\w./]+ ){1,3}(?:failed|error|rejected|timed out|(?:was )?cancelled|aborted)(?:$|[:;.\n]| (?:for|by|with|in|after|before|due) )`, `\w+ failed to `,
 	`user (?:rejected|cancelled) `, `approval policy is `, `Full-history forked `, `Agent depth limit `, `[Uu]nknown (?:model|process|agent_type) `,

@@ -1,12 +1,12 @@
 package codex
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // keyboard has no key that a dialog takes for an approval. Dialogs ignore pastes too.
@@ -18,17 +18,17 @@ var keyboard = &agent.Keyboard{
 	Submit: []session.Key{session.Tab},
 	Stop:   []session.Key{session.Escape},
 
-	LimitMenu: regexp.MustCompile(`Approaching rate limits\s+Switch to .*\n(?:.*\n){1,10} *enter select · esc back\s*$`),
+	LimitMenu: lazyregexp.New(`Approaching rate limits\s+Switch to .*\n(?:.*\n){1,10} *enter select · esc back\s*$`),
 }
 
 const placeholder = "Ask Codex to do anything"
 
 var (
-	option = regexp.MustCompile(`^ *› \d+\. `)
+	option = lazyregexp.New(`^ *› \d+\. `)
 	// keyHint is in the footer of every dialog and search, and while an editor is open.
 	// After one Esc, the input's own has "esc again".
-	keyHint   = regexp.MustCompile(`(?i)(^  |· |\| )(press )?(enter|esc)\b|reverse-i-search|Save and close`)
-	turnClock = regexp.MustCompile(`^[•◦] .*\(\d+[hms]\b.*(• esc|…$)`)
+	keyHint   = lazyregexp.New(`(?i)(^  |· |\| )(press )?(enter|esc)\b|reverse-i-search|Save and close`)
+	turnClock = lazyregexp.New(`^[•◦] .*\(\d+[hms]\b.*(• esc|…$)`)
 )
 
 func literal(text string) (string, error) {

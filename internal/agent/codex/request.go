@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // The requests that can be answered from outside. The others are left to the terminal.
@@ -82,7 +82,7 @@ func (r *request) answerable() bool {
 }
 
 // shellWrapper matches a command that is nothing but one quoted script for a system shell.
-var shellWrapper = regexp.MustCompile(`^(?:/usr)?/bin/(?:ba|z)?sh -l?c '([^']+)'$`)
+var shellWrapper = lazyregexp.New(`^(?:/usr)?/bin/(?:ba|z)?sh -l?c '([^']+)'$`)
 
 func (r *request) showCommand(rules string) {
 	p := r.params

@@ -2,14 +2,13 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
-	"whowaits/internal/sys"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // reviewStage says how far a /review has come. Codex words its request itself, and may record it twice.
@@ -85,11 +84,11 @@ const (
 	compactRequest = "You have exceeded the maximum number of tokens"
 )
 
-var injectedStart = sys.LazyRegexp(`^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|skill|` +
+var injectedStart = lazyregexp.New(`^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|skill|` +
 	`user_action|user_shell_command|recommended_plugins|subagent_notification|permissions|hook_prompt|goal_context|codex_internal_context)[\s>])`)
 
 // injected reports whether text is context that Codex gives the model in the user's name.
-func injected(text string) bool { return injectedStart().MatchString(text[:min(len(text), 100)]) }
+func injected(text string) bool { return injectedStart.MatchString(text[:min(len(text), 100)]) }
 
 // ownWords cuts off what the editor extension and the desktop app put before a prompt: open
 // files, the selection, attachments. A prompt that is nothing else keeps it.
@@ -211,8 +210,8 @@ const cipherStart = "gAAAA"
 
 var (
 	planTags  = strings.NewReplacer("<proposed_plan>\n", "", "\n</proposed_plan>", "")
-	directive = sys.LazyRegexp(`(?m)^::(git-[a-z-]+|code-comment|inbox-item|archive(-thread)?|automation-update|created-thread)\{.*\}[ \t]*$`)
-	attribute = regexp.MustCompile(`(\w+)=(?:"((?:[^"\\]|\\.)*)"|(\w+))`)
+	directive = lazyregexp.New(`(?m)^::(git-[a-z-]+|code-comment|inbox-item|archive(-thread)?|automation-update|created-thread)\{.*\}[ \t]*$`)
+	attribute = lazyregexp.New(`(\w+)=(?:"((?:[^"\\]|\\.)*)"|(\w+))`)
 )
 
 // withoutMarkup puts into words, or drops, what a reply tells the desktop app to draw or do.
@@ -223,7 +222,7 @@ func withoutMarkup(reply string) string {
 	if !strings.HasPrefix(reply, "::") && !strings.Contains(reply, "\n::") {
 		return reply
 	}
-	return strings.TrimSpace(directive().ReplaceAllStringFunc(reply, func(line string) string {
+	return strings.TrimSpace(directive.ReplaceAllStringFunc(reply, func(line string) string {
 		values := map[string]string{}
 		for _, match := range attribute.FindAllStringSubmatch(line, -1) {
 			values[match[1]] = strings.ReplaceAll(match[2], `\"`, `"`) + match[3]

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // response reads what was sent to the model or came from it.
@@ -165,7 +165,7 @@ func editsOf(changes gjson.Result) *session.Action {
 	return session.EditAction(edits...)
 }
 
-var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
+var patchedFile = lazyregexp.New(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
 
 // subject returns the first file that a patch touches, or else the input's start.
 func subject(input string) string {

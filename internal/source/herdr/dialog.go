@@ -8,6 +8,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // layout is an agent.Dialog, compiled.
@@ -30,9 +31,9 @@ func layoutsOf(agents agent.Set) layouts {
 }
 
 var (
-	optionLine = regexp.MustCompile(`^ {0,4}([❯›] )?([1-9])\. (\S.*)$`)
+	optionLine = lazyregexp.New(`^ {0,4}([❯›] )?([1-9])\. (\S.*)$`)
 	// elision is how the agents say that a dialog holds more than it shows.
-	elision = regexp.MustCompile(`(…|\.\.\.) ?\+?\d+ (more )?lines?|(?i)ctrl ?\+ ?\w (to )?(view all|expand)`)
+	elision = lazyregexp.New(`(…|\.\.\.) ?\+?\d+ (more )?lines?|(?i)ctrl ?\+ ?\w (to )?(view all|expand)`)
 )
 
 // dialog is a list of options with the text above it.

@@ -1,14 +1,14 @@
 package herdr
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
-var keyHint = regexp.MustCompile(` \((\w|esc|shift\+tab)\)$`)
+var keyHint = lazyregexp.New(` \((\w|esc|shift\+tab)\)$`)
 
 // permission reads a dialog whose every option is a yes or a no. Each choice's id is
 // its digit. Any yes but the plain one counts as lasting.

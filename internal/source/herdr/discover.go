@@ -8,12 +8,12 @@ import (
 	"syscall"
 
 	"whowaits/internal/session"
-	"whowaits/internal/sys"
+	"whowaits/internal/session/lazyregexp"
 )
 
 const socketName = "herdr.sock"
 
-var sessionName = sys.LazyRegexp(`^[A-Za-z0-9._-]{1,64}$`)
+var sessionName = lazyregexp.New(`^[A-Za-z0-9._-]{1,64}$`)
 
 // socketPaths is where Herdr's sockets may be.
 type socketPaths struct {
@@ -60,7 +60,7 @@ func (p socketPaths) sockets() (map[string]string, error) {
 	named, err := os.ReadDir(filepath.Join(p.dir, "sessions"))
 	note(err)
 	for _, entry := range named {
-		if sessionName().MatchString(entry.Name()) {
+		if sessionName.MatchString(entry.Name()) {
 			add(entry.Name(), filepath.Join(p.dir, "sessions", entry.Name(), socketName))
 		}
 	}

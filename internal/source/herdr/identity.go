@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"path"
 
-	"whowaits/internal/sys"
+	"whowaits/internal/session/lazyregexp"
 )
 
 var (
-	plainID = sys.LazyRegexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
-	anyUUID = sys.LazyRegexp(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	plainID = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
+	anyUUID = lazyregexp.New(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
 // id returns the agent's own id for the session, or "" if s does not give it.
@@ -18,10 +18,10 @@ var (
 func (s *AgentSession) id() string {
 	switch {
 	case s == nil:
-	case s.Kind == "id" && plainID().MatchString(s.Value):
+	case s.Kind == "id" && plainID.MatchString(s.Value):
 		return s.Value
 	case s.Kind == "path":
-		if ids := anyUUID().FindAllString(path.Base(s.Value), 2); len(ids) == 1 {
+		if ids := anyUUID.FindAllString(path.Base(s.Value), 2); len(ids) == 1 {
 			return ids[0]
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // entry is a key of the settings file, or an item of a list.
@@ -54,7 +55,7 @@ func parse(text []byte) (keys table, line int, err error) {
 	return locate(text).entry("", "", 1, values).value.(table), 0, nil
 }
 
-var dataLine = regexp.MustCompile(`(?im)^[ \t]*data[ \t]*=[^\r\n]*`)
+var dataLine = lazyregexp.New(`(?im)^[ \t]*data[ \t]*=[^\r\n]*`)
 
 // salvageData returns the data folder that a document with a fault in its syntax names, or "".
 func salvageData(text []byte) string {

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Hosting are the settings of the sessions that we run ourselves.
@@ -38,7 +39,7 @@ type Workspace struct {
 	Trusted bool
 }
 
-var agentName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+var agentName = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 // customAgent names a default agent that was given as a command.
 const customAgent = "custom"

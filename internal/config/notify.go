@@ -5,12 +5,13 @@ import (
 	"math"
 	"net/mail"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Notify are the settings of notifications.
@@ -30,7 +31,7 @@ type Notify struct {
 
 var (
 	notifyEvents = []string{"ask", "finished", "failed", "runaway"}
-	ntfyTopic    = regexp.MustCompile(`/[-\w]{1,64}/?$`)
+	ntfyTopic    = lazyregexp.New(`/[-\w]{1,64}/?$`)
 )
 
 func (n *Notify) addFlags(f *pflag.FlagSet) {

@@ -2,11 +2,12 @@ package config
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // whole is a number in decimal digits. Unlike pflag's, it never reads 030 as 24.
@@ -35,7 +36,7 @@ type duration struct {
 }
 
 // grouped finds a number such as 1.500, which is 1500 to half the world.
-var grouped = regexp.MustCompile(`(^|[^\d.])[1-9]\d{0,2}\.\d{3}\D`)
+var grouped = lazyregexp.New(`(^|[^\d.])[1-9]\d{0,2}\.\d{3}\D`)
 
 func durationVar(f *pflag.FlagSet, d *time.Duration, name string, value time.Duration, usage string) {
 	*d = value

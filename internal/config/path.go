@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/pflag"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // homeNames are the spellings of the home folder, which no shell has read in a file, in
@@ -17,7 +18,7 @@ import (
 var homeNames = []string{"~", "$HOME", "${HOME}", "%USERPROFILE%", "%HOME%", "$USERPROFILE", "${USERPROFILE}", "$env:USERPROFILE"}
 
 // variableInPath finds a variable, and the rest of the name that it is part of.
-var variableInPath = regexp.MustCompile(`(\$[{(A-Za-z_]|%[A-Za-z_]\w*%)[^/\\]*`)
+var variableInPath = lazyregexp.New(`(\$[{(A-Za-z_]|%[A-Za-z_]\w*%)[^/\\]*`)
 
 // cutHome returns what follows the home folder's name, if path begins with that.
 func cutHome(path string) (rest string, found bool) {

@@ -1,11 +1,12 @@
 package session
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 const (
@@ -71,9 +72,9 @@ type block struct {
 }
 
 var (
-	listMark = regexp.MustCompile(`^([-*+•]|\d{1,3}[.)]) +(\[[ xX]\] )?`)
+	listMark = lazyregexp.New(`^([-*+•]|\d{1,3}[.)]) +(\[[ xX]\] )?`)
 	// inlineMarks matches bold text and links, and code, in which neither counts.
-	inlineMarks = regexp.MustCompile("(`[^`]+`)|\\*\\*(\\S[^*]*)\\*\\*|!?\\[([^]]+)\\]\\([^) ]+\\)")
+	inlineMarks = lazyregexp.New("(`[^`]+`)|\\*\\*(\\S[^*]*)\\*\\*|!?\\[([^]]+)\\]\\([^) ]+\\)")
 )
 
 // blocksOf splits Markdown roughly. It runs for every reply that is indexed, for which a parser is too slow.

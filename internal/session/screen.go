@@ -1,10 +1,11 @@
 package session
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Screen is a pane at one moment.
@@ -26,7 +27,7 @@ type Screen struct {
 }
 
 // styleOrLink matches the escape sequences of a captured screen. The group is a style's parameters.
-var styleOrLink = regexp.MustCompile(`\x1b\[([0-9;:]*)m|\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n]*(?:\a|\x1b\\)`)
+var styleOrLink = lazyregexp.New(`\x1b\[([0-9;:]*)m|\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n]*(?:\a|\x1b\\)`)
 
 // ParseScreen returns the lines of a pane's text, which may have styles.
 func ParseScreen(styled string) Screen {

@@ -2,9 +2,10 @@ package session
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 // ShortPaths shortens the paths in text that lie under root. Root by itself stays as it is.
@@ -32,8 +33,8 @@ func ShortPaths(text, root string) string {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
-	wordStart  = regexp.MustCompile(`([a-z])([A-Z][a-z])`)
+	identifier = lazyregexp.New(`^[A-Za-z][\w-]*$`)
+	wordStart  = lazyregexp.New(`([a-z])([A-Z][a-z])`)
 )
 
 // Label turns the name of a tool or a field into words: "read_file" and "ReadFile" give "Read file",

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 
 	"whowaits/internal/agent/all"
 	"whowaits/internal/client"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Name is the server's name.
@@ -110,7 +110,7 @@ func add[In any](server *mcp.Server, o Options, t tool, answer func(*call, conte
 }
 
 // schemaPath is how the SDK opens a complaint about the arguments.
-var schemaPath = regexp.MustCompile(`^validating "arguments": (?:validating root: )?(?:validating /properties/)?`)
+var schemaPath = lazyregexp.New(`^validating "arguments": (?:validating root: )?(?:validating /properties/)?`)
 
 // finishAnswers holds every answer to the bound, the SDK's own errors included, which
 // repeat an argument however long it is.

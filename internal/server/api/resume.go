@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"whowaits/internal/history/takeout"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Local is the machine that the daemon runs on, with the agents that it knows.
@@ -71,7 +71,7 @@ func (a *API) topLevel(ctx context.Context, id string) (session.Session, error) 
 }
 
 // mcpID is the form of the ids that the MCP wrapper makes up. Its client may have an agent's name.
-var mcpID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+var mcpID = lazyregexp.New(`^[0-9a-f]{32}$`)
 
 // resumer returns the agent that can resume s here, or says why none can. It does not look at files.
 func (l Local) resumer(s *session.Session) (*agent.Agent, error) {
@@ -97,7 +97,7 @@ func (l Local) resumer(s *session.Session) (*agent.Agent, error) {
 	return &l.Agents[i], nil
 }
 
-var bareWord = regexp.MustCompile(`^[\w/-][\w/.=:@+-]*$`)
+var bareWord = lazyregexp.New(`^[\w/-][\w/.=:@+-]*$`)
 
 // shellQuoter closes the quotes around a backslash too, which fish would read inside them.
 var shellQuoter = strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`)

@@ -92,8 +92,8 @@ func (a *API) createSession(c call) (any, error) {
 		return nil, session.Refuse(session.Invalid, "invalid_session_scope", `sessionScope must be "single" or "thread"`)
 	case in.SessionID != nil:
 		return nil, session.Refuse(session.Invalid, "invalid_session_id", "the agent chooses a session's id; leave sessionId out")
-	case in.SourceType != nil && !sourceFilter().MatchString(sourceType):
-		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceType must match %s", sourceFilter())
+	case in.SourceType != nil && !sourceFilter.MatchString(sourceType):
+		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceType must match %s", sourceFilter)
 	case in.SourceID != nil && (sourceType == "" || !isLabel(sourceID, maxSourceID)):
 		return nil, session.Refuse(session.Invalid, "invalid_session_source", "sourceId needs a sourceType, and 1 to %d printable characters", maxSourceID)
 	}

@@ -14,7 +14,7 @@ import (
 	"whowaits/internal/control/host"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
-	"whowaits/internal/sys"
+	"whowaits/internal/session/lazyregexp"
 	"whowaits/internal/workspace"
 )
 
@@ -110,7 +110,7 @@ func listSize(text string) int {
 	return min(max(size, 1), maxListSize)
 }
 
-var sourceFilter = sys.LazyRegexp(`^[a-z][a-z0-9_-]{0,63}$`)
+var sourceFilter = lazyregexp.New(`^[a-z][a-z0-9_-]{0,63}$`)
 
 // listOf returns the list that a query asks for.
 func listOf(dir string, q url.Values) (store.FolderList, error) {
@@ -137,7 +137,7 @@ func listOf(dir string, q url.Values) (store.FolderList, error) {
 		{"archiveState", list.Archived || text("archiveState") == "active", "invalid_archive_state", "must be active or archived"},
 		{"group", list.PinnedFirst && text("group") != "", "invalid_session_group_filter", "needs a value, and view=organized"},
 		{"parentSessionId", !list.PinnedFirst && list.ParentID != "", "invalid_parent_session_filter", "needs a value, and no view"},
-		{"sourceType", sourceFilter().MatchString(list.SourceType), "invalid_session_source", "must match " + sourceFilter().String()},
+		{"sourceType", sourceFilter.MatchString(list.SourceType), "invalid_session_source", "must match " + sourceFilter.String()},
 		{"sourceId", list.SourceType != "" && list.SourceID != "", "invalid_session_source", "needs a value, and sourceType"},
 	} {
 		if q.Has(rule.name) && !rule.holds {

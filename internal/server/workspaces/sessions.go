@@ -2,7 +2,7 @@ package workspaces
 
 import (
 	"whowaits/internal/session"
-	"whowaits/internal/sys"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // sessionFeatures are the capability tags of the routes that drive a session.
@@ -13,13 +13,13 @@ var sessionFeatures = []string{
 	"session_status", "session_close", "session_source_metadata",
 }
 
-var clientIDPattern = sys.LazyRegexp(`^[A-Za-z0-9._:-]{1,128}$`)
+var clientIDPattern = lazyregexp.New(`^[A-Za-z0-9._:-]{1,128}$`)
 
 func (a *API) registerSessions() {
 	route := func(pattern string, t tier, handle handler) {
 		a.route(pattern, t, func(c call) (any, error) {
 			c.client = c.Header.Get(clientHeader)
-			if c.client != "" && !clientIDPattern().MatchString(c.client) {
+			if c.client != "" && !clientIDPattern.MatchString(c.client) {
 				return nil, session.Refuse(session.Invalid, "invalid_client_id", "%s must be the clientId that a session gave", clientHeader)
 			}
 			return handle(c)

@@ -50,12 +50,6 @@ func StartedAt(pid int) time.Time {
 	return time.UnixMilli(ms)
 }
 
-// Parent returns the pid of a process's parent.
-func Parent(pid int) (int, error) {
-	parent, err := query(pid, (*process.Process).Ppid)
-	return int(parent), err
-}
-
 // query reads one fact of a process. A pid may come from a file, and be out of range.
 func query[T any](pid int, read func(*process.Process) (T, error)) (fact T, err error) {
 	if pid <= 0 || pid > math.MaxInt32 {

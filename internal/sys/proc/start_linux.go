@@ -13,6 +13,23 @@ var space = []byte(" ")
 // startMark returns the start time of a running process in clock ticks since
 // boot, which is also what Claude Code and Qwen Code record as procStart.
 func startMark(pid int) (mark string, running bool) {
+	const startTime = 19
+	mark, err := statField(pid, startTime)
+	return mark, mark != "" || Shortage(err) || errors.Is(err, unix.EINTR) // one that cannot be asked about is not dead
+}
+
+// Parent returns the pid of a running process's parent.
+func Parent(pid int) (int, error) {
+	const ppid = 1
+	field, err := statField(pid, ppid)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(field)
+}
+
+// statField returns one of the fields that follow the command in a running process's stat file.
+func statField(pid, index int) (string, error) {
 	// This runs for every live session on every tick, and os.ReadFile makes ten system calls.
 	var buffer [1024]byte
 	var n int
@@ -22,19 +39,18 @@ func startMark(pid int) (mark string, running bool) {
 		_ = unix.Close(fd)
 	}
 	if err != nil {
-		return "", Shortage(err) || errors.Is(err, unix.EINTR) // one that cannot be asked about is not dead
+		return "", err
 	}
 	// The second field is the command, which may hold spaces and brackets.
-	const startTime = 19
 	_, rest, _ := bytes.Cut(buffer[bytes.LastIndexByte(buffer[:n], ')')+1:n], space)
 	if len(rest) == 0 || rest[0] == 'Z' || rest[0] == 'X' {
-		return "", false
+		return "", unix.ESRCH
 	}
 	var field []byte
-	for range startTime + 1 {
+	for range index + 1 {
 		field, rest, _ = bytes.Cut(rest, space)
 	}
-	return string(field), len(field) > 0
+	return string(field), nil
 }
 
 // Exists reports whether some process has pid, which is far cheaper than Alive.

@@ -23,3 +23,9 @@ func Exists(pid int) bool {
 	_, running := startMark(pid)
 	return running
 }
+
+// Parent returns the pid of a process's parent.
+func Parent(pid int) (int, error) {
+	parent, err := query(pid, (*process.Process).Ppid)
+	return int(parent), err
+}

@@ -56,7 +56,7 @@ func (c *Catalog) Apply(ctx context.Context, id string, e Edit) error {
 	if err == nil && e.Name != nil && *e.Name != "" {
 		name, err = tidyName(*e.Name)
 	}
-	if err == nil {
+	if err == nil && e.Organization != (Organization{}) {
 		_, err = c.Organize(ctx, id, e.Organization)
 	}
 	if err == nil && e.Name != nil {

@@ -23,7 +23,7 @@ func (s *Store) Admits(ctx context.Context, u *Update) (bool, error) {
 // out, in which case it removes what was stored of it.
 func (t *tx) admit(k *Retention, u *Update) (*row, error) {
 	if u.Modified >= k.Cutoff() && k.Period > 0 {
-		t.lift(`id = ? AND cause = 'expired'`, u.SessionID)
+		t.liftIfAny(expiredItself, u.SessionID)
 	}
 	r, err := t.rowOrNew(u.SessionID)
 	if err == nil {
@@ -38,9 +38,22 @@ func (t *tx) admit(k *Retention, u *Update) (*row, error) {
 	}
 	if r.Messages == 0 && k.Period > 0 {
 		// Its older parts expired with it, or were read first.
-		t.lift(`owner = ? AND owner <> '' AND cause = 'expired'`, r.ID)
+		t.liftIfAny(expiredParts, r.ID)
 	}
 	return r, nil
+}
+
+// The tombstones of a session that has expired, and those of its parts.
+const (
+	expiredItself = `id = ? AND cause = 'expired'`
+	expiredParts  = `owner = ? AND owner <> '' AND cause = 'expired'`
+)
+
+// liftIfAny is lift behind a query, which can be foreseen.
+func (t *tx) liftIfAny(condition, id string) {
+	if t.exists(`SELECT 1 FROM tombstones WHERE `+condition+` LIMIT 1`, id) {
+		t.lift(condition, id)
+	}
 }
 
 // judge returns the tombstone that r must get, given what u says of it, if any.

@@ -44,19 +44,37 @@ type Skipped struct {
 // Cursor returns how far a stream has been read, which for a new one is nowhere. A
 // session's cursor may have been moved by any machine that has a copy of it.
 func (s *Store) Cursor(ctx context.Context, stream string) (Cursor, error) {
-	return get(ctx, s, "read the cursor of "+stream, func(t *tx) (Cursor, error) {
-		c, err := t.cursor(stream)
-		t.scan(`SELECT messages, provisional FROM sessions WHERE id = ?`, []any{stream}, &c.Stored, &c.Provisional)
-		if err != nil || c.Path != "" && !c.Elsewhere {
-			return c, err
-		}
-		ts := t.tombstone(stream)
-		c.Deleted = ts.cause != ""
-		if ts.cause == causeExpired && !t.deleted(ts.owner) { // a part comes back only with its owner
-			c.Revival = s.retention.Cutoff()
-		}
-		return c, nil
+	all, err := s.Cursors(ctx, []string{stream})
+	return all[stream], err
+}
+
+// Cursors returns the Cursor of each of some streams, in one round trip.
+func (s *Store) Cursors(ctx context.Context, streams []string) (map[string]Cursor, error) {
+	return get(ctx, s, "read how far transcripts are stored", func(t *tx) (map[string]Cursor, error) {
+		all := make(map[string]Cursor, len(streams))
+		t.lastly(func() {
+			for _, stream := range streams {
+				all[stream] = t.fullCursor(&s.retention, stream)
+			}
+		})
+		return all, nil
 	})
+}
+
+// fullCursor is cursor with what is stored of its session.
+func (t *tx) fullCursor(k *Retention, stream string) Cursor {
+	c, err := t.cursor(stream)
+	t.fail(err)
+	t.scan(`SELECT messages, provisional FROM sessions WHERE id = ?`, []any{stream}, &c.Stored, &c.Provisional)
+	if c.Path != "" && !c.Elsewhere {
+		return c
+	}
+	ts := t.tombstone(stream)
+	c.Deleted = ts.cause != ""
+	if ts.cause == causeExpired && (ts.owner == "" || !t.deleted(ts.owner)) { // a part comes back only with its owner
+		c.Revival = k.Cutoff()
+	}
+	return c
 }
 
 // SessionReadFrom returns the session whose transcript was last at a path, or "". It looks at every cursor.
@@ -94,6 +112,10 @@ func (t *tx) saveCursor(c *Cursor, ofSession bool) {
 	if ofSession {
 		revision++
 	}
+	t.insertCursor(c, revision)
+}
+
+func (t *tx) insertCursor(c *Cursor, revision int64) {
 	t.exec(`INSERT INTO cursors (stream, `+cursorColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		c.Stream, t.machine.ID, revision, []byte(c.Path), c.Position, c.Checksum, c.Skipping,
 		c.Skipped.Corrupt, c.Skipped.Oversized, c.Skipped.Unknown, c.Skipped.Failed, c.Parser, c.Version, c.Originals, c.Messages)
@@ -107,7 +129,10 @@ func (t *tx) overtaken(r *row, u *Update) bool {
 	if r.Messages != u.Cursor.Stored && (u.Mode != Append || len(u.Batch.Messages) > 0) {
 		return true
 	}
-	var revision int64
-	t.scan(`SELECT revision`+cursorOfStream, []any{u.Cursor.Stream, t.machine.ID}, &revision)
-	return revision != u.Cursor.Revision
+	return t.revisionOf(u.Cursor.Stream) != u.Cursor.Revision
+}
+
+func (t *tx) revisionOf(stream string) (revision int64) {
+	t.scan(`SELECT revision`+cursorOfStream, []any{stream, t.machine.ID}, &revision)
+	return revision
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"whowaits/internal/session"
 )
@@ -56,28 +57,71 @@ const (
 	Refuse              // the details of a session that is expected to be kept out
 )
 
-// Ingest stores updates, with their cursors, in one transaction. It leaves out
-// the sessions that were deleted, and those that the Retention does not allow.
+// A remote Ingest gives up the turn to write once it is past both of these.
+const (
+	turnTrips = 8
+	turnTime  = 300 * time.Millisecond
+)
+
+// Ingest stores updates in order, each with its cursor in one transaction. That is the same one for
+// all, unless other machines would wait too long for it: then a failure may leave the first ones stored.
+// It leaves out the sessions that were deleted, and those that the Retention does not allow.
 func (s *Store) Ingest(ctx context.Context, updates []Update) (changes []Change, err error) {
-	err = s.writeIfRoom(ctx, func(t *tx) error {
-		var limits []session.Limit
-		for i := range updates {
-			if err := t.apply(&s.retention, &updates[i]); err != nil {
-				return err
-			}
-			for _, l := range updates[i].Batch.Limits {
-				limits = session.WithLimit(limits, l)
-			}
+	for first := true; first || len(updates) > 0; first = false {
+		err = s.writeIfRoom(ctx, func(t *tx) error {
+			n, err := t.ingest(&s.retention, updates)
+			updates, changes = updates[n:], append(changes, t.commit.Changes...)
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("store transcripts: %w", err)
 		}
-		t.saveLimits(limits)
-		t.settle()
-		changes = t.commit.Changes
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("store transcripts: %w", err)
 	}
 	return changes, nil
+}
+
+// ingest stores the first n updates.
+func (t *tx) ingest(k *Retention, updates []Update) (n int, err error) {
+	t.foresee(func() {
+		for i := range updates {
+			t.lookUp(k, &updates[i])
+		}
+	})
+	var limits []session.Limit
+	for began := time.Now(); n < len(updates) && (t.trips <= turnTrips || time.Since(began) < turnTime); n++ {
+		if err := t.apply(k, &updates[n]); err != nil {
+			return 0, err
+		}
+		for _, l := range updates[n].Batch.Limits {
+			limits = session.WithLimit(limits, l)
+		}
+	}
+	t.saveLimits(limits)
+	t.settle()
+	return n, nil
+}
+
+// lookUp rehearses the queries that apply makes for a session that is new.
+func (t *tx) lookUp(k *Retention, u *Update) {
+	id := u.SessionID
+	if id == "" {
+		return
+	}
+	_, _ = t.row(id)
+	t.deleted(id)
+	t.joinedTo(id)
+	t.revisionOf(id)
+	t.addAnchors(0, u.Batch.Anchors)
+	if owner := ownerOf(blankRow(id), &u.Batch.Details); owner != "" {
+		t.tombstone(owner)
+	}
+	if k.Period > 0 {
+		t.liftIfAny(expiredItself, id)
+		t.liftIfAny(expiredParts, id)
+	}
+	if u.Cursor == nil || u.Cursor.Stored == 0 {
+		t.keys.wanted++
+	}
 }
 
 func (t *tx) apply(k *Retention, u *Update) error {
@@ -105,8 +149,11 @@ func (t *tx) apply(k *Retention, u *Update) error {
 			return err
 		}
 	}
-	if cursor != nil {
-		t.saveCursor(cursor, u.SessionID != "")
+	if cursor != nil && u.SessionID != "" { // overtaken has found the stored revision to be this one
+		t.exec(`DELETE`+cursorOfStream, cursor.Stream, t.machine.ID)
+		t.insertCursor(cursor, cursor.Revision+1)
+	} else if cursor != nil {
+		t.saveCursor(cursor, false)
 	}
 	if u.File != nil {
 		t.saveFile(u.File)
@@ -178,13 +225,17 @@ func (t *tx) absorb(r *row, changed bool) {
 	if r.JoinedTo != "" {
 		r.Absorbed = t.exists(`SELECT 1 FROM sessions WHERE id = ? AND messages > 0`, r.JoinedTo)
 	} else if changed {
-		joined, err := t.rows(`WHERE joined_to = ? AND joined_to <> ''`, r.ID)
-		t.fail(err)
-		for _, process := range joined {
+		for _, process := range t.joinedTo(r.ID) {
 			process.Absorbed = r.Messages > 0
 			t.save(process)
 		}
 	}
+}
+
+func (t *tx) joinedTo(id string) []*row {
+	joined, err := t.rows(`WHERE joined_to = ? AND joined_to <> ''`, id)
+	t.fail(err)
+	return joined
 }
 
 // erase drops r's messages. Its relatives may then own more.

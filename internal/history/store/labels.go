@@ -11,6 +11,7 @@ import (
 // session.ErrNotFound if there is no such session.
 func (s *Store) edit(ctx context.Context, id string, do func(*tx, *row) error) (change Change, err error) {
 	err = s.write(ctx, func(t *tx) error {
+		t.deferWrites()
 		r, err := t.row(id)
 		if err != nil {
 			return err

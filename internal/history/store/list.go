@@ -98,11 +98,27 @@ func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 }
 
 func (t *tx) list(f ListFilter, index *filterIndex) (page Page, err error) {
-	f.machines, err = t.machinesNamed(f.Machine)
+	t.together(func() {
+		f.machines, err = t.machinesNamed(f.Machine)
+		f.project = t.matchProject(f.Project)
+	})
+	var found filtered
+	if err == nil && f.indexed() {
+		found, err = index.find(t, &f)
+	}
 	if err != nil {
 		return page, err
 	}
-	f.project = t.matchProject(f.Project)
+	read := t.lastly
+	if f.editors != nil { // their edits are read next
+		read = t.together
+	}
+	read(func() { page, err = t.readPage(f, &found) })
+	return page, err
+}
+
+// readPage makes no query that depends on another's rows. found is what a filterIndex says, if one serves f.
+func (t *tx) readPage(f ListFilter, found *filtered) (page Page, err error) {
 	matching := f.conditions()
 	totals, err := t.totals(f.machines)
 	if err != nil {
@@ -117,8 +133,6 @@ func (t *tx) list(f ListFilter, index *filterIndex) (page Page, err error) {
 	}
 	pinned := matching.and(`pinned = 1`)
 	if f.indexed() {
-		var found filtered
-		found, err = index.find(t, &f)
 		page.Total, matching, pinned = found.total, found.page.conditions(), found.pinned.conditions()
 	} else {
 		page.Total, err = t.count(&f, matching, page.Clients)
@@ -127,7 +141,7 @@ func (t *tx) list(f ListFilter, index *filterIndex) (page Page, err error) {
 		return page, err
 	}
 	if len(f.Connected) > 0 {
-		list, ids := listOf(slices.Collect(maps.Keys(f.Connected)))
+		list, ids := listOf(slices.Sorted(maps.Keys(f.Connected)))
 		if err := t.setApart(&page, &f, f.machines.narrow(conditions{}.and(`id IN `+list, ids...), `machine`)); err != nil {
 			return page, err
 		}
@@ -139,7 +153,7 @@ func (t *tx) list(f ListFilter, index *filterIndex) (page Page, err error) {
 	slices.SortFunc(page.Clients, func(a, b ClientCount) int {
 		return cmp.Or(cmp.Compare(b.Connected, a.Connected), cmp.Compare(b.LastSeen, a.LastSeen), cmp.Compare(a.Client, b.Client))
 	})
-	if page.Total == 0 {
+	if page.Total == 0 && !t.ahead.rehearsing {
 		return page, nil
 	}
 	page.Sessions, page.More, err = t.page(&f, matching)

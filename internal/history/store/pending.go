@@ -117,12 +117,30 @@ func (t *tx) post() {
 	if len(t.pending) == 0 {
 		return
 	}
+	stored := map[string]map[int64]*dayTotals{}
+	t.together(func() {
+		for id, p := range t.pending {
+			if p.moved || p.reset || p.removed || len(p.added) > 0 {
+				days, err := t.dayTotalsOf(id, 0, math.MaxInt32)
+				t.fail(err)
+				stored[id] = days
+			}
+		}
+	})
 	moves := dayMoves{}
-	for id, p := range t.pending {
-		t.postSession(id, p, moves)
+	for id, days := range stored {
+		t.postSession(id, t.pending[id], days, moves)
 	}
+	sheets := map[dayRow][]byte{}
+	t.together(func() {
+		for row := range moves {
+			var was []byte
+			t.scan(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{row.day, row.machine}, &was)
+			sheets[row] = was
+		}
+	})
 	for row, byPlace := range moves {
-		t.postDay(row.day, row.machine, byPlace)
+		t.postDay(row.day, row.machine, sheets[row], byPlace)
 	}
 }
 
@@ -134,7 +152,7 @@ func (t *tx) postNow(id string) {
 	}
 }
 
-func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) {
+func (t *tx) postSession(id string, p *totalsChange, days map[int64]*dayTotals, moves dayMoves) {
 	added := p.added.summed()
 	first, last := int64(math.MaxInt32), int64(0)
 	for i := range added {
@@ -145,8 +163,6 @@ func (t *tx) postSession(id string, p *totalsChange, moves dayMoves) {
 	} else if len(added) == 0 {
 		return
 	}
-	days, err := t.dayTotalsOf(id, 0, math.MaxInt32)
-	t.fail(err)
 	for day, a := range days {
 		if day < first || day > last {
 			continue
@@ -233,9 +249,7 @@ func (t *tx) saveDayTotals(id string, day int64, a *dayTotals) {
 }
 
 // postDay moves one day's totals. Only the sheets that move are unpacked.
-func (t *tx) postDay(day int64, machine string, moves map[place]totals) {
-	var was []byte
-	t.scan(`SELECT sheets FROM day_stats WHERE day = ? AND machine = ?`, []any{day, machine}, &was)
+func (t *tx) postDay(day int64, machine string, was []byte, moves map[place]totals) {
 	is := make([]byte, 0, len(was))
 	put := func(p place, packed []byte) {
 		if len(packed) > 0 {

@@ -123,6 +123,7 @@ func (t *tx) rowOrNew(id string) (*row, error) {
 var (
 	rowMarks  = marks(strings.Count(rowColumns, ",") + 4)
 	insertRow = `INSERT INTO sessions (` + rowColumns + `, listed, pinned, haystack) VALUES (` + rowMarks + `) RETURNING key`
+	insertAt  = `INSERT INTO sessions (` + rowColumns + `, listed, pinned, haystack, key) VALUES (` + rowMarks + `, ?)`
 	updateRow = `UPDATE sessions SET (` + rowColumns + `, listed, pinned, haystack) = (` + rowMarks + `) WHERE key = ?`
 )
 
@@ -139,15 +140,37 @@ func (t *tx) save(r *row) {
 	t.fail(err)
 	r.turnJSON = string(turn)
 	args := append(r.fields(), r.Listed(), r.PinnedAt != 0, haystack(&r.Session))
-	if r.key == 0 {
-		t.scan(insertRow, args, &r.key)
-	} else {
+	if r.key != 0 {
 		t.exec(updateRow, append(args, r.key)...)
+	} else if key := t.reservedKey(); key != 0 {
+		r.key = key
+		t.exec(insertAt, append(args, key)...)
+	} else {
+		t.scan(insertRow, args, &r.key)
 	}
 	t.moveTotals(&r.saved, &r.Session)
 	t.retitleText(r)
 	t.noteChange(&r.saved, &r.Record)
 	r.saved = r.Session
+}
+
+// keyReserve spares each new session of a remote database the round trip for its key.
+type keyReserve struct {
+	wanted int // how many to reserve when the first is needed
+	free   []int64
+}
+
+// reservedKey returns a key for a new session, or zero if none is reserved.
+func (t *tx) reservedKey() (key int64) {
+	if t.keys.wanted > 1 {
+		free, err := selectAll[int64](t, `SELECT nextval(pg_get_serial_sequence('sessions', 'key')) FROM generate_series(1, CAST(? AS BIGINT))`, t.keys.wanted)
+		t.fail(err)
+		t.keys = keyReserve{free: free}
+	}
+	if len(t.keys.free) > 0 {
+		key, t.keys.free = t.keys.free[0], t.keys.free[1:]
+	}
+	return key
 }
 
 // Record returns all that is stored of a session, or session.ErrNotFound.

@@ -69,11 +69,14 @@ func (s *Store) YieldTo(check func() error) { s.room.check = check }
 // Room returns why the writes that can wait should, or nil.
 func (s *Store) Room() error { return s.room.lack() }
 
-// writeIfRoom is write for a caller that keeps what it could not store, and tries again.
+// writeIfRoom is write for a caller that keeps what it could not store, and tries again. It defers writes.
 func (s *Store) writeIfRoom(ctx context.Context, do func(*tx) error) error {
 	err := s.room.lack()
 	if err == nil {
-		err = s.write(ctx, do)
+		err = s.write(ctx, func(t *tx) error {
+			t.deferWrites()
+			return do(t)
+		})
 		refused := s.room.noteWrite(err)
 		if !refused {
 			return err

@@ -32,6 +32,7 @@ type tx struct {
 	// ends a transaction that has stalled.
 	era      context.Context
 	watchdog *time.Timer
+	heard    bool // it has answered since this was last cleared
 }
 
 // txState is what the present transaction has done. It is reset for the next.
@@ -43,20 +44,20 @@ type txState struct {
 	pending   pendingTotals
 	unsettled []int64  // sessions whose family must be recounted
 	parents   []string // sessions that came or went, so that their subagents may have to move
+
+	// Of a remote database:
+	outbox    outbox
+	deferring bool // see deferWrites
+	trips     int  // the round trips so far
+	ahead     readAhead
+	keys      keyReserve
 }
 
 func (t *tx) statement(query string) (*sql.Stmt, error) {
-	if t.watchdog != nil {
-		t.watchdog.Reset(silenceLimit)
-	}
 	if stmt, ok := t.prepared[query]; ok {
 		return stmt, nil
 	}
-	text := query
-	if t.remote {
-		text = numberMarks(query)
-	}
-	stmt, err := t.conn.PrepareContext(t.ctx, text) //nolint:sqlclosecheck // kept with the connection
+	stmt, err := t.conn.PrepareContext(t.ctx, query) //nolint:sqlclosecheck // kept with the connection
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,11 @@ func (t *tx) statement(query string) (*sql.Stmt, error) {
 
 // exec runs a statement that gives no rows, unless the transaction has failed.
 func (t *tx) exec(query string, args ...any) {
-	if t.err == nil {
+	switch {
+	case t.err != nil || t.ahead.rehearsing:
+	case t.remote && t.deferring:
+		t.err = t.later(query, args)
+	default:
 		t.err = t.try(query, args...)
 	}
 }
@@ -79,6 +84,9 @@ func (t *tx) fail(err error) { t.err = cmp.Or(t.err, err) }
 
 // try is exec for the statements that begin and end a transaction, or run outside one.
 func (t *tx) try(query string, args ...any) error {
+	if t.remote {
+		return t.tryRemote(query, args)
+	}
 	stmt, values, err := t.bind(query, args)
 	if err == nil {
 		_, err = stmt.ExecContext(t.ctx, values...)
@@ -125,6 +133,9 @@ var errEnough = errors.New("enough rows")
 func (t *tx) each(query string, args, dest []any, visit func() error) error {
 	if t.err != nil {
 		return t.err
+	}
+	if t.remote {
+		return t.eachRemote(query, args, dest, visit)
 	}
 	stmt, values, err := t.bind(query, args)
 	if err != nil {

@@ -47,6 +47,7 @@ func PostgresConfig(url string) (*pgx.ConnConfig, error) {
 		// A laptop that sleeps in the middle of a write must not keep the turn.
 		"idle_in_transaction_session_timeout": "10s",
 		"lock_timeout":                        "15s",
+		"whowaits.format":                     "2", // lets us past the trigger refuse_format_1
 		"jit":                                 "off",
 		// Every query is written for an index. With stale statistics the planner would scan for a page.
 		"enable_seqscan": "off", "enable_bitmapscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off",

@@ -1,6 +1,45 @@
 -- The change of ../sqlite, which explains it.
 
 -- +goose Up
+
+-- A daemon of format 1 looks at the format only as it connects. It is known by taking the turn to write without
+-- naming a format. Told that the database is read-only, it keeps its writes in its spool until it is upgraded.
+-- +goose StatementBegin
+CREATE FUNCTION refuse_format_1() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
+        AND (classid::bigint << 32) + objid::bigint = 8604249646617425011) THEN
+        RAISE read_only_sql_transaction USING MESSAGE = 'a newer whowaits has written it; upgrade whowaits on this machine';
+    END IF;
+    RETURN NULL;
+END
+$$;
+-- +goose StatementEnd
+-- +goose StatementBegin
+DO $$
+DECLARE name TEXT;
+BEGIN
+    FOREACH name IN ARRAY ARRAY['machines', 'sessions', 'tombstones', 'session_groups', 'client_totals', 'filing_totals',
+        'session_stats', 'day_stats', 'chunks', 'texts', 'postings', 'dropped_texts', 'calls', 'anchors', 'files', 'cursors', 'imported',
+        'timeline', 'devices', 'acts', 'notify_marks', 'notify_log', 'notify_mutes', 'push_subscriptions', 'push_key', 'tickets']
+    LOOP
+        EXECUTE format('CREATE TRIGGER refuse_format_1 BEFORE INSERT OR UPDATE OR DELETE ON %I FOR EACH STATEMENT
+            WHEN (COALESCE(current_setting(''whowaits.format'', true), '''') = '''') EXECUTE FUNCTION refuse_format_1()', name);
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd
+
+-- The latest need of each session that a machine has notified of: fleet.Claims.
+CREATE UNLOGGED TABLE notify_claims (
+    key      TEXT COLLATE "C" NOT NULL, -- a hash of the session's id
+    need     TEXT COLLATE "C" NOT NULL,
+    wording  TEXT COLLATE "C" NOT NULL,
+    ts       BIGINT NOT NULL,
+    machines TEXT[] NOT NULL, -- the one that sent it, and then those that left it to that one
+    PRIMARY KEY (key, need)
+);
+
 ALTER TABLE sessions ADD COLUMN numbering TEXT COLLATE "C" NOT NULL DEFAULT '';
 
 DROP INDEX sessions_by_time;

@@ -112,6 +112,9 @@ func (c *Catalog) SetArchived(ctx context.Context, id string, archived bool) (ch
 // Delete closes a session if we host it, and removes our copy of it for good. The
 // agent's files stay, and a process that we did not start runs on.
 func (c *Catalog) Delete(ctx context.Context, id string) error {
+	if err := c.checkDeletable(ctx, id); err != nil {
+		return err
+	}
 	defer c.Host.Retire(ctx, id)()
 	// The hub must know of a result that the closing left, to be told to drop it.
 	if err := c.Flush(ctx); err != nil {

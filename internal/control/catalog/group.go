@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,6 +13,7 @@ import (
 
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // Colors are the colours that have names. A group's may also be #rrggbb.
 var Colors = []string{"red", "orange", "yellow", "green", "blue", "purple"}
 
-var hexColor = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
+var hexColor = lazyregexp.New(`^#[0-9a-fA-F]{6}$`)
 
 // GroupEdit is a change to a group. A nil field stays as it is.
 type GroupEdit struct {

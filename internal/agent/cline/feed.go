@@ -44,6 +44,7 @@ type feed struct {
 type tracked struct {
 	row
 	listed bool // it is open in the database
+	opened bool // its row opened as we watched, and it has not been shown since
 	// unplaced says that its row has changed since we looked for its holder, and woke that a turn began then.
 	unplaced, woke bool
 	// moved says that it has been in the hub, so the process that began it has let it go.
@@ -136,7 +137,7 @@ func (f *feed) track(rows []row) (changed bool) {
 	for _, r := range rows {
 		t := f.sessions[r.id]
 		if t == nil {
-			t = &tracked{row: row{status: session.Idle}}
+			t = &tracked{row: row{status: session.Idle}, opened: watched}
 			f.sessions[r.id] = t
 		}
 		if t.row != r {
@@ -266,6 +267,8 @@ func (f *feed) observe() (all []session.Observation) {
 			t.shown = ""
 			continue
 		}
+		// It cannot have been held before it began, and is named only once it has a prompt.
+		o.HeldSince, o.ShowsLate, t.opened = max(o.HeldSince, t.started), t.opened, false
 		// A row's date moves with its title and its totals, too.
 		if o.Status != t.shown || o.Ask != nil {
 			t.shown, t.since = o.Status, max(o.At, t.since)

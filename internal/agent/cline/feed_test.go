@@ -193,6 +193,17 @@ func TestASessionInItsOwnProcessEndsWithIt(t *testing.T) {
 	m.expect("after kill -9")
 }
 
+func TestOnlyASessionThatOpensAsWeWatchMayHaveMissedATurn(t *testing.T) {
+	m := newMachine(t)
+	p, _ := m.start()
+	m.set("a", "idle", p.PID)
+	agenttest.Equal(t, "found at the start", m.expect("at first", "a idle")[0].ShowsLate, false)
+	m.set("b", "idle", p.PID)
+	b := m.expect("after a quick turn", "a idle", "b idle")[1]
+	agenttest.Equal(t, "opened since", []any{b.ShowsLate, b.HeldSince >= session.TimeOf(m.clock)}, []any{true, true})
+	agenttest.Equal(t, "once shown", m.expect("later", "a idle", "b idle")[1].ShowsLate, false)
+}
+
 func TestAResumedSessionIsFoundWithoutItsPID(t *testing.T) {
 	m := newMachine(t)
 	named, kill := m.start()

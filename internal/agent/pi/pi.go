@@ -10,7 +10,7 @@ const Name = "pi"
 func New(env agent.Env) agent.Agent {
 	home := homeOf(env)
 	return withLive(agent.Agent{
-		Name: Name, ParserVersion: 1, Call: callOf, Label: "Pi", Home: home, Logs: logs(env, home),
+		Name: Name, ParserVersion: 2, Call: callOf, Label: "Pi", Home: home, Logs: logs(env, home),
 		Mark:      agent.Mark{Path: "M2 3h12v3H2zM2 10h12v3H2z", Color: "#d0654a"},
 		Variables: []string{homeVariable, sessionsVariable},
 	})

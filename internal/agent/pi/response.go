@@ -89,7 +89,8 @@ func (p *parser) failure(e *entry, b *session.Batch, text string) {
 // will try again. Whether it will depends on its settings, so the error alone cannot tell.
 func (p *parser) retry(e *entry, b *session.Batch) {
 	if p.Faulty != 0 && p.Faulty == session.KeyOf(e.body.Get("targetId").Str) && !e.body.Get("replacement").IsObject() {
-		p.startTurn(e, b)
+		p.InTurn, p.Faulty = true, 0
+		p.add(e, b, session.Message{Kind: session.TurnStart, Purpose: session.Retrying})
 	}
 }
 

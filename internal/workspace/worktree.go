@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 	"whowaits/internal/sys"
 )
 
@@ -34,7 +34,7 @@ type Worktree struct {
 	Start     string `json:"start"`                // the commit that it began at
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN._-]+`)
+var notInName = lazyregexp.New(`[^\pL\pN._-]+`)
 
 // AddWorktree checks out a branch in a new worktree of from, and returns that as a workspace.
 // A branch that does not exist is made at from's HEAD. A failure leaves nothing behind.

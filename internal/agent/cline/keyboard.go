@@ -1,13 +1,12 @@
 package cline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // footerLines is how many lines the footer may have, once it wraps.
@@ -16,16 +15,16 @@ const footerLines = 6
 const permissionTitle = " Cline needs permission"
 
 var (
-	command = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/\S*`) })
+	command = lazyregexp.New(`^/\S*`)
 	// longPaste is what the input shows for five lines or more. It begins with their first words.
-	longPaste = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\[.*Pasted\s+\+\d+\s+lines\]$`) })
+	longPaste = lazyregexp.New(`(?s)^\[.*Pasted\s+\+\d+\s+lines\]$`)
 	// spinner is left of the conversation's text, which cannot imitate it.
-	spinner = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ [⠀-⣿] |^│ Queued messages:`) })
+	spinner = lazyregexp.New(`^ [⠀-⣿] |^│ Queued messages:`)
 	// overlay is a menu that is drawn over the screen, and may leave all of the input in view.
-	overlay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Command Palette {3}|Esc to (close|go back)`) })
+	overlay = lazyregexp.New(`Command Palette {3}|Esc to (close|go back)`)
 )
 
-func literal(text string) (string, error) { return agent.PlainPrompt("Cline", command())(text) }
+func literal(text string) (string, error) { return agent.PlainPrompt("Cline", command)(text) }
 
 // readInput reads the screen from its end: a footer, and above that the input between two rules,
 // or else a dialog. A dialog that was answered through the hub stays, and still takes the keys.
@@ -54,14 +53,14 @@ func readInput(screen session.Screen) agent.Input {
 		typed = append(typed, strings.TrimSpace(strings.TrimPrefix(line, margin+"❯")))
 	}
 	text, above := strings.Join(typed, "\n"), lines[:top]
-	input := agent.Input{Anchors: lines[top:], Working: slices.ContainsFunc(above, spinner().MatchString)}
+	input := agent.Input{Anchors: lines[top:], Working: slices.ContainsFunc(above, spinner.MatchString)}
 	switch {
-	case slices.ContainsFunc(above, overlay().MatchString), endsWithPopUp(above), strings.HasPrefix(text, "/"):
+	case slices.ContainsFunc(above, overlay.MatchString), endsWithPopUp(above), strings.HasPrefix(text, "/"):
 		input.State = agent.InMode
 	case text == "Ask anything..." || text == "Plan something..." || text == "What can I do for you?":
 		input.State = agent.Empty
 	default:
-		input.State, input.Text = agent.Draft, longPaste().ReplaceAllLiteralString(text, "[Pasted]")
+		input.State, input.Text = agent.Draft, longPaste.ReplaceAllLiteralString(text, "[Pasted]")
 	}
 	return input
 }

@@ -1,13 +1,12 @@
 package copilot
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 func newKeyboard() *agent.Keyboard {
@@ -25,15 +24,13 @@ func newKeyboard() *agent.Keyboard {
 const longestReply = 20_000
 
 // ownCommand matches a slash command, a shell's command, a task for GitHub's servers, and the words that make it exit.
-var ownCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([/!&]\S*|(?i:exit|quit|:[a-z]{1,3}!?|[$?])$)`)
-})
+var ownCommand = lazyregexp.New(`^([/!&]\S*|(?i:exit|quit|:[a-z]{1,3}!?|[$?])$)`)
 
 func literal(text string) (string, error) {
 	if len(text) > longestReply {
 		return "", session.Refuse(session.Invalid, "not_a_prompt", "Copilot CLI takes at most %d bytes as a typed prompt", longestReply)
 	}
-	return agent.PlainPrompt("Copilot CLI", ownCommand())(text)
+	return agent.PlainPrompt("Copilot CLI", ownCommand)(text)
 }
 
 // shownSession reads the terminal's title, which is "NAME - GitHub Copilot", or less for a session with no name.

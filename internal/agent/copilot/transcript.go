@@ -3,14 +3,13 @@ package copilot
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // parser reads events.jsonl, or a subagent's part of it. It takes text only from fields that it
@@ -236,9 +235,7 @@ func (p *parser) notification(r *record) {
 }
 
 // forkedFrom matches the only word that a fork has of its parent: Forked from "NAME" (ID) as "NAME" (ID).
-var forkedFrom = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^Forked from (?:"(?:[^"\\]|\\.)*" )?\(?([\w-]+)\)? as `)
-})
+var forkedFrom = lazyregexp.New(`^Forked from (?:"(?:[^"\\]|\\.)*" )?\(?([\w-]+)\)? as `)
 
 // fork reads the record that follows the history which a fork has copied. Its
 // Origin marks all that as inherited, even if the parent is never read.
@@ -246,7 +243,7 @@ func (p *parser) fork(r *record) {
 	if r.text("infoType") != "fork" {
 		return
 	}
-	if m := forkedFrom().FindStringSubmatch(r.text("message")); m != nil && m[1] != p.id {
+	if m := forkedFrom.FindStringSubmatch(r.text("message")); m != nil && m[1] != p.id {
 		p.abandon(r)
 		r.batch.Details.DeclaredFork = m[1]
 		p.add(r, session.Message{Kind: session.Notice, Text: "Conversation forked", Origin: m[1]})

@@ -1,18 +1,18 @@
 package gemini
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // keyboard has no way to set a draft aside, since Gemini CLI has none.
 var keyboard = &agent.Keyboard{
 	Read:    readInput,
-	Literal: agent.PlainPrompt("Gemini CLI", regexp.MustCompile(`^/\S*`)),
+	Literal: agent.PlainPrompt("Gemini CLI", lazyregexp.New(`^/\S*`)),
 	Submit:  []session.Key{session.Enter},
 	Clear:   []session.Key{"C-c"},
 	Stop:    []session.Key{session.Escape},
@@ -20,16 +20,16 @@ var keyboard = &agent.Keyboard{
 
 var (
 	// The input lies between half blocks, as do the prompts in the conversation, or between rules where colours are off.
-	inputTop    = regexp.MustCompile(`^(▄{10,}|─{10,})$`)
-	inputBottom = regexp.MustCompile(`^(▀{10,}|─{10,})$`)
-	inputStart  = regexp.MustCompile(`^ (>|\*|!|\(r:\))(?: (.*))?$`)
+	inputTop    = lazyregexp.New(`^(▄{10,}|─{10,})$`)
+	inputBottom = lazyregexp.New(`^(▀{10,}|─{10,})$`)
+	inputStart  = lazyregexp.New(`^ (>|\*|!|\(r:\))(?: (.*))?$`)
 	// choice is the cursor of a dialog. A setting keeps the input on the screen below one.
-	choice = regexp.MustCompile(`^ ?│ +● +\d+\. `)
+	choice = lazyregexp.New(`^ ?│ +● +\d+\. `)
 	// restart follows a trust or login dialog that is over, but stays on the screen.
-	restart = regexp.MustCompile(`^[ ▝▜▄]*Gemini CLI (is restarting|v\d)`)
+	restart = lazyregexp.New(`^[ ▝▜▄]*Gemini CLI (is restarting|v\d)`)
 	// notFooter starts a line of the conversation or of a dialog.
-	notFooter = regexp.MustCompile(`^ ?[╭│╰✦ℹ✕⚠]`)
-	spinner   = regexp.MustCompile(`^ ?[\x{2800}-\x{28ff}] |\(esc to cancel, `)
+	notFooter = lazyregexp.New(`^ ?[╭│╰✦ℹ✕⚠]`)
+	spinner   = lazyregexp.New(`^ ?[\x{2800}-\x{28ff}] |\(esc to cancel, `)
 )
 
 // placeholders are what an input without text shows: the usual one, and that of vim's insert mode.

@@ -1,12 +1,11 @@
 package gemini
 
 import (
-	"regexp"
-
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 var tools = agent.ToolsOf(map[session.ActionKind]string{
@@ -32,7 +31,7 @@ var subjects = map[string]string{
 }
 
 // plans matches the files that plan mode writes.
-var plans = regexp.MustCompile(`/\.gemini/tmp/.+/plans/[^/]+$`)
+var plans = lazyregexp.New(`/\.gemini/tmp/.+/plans/[^/]+$`)
 
 // callOf makes the message for a tool call.
 func callOf(id, tool, input string) session.Message {

@@ -2,13 +2,13 @@ package gemini
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // parser reads a patch log, in which a record is written again whenever it grows.
@@ -122,7 +122,7 @@ func (p *parser) endTurn(r *record, b *session.Batch, outcome session.Outcome, r
 }
 
 // injected matches what Gemini CLI puts around the words of a prompt.
-var injected = regexp.MustCompile(`(?s)<session_context>.*</session_context>|<hook_context>.*?</hook_context>|--- Content from referenced files ---.*`)
+var injected = lazyregexp.New(`(?s)<session_context>.*</session_context>|<hook_context>.*?</hook_context>|--- Content from referenced files ---.*`)
 
 func (p *parser) user(r *record, b *session.Batch) {
 	if r.content.Get("#(functionResponse)").Exists() {
@@ -156,7 +156,7 @@ func (p *parser) user(r *record, b *session.Batch) {
 }
 
 // limited matches an API error's status, or the advice that follows only a 429.
-var limited = regexp.MustCompile(`code[\\": ]+429\b|RESOURCE_EXHAUSTED|request a quota increase|Possible quota limitations|` +
+var limited = lazyregexp.New(`code[\\": ]+429\b|RESOURCE_EXHAUSTED|request a quota increase|Possible quota limitations|` +
 	`exhausted your (daily quota|capacity)|exceeded your current quota`)
 
 // report reads what Gemini CLI itself told the user. Slash commands report errors

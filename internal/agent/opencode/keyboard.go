@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,12 +9,13 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // keyboard serves both versions. It has no way to set a draft aside, since OpenCode's stash has no key.
 var keyboard = &agent.Keyboard{
 	Read:    readInput,
-	Literal: agent.PlainPrompt("OpenCode", regexp.MustCompile(`^(/\S*|(exit|quit|:q)$)`)),
+	Literal: agent.PlainPrompt("OpenCode", lazyregexp.New(`^(/\S*|(exit|quit|:q)$)`)),
 	Submit:  []session.Key{session.Enter},
 	Clear:   []session.Key{"C-c"},
 	Stop:    []session.Key{session.Escape, session.Escape},
@@ -25,12 +25,12 @@ var keyboard = &agent.Keyboard{
 
 var (
 	// inputEdge is the lower edge of the input, which is as wide as that. A side bar may follow.
-	inputEdge = regexp.MustCompile(`^( *)╹(▀{10,})`)
+	inputEdge = lazyregexp.New(`^( *)╹(▀{10,})`)
 	// overlayTitle heads a menu that is drawn over the screen, and may leave all of the input in view.
-	overlayTitle = regexp.MustCompile(`\S {3,}esc( {2,}|$)`)
-	askFooter    = regexp.MustCompile(`^ *┃.*(enter (confirm|submit|toggle)|esc dismiss|△ Permission required)`)
-	placeholder  = regexp.MustCompile(`^Ask anything(…|\.\.\.)\s+"[^"]*"$`)
-	spinner      = regexp.MustCompile(`[⬝■]{3}|esc (again to )?interrupt`)
+	overlayTitle = lazyregexp.New(`\S {3,}esc( {2,}|$)`)
+	askFooter    = lazyregexp.New(`^ *┃.*(enter (confirm|submit|toggle)|esc dismiss|△ Permission required)`)
+	placeholder  = lazyregexp.New(`^Ask anything(…|\.\.\.)\s+"[^"]*"$`)
+	spinner      = lazyregexp.New(`[⬝■]{3}|esc (again to )?interrupt`)
 )
 
 func readInput(screen session.Screen) agent.Input {

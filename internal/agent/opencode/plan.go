@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,12 +9,13 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // In version 1's experimental plan mode, the plan agent asks whether to switch to the build agent.
 // Version 2 leaves that switch to the user, and asks nothing.
 
-var planQuestion = regexp.MustCompile(`^Plan at (.+\.md) is complete\. Would you like to switch to the build agent`)
+var planQuestion = lazyregexp.New(`^Plan at (.+\.md) is complete\. Would you like to switch to the build agent`)
 
 // planPath returns the plan that a question is about, relative to the worktree, or "".
 func planPath(asked gjson.Result) string {

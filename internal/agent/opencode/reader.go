@@ -5,13 +5,13 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"regexp"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // reader goes through a session's messages in order. It stays at the last one, or
@@ -75,7 +75,7 @@ type rows interface {
 }
 
 // untitled matches the title that a session has until it is given one.
-var untitled = regexp.MustCompile(`^(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z( \(fork #\d+\))?$`)
+var untitled = lazyregexp.New(`^(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z( \(fork #\d+\))?$`)
 
 // Read implements agent.Reader.
 func (r *reader) Read(ctx context.Context, tx *sql.Tx, budget int64, b *session.Batch) (agent.Reading, error) {

@@ -2,13 +2,13 @@ package opencode
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 var tools = agent.ToolsOf(map[session.ActionKind]string{
@@ -24,7 +24,7 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 })
 
 // plans matches the files that plan mode writes.
-var plans = regexp.MustCompile(`/(\.|share/)opencode/plans?/[^/]+$`)
+var plans = lazyregexp.New(`/(\.|share/)opencode/plans?/[^/]+$`)
 
 // call makes the message for a tool call. Version 2 reaches MCP tools by a script, which execute runs.
 func call(id, tool, input string) session.Message {

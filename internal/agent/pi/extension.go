@@ -45,7 +45,7 @@ func translate(payload gjson.Result, _ *agent.Caller) agent.Event {
 			e.Outcome = session.Cancelled
 		case "error":
 			e.Outcome, e.Words = session.Failed, payload.Get("error").Str
-			if limited().MatchString(e.Words) {
+			if limited.MatchString(e.Words) {
 				e.Outcome = session.RateLimited
 			}
 		}

@@ -1,27 +1,26 @@
 package pi
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // keyboard is for a session that has no extension of ours. Text goes as one paste, since Pi
 // may put a space between two.
 var keyboard = &agent.Keyboard{
 	Read:    readInput,
-	Literal: func(text string) (string, error) { return agent.PlainPrompt("Pi", commandWord())(text) },
+	Literal: func(text string) (string, error) { return agent.PlainPrompt("Pi", commandWord)(text) },
 	// Alt+Enter queues, which sends when no turn runs. Unlike Enter, it confirms no dialog.
 	Submit: []session.Key{"M-Enter"},
 	// At a dialog the first only cancels that, and the turn goes on.
 	Stop: []session.Key{session.Escape, session.Escape},
 }
 
-var commandWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[/!]\S*`) })
+var commandWord = lazyregexp.New(`^[/!]\S*`)
 
 // readInput looks between the last two rules at the margin, where Pi draws its input or else a dialog.
 func readInput(screen session.Screen) agent.Input {
@@ -46,7 +45,7 @@ func readInput(screen session.Screen) agent.Input {
 		input.State = agent.InDialog
 	case strings.HasPrefix(text, "\n") || strings.HasPrefix(text, " "): // an extension's own screen has a margin, and the input has none
 		return agent.Input{}
-	case commandWord().MatchString(text) || slices.ContainsFunc(below, isChoice):
+	case commandWord.MatchString(text) || slices.ContainsFunc(below, isChoice):
 		input.State = agent.InMode
 	case !isFolder(below[0]): // the footer begins with the folder
 		return agent.Input{}

@@ -2,14 +2,13 @@ package pi
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // assistant reads a response, which is written whole. One with no tool call ends the turn.
@@ -71,13 +70,11 @@ func (p *parser) endTurn(e *entry, b *session.Batch, outcome session.Outcome, re
 }
 
 // limited matches the errors of a rate limit. Pi keeps only each provider's words.
-var limited = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(\D{0,40}\()?429\b|"code": ?429\b|rate.?limit|usage.?limit|too many requests|resource.exhausted`)
-})
+var limited = lazyregexp.New(`(?i)^(\D{0,40}\()?429\b|"code": ?429\b|rate.?limit|usage.?limit|too many requests|resource.exhausted`)
 
 func (p *parser) failure(e *entry, b *session.Batch, text string) {
 	p.say(e, b, session.APIError, cmp.Or(text, "The request failed"))
-	if limited().MatchString(text) {
+	if limited.MatchString(text) {
 		p.endTurn(e, b, session.RateLimited, agent.ResetTime(strings.Replace(text, "in ~", "in ", 1), e.at))
 	} else {
 		p.endTurn(e, b, session.Failed, 0)

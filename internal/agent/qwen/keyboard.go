@@ -1,19 +1,19 @@
 package qwen
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // keyboard has no way to set a draft aside: Qwen Code empties its stash with the next prompt.
 var keyboard = &agent.Keyboard{
 	Read:    readInput,
-	Literal: agent.PlainPrompt("Qwen Code", regexp.MustCompile(`^(/\S*|\?btw\b|(exit|quit|:w?q!?)$)`)),
+	Literal: agent.PlainPrompt("Qwen Code", lazyregexp.New(`^(/\S*|\?btw\b|(exit|quit|:w?q!?)$)`)),
 	// Ctrl+Q queues, which sends when no turn runs. Unlike Enter, it confirms no dialog.
 	Submit: []session.Key{"C-q"},
 	// Line by line, since Ctrl+C would be the first of the two that make it exit.
@@ -27,10 +27,10 @@ var keyboard = &agent.Keyboard{
 
 var (
 	// The conversation is indented, so only the input has these at the margin. Its upper rule may hold the session's name.
-	rule       = regexp.MustCompile(`^──.*─$`)
-	inputStart = regexp.MustCompile(`^(>|\*|!|\(r:\))(?: (.*))?$`)
-	choice     = regexp.MustCompile(`^[ │]+[›❯] +\d+\. |^ +[\x{2800}-\x{28ff}] Waiting for user confirmation`)
-	working    = regexp.MustCompile(`esc to cancel\)|^  Enter to steer`)
+	rule       = lazyregexp.New(`^──.*─$`)
+	inputStart = lazyregexp.New(`^(>|\*|!|\(r:\))(?: (.*))?$`)
+	choice     = lazyregexp.New(`^[ │]+[›❯] +\d+\. |^ +[\x{2800}-\x{28ff}] Waiting for user confirmation`)
+	working    = lazyregexp.New(`esc to cancel\)|^  Enter to steer`)
 )
 
 const (

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/session/lazyregexp"
 )
 
 const projectsFolder = "projects"
@@ -53,7 +53,7 @@ func underHome(env agent.Env, path string) string {
 	return ""
 }
 
-var variableReference = regexp.MustCompile(`\$(\w+|\{[^}]+\})`)
+var variableReference = lazyregexp.New(`\$(\w+|\{[^}]+\})`)
 
 // expand replaces $NAME and ${NAME} in a setting, unless the variable has no value.
 func expand(env agent.Env, setting string) string {

@@ -1,7 +1,6 @@
 package qwen
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
@@ -9,11 +8,12 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 	"whowaits/internal/sys/proc"
 )
 
 // pidFileName matches PID.json, and PID-xxxx.json for each session under ACP.
-var pidFileName = regexp.MustCompile(`^\d+(-\w+)?\.json$`)
+var pidFileName = lazyregexp.New(`^\d+(-\w+)?\.json$`)
 
 // pidFile is the file in which each Qwen Code process names its session. It says
 // nothing of status. It also holds a token that commands the agent, so nothing that

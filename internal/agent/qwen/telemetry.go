@@ -2,11 +2,11 @@ package qwen
 
 import (
 	"net/http"
-	"regexp"
 	"strings"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Qwen Code makes so many attempts at a request that may succeed later. If it is
@@ -17,7 +17,7 @@ const (
 )
 
 // exhausted matches the errors of a quota that has run out, which are not retried.
-var exhausted = regexp.MustCompile(`(?is)quota.*(exhausted|exceeded).*(will reset|reset at)|free allocated quota exceeded`)
+var exhausted = lazyregexp.New(`(?is)quota.*(exhausted|exceeded).*(will reset|reset at)|free allocated quota exceeded`)
 
 // telemetry reads how a request or a call ended. Its usage is left out: that repeats the
 // responses' own, those of subagents too.

@@ -1,12 +1,11 @@
 package qwen
 
 import (
-	"regexp"
-
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 var tools = agent.ToolsOf(map[session.ActionKind]string{
@@ -26,7 +25,7 @@ var tools = agent.ToolsOf(map[session.ActionKind]string{
 const bridge = "tool_call"
 
 // plans matches the files that plan mode writes.
-var plans = regexp.MustCompile(`/\.qwen/plans/[^/]+$`)
+var plans = lazyregexp.New(`/\.qwen/plans/[^/]+$`)
 
 // callOf makes the message for a tool call. One through the bridge is a call of the tool that it names.
 func callOf(id, tool, input string) session.Message {

@@ -3,12 +3,12 @@ package qwen
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 type parser struct {
@@ -91,11 +91,11 @@ func (p *parser) endTurn(r *record, b *session.Batch, outcome session.Outcome, r
 }
 
 // injected matches what Qwen Code puts around the words of a prompt.
-var injected = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>|` +
+var injected = lazyregexp.New(`(?s)<system-reminder>.*?</system-reminder>|` +
 	`<qwen:user-prompt-submit-context>.*?</qwen:user-prompt-submit-context>|--- Content from referenced files ---.*`)
 
 // editorFiles matches the lines that the editor extension puts before a prompt: the open file, and any that were attached.
-var editorFiles = regexp.MustCompile(`^(?:(?:(?:[A-Za-z]:\\|/[^/\s]+/)(?:[^\n:]*[\\/])?[^\s\\/:]+|Untitled-\d+(?:#[\d-]+)?)\n)+\n`)
+var editorFiles = lazyregexp.New(`^(?:(?:(?:[A-Za-z]:\\|/[^/\s]+/)(?:[^\n:]*[\\/])?[^\s\\/:]+|Untitled-\d+(?:#[\d-]+)?)\n)+\n`)
 
 func (p *parser) user(r *record, b *session.Batch) {
 	sent, _ := agent.Speech(r.parts)

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
-var branchCounter = regexp.MustCompile(`\(\d+\)$`)
+var branchCounter = lazyregexp.New(`\(\d+\)$`)
 
 // branchName is what the branches that are counted together have in common.
 type branchName struct{ dir, stem string }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,13 +18,14 @@ import (
 	"whowaits/internal/agent/all"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // The options of a form's Ask. Their ids are ACP's actions.
 const acceptForm, declineForm = "accept", "decline"
 
 // noteSuffix follows a field's key in the key of the field that takes the user's own words instead.
-var noteSuffix = regexp.MustCompile(`^_(custom|other|note\d*)$`)
+var noteSuffix = lazyregexp.New(`^_(custom|other|note\d*)$`)
 
 // form is what ACP calls an elicitation. Each of its fields is a question.
 type form struct {

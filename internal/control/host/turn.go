@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"whowaits/internal/agent/all"
 	"whowaits/internal/control/acp"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 	maxReason     = 4000 // characters of an agent's error
 )
 
-var rateLimit = regexp.MustCompile(`(?i)\b429\b|rate.?limit|usage.?limit|quota.?exceeded|resource.exhausted`)
+var rateLimit = lazyregexp.New(`(?i)\b429\b|rate.?limit|usage.?limit|quota.?exceeded|resource.exhausted`)
 
 // Terminal is how a prompt ended.
 type Terminal struct {

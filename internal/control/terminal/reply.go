@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 const (
@@ -190,7 +190,7 @@ func (p *pane) holds(seen sight, text string) error {
 }
 
 // attachment matches what an input shows in place of a long paste, or of an image's path.
-var attachment = regexp.MustCompile(`\[(Pasted|[Pp]aste#|Image|\.\.\.Truncated)[^\]]*\]`)
+var attachment = lazyregexp.New(`\[(Pasted|[Pp]aste#|Image|\.\.\.Truncated)[^\]]*\]`)
 
 // endsWith reports whether an input shows the end of text, and nothing else. The start may have scrolled away.
 func endsWith(text, shown string) bool {

@@ -1,8 +1,9 @@
 package terminal
 
 import (
-	"regexp"
 	"strings"
+
+	"whowaits/internal/session/lazyregexp"
 )
 
 const duration = `(\d+(\.\d+)? ?(h|m|s|ms) ?)+`
@@ -11,11 +12,11 @@ const duration = `(\d+(\.\d+)? ?(h|m|s|ms) ?)+`
 // is none of these, and nor is a number that may be part of a command.
 var (
 	// statusLine is a spinner with its phrase, clock and count of tokens.
-	statusLine = regexp.MustCompile(`^[·✢✳✶✻✽*] \S+…|^ {0,2}([·✢✳✶✻✽*•◦\x{2800}-\x{28ff}]|\.{1,3})? *([^ $│┃(].*)?\(.*esc to (cancel|interrupt).*\)`)
+	statusLine = lazyregexp.New(`^[·✢✳✶✻✽*] \S+…|^ {0,2}([·✢✳✶✻✽*•◦\x{2800}-\x{28ff}]|\.{1,3})? *([^ $│┃(].*)?\(.*esc to (cancel|interrupt).*\)`)
 	// ornament is a frame of a spinner or of a picture, or a bullet that blinks.
-	ornament = regexp.MustCompile(`[\x{2800}-\x{28ff}⬝■⊶⊷◐◓◑◒]|^[●⏺•◦]`)
+	ornament = lazyregexp.New(`[\x{2800}-\x{28ff}⬝■⊶⊷◐◓◑◒]|^[●⏺•◦]`)
 	// clock is a duration in brackets or among other figures, or a time of day with seconds.
-	clock = regexp.MustCompile(`(\(|[·•] )` + duration + `(\)|[·•]|$)|\b\d\d?:[0-5]\d:[0-5]\d\b`)
+	clock = lazyregexp.New(`(\(|[·•] )` + duration + `(\)|[·•]|$)|\b\d\d?:[0-5]\d:[0-5]\d\b`)
 )
 
 // stillPart returns what is left of a line without what moves by itself.

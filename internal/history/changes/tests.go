@@ -1,27 +1,27 @@
 package changes
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 var (
 	// wrappers matches what stands before a program and passes its exit code on.
 	wrappers  = `(?:(?:\w+=\S*|time|env|timeout \S+|npx(?: -\S+)*|bunx|(?:pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv|hatch) run|\S*python[\d.]* -m) )*`
-	runsTests = regexp.MustCompile(`^` + wrappers + `(?:\S*/)?(?:` + strings.Join([]string{
+	runsTests = lazyregexp.New(`^` + wrappers + `(?:\S*/)?(?:` + strings.Join([]string{
 		`(?:npm|pnpm|yarn|bun)(?: (?:-C|-w|--prefix|--filter|--workspace|workspace) \S+| -\S+)*(?: run)? test(?::\S+)?`,
 		`(?:go|cargo|deno|dotnet|swift|mix|dart|flutter|bazel|playwright|rake|rails|zig build|php artisan) test`,
 		`(?:make|just|task|mvnw?|gradlew?|sbt)(?: -C \S+| -\S+| clean)* tests?(?:[-_:]\S+)?`,
 		`(?:pnpm |yarn )?(?:jest|vitest|mocha)`,
 		`pytest|unittest|tox|rspec|phpunit|ctest|gotestsum|cargo nextest run|node --test`,
 	}, "|") + `)(?: |$)`)
-	runsNothing = regexp.MustCompile(` (?:--help|-h|--version|--?list|--listTests|--collect-only|--no-run|--dry-run)(?: |$)`)
-	prepares    = regexp.MustCompile(`^(?:cd|export|source|\.) `)
+	runsNothing = lazyregexp.New(` (?:--help|-h|--version|--?list|--listTests|--collect-only|--no-run|--dry-run)(?: |$)`)
+	prepares    = lazyregexp.New(`^(?:cd|export|source|\.) `)
 )
 
 // step is one simple command of a command line.
@@ -36,7 +36,7 @@ func (s step) isTest() bool {
 
 // token matches an operator, which it captures, or else a piece of a word: a quotation, an escape,
 // a substitution, a redirection or any other character.
-var token = regexp.MustCompile(`(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$\([^)]*\)|` + "`[^`]*`" + `|[<>]&|&>|(&&|\|\||\|&?|[;&\n])|.`)
+var token = lazyregexp.New(`(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$\([^)]*\)|` + "`[^`]*`" + `|[<>]&|&>|(&&|\|\||\|&?|[;&\n])|.`)
 
 // stepsOf takes a shell's command line apart.
 func stepsOf(command string) (steps []step) {
@@ -67,10 +67,10 @@ func stepsOf(command string) (steps []step) {
 func RunsTests(command string) bool { return slices.ContainsFunc(stepsOf(command), step.isTest) }
 
 var (
-	inBackground = regexp.MustCompile(`"(?:run_in_|is_)?background":\s*true`)
+	inBackground = lazyregexp.New(`"(?:run_in_|is_)?background":\s*true`)
 	// ranOn and neverEnded match the start of a result that has no exit code.
-	ranOn      = regexp.MustCompile(`(?i)\bbackground(?:ed)?\b|Process running with session ID`)
-	neverEnded = regexp.MustCompile(`(?i)\b(?:rejected|denied|declined|blocked|cancelled|aborted|interrupted|timed out|approval|permissions?|hook)\b|` +
+	ranOn      = lazyregexp.New(`(?i)\bbackground(?:ed)?\b|Process running with session ID`)
+	neverEnded = lazyregexp.New(`(?i)\b(?:rejected|denied|declined|blocked|cancelled|aborted|interrupted|timed out|approval|permissions?|hook)\b|` +
 		`want to (?:proceed|take)|tool_use_error|specified a rule|exec_command failed|Script (?:failed|error)`)
 )
 

@@ -1,10 +1,10 @@
 package export
 
 import (
-	"regexp"
 	"strings"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 func (d *Document) writeMarkdown(out *output) {
@@ -91,7 +91,7 @@ func fence(language, text string) string {
 }
 
 // An underscore between letters means nothing, and is common in names.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<&~#$|]|\\b_|_\\b")
+var markup = lazyregexp.New("[\\\\`*\\[\\]<&~#$|]|\\b_|_\\b")
 
 // literal escapes text that goes in the middle of a line.
 func literal(text string) string { return markup.ReplaceAllString(text, `\$0`) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Formats, which the server expands.
@@ -21,7 +22,7 @@ const (
 		"#{?pane_synchronized,synchronize-panes is on,}}}}"
 )
 
-var keyName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
+var keyName = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
 
 // Look implements session.Panes.
 func (Panes) Look(ctx context.Context, t session.Terminal) (session.Screen, error) {

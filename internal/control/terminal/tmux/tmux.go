@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // paneID finds the id in a target such as "%2" or "main:@1.%2". The rest is left out:
 // it changes when the pane moves, and a session's name could be read as tmux syntax.
-var paneID = regexp.MustCompile(`(?:^|\.)(%[0-9]+)$`)
+var paneID = lazyregexp.New(`(?:^|\.)(%[0-9]+)$`)
 
 // Panes is the session.Panes of every tmux server.
 type Panes struct{}

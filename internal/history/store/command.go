@@ -2,24 +2,23 @@ package store
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
 	"whowaits/internal/session"
-	"whowaits/internal/sys"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // A command's name outlives the timeline, so it is made only of words that have the
 // shape of a tool, a program or a subcommand. No argument gets through.
 var (
-	toolName    = sys.LazyRegexp(`^[A-Za-z][\w./-]{0,99}$`)
-	programName = sys.LazyRegexp(`^(\./)?[a-z][a-z_.+-]{0,23}(\d{1,2}(\.\d{1,2})?)?$`)
-	subcommand  = regexp.MustCompile(`^[a-z][a-z-]{0,15}$`)
-	assignment  = regexp.MustCompile(`^\w+=`)
-	preamble    = regexp.MustCompile(`^(\S*sh -l?c ['"]?)?(cd ("[^"]*"|'[^']*'|[^\s;&]+) ?(&&|;) ?)?`)
+	toolName    = lazyregexp.New(`^[A-Za-z][\w./-]{0,99}$`)
+	programName = lazyregexp.New(`^(\./)?[a-z][a-z_.+-]{0,23}(\d{1,2}(\.\d{1,2})?)?$`)
+	subcommand  = lazyregexp.New(`^[a-z][a-z-]{0,15}$`)
+	assignment  = lazyregexp.New(`^\w+=`)
+	preamble    = lazyregexp.New(`^(\S*sh -l?c ['"]?)?(cd ("[^"]*"|'[^']*'|[^\s;&]+) ?(&&|;) ?)?`)
 	separators  = strings.NewReplacer(";", " ; ", "&", " & ", "|", " | ")
 
 	// suites are the programs whose first argument says what they do.
@@ -31,7 +30,7 @@ var (
 // commandOf names what a wait was about as a user would allow it in advance: the tool, and
 // for a shell the start of the command, such as "Bash: npm run". It returns "" if no tool is known.
 func commandOf(about session.Subject) string {
-	if !toolName().MatchString(about.Tool) {
+	if !toolName.MatchString(about.Tool) {
 		return ""
 	}
 	if prefix := commandPrefix(about.Command); prefix != "" {
@@ -55,11 +54,11 @@ func commandPrefix(line string) string {
 		return ""
 	}
 	program := words[0]
-	if !programName().MatchString(program) && !strings.Contains(program, ":") {
+	if !programName.MatchString(program) && !strings.Contains(program, ":") {
 		program = path.Base(program)
 	}
 	switch {
-	case !programName().MatchString(program):
+	case !programName.MatchString(program):
 		return ""
 	case len(words) > 1 && slices.Contains(suites, path.Base(program)) && subcommand.MatchString(words[1]):
 		return program + " " + words[1]

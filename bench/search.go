@@ -18,17 +18,17 @@ func (b *bench) search(ctx context.Context, d *harness.Daemon) error {
 	if err := d.FindPlanted(ctx, b.truth); err != nil {
 		return err
 	}
-	const rare, common = 5 * time.Millisecond, 40 * time.Millisecond
+	const word, phrase = 5 * time.Millisecond, 40 * time.Millisecond
 	for _, s := range []struct {
 		name, text string
 		limit      time.Duration
 	}{
-		{"a word in one session", "quokkafjord", rare},
-		{"a rare word in prompts", "zyxwombat", rare},
-		{"a rare word in tool output", "xylophqux", rare},
-		{"a rare CJK word", "麒麟", rare},
-		{"the commonest word", "the", common},
-		{"a common phrase", `"the test"`, common},
+		{"a word in one session", "quokkafjord", word},
+		{"a rare word in prompts", "zyxwombat", word},
+		{"a rare word in tool output", "xylophqux", word},
+		{"a rare CJK word", "麒麟", word},
+		{"the commonest word", "the", word},
+		{"a common phrase", `"the test"`, phrase},
 	} {
 		took, err := timeGets(ctx, d, "/api/search?q="+url.QueryEscape(s.text))
 		if err != nil {
@@ -38,6 +38,9 @@ func (b *bench) search(ctx context.Context, d *harness.Daemon) error {
 	}
 	began := time.Now()
 	_, err := d.Found(ctx, slowPhrase)
-	b.report.add("Search to the end, for common words that never meet", seconds(time.Since(began).Seconds()))
-	return err
+	if err != nil {
+		return err
+	}
+	b.report.limited("Search to the end, for common words that never meet", time.Since(began).Seconds(), 4, seconds)
+	return nil
 }

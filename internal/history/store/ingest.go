@@ -44,6 +44,16 @@ type Update struct {
 	// Overtaken is set by Ingest if it stored none of this, because the session has
 	// changed meanwhile. The source must be read again.
 	Overtaken bool
+
+	packed []packedChunk // see Prepare
+}
+
+// Prepare does the part of Ingest that needs no database, which is much of it. It may run on many
+// goroutines at once, or be left out. The messages of u must not be changed afterwards.
+func (s *Store) Prepare(u *Update) {
+	if u.Mode != Refuse && !holdExactly(u.packed, u.Batch.Messages) {
+		u.packed = s.packChunks(u.Batch.Messages)
+	}
 }
 
 // Mode says what an Update's batch is.
@@ -67,9 +77,15 @@ const (
 // all, unless other machines would wait too long for it: then a failure may leave the first ones stored.
 // It leaves out the sessions that were deleted, and those that the Retention does not allow.
 func (s *Store) Ingest(ctx context.Context, updates []Update) (changes []Change, err error) {
+	for i := range updates {
+		s.Prepare(&updates[i])
+	}
 	for first := true; first || len(updates) > 0; first = false {
 		err = s.writeIfRoom(ctx, func(t *tx) error {
 			n, err := t.ingest(&s.retention, updates)
+			for i := range n {
+				s.freshWords.keep(updates[i].packed)
+			}
 			updates, changes = updates[n:], append(changes, t.commit.Changes...)
 			return err
 		})
@@ -193,7 +209,7 @@ func (t *tx) extend(k *Retention, u *Update) error {
 		r.SourceMissing = !t.exists(`SELECT 1 FROM files WHERE stream = ?`, r.ID)
 	}
 	t.place(r, u.Batch.Details.Directory, u.Place)
-	t.add(r, &u.Batch)
+	t.add(r, &u.Batch, u.packed...)
 	t.saveKept(r.ID, u.Kept)
 	messages := u.Batch.Messages
 	shared := t.addAnchors(r.key, u.Batch.Anchors)
@@ -204,13 +220,13 @@ func (t *tx) extend(k *Retention, u *Update) error {
 }
 
 // add saves r with b after the messages that it has.
-func (t *tx) add(r *row, b *session.Batch) {
+func (t *tx) add(r *row, b *session.Batch, packed ...packedChunk) {
 	stored := r.Messages
 	r.Apply(b, t.now)
 	moved := stored > 0 && r.Directory != r.saved.Directory
 	t.absorb(r, (stored == 0 && r.Messages > 0) || (r.saved.Messages > 0 && r.Messages == 0))
 	t.save(r)
-	t.appendMessages(r.key, stored, b.Messages)
+	t.appendMessages(r.key, stored, b.Messages, packed...)
 	t.countMessages(r, stored, b.Messages, nil)
 	t.indexCalls(r, stored, b.Messages)
 	if moved { // relative paths now name other files

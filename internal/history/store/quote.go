@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -40,7 +41,6 @@ func (q *quotes) shortened(m *session.Message) *session.Message {
 	short := *m
 	if q.stands(m) {
 		short.Text = ""
-		q.fresh.add(m)
 	} else {
 		short.Quote = nil
 	}
@@ -48,36 +48,38 @@ func (q *quotes) shortened(m *session.Message) *session.Message {
 }
 
 // fill gives m the text that it quotes, if any.
-func (q *quotes) fill(sessionID string, m *session.Message) (err error) {
-	quote := m.Quote
-	if quote == nil {
+func (q *quotes) fill(sessionID string, m *session.Message) error {
+	if m.Quote == nil {
 		return nil
 	}
 	m.Text = lostQuote
+	raw, err := q.raw(sessionID, m.Quote)
+	if text := string(raw); raw != nil && session.QuoteSum(text) == m.Quote.Sum {
+		m.Text = gjson.Parse(text).Str
+	}
+	return err
+}
+
+// raw returns the bytes that a quote points to, unchecked, or nil if there are none. They are good until its next call.
+func (q *quotes) raw(sessionID string, quote *session.Quote) (raw []byte, err error) {
 	if q.reader == nil || q.sessionID != sessionID || q.reader.Number != quote.Original {
 		q.close()
 		q.reader, err = q.from.Open(sessionID, quote.Original)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, originals.ErrNoHeader) {
-			return nil
+			return nil, nil
 		} else if err != nil {
-			return fmt.Errorf("read an original: %w", err)
+			return nil, fmt.Errorf("read an original: %w", err)
 		}
 		q.sessionID = sessionID
 	}
 	if quote.Length < 0 || quote.Offset < 0 || int64(quote.Length) > q.reader.Length-quote.Offset {
-		return nil
+		return nil, nil
 	}
-	if cap(q.buffer) < quote.Length {
-		q.buffer = make([]byte, quote.Length)
+	q.buffer = slices.Grow(q.buffer[:0], quote.Length)[:quote.Length]
+	if _, err := q.reader.ReadAt(q.buffer, quote.Offset); err != nil {
+		return nil, fmt.Errorf("read an original: %w", err)
 	}
-	raw := q.buffer[:quote.Length]
-	if _, err := q.reader.ReadAt(raw, quote.Offset); err != nil {
-		return fmt.Errorf("read an original: %w", err)
-	}
-	if text := string(raw); session.QuoteSum(text) == quote.Sum {
-		m.Text = gjson.Parse(text).Str
-	}
-	return nil
+	return q.buffer, nil
 }
 
 func (q *quotes) close() {
@@ -91,7 +93,7 @@ func (q *quotes) close() {
 func (t *tx) fillQuotes(key int64, messages []session.Numbered) error {
 	var id string
 	for i := range messages {
-		if messages[i].Quote == nil || t.quotes.fresh.take(&messages[i].Message) {
+		if messages[i].Quote == nil {
 			continue
 		}
 		if id == "" {

@@ -27,6 +27,7 @@ type Store struct {
 	backlog        atomic.Int64  // see WordBacklog
 	words          *search.Batch // kept from one full batch to the next
 	fresh          freshTexts
+	freshWords     freshWords
 	filterIndex    filterIndex
 	readmitted     []string
 	availability   *availability

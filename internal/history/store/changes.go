@@ -88,13 +88,14 @@ func (t *tx) turnStart(r *row) (start int, err error) {
 		end = chunk.next - 1
 		for chunk.next <= chunk.last {
 			var m struct {
-				Kind session.Kind `cbor:"1,keyasint"`
-				At   session.Time `cbor:"2,keyasint"`
+				Kind    session.Kind    `cbor:"1,keyasint"`
+				At      session.Time    `cbor:"2,keyasint"`
+				Purpose session.Purpose `cbor:"7,keyasint"`
 			}
 			if err := chunk.decode(&m); err != nil {
 				return 0, err
 			}
-			if m.Kind == session.TurnStart || (m.Kind == session.Prompt || m.Kind == session.Brief) && m.At == r.Turn.Started {
+			if m.Kind == session.TurnStart && m.Purpose != session.Retrying || (m.Kind == session.Prompt || m.Kind == session.Brief) && m.At == r.Turn.Started {
 				start = chunk.next - 1
 			}
 		}

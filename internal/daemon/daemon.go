@@ -201,7 +201,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	lines := hook.Lines{Data: o.Settings.Data, Agents: agents, SetContexts: d.Hub.SetContexts, SaveLimits: history.SaveLimits}
 	d.tasks.Go(func() { lines.Run(ctx) })
 	prices := cost.New(o.Settings.Prices)
-	notifier, err := d.startNotifier(ctx, o.Settings, history, prices)
+	notifier, err := d.startNotifier(ctx, o.Settings, history, prices, link)
 	return api.Options{
 		Hub: d.Hub, Store: history, Catalog: stored, Index: indexer, Gate: d.Gate, Workspaces: registry, Host: hosted, Demo: o.Demo,
 		PublicURL: o.Settings.Remote.PublicURL,

@@ -14,7 +14,7 @@ import (
 )
 
 func newGate(ctx context.Context, settings *config.Settings, archive *recovery.Archive, token string, link *fleet.Link) (*auth.Gate, error) {
-	memo, err := memoOf(settings, "devices")
+	memo, err := memoOf(settings, "devices", "")
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,8 @@ func (m deviceMemo) Load(v any) error {
 }
 
 // memoOf returns a file for part of what the database holds, or nil unless that is shared.
-func memoOf(settings *config.Settings, name string) (memo auth.Memo, err error) {
+// What it held for another database, or another owner, is ignored.
+func memoOf(settings *config.Settings, name, owner string) (memo auth.Memo, err error) {
 	if settings.DB == "" {
 		return nil, nil
 	}
@@ -47,6 +48,6 @@ func memoOf(settings *config.Settings, name string) (memo auth.Memo, err error) 
 	if err != nil {
 		return nil, err
 	}
-	file := datadir.Dir(settings.Data).Memo(name, fmt.Sprintf("%s@%s:%d/%s", db.User, db.Host, db.Port, db.Database))
+	file := datadir.Dir(settings.Data).Memo(name, fmt.Sprintf("%s@%s:%d/%s", db.User, db.Host, db.Port, db.Database)+owner)
 	return file, file.Vet()
 }

@@ -32,6 +32,7 @@ func (d *Daemon) newLink(ctx context.Context, url string, storage *storage, mach
 		go link.Pool.Close() // it waits long for a server that is silent
 		return nil
 	})
+	link.Check = storage.history.CheckWrites
 	link.Watch(func(down error) {
 		if down != nil {
 			storage.history.Lose(down)

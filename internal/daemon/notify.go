@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"whowaits/internal/config"
+	"whowaits/internal/fleet"
 	"whowaits/internal/history/cost"
 	"whowaits/internal/history/store"
 	"whowaits/internal/notify"
@@ -13,7 +14,7 @@ import (
 	"whowaits/internal/notify/webhook"
 )
 
-func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, history *store.Store, prices *cost.Table) (*notify.Notifier, error) {
+func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, history *store.Store, prices *cost.Table, link *fleet.Link) (*notify.Notifier, error) {
 	s, public := &settings.Notify, settings.Remote.PublicURL
 	senders, err := notifySenders(s)
 	if err != nil {
@@ -23,18 +24,22 @@ func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, h
 	if contact == "" && strings.HasPrefix(public, "https:") {
 		contact = public
 	}
-	memo, err := memoOf(settings, "notifications")
+	memo, err := memoOf(settings, "notifications", "")
 	if err != nil {
 		return nil, err
 	}
-	notifier, err := notify.New(ctx, notify.Options{
+	options := notify.Options{
 		Rules: notify.Rules{
 			Events: s.Events, Grace: s.Grace, Reminder: s.Reminder, Burst: s.Burst, PublicURL: public,
 			LimitPercent: s.LimitPercent, DailyCost: s.DailyCost,
 		},
 		LiveView: d.Hub.Own(), Store: history, Prices: prices, Senders: senders, Active: d.Gate.Active, PushContact: contact,
 		Memo: memo, Several: d.hasCompany,
-	})
+	}
+	if link != nil {
+		options.Claim = link.Claim
+	}
+	notifier, err := notify.New(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +49,8 @@ func (d *Daemon) startNotifier(ctx context.Context, settings *config.Settings, h
 
 // hasCompany reports whether other machines share the database, or may do so unseen.
 func (d *Daemon) hasCompany() bool {
-	fleet := d.Hub.Fleet()
-	return fleet != nil && (len(fleet.Machines) > 1 || fleet.Outage != "")
+	f := d.Hub.Fleet()
+	return f != nil && (len(f.Machines) > 1 || f.Outage != "")
 }
 
 // notifySenders returns the targets that the settings name.

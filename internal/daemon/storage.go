@@ -72,6 +72,12 @@ func (d *Daemon) openStorage(ctx context.Context, settings *config.Settings, mac
 	if settings.DB == "" {
 		return s, d.openArchive(ctx, s)
 	}
+	writes, err := memoOf(settings, "writes", machine.ID)
+	if err != nil {
+		return nil, err
+	}
+	history.CountWritesIn(writes)
+	d.cleanups = append(d.cleanups, func() error { history.SaveWriteCount(); return nil })
 	if s.spool, err = openSpool(ctx, dir, history); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, folderAdvice)
 	}

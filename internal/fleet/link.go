@@ -37,6 +37,8 @@ var numbers = regexp.MustCompile(`\d+`)
 type Link struct {
 	Pool    *pgxpool.Pool
 	Machine session.Machine
+	// Check, if set before Run, is called now and then while the link is up. An error takes it down, to connect anew.
+	Check func(context.Context) error
 
 	// These do not change once Run has begun.
 	listeners map[string][]func(note string)
@@ -122,12 +124,16 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 			listener("")
 		}
 	}
+	sound, stop := l.keepChecking(ctx)
+	defer stop()
 	for err == nil {
-		silence, cancel := context.WithTimeout(ctx, probeEvery)
+		silence, cancel := context.WithTimeout(sound, probeEvery)
 		var notice *pgconn.Notification
 		notice, err = conn.WaitForNotification(silence)
 		cancel()
-		if err == nil {
+		if sound.Err() != nil {
+			err = context.Cause(sound)
+		} else if err == nil {
 			topic, note, _ := strings.Cut(notice.Payload, " ")
 			for _, listener := range l.listeners[topic] {
 				listener(note)
@@ -137,6 +143,19 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 		}
 	}
 	return err
+}
+
+// keepChecking returns a context that ends with the error of Check.
+func (l *Link) keepChecking(ctx context.Context) (sound context.Context, stop func()) {
+	sound, fail := context.WithCancelCause(ctx)
+	go func() {
+		for l.Check != nil && sys.Sleep(sound, probeEvery) {
+			if err := l.Check(sound); err != nil {
+				fail(err)
+			}
+		}
+	}()
+	return sound, func() { fail(nil) }
 }
 
 func (l *Link) tell(down error) {

@@ -127,7 +127,7 @@ func (w *writer) queueArrival(batch *pgx.Batch) {
 	if !w.arrived.Load() {
 		batch.Queue(`DELETE FROM board_runs WHERE machine = $1 AND run <> $2`, machine.ID, w.run)
 	}
-	batch.Queue(`INSERT INTO board_runs (run, machine, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, w.run, machine.ID, machine.Name)
+	batch.Queue(`INSERT INTO board_runs (run, machine, name) VALUES ($1, $2, $3) ON CONFLICT (run) DO NOTHING`, w.run, machine.ID, machine.Name)
 	batch.Queue(`DELETE FROM board_rows WHERE run = $1`, w.run)
 }
 

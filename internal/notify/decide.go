@@ -13,7 +13,7 @@ const isDialog = "it is a menu or a settings dialog"
 
 // decide sends one message for the sessions that are due, less those that a rule
 // excludes. Either way their needs are dealt with.
-func (w *watcher) decide(due, mutes []string, reachable bool) {
+func (w *watcher) decide(due, mutes []string, reachable bool, sentElsewhere map[string]bool) {
 	now := session.Now()
 	var notes []note
 	for _, id := range due {
@@ -29,6 +29,8 @@ func (w *watcher) decide(due, mutes []string, reachable bool) {
 		w.save(id, told)
 		if reason := w.objection(row, mutes, reachable); reason != "" {
 			w.skip(n, reason)
+		} else if sentElsewhere[id] {
+			w.skip(n, "another machine has sent it")
 		} else {
 			notes = append(notes, n)
 		}

@@ -58,6 +58,8 @@ type Options struct {
 	Memo auth.Memo
 	// Several, if set, reports whether there are other machines, so that a message must name ours.
 	Several func() bool
+	// Claim, if set, returns the sessions of whose needs another machine has notified, and makes the other needs ours.
+	Claim func(context.Context, []Need) (taken map[string]bool, err error)
 }
 
 // Notifier sends the notifications.
@@ -72,7 +74,8 @@ type Notifier struct {
 
 	browsersMu sync.Mutex // likewise
 	identity   push.Identity
-	agreed     bool // identity is known to be the store's
+	agreed     bool  // identity is known to be the store's
+	setbacks   int64 // the store's, at that time
 	browsers   map[store.PushSubscription]*outbox
 
 	lastMu sync.Mutex
@@ -170,7 +173,7 @@ func (n *Notifier) step(ctx context.Context) {
 	if len(due) > 0 {
 		mutes, err := n.mutes(ctx)
 		warn(ctx, err)
-		w.decide(due, mutes, len(outboxes) > 0)
+		w.decide(due, mutes, len(outboxes) > 0, n.sentElsewhere(ctx, due, mutes, len(outboxes) > 0))
 	}
 	todo := w.takeTodo()
 	lasting := context.WithoutCancel(ctx) // a stop must not lose what was decided

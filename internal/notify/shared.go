@@ -58,7 +58,8 @@ func (n *Notifier) Refresh(ctx context.Context) error {
 
 // agreeOnKeyLocked offers our Web Push key to the store, once, and takes the one that it keeps.
 func (n *Notifier) agreeOnKeyLocked(ctx context.Context) error {
-	if n.agreed {
+	setbacks := n.Store.Setbacks()
+	if n.agreed && n.setbacks == setbacks {
 		return nil
 	}
 	private, public, err := n.Store.PushKey(ctx, n.identity.PrivateKey, n.identity.PublicKey)
@@ -68,7 +69,7 @@ func (n *Notifier) agreeOnKeyLocked(ctx context.Context) error {
 	if public != n.identity.PublicKey {
 		clear(n.browsers) // they sign with the other key
 	}
-	n.identity.PrivateKey, n.identity.PublicKey, n.agreed = private, public, true
+	n.identity.PrivateKey, n.identity.PublicKey, n.agreed, n.setbacks = private, public, true, setbacks
 	n.memory.set(func(e *essentials) { e.PrivateKey, e.PublicKey = private, public })
 	return nil
 }

@@ -66,18 +66,27 @@ func (a *availability) outage(why error) error {
 	return outageError{session.Refuse(session.Unavailable, "database_unavailable", "%s is unavailable: %s", a.name, session.Excerpt(why.Error(), length))}
 }
 
-// Connect makes a store usable, at first or after Lose. It migrates the database and, until
-// that has once succeeded, calls first, which may be nil and alone can use the store
-// meanwhile. An error that time may cure is session.ErrNoDatabase.
+// Connect makes a store usable, at first or after Lose. It migrates the database and, until that
+// has once succeeded and after each setback, calls first, which may be nil and alone can use the
+// store meanwhile. An error that time may cure is session.ErrNoDatabase.
 func (s *Store) Connect(ctx context.Context, first func(context.Context) error) error {
 	s.connecting.Lock()
 	defer s.connecting.Unlock()
 	if s.Down() == nil {
 		return nil
 	}
-	err := s.database.migrate(ctx)
 	ctx = context.WithValue(ctx, connecting{}, ctx)
+	err := s.awaitRestore(ctx)
+	if err == nil {
+		err = s.database.migrate(ctx)
+	}
+	if err == nil {
+		err = s.meetSetback(ctx)
+	}
 	if err == nil && !s.prepared {
+		if s.Setbacks() > 0 { // a read from before the outage may still run
+			s.reader.suspend()()
+		}
 		err = s.prepare(ctx)
 	}
 	if err == nil {

@@ -28,6 +28,7 @@ type pool struct {
 	unused       *time.Timer
 	// committed, if set, hears each commit before its connection is lent again.
 	committed func(Commit)
+	count     *writeCount // nil unless its commits are counted
 }
 
 func (s *Store) newPool(a access, size int) *pool {
@@ -136,6 +137,9 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 	if err == nil {
 		t.post()
 	}
+	if err == nil && p.count != nil {
+		p.count.add(t, 1)
+	}
 	if t.err != nil && !errors.Is(err, t.err) { // any other error only followed from it
 		err = t.err
 	}
@@ -144,6 +148,9 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 	}
 	err = t.try(`COMMIT`)
 	committed = err == nil
+	if committed && p.count != nil {
+		p.count.known.Add(1)
+	}
 	if committed && p.committed != nil {
 		p.committed(t.commit)
 	}

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"regexp"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 	"whowaits/internal/sys"
 )
 
@@ -31,7 +31,7 @@ const (
 	redialEvery           = 500 * time.Millisecond
 )
 
-var numbers = regexp.MustCompile(`\d+`)
+var numbers = lazyregexp.New(`\d+`)
 
 // Link is one daemon's connection to the others.
 type Link struct {

@@ -92,9 +92,10 @@ func (p *pool) runRemote(ctx, era context.Context, t *tx, do func(*tx) error) er
 	t.ctx, t.era, t.watchdog = work, era, time.AfterFunc(silenceLimit, abandon)
 	defer t.watchdog.Stop()
 
-	reused, began := t.conn != nil, false
-	err := p.run(t, func(t *tx) error { began = true; return do(t) })
-	if reused && !began && t.conn == nil && work.Err() == nil { // it had been closed while idle
+	reused := t.conn != nil
+	t.heard = false
+	err := p.run(t, do)
+	if reused && !t.heard && t.conn == nil && work.Err() == nil { // it had been closed while idle
 		err = p.run(t, do)
 	}
 	if err == nil || t.conn != nil && !passing(err) {
@@ -138,6 +139,7 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 		t.post()
 	}
 	if err == nil && p.count != nil {
+		t.deferWrites() // it goes with the COMMIT
 		p.count.add(t, 1)
 	}
 	if t.err != nil && !errors.Is(err, t.err) { // any other error only followed from it

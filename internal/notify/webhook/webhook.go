@@ -8,11 +8,11 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"whowaits/internal/notify/channel"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Name is this channel's name.
@@ -75,7 +75,7 @@ func plain(text string) object {
 var (
 	markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	// Other receivers of this format ring everybody for these words alone.
-	mention = regexp.MustCompile(`(?i)@(all|channel|everyone|here)\b`)
+	mention = lazyregexp.New(`(?i)@(all|channel|everyone|here)\b`)
 )
 
 // escape keeps an agent's text from making a link or a mention.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"whowaits/internal/client"
 	"whowaits/internal/config"
 	"whowaits/internal/history/search"
+	"whowaits/internal/session/lazyregexp"
 )
 
 func completionCommand(root *cobra.Command) *cobra.Command {
@@ -127,7 +127,7 @@ func commandNames(cmd *cobra.Command, args []string, _ string) (names []string, 
 type candidate struct{ id, about string }
 
 // plainID keeps the ids that agents made up from meaning anything to a shell.
-var plainID = regexp.MustCompile(`^\w[\w.:-]*$`)
+var plainID = lazyregexp.New(`^\w[\w.:-]*$`)
 
 // fromDaemon completes ids, short unless the start of a whole one was typed. If the daemon
 // is away or slow it offers none, and says nothing.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session/lazyregexp"
 	"whowaits/internal/sys"
 	"whowaits/internal/sys/datadir"
 )
@@ -24,7 +24,7 @@ const statusFormat = "{blocked} blocked, {done} finished, {working} working"
 var placeholders = []string{"blocked", "done", "working", "idle", "unknown", "snoozed", "total", "longest"}
 
 // braces matches a placeholder, or a brace that is doubled to stand for itself.
-var braces = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}?`)
+var braces = lazyregexp.New(`\{\{|\}\}|\{[^{}]*\}?`)
 
 func (a *app) statusCommand() *cobra.Command {
 	var format string

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"whowaits/internal/client"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // findToSteer is findSession, but with the database away it looks among the live sessions.
@@ -105,7 +105,7 @@ func (a *app) replyText(cmd *cobra.Command, args []string) (string, error) {
 }
 
 // dashedText matches what begins with a dash, and has a space where no flag has one.
-var dashedText = regexp.MustCompile(`^-[^=]*\s`)
+var dashedText = lazyregexp.New(`^-[^=]*\s`)
 
 // shieldText moves a reply's text behind --, if it would be taken for a flag and cannot be one.
 func shieldText(root *cobra.Command, args []string) []string {

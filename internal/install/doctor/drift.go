@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"whowaits/internal/history/ingest"
 	"whowaits/internal/live"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 	"whowaits/internal/sys"
 )
 
@@ -104,7 +104,7 @@ func withVersion(label, recorded, installed, earlier string) string {
 	}
 }
 
-var versionNumber = regexp.MustCompile(`^\d+\.\d+\.\d+[\w.+-]{0,40}$`)
+var versionNumber = lazyregexp.New(`^\d+\.\d+\.\d+[\w.+-]{0,40}$`)
 
 // installedVersion goes by the npm package that holds a program, or by a version in its path, as
 // other installers have it. It does not run the program, which might write to the agent's folder.

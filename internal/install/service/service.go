@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,6 +18,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"whowaits/internal/install/setup"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // Job is what the service runs.
@@ -123,7 +123,7 @@ func (s Service) Remove(ctx context.Context) error {
 	})
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var variableName = lazyregexp.New(`^[A-Za-z_]\w*$`)
 
 // check refuses what a unit or a property list cannot hold. It repeats no variable's value.
 func (j Job) check() error {

@@ -3,7 +3,6 @@ package setup
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/session/lazyregexp"
 )
 
 const (
@@ -21,10 +21,10 @@ const (
 )
 
 var (
-	bareWord = regexp.MustCompile(`^[a-z-]+$`)
+	bareWord = lazyregexp.New(`^[a-z-]+$`)
 	// PowerShell takes typographic quotes for plain ones. Doubled, each stands for itself.
-	powerShellQuote  = regexp.MustCompile(`['‘’‚‛]`)
-	powerShellString = regexp.MustCompile(`'(?:[^']|'')*'`)
+	powerShellQuote  = lazyregexp.New(`['‘’‚‛]`)
+	powerShellString = lazyregexp.New(`'(?:[^']|'')*'`)
 )
 
 // Command returns the program and arguments that a's hooks run.

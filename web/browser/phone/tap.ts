@@ -22,6 +22,7 @@ test("a phone pairs, reads the ask on Now and answers it", async ({ page }) => {
   await expect(row).toHaveCount(0);
 
   await page.goto(new URL(session ?? "", page.url()).href);
+  await page.getByRole("button", { name: "Details" }).tap();
   const record = section(page, "Record").getByRole("listitem").first();
   await expect(record).toContainText(`${setting("RECORD")} from`);
   await expect(record).toContainText("Android");

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package pgtest runs a real PostgreSQL on loopback, for tests and benchmarks.
 package pgtest
 
@@ -11,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -52,6 +51,9 @@ func New(ctx context.Context, settings ...string) (s *Server, err error) {
 }
 
 func programs() (string, error) {
+	if runtime.GOOS == "windows" { // Kill needs a signal
+		return "", fmt.Errorf("%w, on a Unix system", ErrMissing)
+	}
 	if path, err := exec.LookPath("initdb"); err == nil {
 		path, err = filepath.EvalSymlinks(path)
 		return filepath.Dir(path), err
@@ -75,9 +77,9 @@ const nobody = 65534 // PostgreSQL refuses to run as root
 
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(s.bin, program), args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.dir, []string{"PGDATA=" + s.dir}, &syscall.SysProcAttr{}
+	cmd.Dir, cmd.Env = s.dir, []string{"PGDATA=" + s.dir}
 	if os.Geteuid() == 0 {
-		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		cmd.SysProcAttr = asNobody()
 	}
 	return cmd
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"time"
 
 	"whowaits/internal/session"
@@ -178,6 +179,8 @@ func (e *entry) connect(ev *evidence, now session.Time, found bool) {
 		e.Floor = max(min(ev.observations[0].HeldSince, now)-1, e.Closed) // its first turn may be over already
 	} else if v := ev.verdict(&e.Attention, now); v.Running() && v.At != 0 {
 		e.Floor = max(min(v.At, now)-1, e.Closed)
+	} else if !found && slices.ContainsFunc(ev.observations, func(o session.Observation) bool { return o.ShowsLate && o.HeldSince != 0 }) {
+		e.Floor = max(min(heldSince(ev.observations), now)-1, e.Closed)
 	}
 }
 

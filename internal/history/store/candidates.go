@@ -13,19 +13,26 @@ const fewLeads = 512
 
 // candidate is a session in which a query may match.
 type candidate struct {
+	Position
 	key    int64
 	title  bool
 	chunks []candidateChunk // in order
+
+	screened bool
+	ruledOut int // the bytes of text that screening has taken out
 }
+
+func (c *candidate) empty() bool { return !c.title && len(c.chunks) == 0 }
 
 // candidateChunk is a chunk, by its last message, with the kinds of text that may match.
 type candidateChunk struct {
+	text  int64
 	last  int
 	kinds search.Kinds
 }
 
-// candidates visits those that f admits, the most recent first.
-func (t *tx) candidates(f *SearchFilter, visit func(*candidate) error) error {
+// candidates visits those that f admits, the most recent first, some at a time.
+func (t *tx) candidates(f *SearchFilter, visit func([]candidate) error) error {
 	matching, order := f.conditions(), `s.last_seen DESC, s.id DESC`
 	kindsIn := func(int64) search.Kinds { return search.AnyKind }
 	if keys := f.Query.Keys(); len(keys) > 0 {
@@ -45,12 +52,14 @@ func (t *tx) candidates(f *SearchFilter, visit func(*candidate) error) error {
 		if err != nil {
 			return err
 		}
+		var some []candidate
 		for i := range sessions {
-			if c := sessions[i].candidate(f.Kinds, kindsIn); c.title || len(c.chunks) > 0 {
-				if err := visit(&c); err != nil {
-					return err
-				}
+			if c := sessions[i].candidate(f.Kinds, kindsIn); !c.empty() {
+				some = append(some, c)
 			}
+		}
+		if err := visit(some); err != nil {
+			return err
 		}
 		if len(sessions) < limit {
 			return nil
@@ -93,13 +102,13 @@ func (t *tx) textsOf(matching conditions, before *Position, order string, limit 
 }
 
 func (s *sessionTexts) candidate(wanted search.Kinds, kindsIn func(text int64) search.Kinds) candidate {
-	c := candidate{key: s.key}
+	c := candidate{Position: s.Position, key: s.key}
 	for _, text := range s.texts {
 		kinds := kindsIn(text.id)
 		if text.last == titleSeq {
 			c.title = kinds != 0 && wanted.Has(search.Title)
 		} else if inChunk := kinds & wanted &^ search.Title.Set(); inChunk != 0 {
-			c.chunks = append(c.chunks, candidateChunk{text.last, inChunk})
+			c.chunks = append(c.chunks, candidateChunk{text.id, text.last, inChunk})
 		}
 	}
 	return c

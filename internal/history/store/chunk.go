@@ -25,6 +25,11 @@ const (
 
 var errDamaged = errors.New("our copy is damaged")
 
+// damagedAt does not wrap its cause, which may be an early end, and would be taken for that of a connection.
+func damagedAt(doing string, seq int, cause error) error {
+	return fmt.Errorf("%w: %s message %d: %s", errDamaged, doing, seq, cause.Error())
+}
+
 // codec packs and unpacks the chunks of one connection, with buffers that it
 // uses again.
 type codec struct {
@@ -141,7 +146,7 @@ func (t *tx) reopenChunk(key int64, last int) (first int) {
 	t.dropTexts(key, last, last)
 	plain, err := t.codec.unpack(data)
 	if err != nil {
-		t.fail(fmt.Errorf("%w: unpack message %d: %w", errDamaged, first, err))
+		t.fail(damagedAt("unpack", first, err))
 	}
 	t.codec.open.plain.Write(plain)
 	t.codec.open.quoted = max(size-len(plain), 0)
@@ -174,7 +179,7 @@ func (t *tx) run(clause string, args ...any) (r run, err error) {
 	err = t.each(`SELECT first_seq, last_seq, data FROM chunks `+clause, args, []any{&r.next, &r.last, &data}, func() error {
 		r.plain, err = t.codec.unpack(data)
 		if err != nil {
-			return fmt.Errorf("%w: unpack message %d: %w", errDamaged, r.next, err)
+			return damagedAt("unpack", r.next, err)
 		}
 		if r.next < 1 || r.last < r.next || r.last-r.next >= len(r.plain) {
 			return fmt.Errorf("%w: a chunk claims messages %d to %d", errDamaged, r.next, r.last)
@@ -191,7 +196,7 @@ var decoding, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
 func (r *run) decode(m any) (err error) {
 	r.plain, err = decoding.UnmarshalFirst(r.plain, m)
 	if err != nil {
-		return fmt.Errorf("%w: decode message %d: %w", errDamaged, r.next, err)
+		return damagedAt("decode", r.next, err)
 	}
 	r.next++
 	return nil

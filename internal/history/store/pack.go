@@ -33,7 +33,7 @@ func (s *Store) packChunks(messages []session.Message) (chunks []packedChunk) {
 	if len(messages) == 0 || slices.ContainsFunc(messages, func(m session.Message) bool { return m.At > now }) { // it will be dated anew
 		return nil
 	}
-	p := packers.Get().(*packer)
+	p, _ := packers.Get().(*packer)
 	defer packers.Put(p)
 	defer p.codec.shrink()
 	q := quotes{from: s.database.originals}

@@ -31,9 +31,26 @@ func (sr *searchRun) full() error {
 	return sr.stopped()
 }
 
-func (sr *searchRun) visit(c *candidate) error {
-	if err := sr.full(); err != nil {
-		return err
+func (sr *searchRun) visit(some []candidate) error {
+	for i := range some {
+		if err := sr.full(); err != nil {
+			return err
+		}
+		if err := sr.screenIfSlow(some[i:]); err != nil {
+			return err
+		}
+		if err := sr.visitOne(&some[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (sr *searchRun) visitOne(c *candidate) error {
+	sr.read += c.ruledOut
+	if c.empty() {
+		sr.page.Before = c.Position
+		return nil
 	}
 	if err := sr.enter(c.key); err != nil {
 		return err
@@ -79,7 +96,7 @@ func (sr *searchRun) takeBest(c *candidate) error {
 			if !l.kinds.Has(kind) {
 				continue
 			}
-			found, err := sr.take(candidateChunk{l.last, kind.Set()}, sr.first, 1)
+			found, err := sr.take(candidateChunk{l.text, l.last, kind.Set()}, sr.first, 1)
 			if found > 0 || err != nil {
 				return err
 			}

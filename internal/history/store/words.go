@@ -35,7 +35,7 @@ func (s *Store) IndexWords(ctx context.Context) error {
 	before := s.backlog.Load()
 	words := cmp.Or(s.words, &search.Batch{})
 	s.words = nil
-	batch, err := get(ctx, s, "index words", func(t *tx) (wordBatch, error) { return t.nextWords(words, &freshWords{}) })
+	batch, err := get(ctx, s, "index words", func(t *tx) (wordBatch, error) { return t.nextWords(words, &s.freshWords) })
 	if err == nil && len(batch.texts) > 0 {
 		err = failedTo("index words", s.writeIfRoom(ctx, func(t *tx) error { return t.writeWords(&batch) }))
 	}

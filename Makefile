@@ -15,6 +15,11 @@ PRICE_TOOLS := packaging/prices/node_modules/.package-lock.json
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
+# macOS' own temporary folder is behind a link, and its path is too long for the tests' sockets.
+ifeq ($(shell go env GOHOSTOS),darwin)
+export TMPDIR := /private/tmp
+endif
+
 # The end-to-end and browser tests run this binary.
 export WHOWAITS_BIN := $(CURDIR)/whowaits$(EXE)
 

@@ -34,3 +34,6 @@ jobs:
           go-version: "1.26"
       # With CI set, a test fails if a program that it needs is missing, and this job has only Go.
       - run: env -u CI make test
+        env:
+          # Windows' own temporary folder has a short alias in its path, which git spells out.
+          TMP: ${{ runner.temp }}

@@ -185,3 +185,21 @@ test("a dialog leads to the screen, which has an address of its own", async ({ p
   await expect(section(page, "Screen")).toContainText("Do you trust this folder?");
   await expectAccessible(page);
 });
+
+test("a session that takes no text is offered no reply, and says so beside Stop", async ({
+  page,
+  world,
+}) => {
+  const { id } = world.claude("In no pane");
+  const why_not = { reply: "It runs in no pane." };
+  let row = liveRow(id, { status: "done", why_not });
+  await showRows(page, () => [row]);
+  await world.open();
+  await expect(section(page, "Finished").getByRole("link")).toHaveCount(1);
+  await expect(page.locator(".row-actions")).toContainText("Mark seen");
+  await expect(page.locator(".row-actions")).not.toContainText("Reply");
+
+  row = liveRow(id, { status: "blocked", can: ["stop"], why_not });
+  await page.locator("a.row-link").click();
+  await expect(page.locator(".prompt-line")).toContainText("It takes no prompt from here.Stop");
+});

@@ -101,7 +101,7 @@ function Actions(props: { row: Row; replying: boolean | undefined; onReply: () =
   const changes = `${hrefOf(row.id, "changes")}${wide.value ? "&" : "?"}scope=turn`;
   return (
     <div class="row-actions">
-      {result && canAct && (row.can.includes("reply") || row.why_not?.reply) && (
+      {result && canAct && (row.can.includes("reply") || props.replying) && (
         <TextButton class="lead" aria-expanded={props.replying} onClick={props.onReply}>
           Reply
         </TextButton>

@@ -3,7 +3,7 @@ import type { Live, Session } from "../api/types";
 import { Link, sessionPath } from "../shell/router";
 import { costOf } from "../text/cost";
 import { dollars, titleOf } from "../text/format";
-import { reporterOf } from "../text/names";
+import { modelLabel, reporterOf } from "../text/names";
 import { plain } from "../text/plain";
 import { AgentMark } from "../ui/agent-mark";
 import { useCanAct } from "../ui/can-act";
@@ -81,7 +81,7 @@ export function Heading({ named, session, row, back, details, showDetails, ...me
             {Boolean(spent.unpriced_tokens) && "+"}
           </span>
         )}
-        {session?.model && <span>{plain(session.model)}</span>}
+        {session?.model && <span title={plain(session.model)}>{modelLabel(session.model)}</span>}
       </p>
     </header>
   );

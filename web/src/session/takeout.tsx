@@ -41,7 +41,9 @@ export function SessionTask({ task, session, row, changed, onClose }: Props) {
       {task === "Attach in tmux" && attach && (
         <>
           <ShellCommand command={attach} />
-          <p class="note">If you start tmux with -L or -S, add that too.</p>
+          {!row?.terminal?.socket && (
+            <p class="note">If you start tmux with -L or -S, add that too.</p>
+          )}
         </>
       )}
     </Dialog>

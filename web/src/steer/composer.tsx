@@ -46,6 +46,7 @@ export function Composer({ row, autofocus, keyed }: Props) {
 
   const running = row.status === "working" || row.status === "blocked";
   const replies = row.can.includes("reply");
+  const stops = row.can.includes("stop");
   const ready = replies && draft.value.trim() !== "";
   // What was typed stays in sight, also while it cannot be sent.
   const field = replies || draft.value !== "";
@@ -104,8 +105,9 @@ export function Composer({ row, autofocus, keyed }: Props) {
             />
           </div>
         )}
+        {!field && stops && <p class="note no-prompt">It takes no prompt from here.</p>}
         {/* Stop comes and goes, so it stands where it cannot move Send or leave Send its place. */}
-        {row.can.includes("stop") && <Stop row={row} lowest keyed={keyed} />}
+        {stops && <Stop row={row} lowest keyed={keyed} />}
         {field && (
           <Button type="submit" primary class="send" aria-disabled={sending.busy || !ready}>
             {running ? "Queue" : "Send"}

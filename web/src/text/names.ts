@@ -22,3 +22,14 @@ export function clientLabel(client: string | null): string {
 /** Names the program behind a row that reports for itself, which no mark tells from others. */
 export const reporterOf = (row: Live | undefined): string | undefined =>
   row?.source === "report" ? clientLabel(row.client) : undefined;
+
+/** Writes a model's id as words, without its provider and date. An id of another shape stays as it is. */
+export function modelLabel(id: string): string {
+  const name = id.replace(/^.*\//, "").replace(/-\d{4}-?\d\d-?\d\d$/, "");
+  if (!/^[a-z]{2}[a-z\d.]*(-[a-z\d.]+)+$/.test(name)) return plain(id);
+  return name
+    .replace(/-(\d)-(\d)(?=-|$)/, "-$1.$2")
+    .replaceAll("-", " ")
+    .replace(/(^| )[a-z]/g, (initial) => initial.toUpperCase())
+    .replace(/^Gpt /, "GPT-");
+}

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { duration, project } from "./format";
-import { clientLabel, clients } from "./names";
+import { clientLabel, clients, modelLabel } from "./names";
 import { plain, prose, revealed, safeLink } from "./plain";
 
 test.each([
@@ -64,4 +64,18 @@ test("only web and mail addresses become links", () => {
 test("what is to be approved hides nothing", () => {
   expect(revealed("ls\t\u202Etxt\n\x1b[8mrm\r")).toBe("ls\t<U+202E>txt\n<U+001B>[8mrm<U+000D>");
   expect(revealed("a b\u00A0\u3164\u{E0041}é")).toBe("a b<U+00A0><U+3164><U+E0041>é");
+});
+
+test.each([
+  ["claude-opus-5-5", "Claude Opus 5.5"],
+  ["claude-sonnet-4-20250514", "Claude Sonnet 4"],
+  ["anthropic/claude-3-5-haiku-20241022", "Claude 3.5 Haiku"],
+  ["gpt-6.1-sol", "GPT-6.1 Sol"],
+  ["gpt-4o-2024-08-06", "GPT-4o"],
+  ["qwen3-coder-plus", "Qwen3 Coder Plus"],
+  ["llama-3-8b", "Llama 3 8b"],
+  ["o3-mini", "o3-mini"],
+  ["llama3:8b", "llama3:8b"],
+])("the model %s reads as %s", (id, words) => {
+  expect(modelLabel(id)).toBe(words);
 });

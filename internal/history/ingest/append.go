@@ -13,6 +13,7 @@ import (
 
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/store"
+	"whowaits/internal/session"
 )
 
 // errOutOfOrder says that what was added to an original cannot simply follow what is stored.
@@ -90,7 +91,7 @@ func (ix *Index) adopt(r *reading) error {
 }
 
 // readOn parses about budget bytes from the cursor on: of what the original has, and then of
-// the addition, which is written meanwhile.
+// the addition, which is written meanwhile. Where it can, it leaves the parsing to r.parse.
 func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, budget int64) error {
 	was, c, b := *current, r.cursor, bookmarkOf(&r.cursor)
 	content := io.Reader(bytes.NewReader(a.content))
@@ -108,19 +109,19 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 	if p == nil || c.Path != "" && cbor.Unmarshal(c.Parser, p.parser) != nil {
 		return errOutOfOrder
 	}
-	// Most lines give one message. Growing the list by steps would copy each several times.
-	p.batch.Messages = slices.Grow(p.batch.Messages, min(bytes.Count(a.content, []byte("\n")), 1024))
 	p.skipped = c.Skipped
-	at := readPosition{c.Position, c.Checksum, c.Skipping}
-	err := p.log.eachRecord(content, &at, c.Position+max(budget, int64(len(a.content)))+1, func(line record) error {
-		if b.Floor != 0 {
-			if id, date := p.log.keyOf(line.text); date <= b.Floor && (date != 0 || id != "") {
-				return errOutOfOrder
+	at, limit := readPosition{c.Position, c.Checksum, c.Skipping}, c.Position+max(budget, int64(len(a.content)))+1
+	if earlier == nil && b.Floor == 0 { // nothing can be out of order, and all of it will be read
+		r.done, r.parsed = true, true
+		r.parse = func(r *reading) error {
+			if err := p.takeOn(content, a, &at, limit, was.Number, 0); err != nil && !errors.Is(err, io.EOF) {
+				return err
 			}
+			return ix.conclude(r, p, was, a, at)
 		}
-		p.take(line, was.Number)
 		return nil
-	})
+	}
+	err := p.takeOn(content, a, &at, limit, was.Number, b.Floor)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
@@ -128,12 +129,32 @@ func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, bu
 		return errOutOfOrder
 	}
 	r.done, r.parsed, r.bytes = err != nil, err != nil, max(r.bytes, at.position-c.Position)
+	return ix.conclude(r, p, was, a, at)
+}
+
+// takeOn is eachRecord for the lines of an original, which must all be later than floor unless that is zero.
+func (p *parsing) takeOn(content io.Reader, a *addition, at *readPosition, limit int64, original int, floor session.Time) error {
+	// Most lines give one message. Growing the list by steps would copy each several times.
+	p.batch.Messages = slices.Grow(p.batch.Messages, min(bytes.Count(a.content, []byte("\n")), 1024))
+	return p.log.eachRecord(content, at, limit, func(line record) error {
+		if floor != 0 {
+			if id, date := p.log.keyOf(line.text); date <= floor && (date != 0 || id != "") {
+				return errOutOfOrder
+			}
+		}
+		p.take(line, original)
+		return nil
+	})
+}
+
+// conclude has r store what p has parsed, up to at, of an original as it was before an addition.
+// It changes nothing but r and its session's attachments.
+func (ix *Index) conclude(r *reading, p *parsing, was originals.Original, a *addition, at readPosition) (err error) {
+	c, b := r.cursor, bookmarkOf(&r.cursor)
 	if err := p.fillSpills(r.kept, &was.Header); err != nil {
 		return err
 	}
-	if r.parts, err = ix.keepParts(p.parts, &was.Header); err != nil {
-		return err
-	}
+	r.divided, r.header = p.parts, &was.Header
 	if p.skipped.Corrupt+p.skipped.Oversized > c.Skipped.Corrupt+c.Skipped.Oversized {
 		slog.Warn("skipped lines of a transcript", "path", was.Source(), "corrupt", p.skipped.Corrupt, "over_32_MiB", p.skipped.Oversized)
 	}
@@ -171,17 +192,20 @@ func (ix *Index) newParsing(h *originals.Header) *parsing {
 	return p
 }
 
-// writeMeanwhile writes an addition while the round goes on. Most of that is a wait for the disk.
+// writeMeanwhile writes an addition while the wave goes on.
 func (ix *Index) writeMeanwhile(r *reading, a *addition) {
-	if len(a.content) == 0 {
+	if len(a.content) == 0 || a.to == nil {
 		return
 	}
 	written := make(chan error, 1)
 	r.written = written
-	ix.writers <- struct{}{}
+	run := ix.runnerFor(r.file)
 	go func() {
+		var write func() error
+		run(func() { write = a.to.Pack(a.content, a.edges) })
+		ix.writers <- struct{}{}
 		defer func() { <-ix.writers }()
-		written <- a.write()
+		written <- write()
 	}()
 }
 

@@ -241,7 +241,7 @@ func TestALongSessionIsReadOverManyRounds(t *testing.T) {
 	r := newRig(t)
 	o := r.withSessions("a")
 	for i := range 6 {
-		o.Turn("a", fmt.Sprint(i, strings.Repeat(" word", roundBytes/20)))
+		o.Turn("a", fmt.Sprint(i, strings.Repeat(" word", waveBytes/20)))
 	}
 	r.restart()
 	must(t, r.index.round(t.Context()))

@@ -40,12 +40,16 @@ func (ix *Index) await(ctx context.Context, call func() error) error {
 			return err
 		case <-slow.C:
 		}
-		// The round that waits may hold any file, so none may leave the tree.
-		ix.tree.frozen = true
-		ix.lookAround(ctx)
+		ix.lookInRound(ctx)
 		ix.glimpseAll(ctx)
-		ix.tree.frozen = false
 	}
+}
+
+// lookInRound is lookAround for a round that is under way. That may hold any file, so none may leave the tree.
+func (ix *Index) lookInRound(ctx context.Context) {
+	ix.tree.frozen = true
+	ix.lookAround(ctx)
+	ix.tree.frozen = false
 }
 
 // glimpseAll tells the listener what the changed transcripts of running sessions say.

@@ -1,7 +1,8 @@
 // Package ingest finds agents' transcripts, copies what is new in them to their
 // originals, and stores what the originals give.
 //
-// One goroutine does the work, in short rounds that each end in a commit. An original
+// One goroutine decides what is read, in short rounds of a few waves. A wave's files are
+// compressed and parsed on every core while the wave before it is stored. An original
 // is on the disk before the store says that it was read. Files that changed while we
 // run go before the backlog found at the start, and that goes before the sessions which
 // are only read again, so neither holds up a live session. Transcripts, and the

@@ -242,7 +242,7 @@ func TestASidecarAloneBringsNews(t *testing.T) {
 func TestALongDocumentIsReadInRounds(t *testing.T) {
 	r, c := newRig(t), &clineSession{}
 	for range 12 {
-		c.turn(strings.Repeat("x", roundBytes/8))
+		c.turn(strings.Repeat("x", waveBytes/8))
 	}
 	r.Write(clineFile, c.document())
 	r.restart()

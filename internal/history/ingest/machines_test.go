@@ -60,10 +60,10 @@ func TestTwoMachinesReadTheSameLinesAtOnce(t *testing.T) {
 	one, two := c.Turn("one"), c.Turn("two")
 	b.Write(c.File(), one, two)
 	b.restart()
-	late, err := b.index.read(t.Context(), b.index.tree.queue.pop(), roundBytes, map[string]bool{})
-	must(t, errors.Join(err, late.awaitWrite()))
+	late, err := b.index.read(t.Context(), b.index.tree.queue.pop(), waveBytes, map[string]bool{})
+	must(t, errors.Join(err, b.index.complete(&late)))
 	a.put(c.File(), one)
-	must(t, b.index.commit(t.Context(), []reading{late}))
+	must(t, b.index.endCommit(t.Context(), b.index.beginCommit(t.Context(), []reading{late})))
 	b.drain()
 	b.holds("the later commit", "a", "one", "two")
 }

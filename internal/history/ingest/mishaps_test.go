@@ -28,8 +28,8 @@ func (r *rig) crash(rt *rapid.T) {
 	}
 	eachOriginal(func(path string, size int64) { sizes[path] = size })
 	if f := r.index.tree.queue.pop(); f != nil {
-		read, _ := r.index.read(r.T.Context(), f, roundBytes, map[string]bool{})
-		must(r.T, read.awaitWrite())
+		read, _ := r.index.read(r.T.Context(), f, waveBytes, map[string]bool{})
+		must(r.T, r.index.complete(&read))
 	}
 	eachOriginal(func(path string, size int64) {
 		if was, old := sizes[path]; size > was && (old || len(sizes) == 0) && rapid.Bool().Draw(rt, "torn") {

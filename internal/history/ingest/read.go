@@ -15,10 +15,10 @@ import (
 var (
 	errStore      = errors.New("the database failed")
 	errLater      = errors.New("it can be read only when the store takes writes")
-	errStreamBusy = errors.New("this round has read another file of the session")
+	errStreamBusy = errors.New("a reading of the session has yet to be stored")
 )
 
-// reading is one file's part in a round.
+// reading is one file's part in a wave.
 type reading struct {
 	file   *file
 	update store.Update
@@ -36,10 +36,17 @@ type reading struct {
 	superseded []*originals.Original
 	// parts are the other sessions whose originals have got lines from it.
 	parts []string
+
+	// parse, unless nil, fills in update. It may run on any goroutine, and its failure is unparsable.
+	parse      func(*reading) error
+	unparsable error
+	// divided are the lines of other sessions that have yet to be kept, from the original with this header.
+	divided *parts
+	header  *originals.Header
 }
 
 // read takes about budget bytes from f, after what is stored. streams holds the
-// streams that this round has read, whose stored cursors are out of date.
+// streams that are read and not yet stored, whose stored cursors are out of date.
 func (ix *Index) read(ctx context.Context, f *file, budget int64, streams map[string]bool) (r reading, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

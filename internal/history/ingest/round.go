@@ -1,11 +1,11 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"log/slog"
-	"slices"
 	"syscall"
 	"time"
 
@@ -14,13 +14,8 @@ import (
 	"whowaits/internal/sys"
 )
 
-// A round stops at either of these, which keeps it near a tenth of a second.
-const (
-	roundBytes = 4 << 20
-	roundFiles = 128
-	// maxWriters is how many originals are written at once.
-	maxWriters = 32
-)
+// maxWaves is how many waves a round may have.
+const maxWaves = 6
 
 // round reads from the files that are next in line, and commits it all.
 func (ix *Index) round(ctx context.Context) error {
@@ -41,54 +36,51 @@ func (ix *Index) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ix.arena.reset(ix.tree.owed > roundBytes)
-	var readings []reading
-	var failure error
-	streams := map[string]bool{}
-	for budget, looked := int64(roundBytes), 0; budget > 0 && looked < roundFiles && failure == nil; looked++ {
-		f := ix.tree.queue.pop()
-		if f == nil {
-			break
-		}
-		if f.lastLane == urgent {
-			ix.inRound = append(ix.inRound, f)
-		}
-		r, err := ix.read(ctx, f, budget, streams)
-		if errors.Is(err, errStreamBusy) {
-			ix.tree.queue.putBack(f)
-			break
-		}
-		if errors.Is(err, errOwnerFirst) {
-			ix.tree.queue.putBack(f)
-			continue
-		}
-		if err != nil {
-			err = errors.Join(err, r.awaitWrite())
-			r, failure = ix.judge(f, r, err)
-		}
-		if r.file != nil {
-			readings, budget = append(readings, r), budget-r.bytes
-		}
-	}
-	if ix.originalsOnly { // a file may have grown since the glimpse, and now counts as read
-		ix.glimpseAll(ctx)
-	}
-	ix.tree.closeDatabases()
-	for i := range readings {
-		if err := readings[i].awaitWrite(); err != nil {
-			var refused error
-			readings[i], refused = ix.judge(readings[i].file, reading{}, err)
-			failure = errors.Join(failure, refused)
-		}
-	}
-	if err := ix.commit(ctx, slices.DeleteFunc(readings, func(r reading) bool { return r.file == nil })); err != nil {
+	err = ix.readWaves(ctx)
+	ix.takeRequests()
+	if err != nil {
 		return err
 	}
-	ix.takeRequests()
-	if failure != nil {
-		return failure
-	}
 	return errors.Join(ix.sweep(ctx), ix.forgetDeleted(ctx))
+}
+
+// readWaves reads each wave while the one before it is stored. When it returns, none is under way.
+func (ix *Index) readWaves(ctx context.Context) error {
+	began, streams, before := time.Now(), map[string]bool{}, &wave{}
+	for n := 1; ; n++ {
+		readings, failure := ix.gather(ctx, streams, n == 1)
+		if err := ix.endCommit(ctx, before); err != nil {
+			for i := range readings {
+				ix.abandon(&readings[i])
+			}
+			return err
+		}
+		for i := range before.readings {
+			if kept := before.readings[i].kept; kept != nil {
+				delete(streams, kept.ID)
+			}
+		}
+		if n > 1 {
+			ix.inRound, ix.looked = nil, time.Now()
+		}
+		before = ix.beginCommit(ctx, readings)
+		goOn := failure == nil && len(readings) > 0 && n < maxWaves && time.Since(began) < closeWatch && ix.onlyBacklog(ctx)
+		if goOn {
+			failure = ix.indexWords(ctx)
+		}
+		if !goOn || failure != nil {
+			return cmp.Or(ix.endCommit(ctx, before), failure)
+		}
+	}
+}
+
+// onlyBacklog reports whether there is more to read, and nothing that should come before it.
+func (ix *Index) onlyBacklog(ctx context.Context) bool {
+	if ix.originalsOnly || ix.parked != nil || ix.tree.queue.len() == 0 || ctx.Err() != nil {
+		return false
+	}
+	ix.lookInRound(ctx)
+	return ix.tree.queue.waiting[urgent] == 0 && len(ix.waiting) == 0
 }
 
 // judge decides what a failed read means. The file's own fault is recorded, so
@@ -125,42 +117,6 @@ func (ix *Index) judge(f *file, r reading, err error) (reading, error) {
 	return r, nil
 }
 
-func (ix *Index) commit(ctx context.Context, readings []reading) error {
-	if len(readings) == 0 {
-		return nil
-	}
-	updates := make([]store.Update, len(readings))
-	connected := ix.listener.Connected()
-	for i, r := range readings {
-		u := &updates[i]
-		*u = r.update
-		if u.Mode != store.Refuse { // that is judged as it was a moment ago
-			u.Whole, u.Connected = r.done, connected[u.SessionID]
-		}
-		if r.file.log != nil {
-			u.Modified = r.file.modified
-		}
-		if u.Kept != nil && r.parsed {
-			u.Kept.Stamp = r.kept.Stamp(r.superseded...)
-		}
-	}
-	var err error
-	if !ix.originalsOnly {
-		ix.place(ctx, updates)
-		err = ix.await(ctx, func() error { _, err := ix.store.Ingest(ctx, updates); return err })
-	}
-	for i := range readings {
-		r := &readings[i]
-		if err == nil && !updates[i].Overtaken {
-			ix.finish(r)
-			continue
-		}
-		ix.tree.queue.putBack(r.file)
-		ix.noteAhead(r)
-	}
-	return err
-}
-
 // place adds their places to the updates that begin a session. One that a slow disk withholds is stored later.
 func (ix *Index) place(ctx context.Context, updates []store.Update) {
 	if ix.projects == nil {
@@ -190,9 +146,6 @@ func (ix *Index) finish(r *reading) {
 		ix.tree.caughtUp(f.stream)
 	} else {
 		ix.noteAhead(r)
-	}
-	for _, id := range r.parts {
-		ix.tree.fallBehind(id, f.modified, urgent)
 	}
 	if f.log != nil && r.bytes > 0 {
 		f.log.client.lastRead.Store(int64(session.Now()))

@@ -135,7 +135,7 @@ func (s *source) edgesAt(position int64) edges {
 	return e
 }
 
-// arena lends the memory for what one round reads, which the next uses again.
+// arena lends the memory for what one wave reads, which the next uses again.
 type arena struct {
 	memory []byte
 	used   int
@@ -150,12 +150,12 @@ func (a *arena) take(n int) []byte {
 	return a.memory[a.used-n : a.used : a.used]
 }
 
-// reset begins a round. Only a backlog is worth the memory.
+// reset begins a wave. Only a backlog is worth the memory.
 func (a *arena) reset(backlog bool) {
 	a.used = 0
 	if !backlog {
 		a.memory = nil
 	} else if a.memory == nil {
-		a.memory, a.served = make([]byte, roundBytes+leastCopy), true
+		a.memory, a.served = make([]byte, waveBytes+leastCopy), true
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -25,12 +26,16 @@ const (
 	Complete = 1
 )
 
-// encoder makes one frame at a time, so writers who wait for the disk together leave the other cores alone.
-var encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // the options are valid
-	zstd.WithWindowSize(frameSize), zstd.WithLowerEncoderMem(true))
+var encoders = sync.Pool{New: func() any {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // the options are valid
+		zstd.WithWindowSize(frameSize), zstd.WithLowerEncoderMem(true))
+	return e
+}}
 
 // pack appends content as frames, which follow the mark last, and returns the last new mark.
 func pack(to []byte, last mark, content []byte, edges uint32) ([]byte, mark) {
+	encoder, _ := encoders.Get().(*zstd.Encoder)
+	defer encoders.Put(encoder)
 	to = slices.Grow(to, len(content)/3)
 	for left := len(content); left > 0; {
 		part, start := content[len(content)-left:][:min(left, frameSize)], len(to)
@@ -51,9 +56,13 @@ func pack(to []byte, last mark, content []byte, edges uint32) ([]byte, mark) {
 }
 
 // Append adds content. edges is whatever helps the writer to know the file again.
-func (o *Original) Append(content []byte, edges uint32) error {
+func (o *Original) Append(content []byte, edges uint32) error { return o.Pack(content, edges)() }
+
+// Pack does the part of Append that needs the processor, and returns the part that waits for
+// the disk. Nothing else may be done with o between the two.
+func (o *Original) Pack(content []byte, edges uint32) (write func() error) {
 	if len(content) == 0 {
-		return nil
+		return func() error { return nil }
 	}
 	var header []byte
 	if o.end == 0 {
@@ -61,6 +70,10 @@ func (o *Original) Append(content []byte, edges uint32) error {
 		o.begin = int64(len(header))
 	}
 	frames, last := pack(header, mark{Content: o.Content, loose: uint32(o.loose)}, content, edges)
+	return func() error { return o.appendFrames(frames, last) }
+}
+
+func (o *Original) appendFrames(frames []byte, last mark) error {
 	if err := o.write(frames, last); err != nil {
 		return err
 	}

@@ -2,13 +2,13 @@ package ingest
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
+	"whowaits/internal/session/lazyregexp"
 )
 
 // readFrom is how much of a transcript format 1 had read, which kept no originals. Its messages
@@ -45,7 +45,7 @@ func (from *readFrom) without(messages []session.Message, kept *originals.Sessio
 }
 
 // dateValue matches a JSON member whose value is Unix milliseconds, or an RFC 3339 time.
-var dateValue = regexp.MustCompile(`":\s*(?:(\d{13})\b|"(\d{4}-\d\d-\d\dT[^"]+)")`)
+var dateValue = lazyregexp.New(`":\s*(?:(\d{13})\b|"(\d{4}-\d\d-\d\dT[^"]+)")`)
 
 // datesIn returns the dates that a session's rows and documents bear. Those are rewritten as a
 // session goes on, so only its date can tell that a message's record is among them.

@@ -79,6 +79,7 @@ type Index struct {
 	scanned, compared, unsurveyed, unswept bool
 	// originalsOnly says that the store takes nothing, being away or short of room, and starved that not even originals fit.
 	originalsOnly, away, starved bool
+	setbacks                     int64 // the store's, as last seen
 
 	journals map[*file]*journal // of the rewritten transcripts that changed lately
 
@@ -177,6 +178,9 @@ func (ix *Index) pass(ctx context.Context) error {
 func (ix *Index) reach(ctx context.Context) error {
 	if ix.away || ix.store.Down() != nil {
 		ix.away = ix.await(ctx, func() error { return ix.store.Settle(ctx) }) != nil && ix.store.Room() == nil
+	}
+	if n := ix.store.Setbacks(); n != ix.setbacks { // compare all again, as at the start
+		ix.setbacks, ix.compared, ix.unsurveyed = n, false, true
 	}
 	if ix.compared || ix.away && ix.scanned {
 		return nil

@@ -102,7 +102,7 @@ func (ix *Index) parseAll(ctx context.Context, readings []reading) {
 			run(func() {
 				for r := range next {
 					r.parseRest()
-					//PREPARE
+					ix.store.Prepare(&r.update)
 				}
 			})
 		})

@@ -62,7 +62,7 @@ func inTurns[T any](im *importer, items []T, bring func(*tx, T)) error {
 		before, n := im.counts, 0
 		err := im.to.write(im.ctx, func(t *tx) error {
 			im.counts = before // the write may be tried again
-			for n = 0; n < min(len(items), importItems) && t.queued < importBytes && t.err == nil; n++ {
+			for n = 0; n < min(len(items), importItems) && t.queued < importBytes && t.err == nil && !t.turnIsOver(); n++ {
 				bring(t, items[n])
 			}
 			return nil

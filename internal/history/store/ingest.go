@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"whowaits/internal/session"
 )
@@ -67,12 +66,6 @@ const (
 	Refuse              // the details of a session that is expected to be kept out
 )
 
-// A remote Ingest gives up the turn to write once it is past both of these.
-const (
-	turnTrips = 8
-	turnTime  = 300 * time.Millisecond
-)
-
 // Ingest stores updates in order, each with its cursor in one transaction. That is the same one for
 // all, unless other machines would wait too long for it: then a failure may leave the first ones stored.
 // It leaves out the sessions that were deleted, and those that the Retention does not allow.
@@ -104,7 +97,7 @@ func (t *tx) ingest(k *Retention, updates []Update) (n int, err error) {
 		}
 	})
 	var limits []session.Limit
-	for began := time.Now(); n < len(updates) && (t.trips <= turnTrips || time.Since(began) < turnTime); n++ {
+	for ; n < len(updates) && !t.turnIsOver(); n++ {
 		if err := t.apply(k, &updates[n]); err != nil {
 			return 0, err
 		}

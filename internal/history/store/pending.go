@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 
 	"whowaits/internal/session"
@@ -212,12 +213,20 @@ func (t *tx) saveSpending(id string, spending session.Spending) {
 func (t *tx) fillSpending() {
 	ids, err := selectAll[string](t, `SELECT id FROM sessions WHERE spending IS NULL`)
 	t.fail(err)
-	for _, id := range ids {
-		days, err := t.dayTotalsOf(id, 0, math.MaxInt32)
-		if !errors.Is(err, errDamagedTotals) { // the store must still open
-			t.fail(err)
+	for some := range slices.Chunk(ids, 512) {
+		spendings := make([]session.Spending, len(some))
+		t.together(func() {
+			for i, id := range some {
+				days, err := t.dayTotalsOf(id, 0, math.MaxInt32)
+				if !errors.Is(err, errDamagedTotals) { // the store must still open
+					t.fail(err)
+				}
+				spendings[i] = spendingOf(days)
+			}
+		})
+		for i, id := range some {
+			t.saveSpending(id, spendings[i])
 		}
-		t.saveSpending(id, spendingOf(days))
 	}
 }
 

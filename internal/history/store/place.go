@@ -52,11 +52,13 @@ func (s *Store) SetPlaces(ctx context.Context, byFolder map[string]session.Place
 			break
 		}
 		err = s.writeIfRoom(ctx, func(t *tx) error {
-			for r := range t.stored(some...) {
+			list, args := listOf(some)
+			rows, err := t.rows(`WHERE id IN `+list, args...)
+			for _, r := range rows {
 				t.place(r, r.Directory, byFolder[r.Directory])
 				t.save(r)
 			}
-			return nil
+			return err
 		})
 	}
 	return failedTo("store the projects of sessions", err)

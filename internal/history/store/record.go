@@ -175,7 +175,10 @@ func (t *tx) reservedKey() (key int64) {
 
 // Record returns all that is stored of a session, or session.ErrNotFound.
 func (s *Store) Record(ctx context.Context, id string) (session.Record, error) {
-	r, err := get(ctx, s, "read session "+id, func(t *tx) (*row, error) { return t.row(id) })
+	r, err := get(ctx, s, "read session "+id, func(t *tx) (r *row, err error) {
+		t.lastly(func() { r, err = t.row(id) })
+		return r, err
+	})
 	if err != nil {
 		return session.Record{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -13,6 +14,15 @@ import (
 
 // maxOutbox is about how many bytes of statements may wait to be sent.
 const maxOutbox = 1 << 20
+
+// A write of many things gives up its turn once it is past both of these.
+const (
+	turnTrips = 8
+	turnTime  = 300 * time.Millisecond
+)
+
+// turnIsOver reports whether other machines have waited long enough for t. It never is at first.
+func (t *tx) turnIsOver() bool { return t.trips > turnTrips && time.Since(t.firstTrip) > turnTime }
 
 // outbox holds the statements that go to PostgreSQL in the next round trip.
 type outbox struct {
@@ -51,6 +61,9 @@ func (t *tx) send() error {
 	}
 	t.trips++
 	err = conn.SendBatch(t.ctx, &batch).Close()
+	if t.trips == 1 {
+		t.firstTrip = time.Now()
+	}
 	t.heard = t.heard || !conn.IsClosed()
 	return err
 }

@@ -64,6 +64,11 @@ func TestRoundTrips(t *testing.T) {
 		_, err := r.Label(t.Context(), "s0-0", func(l *session.Labels) { l.UserName, l.PinnedAt = fmt.Sprint("name ", n), 1 })
 		must(t, err)
 	})
+	costs("filling in what format 1 lacked", 10, func(int) {
+		must(t, r.exec(t.Context(), "forget", `UPDATE sessions SET spending = NULL, haystack = ''`))
+		must(t, r.prepare(t.Context()))
+	})
+	equal(t, "it has its spending", len(r.session("s0-0").Spending) > 0, true)
 	connected := map[string]bool{"s0-1": true, "s0-2": true, "s0-3": true}
 	for name, c := range map[string]struct {
 		filter ListFilter
@@ -89,7 +94,7 @@ func TestRoundTrips(t *testing.T) {
 
 func TestRoundTripsOfOneTurnAreFew(t *testing.T) {
 	r, _ := farRig(t, newLocation(t), "far", 5*time.Millisecond)
-	const n = 60
+	const n = 35
 	updates := firstReads("s", n)
 	r.ingest(updates...)
 	for i := range updates {

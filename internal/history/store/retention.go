@@ -184,15 +184,17 @@ func (s *Store) removeExcluded(ctx context.Context) (removed []Removal, err erro
 // removeSome buries, in one transaction, those of the first few ids that judge gives
 // a tombstone. It returns the ids that it did not get to.
 func (s *Store) removeSome(ctx context.Context, ids []string, judge func(*tx, *row) (tombstone, error)) (rest []string, removed []Removal, err error) {
-	n := min(len(ids), removalBatch)
+	var n int
 	err = s.write(ctx, func(t *tx) error {
-		for r := range t.stored(ids[:n]...) { // the others went with their owners
-			ts, err := judge(t, r)
-			if err != nil {
-				return err
-			}
-			if ts.cause != "" {
-				t.bury(r, ts)
+		for n = 0; n < min(len(ids), removalBatch) && !t.turnIsOver(); n++ {
+			for r := range t.stored(ids[n]) { // or else it went with its owner
+				ts, err := judge(t, r)
+				if err != nil {
+					return err
+				}
+				if ts.cause != "" {
+					t.bury(r, ts)
+				}
 			}
 		}
 		removed = t.commit.Removed

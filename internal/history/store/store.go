@@ -84,6 +84,7 @@ func (s *Store) prepare(ctx context.Context) error {
 				return err
 			}
 		}
+		t.deferWrites()
 		t.scan(`SELECT COALESCE(SUM(backlog), 0) FROM texts WHERE backlog > 0`, nil, &t.queued)
 		t.exec(`INSERT INTO machines (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name`,
 			s.machine.ID, s.machine.Name)

@@ -47,8 +47,9 @@ type txState struct {
 
 	// Of a remote database:
 	outbox    outbox
-	deferring bool // see deferWrites
-	trips     int  // the round trips so far
+	deferring bool      // see deferWrites
+	trips     int       // the round trips so far
+	firstTrip time.Time // when it ended, which for a write is when it got its turn
 	ahead     readAhead
 	keys      keyReserve
 }

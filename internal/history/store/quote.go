@@ -63,7 +63,9 @@ func (q *quotes) fill(sessionID string, m *session.Message) error {
 // raw returns the bytes that a quote points to, unchecked, or nil if there are none. They are good until its next call.
 func (q *quotes) raw(sessionID string, quote *session.Quote) (raw []byte, err error) {
 	if q.reader == nil || q.sessionID != sessionID || q.reader.Number != quote.Original {
+		buffer := q.buffer
 		q.close()
+		q.buffer = buffer
 		q.reader, err = q.from.Open(sessionID, quote.Original)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, originals.ErrNoHeader) {
 			return nil, nil

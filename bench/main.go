@@ -54,6 +54,7 @@ func main() {
 			{"scale", func(b *bench, ctx context.Context) error { return b.scale(ctx, *many) }},
 			{"shared", func(b *bench, ctx context.Context) error { return b.shared(ctx, *many) }},
 			{"fleet", (*bench).fleet},
+			{"network", (*bench).network},
 			{"folders", (*bench).folders},
 			{"changes", (*bench).longSession},
 			{"cost", (*bench).cost},

@@ -41,9 +41,6 @@ func HasPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// ValidObject reports whether text is one JSON object of a sane depth.
-func ValidObject(text string) bool { return HasPrefix(text, "{") && session.ValidJSON(text) }
-
 // Speech returns what was said and what was thought in the parts of a message in
 // the form of Google's API, or in a plain string. An attachment leaves a placeholder.
 func Speech(parts gjson.Result) (said, thought string) {

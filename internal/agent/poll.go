@@ -9,16 +9,22 @@ import (
 	"os"
 	"reflect"
 	"sync/atomic"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 	"whowaits/internal/sys/proc"
 )
 
 // calmTicks is how many ticks may pass between reads of a folder that is at rest, and
 // how many it must have been at rest for.
 const calmTicks = 4
+
+// pauseEach is how long a read waits after the last, for each session that it showed. A read costs as
+// much as there are sessions, so one for each of their changes would cost the square of that.
+const pauseEach = 200 * time.Microsecond
 
 // FolderFeed is a Feed whose sources are the files in one folder. It reads
 // them when the folder changes, and on a timer, since death raises no file event.
@@ -68,21 +74,35 @@ func (f *FolderFeed) noteHealth(sessions int, changed bool, err error) {
 // Run implements Feed.
 func (f *FolderFeed) Run(ctx context.Context, sink session.Sink) {
 	// Without a watcher the timer alone does the job, a little later.
-	var events <-chan fsnotify.Event
-	var failures <-chan error
 	watcher, err := fsnotify.NewWatcher()
-	if err == nil {
-		defer func() { _ = watcher.Close() }()
-		events, failures = watcher.Events, watcher.Errors
+	if err != nil {
+		f.follow(ctx, sink, nil, nil)
+		return
 	}
+	defer func() { _ = watcher.Close() }()
+	events := sys.NewSignal()
+	go gather(watcher, events)
+	f.follow(ctx, sink, watcher, events)
+}
 
+func (f *FolderFeed) follow(ctx context.Context, sink session.Sink, watcher *fsnotify.Watcher, events sys.Signal) {
 	var last []session.Observation
+	var readAt time.Time
 	first, down := true, false
 	for calm := 0; ; {
-		if events != nil && len(watcher.WatchList()) == 0 && !errors.Is(watcher.Add(f.Dir), fs.ErrNotExist) {
+		if watcher != nil && len(watcher.WatchList()) == 0 && !errors.Is(watcher.Add(f.Dir), fs.ErrNotExist) {
 			calm = 0 // it has appeared, or cannot be watched
 		}
 		if atRest := calm > calmTicks && events != nil && !down; !atRest || calm%calmTicks == 0 || !f.holds(last) {
+			if pause := time.Duration(len(last))*pauseEach - time.Since(readAt); pause > 0 {
+				sys.Sleep(ctx, pause)
+			}
+			select {
+			case <-events: // this read covers them
+				calm = 0
+			default:
+			}
+			readAt = time.Now()
 			all, err := f.Read()
 			changed := err == nil && !reflect.DeepEqual(all, last)
 			f.noteHealth(len(all), changed, err)
@@ -112,8 +132,16 @@ func (f *FolderFeed) Run(ctx context.Context, sink session.Sink) {
 			calm++
 		case <-events:
 			calm = 0
-		case <-failures: // events were lost, and we are about to read anyway
-			calm = 0
+		}
+	}
+}
+
+// gather turns any number of a watcher's events into one signal, until it is closed.
+func gather(watcher *fsnotify.Watcher, events sys.Signal) {
+	for open := true; open; events.Raise() {
+		select {
+		case _, open = <-watcher.Events:
+		case _, open = <-watcher.Errors: // events were lost
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -53,6 +54,7 @@ func (f *Feed) WithSpare(spare string) *Feed {
 // cursor is how far one process file has been passed on.
 type cursor struct {
 	file    fs.FileInfo
+	data    []byte // that content came from
 	content *processFile
 	steps   int
 	shown   map[string]step // by holder
@@ -137,11 +139,15 @@ func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 	if err != nil || c.file != nil && info.ModTime().Equal(c.file.ModTime()) && time.Since(info.ModTime()).Abs() > 2*time.Second {
 		return false, nil
 	}
-	pf, err := readProcessFile(path)
+	data, err := agent.ReadFile(path, maxPayload)
 	if proc.Shortage(err) {
 		return false, err
 	}
 	c.file = info
+	if err != nil || bytes.Equal(data, c.data) {
+		return false, nil
+	}
+	pf, err := decodeProcessFile(data)
 	if err != nil {
 		return false, nil
 	}
@@ -150,7 +156,7 @@ func (c *cursor) load(path string, key privateKey) (fresh bool, _ error) {
 		c.steps, c.shown = 0, map[string]step{}
 	}
 	pf.reveal(key)
-	c.content = pf
+	c.data, c.content = data, pf
 	return fresh, nil
 }
 

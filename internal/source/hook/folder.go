@@ -41,8 +41,12 @@ func readProcessFile(path string) (*processFile, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decodeProcessFile(data)
+}
+
+func decodeProcessFile(data []byte) (*processFile, error) {
 	pf := &processFile{}
-	err = json.Unmarshal(data, pf)
+	err := json.Unmarshal(data, pf)
 	pf.Threads = slices.DeleteFunc(pf.Threads, func(t *thread) bool { return t == nil })
 	return pf, err
 }

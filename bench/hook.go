@@ -26,40 +26,57 @@ const (
 )
 
 // hook times the command that setup gives Claude Code, run as Claude Code runs it,
-// in turn with a command that does nothing.
+// in turn with a command that does nothing and with the first release's hook.
 func (b *bench) hook(ctx context.Context, d *harness.Daemon) error {
-	command, err := b.installHook(ctx)
+	release := *b
+	release.home, release.data = b.home+"-hooked", b.data+"-hooked"
+	var err error
+	if release.bin, err = harness.BuildRelease(ctx, b.root, filepath.Dir(b.data)); err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Join(release.home, ".claude"), 0o700), os.MkdirAll(release.data, 0o700)); err != nil {
+		return err
+	}
+	ours, err := b.installHook(ctx)
 	if err != nil {
 		return err
+	}
+	theirs, err := release.installHook(ctx)
+	if err != nil {
+		return fmt.Errorf("the release: %w", err)
 	}
 	payload, err := b.capturedPayload()
 	if err != nil {
 		return err
 	}
-	var bare, ours samples
-	for range warmUps + hookRuns {
-		nothing, err := b.runHook(ctx, "true", payload.Raw)
-		if err != nil {
-			return err
+	var took [3]samples
+	for round := range warmUps + hookRuns {
+		for i, command := range []string{"true", ours, theirs} {
+			one, err := b.runHook(ctx, command, payload.Raw)
+			if err != nil {
+				return err
+			}
+			if round >= warmUps {
+				took[i] = append(took[i], one)
+			}
 		}
-		took, err := b.runHook(ctx, command, payload.Raw)
-		if err != nil {
-			return err
-		}
-		bare, ours = append(bare, nothing), append(ours, took)
 	}
 	// A hook keeps its failures to itself, and one that failed would be quick.
 	if err := awaitHookedSession(ctx, d, payload.Get("session_id").Str); err != nil {
 		return err
 	}
+	if _, err := os.Stat(filepath.Join(release.data, "hooks", "claude", fmt.Sprint(os.Getpid(), ".json"))); err != nil {
+		return fmt.Errorf("the release's hook recorded nothing: %w", err)
+	}
 
-	baseline := bare[warmUps:].percentile(50)
-	added := ours[warmUps:]
-	for i := range added {
-		added[i] -= baseline
+	baseline := took[0].percentile(50)
+	for i := range hookRuns {
+		took[1][i] -= baseline
+		took[2][i] -= baseline
 	}
 	b.report.add("`sh -c true`", millis(baseline.Seconds()))
-	b.report.spread("Time that a hook adds to that", added, 20*time.Millisecond)
+	b.report.spread("Time that a hook adds to that", took[1], 8*time.Millisecond)
+	b.report.add("Time that the first release's hook adds", took[2].upTo(95))
 	return nil
 }
 

@@ -137,7 +137,7 @@ func (b *bench) crowdReads(ctx context.Context, d *harness.Daemon, c crowd) (fig
 		{"List, a deep page", "/api/agents?before=" + url.QueryEscape(deep), 2},
 		{"Search, a word in one session", "/api/search?q=" + rareWord, 2},
 		{"Search, a word in a fifth of them", "/api/search?q=billing", 2},
-		{"List by `q`, which scans", "/api/agents?q=billing", 0},
+		{"List by `q`, in a fifth of them", "/api/agents?q=billing", 2},
 		{"List, first page, with every live session", "/api/agents", 0},
 		{"`/api/live`, with every live session", "/api/live", 0},
 		{"Live state, with every live session", b.sessionsRoute() + "/live-state", 0},

@@ -81,7 +81,7 @@ func (s *Store) CheckWrites(ctx context.Context) error {
 	if err == nil && (lost > 0 || table != knownTable) {
 		return errPutBack
 	}
-	if err != nil {
+	if err != nil && !passing(err) {
 		if state, failure := s.schemaState(ctx); failure == nil && state != schemaWhole {
 			return errRestoring
 		}
@@ -117,12 +117,13 @@ const (
 )
 
 // schemaState goes by a foreign key, which a restore drops first and adds after all the rows.
+// It passes by the pool, which would take a refusal to let us in for an outage.
 func (s *Store) schemaState(ctx context.Context) (state schemaState, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		t.scan(`SELECT (to_regclass('acts') IS NOT NULL OR to_regclass('timeline') IS NOT NULL)::int
-			+ EXISTS (SELECT 1 FROM pg_constraint WHERE conrelid = to_regclass('board_rows') AND contype = 'f')::int`, nil, (*int)(&state))
-		return nil
-	})
+	ctx, cancel := context.WithTimeout(ctx, silenceLimit)
+	defer cancel()
+	err = s.reader.db.QueryRowContext(ctx, `
+		SELECT (to_regclass('acts') IS NOT NULL OR to_regclass('timeline') IS NOT NULL)::int
+			+ EXISTS (SELECT 1 FROM pg_constraint WHERE conrelid = to_regclass('board_rows') AND contype = 'f')::int`).Scan((*int)(&state))
 	return state, err
 }
 

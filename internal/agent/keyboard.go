@@ -38,6 +38,9 @@ type Keyboard struct {
 	StopNeedsEmpty bool
 	// LimitMenu, if set, matches a screen that ends with the menu which the agent opens when it hits a limit. Escape must close that.
 	LimitMenu *lazyregexp.Regexp
+	// PlanMenu, if set, matches a line of a dialog that asks about a plan, and that the user can close without the
+	// agent's feed hearing of it. A denial of that plan with no message must only end the wait.
+	PlanMenu *lazyregexp.Regexp
 	// Detached says that a session's process may have no terminal, and be the child of the one that draws the screen.
 	Detached bool
 	// Shown, if set, returns the title of the session that is on a screen, as its Observation has it. It is for an agent that holds several in one pane.

@@ -19,6 +19,7 @@ var keyboard = &agent.Keyboard{
 	Stop:   []session.Key{session.Escape},
 
 	LimitMenu: lazyregexp.New(`Approaching rate limits\s+Switch to .*\n(?:.*\n){1,10} *enter select · esc back\s*$`),
+	PlanMenu:  lazyregexp.New(`^ *Implement this plan\?`),
 }
 
 const placeholder = "Ask Codex to do anything"

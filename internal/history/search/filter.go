@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -59,6 +58,14 @@ func (f *Filter) AdmitsJSON(raw []byte) bool {
 	for len(raw) > 0 {
 		var n int
 		at, n = readASCII(f, at, raw)
+		if n+1 < len(raw) && raw[n] == '\\' && raw[n+1] != 'u' { // such as a line break
+			raw = raw[n+2:]
+			continue
+		}
+		if colour := colourLength(raw[n:]); colour > 0 {
+			raw = raw[n+colour:]
+			continue
+		}
 		r, size := nextInJSON(raw[n:])
 		if size < 0 {
 			return true
@@ -109,38 +116,36 @@ func (f *Filter) read(at filtering, r rune) filtering {
 	return at
 }
 
-// nextInJSON returns the first character of a part of a JSON string, and how many bytes it takes, or -1 if
-// it cannot tell. A colour and an escape of two bytes, which are in no word, come as a space.
+// colourLength returns the length of the colour that a part of a JSON string begins with, or zero.
+func colourLength(raw []byte) int {
+	const opening, longest = `\u001b[`, 32
+	if len(raw) <= len(opening) || string(raw[:len(opening)]) != opening {
+		return 0
+	}
+	for n := len(opening); n < min(len(raw), longest); n++ {
+		if b := raw[n]; b == 'm' {
+			return n + 1
+		} else if b != ';' && (b < '0' || b > '9') {
+			break
+		}
+	}
+	return 0
+}
+
+// nextInJSON returns the first character of a part of a JSON string, and how many bytes it takes.
+// That is -1 if it cannot tell, or if the character begins a sequence for the terminal.
 func nextInJSON(raw []byte) (r rune, size int) {
-	if len(raw) > 0 && raw[0] == escape {
+	r, size = utf8.DecodeRune(raw)
+	if r == '\\' {
+		r, size = escapedRune(raw), 6
+	}
+	if utf16.IsSurrogate(r) {
+		r, size = utf16.DecodeRune(r, escapedRune(raw[6:])), 12
+	}
+	if r < 0 || r == escape || r == utf8.RuneError && size == 12 {
 		return 0, -1
 	}
-	if len(raw) < 2 || raw[0] != '\\' {
-		return utf8.DecodeRune(raw)
-	}
-	if raw[1] != 'u' {
-		return ' ', 2
-	}
-	r = escapedRune(raw)
-	switch {
-	case r < 0:
-		return 0, -1
-	case r == escape:
-		rest, opened := bytes.CutPrefix(raw[6:], []byte("["))
-		rest = bytes.TrimLeft(rest, "0123456789;")
-		size = len(raw) - len(rest) + 1
-		if !opened || len(rest) == 0 || rest[0] != 'm' || size > 32 {
-			return 0, -1
-		}
-		return ' ', size
-	case utf16.IsSurrogate(r):
-		r = utf16.DecodeRune(r, escapedRune(raw[6:]))
-		if r == utf8.RuneError {
-			return 0, -1
-		}
-		return r, 12
-	}
-	return r, 6
+	return r, size
 }
 
 // escapedRune reads an escape such as \u00e9, or returns -1.

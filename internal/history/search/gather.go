@@ -1,7 +1,6 @@
 package search
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 	"unicode/utf8"
@@ -48,6 +47,7 @@ func (g *Gatherer) add(text string) {
 	s := &g.scanner
 	s.reset(text)
 	defer s.reset("")
+	words := g.words
 	var before packedKey
 	var beforeSum uint64
 	for end := 0; ; {
@@ -55,35 +55,34 @@ func (g *Gatherer) add(text string) {
 		for start < len(text) && parts[text[start]] {
 			start++
 		}
-		var key packedKey
-		var sum uint64
-		var glue byte
-		if word, length := shortWord(text[start:]); length > 0 {
-			key, sum, glue = packedKey{a: word}, word*prime, glueOf(text, end, start)
+		key, length := asciiWord(text[start:])
+		glue := glueOf(text, end, start)
+		if length > 0 {
 			end = start + length
 		} else {
 			s.end = end
 			if !s.next() {
+				g.words = words
 				return
 			}
 			key, glue, end = packKey(keyOf(s.word)), s.glue, s.end
-			sum = key.mix()
 		}
-		if g.fresh(sum) {
-			g.words = g.words.with(key)
-		}
-		if glue != 0 && g.fresh((beforeSum^beforeSum>>32+key.stem()<<8+uint64(glue))*prime) {
-			g.words = g.words.with(before.pairWith(glue, key))
+		sum := key.mix()
+		// The processor cannot guess which keys are fresh, so each is written, and then kept or not.
+		words = append(words, key.a, key.b, key.c)[:len(words)+g.fresh(sum)*key.width()]
+		if glue != 0 && g.fresh((beforeSum^beforeSum>>32+key.stem()<<8+uint64(glue))*prime) == 1 {
+			words = words.with(before.pairWith(glue, key))
 		}
 		before, beforeSum = key, sum
 	}
 }
 
-func (g *Gatherer) fresh(sum uint64) bool {
+// fresh returns 1 if a hash has not been seen lately, and else 0.
+func (g *Gatherer) fresh(sum uint64) int {
 	slot, mark := &g.recent[sum>>50], sum^g.salt
-	was := *slot
+	change := *slot ^ mark
 	*slot = mark
-	return was != mark
+	return int((change | -change) >> 63)
 }
 
 // parts is true of the ASCII bytes that are in no word.
@@ -94,25 +93,38 @@ var parts = func() (table [256]bool) {
 	return table
 }()
 
-// shortWord returns the folded word that text begins with, if that has up to seven ASCII letters and
+// asciiWord returns the key of the word that text begins with, if that has up to 15 ASCII letters and
 // digits, as most have. It looks at eight bytes at once. A length of zero leaves the word to a scanner.
-func shortWord(text string) (word uint64, length int) {
-	const ones, high = 0x0101010101010101, 0x8080808080808080
-	if len(text) < 8 {
-		return 0, 0
+func asciiWord(text string) (key packedKey, length int) {
+	if len(text) < 16 {
+		return key, 0
 	}
-	eight := binary.LittleEndian.Uint64([]byte(text[:8]))
-	ascii := eight &^ high
-	folded := ascii | 0x20*ones
+	first, second := eightOf(text), eightOf(text[8:])
+	n, m := wordBytes(first), wordBytes(second)
+	m *= n / 8 // the second counts only if the first is all word
+	if n+m == 16 || text[n+m] >= utf8.RuneSelf { // it goes on, or may
+		return key, 0
+	}
+	return packedKey{a: (first | lowerCase) & (1<<(8*n) - 1), b: (second | lowerCase) & (1<<(8*m) - 1)}, int(n + m)
+}
+
+// These have the same in each of eight bytes. Digits have the bit of lowerCase already.
+const ones, highBits, lowerCase = 0x0101010101010101, 0x80 * 0x0101010101010101, 0x20 * 0x0101010101010101
+
+func eightOf(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
+// wordBytes returns how many of eight bytes, from the lowest on, are ASCII letters and digits.
+func wordBytes(eight uint64) uint {
+	ascii := eight &^ highBits
+	folded := ascii | lowerCase
 	// Adding 0x80-c to a byte sets its high bit if it is c or more.
 	digits := (ascii + (0x80-'0')*ones) &^ (ascii + (0x80-'9'-1)*ones)
 	letters := (folded + (0x80-'a')*ones) &^ (folded + (0x80-'z'-1)*ones)
-	others := (^(digits | letters) | eight) & high
-	first := others & -others
-	if first&^eight == 0 { // it goes on, or a character beyond ASCII may be part of it
-		return 0, 0
-	}
-	return folded & (first>>7 - 1), bits.TrailingZeros64(first) / 8
+	return uint(bits.TrailingZeros64((^(digits|letters)|eight)&highBits)) / 8
 }
 
 // Batch makes Postings of some documents. It files their keys by bucket first, and groups

@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"unicode/utf8"
 )
@@ -70,9 +71,8 @@ func (k packedKey) spell(room *[keyLength]byte) []byte {
 
 // mix returns a hash for tables in memory, whose high bits are the good ones. It is never stored.
 func (k packedKey) mix() uint64 {
-	sum := (k.c ^ k.c>>32) * prime
-	sum = (sum ^ sum>>32 ^ k.b) * prime
-	return (sum ^ sum>>32 ^ k.a) * prime
+	high, low := bits.Mul64(k.b^0xa0761d6478bd642f, k.c^0xe7037ed1a0b428db)
+	return (high ^ low ^ k.a) * prime
 }
 
 // hashPacked is hash for the bytes of n that come before its zeros.
@@ -103,8 +103,11 @@ func (k packedKey) pairWith(glue byte, second packedKey) packedKey {
 // takes one number, and a longer one three.
 type Words []uint64
 
+// width returns how many numbers k takes in Words.
+func (k packedKey) width() int { return 1 + 2*int(-(k.a>>56)>>63) }
+
 func (w Words) with(k packedKey) Words {
-	if k.a>>56 == 0 {
+	if k.width() == 1 {
 		return append(w, k.a)
 	}
 	return append(w, k.a, k.b, k.c)

@@ -43,7 +43,7 @@ type codec struct {
 func (c *codec) pack(plain []byte) (packed []byte, err error) {
 	if c.encoder == nil {
 		c.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-			zstd.WithWindowSize(1<<20))
+			zstd.WithWindowSize(chunkSize), zstd.WithLowerEncoderMem(true))
 		if err != nil {
 			return nil, err
 		}

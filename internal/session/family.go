@@ -100,14 +100,24 @@ func sortByDescent(family []*Relative) {
 	}
 	slices.SortFunc(family, func(a, b *Relative) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortStableFunc(family, func(a, b *Relative) int {
-		return cmp.Or(cmp.Compare(depth[a.ID], depth[b.ID]), slices.CompareFunc(a.Outline, b.Outline, compareOrigin))
+		return cmp.Or(cmp.Compare(depth[a.ID], depth[b.ID]), compareOutlines(a.Outline, b.Outline))
 	})
+}
+
+// compareOutlines is slices.CompareFunc, which would copy each message.
+func compareOutlines(a, b []Message) int {
+	for i := range min(len(a), len(b)) {
+		if order := compareOrigin(&a[i], &b[i]); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(len(a), len(b))
 }
 
 // compareOrigin orders two messages at the same place in two sessions. Of two
 // copies, the one written firsthand leads. Where the sessions part, the one
 // that stops, or else goes on first, is taken for the original.
-func compareOrigin(a, b Message) int {
+func compareOrigin(a, b *Message) int {
 	switch {
 	case a.Key != b.Key:
 		return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Key, b.Key))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"whowaits/internal/agent"
@@ -90,8 +91,13 @@ func New(o Options) *Controller {
 	return c
 }
 
-// Run sends the queued prompts as their turns come, until ctx ends.
-func (c *Controller) Run(ctx context.Context) { c.queue.Run(ctx) }
+// Run sends the queued prompts as their turns come, and watches the plans that wait, until ctx ends.
+func (c *Controller) Run(ctx context.Context) {
+	var watching sync.WaitGroup
+	watching.Go(func() { c.watchPlans(ctx) })
+	c.queue.Run(ctx)
+	watching.Wait()
+}
 
 func undelivered(err error) error {
 	if _, refused := errors.AsType[*session.Refusal](err); err == nil || refused {

@@ -20,6 +20,11 @@ var decoders = sync.Pool{New: func() any {
 	return d
 }}
 
+// frames holds the buffers of closed Readers, since a search opens thousands.
+var frames = sync.Pool{New: func() any { return &frameBuffers{} }}
+
+type frameBuffers struct{ packed, plain []byte }
+
 // Reader reads an original as it was when opened. A part that is damaged reads as line
 // breaks, so that the rest keeps its offsets. It is not safe for concurrent use.
 type Reader struct {
@@ -55,7 +60,13 @@ func open(path string, number int) (*Reader, error) {
 }
 
 // Close closes the file.
-func (r *Reader) Close() error { return r.file.Close() }
+func (r *Reader) Close() error {
+	if r.plain != nil {
+		frames.Put(&frameBuffers{r.packed, r.plain})
+		r.packed, r.plain = nil, nil
+	}
+	return r.file.Close()
+}
 
 // From returns the content from an offset to the end.
 func (r *Reader) From(offset int64) io.Reader { return io.NewSectionReader(r, offset, r.Length-offset) }
@@ -84,6 +95,10 @@ func (r *Reader) unpack(offset int64) error {
 	}
 	i := sort.Search(len(r.marks), func(i int) bool { return r.marks[i].Length <= offset })
 	before, after := r.marks[i], r.marks[i-1]
+	if r.plain == nil {
+		b, _ := frames.Get().(*frameBuffers)
+		r.packed, r.plain = b.packed, b.plain
+	}
 	r.start, r.plain = before.Length, r.plain[:0]
 	if size := int(after.packed); size <= 2*frameSize && after.end-markSize-int64(size) >= before.end {
 		r.packed = slices.Grow(r.packed[:0], size)[:size]

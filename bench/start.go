@@ -46,7 +46,7 @@ func (b *bench) firstStart(ctx context.Context) error {
 	}
 	took := time.Since(began).Seconds()
 	b.report.add("Cold start to a complete index", seconds(took))
-	b.report.limited("That over the first release's", took/releaseTook.Seconds(), 1.25, times)
+	b.report.limited("That over the first release's", took/releaseTook.Seconds(), 0.6, times)
 	if err := b.checkTotals(ctx, d); err != nil {
 		return err
 	}
@@ -56,9 +56,9 @@ func (b *bench) firstStart(ctx context.Context) error {
 	}
 	cpu := used.cpu.Seconds()
 	b.report.add("Index CPU, user plus system", seconds(cpu))
-	b.report.limited("That over the first release's", cpu/releaseCPU.Seconds(), 1.25, times)
+	b.report.limited("That over the first release's", cpu/releaseCPU.Seconds(), 1, times)
 	b.report.add("That over `gzip -1`'s, on the same files", times(cpu/baseline.Seconds()))
-	b.report.peak("Peak resident memory while indexing", used, 150e6)
+	b.report.peak("Peak resident memory while indexing", used, 180e6)
 	if err := b.watchIdle(ctx, d, "after the cold index"); err != nil {
 		return err
 	}

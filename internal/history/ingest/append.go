@@ -156,7 +156,7 @@ func (ix *Index) conclude(r *reading, p *parsing, was originals.Original, a *add
 	}
 	r.divided, r.header = p.parts, &was.Header
 	if p.skipped.Corrupt+p.skipped.Oversized > c.Skipped.Corrupt+c.Skipped.Oversized {
-		slog.Warn("skipped lines of a transcript", "path", was.Source(), "corrupt", p.skipped.Corrupt, "over_32_MiB", p.skipped.Oversized)
+		slog.Warn("skipped lines of a transcript", "path", was.Source(), "corrupt", p.skipped.Corrupt, "too_large", p.skipped.Oversized)
 	}
 	if c.Parser, err = cbor.Marshal(p.parser); err != nil {
 		return err

@@ -240,6 +240,9 @@ func (l *log) split(document string) []record {
 	if !agent.ValidObject(document) || l.Split == nil {
 		return []record{{text: document, kind: corruptRecord}}
 	}
+	if agent.Crowded(document) { // so that it is left out as one
+		return []record{{text: document}}
+	}
 	var records []record
 	for _, text := range l.Split(document) {
 		records = append(records, record{text: text})

@@ -206,7 +206,7 @@ func TestBadRowsAreSkippedAndReported(t *testing.T) {
 	h, path := r.health("opencode"), r.Path(agenttest.OpenCodeFile)
 	equal(t, "health", []any{h.Locations, h.Files, h.LastRead != 0, h.UnknownRecords, h.Problems}, []any{[]Location{{path, true}}, 1, true, 2, []Problem{
 		{path + "#a", "rows skipped as not valid JSON: 2", "none needed: the rest was read"},
-		{path + "#a", "rows skipped as longer than 32 MiB: 1", "none needed: the rest was read"},
+		{path + "#a", "rows skipped as longer than 32 MiB or 200000 list items: 1", "none needed: the rest was read"},
 	}})
 }
 

@@ -173,6 +173,6 @@ func (c *client) problemsOf(flaw store.Flaw) (problems []Problem) {
 	}
 	skipped(flaw.Corrupt, "not valid JSON", noFix)
 	skipped(flaw.Failed, "our parser failed on them", "report it, with the error in the log; the original is kept, and is read again after an upgrade")
-	skipped(flaw.Oversized, fmt.Sprintf("longer than %d MiB", maxLine>>20), noFix)
+	skipped(flaw.Oversized, fmt.Sprintf("longer than %d MiB or %d list items", maxLine>>20, agent.MaxItems), noFix)
 	return problems
 }

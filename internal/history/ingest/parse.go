@@ -42,6 +42,9 @@ func (p *parsing) take(r record, original int) {
 	case r.kind == oversizedRecord:
 		p.skipped.Oversized++
 		b.Add(session.Message{Kind: session.Notice, Text: fmt.Sprintf("A record of over %d MiB was left out here", maxLine>>20)})
+	case agent.Crowded(r.text):
+		p.skipped.Oversized++
+		b.Add(agent.CrowdedNotice())
 	case !agent.Guard(b, func() { p.parse(r.text) }):
 		p.skipped.Failed++
 	default:
@@ -70,7 +73,7 @@ func (p *parsing) takeLines(from io.Reader, at *readPosition, limit int64) error
 
 // keyOf is Log.Key, for any log and any record.
 func (l *log) keyOf(text string) (id string, at session.Time) {
-	if l.Key != nil {
+	if l.Key != nil && !agent.Crowded(text) {
 		agent.Guard(&session.Batch{}, func() { id, at = l.Key(text) })
 	}
 	return id, at

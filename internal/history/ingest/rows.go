@@ -159,7 +159,7 @@ func (ix *Index) storeRows(r *reading, to *originals.Original, got *rowsRead) {
 	was, c, b := *to, r.cursor, bookmarkOf(&r.cursor)
 	ix.writeMeanwhile(r, &addition{to: to, content: got.Lines, edges: originals.Complete})
 	if got.Corrupt+got.Oversized > 0 {
-		slog.Warn("skipped rows of a transcript", "path", r.file.path, "corrupt", got.Corrupt, "over_32_MiB", got.Oversized)
+		slog.Warn("skipped rows of a transcript", "path", r.file.path, "corrupt", got.Corrupt, "too_large", got.Oversized)
 	}
 	c.Skipped.Corrupt += got.Corrupt
 	c.Skipped.Oversized += got.Oversized

@@ -59,6 +59,7 @@ func main() {
 			{"changes", (*bench).longSession},
 			{"cost", (*bench).cost},
 			{"inbox", (*bench).inbox},
+			{"crowded", (*bench).crowded},
 		})
 	}
 	if err != nil {

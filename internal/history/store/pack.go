@@ -25,16 +25,17 @@ type packer struct {
 	gatherer search.Gatherer
 }
 
-var packers = sync.Pool{New: func() any { return &packer{} }}
-
 // packChunks returns the chunks of messages, with their words, or nil to leave the work to the transaction.
 func (s *Store) packChunks(messages []session.Message) (chunks []packedChunk) {
 	now := session.Now()
 	if len(messages) == 0 || slices.ContainsFunc(messages, func(m session.Message) bool { return m.At > now }) { // it will be dated anew
 		return nil
 	}
-	p, _ := packers.Get().(*packer)
-	defer packers.Put(p)
+	p, used := s.freshWords.packers.Get().(*packer)
+	if !used {
+		p = &packer{}
+	}
+	defer s.freshWords.packers.Put(p)
 	defer p.codec.shrink()
 	q := quotes{from: s.database.originals}
 	for len(messages) > 0 {
@@ -74,6 +75,8 @@ const sumLength = 4
 // freshWords holds the words of the chunks that were just stored, until the word index
 // takes them, which is thus spared reading them back. It may forget them at any time.
 type freshWords struct {
+	packers sync.Pool // of the *packer that gather them
+
 	mu     sync.Mutex
 	words  map[chunkID]*search.Documents
 	size   int

@@ -82,11 +82,11 @@ func (sr *searchRun) screen(filter *search.Filter, some []screening) error {
 	}
 	var taken atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxScreeners) {
+	for len(sr.screeners) < min(runtime.GOMAXPROCS(0), maxScreeners) {
+		sr.screeners = append(sr.screeners, &screener{quotes: quotes{from: sr.t.quotes.from}})
+	}
+	for _, w := range sr.screeners {
 		workers.Go(func() {
-			w, _ := screeners.Get().(*screener)
-			defer screeners.Put(w)
-			w.quotes.from = sr.t.quotes.from
 			defer w.quotes.close()
 			defer w.codec.shrink()
 			for i := taken.Add(1); int(i) <= len(some) && sr.stopped() == nil; i = taken.Add(1) {
@@ -105,8 +105,6 @@ type screener struct {
 	codec  codec
 	quotes quotes
 }
-
-var screeners = sync.Pool{New: func() any { return &screener{} }}
 
 // searched is the part of a session.Message that has its text.
 type searched struct {

@@ -13,6 +13,8 @@ type searchRun struct {
 	page    SearchPage
 	read    int // bytes of text
 
+	screeners []*screener
+
 	// Of the session that it is in:
 	key     int64
 	session *session.Session

@@ -178,7 +178,10 @@ var reasons = map[string]string{
 func nowDetail(s *wire.Live, now float64) string {
 	switch {
 	case s.Ask != nil:
-		return client.AskLine(s.Ask)
+		// Options that decide later asks are whole sentences, which would crowd out the others.
+		brief := *s.Ask
+		brief.Options = slices.DeleteFunc(slices.Clone(brief.Options), func(o wire.AskOption) bool { return o.Lasting })
+		return client.AskLine(&brief)
 	case s.Status == "blocked":
 		return reasons[s.Reason]
 	case s.Status == "done":

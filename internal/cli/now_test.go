@@ -62,3 +62,12 @@ func TestLengthsThatReachIntoAGapReadAtLeast(t *testing.T) {
 		}
 	}
 }
+
+func TestARowLeavesOutLastingOptions(t *testing.T) {
+	row := wire.Live{Status: "blocked", Ask: &wire.Ask{Summary: "Run: make", Options: []wire.AskOption{
+		{Label: "Allow"}, {Label: "Always allow commands that start with make", Lasting: true}, {Label: "Deny"},
+	}}}
+	if got, want := nowDetail(&row, 0), "Run: make [Allow] [Deny]"; got != want || !row.Ask.Options[1].Lasting {
+		t.Errorf("got %q, want %q; the ask keeps %v", got, want, row.Ask.Options)
+	}
+}

@@ -24,7 +24,11 @@ func (d Doctor) addHosting(sources []Source) []Source {
 			i, sources = len(sources), append(sources, Source{Name: a.Name, Label: a.Label, Found: true, Program: a.Program, Skipped: []Skip{}})
 		}
 		s := &sources[i]
-		s.Checks, s.Found = append(s.Checks, check), s.Found || check.State != Absent
+		s.Found = s.Found || check.State != Absent
+		if !s.Found {
+			check.Fix = "" // an agent that the user does not have is no fault
+		}
+		s.Checks = append(s.Checks, check)
 	}
 	return sources
 }
@@ -45,7 +49,7 @@ func checkHosting(a host.Agent) Check {
 	case !a.Installed && a.Install == "":
 		return check(Broken, a.Program+" was not found", reinstall)
 	case !a.Installed:
-		return check(Absent, a.Program+" is not on the PATH of whowaits, which so cannot host or continue a session", "to host sessions, install it: "+a.Install)
+		return check(Absent, a.Program+" is not on the PATH of whowaits, so no session can be hosted or continued", "to host sessions, install it: "+a.Install)
 	}
 	if needed := interpreter(a.Program); needed != "" && a.LookPath(needed) == "" {
 		return check(Broken, a.Program+" needs "+needed+", which was not found", "install "+filepath.Base(needed)+", or put it on the PATH of whowaits")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -222,6 +223,9 @@ func TestAPluginsFolderGoesOnlyIfWeMadeItAndItIsEmpty(t *testing.T) {
 }
 
 func TestTheCommandPassesItsArgumentsAndNeverFails(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs /bin/sh")
+	}
 	b := newBench(t, "claude")
 	b.data = filepath.Join(b.data, `it's a $dir "x"`)
 	command := shellCommand(Command(b.agent, b.data), b.agent.Hooks, "linux")

@@ -300,6 +300,9 @@ func (p *pass) readable(data sql.NullString) bool {
 		p.add(session.Message{Kind: session.Notice, Text: fmt.Sprintf("A record of over %d MiB was left out here", agent.MaxRecord>>20)})
 	case !agent.ValidObject(data.String):
 		p.Corrupt++
+	case agent.Crowded(data.String):
+		p.Oversized++
+		p.add(agent.CrowdedNotice())
 	default:
 		return true
 	}

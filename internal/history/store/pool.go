@@ -34,7 +34,7 @@ type pool struct {
 func (s *Store) newPool(a access, size int) *pool {
 	p := &pool{access: a, availability: s.availability, remote: s.database.remote, idle: make(chan *tx, size)}
 	for range size {
-		p.idle <- &tx{machine: s.machine, remote: p.remote, quotes: quotes{from: s.database.originals, fresh: &s.fresh}}
+		p.idle <- &tx{machine: s.machine, remote: p.remote, quotes: quotes{from: s.database.originals}}
 	}
 	p.unused = time.AfterFunc(restAfter, p.rest)
 	return p
@@ -139,8 +139,7 @@ func (p *pool) run(t *tx, do func(*tx) error) (err error) {
 		t.post()
 	}
 	if err == nil && p.count != nil {
-		t.deferWrites() // it goes with the COMMIT
-		p.count.add(t, 1)
+		err = p.count.countWrite(t, p.availability)
 	}
 	if t.err != nil && !errors.Is(err, t.err) { // any other error only followed from it
 		err = t.err

@@ -52,6 +52,18 @@ func (s *Store) Setbacks() int64 {
 	return s.writer.count.setbacks.Load()
 }
 
+// countWrite ends a write. It refuses one that destroys something on the word of a database that was put back.
+func (c *writeCount) countWrite(t *tx, a *availability) error {
+	if len(t.commit.Destroyed) > 0 {
+		if stored, _ := c.read(t); stored < c.known.Load() {
+			return a.outage(errPutBack)
+		}
+	}
+	t.deferWrites() // it goes with the COMMIT
+	c.add(t, 1)
+	return nil
+}
+
 // add raises the database's count.
 func (c *writeCount) add(t *tx, n int64) {
 	t.exec(`INSERT INTO tickets (run, seq) VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET seq = tickets.seq + excluded.seq`, c.key, n)

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { os.Exit(onBoth(m)) }
 const (
 	// Only a file is rebuilt. PostgreSQL plans by the size of a table, so the benchmarks show its indexes.
 	sqliteOnly   = "^TestRebuild|^FuzzRebuild|IsNotRebuilt|^TestInspect|InTheOrderOfAnIndex"
-	postgresOnly = "MigrateOnce|^TestRoundTrips|^TestTotalsHoldWhenMachines|^TestAPooler"
+	postgresOnly = "ASetback|MigrateOnce|^TestRoundTrips|^TestTotalsHoldWhenMachines|^TestAPooler"
 )
 
 func onBoth(m *testing.M) int {

@@ -21,8 +21,7 @@ func (s *Store) Originals() originals.Folder { return s.database.originals }
 // quotes reads the texts that one connection's messages leave to originals. Tool output
 // is most of a conversation, and would otherwise lie in the data folder twice.
 type quotes struct {
-	from  originals.Folder // empty if every text must be stored
-	fresh *freshTexts
+	from originals.Folder // empty if every text must be stored
 
 	// The original that was read last:
 	sessionID string

@@ -26,7 +26,6 @@ type Store struct {
 	machine        session.Machine
 	backlog        atomic.Int64  // see WordBacklog
 	words          *search.Batch // kept from one full batch to the next
-	fresh          freshTexts
 	freshWords     freshWords
 	filterIndex    filterIndex
 	readmitted     []string

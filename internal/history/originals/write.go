@@ -26,20 +26,19 @@ const (
 	Complete = 1
 )
 
-var encoders = sync.Pool{New: func() any {
-	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // the options are valid
+// encoders has one more than the threads of low priority can hold, so an urgent write never waits for those.
+var encoders = sync.OnceValue(func() *zstd.Encoder {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(sys.GentleThreads()+1), // the options are valid
 		zstd.WithWindowSize(frameSize), zstd.WithLowerEncoderMem(true))
 	return e
-}}
+})
 
 // pack appends content as frames, which follow the mark last, and returns the last new mark.
 func pack(to []byte, last mark, content []byte, edges uint32) ([]byte, mark) {
-	encoder, _ := encoders.Get().(*zstd.Encoder)
-	defer encoders.Put(encoder)
 	to = slices.Grow(to, len(content)/3)
 	for left := len(content); left > 0; {
 		part, start := content[len(content)-left:][:min(left, frameSize)], len(to)
-		to = encoder.EncodeAll(part, to)
+		to = encoders().EncodeAll(part, to)
 		last.Length, last.Checksum, last.Edges = last.Length+int64(len(part)), Checksum(last.Checksum, part), 0
 		last.packed = uint32(len(to) - start)
 		last.loose += last.packed + markSize

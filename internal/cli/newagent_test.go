@@ -3,8 +3,9 @@ package cli
 import (
 	"io"
 	"net/http"
+	"os"
+	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,9 +49,16 @@ func (*acmeParser) Parse(line string, b *session.Batch) {
 }
 
 func TestAnAgentIsAddedInOnePlace(t *testing.T) {
-	before := all.List
-	all.List = append(slices.Clone(before), acme)
-	t.Cleanup(func() { all.List = before })
+	// A process reads the list once, so this test needs one of its own.
+	if os.Getenv("TEST_WITH_ACME") == "" {
+		alone := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+		alone.Env = append(os.Environ(), "TEST_WITH_ACME=1")
+		if out, err := alone.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
+	all.List = append(all.List, acme)
 
 	u := newUser(t, "acme")
 	u.write(".acme/chats/a1.jsonl", `{"at":"2026-03-01T10:00:00Z","said":"Polish the anvil"}`+"\n")

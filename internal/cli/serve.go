@@ -16,6 +16,7 @@ import (
 	"whowaits/internal/daemon"
 	"whowaits/internal/install/setup"
 	"whowaits/internal/session"
+	"whowaits/internal/sys"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -67,8 +68,9 @@ func (a *app) serve(ctx context.Context, o daemon.Options) error {
 	if err := setup.RefreshProgram(o.Settings.Data); err != nil {
 		a.complain("hooks go on running an older whowaits: " + err.Error())
 	}
-	// The index keeps two threads busy. With one to spare, a request never waits for Go to preempt those.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 4))
+	// The index has its workers, a reader and a writer. With one thread to spare, a request never
+	// waits for Go to preempt those.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), sys.GentleThreads()+3))
 	if a.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // half of Go's own, for a smaller peak
 	}

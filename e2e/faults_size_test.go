@@ -62,7 +62,7 @@ func TestFaultHugeTranscriptsStayUnderTheMemoryCap(t *testing.T) {
 	}
 	report := w.mustRun(binary, "doctor", "--data", w.data)
 	for _, want := range []string{
-		"long.jsonl: lines skipped as longer than 32 MiB: 1", "deep.jsonl: lines skipped as not valid JSON: 1",
+		"long.jsonl: lines skipped as longer than 32 MiB or 200000 list items: 1", "deep.jsonl: lines skipped as not valid JSON: 1",
 		"bomb.jsonl.zst: it unpacks to over", "settings.json: it has too many",
 	} {
 		if !strings.Contains(report, want) {

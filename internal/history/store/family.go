@@ -1,6 +1,7 @@
 package store
 
 import (
+	"reflect"
 	"slices"
 
 	"whowaits/internal/session"
@@ -59,55 +60,42 @@ func (t *tx) settle() {
 }
 
 // recount decides who owns which messages in the families of the sessions with these keys.
+// Of their relatives, it writes only those for which that makes a difference.
 func (t *tx) recount(keys []int64) {
-	settled := map[int64]bool{}
+	named, settled := map[int64]bool{}, map[int64]bool{}
+	for _, key := range keys {
+		named[key] = true
+	}
 	for _, key := range keys {
 		if settled[key] {
 			continue
 		}
 		members, err := t.family(key)
 		t.fail(err)
-		rows := map[string]*row{}
-		var family []*session.Relative
 		for _, member := range members {
 			settled[member] = true
-			found, err := t.rows(`WHERE key = ?`, member)
-			t.fail(err)
-			for _, r := range found {
-				outline, err := t.outline(r)
-				t.fail(err)
-				rows[r.ID] = r
-				family = append(family, &session.Relative{Record: &r.Record, Outline: outline})
-			}
 		}
+		rows, read := map[string]*row{}, outlines{}
+		var family []*session.Relative
+		t.fail(t.eachOutline(members, recounted.get(), read, func(r *row, outline []session.Message) {
+			rows[r.ID] = r
+			family = append(family, &session.Relative{Record: &r.Record, Outline: outline})
+		}))
 		if t.err != nil {
 			return
 		}
+		recounted.keep(read)
 		session.Settle(family)
 		for _, relative := range family {
 			r := rows[relative.ID]
+			_, written := t.commit.index[r.ID]
+			if !named[r.key] && !written && r.unsettled == relative.Unsettled && reflect.DeepEqual(&r.saved, &r.Session) {
+				continue
+			}
 			r.unsettled = relative.Unsettled
 			t.save(r)
 			t.pendingFor(r.ID).forgetMessages()
 			t.countMessages(r, 0, relative.Outline, relative.Own)
 		}
 	}
-}
-
-// outline returns a session's messages without their bulk.
-func (t *tx) outline(r *row) ([]session.Message, error) {
-	outline := make([]session.Message, r.Messages)
-	messages := conversation{t: t, key: r.key}
-	for i := range outline {
-		m, err := messages.at(i + 1)
-		if err != nil {
-			return nil, err
-		}
-		outline[i] = m.Message
-		outline[i].Input, outline[i].Text, outline[i].Action = "", "", nil
-		if m.Kind == session.Prompt || m.Kind == session.Brief {
-			outline[i].Text = session.Excerpt(m.Text, 2*session.TitleLength)
-		}
-	}
-	return outline, nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"slices"
 
 	"whowaits/internal/session"
 )
@@ -20,15 +21,10 @@ func (t *tx) foundElsewhere(key int64, fork *session.Session) (map[uint64]bool, 
 		return nil, err
 	}
 	keys := map[uint64]bool{}
-	for _, member := range members[1:] {
-		relatives, err := t.rows(`WHERE key = ? AND listed = 1`, member)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range relatives {
-			outline, err := t.outline(r)
-			if err != nil {
-				return nil, err
+	for some := range slices.Chunk(members[1:], 16) { // a few at a time, for the memory
+		err := t.eachOutline(some, nil, outlines{}, func(r *row, outline []session.Message) {
+			if !r.Listed() {
+				return
 			}
 			if t.parentHolds(&r.Session) || cmp.Or(cmp.Compare(r.StartedAt, fork.StartedAt), cmp.Compare(r.ID, fork.ID)) > 0 {
 				outline = outline[min(r.Inherited, len(outline)):]
@@ -36,6 +32,9 @@ func (t *tx) foundElsewhere(key int64, fork *session.Session) (map[uint64]bool, 
 			for i := range outline {
 				keys[outline[i].Key] = true
 			}
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	delete(keys, 0)

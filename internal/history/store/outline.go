@@ -98,7 +98,7 @@ func (t *tx) fillOutlines(byKey map[int64][]session.Message) error {
 			return nil
 		}
 		if r.plain, err = t.codec.unpack(data); err != nil {
-			return fmt.Errorf("%w: unpack message %d: %w", errDamaged, r.next, err)
+			return damagedAt("unpack", r.next, err)
 		}
 		for r.next <= r.last {
 			outline = append(outline, session.Message{})

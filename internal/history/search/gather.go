@@ -101,7 +101,7 @@ func asciiWord(text string) (key packedKey, length int) {
 	}
 	first, second := eightOf(text), eightOf(text[8:])
 	n, m := wordBytes(first), wordBytes(second)
-	m *= n / 8 // the second counts only if the first is all word
+	m *= n / 8                                   // the second counts only if the first is all word
 	if n+m == 16 || text[n+m] >= utf8.RuneSelf { // it goes on, or may
 		return key, 0
 	}
@@ -150,8 +150,8 @@ func (b *Batch) Take() []Postings {
 	for i, filed := range &b.filed {
 		for len(filed) > 0 {
 			key, rest := filed.cut()
-			one := g.of(key)
-			one.documents, filed = append(one.documents, int64(rest[0])), rest[1:]
+			g.of(key).add(int64(rest[0]))
+			filed = rest[1:]
 		}
 		all[i], b.filed[i] = g.take(), b.filed[i][:0]
 	}

@@ -86,3 +86,11 @@ func TestManyKeysInOneBucket(t *testing.T) {
 		t.Errorf("the bucket has changed, or lost documents: %v", err)
 	}
 }
+
+func TestMergeOrdersDocuments(t *testing.T) {
+	parts := []Postings{[]byte("\x03abc\x02\x05\x04"), []byte("\x03abc\x03\x02\x03\x02\x04abcd\x01\x03")}
+	merged, err := new(Merger).Merge(parts, func(document int64) bool { return document != 3 })
+	if want := "\x03abc\x04\x02\x03\x02\x02"; err != nil || string(merged) != want {
+		t.Errorf("got %q, %v, want %q", merged, err, want)
+	}
+}

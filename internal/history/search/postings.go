@@ -81,7 +81,7 @@ func (g *Merger) Merge(parts []Postings, keep func(document int64) bool) (Postin
 			one := g.of(packKey(key))
 			return eachDocument(list, func(document int64) {
 				if keep(document) {
-					one.documents = append(one.documents, document)
+					one.add(document)
 				}
 			})
 		}); err != nil {
@@ -99,8 +99,30 @@ type grouping struct {
 }
 
 type group struct {
-	key       packedKey
-	documents []int64
+	key  packedKey
+	list []byte  // documents, as Postings has them
+	last int64   // the last of those
+	late []int64 // the rare ones that came after a higher one
+}
+
+func (g *group) add(document int64) {
+	switch {
+	case document > g.last || len(g.list) == 0:
+		g.list, g.last = binary.AppendUvarint(g.list, uint64(document-g.last)), document
+	case document < g.last:
+		g.late = append(g.late, document)
+	}
+}
+
+// sort puts the late documents in the list.
+func (g *group) sort() {
+	all := g.late
+	_ = eachDocument(g.list, func(document int64) { all = append(all, document) }) // add wrote it
+	slices.Sort(all)
+	*g = group{key: g.key, list: g.list[:0]}
+	for _, document := range all {
+		g.add(document)
+	}
 }
 
 // of returns the group of a key, which is good until the next call.
@@ -115,7 +137,7 @@ func (g *grouping) of(key packedKey) *group {
 	if *slot == 0 {
 		at := len(g.groups)
 		g.groups, *slot = slices.Grow(g.groups, 1)[:at+1], int32(at+1)
-		g.groups[at].key, g.groups[at].documents = key, g.groups[at].documents[:0]
+		g.groups[at] = group{key: key, list: g.groups[at].list[:0]}
 	}
 	return &g.groups[*slot-1]
 }
@@ -131,20 +153,15 @@ func (g *grouping) slotOf(key packedKey) *int32 {
 }
 
 func (g *grouping) take() Postings {
-	var list []byte
 	var room [keyLength]byte
 	g.packed = g.packed[:0]
-	for _, one := range g.groups {
-		if !slices.IsSorted(one.documents) {
-			slices.Sort(one.documents)
+	for i := range g.groups {
+		one := &g.groups[i]
+		if len(one.late) > 0 {
+			one.sort()
 		}
-		list = list[:0]
-		var before int64
-		for _, document := range slices.Compact(one.documents) {
-			list, before = binary.AppendUvarint(list, uint64(document-before)), document
-		}
-		if len(list) > 0 {
-			g.packed = appendField(appendField(g.packed, one.key.spell(&room)), list)
+		if len(one.list) > 0 {
+			g.packed = appendField(appendField(g.packed, one.key.spell(&room)), one.list)
 		}
 	}
 	g.groups, g.slots = g.groups[:0], g.slots[:min(len(g.slots), 1<<12)]

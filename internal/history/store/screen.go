@@ -1,10 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"whowaits/internal/history/search"
 	"whowaits/internal/session"
@@ -68,19 +68,7 @@ func (sr *searchRun) screen(filter *search.Filter, some []screening) error {
 	for i := range some {
 		ids[i] = some[i].chunk.text
 	}
-	list, args := listOf(ids)
-	var id int64
-	var first int
-	var data []byte
-	if err := sr.t.each(`SELECT x.id, c.first_seq, c.data FROM texts x CROSS JOIN chunks c
-		WHERE x.id IN `+list+` AND c.session = x.session AND c.last_seq = x.last_seq`, args, []any{&id, &first, &data}, func() error {
-		s := &some[slices.Index(ids, id)]
-		s.first, s.data = first, data
-		return nil
-	}); err != nil {
-		return err
-	}
-	var taken atomic.Int64
+	fetched := make(chan *screening, len(some))
 	var workers sync.WaitGroup
 	for len(sr.screeners) < min(runtime.GOMAXPROCS(0), maxScreeners) {
 		sr.screeners = append(sr.screeners, &screener{quotes: quotes{from: sr.t.quotes.from}})
@@ -89,15 +77,29 @@ func (sr *searchRun) screen(filter *search.Filter, some []screening) error {
 		workers.Go(func() {
 			defer w.quotes.close()
 			defer w.codec.shrink()
-			for i := taken.Add(1); int(i) <= len(some) && sr.stopped() == nil; i = taken.Add(1) {
-				s := &some[i-1]
+			for s := range fetched {
+				if sr.stopped() != nil {
+					return
+				}
 				s.ruledOut = w.rulesOut(filter, s)
 				s.data = nil
 			}
 		})
 	}
+	list, args := listOf(ids)
+	var id int64
+	var first int
+	var data []byte
+	err := sr.t.each(`SELECT x.id, c.first_seq, c.data FROM texts x CROSS JOIN chunks c
+		WHERE x.id IN `+list+` AND c.session = x.session AND c.last_seq = x.last_seq`, args, []any{&id, &first, &data}, func() error {
+		s := &some[slices.Index(ids, id)]
+		s.first, s.data = first, data
+		fetched <- s
+		return nil
+	})
+	close(fetched)
 	workers.Wait()
-	return sr.stopped()
+	return cmp.Or(err, sr.stopped())
 }
 
 // screener is the memory of one goroutine that screens.

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	copiedTurns = 50 // that each fork has of its parent
+	copiedTurns = 100 // that each fork has of its parent
 	busySeconds = 4
 )
 

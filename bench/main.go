@@ -53,6 +53,7 @@ func main() {
 			{"workspaces", (*bench).workspaces},
 			{"scale", func(b *bench, ctx context.Context) error { return b.scale(ctx, *many) }},
 			{"shared", func(b *bench, ctx context.Context) error { return b.shared(ctx, *many) }},
+			{"growth", (*bench).growth},
 			{"fleet", (*bench).fleet},
 			{"network", (*bench).network},
 			{"folders", (*bench).folders},

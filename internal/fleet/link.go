@@ -132,8 +132,9 @@ func (l *Link) listen(ctx context.Context, connected func()) error {
 		notice, err = conn.WaitForNotification(silence)
 		cancel()
 		if sound.Err() != nil {
-			err = context.Cause(sound)
-		} else if err == nil {
+			return context.Cause(sound)
+		}
+		if err == nil {
 			topic, note, _ := strings.Cut(notice.Payload, " ")
 			for _, listener := range l.listeners[topic] {
 				listener(note)

@@ -7,6 +7,7 @@ import (
 )
 
 func (s *Server) run(t testing.TB, input []byte, program string, args ...string) (output, complaint []byte, err error) {
+	t.Helper()
 	cmd := s.command(t.Context(), program, args...)
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr

@@ -50,19 +50,29 @@ func (r *Regexp) FindStringIndex(s string) []int { return r.Compiled().FindStrin
 func (r *Regexp) FindStringSubmatch(s string) []string { return r.Compiled().FindStringSubmatch(s) }
 
 // FindAllSubmatch is that of regexp.Regexp.
-func (r *Regexp) FindAllSubmatch(b []byte, n int) [][][]byte { return r.Compiled().FindAllSubmatch(b, n) }
+func (r *Regexp) FindAllSubmatch(b []byte, n int) [][][]byte {
+	return r.Compiled().FindAllSubmatch(b, n)
+}
 
 // FindAllStringSubmatch is that of regexp.Regexp.
-func (r *Regexp) FindAllStringSubmatch(s string, n int) [][]string { return r.Compiled().FindAllStringSubmatch(s, n) }
+func (r *Regexp) FindAllStringSubmatch(s string, n int) [][]string {
+	return r.Compiled().FindAllStringSubmatch(s, n)
+}
 
 // FindAllStringSubmatchIndex is that of regexp.Regexp.
-func (r *Regexp) FindAllStringSubmatchIndex(s string, n int) [][]int { return r.Compiled().FindAllStringSubmatchIndex(s, n) }
+func (r *Regexp) FindAllStringSubmatchIndex(s string, n int) [][]int {
+	return r.Compiled().FindAllStringSubmatchIndex(s, n)
+}
 
 // ReplaceAllString is that of regexp.Regexp.
-func (r *Regexp) ReplaceAllString(s, with string) string { return r.Compiled().ReplaceAllString(s, with) }
+func (r *Regexp) ReplaceAllString(s, with string) string {
+	return r.Compiled().ReplaceAllString(s, with)
+}
 
 // ReplaceAllStringFunc is that of regexp.Regexp.
-func (r *Regexp) ReplaceAllStringFunc(s string, with func(string) string) string { return r.Compiled().ReplaceAllStringFunc(s, with) }
+func (r *Regexp) ReplaceAllStringFunc(s string, with func(string) string) string {
+	return r.Compiled().ReplaceAllStringFunc(s, with)
+}
 
 // Split is that of regexp.Regexp.
 func (r *Regexp) Split(s string, n int) []string { return r.Compiled().Split(s, n) }

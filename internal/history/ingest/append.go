@@ -94,7 +94,7 @@ func (ix *Index) adopt(r *reading) error {
 // the addition, which is written meanwhile. Where it can, it leaves the parsing to r.parse.
 func (ix *Index) readOn(r *reading, current *originals.Original, a *addition, budget int64) error {
 	was, c, b := *current, r.cursor, bookmarkOf(&r.cursor)
-	content := io.Reader(bytes.NewReader(a.content))
+	content := io.Reader(linesOf(a.content))
 	var earlier *originals.Reader
 	if c.Position < was.Length {
 		var err error

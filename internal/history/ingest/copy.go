@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -159,7 +158,7 @@ func (f *file) kind() originals.Kind {
 // preview parses the start of a transcript until it has said where it ran or, with dated, all of that.
 func (f *file) preview(start []byte, dated bool) *session.Batch {
 	p := f.log.newParsing(f.path, f.stream)
-	_, _ = f.log.allRecords(bytes.NewReader(start), f.kind(), func(r record) error { // memory cannot fail
+	_, _ = f.log.allRecords(linesOf(start), f.kind(), func(r record) error { // memory cannot fail
 		p.take(r, 0)
 		if p.batch.Details.Directory != "" && !dated && !f.isDocument() {
 			return io.EOF

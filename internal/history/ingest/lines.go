@@ -58,9 +58,13 @@ func (l *log) allRecords(from io.Reader, kind originals.Kind, visit func(record)
 // eachRecord visits the records of the lines that follow p, and moves p past each. It stops
 // once p has passed limit, which gives nil, or no complete line is left, which gives io.EOF.
 func (l *log) eachRecord(from io.Reader, p *readPosition, limit int64, visit func(record) error) error {
-	lines, _ := buffers.Get().(*bufio.Reader)
-	lines.Reset(from)
-	defer func() { lines.Reset(nil); buffers.Put(lines) }()
+	lines, inMemory := from.(lineReader)
+	if !inMemory {
+		buffer, _ := buffers.Get().(*bufio.Reader)
+		buffer.Reset(from)
+		defer func() { buffer.Reset(nil); buffers.Put(buffer) }()
+		lines = buffer
+	}
 	for p.position < limit {
 		r, err := nextLine(lines, p)
 		switch {
@@ -81,9 +85,26 @@ func (l *log) eachRecord(from io.Reader, p *readPosition, limit int64, visit fun
 	return nil
 }
 
+// lineReader is a bufio.Reader, or what behaves as one.
+type lineReader interface {
+	ReadSlice(delimiter byte) ([]byte, error)
+}
+
+// memoryLines is a lineReader for bytes that need no buffer.
+type memoryLines struct{ *bytes.Buffer }
+
+func linesOf(content []byte) memoryLines { return memoryLines{bytes.NewBuffer(content)} }
+
+func (m memoryLines) ReadSlice(delimiter byte) ([]byte, error) {
+	if i := bytes.IndexByte(m.Bytes(), delimiter); i >= 0 {
+		return m.Next(i + 1), nil
+	}
+	return m.Next(m.Len()), io.EOF
+}
+
 // nextLine returns the next line and moves p past it. A blank one, and the rest of one that is
 // too long, have no text. A line that is still being written gives io.EOF and leaves p before it.
-func nextLine(lines *bufio.Reader, p *readPosition) (record, error) {
+func nextLine(lines lineReader, p *readPosition) (record, error) {
 	var whole strings.Builder
 	next := *p
 	for {

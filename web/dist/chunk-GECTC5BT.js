@@ -1,1 +1,0 @@
-import{E as t,p as i}from"./chunk-NJ3WFURQ.js";var o=i();function u(e){if(!e)return"Unknown client";if(!o.value)return"";for(let{name:f,label:n,mcp_name:r}of o.value){if(e===f)return n;if(e===r)return`${n} (MCP)`;if(r&&e.startsWith(`${r}-`))return`${n} (MCP: ${t(e.slice(r.length+1))})`}return t(e)}var l=e=>e?.source==="report"?u(e.client):void 0;export{o as a,u as b,l as c};

@@ -336,3 +336,25 @@ func TestToolsListWhoWaitsAndWhatHappened(t *testing.T) {
 	pages = r.follow("session_digest", toolArgs{}, "offset")
 	r.expect(pages[0], "1 ended in mid-turn, 0 finished. Agents waited on the user for at least ")
 }
+
+func TestToolsTakeFormerMessageIDs(t *testing.T) {
+	const count = 120
+	r, c := connectTools(t, "editor"), &agenttest.Claude{ID: "s1", Clock: agenttest.LongAgo()}
+	turns := []string{c.User("The title")}
+	for i := range count {
+		turns = append(turns, c.User(fmt.Sprintf("<%d>", i)))
+	}
+	const missing = 100 // the first of the second page
+	r.Write(c.File(), append(turns[:missing:missing], turns[missing+1:]...)...)
+	r.start()
+	former, _ := strconv.Atoi(regexp.MustCompile(`#(\d+) .*\n> <110>`).FindStringSubmatch(r.ask("read_session", toolArgs{"session_id": "s1", "last": true}))[1])
+	r.Write(c.File(), turns...)
+	s1 := func(c *client.Client, ctx context.Context) (wire.Session, error) { return c.Session(ctx, "s1") }
+	awaitAPI(r, s1, func(s wire.Session) bool { return s.Prompts == len(turns) })
+
+	r.expect(r.ask("read_session", toolArgs{"session_id": "s1", "message": former}), "<110>", fmt.Sprintf("!#%d ", former))
+	r.expect(r.ask("read_session", toolArgs{"session_id": "s1", "from": former}), "<110>", "!<109>")
+	r.expect(r.ask("read_session", toolArgs{"session_id": "s1", "before": former}), "<109>", "!<110>")
+	r.expectEach(r.follow("read_session", toolArgs{"session_id": "s1"}, "from"), "<%d>", count)
+	r.expectEach(r.follow("read_session", toolArgs{"session_id": "s1", "last": true}, "before"), "<%d>", count)
+}

@@ -29,7 +29,7 @@ var contentTypes = map[string]string{
 
 func registerStatic(mux *router.Mux, files fs.FS) error {
 	// The quick zstd that gzhttp prefers would make the first load a tenth larger.
-	compress, err := gzhttp.NewWrapper(gzhttp.EnableZstd(false), gzhttp.CompressionLevel(gzip.BestCompression))
+	compress, err := gzhttp.NewWrapper(gzhttp.EnableZstd(false), gzhttp.MinSize(200), gzhttp.CompressionLevel(gzip.BestCompression))
 	if err != nil {
 		return err
 	}

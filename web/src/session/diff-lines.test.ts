@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { flag } from "../text/runs";
-import { changedWords, linesOf } from "./diff-lines";
+import { changedWords } from "./changed-words";
+import { linesOf } from "./diff-lines";
 
 /** Gives each line with its changed words in brackets. */
 function marked(text: string): string[] {

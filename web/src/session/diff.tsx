@@ -10,8 +10,9 @@ import { byLine, flag, spellHidden } from "../text/runs";
 import { TextButton } from "../ui/controls";
 import { LinesChanged } from "../ui/lines-changed";
 import { shortPaths } from "./call-words";
-import { changedWords, type Line, linesOf } from "./diff-lines";
+import { type Line, linesOf } from "./diff-lines";
 import { Reading } from "./reading";
+import { useChangedWords } from "./use-changed-words";
 
 /** Lines shown until the reader asks for more. */
 const FIRST_LINES = 400;
@@ -113,7 +114,7 @@ export function Hunks({ path, parts, reach, ...slots }: HunksProps) {
 function Hunk(props: Slots & { all: Line[]; shown: number; language: string | undefined }) {
   const { all, shown, language, gutter, below } = props;
   const lines = useMemo(() => all.slice(0, shown), [all, shown]);
-  const words = useMemo(() => changedWords(lines), [lines]);
+  const words = useChangedWords(lines);
   const [whole, setWhole] = useState<Line[]>([]);
   const sought = useContext(SearchPattern);
   const textOf = (line: Line) =>
@@ -132,7 +133,7 @@ function Hunk(props: Slots & { all: Line[]; shown: number; language: string | un
       const runs = (line.sign === "-" ? removed : others)[i] ?? [];
       return <Runs runs={spellHidden(flag(runs, words.get(line) ?? [], "changed"))} />;
     });
-  }, [lines, before, after]);
+  }, [lines, before, after, words]);
   return (
     <>
       {lines.map((line, i) => {

@@ -87,8 +87,8 @@ func (r *Record) Apply(b *Batch, now Time) {
 	fill := cmp.Or(b.Context, r.Turn.Context)
 	for i := range b.Messages {
 		r.Count(&b.Messages[i])
-		r.Turn.Follow(&b.Messages[i])
 	}
+	r.Turn.followAll(b.Messages)
 	r.Turn.Context = fill
 	r.PID = cmp.Or(b.PID, r.PID)
 	r.Messages += len(b.Messages)

@@ -91,6 +91,21 @@ func (t *Turn) Follow(m *Message) {
 	}
 }
 
+// followAll is Follow for each of messages. It finds the ending of the last reply alone, which replaces any other.
+func (t *Turn) followAll(messages []Message) {
+	last := len(messages) - 1
+	for last >= 0 && messages[last].Kind != Reply {
+		last--
+	}
+	for i := range messages {
+		if m := &messages[i]; m.Kind == Reply && i < last {
+			t.Follow(&Message{Kind: Reply, At: m.At})
+		} else {
+			t.Follow(m)
+		}
+	}
+}
+
 // opening returns the first paragraph of an error, or more if that is only a
 // heading or a word.
 func opening(text string) string {

@@ -26,7 +26,7 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 		if o.Source == session.SourceHook {
 			o = ev.closeGaps(o)
 		} else if o.Source == session.SourceAgent && o.Status == session.Working {
-			o = ev.pastStopHook(o, a)
+			o = ev.pastSwitch(ev.pastStopHook(o, a), a)
 		}
 		if a.Closed <= now { // else the clock was set back, and dates cannot be compared
 			o = unrevived(o, a)
@@ -127,6 +127,14 @@ func unrevived(o session.Observation, a *session.Attention) session.Observation 
 		return idle(o, a.Closed)
 	case o.At <= a.Closed:
 		o.At = o.Heard // it has been heard from since, so this is new work
+	}
+	return o
+}
+
+// pastSwitch corrects an agent that calls a session busy only because it is leaving it, as its hooks have already told.
+func (ev *evidence) pastSwitch(o session.Observation, a *session.Attention) session.Observation {
+	if ev.abandoned && !a.InTurn && ev.turn.Started <= a.Closed {
+		return idle(o, a.Closed)
 	}
 	return o
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -58,10 +59,11 @@ func (b *bench) growth(ctx context.Context) error {
 // forks returns the CPU of a cold index of one session and n forks, each with one turn of its own.
 func (b *bench) forks(ctx context.Context, n int) (time.Duration, error) {
 	parent := &agenttest.Claude{ID: numbered(0), Clock: agenttest.LongAgo()}
-	var copied string
+	var turns strings.Builder
 	for i := range copiedTurns {
-		copied += linesOf(parent, smallTurn(i, copiedTurns), fmt.Sprint("c", i))
+		turns.WriteString(linesOf(parent, smallTurn(i, copiedTurns), fmt.Sprint("c", i)))
 	}
+	copied := turns.String()
 	err := appendTo(filepath.Join(b.home, parent.File()), copied)
 	for i := 1; i <= n; i++ {
 		fork := &agenttest.Claude{ID: numbered(i), Clock: agenttest.Clock{At: parent.At.Add(time.Duration(i) * time.Minute)}}

@@ -222,13 +222,13 @@ func TestUpgradeUnderARunningRelease(t *testing.T) {
 	behind.write(fresh.File(), fresh.Turn("later"))
 	old.awaitLog("cannot index")
 	behind.waitAndEnd(old, "running")
-	upgraded.awaitEnd("running")
 	old.stop(syscall.SIGTERM)
 	for _, id := range []string{"both", "recreated", "lost"} {
 		equal(t, "the prompts of "+id, []string{"go"}, upgraded.prompts(id))
 	}
 
 	behind.start(s.flags(1)...).settled()
+	upgraded.awaitEnd("running") // the release was refused, and kept it in its spool
 	for id, want := range map[string][]string{"both": {"go", "later"}, "recreated": {"go", "later"}, "lost": {"go"}, "fresh": {"later"}} {
 		equal(t, "after its own upgrade, the prompts of "+id, want, upgraded.prompts(id))
 	}

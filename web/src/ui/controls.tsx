@@ -16,15 +16,14 @@ export type PressProps = ButtonHTMLAttributes<HTMLButtonElement> & {
   repeats?: boolean;
 };
 
-/** Takes a double click as one press, however fast the first was dealt with. */
+/** Takes a double click as one press, however fast the first was dealt with. What unfolds can be folded again at once. */
 function Pressable({ repeats, onClick, ...rest }: PressProps) {
+  const once = !repeats && rest["aria-expanded"] === undefined;
   return (
     <button
       type="button"
       {...rest}
-      onClick={(event) =>
-        event.detail > 1 && !repeats ? event.preventDefault() : onClick?.(event)
-      }
+      onClick={(event) => (event.detail > 1 && once ? event.preventDefault() : onClick?.(event))}
     />
   );
 }

@@ -1,1 +1,0 @@
-import{f as t,i as e}from"./chunk-NJ3WFURQ.js";function f(){let[o,n]=t({busy:!1}),r=e(!1);return{...o,run:async(s,u)=>{if(!r.current){r.current=!0,n({busy:!0});try{await u(),n({busy:!1})}catch(i){n({busy:!1,failed:{doing:s,error:i}})}finally{r.current=!1}}}}}export{f as a};

@@ -1,1 +1,0 @@
-import{t as n}from"./chunk-NJ3WFURQ.js";function l({title:e,label:i=e,mark:o,beside:r,children:t,...s}){return n("section",{"aria-label":i,...s,children:[n("div",{class:"section-head",children:[o,n("h2",{children:e}),r]}),t]})}export{l as a};

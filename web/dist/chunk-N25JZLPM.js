@@ -1,0 +1,1 @@
+import{i as n}from"./chunk-3QC6HLUG.js";import{e as o,l as i}from"./chunk-I37LKAUS.js";var s=(e,t)=>t==="conversation"?n(e):`${n(e)}/${t}`,c=o(null);function g(e,t){let r=i(c);return r?.id===e?r.hrefOf(t):s(e,t)}export{s as a,c as b,g as c};

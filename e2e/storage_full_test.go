@@ -16,14 +16,20 @@ import (
 	"whowaits/e2e/harness"
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/server/wire"
+	"whowaits/internal/sys/datadir"
 )
 
 // fill takes all the room that is left on the data folder's disk, and returns what gives it back.
 func (w *world) fill() (free func()) {
 	w.t.Helper()
 	path := filepath.Join(w.data, "filler")
-	if err := os.WriteFile(path, make([]byte, 16<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
-		w.t.Fatalf("the disk is not full: %v", err)
+	// No more than is free now, or it would also take the reserve that a daemon gives up meanwhile.
+	dir := datadir.Dir(w.data)
+	if err := os.WriteFile(path, make([]byte, dir.Free()), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		check(w.t, err)
+	}
+	if dir.Full() == nil {
+		w.t.Fatalf("the disk is not full: %d bytes are free", dir.Free())
 	}
 	return func() { check(w.t, os.Remove(path)) }
 }

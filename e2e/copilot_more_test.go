@@ -104,13 +104,7 @@ func TestCopilotResumes(t *testing.T) {
 func TestCopilotStartsInTmux(t *testing.T) {
 	t.Parallel()
 	c := install(t, copilot)
-	for i, entry := range c.env {
-		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
-			c.env[i] = "PATH=" + path + ":" + filepath.Dir(c.bin) + ":" + filepath.Dir(need(t, "tmux", "install tmux"))
-		}
-	}
-	c.env = append(c.env, "TMUX_TMPDIR="+c.tmp)
-	t.Cleanup(func() { c.run("tmux", "kill-server") })
+	c.allowStartsInTmux()
 	d := c.serve()
 	const prompt = "--version $HOME [tool]"
 	var started wire.NewSession

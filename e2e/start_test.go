@@ -19,16 +19,22 @@ import (
 	"whowaits/internal/server/wire"
 )
 
+// allowStartsInTmux lets the daemon find the agent and tmux, and gives it a tmux server of its own.
+func (in installed) allowStartsInTmux() {
+	in.t.Helper()
+	for i, entry := range in.env {
+		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
+			in.env[i] = "PATH=" + path + ":" + filepath.Dir(in.bin) + ":" + filepath.Dir(need(in.t, "tmux", "install tmux"))
+		}
+	}
+	in.env = append(in.env, "TMUX_TMPDIR="+in.tmp)
+	in.t.Cleanup(func() { in.run("tmux", "kill-server") })
+}
+
 func TestClaudeStartsInTmuxAndAWorktree(t *testing.T) {
 	t.Parallel()
 	c := install(t, claude)
-	for i, entry := range c.env {
-		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
-			c.env[i] = "PATH=" + path + ":" + filepath.Dir(c.bin) + ":" + filepath.Dir(need(t, "tmux", "install tmux"))
-		}
-	}
-	c.env = append(c.env, "TMUX_TMPDIR="+c.tmp)
-	t.Cleanup(func() { c.run("tmux", "kill-server") })
+	c.allowStartsInTmux()
 	d := c.serve()
 
 	const prompt = "--version $HOME `id` #{pid}\nand a second line;"

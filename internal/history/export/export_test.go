@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	ghtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	ghtml "github.com/yuin/goldmark/v2/renderer/html"
 	"golang.org/x/net/html"
 
 	"whowaits/internal/agent"
@@ -73,8 +73,11 @@ func inOrder(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// viewer renders Markdown as carelessly as any viewer might.
-var viewer = goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(ghtml.WithUnsafe()))
+// view renders Markdown as carelessly as any viewer might.
+func view(markdown []byte, to *bytes.Buffer) error {
+	document := parser.New(parser.WithExtensions(extension.NewTableParser())).Parse(markdown)
+	return ghtml.New(ghtml.WithUnsafe(), ghtml.WithExtensions(extension.NewTableHTMLRenderer())).Render(to, markdown, document)
+}
 
 func FuzzTextStaysText(f *testing.F) {
 	for _, seed := range []string{
@@ -83,6 +86,7 @@ func FuzzTextStaysText(f *testing.F) {
 		"[a]\n\n[a]: javascript:x", "```\nnever closed", "````\n```\n<img src=x>", "a|b\n-|-\n`x|<img src=x>`", "<a href=\"`\">`<img src=x>`",
 		"<!--", "a\r<img src=x>", "\x1b]0;title\a\x1b[31mred\x1b[0m\u009b\u202e", "<\x1b[0mimg src=x>", "\t<img src=x>", "[![a](http://x/a)](http://x)",
 		"![<img src=x>](<\"><img src=x>)", "```\"><img src=x>\na\n```", "# Heading\n## User", "javascript:alert(1)", "\"onclick=\"x",
+		"&#1;&#x202e;", "a|b\n-|-\n`x\\|<img src=x>`",
 	} {
 		f.Add(seed)
 	}
@@ -94,7 +98,7 @@ func FuzzTextStaysText(f *testing.F) {
 			}
 		}
 		var rendered bytes.Buffer
-		if err := viewer.Convert([]byte(written(t, d, Markdown)), &rendered); err != nil {
+		if err := view([]byte(written(t, d, Markdown)), &rendered); err != nil {
 			t.Fatal(err)
 		}
 		if !strings.HasSuffix(rendered.String(), "<p><em>"+endNote+"</em></p>\n") {
@@ -207,5 +211,12 @@ func TestFileName(t *testing.T) {
 		if got := FileName(&saying(title).Session, "md"); got != want {
 			t.Errorf("%q is named %q, want %q", title, got, want)
 		}
+	}
+}
+
+func TestCodeInATableKeepsItsMarks(t *testing.T) {
+	const row = "`List<T> \\| null` | `a<b`"
+	if got := quote("a | b\n-|-\n" + row); !strings.Contains(got, "> "+row+"\n") {
+		t.Errorf("got %q", got)
 	}
 }

@@ -3,43 +3,51 @@ package export
 import (
 	"bytes"
 	"html"
-	"reflect"
-	"slices"
+	"strings"
+	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	ghtml "github.com/yuin/goldmark/renderer/html"
-	gtext "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	ghtml "github.com/yuin/goldmark/v2/renderer/html"
+	gtext "github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
-// renderer has no parser for HTML, so a tag is text like any other.
-var renderer = goldmark.New(
-	goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
-		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)),
-	goldmark.WithExtensions(extension.Strikethrough, extension.Linkify,
-		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-	goldmark.WithRendererOptions(ghtml.WithHardWraps()),
-)
+// proseParser has all of CommonMark's parsers but those for HTML, so a tag is text like any other.
+var proseParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100), util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300), util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500), util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700), util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300), util.Prioritized(parser.NewEmphasisParser(), 500),
+		),
+		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
+		parser.WithExtensions(extension.NewStrikethroughParser(), extension.NewLinkifyParser(), extension.NewTableParser()),
+	)
+})
 
-func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedValue {
-	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return reflect.TypeOf(p.Value) == reflect.TypeOf(unwanted) })
-}
+var proseRenderer = sync.OnceValue(func() ghtml.Renderer {
+	table := extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
+	return ghtml.New(ghtml.WithHardWraps(), ghtml.WithExtensions(extension.NewStrikethroughHTMLRenderer(), table))
+})
 
 // prose renders Markdown as HTML that loads nothing and runs nothing.
 func prose(markdown string) string {
 	if !tooIntricate(markdown) {
 		source := []byte(markdown)
-		document := renderer.Parser().Parse(gtext.NewReader(source))
+		document := proseParser().Parse(source)
 		tame(document, source)
 		var out bytes.Buffer
-		if renderer.Renderer().Render(&out, source, document) == nil {
-			return out.String()
+		if proseRenderer().Render(&out, source, document) == nil {
+			return strings.Map(withoutControl, out.String()) // an entity may have stood for a control character
 		}
 	}
 	return "<pre>" + html.EscapeString(markdown) + "</pre>\n"
@@ -55,14 +63,14 @@ func tame(parent ast.Node, source []byte) {
 		case *ast.Heading:
 			node.Level = min(max(node.Level+1, 3), 6)
 		case *ast.Image:
-			spellOut(node, "[image: ", "] ("+string(node.Destination)+")")
+			spellOut(node, "[image: ", "] ("+node.Destination.Value(source)+")")
 		case *ast.Link:
-			if !isWebLink(string(node.Destination)) || !node.HasChildren() {
-				spellOut(node, "", " ("+string(node.Destination)+")")
+			if !isWebLink(node.Destination.Value(source)) || !node.HasChildren() {
+				spellOut(node, "", " ("+node.Destination.Value(source)+")")
 			}
 		case *ast.AutoLink:
-			if node.AutoLinkType == ast.AutoLinkURL && !isWebLink(string(node.URL(source))) {
-				spellOut(node, string(node.Label(source)), "")
+			if !isWebLink(node.Destination.Value(source)) {
+				spellOut(node, node.Label.Value(source), "")
 			}
 		}
 		node = next
@@ -72,9 +80,13 @@ func tame(parent ast.Node, source []byte) {
 // spellOut replaces node with its children, between two texts.
 func spellOut(node ast.Node, before, after string) {
 	parent := node.Parent()
-	parent.InsertBefore(parent, node, ast.NewString([]byte(before)))
+	parent.InsertBefore(node, textNode(before))
 	for node.HasChildren() {
-		parent.InsertBefore(parent, node, node.FirstChild())
+		parent.InsertBefore(node, node.FirstChild())
 	}
-	parent.ReplaceChild(parent, node, ast.NewString([]byte(after)))
+	parent.ReplaceChild(node, textNode(after))
+}
+
+func textNode(text string) ast.Node {
+	return ast.NewText(gtext.NewSingleLineValue(text, gtext.IdentityDecoder))
 }

@@ -2,17 +2,18 @@ package export
 
 import (
 	"strings"
+	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	gtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 // dialects are the ways in which a viewer may read a Markdown file. They differ in
 // what is code: a table's | ends a code span.
-var dialects = []parser.Parser{goldmark.New(goldmark.WithExtensions(extension.Table)).Parser(), goldmark.DefaultParser()}
+var dialects = sync.OnceValue(func() []parser.Parser {
+	return []parser.Parser{parser.New(parser.WithExtensions(extension.NewTableParser())), parser.New()}
+})
 
 // quote returns Markdown as a block quote, which ends whatever it leaves open. Its
 // formatting stays, but HTML, images and links that are not to the web become text.
@@ -33,8 +34,8 @@ func quote(markdown string) string {
 		return quoted.String()
 	}
 	// An escape can change what is code, so read the result again.
-	safe := defuse(quoted.String(), dialects[0])
-	for _, dialect := range dialects {
+	safe := defuse(quoted.String(), dialects()[0])
+	for _, dialect := range dialects() {
 		if defuse(safe, dialect) != safe {
 			return fence("", markdown)
 		}
@@ -63,20 +64,22 @@ func defuse(markdown string, dialect parser.Parser) string {
 // codeIn tells for each byte whether it is in a code span or block.
 func codeIn(markdown string, dialect parser.Parser) []bool {
 	code := make([]bool, len(markdown))
-	mark := func(s gtext.Segment) {
-		for i := s.Start; i < min(s.Stop, len(code)); i++ {
+	mark := func(start, stop int) {
+		for i := start; i < min(stop, len(code)); i++ {
 			code[i] = true
 		}
 	}
-	_ = ast.Walk(dialect.Parse(gtext.NewReader([]byte(markdown))), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+	// In a table, a span with an escaped bar would not say where it lies.
+	source := strings.ReplaceAll(markdown, `\|`, `\x`)
+	_ = ast.Walk(dialect.Parse([]byte(source)), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
-		case *ast.CodeBlock, *ast.FencedCodeBlock:
-			for i := range node.Lines().Len() {
-				mark(node.Lines().At(i))
+		case *ast.CodeBlock:
+			for _, line := range node.Value.Segments() {
+				mark(line.Start, line.Stop)
 			}
-		case *ast.Text:
-			if node.Parent().Kind() == ast.KindCodeSpan {
-				mark(node.Segment)
+		case *ast.CodeSpan:
+			for _, part := range node.Value.Indices() {
+				mark(part.Start, part.Stop)
 			}
 		}
 		return ast.WalkContinue, nil

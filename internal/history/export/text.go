@@ -25,11 +25,16 @@ func plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '\r' {
 			return '\n'
-		} else if isControl(r) {
-			return -1
 		}
-		return r
+		return withoutControl(r)
 	}, text)
+}
+
+func withoutControl(r rune) rune {
+	if isControl(r) {
+		return -1
+	}
+	return r
 }
 
 // Escape copies text so that a terminal only shows it: a control character becomes a JSON

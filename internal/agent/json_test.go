@@ -3,6 +3,7 @@ package agent
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,11 @@ func agreesWithGJSON(t *testing.T, text string) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("of %q, Pick gives\n%#v, want\n%#v", text, got, want)
+	}
+	list := gjson.Parse("[ " + text + ",[], 1," + text + "]")
+	items := slices.Collect(Items(list))
+	if ValidObject(text) && !slices.EqualFunc(items, list.Array(), func(a, b gjson.Result) bool { return a.Raw == b.Raw }) {
+		t.Fatalf("of %q, Items gives %v", list.Raw, items)
 	}
 }
 

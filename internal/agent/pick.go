@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"iter"
+
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/session"
@@ -20,16 +22,47 @@ func Pick(object gjson.Result, namesAndPointers ...any) {
 	}
 }
 
-// pickValid is Pick up to the object's first fault. It reports whether there was none.
+// pickValid is Pick up to the first fault that it meets. It reports whether there was none.
 func pickValid(object gjson.Result, namesAndPointers []any) bool {
-	end := skipMembers(object.Raw, 0, 0, func(name string, from, to int) {
-		if pointer := pointerOf(unquote(name), namesAndPointers); pointer != nil {
-			value := valueOf(object.Raw[from:to])
+	text := object.Raw
+	for i := skipSpace(text, 1); byteAt(text, i) == '"'; {
+		afterName := LeapString(text, i)
+		colon := skipSpace(text, afterName)
+		if byteAt(text, colon) != ':' {
+			return false
+		}
+		from := skipSpace(text, colon+1)
+		to := leapValue(text, from)
+		next := skipSpace(text, to)
+		if c := byteAt(text, next); c != ',' && c != '}' {
+			return false
+		}
+		if pointer := pointerOf(unquote(text[i:afterName]), namesAndPointers); pointer != nil {
+			value := valueOf(text[from:to])
 			value.Index = object.Index + from
 			assign(pointer, &value)
 		}
-	})
-	return skipSpace(object.Raw, end) == len(object.Raw)
+		i = skipSpace(text, next+1)
+		if text[next] == '}' {
+			return i == len(text)
+		}
+	}
+	return false
+}
+
+// Items yields the items of a list, as gjson does but faster.
+func Items(list gjson.Result) iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		text := list.Raw
+		for before := 0; byteAt(text, before) == '[' && before == 0 || byteAt(text, before) == ','; {
+			from := skipSpace(text, before+1)
+			to := leapValue(text, from)
+			if to == notJSON || !yield(valueOf(text[from:to])) {
+				return
+			}
+			before = skipSpace(text, to)
+		}
+	}
 }
 
 func pointerOf(name string, namesAndPointers []any) any {

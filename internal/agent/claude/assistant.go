@@ -67,15 +67,18 @@ func (p *parser) blocks(r *record, b *session.Batch, id string, content gjson.Re
 		say(session.Reply, content.Str)
 		return
 	}
-	for _, block := range content.ForEach {
+	for block := range agent.Items(content) {
+		var kind, text, thought, callID, tool string
+		var input gjson.Result
+		agent.Pick(block, "type", &kind, "text", &text, "thinking", &thought, "id", &callID, "name", &tool, "input", &input)
 		// A tool that the API runs itself has its call and its result in the response.
-		switch kind := block.Get("type").Str; {
+		switch {
 		case kind == "text":
-			say(session.Reply, block.Get("text").Str)
+			say(session.Reply, text)
 		case kind == "thinking":
-			say(session.Thinking, block.Get("thinking").Str)
+			say(session.Thinking, thought)
 		case strings.HasSuffix(kind, "tool_use"):
-			p.add(r, b, id, callOf(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw))
+			p.add(r, b, id, callOf(callID, tool, input.Raw))
 		case strings.HasSuffix(kind, "tool_result"):
 			_, m := readResult(block)
 			p.add(r, b, id, m)

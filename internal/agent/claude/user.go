@@ -16,7 +16,9 @@ const warmUp = "Warmup"
 // user reads a user record. Few of those hold a person's words.
 func (p *parser) user(r *record, b *session.Batch) {
 	p.touch(r, b)
-	content, command := r.message.Get("content"), p.Command
+	var content gjson.Result
+	agent.Pick(r.message, "content", &content)
+	command := p.Command
 	p.Command = ""
 	if p.results(r, b, content) {
 		return
@@ -147,7 +149,7 @@ func (p *parser) results(r *record, b *session.Batch, content gjson.Result) (fou
 		return false
 	}
 	beside := false
-	for _, block := range content.ForEach {
+	for block := range agent.Items(content) {
 		kind, m := readResult(block)
 		if kind != "tool_result" {
 			beside = true

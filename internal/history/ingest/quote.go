@@ -1,12 +1,11 @@
 package ingest
 
 import (
-	"strconv"
+	"slices"
 	"strings"
-	"unicode/utf16"
+	"sync"
 
-	"github.com/tidwall/gjson"
-
+	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
 
@@ -33,45 +32,19 @@ func quote(messages []session.Message, r record, original int) {
 
 // nextString returns where the first string from an offset in valid JSON begins and ends, or -1.
 func nextString(text string, from int) (start, end int) {
-	next := func(from int) int {
-		if i := strings.IndexByte(text[from:], '"'); i >= 0 {
-			return from + i
-		}
-		return -1
-	}
-	start = next(from)
-	if start < 0 {
+	i := strings.IndexByte(text[from:], '"')
+	if i < 0 {
 		return -1, -1
 	}
-	for end = next(start + 1); end >= 0; end = next(end + 1) {
-		if !isEscaped(text, end) {
-			return start, end + 1
-		}
-	}
-	return -1, -1
+	return from + i, agent.LeapString(text, from+i)
 }
 
-// spells reports whether a valid JSON string stands for text. Unlike decoding it, that copies nothing.
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// spells reports whether a valid JSON string stands for text.
 func spells(raw, text string) bool {
-	rest, left := raw[1:len(raw)-1], text
-	for {
-		i := strings.IndexByte(rest, '\\')
-		if i < 0 || !strings.HasPrefix(left, rest[:i]) {
-			return i < 0 && rest == left
-		}
-		left, rest = left[i:], rest[i+1:]
-		var meant string
-		length := 1
-		if at := strings.IndexByte(`"\/bfnrt`, rest[0]); at >= 0 {
-			meant = "\"\\/\b\f\n\r\t"[at : at+1]
-		} else if code, _ := strconv.ParseUint(rest[1:5], 16, 16); utf16.IsSurrogate(rune(code)) {
-			return gjson.Parse(raw).Str == text
-		} else {
-			meant, length = string(rune(code)), 5
-		}
-		if !strings.HasPrefix(left, meant) {
-			return false
-		}
-		left, rest = left[len(meant):], rest[length:]
-	}
+	room, _ := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	*room = slices.Grow((*room)[:0], len(raw))[:len(raw)]
+	return string(agent.Unescape(*room, raw[1:len(raw)-1])) == text
 }

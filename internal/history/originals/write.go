@@ -35,7 +35,7 @@ var encoders = sync.OnceValue(func() *zstd.Encoder {
 
 // pack appends content as frames, which follow the mark last, and returns the last new mark.
 func pack(to []byte, last mark, content []byte, edges uint32) ([]byte, mark) {
-	to = slices.Grow(to, len(content)/4)
+	to = slices.Grow(to, len(content)/3)
 	for left := len(content); left > 0; {
 		part, start := content[len(content)-left:][:min(left, frameSize)], len(to)
 		to = encoders().EncodeAll(part, to)

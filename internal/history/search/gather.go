@@ -41,6 +41,13 @@ func (g *Gatherer) Text(text string) Words {
 	return slices.Clone(g.words)
 }
 
+// Shrink lets go of memory that one huge text has stretched.
+func (g *Gatherer) Shrink() {
+	if cap(g.words) > 1<<18 {
+		g.words = nil
+	}
+}
+
 func (g *Gatherer) begin() { g.words, g.salt = g.words[:0], (g.salt^g.salt>>29+1)*prime }
 
 func (g *Gatherer) add(text string) {

@@ -74,13 +74,17 @@ func appendField(data, field []byte) []byte {
 // Merger merges Postings, with memory that it uses again. After an error it is spent.
 type Merger struct{ grouping }
 
-// Merge returns all that parts say of the documents that keep accepts.
+// Merge returns all that parts say of the documents that keep accepts, or with nil of all.
+// It is quickest if each part has later documents than the one before it.
 func (g *Merger) Merge(parts []Postings, keep func(document int64) bool) (Postings, error) {
 	for _, part := range parts {
 		if err := part.each(func(key, list []byte) error {
 			one := g.of(packKey(key))
+			if keep == nil && one.extend(list) {
+				return nil
+			}
 			return eachDocument(list, func(document int64) {
-				if keep(document) {
+				if keep == nil || keep(document) {
 					one.add(document)
 				}
 			})
@@ -112,6 +116,24 @@ func (g *group) add(document int64) {
 	case document < g.last:
 		g.late = append(g.late, document)
 	}
+}
+
+// extend adds a list as it stands, if it is sound and begins after the last document.
+func (g *group) extend(list []byte) bool {
+	first, n := binary.Uvarint(list)
+	if n <= 0 || int64(first) <= g.last {
+		return false
+	}
+	last, shift := first, uint(0)
+	for _, b := range list[n:] {
+		last += uint64(b&0x7f) << shift
+		shift = (shift + 7) * uint(b>>7)
+	}
+	if shift != 0 {
+		return false
+	}
+	g.list, g.last = append(binary.AppendUvarint(g.list, first-uint64(g.last)), list[n:]...), int64(last)
+	return true
 }
 
 // sort puts the late documents in the list.

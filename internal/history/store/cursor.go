@@ -44,21 +44,22 @@ type Skipped struct {
 // Cursor returns how far a stream has been read, which for a new one is nowhere. A
 // session's cursor may have been moved by any machine that has a copy of it.
 func (s *Store) Cursor(ctx context.Context, stream string) (Cursor, error) {
-	all, err := s.Cursors(ctx, []string{stream})
-	return all[stream], err
+	return get(ctx, s, "read how far a transcript is stored", func(t *tx) (c Cursor, err error) {
+		t.lastly(func() { c = t.fullCursor(&s.retention, stream) })
+		return c, nil
+	})
 }
 
-// Cursors returns the Cursor of each of some streams, in one round trip.
-func (s *Store) Cursors(ctx context.Context, streams []string) (map[string]Cursor, error) {
-	return get(ctx, s, "read how far transcripts are stored", func(t *tx) (map[string]Cursor, error) {
-		all := make(map[string]Cursor, len(streams))
-		t.lastly(func() {
-			for _, stream := range streams {
-				all[stream] = t.fullCursor(&s.retention, stream)
-			}
-		})
-		return all, nil
+// KnownStreams returns the streams of which anything is stored. Any other has a blank Cursor.
+func (s *Store) KnownStreams(ctx context.Context) (map[string]bool, error) {
+	ids, err := get(ctx, s, "list the stored sessions", func(t *tx) ([]string, error) {
+		return selectAll[string](t, `SELECT id FROM sessions UNION SELECT id FROM tombstones UNION SELECT stream FROM cursors`)
 	})
+	known := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		known[id] = true
+	}
+	return known, err
 }
 
 // fullCursor is cursor with what is stored of its session.

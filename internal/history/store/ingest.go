@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"whowaits/internal/session"
 )
@@ -48,8 +49,22 @@ type Update struct {
 }
 
 // Prepare does the part of Ingest that needs no database, which is much of it. It may run on many
-// goroutines at once, or be left out. The messages of u must not be changed afterwards.
+// goroutines at once, or be left out. Afterwards the messages of u are good only for Ingest.
 func (s *Store) Prepare(u *Update) {
+	s.pack(u)
+	if len(u.packed) == 0 || u.packed[0].size < openChunkSize { // they may be packed again, with the stored ones
+		return
+	}
+	// Long outputs are most of a backlog's memory, and each holds on to its whole line.
+	q := quotes{from: s.database.originals}
+	for i := range u.Batch.Messages {
+		if m := &u.Batch.Messages[i]; q.stands(m) {
+			m.Text, m.CallID, m.Origin = "", strings.Clone(m.CallID), strings.Clone(m.Origin)
+		}
+	}
+}
+
+func (s *Store) pack(u *Update) {
 	if u.Mode != Refuse && !holdExactly(u.packed, u.Batch.Messages) {
 		u.packed = s.packChunks(u.Batch.Messages)
 	}
@@ -71,7 +86,7 @@ const (
 // It leaves out the sessions that were deleted, and those that the Retention does not allow.
 func (s *Store) Ingest(ctx context.Context, updates []Update) (changes []Change, err error) {
 	for i := range updates {
-		s.Prepare(&updates[i])
+		s.pack(&updates[i])
 	}
 	for first := true; first || len(updates) > 0; first = false {
 		err = s.writeIfRoom(ctx, func(t *tx) error {
@@ -242,7 +257,11 @@ func (t *tx) absorb(r *row, changed bool) {
 }
 
 func (t *tx) joinedTo(id string) []*row {
-	joined, err := t.rows(`WHERE joined_to = ? AND joined_to <> ''`, id)
+	const joinedTo = `WHERE joined_to = ? AND joined_to <> ''`
+	if !t.exists(`SELECT 1 FROM sessions `+joinedTo+` LIMIT 1`, id) { // far cheaper than asking for every column
+		return nil
+	}
+	joined, err := t.rows(joinedTo, id)
 	t.fail(err)
 	return joined
 }

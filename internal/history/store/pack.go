@@ -31,12 +31,8 @@ func (s *Store) packChunks(messages []session.Message) (chunks []packedChunk) {
 	if len(messages) == 0 || slices.ContainsFunc(messages, func(m session.Message) bool { return m.At > now }) { // it will be dated anew
 		return nil
 	}
-	p, used := s.freshWords.packers.Get().(*packer)
-	if !used {
-		p = &packer{}
-	}
-	defer s.freshWords.packers.Put(p)
-	defer p.codec.shrink()
+	p := s.freshWords.borrowPacker()
+	defer s.freshWords.returnPacker(p)
 	q := quotes{from: s.database.originals}
 	for len(messages) > 0 {
 		p.codec.open.empty()
@@ -75,12 +71,38 @@ const sumLength = 4
 // freshWords holds the words of the chunks that were just stored, until the word index
 // takes them, which is thus spared reading them back. It may forget them at any time.
 type freshWords struct {
-	packers sync.Pool // of the *packer that gather them
+	mu      sync.Mutex
+	packers []*packer // the idle ones, which a sync.Pool would drop between two waves of a backlog
+	words   map[chunkID]*search.Documents
+	size    int
+	forget  *time.Timer
+}
 
-	mu     sync.Mutex
-	words  map[chunkID]*search.Documents
-	size   int
-	forget *time.Timer
+func (f *freshWords) borrowPacker() *packer {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.packers) == 0 {
+		return &packer{}
+	}
+	p := f.packers[0]
+	f.packers = slices.Delete(f.packers, 0, 1)
+	return p
+}
+
+func (f *freshWords) returnPacker(p *packer) {
+	p.codec.shrink()
+	p.gatherer.Shrink()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.packers = append(f.packers, p)
+	f.forgetLaterLocked()
+}
+
+func (f *freshWords) forgetLaterLocked() {
+	if f.forget == nil {
+		f.forget = time.AfterFunc(restAfter, f.clear)
+	}
+	f.forget.Reset(restAfter)
 }
 
 func sizeOf(words *search.Documents) (size int) {
@@ -101,15 +123,12 @@ func (f *freshWords) keep(chunks []packedChunk) {
 		if c.words == nil || c.stored == (chunkID{}) {
 			continue
 		}
-		if f.forget == nil {
-			f.forget = time.AfterFunc(restAfter, f.clear)
-		}
 		if f.words == nil || f.size > 3*WordBatch { // nobody is taking them
 			f.words, f.size = map[chunkID]*search.Documents{}, 0
 		}
 		f.size += sizeOf(c.words) - sizeOf(f.words[c.stored])
 		f.words[c.stored] = c.words
-		f.forget.Reset(restAfter)
+		f.forgetLaterLocked()
 	}
 }
 
@@ -126,5 +145,5 @@ func (f *freshWords) take(id chunkID) *search.Documents {
 func (f *freshWords) clear() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.words, f.size = nil, 0
+	f.packers, f.words, f.size = nil, nil, 0
 }

@@ -21,21 +21,28 @@ func (t *tx) addPostings(byBucket []search.Postings) {
 // what they say of dropped texts. In time every bucket has its turn.
 func (t *tx) compact(n int64) {
 	dropped := t.idSet(`SELECT id FROM dropped_texts`)
-	var row struct {
-		bucket int
-		data   []byte
+	var keep func(document int64) bool
+	if len(dropped) > 0 {
+		keep = func(document int64) bool { return !dropped[document/documentsPerText] }
 	}
-	rows, err := collect(t, `DELETE FROM postings WHERE bucket IN (SELECT bucket FROM postings ORDER BY id LIMIT ?) RETURNING bucket, data`,
-		[]any{n}, &row, &row.bucket, &row.data)
+	buckets, err := selectAll[int](t, `SELECT DISTINCT bucket FROM (SELECT bucket FROM postings ORDER BY id LIMIT ?) oldest`, n)
 	t.fail(err)
-	parts := map[int][]search.Postings{}
-	for _, row := range rows {
-		parts[row.bucket] = append(parts[row.bucket], row.data)
+	if len(buckets) == 0 {
+		return
 	}
+	list, args := listOf(buckets)
+	parts := map[int][]search.Postings{}
+	var bucket int
+	var data []byte
+	t.fail(t.each(`SELECT bucket, data FROM postings WHERE bucket IN `+list+` ORDER BY bucket, id`, args, []any{&bucket, &data}, func() error {
+		parts[bucket] = append(parts[bucket], data)
+		return nil
+	}))
+	t.exec(`DELETE FROM postings WHERE bucket IN `+list, args...)
 	merged := make([]search.Postings, search.Buckets)
 	var merger search.Merger
 	for bucket := range parts {
-		merged[bucket], err = merger.Merge(parts[bucket], func(document int64) bool { return !dropped[document/documentsPerText] })
+		merged[bucket], err = merger.Merge(parts[bucket], keep)
 		t.fail(err)
 	}
 	t.addPostings(merged)

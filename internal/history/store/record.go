@@ -162,6 +162,10 @@ type keyReserve struct {
 
 // reservedKey returns a key for a new session, or zero if none is reserved.
 func (t *tx) reservedKey() (key int64) {
+	if !t.remote { // with RETURNING, SQLite would first copy each page that the insert touches
+		t.scan(`SELECT COALESCE(MAX(key), 0) + 1 FROM sessions`, nil, &key)
+		return key
+	}
 	if t.keys.wanted > 1 {
 		free, err := selectAll[int64](t, `SELECT nextval(pg_get_serial_sequence('sessions', 'key')) FROM generate_series(1, CAST(? AS BIGINT))`, t.keys.wanted)
 		t.fail(err)

@@ -55,10 +55,10 @@ func TestRoundTrips(t *testing.T) {
 	r.retention.Period = 1000 * 24 * time.Hour
 	costs("that with a retention period", 8, func(n int) { r.ingest(firstReads(fmt.Sprint("kept", n, "-"), 10)...) })
 	equal(t, "sessions, prompts and calls", r.sums(), [3]int{440, 440, 440})
-	costs("reading cursors", 1, func(int) {
-		all, err := r.Cursors(t.Context(), []string{"s0-0", "new"})
+	costs("reading a cursor", 1, func(int) {
+		c, err := r.Cursor(t.Context(), "s0-0")
 		must(t, err)
-		equal(t, "messages stored", [2]int{all["s0-0"].Stored, all["new"].Stored}, [2]int{5, 0})
+		equal(t, "messages stored", c.Stored, 5)
 	})
 	costs("a rename", 5, func(n int) {
 		_, err := r.Label(t.Context(), "s0-0", func(l *session.Labels) { l.UserName, l.PinnedAt = fmt.Sprint("name ", n), 1 })

@@ -53,7 +53,7 @@ func CreateSQLite(ctx context.Context, path, layout string) error {
 func openSQLite(path string) (*database, error) {
 	dsn := SQLiteDSN(path)
 	writer, err := sql.Open("sqlite", dsn+layout+"&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)"+
-		"&_pragma=journal_size_limit(8388608)&_pragma=wal_autocheckpoint(2000)&_pragma=cache_size(-8000)&_pragma=temp_store(MEMORY)")
+		"&_pragma=journal_size_limit(41943040)&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-8000)&_pragma=temp_store(MEMORY)")
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -68,11 +67,14 @@ func (a *app) serve(ctx context.Context, o daemon.Options) error {
 	if err := setup.RefreshProgram(o.Settings.Data); err != nil {
 		a.complain("hooks go on running an older whowaits: " + err.Error())
 	}
-	// The index has its workers, a reader and a writer. With one thread to spare, a request never
-	// waits for Go to preempt those.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), sys.GentleThreads()+3))
-	if a.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // half of Go's own, for a smaller peak
+	// The index has its workers and a writer. With one thread to spare, a request seldom waits for Go
+	// to preempt those. More would only take turns on the cores, and spoil each other's caches.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), sys.GentleThreads()+2))
+	if a.Getenv("GOGC")+a.Getenv("GOMEMLIMIT") == "" {
+		go sys.PaceCollector(ctx, func() (busy, done bool) {
+			p := d.Hub.View().Progress
+			return p.Total-p.Done+p.ReindexTotal-p.ReindexDone > 100, p.Complete
+		})
 	}
 	reported := make(chan struct{})
 	go func() {

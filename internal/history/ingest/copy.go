@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -77,6 +78,9 @@ func (ix *Index) addFrom(f *file, src *source, kept *originals.Session, budget i
 		budget = maxLine
 	}
 	a.content, a.more, err = src.take(max(budget, leastCopy), &ix.arena)
+	if end := bytes.LastIndexByte(a.content, '\n'); a.more && end >= 0 && !src.compressed() && !f.isDocument() {
+		a.content = a.content[:end+1] // the next part then needs nothing of this one
+	}
 	a.edges = known.sumWith(a.content)
 	if a.to != nil {
 		err = errors.Join(err, follow(a.to, f, len(a.content) > 0))

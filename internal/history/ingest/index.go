@@ -1,7 +1,7 @@
 // Package ingest finds agents' transcripts, copies what is new in them to their
 // originals, and stores what the originals give.
 //
-// One goroutine decides what is read, in short rounds of a few waves. A wave's files are
+// One goroutine decides what is read, in rounds of waves. A wave's files are
 // compressed and parsed on every core while the wave before it is stored. An original
 // is on the disk before the store says that it was read. Files that changed while we
 // run go before the backlog found at the start, and that goes before the sessions which
@@ -16,6 +16,7 @@ import (
 	"maps"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"whowaits/internal/agent"
@@ -81,6 +82,13 @@ type Index struct {
 	originalsOnly, away, starved bool
 	setbacks                     int64 // the store's, as last seen
 
+	tick  <-chan time.Time
+	ticks int // since the last patrol
+
+	// See backlog.go.
+	known        map[string]bool
+	readingAhead atomic.Bool
+
 	journals map[*file]*journal // of the rewritten transcripts that changed lately
 
 	// See glimpse.go.
@@ -112,7 +120,7 @@ func (ix *Index) Run(ctx context.Context) {
 	defer func() { _ = ix.awaitWords(ctx) }() // the next start finds what is left
 	defer ix.expiry.report()
 	defer ix.tree.watches.close()
-	tick, ticks := session.NextTick(closeWatch), 0
+	ix.tick = session.NextTick(closeWatch)
 	ready := make(chan struct{})
 	close(ready)
 	for {
@@ -133,15 +141,21 @@ func (ix *Index) Run(ctx context.Context) {
 			ix.tree.touch(event.Name)
 		case <-ix.tree.watches.failures: // events were lost
 			ix.tree.listAll()
-		case <-tick:
-			tick, ticks = session.NextTick(closeWatch), ticks+1
-			ix.tree.checkSessions(ix.listener.Connected())
-			ix.tree.checkDatabases(ctx)
-			if ticks%wideWatch == 0 {
-				ix.tree.patrol()
-			}
+		case <-ix.tick:
+			ix.lookAtRunning(ctx)
+		}
+		if ix.ticks >= wideWatch {
+			ix.ticks = 0
+			ix.tree.patrol()
 		}
 	}
+}
+
+// lookAtRunning is due at each tick. It finds the changes of running sessions that raise no event.
+func (ix *Index) lookAtRunning(ctx context.Context) {
+	ix.tick, ix.ticks = session.NextTick(closeWatch), ix.ticks+1
+	ix.tree.checkSessions(ix.listener.Connected())
+	ix.tree.checkDatabases(ctx)
 }
 
 // pass does a round, and what is due between rounds.
@@ -162,9 +176,7 @@ func (ix *Index) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !ix.tree.progress().Complete {
-		ix.report()
-	}
+	ix.reportUnfinished()
 	ix.releaseWaiters()
 	if !ix.originalsOnly {
 		err = ix.indexWords(ctx)
@@ -225,6 +237,13 @@ func (ix *Index) lookAround(ctx context.Context) {
 	}
 	for _, path := range ix.tree.watches.drain() {
 		ix.tree.touch(path)
+	}
+}
+
+// reportUnfinished is report for a moment at which the words may be yet to index.
+func (ix *Index) reportUnfinished() {
+	if !ix.tree.progress().Complete {
+		ix.report()
 	}
 }
 

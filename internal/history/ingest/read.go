@@ -79,6 +79,10 @@ func (ix *Index) enter(ctx context.Context, r *reading, streams map[string]bool)
 	if r.kept, err = ix.originals.Session(id); err != nil {
 		return err
 	}
+	if !ix.away && ix.isNew(r.kept) {
+		r.cursor = store.Cursor{Stream: id}
+		return nil
+	}
 	if !ix.away {
 		return ix.ask(ctx, func() (err error) { r.cursor, err = ix.store.Cursor(ctx, id); return err })
 	}

@@ -14,8 +14,11 @@ import (
 	"whowaits/internal/sys"
 )
 
-// maxWaves is how many waves a round may have.
-const maxWaves = 6
+// A round ends with one core idle while its last wave is stored, so a backlog gets long ones.
+const (
+	maxWaves = 24
+	maxRound = 4 * closeWatch
+)
 
 // round reads from the files that are next in line, and commits it all.
 func (ix *Index) round(ctx context.Context) error {
@@ -34,6 +37,9 @@ func (ix *Index) round(ctx context.Context) error {
 		clear(ix.glimpses)
 	}
 	if err != nil {
+		return err
+	}
+	if err := ix.learnKnown(ctx); err != nil {
 		return err
 	}
 	err = ix.readWaves(ctx)
@@ -64,7 +70,7 @@ func (ix *Index) readWaves(ctx context.Context) error {
 			ix.inRound, ix.looked = nil, time.Now()
 		}
 		before = ix.beginCommit(ctx, readings)
-		goOn := failure == nil && len(readings) > 0 && n < maxWaves && time.Since(began) < closeWatch && ix.onlyBacklog(ctx)
+		goOn := failure == nil && len(readings) > 0 && n < maxWaves && time.Since(began) < maxRound && ix.onlyBacklog(ctx)
 		if goOn {
 			failure = ix.indexWords(ctx)
 		}
@@ -80,7 +86,15 @@ func (ix *Index) onlyBacklog(ctx context.Context) bool {
 		return false
 	}
 	ix.lookInRound(ctx)
-	return ix.tree.queue.waiting[urgent] == 0 && len(ix.waiting) == 0
+	select {
+	case <-ix.tick:
+		ix.tree.frozen = true
+		ix.lookAtRunning(ctx)
+		ix.tree.frozen = false
+		ix.reportUnfinished()
+	default:
+	}
+	return ix.tree.queue.waiting[urgent] == 0 && len(ix.waiting) == 0 && len(ix.wake) == 0
 }
 
 // judge decides what a failed read means. The file's own fault is recorded, so

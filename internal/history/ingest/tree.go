@@ -39,6 +39,7 @@ type file struct {
 	pending  bool  // it counts against the progress
 	rewind   bool  // it must be read from the start, whatever its cursor says
 	waited   bool  // it has let the session that it is part of go first
+	fetched  bool  // see readAhead
 	owed     int64 // its size, while it is pending
 
 	lane, lastLane lane

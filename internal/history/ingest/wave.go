@@ -34,8 +34,28 @@ type wave struct {
 // Urgent files get a wave to themselves, and only the first of a round: a later one could meet
 // a file that is still being stored. After a failure, what came before it is still returned.
 func (ix *Index) gather(ctx context.Context, streams map[string]bool, first bool) (readings []reading, failure error) {
-	queue := &ix.tree.queue
 	ix.arena.reset(ix.tree.owed > waveBytes)
+	readings, failure = ix.readNext(ctx, streams, first)
+	if ix.originalsOnly { // a file may have grown since the glimpse, and now counts as read
+		ix.glimpseAll(ctx)
+	}
+	ix.tree.closeDatabases()
+	ix.readAhead()
+	ix.parseAll(ctx, readings)
+	for i := range readings {
+		if err := ix.complete(&readings[i]); err != nil {
+			var refused error
+			readings[i], refused = ix.judge(readings[i].file, reading{}, err)
+			failure = errors.Join(failure, refused)
+		}
+	}
+	return slices.DeleteFunc(readings, func(r reading) bool { return r.file == nil }), failure
+}
+
+// readNext is the part of gather that takes files from the queue.
+func (ix *Index) readNext(ctx context.Context, streams map[string]bool, first bool) (readings []reading, failure error) {
+	queue := &ix.tree.queue
+	var busy []*file // long files, whose last part has yet to be stored
 	for budget, looked := int64(waveBytes), 0; budget > 0 && looked < waveFiles && failure == nil; looked++ {
 		isUrgent := queue.waiting[urgent] > 0
 		if isUrgent && !first || !isUrgent && len(readings) > 0 && len(ix.inRound) > 0 && first {
@@ -48,7 +68,15 @@ func (ix *Index) gather(ctx context.Context, streams map[string]bool, first bool
 		if isUrgent {
 			ix.inRound = append(ix.inRound, f)
 		}
-		r, err := ix.read(ctx, f, budget, streams)
+		share := budget
+		if !isUrgent && queue.len() > 0 { // one file is parsed on one core
+			share = min(budget, leastCopy)
+		}
+		r, err := ix.read(ctx, f, share, streams)
+		if errors.Is(err, errStreamBusy) && !isUrgent && ix.parked == nil {
+			busy = append(busy, f)
+			continue
+		}
 		if errors.Is(err, errStreamBusy) {
 			queue.putBack(f)
 			break
@@ -65,19 +93,10 @@ func (ix *Index) gather(ctx context.Context, streams map[string]bool, first bool
 			readings, budget = append(readings, r), budget-r.bytes
 		}
 	}
-	if ix.originalsOnly { // a file may have grown since the glimpse, and now counts as read
-		ix.glimpseAll(ctx)
+	for _, f := range slices.Backward(busy) {
+		queue.putBack(f)
 	}
-	ix.tree.closeDatabases()
-	ix.parseAll(ctx, readings)
-	for i := range readings {
-		if err := ix.complete(&readings[i]); err != nil {
-			var refused error
-			readings[i], refused = ix.judge(readings[i].file, reading{}, err)
-			failure = errors.Join(failure, refused)
-		}
-	}
-	return slices.DeleteFunc(readings, func(r reading) bool { return r.file == nil }), failure
+	return readings, failure
 }
 
 // parseAll parses what readings have left unparsed, and prepares their updates, on every core.

@@ -1,8 +1,7 @@
 package store
 
 import (
-	"maps"
-	"slices"
+	"iter"
 
 	"whowaits/internal/history/search"
 )
@@ -24,6 +23,19 @@ type candidate struct {
 
 func (c *candidate) empty() bool { return !c.title && len(c.chunks) == 0 }
 
+// bestFirst yields each kind of text in each of c's chunks, prompts first.
+func (c *candidate) bestFirst() iter.Seq[candidateChunk] {
+	return func(yield func(candidateChunk) bool) {
+		for kind := range search.Title {
+			for _, l := range c.chunks {
+				if l.kinds.Has(kind) && !yield(candidateChunk{l.text, l.last, kind.Set()}) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // candidateChunk is a chunk, by its last message, with the kinds of text that may match.
 type candidateChunk struct {
 	text  int64
@@ -37,12 +49,12 @@ func (t *tx) candidates(f *SearchFilter, visit func([]candidate) error) error {
 	kindsIn := func(int64) search.Kinds { return search.AnyKind }
 	if keys := f.Query.Keys(); len(keys) > 0 {
 		l, err := t.leads(keys)
-		if err != nil || len(l) == 0 {
+		if err != nil || l.count == 0 {
 			return err
 		}
-		kindsIn = func(text int64) search.Kinds { return l[text] }
-		if len(l) <= fewLeads {
-			list, args := listOf(slices.Collect(maps.Keys(l)))
+		kindsIn = l.kindsIn
+		if l.count <= fewLeads {
+			list, args := listOf(l.texts())
 			// The plus keeps the planner from the index of that order.
 			matching, order = matching.and(`s.key IN (SELECT session FROM texts WHERE id IN `+list+`)`, args...), `+`+order
 		}

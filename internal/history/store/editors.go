@@ -136,12 +136,19 @@ func (t *tx) latestEdits(e *editors, page *Page) map[string]Edit {
 	if e == nil {
 		return nil
 	}
-	edits := map[string]Edit{}
-	for _, s := range slices.Concat(page.Connected, page.Pinned, page.Sessions) {
-		var key int64
-		t.scan(`SELECT key FROM sessions WHERE id = ?`, []any{s.ID}, &key)
-		edits[s.ID] = t.editAt(e.latest[key], e.file)
-	}
+	listed, keys, edits := slices.Concat(page.Connected, page.Pinned, page.Sessions), map[string]int64{}, map[string]Edit{}
+	t.together(func() {
+		for i := range listed {
+			var key int64
+			t.scan(`SELECT key FROM sessions WHERE id = ?`, []any{listed[i].ID}, &key)
+			keys[listed[i].ID] = key
+		}
+	})
+	t.lastly(func() {
+		for id, key := range keys {
+			edits[id] = t.editAt(e.latest[key], e.file)
+		}
+	})
 	return edits
 }
 

@@ -111,14 +111,22 @@ func (x *filterIndex) clearLocked() {
 	x.at, x.entries, x.sieve, x.places = loggedWrite{}, nil, sieve{}, map[string]int{}
 }
 
+const writesSince = `SELECT id, token, CASE WHEN id > ? THEN sessions END FROM session_writes WHERE id >= ? ORDER BY id`
+
+// rehearse asks, for tx.foresee, what find will ask first.
+func (x *filterIndex) rehearse(t *tx) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	t.scan(writesSince, []any{x.at.id, x.at.id})
+}
+
 // catchUpLocked reads again the sessions that were written since its last use, or all
 // of them if the log does not have the write at which it stands.
 func (x *filterIndex) catchUpLocked(t *tx) error {
 	var w loggedWrite
 	var written []byte
 	ids, continues := map[string]bool{}, false
-	const since = `SELECT id, token, CASE WHEN id > ? THEN sessions END FROM session_writes WHERE id >= ? ORDER BY id`
-	err := t.each(since, []any{x.at.id, x.at.id}, []any{&w.id, &w.token, &written}, func() error {
+	err := t.each(writesSince, []any{x.at.id, x.at.id}, []any{&w.id, &w.token, &written}, func() error {
 		if !continues && w != x.at {
 			return errEnough
 		}

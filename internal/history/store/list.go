@@ -98,10 +98,17 @@ func (s *Store) List(ctx context.Context, f ListFilter) (Page, error) {
 }
 
 func (t *tx) list(f ListFilter, index *filterIndex) (page Page, err error) {
-	t.together(func() {
+	narrow := func() {
 		f.machines, err = t.machinesNamed(f.Machine)
 		f.project = t.matchProject(f.Project)
+	}
+	t.foresee(func() {
+		narrow()
+		if f.indexed() {
+			index.rehearse(t)
+		}
 	})
+	narrow()
 	var found filtered
 	if err == nil && f.indexed() {
 		found, err = index.find(t, &f)

@@ -35,9 +35,9 @@ func (r *rig) results(id string, at session.Time, texts ...string) session.Batch
 func (r *rig) leadsTo(text string) int {
 	r.t.Helper()
 	q := search.Parse(text)
-	found, err := get(r.t.Context(), r.Store, "find leads", func(t *tx) (leads, error) { return t.leads(q.Keys()) })
+	found, err := get(r.t.Context(), r.Store, "find leads", func(t *tx) (*leads, error) { return t.leads(q.Keys()) })
 	must(r.t, err)
-	return len(found)
+	return found.count
 }
 
 func TestNewChunksAreNotReadBack(t *testing.T) {

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"database/sql"
-
 	"whowaits/internal/history/search"
 )
 
@@ -47,33 +45,4 @@ func (t *tx) compact(n int64) {
 	}
 	t.addPostings(merged)
 	t.exec(`DELETE FROM dropped_texts WHERE last_posting < (SELECT MIN(id) FROM postings)`)
-}
-
-// leads holds, by text, the documents in which a query may match. For a title any will do.
-type leads map[int64]search.Kinds
-
-// leads returns the indexed texts that have all the keys, and those that are not indexed.
-func (t *tx) leads(keys []search.Key) (found leads, err error) {
-	for i, key := range keys {
-		narrowed := leads{}
-		var data sql.RawBytes
-		if err := t.each(`SELECT data FROM postings WHERE bucket = ?`, []any{key.Bucket()}, []any{&data}, func() error {
-			return search.Postings(data).Documents(key, func(document int64) {
-				if text, kind := document/documentsPerText, search.Kind(document%documentsPerText); i == 0 || found[text].Has(kind) {
-					narrowed[text] |= kind.Set()
-				}
-			})
-		}); err != nil {
-			return nil, err
-		}
-		found = narrowed
-		if len(found) <= 1 {
-			break
-		}
-	}
-	var text int64
-	return found, t.each(`SELECT id FROM texts WHERE backlog > 0`, nil, []any{&text}, func() error {
-		found[text] = search.AnyKind
-		return nil
-	})
 }

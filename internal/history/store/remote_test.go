@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"whowaits/internal/history/cost"
+	"whowaits/internal/history/search"
 	"whowaits/internal/history/store/pgtest"
 	"whowaits/internal/session"
 )
@@ -81,7 +82,7 @@ func TestRoundTrips(t *testing.T) {
 		"an id":          {ListFilter{IDPart: "s1-"}, 1},
 		"a project":      {ListFilter{Project: shop, Machine: "far"}, 2},
 		"a query":        {ListFilter{Query: "s2-"}, 2},
-		"that on a host": {ListFilter{Query: "s2-", Machine: "far"}, 3},
+		"that on a host": {ListFilter{Query: "s2-", Machine: "far"}, 2},
 	} {
 		c.filter.Limit, c.filter.Connected = 50, connected
 		costs("listing "+name, c.most, func(int) {
@@ -90,6 +91,22 @@ func TestRoundTrips(t *testing.T) {
 			equal(t, "rows of "+name, len(page.Sessions) > 0, true)
 		})
 	}
+	for i := range 30 {
+		r.ingest(editing(fmt.Sprint("editor", i), shop, session.Now(), "cart.go"))
+	}
+	costs("listing who changed a file", 6, func(int) {
+		page, err := r.List(t.Context(), ListFilter{Limit: 50, Changed: "cart.go"})
+		must(t, err)
+		equal(t, "edits", [2]any{len(page.Edits), page.Edits["editor7"].Path}, [2]any{30, shop + "/cart.go"})
+	})
+	for r.WordBacklog() > 0 {
+		must(t, r.IndexWords(t.Context()))
+	}
+	costs("a search", 5, func(int) {
+		page, err := r.Search(t.Context(), SearchFilter{Query: search.Parse("s2"), Limit: 20})
+		must(t, err)
+		equal(t, "hits", len(page.Hits), 20)
+	})
 }
 
 func TestRoundTripsOfOneTurnAreFew(t *testing.T) {

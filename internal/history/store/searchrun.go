@@ -34,6 +34,7 @@ func (sr *searchRun) full() error {
 }
 
 func (sr *searchRun) visit(some []candidate) error {
+	sr.t.foresee(func() { sr.rehearse(some[:min(len(some), sr.Limit-len(sr.page.Hits))]) })
 	for i := range some {
 		if err := sr.full(); err != nil {
 			return err
@@ -47,6 +48,23 @@ func (sr *searchRun) visit(some []candidate) error {
 	}
 	return nil
 }
+
+// rehearse asks, for tx.foresee, what visit will if each of some has its hit in the first place that is tried.
+func (sr *searchRun) rehearse(some []candidate) {
+	for i := range some {
+		c := &some[i]
+		sr.t.scan(sessionByKey, []any{c.key})
+		for l := range c.bestFirst() {
+			_, _ = sr.t.run(chunkAt, c.key, l.last)
+			break
+		}
+	}
+}
+
+const (
+	sessionByKey = selectSessions + ` WHERE key = ?`
+	chunkAt      = `WHERE session = ? AND last_seq = ?`
+)
 
 func (sr *searchRun) visitOne(c *candidate) error {
 	sr.read += c.ruledOut
@@ -69,7 +87,7 @@ func (sr *searchRun) visitOne(c *candidate) error {
 func (sr *searchRun) enter(key int64) (err error) {
 	s := &session.Session{}
 	sr.key, sr.session, sr.first, sr.elsewhere = key, s, 1, nil
-	if _, err := sr.t.one(selectSessions+` WHERE key = ?`, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
+	if _, err := sr.t.one(sessionByKey, []any{key}, append(sessionFields(s), &s.Machine.Name)...); err != nil {
 		return err
 	}
 	sr.ids = s.Numbering.IDs()
@@ -93,15 +111,9 @@ func (sr *searchRun) takeBest(c *candidate) error {
 			return nil
 		}
 	}
-	for kind := range search.Title {
-		for _, l := range c.chunks {
-			if !l.kinds.Has(kind) {
-				continue
-			}
-			found, err := sr.take(candidateChunk{l.text, l.last, kind.Set()}, sr.first, 1)
-			if found > 0 || err != nil {
-				return err
-			}
+	for l := range c.bestFirst() {
+		if found, err := sr.take(l, sr.first, 1); found > 0 || err != nil {
+			return err
 		}
 	}
 	if c.title && !sr.Kinds.Has(search.Prompt) {
@@ -152,7 +164,7 @@ func (sr *searchRun) take(l candidateChunk, from, most int) (found int, err erro
 	if err := sr.stopped(); err != nil || l.last < from {
 		return 0, err
 	}
-	r, err := sr.t.run(`WHERE session = ? AND last_seq = ?`, sr.key, l.last)
+	r, err := sr.t.run(chunkAt, sr.key, l.last)
 	sr.read += len(r.plain)
 	tools := map[string]string{}
 	for err == nil && r.next <= r.last && found < most {

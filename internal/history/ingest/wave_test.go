@@ -76,6 +76,44 @@ func TestWavesThatTheStoreRefusesAreReadAgain(t *testing.T) {
 	equal(t, "complete", r.index.tree.progress().Complete, true)
 }
 
+func TestWhatChangesDuringABacklogHolds(t *testing.T) {
+	path, home := filepath.Join(t.TempDir(), "test.db"), agenttest.NewHome(t)
+	r, other := newRigAt(t, home, path, "m"), newRigAt(t, home, path, "other")
+	all := r.backlogOf(manyFiles)
+	r.restart()
+	must(t, r.index.learnKnown(t.Context()))
+	other.sync()
+	must(t, other.store.Delete(t.Context(), "s7"))
+	r.drain()
+	r.restart()
+	r.drain()
+	delete(all, "s7")
+	for id := range all {
+		equal(t, id, r.texts(id, session.Prompt), []string{"prompt of " + id})
+	}
+	kept, err := r.kept.Session("s7")
+	must(t, err)
+	equal(t, "sessions, and originals of the deleted one", [2]int{r.list().Total, len(kept.Originals)}, [2]int{len(all), 0})
+}
+
+func TestLongFilesShareTheWavesOfABacklog(t *testing.T) {
+	r := newRig(t)
+	all := r.backlogOf(20)
+	const turns = 25
+	for _, id := range []string{"long", "longer"} {
+		c := newClaude(id)
+		for i := range turns {
+			all[id] += c.Turn(fmt.Sprint(i, strings.Repeat(" word", leastCopy/50)))
+		}
+		r.Write(".claude/projects/p/"+id+".jsonl", all[id])
+	}
+	r.sync()
+	for id, transcript := range all {
+		equal(t, "the original of "+id+" is whole", r.firstOriginal(id) == transcript, true)
+	}
+	equal(t, "prompts", [2]int{r.session("long").Prompts, r.session("longer").Prompts}, [2]int{turns, turns})
+}
+
 func TestACrowdedRecordIsKeptAndNotRead(t *testing.T) {
 	r, c := newRig(t), newClaude("s")
 	items := strings.Repeat(`"a",`, agent.MaxItems) + `"a"`

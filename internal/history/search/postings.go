@@ -128,6 +128,9 @@ func (g *group) extend(list []byte) bool {
 	for _, b := range list[n:] {
 		last += uint64(b&0x7f) << shift
 		shift = (shift + 7) * uint(b>>7)
+		if shift > 56 {
+			return false
+		}
 	}
 	if shift != 0 {
 		return false

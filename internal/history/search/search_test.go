@@ -148,17 +148,20 @@ func documents(t *testing.T, p Postings, key Key) (all []int64) {
 // FuzzMerge also feeds damaged postings to the reader.
 func FuzzMerge(f *testing.F) {
 	f.Add([]byte("\x03abc\x02\x01\x01\x04abcd\x01\x04"), []byte("\x03abc\x02\x02\x04"))
+	f.Add([]byte("\x03abc\x03\x01\x81\x01"), []byte("\x03abc\x03\x90\x03\x04"))
 	f.Add([]byte("\x03abc\x01\x80"), []byte("\x09"))
 	f.Fuzz(func(t *testing.T, a, b []byte) {
 		even := func(document int64) bool { return document%2 == 0 }
-		merged, err := new(Merger).Merge([]Postings{a, b}, even)
-		if err != nil {
-			return
-		}
-		key := Key{[]byte("abc"), true}
-		want := slices.DeleteFunc(documents(t, slices.Concat(a, b), key), func(document int64) bool { return !even(document) })
-		if got := documents(t, merged, key); !slices.Equal(got, want) {
-			t.Errorf("merged postings lead to %v, want %v", got, want)
+		for _, keep := range []func(int64) bool{even, nil} {
+			merged, err := new(Merger).Merge([]Postings{a, b}, keep)
+			if err != nil {
+				return
+			}
+			key := Key{[]byte("abc"), true}
+			want := slices.DeleteFunc(documents(t, slices.Concat(a, b), key), func(document int64) bool { return keep != nil && !keep(document) })
+			if got := documents(t, merged, key); !slices.Equal(got, want) {
+				t.Errorf("merged postings lead to %v, want %v", got, want)
+			}
 		}
 	})
 }

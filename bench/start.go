@@ -27,6 +27,7 @@ func (b *bench) firstStart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer os.RemoveAll(b.releaseData())
 	releaseTook, releaseCPU, err := b.releaseStart(ctx)
 	if err != nil {
 		return fmt.Errorf("the release: %w", err)
@@ -62,6 +63,9 @@ func (b *bench) firstStart(ctx context.Context) error {
 	if err := b.watchIdle(ctx, d, "after the cold index"); err != nil {
 		return err
 	}
+	if err := b.readsBesideRelease(ctx, d); err != nil {
+		return err
+	}
 
 	if state := d.Stop(syscall.SIGTERM); !state.Success() {
 		return fmt.Errorf("the daemon ended with %v:\n%s", state, &d.Stderr)
@@ -70,28 +74,6 @@ func (b *bench) firstStart(ctx context.Context) error {
 	b.report.add("Data folder", megabytes(size))
 	b.report.limited("Data folder over transcripts", size/float64(b.truth.Totals.Bytes), 0.5, percent)
 	return err
-}
-
-// releaseStart returns how long the first release takes over a cold index, and how much CPU.
-func (b *bench) releaseStart(ctx context.Context) (took, cpu time.Duration, err error) {
-	data := b.data + "-release"
-	defer os.RemoveAll(data)
-	release, err := harness.BuildRelease(ctx, b.root, filepath.Dir(data))
-	if err != nil {
-		return 0, 0, err
-	}
-	began := time.Now()
-	d, err := harness.Serve(ctx, release, harness.Env(b.home), "--data", data, "--workspace", b.home)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer d.Stop(syscall.SIGTERM)
-	if err := d.AwaitIndex(ctx); err != nil {
-		return 0, 0, err
-	}
-	took = time.Since(began)
-	used, err := usageOf(ctx, d)
-	return took, used.cpu, err
 }
 
 // polledStart runs another cold index, in a folder of its own, for the live state meanwhile.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -33,8 +34,12 @@ func (a *app) doctorCommand() *cobra.Command {
 		if a.settings.Data == "" {
 			return err
 		}
+		_, doubt := a.settings.Excludes("")
 		if err := a.settings.CheckServe(); err != nil && len(faults) == 0 {
 			faults = []string{err.Error()}
+		}
+		if doubt != nil && len(faults) > 0 {
+			faults = withConsequence(faults, doubt.Error())
 		}
 		report, err := a.examine(cmd.Context())
 		if err != nil {
@@ -50,6 +55,12 @@ func (a *app) doctorCommand() *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// withConsequence tells what comes of the fault that leaves the excluded folders in doubt.
+func withConsequence(faults []string, doubt string) []string {
+	others := slices.DeleteFunc(faults, func(fault string) bool { return fault == doubt })
+	return slices.Insert(others, 0, doubt+" (meanwhile hooks, reports and MCP servers record no text, in any folder)")
 }
 
 // examine asks the daemon and, failing that, sees what it can for itself.

@@ -63,7 +63,7 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 	if flags.Parse(args) != nil {
 		return nil, false
 	}
-	excluded := a.exclusion()
+	excludes := a.exclusion()
 	data := withinSettingsTime("", a.hookData)
 	if data == "" {
 		return nil, false
@@ -80,7 +80,10 @@ func (a *app) hookRecorder(args []string) (*hook.Recorder, bool) {
 				return err == nil
 			}
 			recorder.Excluded = func(directory string) bool {
-				return withinSettingsTime(true, func() bool { return excluded(data, directory) })
+				return withinSettingsTime(true, func() bool {
+					excluded, _ := excludes(data, directory) // doctor tells of the doubt
+					return excluded
+				})
 			}
 			return recorder, alive
 		}

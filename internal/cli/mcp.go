@@ -32,14 +32,18 @@ func (a *app) mcpCommand() *cobra.Command {
 		// The settings are read beside the running server, so that bad ones cannot stop it.
 		PersistentPreRunE: withoutSettings,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			excluded := a.exclusion()
+			excludes := a.exclusion()
 			settle := sync.OnceValue(func() error {
 				_, err := a.settings.Resolve(a.Getenv)
 				return err
 			})
 			o := mcpproxy.Options{
 				Command: args, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Getenv: a.Getenv, HeldBy: a.sessionHeldBy,
-				Agents: all.Known(), Excluded: func(directory string) bool { return excluded(a.settings.Data, directory) },
+				Agents: all.Known(),
+				Excluded: func(directory string) bool {
+					excluded, _ := excludes(a.settings.Data, directory) // doctor tells of the doubt
+					return excluded
+				},
 				Data: func() string {
 					if settle() != nil && a.settings.DataGuessed {
 						return ""

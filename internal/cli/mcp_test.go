@@ -81,6 +81,7 @@ func TestSettingsNeitherBreakAWrapperNorFailOpen(t *testing.T) {
 		logs      int
 	}{
 		{"exclude = ['/missing']", false, 1},
+		{"timeline_dayz = 3", false, 1},
 		{"", true, 0},
 		{"exclude = ['~/private']\naddr = ':4177'", false, 0}, // the daemon may have a flag that allows it
 		{"excludes = ['~/private']", false, 0},

@@ -36,18 +36,22 @@ func (a *app) reportCommand() *cobra.Command {
 			if err := r.Check(all.Known()); err != nil {
 				return usageError{cmd, err}
 			}
-			excluded := a.exclusion()
+			excludes := a.exclusion()
 			_, fault := a.settings.Resolve(a.Getenv)
 			data := a.settings.Data
 			if data == "" || a.settings.DataGuessed && !isFolder(data) {
 				return errors.Join(errors.New("the data folder is not known; give --data"), fault)
 			}
-			sender := report.Sender{Data: data, Getenv: a.Getenv, Excluded: func(directory string) bool { return excluded(data, directory) }}
+			var doubt error
+			sender := report.Sender{Data: data, Getenv: a.Getenv, Excluded: func(directory string) (excluded bool) {
+				excluded, doubt = excludes(data, directory)
+				return excluded
+			}}
 			if err := sender.Send(cmd.Context(), r); err != nil {
 				return fmt.Errorf("cannot record the report: %w", err)
 			}
-			if misspelt, _ := a.settings.CheckVariables(a.Variables); fault != nil || len(misspelt) > 0 {
-				a.complain(`only the status was recorded, since a fault in the settings may hide an excluded folder; see "whowaits doctor"`)
+			if doubt != nil {
+				a.complain("only the status was recorded, since a fault may hide an excluded folder: " + doubt.Error())
 			}
 			return nil
 		},

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"whowaits/internal/agent/agenttest"
 )
 
 // runReport runs the command with no daemon, and returns its code and all that it printed.
@@ -65,5 +68,36 @@ func TestAFaultInTheSettingsLosesNoStatus(t *testing.T) {
 	code, out := runReport(t, vars, "done", "--client", "a", "--session", "b")
 	if runs, _ := filepath.Glob(filepath.Join(data, "reports", "runs", "*")); code != 0 || !strings.Contains(out, "only the status") || len(runs) != 1 {
 		t.Errorf("got %d, %q and %q", code, out, runs)
+	}
+}
+
+func TestAReportLosesItsTextOnlyToAnExclusionInDoubtAndSaysSo(t *testing.T) {
+	for _, c := range []struct {
+		file, published, variable string
+		complaint                 string
+	}{
+		{file: "timeline_dayz = 3"},
+		{variable: "WHOWAITS_TIMELINE_DAYZ"},
+		{file: "excludes = ['/private']", complaint: "line 1: unknown setting \"excludes\""},
+		{file: "exclude = ['/private/*']", complaint: "line 1: exclude has"},
+		{published: `["/priv`, complaint: "exclude.json"},
+		{variable: "WHOWAITS_EXCLUDES", complaint: "did you mean WHOWAITS_EXCLUDE?"},
+	} {
+		home := agenttest.NewHome(t)
+		home.Write(settingsFile, c.file)
+		home.Write("ww/exclude.json", cmp.Or(c.published, "[]"))
+		code, said := runIn(home, []string{c.variable}, "", "report", "done", "--data", home.Path("ww"), "--client", "a", "--session", "b", "--message", "kumquat")
+		files, _ := filepath.Glob(home.Path("ww/reports/runs/*"))
+		logs, _ := filepath.Glob(home.Path("ww/reports/*.jsonl"))
+		var recorded []byte
+		for _, path := range append(files, logs...) {
+			text, err := os.ReadFile(path)
+			agenttest.Must(t, err)
+			recorded = append(recorded, text...)
+		}
+		held := c.complaint != ""
+		if code != 0 || (said != "") != held || !strings.Contains(said, c.complaint) || len(files) != 1 || bytes.Contains(recorded, []byte("kumquat")) == held {
+			t.Errorf("%+v: exit code %d, said %q, recorded %s", c, code, said, recorded)
+		}
 	}
 }

@@ -56,16 +56,20 @@ func (a *app) stopFor(err error, complaints []string) error {
 // exclusion returns the test of whether a hook or wrapper that records in data must keep
 // no text of a directory. It reads the settings anew each time, since a plugin or an
 // MCP server may run for days, and prints nothing. Get it before the settings are resolved.
-func (a *app) exclusion() func(data, directory string) bool {
+func (a *app) exclusion() func(data, directory string) (excluded bool, doubt error) {
 	file := a.settings.CommonFlags().Lookup("config").Value.String()
-	return func(data, directory string) bool {
+	return func(data, directory string) (bool, error) {
 		s := config.New()
 		err := s.CommonFlags().Set("data", data)
 		if file != "" {
 			err = errors.Join(err, s.CommonFlags().Set("config", file))
 		}
-		_, _ = s.Resolve(a.Getenv) // Excludes knows of the faults
-		misspelt, _ := s.CheckVariables(a.Variables)
-		return err != nil || len(misspelt) > 0 || s.Excludes(directory)
+		if err != nil {
+			return true, err
+		}
+		// Excludes knows of the faults that these two find.
+		_, _ = s.Resolve(a.Getenv)
+		_, _ = s.CheckVariables(a.Variables)
+		return s.Excludes(directory)
 	}
 }

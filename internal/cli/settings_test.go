@@ -23,7 +23,7 @@ func TestWhichCommandsAFaultStops(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(u.home, "data")); err == nil {
 		t.Error("the data folder was made")
 	}
-	u.run(nil, "doctor", 0, append(faults, "BROKEN")...)
+	u.run(nil, "doctor", 0, append(faults, "BROKEN", "exclude? (meanwhile hooks, reports and MCP servers record no text")...)
 	u.run(nil, "setup codex --yes", 0, faults...)
 
 	u.write(settingsFile, "broken [")
@@ -58,7 +58,9 @@ func TestSettingsNeitherBreakAHookNorFailOpen(t *testing.T) {
 		text            bool
 	}{
 		{file: "exclude = ['/missing']", text: true},
+		{file: "timeline_dayz = 3", variables: []string{"WHOWAITS_TIMELINE_DAYZ"}, text: true},
 		{file: "exclude = ['/private']"},
+		{file: "timeline_dayz = 3\nexclude = ['/private']"},
 		{published: `["/private"]`},
 		{file: "excludes = ['/private']"},
 		{file: "[[workspaces]]\npath = '/a'\nexclude = ['/private']"},

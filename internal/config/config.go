@@ -58,6 +58,7 @@ type Settings struct {
 	origins map[string]origin // by a flag's name
 	faults  []error
 	lost    error // the first fault that leaves in doubt where the history is
+	doubt   error // the first that leaves in doubt which folders are excluded
 }
 
 // New returns the default settings. presets name the agents that can be hosted with no definition.

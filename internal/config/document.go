@@ -188,3 +188,16 @@ func (e entry) members() table {
 	}
 	return keys
 }
+
+// holdsPath reports whether a value is a string that looks like a path, or has one at any depth.
+func (e entry) holdsPath() bool {
+	switch value := e.value.(type) {
+	case string:
+		return strings.ContainsAny(value, `/\~`) && !strings.Contains(value, "://")
+	case list:
+		return slices.ContainsFunc(value, entry.holdsPath)
+	case table:
+		return slices.ContainsFunc(value, entry.holdsPath)
+	}
+	return false
+}

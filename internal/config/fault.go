@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,4 +38,13 @@ func (s *Settings) fault(name string, err error) {
 	if s.lost == nil && slices.Contains([]string{"config", "data", "db"}, name) {
 		s.lost = err
 	}
+	if mayHideExclusion(name) {
+		s.doubt = cmp.Or(s.doubt, err)
+	}
+}
+
+// mayHideExclusion reports whether a fault in the setting with this name leaves the
+// excluded folders unknown. Those of the latest daemon are in its data folder.
+func mayHideExclusion(name string) bool {
+	return slices.Contains([]string{"config", "data", "exclude"}, name)
 }

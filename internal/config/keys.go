@@ -116,7 +116,7 @@ func (s *Settings) keys() []string {
 // unknown notes a key that means nothing where it stands: in the table with this header,
 // which takes the keys in own, or at the top if header is empty.
 func (s *Settings) unknown(e entry, header string, own ...string) {
-	name, _ := likely(e.name(), slices.Concat(own, s.keys()))
+	name, near := likely(e.name(), slices.Concat(own, s.keys()))
 	what, where := fmt.Sprintf("unknown setting %q", e.key), ""
 	if len(e.members()) > 0 {
 		what = fmt.Sprintf("unknown table %q", e.key)
@@ -139,7 +139,17 @@ func (s *Settings) unknown(e entry, header string, own ...string) {
 	default:
 		s.faultAt(e, "", `%s; remove it, or see "whowaits serve --help" for the names`, what)
 	}
+	if !near {
+		s.suspect(e)
+	}
 	s.misplaced(e.members())
+}
+
+// suspect takes an unknown key for an exclusion under another name, if it holds a path.
+func (s *Settings) suspect(e entry) {
+	if s.doubt == nil && e.holdsPath() {
+		s.doubt = fmt.Errorf("%s: %q is unknown, and may name folders to exclude", s.where(e.line), e.key)
+	}
 }
 
 // misplaced notes the settings among the keys of a table that is itself at fault.
@@ -147,6 +157,8 @@ func (s *Settings) misplaced(keys table) {
 	for _, e := range keys {
 		if name, near := likely(e.name(), s.keys()); near {
 			s.faultAt(e, name, "%s must stand above the first table", keyOf(name))
+		} else {
+			s.suspect(e)
 		}
 	}
 }

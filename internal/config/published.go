@@ -53,12 +53,18 @@ func readPublished(data string) (*Retention, error) {
 }
 
 // Excludes reports whether a hook or wrapper must keep no text of the work in directory,
-// by these settings or by those that the daemon published. In doubt, it must. Call it
-// after Resolve. It prints nothing.
-func (s *Settings) Excludes(directory string) bool {
-	if len(s.faults) > 0 || s.Retention.settle(s.Home) != nil {
-		return true
+// by these settings or by those that the daemon published. If a fault may hide an excluded
+// folder it must, and doubt is that fault. Call it after Resolve. It prints nothing.
+func (s *Settings) Excludes(directory string) (excluded bool, doubt error) {
+	if s.doubt != nil {
+		return true, s.doubt
+	}
+	if err := s.Retention.settle(s.Home); err != nil {
+		return true, s.located(err)
 	}
 	published, err := readPublished(s.Data)
-	return err != nil || s.Retention.MayCover(directory) || published.MayCover(directory)
+	if err != nil {
+		return true, fmt.Errorf("cannot read %s, which the daemon writes at its start: %w", filepath.Join(s.Data, publishedName), err)
+	}
+	return s.Retention.MayCover(directory) || published.MayCover(directory), nil
 }

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -30,6 +32,7 @@ func (s *Settings) fillFromVariables(getenv func(string) string) {
 // CheckVariables looks among the names of the variables that are set for those that look
 // like ours and are not. One that is a setting's, misspelt, is a fault. The others are
 // returned as unknown, since scripts and containers make up names with our prefix too.
+// Excludes takes account of the faults.
 func (s *Settings) CheckVariables(variables []string) (faults, unknown []string) {
 	names := []string{"token", "hosted"}
 	s.all.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
@@ -45,7 +48,11 @@ func (s *Settings) CheckVariables(variables []string) (faults, unknown []string)
 		case name == "" || name == "hosted":
 			unknown = append(unknown, "ignoring the unknown variable "+variable)
 		case near || name == "exclude":
-			faults = append(faults, fmt.Sprintf("unknown variable %s; did you mean %s?", variable, meant))
+			fault := fmt.Sprintf("unknown variable %s; did you mean %s?", variable, meant)
+			faults = append(faults, fault)
+			if mayHideExclusion(name) {
+				s.doubt = cmp.Or(s.doubt, errors.New(fault))
+			}
 		default:
 			unknown = append(unknown, fmt.Sprintf("ignoring the unknown variable %s; did you mean %s?", variable, meant))
 		}

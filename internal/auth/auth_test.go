@@ -33,14 +33,14 @@ func withGate(t *testing.T, test func(*testing.T, *auth.Gate, *store.Store)) {
 func pair(t *testing.T, gate *auth.Gate, previous auth.Device) (d auth.Device, authorization string) {
 	t.Helper()
 	code, _ := gate.NewCode(auth.Admin)
-	d, bearer, err := gate.Pair(t.Context(), code, "", previous)
+	d, bearer, err := gate.Pair(t.Context(), auth.Claim{Code: code, Previous: previous})
 	must(t, err)
 	return d, "Bearer " + bearer
 }
 
 func try(t *testing.T, gate *auth.Gate, what, code string, want error) {
 	t.Helper()
-	if _, _, err := gate.Pair(t.Context(), code, "", auth.Device{}); !errors.Is(err, want) {
+	if _, _, err := gate.Pair(t.Context(), auth.Claim{Code: code}); !errors.Is(err, want) {
 		t.Errorf("%s (%q): got %v, want %v", what, code, err, want)
 	}
 }
@@ -127,13 +127,13 @@ func TestALesserCodeLeavesADeviceItsRoleAndStaysGood(t *testing.T) {
 	withGate(t, func(t *testing.T, gate *auth.Gate, _ *store.Store) {
 		admin, _ := pair(t, gate, auth.Device{})
 		code, _ := gate.NewCode(auth.Operator)
-		if _, _, err := gate.PairKeepingRole(t.Context(), code, "", admin); !errors.Is(err, auth.ErrLesserRole) || !gate.Active(admin.ID) {
+		if _, _, err := gate.Pair(t.Context(), auth.Claim{Code: code, Previous: admin, KeepRole: true}); !errors.Is(err, auth.ErrLesserRole) || !gate.Active(admin.ID) {
 			t.Fatalf("got %v, and the admin is active: %v", err, gate.Active(admin.ID))
 		}
-		phone, _, err := gate.PairKeepingRole(t.Context(), code, "", auth.Device{})
+		phone, _, err := gate.Pair(t.Context(), auth.Claim{Code: code, KeepRole: true})
 		must(t, err)
 		code, _ = gate.NewCode(auth.Admin)
-		raised, _, err := gate.PairKeepingRole(t.Context(), code, "", phone)
+		raised, _, err := gate.Pair(t.Context(), auth.Claim{Code: code, Previous: phone, KeepRole: true})
 		must(t, err)
 		agenttest.Equal(t, "roles", []auth.Role{phone.Role, raised.Role}, []auth.Role{auth.Operator, auth.Admin})
 	})
@@ -150,5 +150,19 @@ func TestANameGivenAtAnotherDaemonIsLearnt(t *testing.T) {
 		must(t, ctx.Err())
 		d, _ = gate.Identify(authorization)
 		agenttest.Equal(t, "name", d.Name, "Desk")
+	})
+}
+
+func TestAnotherUserNeitherSpendsNorSpoilsOurUsersCode(t *testing.T) {
+	withGate(t, func(t *testing.T, gate *auth.Gate, _ *store.Store) {
+		code, _ := gate.NewOwnUserCode(auth.Device{}, auth.Admin)
+		for _, c := range []struct {
+			own  bool
+			want error
+		}{{false, auth.ErrOtherUser}, {true, nil}, {true, auth.ErrBadCode}} {
+			if _, _, err := gate.Pair(t.Context(), auth.Claim{Code: code, FromOwnUser: func() bool { return c.own }}); !errors.Is(err, c.want) {
+				t.Errorf("from our user: %t: got %v, want %v", c.own, err, c.want)
+			}
+		}
 	})
 }

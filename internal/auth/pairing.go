@@ -19,6 +19,7 @@ var (
 	ErrBadCode    = errors.New("the code is wrong, used or expired")
 	ErrTooOften   = errors.New("too many wrong codes; wait a minute")
 	ErrLesserRole = errors.New("the code is for a lesser role than this device has; it was not used")
+	ErrOtherUser  = errors.New(`the code is only for the user who runs the daemon, on its computer; use the link that "whowaits open" prints`)
 )
 
 // CodeLifetime is how long a pairing code is good for.
@@ -29,6 +30,9 @@ type Code struct {
 	Role    Role
 	Expires session.Time
 	Issuer  string // a device's id
+	// OwnUser says that only a program of the daemon's own user may spend it, so that others
+	// may see it, as they do a browser's command line. It is good only at this daemon.
+	OwnUser bool
 }
 
 // Link returns the address that pairs the browser that opens it. The code is in
@@ -42,9 +46,16 @@ func (g *Gate) NewCode(role Role) (text string, expires session.Time) {
 	return text, expires
 }
 
+// NewOwnUserCode is NewCode for a code that has OwnUser, and is good only while issuer is active.
+func (g *Gate) NewOwnUserCode(issuer Device, role Role) (text string, expires session.Time) {
+	text, expires = RandomHex(4), session.Now().Add(CodeLifetime)
+	g.hold(hash(text), Code{Role: role, Expires: expires, Issuer: issuer.ID, OwnUser: true})
+	return text, expires
+}
+
 // NewCodeFrom is NewCode at a device's request. The code is good only while that device is active.
 func (g *Gate) NewCodeFrom(ctx context.Context, issuer Device, role Role) (text string, expires session.Time, err error) {
-	text, c := RandomHex(4), Code{role, session.Now().Add(CodeLifetime), issuer.ID}
+	text, c := RandomHex(4), Code{Role: role, Expires: session.Now().Add(CodeLifetime), Issuer: issuer.ID}
 	if g.shared != nil {
 		return text, c.Expires, g.shared.Add(ctx, hash(text), c)
 	}
@@ -61,35 +72,37 @@ func (g *Gate) hold(key string, c Code) {
 
 // giveBack makes a code that was spent good again: at every daemon, or failing that at this one.
 func (g *Gate) giveBack(ctx context.Context, key string, c Code) {
-	if g.shared == nil || g.shared.Add(ctx, key, c) != nil {
+	if g.shared == nil || c.OwnUser || g.shared.Add(ctx, key, c) != nil {
 		g.hold(key, c)
 	}
 }
 
-// Pair trades a code, as a person typed it, for a new device and its bearer. The new
-// device replaces previous, which is the one that the same browser had, or none.
-func (g *Gate) Pair(ctx context.Context, typed, name string, previous Device) (d Device, bearer string, err error) {
-	return g.pair(ctx, typed, name, previous, ReadOnly)
+// Claim asks for a device.
+type Claim struct {
+	Code string // as a person typed it
+	Name string
+	// Previous is the device that the same browser had, or none. The new one replaces it.
+	Previous Device
+	// KeepRole leaves a code unused that allows less than Previous may do.
+	KeepRole bool
+	// FromOwnUser tells whether a program of the daemon's own user makes the claim. Nil means no.
+	FromOwnUser func() bool
 }
 
-// PairKeepingRole is Pair, but leaves a code unused that allows less than previous may do.
-func (g *Gate) PairKeepingRole(ctx context.Context, typed, name string, previous Device) (d Device, bearer string, err error) {
-	return g.pair(ctx, typed, name, previous, cmp.Or(previous.Role, ReadOnly))
-}
-
-func (g *Gate) pair(ctx context.Context, typed, name string, previous Device, least Role) (d Device, bearer string, err error) {
-	key := hash(strings.Map(asIssued, typed))
-	c, err := g.spend(ctx, key)
+// Pair trades a code for a new device and its bearer.
+func (g *Gate) Pair(ctx context.Context, claim Claim) (d Device, bearer string, err error) {
+	key, previous := hash(strings.Map(asIssued, claim.Code)), claim.Previous
+	c, err := g.spend(ctx, key, claim.FromOwnUser)
 	if err != nil {
 		return Device{}, "", err
 	}
-	if !c.Role.Allows(least) {
+	if claim.KeepRole && !c.Role.Allows(cmp.Or(previous.Role, ReadOnly)) {
 		g.giveBack(ctx, key, c)
 		return Device{}, "", ErrLesserRole
 	}
 	bearer, now := RandomHex(32), session.Now()
 	d = Device{
-		ID: uuid.NewString(), Name: cmp.Or(session.Excerpt(name, longestName), "device"),
+		ID: uuid.NewString(), Name: cmp.Or(session.Excerpt(claim.Name, longestName), "device"),
 		Role: c.Role, Hash: hash(bearer), CreatedAt: now, UsedAt: now,
 	}
 	g.changing.Lock()
@@ -122,7 +135,7 @@ func asIssued(r rune) rune {
 	return r
 }
 
-func (g *Gate) spend(ctx context.Context, key string) (c Code, err error) {
+func (g *Gate) spend(ctx context.Context, key string, fromOwnUser func() bool) (c Code, err error) {
 	g.spending.Lock()
 	defer g.spending.Unlock()
 	if g.misses.Tokens() < 1 {
@@ -138,6 +151,11 @@ func (g *Gate) spend(ctx context.Context, key string) (c Code, err error) {
 	if err != nil || c.Expires <= session.Now() || !g.Active(c.Issuer) {
 		g.misses.Allow()
 		return Code{}, cmp.Or(err, ErrBadCode)
+	}
+	if c.OwnUser && (fromOwnUser == nil || !fromOwnUser()) {
+		g.hold(key, c)
+		g.misses.Allow()
+		return Code{}, ErrOtherUser
 	}
 	return c, nil
 }

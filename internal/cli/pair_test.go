@@ -39,7 +39,7 @@ func (u user) startDaemon(flags ...string) *daemon.Daemon {
 // typeCode pairs a device by the code to type in what pair printed.
 func (u user) typeCode(d *daemon.Daemon, printed, name string) auth.Device {
 	u.Helper()
-	device, _, err := d.Gate.Pair(u.Context(), regexp.MustCompile(`\b\w{4}-\w{4}\b`).FindString(printed), name, auth.Device{})
+	device, _, err := d.Gate.Pair(u.Context(), auth.Claim{Code: regexp.MustCompile(`\b\w{4}-\w{4}\b`).FindString(printed), Name: name})
 	agenttest.Must(u, err)
 	return device
 }

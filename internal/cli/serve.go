@@ -61,7 +61,7 @@ func (a *app) serve(ctx context.Context, o daemon.Options) error {
 	}
 	if !o.Settings.NoOpen {
 		// The browser gets a code of its own, so that the printed link stays good.
-		code, _ := d.Gate.NewCode(auth.Admin)
+		code, _ := d.Gate.NewOwnUserCode(auth.Device{}, auth.Admin)
 		go openBrowser(auth.Link(d.BrowserURL(), code))
 	}
 	if err := setup.RefreshProgram(o.Settings.Data); err != nil {
@@ -102,7 +102,7 @@ func (a *app) openCommand() *cobra.Command {
 			if printOnly {
 				return nil
 			}
-			opened, err := c.NewPairing(ctx, auth.Admin)
+			opened, err := c.NewOwnUserPairing(ctx, auth.Admin)
 			if err != nil {
 				return err
 			}
@@ -119,6 +119,7 @@ func (a *app) printLink(url, code string) {
 }
 
 // openBrowser does its best. Where there is no browser, the printed link serves.
+// Other users can read link on the command line, so its code must be of no use to them.
 func openBrowser(link string) {
 	browser.Stdout, browser.Stderr = io.Discard, io.Discard
 	_ = browser.OpenURL(link)

@@ -200,6 +200,11 @@ func (c *Client) Revoke(ctx context.Context, id string) error {
 	return c.Send(ctx, http.MethodDelete, "/api/devices/"+url.PathEscape(id), nil, nil)
 }
 
+// NewOwnUserPairing makes a single-use sign-in code that only the daemon's own user can spend.
+func (c *Client) NewOwnUserPairing(ctx context.Context, role auth.Role) (wire.Pairing, error) {
+	return call[wire.Pairing](ctx, c, http.MethodPost, "/api/pairings?own_user=true", wire.PairingRequest{Role: string(role)})
+}
+
 // NewPairing makes a single-use sign-in code.
 func (c *Client) NewPairing(ctx context.Context, role auth.Role) (wire.Pairing, error) {
 	return call[wire.Pairing](ctx, c, http.MethodPost, "/api/pairings", wire.PairingRequest{Role: string(role)})

@@ -51,7 +51,16 @@ func deviceError(err error) error {
 	return err
 }
 
-func (a *API) createPairing(ctx context.Context, in *struct{ Body wire.PairingRequest }) (*wire.Pairing, error) {
+type pairingInput struct {
+	OwnUser bool `query:"own_user" doc:"Make a code that only the daemon's own user can spend, on its computer and through no proxy. Only Linux tells users apart. It has no link"`
+	Body    wire.PairingRequest
+}
+
+func (a *API) createPairing(ctx context.Context, in *pairingInput) (*wire.Pairing, error) {
+	if in.OwnUser {
+		code, expires := a.Gate.NewOwnUserCode(deviceOf(ctx), auth.Role(in.Body.Role))
+		return &wire.Pairing{Code: code, ExpiresAt: expires.Seconds(), QR: []string{}}, nil
+	}
 	code, expires, err := a.Gate.NewCodeFrom(ctx, deviceOf(ctx), auth.Role(in.Body.Role))
 	if err != nil {
 		return nil, err

@@ -103,15 +103,14 @@ func (b *bridge) pair(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	previous, _ := b.gate.Identify(r.Header.Get("Authorization"))
-	pair := b.gate.Pair
-	if request.KeepRole {
-		pair = b.gate.PairKeepingRole
-	}
-	device, token, err := pair(r.Context(), request.Code, request.DeviceName, previous)
+	device, token, err := b.gate.Pair(r.Context(), auth.Claim{
+		Code: request.Code, Name: request.DeviceName, Previous: previous, KeepRole: request.KeepRole,
+		FromOwnUser: func() bool { return fromOwnUser(r) },
+	})
 	switch refusal, refused := errors.AsType[*session.Refusal](err); {
 	case refused && refusal.Kind == session.Unavailable:
 		http.Error(w, refusal.Message, http.StatusServiceUnavailable)
-	case errors.Is(err, auth.ErrBadCode):
+	case errors.Is(err, auth.ErrBadCode), errors.Is(err, auth.ErrOtherUser):
 		http.Error(w, err.Error(), http.StatusForbidden)
 	case errors.Is(err, auth.ErrLesserRole):
 		http.Error(w, err.Error(), http.StatusConflict)

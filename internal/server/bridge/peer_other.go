@@ -1,0 +1,8 @@
+//go:build !linux
+
+package bridge
+
+import "net/netip"
+
+// ownsSocket cannot tell here.
+func ownsSocket(_, _ netip.AddrPort) bool { return true }

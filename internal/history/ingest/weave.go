@@ -13,8 +13,11 @@ type entry struct {
 	record
 	length int
 	id     uint64 // the same in every original that has the record, and unique in each
+	sum    uint64 // of its text
 	at     session.Time
 	from   *copyRead
+	// abridged says that an earlier original has a fuller text of the record, which counts.
+	abridged bool
 }
 
 // copyRead is one original of a session that is being read as a whole.
@@ -57,7 +60,7 @@ func (c *copyRead) list(l *log) error {
 	met := map[uint64]int{}
 	var before string
 	return c.each(l, func(r record) {
-		e := entry{record: r, length: len(r.text), from: c}
+		e := entry{record: r, length: len(r.text), sum: session.KeyOf(r.text), from: c}
 		var id string
 		if r.kind == wholeRecord {
 			id, e.at = l.keyOf(r.text)
@@ -92,7 +95,8 @@ func (e *entry) load() (record, error) {
 	return r, err
 }
 
-// weave returns each record of some copies once, in order. Of one that several have, the last copy's text counts.
+// weave returns each record of some copies once, in order. Of one that several have, the
+// last text counts that is not abridged.
 func weave(copies []*copyRead) (woven []entry) {
 	dates := func(entries []entry) []session.Time {
 		all := make([]session.Time, len(entries))
@@ -106,7 +110,7 @@ func weave(copies []*copyRead) (woven []entry) {
 		woven = make([]entry, 0, max(len(old), len(c.entries)))
 		partners := session.Partners(old, c.entries, func(e *entry) (uint64, bool) { return e.id, true })
 		for _, pair := range session.Weave(partners, dates(old), dates(c.entries)) {
-			if pair.New >= 0 {
+			if pair.New >= 0 && (pair.Old < 0 || !c.entries[pair.New].abridged) {
 				woven = append(woven, c.entries[pair.New])
 			} else {
 				woven = append(woven, old[pair.Old])
@@ -116,14 +120,21 @@ func weave(copies []*copyRead) (woven []entry) {
 	return woven
 }
 
-// needed lists the entries of some copies, and leaves out each of which a later one holds every record.
+// needed lists the entries of some copies, and leaves out each of which a later one holds every
+// record, unless it has text that the later ones lack.
 func needed(l *log, copies []*copyRead) (left []*copyRead, err error) {
-	var held []map[uint64]bool
-	for _, c := range slices.Backward(copies) {
+	for _, c := range copies {
 		if err := c.list(l); err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(held, func(ids map[uint64]bool) bool {
+	}
+	hasLostText, err := compareTexts(l, copies)
+	if err != nil {
+		return nil, err
+	}
+	var held []map[uint64]bool
+	for _, c := range slices.Backward(copies) {
+		if !hasLostText[c] && slices.ContainsFunc(held, func(ids map[uint64]bool) bool {
 			return !slices.ContainsFunc(c.entries, func(e entry) bool { return !ids[e.id] })
 		}) {
 			continue

@@ -44,6 +44,8 @@ type Hooks struct {
 	// which are not to run. Dots part the names of nested settings.
 	OffSwitch Setting
 	OffList   string
+	// ProjectFiles are where a project's folder can have those two settings, the strongest first.
+	ProjectFiles []string
 	// TrustStep, if set, is what the user must do before the agent runs a new hook.
 	TrustStep string
 	// Trust, set with TrustStep, reads what the agent has recorded of our hooks.

@@ -45,6 +45,11 @@ type Keyboard struct {
 	Detached bool
 	// Shown, if set, returns the title of the session that is on a screen, as its Observation has it. It is for an agent that holds several in one pane.
 	Shown func(session.Screen) (title string, known bool)
+	// TitleStatus, if set, reads what the agent calls its terminal: Blocked, Working, or else Unknown.
+	// It is for an agent whose hooks tell of no approval.
+	TitleStatus func(title string) session.Status
+	// TitleNames, if set with TitleStatus, reports whether that title is that of a session with this name.
+	TitleNames func(title, name string) bool
 	// Answer is for the Asks of observations whose Route is PaneRoute. It may refuse an answer. next is called with one
 	// screen after another, and returns session.ErrStaleAsk once the ask has closed, whatever the screen shows.
 	Answer func(session.Observation, session.Answer) (next func(session.Screen) (Step, error), err error)

@@ -24,7 +24,7 @@ func hooks(home string) *agent.Hooks {
 			"Notification", "Stop", "StopFailure", "SubagentStart", "SubagentStop", "SessionEnd",
 		},
 		Timeout: 5, PIDVariable: "CLAUDE_PID", Translate: translate, StatusLine: statusLine,
-		OffSwitch:  agent.Setting{Name: "disableAllHooks", Value: "true"},
+		OffSwitch: agent.Setting{Name: "disableAllHooks", Value: "true"}, ProjectFiles: []string{".claude/settings.local.json", ".claude/settings.json"},
 		AskTimeout: int(agent.AskTime.Seconds()), AwaitsReplies: true,
 		Prompting: func(pid int) (bool, bool) { return prompting(sessions, pid) },
 		Dormant:   func(pid int) bool { return isDormant(ownStatus(sessions, pid)) },

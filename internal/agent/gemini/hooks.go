@@ -16,6 +16,7 @@ func hooks(home string) *agent.Hooks {
 		Events:  []string{"SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent", "SessionEnd"},
 		Timeout: 5000, Translate: translate, PowerShell: true,
 		OffSwitch: agent.Setting{Name: "hooksConfig.enabled", Value: "false"}, OffList: "hooksConfig.disabled",
+		ProjectFiles: []string{".gemini/settings.json"},
 	}
 }
 

@@ -16,6 +16,19 @@ var keyboard = &agent.Keyboard{
 	Submit:  []session.Key{session.Enter},
 	Clear:   []session.Key{"C-c"},
 	Stop:    []session.Key{session.Escape},
+
+	TitleStatus: titleStatus,
+}
+
+func titleStatus(title string) session.Status {
+	switch mark, _, _ := strings.Cut(title, "  "); mark {
+	case "✋":
+		return session.Blocked
+	case "✦", "⏲": // the latter while a command prints nothing
+		return session.Working
+	default:
+		return session.Unknown
+	}
 }
 
 var (

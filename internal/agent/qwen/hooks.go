@@ -19,7 +19,7 @@ func hooks(home string) *agent.Hooks {
 		},
 		// It reads a timeout below 1000 as seconds, and any other as milliseconds.
 		Timeout: 5, AskTimeout: int(agent.AskTime.Milliseconds()), HidesPrompt: true,
-		OffSwitch: agent.Setting{Name: "disableAllHooks", Value: "true"},
+		OffSwitch: agent.Setting{Name: "disableAllHooks", Value: "true"}, ProjectFiles: []string{".qwen/settings.json"},
 		Translate: func(payload gjson.Result, caller *agent.Caller) agent.Event {
 			e := translate(payload, caller)
 			// It shows a tool that is itself a dialog whatever a hook says.

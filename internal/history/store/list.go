@@ -57,7 +57,8 @@ func (p Position) Compare(q Position) int {
 	return cmp.Compare(q.ID, p.ID)
 }
 
-// Page is one page of sessions, with the figures that go beside it.
+// Page is one page of sessions, with the figures that go beside it. Pinned and Sessions
+// have only what a list shows: see listedFields.
 type Page struct {
 	Connected []session.Session // all that match, in order, on the first page
 	// Pinned holds the latest pinned sessions among all those that Total counts. It is
@@ -262,28 +263,4 @@ func (t *tx) count(f *ListFilter, matching conditions, totals []ClientCount) (n 
 		}
 	}
 	return n, nil
-}
-
-func (t *tx) page(f *ListFilter, matching conditions) (sessions []session.Session, more bool, err error) {
-	if f.Before != nil {
-		matching = matching.and(`(last_seen, id) < (?, ?)`, f.Before.LastSeen, f.Before.ID)
-	}
-	if f.EndedAfter != 0 {
-		matching = matching.and(`ended_at <= ?`, f.EndedAfter)
-	}
-	var s session.Session
-	err = t.each(selectSessions+matching.where()+newestFirst,
-		append(matching.args, f.Limit+len(f.Connected)+1), append(sessionFields(&s), &s.Machine.Name),
-		func() error {
-			switch {
-			case f.Connected[s.ID]:
-			case len(sessions) < f.Limit:
-				sessions = append(sessions, s)
-			default:
-				more = true
-				return errEnough
-			}
-			return nil
-		})
-	return sessions, more, err
 }

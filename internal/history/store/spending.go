@@ -121,11 +121,17 @@ func spendingOf(days map[int64]*dayTotals) session.Spending {
 }
 
 // CostOf prices a session's tokens. It reads nothing. A damaged Spending has no cost.
-func CostOf(prices *cost.Table, spending session.Spending) (sum cost.Sum) {
-	if newPricer(prices).eachOfSpending([]byte(spending), func(_ string, _ int64, used Used) { sum = sum.Plus(used.Cost) }) != nil {
-		return cost.Sum{}
+func CostOf(prices *cost.Table, spending session.Spending) cost.Sum { return Costs(prices)(spending) }
+
+// Costs is CostOf for many sessions, on one goroutine.
+func Costs(prices *cost.Table) func(session.Spending) cost.Sum {
+	p := newPricer(prices)
+	return func(spending session.Spending) (sum cost.Sum) {
+		if p.eachOfSpending([]byte(spending), func(_ string, _ int64, used Used) { sum = sum.Plus(used.Cost) }) != nil {
+			return cost.Sum{}
+		}
+		return sum
 	}
-	return sum
 }
 
 // UsedBySubagents sums a session's subagents, at any depth, and counts them.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"whowaits/internal/history/cost"
 	"whowaits/internal/history/store"
 	"whowaits/internal/server/wire"
 	"whowaits/internal/session"
@@ -124,10 +125,18 @@ func (a *API) markSeen(ctx context.Context, in *IDPath) error {
 }
 
 func (a *API) sessions(all []session.Session, connected map[string]bool) []wire.Session {
-	return wire.List(all, func(s session.Session) wire.Session { return a.sessionOf(&s, connected[s.ID]) })
+	out, costs := make([]wire.Session, len(all)), store.Costs(a.Prices)
+	for i := range all {
+		out[i] = pricedSession(&all[i], connected[all[i].ID], costs(all[i].Spending))
+	}
+	return out
 }
 
 func (a *API) sessionOf(s *session.Session, connected bool) wire.Session {
+	return pricedSession(s, connected, store.CostOf(a.Prices, s.Spending))
+}
+
+func pricedSession(s *session.Session, connected bool, spent cost.Sum) wire.Session {
 	out := wire.Session{
 		ID: s.ID, PID: wire.OrNull(s.PID), Client: wire.OrNull(s.Client), ClientVersion: wire.OrNull(s.ClientVersion),
 		Project: wire.OrNull(s.ProjectOr(s.Directory)), Worktree: s.Worktree,
@@ -138,7 +147,7 @@ func (a *API) sessionOf(s *session.Session, connected bool) wire.Session {
 		ForkedFrom: wire.OrNull(s.ForkedFrom), Prompts: s.Prompts, Tokens: wire.Tokens(s.Tokens),
 		SourceMissing: s.SourceMissing, HasInherited: s.Inherited > 0, ClockSkew: s.ClockSkew,
 		Renamed: s.UserName != "", Pinned: s.PinnedAt != 0, Archived: s.Archived, Group: wire.OrNull(s.GroupID),
-		Cost: costOf(store.CostOf(a.Prices, s.Spending)),
+		Cost: costOf(spent),
 	}
 	if !connected {
 		out.EndedAt = wire.OrNull(s.EndedAt.Seconds())

@@ -51,6 +51,10 @@ type Observation struct {
 	AsksInOrder bool `json:"AsksInOrder"`
 	// MissesQuestions says that the source calls a session working while it asks a question, which only its transcript shows.
 	MissesQuestions bool `json:"MissesQuestions,omitempty"`
+	// MissesPermissions says that the session may ask for permission, which neither the source nor the transcript would show.
+	MissesPermissions bool `json:"MissesPermissions,omitempty"`
+	// PaneDoubted, unless zero, is when Terminal may last have changed to another session.
+	PaneDoubted Time `json:"PaneDoubted,omitempty"`
 	// ShowsLate says that the source names a session only from a prompt on, so that a turn since HeldSince may be over already.
 	ShowsLate bool `json:"ShowsLate,omitempty"`
 	At        Time `json:"At"` // the source's own date for Status; zero if it has none

@@ -3,6 +3,8 @@ package notify
 import (
 	"slices"
 
+	"github.com/google/uuid"
+
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/session"
@@ -39,6 +41,7 @@ func (w *watcher) decide(due, mutes []string, reachable bool, sentElsewhere map[
 		return
 	}
 	p := &outgoing{Message: compose(notes, w.PublicURL, now), notes: notes}
+	p.ID = messageID(p.Tag, now)
 	for _, n := range notes {
 		s := w.watches[n.sessionID]
 		replaced := *s.told
@@ -92,7 +95,7 @@ func (w *watcher) release(told *mark, id string, row *live.Row, restored bool) {
 		n.title = w.nameOf(row)
 	}
 	message := compose([]note{n}, w.PublicURL, 0)
-	message.Kind, message.Tag, message.Urgent = channel.Clear, told.Tag, false
+	message.ID, message.Kind, message.Tag, message.Urgent = uuid.NewString(), channel.Clear, told.Tag, false
 	w.todo.messages = append(w.todo.messages, &outgoing{Message: message, notes: []note{n}, restored: restored})
 }
 

@@ -87,6 +87,7 @@ type rig struct {
 	*Notifier
 	options Options
 	phone   *target
+	running context.Context // ends with the notifier
 	stop    func()
 
 	mu   sync.Mutex
@@ -126,7 +127,7 @@ func (r *rig) restart(rows ...*live.Row) {
 	ctx, cancel := context.WithCancel(r.Context())
 	n, err := New(ctx, r.options)
 	r.must(err)
-	r.Notifier, r.rows = n, rows
+	r.Notifier, r.rows, r.running = n, rows, ctx
 	var running sync.WaitGroup
 	running.Go(func() { n.Run(ctx) })
 	r.stop = func() { cancel(); running.Wait() }

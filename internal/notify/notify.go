@@ -2,8 +2,8 @@
 //
 // One goroutine follows the hub and decides what to send; the hub never waits for
 // it. Each target has a queue of its own, so a slow one delays no
-// other. A decision is stored before its message leaves: a crash can lose a
-// notification, and never repeats one.
+// other. A decision is stored before its message leaves, so a restart does not make it
+// again. What the log shows as awaiting a retry is taken up by the next daemon.
 package notify
 
 import (
@@ -13,14 +13,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/uuid"
-
 	"whowaits/internal/auth"
 	"whowaits/internal/history/cost"
 	"whowaits/internal/history/store"
 	"whowaits/internal/live"
 	"whowaits/internal/notify/channel"
 	"whowaits/internal/notify/push"
+	"whowaits/internal/session"
 	"whowaits/internal/sys"
 )
 
@@ -67,6 +66,7 @@ type Notifier struct {
 	Options
 	memory  memory
 	watcher *watcher
+	owed    owed
 	fixed   []*outbox
 	workers sync.WaitGroup
 
@@ -95,6 +95,7 @@ func New(ctx context.Context, o Options) (*Notifier, error) {
 	if err != nil {
 		return nil, err
 	}
+	n.owed.before = session.Now()
 	n.watcher = newWatcher(o.Rules, o.Several, marks)
 	for _, sender := range o.Senders {
 		n.fixed = append(n.fixed, newOutbox(n, sender, nil))
@@ -164,6 +165,7 @@ func (n *Notifier) follow(ctx context.Context) {
 
 // step carries out what has fallen due.
 func (n *Notifier) step(ctx context.Context) {
+	n.resend(ctx)
 	w := n.watcher
 	var outboxes []*outbox
 	due := w.due()
@@ -185,7 +187,6 @@ func (n *Notifier) step(ctx context.Context) {
 		warn(lasting, n.Store.MoveNotifyLog(lasting, f.placeholder.ID, f.into, f.placeholder.ConnectedAt))
 	}
 	for _, p := range todo.messages {
-		p.ID = uuid.NewString()
 		for _, o := range outboxes {
 			o.put(ctx, p)
 		}

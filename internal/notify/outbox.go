@@ -124,11 +124,14 @@ func (o *outbox) run(ctx context.Context, item *queueItem) {
 // whether the target may have it. Only the end of ctx cuts a first attempt short. A later one is
 // abandoned when item is withdrawn, since what takes its place is waiting.
 func (o *outbox) deliver(ctx context.Context, item *queueItem) (mayShow bool) {
-	sending := ctx
+	sending, stopped := ctx, cutShort
 	for tries, ready := 0, o.awaitTurn(item.ctx); ready; tries++ {
 		err := o.attempt(sending, item.Message)
 		if sending.Err() != nil && err != nil {
 			mayShow = true
+			if tries == 0 {
+				stopped = mayHaveArrived
+			}
 			break
 		}
 		refusal, _ := errors.AsType[*channel.Error](err)
@@ -137,14 +140,14 @@ func (o *outbox) deliver(ctx context.Context, item *queueItem) (mayShow bool) {
 			return err == nil
 		}
 		if tries == 0 {
-			o.log(ctx, item.outgoing, failed, err.Error()+"; it will be tried again")
+			o.log(ctx, item.outgoing, failed, err.Error()+willRetry)
 			item.markTried()
 		}
 		sending, ready = item.ctx, o.awaitSpareTurn(item.ctx, backoff[tries])
 	}
 	switch cause := context.Cause(item.ctx); {
 	case ctx.Err() != nil:
-		o.log(ctx, item.outgoing, failed, "the daemon stopped before it was delivered")
+		o.log(ctx, item.outgoing, failed, stopped)
 	case errors.Is(cause, errOverflow):
 		o.log(ctx, item.outgoing, failed, cause.Error())
 	case item.Kind != channel.Clear:
@@ -246,10 +249,12 @@ func (o *outbox) logEnd(ctx context.Context, p *outgoing, err error) {
 	}
 }
 
+const notCleared = "it could not be cleared: "
+
 // log writes an entry for each session in p, so that each can be deleted alone.
 func (o *outbox) log(ctx context.Context, p *outgoing, result, reason string) {
 	if p.Kind == channel.Clear && result == failed {
-		reason = "it could not be cleared: " + reason
+		reason = notCleared + reason
 	}
 	entries := make([]store.NotifyEntry, len(p.notes))
 	for i, n := range p.notes {

@@ -13,13 +13,15 @@ import (
 	"whowaits/internal/session"
 )
 
-const replyTimes = "reset (of the limit that it hit), 15:00, 90m or 2026-03-01 15:00"
+const replyTimes = "reset (of the limit that it hit), 15:00, 90m or 'YYYY-MM-DD 15:00'"
 
 // replyTime returns the epoch seconds that --not-before names for a session.
 func replyTime(cmd *cobra.Command, c *client.Client, id, text string) (float64, error) {
 	if text != "reset" {
 		at, ok := parseReplyTime(text, time.Now())
-		if !ok {
+		if !ok && !at.IsZero() {
+			return 0, usageError{cmd, fmt.Errorf("--not-before is %q, which has passed", text)}
+		} else if !ok {
 			return 0, usageError{cmd, fmt.Errorf("--not-before is %q; give a time to come, as %s", text, replyTimes)}
 		}
 		return session.TimeOf(at).Seconds(), nil
@@ -36,6 +38,7 @@ func replyTime(cmd *cobra.Command, c *client.Client, id, text string) (float64, 
 }
 
 // parseReplyTime reads a delay, a date with a time, or the next moment at which the clock shows a time.
+// It is ok if that has not passed, and zero if text is none of these.
 func parseReplyTime(text string, now time.Time) (at time.Time, ok bool) {
 	if delay, err := time.ParseDuration(text); err == nil {
 		return now.Add(delay), delay >= 0

@@ -32,7 +32,8 @@ func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Print one line of counts, for a status line or a prompt",
-		Long: "Print one line of counts, for a status line or a prompt. With no daemon it prints nothing.\n\n" +
+		Long: "Print one line of counts, for a status line or a prompt. With no daemon it prints nothing.\n" +
+			"While a machine or the shared database is out of reach, a count reads 2+, or ? for 0.\n\n" +
 			"  {blocked} {done} {working} {idle} {unknown}   sessions with that status that are not snoozed\n" +
 			"  {snoozed} {total}                             those that are, and all together\n" +
 			"  {longest}                                     the longest wait, such as 52m; empty if none is blocked\n" +
@@ -109,10 +110,27 @@ func fillFormat(format string, view wire.LiveView) (line string, err error) {
 		case name == "longest":
 			return longestWait(view)
 		default:
-			return strconv.Itoa(counts[name])
+			return countText(counts[name], isPartial(view.Fleet))
 		}
 	})
 	return line, err
+}
+
+// isPartial reports whether some machine's sessions are out of sight.
+func isPartial(fleet *wire.Fleet) bool {
+	return fleet != nil && (fleet.Outage != "" || slices.ContainsFunc(fleet.Machines, func(m wire.Machine) bool { return !m.Reachable }))
+}
+
+// countText writes a count as the dashboard's tab does.
+func countText(n int, partial bool) string {
+	switch {
+	case !partial:
+		return strconv.Itoa(n)
+	case n == 0:
+		return "?"
+	default:
+		return strconv.Itoa(n) + "+"
+	}
 }
 
 // longestWait returns it in its largest unit, or "" if no wait has a known length.

@@ -26,6 +26,21 @@ func TestStatusFormats(t *testing.T) {
 	}
 }
 
+func TestStatusClaimsNoCountOfWhatIsOutOfSight(t *testing.T) {
+	for name, c := range map[string]struct {
+		fleet wire.Fleet
+		want  string
+	}{
+		"all in reach":    {wire.Fleet{Machines: []wire.Machine{{Reachable: true}}}, "0 blocked, 0 finished, 1 working"},
+		"a machine lost":  {wire.Fleet{Machines: []wire.Machine{{Reachable: true}, {}}}, "? blocked, ? finished, 1+ working"},
+		"a database lost": {wire.Fleet{Outage: "refused"}, "? blocked, ? finished, 1+ working"},
+	} {
+		got, err := fillFormat(statusFormat, wire.LiveView{Fleet: &c.fleet, Sessions: []wire.Live{{Status: "working"}}})
+		agenttest.Must(t, err)
+		agenttest.Equal(t, name, got, c.want)
+	}
+}
+
 func TestStatusWithNoDaemon(t *testing.T) {
 	u := newUser(t)
 	agenttest.Equal(t, "what is printed", u.run(nil, "status --timeout 1m", 0), "")

@@ -42,7 +42,9 @@ type facts struct {
 	JoinedTo  string        `json:"joined_to,omitempty"`
 }
 
-func (f *facts) title() string { return "MCP server " + f.Server }
+const titlePrefix = "MCP server "
+
+func (f *facts) title() string { return titlePrefix + f.Server }
 
 // parser reads a log.
 type parser struct {

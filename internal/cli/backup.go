@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"whowaits/internal/daemon"
+	"whowaits/internal/history/originals"
 	"whowaits/internal/history/recovery"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
@@ -45,7 +47,8 @@ func (a *app) restoreCommand() *cobra.Command {
 func (a *app) backUp(ctx context.Context, folder string) error {
 	dir := datadir.Dir(a.settings.Data)
 	if a.settings.DB != "" || wasShared(dir) {
-		return errors.New(`the history is in the shared PostgreSQL database; back that up with "pg_dump --format=custom", and keep a copy of machine-id from each data folder`)
+		return fmt.Errorf(`the history is in the shared PostgreSQL database; back that up with "pg_dump --format=custom", and then copy these `+
+			"from %s and from each other machine's data folder, since no dump has them: %s", dir, strings.Join(notInADump(dir), ", "))
 	}
 	if err := needHistory(dir); err != nil {
 		return err
@@ -63,6 +66,15 @@ func (a *app) backUp(ctx context.Context, folder string) error {
 	printf(a.Stdout, "Backed up %s to %s\n", session.Plural(copied.Sessions, "session"), folder)
 	a.warnOfDamage(copied)
 	return nil
+}
+
+// notInADump names what a backup holds besides the database.
+func notInADump(dir datadir.Dir) []string {
+	names := []string{filepath.Base(string(originals.In(string(dir)))) + "/"}
+	for _, path := range dir.SmallFiles() {
+		names = append(names, filepath.Base(path))
+	}
+	return names
 }
 
 func (a *app) warnOfDamage(copied recovery.Copied) {

@@ -87,7 +87,7 @@ func (l Local) resumer(s *session.Session) (*agent.Agent, error) {
 		return nil, notResumable("this Herdr pane did not say which session it held")
 	case i < 0:
 		return nil, notResumable("no resume command is known for this session's agent")
-	case s.Provisional || s.Messages == 0:
+	case s.Provisional || s.Messages == 0 && !isEmptyFork(s):
 		return nil, notResumable("no transcript of this session was found for %s to resume from", l.Agents[i].Label)
 	case !filepath.IsAbs(s.Directory):
 		return nil, notResumable("the folder that this session ran in is not known")
@@ -96,6 +96,10 @@ func (l Local) resumer(s *session.Session) (*agent.Agent, error) {
 	}
 	return &l.Agents[i], nil
 }
+
+// isEmptyFork reports whether a session with no messages has a transcript that goes on from another's.
+// A branch that we hosted names its parent before it has any transcript.
+func isEmptyFork(s *session.Session) bool { return s.DeclaredFork != "" && s.HostedBy == "" }
 
 var bareWord = lazyregexp.New(`^[\w/-][\w/.=:@+-]*$`)
 

@@ -25,3 +25,17 @@ func TestRowsThatNoAgentHereCanResume(t *testing.T) {
 		}
 	}
 }
+
+func TestAForkInWhichNothingWasSaidCanBeResumed(t *testing.T) {
+	local := Local{Agents: []agent.Agent{{Name: "codex", Resume: agent.ResumeFlag("resume")}}}
+	for _, c := range []struct {
+		forkOf, hostedBy string
+		want             bool
+	}{{"parent", "", true}, {"", "", false}, {"parent", "codex", false}} {
+		s := session.Session{ID: "s"}
+		s.Client, s.Directory, s.DeclaredFork, s.HostedBy = "codex", t.TempDir(), c.forkOf, c.hostedBy
+		if _, err := local.resumer(&s); (err == nil) != c.want {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}

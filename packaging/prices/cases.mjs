@@ -1,6 +1,7 @@
 // Writes what @pydantic/genai-prices itself charges for many requests. The tests of internal/history/cost must agree.
 import { writeFileSync } from "node:fs";
 import { calcPrice, findProvider, waitForUpdate } from "@pydantic/genai-prices";
+import { knownPrices } from "./known.mjs";
 
 let seed = 1;
 function below(n) {
@@ -41,16 +42,22 @@ const lines = [];
 
 // ours is the name that an agent would record. The package is told the provider apart from the name.
 function add(ours, name, options, at, size) {
-  const [read, write, output] = [below(size >> 1), below(size >> 2), below(9000)];
-  const hour = below(write + 1);
+  const dated = { ...options, timestamp: new Date(at) };
+  let [read, write, output] = [below(size >> 1), below(size >> 2), below(9000)];
+  let hour = below(write + 1);
+  // The package would guess at the kinds of token that we leave unpriced, so a case has none.
+  const listed = calcPrice({}, name, dated);
+  const known = listed ? knownPrices(listed.model.id, listed.model_price) : {};
+  if (known.read === undefined) read = 0;
+  if (known.hour === undefined) hour = 0;
+  if (known.write === undefined) write = hour;
   const usage = { input_tokens: size, output_tokens: output, cache_read_tokens: read };
   Object.assign(usage, { cache_write_tokens: write, cache_write_1h_tokens: hour });
-  const price = calcPrice(usage, name, { ...options, timestamp: new Date(at) });
+  const price = calcPrice(usage, name, dated);
   // We leave out fees by the request, which the package adds for a few search models.
   const fee = (price?.model_price.requests_kcount ?? 0) / 1000;
   const usd = price ? +(price.total_price - fee).toFixed(10) : "unknown";
-  const window = price?.model.context_window ?? 0;
-  lines.push([ours, at, size - read - write, output, read, write, hour, usd, window].join("\t"));
+  lines.push([ours, at, size - read - write, output, read, write, hour, usd].join("\t"));
 }
 
 const anyTime = () => Date.parse("2025-01-01") + below(800) * day;
@@ -84,5 +91,5 @@ for (const p of await waitForUpdate()) {
   }
 }
 
-const header = "model\tat\tinput\toutput\tcache_read\tcache_write\tcache_write_1h\tusd\tcontext_window";
+const header = "model\tat\tinput\toutput\tcache_read\tcache_write\tcache_write_1h\tusd";
 writeFileSync("../../internal/history/cost/testdata/cases.tsv", `${[header, ...lines].join("\n")}\n`);

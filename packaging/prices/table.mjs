@@ -2,6 +2,7 @@
 import { execSync } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { waitForUpdate } from "@pydantic/genai-prices";
+import { knownPrices } from "./known.mjs";
 
 const out = "../../internal/history/cost";
 const source = "@pydantic/genai-prices";
@@ -26,11 +27,9 @@ function when(constraint) {
   throw new Error(`unknown constraint ${JSON.stringify(constraint)}`);
 }
 
-// A period gives one rate for each size at which any of its prices changes. In the
-// source, a kind of input with no price of its own is charged as the wider kind.
-function rates({ constraint, prices }) {
-  const { input_mtok: input, output_mtok: output, cache_read_mtok: read = input } = prices;
-  const { cache_write_mtok: write = input, cache_write_1h_mtok: hour = write } = prices;
+// A period gives one rate for each size at which any of its prices changes.
+function rates(id, { constraint, prices }) {
+  const { input, output, read, write, hour } = knownPrices(id, prices);
   const kinds = [input, output, read, write, hour];
   const edges = new Set(kinds.flatMap((price) => price?.tiers?.map((tier) => tier.start) ?? []));
   return [0, ...edges]
@@ -43,17 +42,17 @@ function rates({ constraint, prices }) {
 }
 
 function model(m) {
+  const ratesOf = (period) => rates(m.id, period);
   const speeds = {};
   for (const speed of ["fast", "flex"]) {
     // The source takes the first variant that applies, and we the last rate.
     const variants = m.price_variants?.filter((v) => v.when.service_tier === speed).reverse();
-    if (variants?.length) speeds[speed] = variants.flatMap(rates);
+    if (variants?.length) speeds[speed] = variants.flatMap(ratesOf);
   }
   return {
     id: m.id.toLowerCase(),
     match: rule(m.match),
-    window: m.context_window,
-    rates: (Array.isArray(m.prices) ? m.prices : [{ prices: m.prices }]).flatMap(rates),
+    rates: (Array.isArray(m.prices) ? m.prices : [{ prices: m.prices }]).flatMap(ratesOf),
     speeds: Object.keys(speeds).length ? speeds : undefined,
   };
 }

@@ -51,7 +51,6 @@ type provider struct {
 type listing struct {
 	ID     string
 	Match  rule
-	Window int64
 	Rates  []rate
 	Speeds map[string][]rate
 }

@@ -40,8 +40,8 @@ func TestPricesAgreeWithTheirSource(t *testing.T) {
 		tokens := session.Tokens{Input: number(2), Output: number(3), CacheRead: number(4), CacheWrite: number(5)}
 		at := session.Time(number(1))
 		got := model.Price(Use{at, tokens, number(6), tokens.Sent()})
-		if math.Abs(got.Dollars-want) > 1e-9 || got.Priced+got.Unpriced != tokens.Sum() || model.ContextWindow() != number(8) {
-			t.Errorf("%s: got %+v with a window of %d", line, got, model.ContextWindow())
+		if math.Abs(got.Dollars-want) > 1e-9 || got.Priced+got.Unpriced != tokens.Sum() {
+			t.Errorf("%s: got %+v", line, got)
 		}
 		if stored := model.Price(Use{at - at%quarter, tokens, number(6), Band(tokens.Sent())}); stored != got {
 			t.Errorf("%s: by its quarter and band it costs %+v, not %+v", line, stored, got)

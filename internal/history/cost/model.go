@@ -8,8 +8,7 @@ import (
 
 // Model is a model's prices. A nil Model has none.
 type Model struct {
-	rates  []rate // the last that applies holds
-	window int64
+	rates []rate // the last that applies holds
 }
 
 // rate is a set of prices, and when they apply.
@@ -61,12 +60,4 @@ func (m *Model) prices(u *Use) (none [5]*float64) {
 		}
 	}
 	return none
-}
-
-// ContextWindow returns the most tokens that a request can have, or 0 if that is unknown.
-func (m *Model) ContextWindow() int64 {
-	if m == nil {
-		return 0
-	}
-	return m.window
 }

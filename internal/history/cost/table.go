@@ -39,14 +39,14 @@ func (t *Table) find(name string) *Model {
 	var m Model
 	plain, speed := session.CutSpeed(name)
 	if listed := builtin().find(plain); listed != nil {
-		m = Model{listed.Rates, listed.Window}
+		m.rates = listed.Rates
 		if speed != "" {
 			m.rates = listed.Speeds[speed]
 		}
 		t.overlay(&m, session.AtSpeed(listed.ID, speed))
 	}
 	t.overlay(&m, name)
-	if m.rates == nil && m.window == 0 {
+	if m.rates == nil {
 		return nil
 	}
 	return &m
@@ -55,11 +55,7 @@ func (t *Table) find(name string) *Model {
 // overlay gives m what the user has set for name.
 func (t *Table) overlay(m *Model, name string) {
 	for _, p := range t.own {
-		if !strings.EqualFold(p.Model, name) {
-			continue
-		}
-		m.window = cmp.Or(p.ContextWindow, m.window)
-		if p.USD != [5]*float64{} {
+		if strings.EqualFold(p.Model, name) {
 			m.rates = append(slices.Clip(m.rates), rate{From: p.From, Above: p.Above, USD: p.USD})
 		}
 	}

@@ -22,7 +22,6 @@ func TestTheUsersPricesLieOverTheBuiltIn(t *testing.T) {
 		{Model: "claude-opus-4-5", USD: input(8)},
 		{Model: "claude-opus-4-5-20251101", USD: input(9)},
 		{Model: "claude-opus-4-6 (fast)", USD: input(30)},
-		{Model: "claude-sonnet-4-5", ContextWindow: 1_000_000},
 	})
 	const million = 1_000_000
 	for _, test := range []struct {
@@ -48,11 +47,6 @@ func TestTheUsersPricesLieOverTheBuiltIn(t *testing.T) {
 			t.Errorf("%s %+v costs %+v, want %+v", test.model, test.use, got, test.want)
 		}
 	}
-	for model, want := range map[string]int64{"claude-sonnet-4-5-20250929": million, "claude-opus-4-5": 200_000, "own": 0, "unknown": 0} {
-		if got := table.Model(model).ContextWindow(); got != want {
-			t.Errorf("%s has a window of %d, want %d", model, got, want)
-		}
-	}
 	if got := (*Table)(nil).Model("claude-opus-4-5").Price(Use{Tokens: session.Tokens{Input: million}}); got.Dollars != 5 {
 		t.Errorf("with no settings it costs %+v", got)
 	}
@@ -68,5 +62,20 @@ func TestWhatHasNoPriceIsNotFree(t *testing.T) {
 	}
 	if usd := (Sum{Unpriced: 7}).Plus(Sum{0.1, 1, 0}).Plus(Sum{0.2, 1, 0}).USD(); usd == nil || *usd != 0.3 {
 		t.Errorf("a sum that is partly priced is %v", usd)
+	}
+}
+
+func TestACachePriceThatIsNotListedIsNotGuessed(t *testing.T) {
+	// Each kind has a bit of its own: reads, five-minute writes and one-hour writes.
+	use := Use{At: on(time.December), Tokens: session.Tokens{CacheRead: 1, CacheWrite: 2 + 4}, CacheWrite1h: 4}
+	for model, unpriced := range map[string]int64{
+		"claude-sonnet-4-5":               0,
+		"github-copilot/claude-haiku-4.5": 4,
+		"gpt-5":                           4, // OpenAI has no fee for filling its cache
+		"gemini-2.5-flash-preview":        1 + 2 + 4,
+	} {
+		if got := New(nil).Model(model).Price(use); got.Unpriced != unpriced {
+			t.Errorf("%s costs %+v, want %d tokens unpriced", model, got, unpriced)
+		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"whowaits/internal/history/cleared"
 	"whowaits/internal/history/cost"
 	"whowaits/internal/history/ingest"
+	"whowaits/internal/history/mcpjoin"
 	"whowaits/internal/history/originals"
 	"whowaits/internal/history/project"
 	"whowaits/internal/history/takeout"
@@ -168,6 +169,9 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	filler := project.NewFiller(projects, history, machine.ID)
 	stored.OnCommit(filler.Hear)
 	d.tasks.Go(func() { filler.Run(ctx) })
+	joiner := mcpjoin.New(history, agents, o.Settings.Data)
+	stored.OnCommit(joiner.Hear)
+	d.tasks.Go(func() { joiner.Run(ctx) })
 	examiner := doctor.Doctor{Env: o.Env, Sources: agents, Transcripts: indexer.Health, Hosted: hosted.Choices, History: history, Live: d.Hub.View}
 	if storage.spool != nil {
 		storage.spool.Start(ctx, d.Hub)

@@ -8,6 +8,8 @@ type Divider interface {
 	// Divide sees each line before Parse, which is then given only those that are its own. It calls
 	// give for each line that another session needs. A session keeps a line once, however often it is given.
 	Divide(line string, give func(sessionID, line string)) (own bool)
+	// IsPart reports whether the subagent with this id has no file of its own.
+	IsPart(sessionID string) bool
 }
 
 // Titles are small files among a Log's transcripts, each of which names one session and is rewritten whole.

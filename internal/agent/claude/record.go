@@ -21,6 +21,7 @@ type record struct {
 	compactSummary        bool
 	apiError              bool
 	resetAt               session.Time
+	parent                gjson.Result // null at the start of a chain
 	message, attachment   gjson.Result
 	toolResult, origin    gjson.Result
 }
@@ -29,7 +30,7 @@ func readRecord(line string) record {
 	var r record
 	var fork, quota, params gjson.Result
 	agent.Pick(gjson.Parse(line),
-		"type", &r.kind, "subtype", &r.subtype, "uuid", &r.uuid, "timestamp", &r.at,
+		"parentUuid", &r.parent, "type", &r.kind, "subtype", &r.subtype, "uuid", &r.uuid, "timestamp", &r.at,
 		"message", &r.message, "toolUseResult", &r.toolResult, "attachment", &r.attachment,
 		"sessionId", &r.sessionID, "requestSessionId", &r.copiedFrom, "forkedFrom", &fork,
 		"cwd", &r.cwd, "gitBranch", &r.branch, "version", &r.version,

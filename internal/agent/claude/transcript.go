@@ -20,11 +20,13 @@ type parser struct {
 
 	Responses agent.Recent[spent] // usage counted so far, by message id
 	Linked    agent.Recent[bool]  // the pull requests shown so far
-	Queue     queue
-	InTurn    bool
-	Turn      turn // the latest
-	Named     bool // a title from the user outranks a generated one
-	Begun     bool // something has been said
+	// Prompted has the key of each recent prompt's uuid, by the uuid of the record that it follows.
+	Prompted agent.Recent[uint64]
+	Queue    queue
+	InTurn   bool
+	Turn     turn // the latest
+	Named    bool // a title from the user outranks a generated one
+	Begun    bool // something has been said
 	// Held are the notices from before that. An agent that only ran /clear or /exit gives no session.
 	Held   []session.Message
 	Opened session.Time // the date of the first conversation record from before that
@@ -179,9 +181,10 @@ func (p *parser) system(r *record, b *session.Batch) {
 		p.touch(r, b)
 		p.endTurn(r, b, session.Completed)
 	case "local_command":
+		p.followTree(r, b)
 		p.localCommand(r, b, r.text)
 	case "compact_boundary":
-		b.Context = session.ContextFill{At: r.at}
+		b.Context, p.Prompted = session.ContextFill{At: r.at}, nil
 		fallthrough
 	case "scheduled_task_fire", "model_fallback", "model_consent_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
 		p.aside(r, b, strings.TrimSpace(r.text), nil)

@@ -24,6 +24,9 @@ func (p *parser) user(r *record, b *session.Batch) {
 		return
 	}
 	text := spoken(content)
+	if opensBranch(r, text) {
+		p.followTree(r, b)
+	}
 	switch {
 	case r.compactSummary && text != "":
 		b.Anchor(session.KeyOf(r.uuid))
@@ -130,6 +133,7 @@ func (p *parser) prompt(r *record, b *session.Batch, text string) {
 		// Claude Code has no record for a turn cancelled before its first token.
 		overtook := p.InTurn && p.Turn.Answered && r.promptSource == "queued" || p.Turn.Overtook && !p.Turn.Answered
 		p.startTurn(r, b, text)
+		p.notePrompt(r)
 		p.Turn.Overtook, p.Turn.Commanded = overtook, commandName(text) != ""
 		shown = p.Queue.opened(text, r.at) || slices.Contains(p.Queue.Attached, session.KeyOf(r.uuid))
 		p.showRemoved(r, b)

@@ -49,6 +49,9 @@ func (p *parser) Divide(line string, give func(sessionID, line string)) (own boo
 	return false
 }
 
+// IsPart implements agent.Divider.
+func (*parser) IsPart(string) bool { return true }
+
 // follow takes a record of the session itself.
 func (s *subagents) follow(r *record, line string, give func(sessionID, line string)) {
 	if r.kind == "session.shutdown" || r.kind == "session.resume" {

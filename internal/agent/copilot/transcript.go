@@ -95,7 +95,7 @@ func (p *parser) Parse(line string, b *session.Batch) {
 		b.Context = session.ContextFill{At: r.at}
 		p.say(r, session.Notice, "Context cleared")
 	case "session.info":
-		p.fork(r)
+		p.info(r)
 	case "system.notification":
 		p.notification(r)
 	case "subagent.started", "subagent.completed", "subagent.failed":
@@ -234,15 +234,22 @@ func (p *parser) notification(r *record) {
 	}
 }
 
+// info reads the two kinds of information that bear on the conversation.
+func (p *parser) info(r *record) {
+	switch r.text("infoType") {
+	case "fork":
+		p.fork(r)
+	case "rewind":
+		p.say(r, session.Notice, "Conversation rewound")
+	}
+}
+
 // forkedFrom matches the only word that a fork has of its parent: Forked from "NAME" (ID) as "NAME" (ID).
 var forkedFrom = lazyregexp.New(`^Forked from (?:"(?:[^"\\]|\\.)*" )?\(?([\w-]+)\)? as `)
 
 // fork reads the record that follows the history which a fork has copied. Its
 // Origin marks all that as inherited, even if the parent is never read.
 func (p *parser) fork(r *record) {
-	if r.text("infoType") != "fork" {
-		return
-	}
 	if m := forkedFrom.FindStringSubmatch(r.text("message")); m != nil && m[1] != p.id {
 		p.abandon(r)
 		r.batch.Details.DeclaredFork = m[1]

@@ -235,5 +235,5 @@ func TestBackupOfASharedDatabase(t *testing.T) {
 	backup := []string{"backup", filepath.Join(w.dir, "backup"), "--data", w.data}
 	w.refuses(backup, "no history", "--data")
 	w.env = append(w.env, "WHOWAITS_DB=postgres://me@127.0.0.1/whowaits")
-	w.refuses(backup, "pg_dump")
+	w.refuses(backup, "pg_dump", "originals/", "forgotten.jsonl", "machine-id", "workspaces.json")
 }

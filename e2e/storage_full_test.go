@@ -94,6 +94,12 @@ func TestFullDisk(t *testing.T) {
 	d.awaitStatus("one", "blocked permission")
 	d.pair("phone")
 	d.awaitLog(told)
+	w.claudeSays("one", "busy")
+	d.awaitStatus("one", "working")
+	d.stop(syscall.SIGTERM)
+	d = w.start("--data", w.data)
+	d.awaitEntries("one", 4) // the last was in memory at the stop
+	d.awaitLog(told)
 	free()
 	d.awaitPrompts(map[string]int{"one": 3, "two": 1})
 	_, sum := harness.Sum(d.api().Sessions().Clients)

@@ -21,7 +21,13 @@ func (d *Daemon) openArchive(ctx context.Context, s *storage) error {
 	} else if err != nil {
 		return fmt.Errorf("%w; %s", err, folderAdvice)
 	}
-	s.history.YieldTo(s.archive.Dir.Room)
+	s.history.YieldTo(func() error {
+		full := s.archive.Dir.Room()
+		if ctx.Err() != nil { // at a stop, what waits in memory may use the reserve
+			return nil
+		}
+		return full
+	})
 	d.tasks.Go(func() { s.archive.WatchForDamage(ctx) })
 	return nil
 }

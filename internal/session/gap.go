@@ -1,5 +1,10 @@
 package session
 
+import "time"
+
+// ShortestSleep is the least length of a GapAsleep. A shorter pause may be a busy machine's.
+const ShortestSleep = 15 * time.Second
+
 // GapCause is why a daemon was not watching.
 type GapCause string
 

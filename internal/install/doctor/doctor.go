@@ -112,7 +112,7 @@ func (d Doctor) examine(ctx context.Context, a agent.Agent, transcripts ingest.H
 	s.Found = s.Found || s.Program != "" || !os.IsNotExist(err) || transcripts.Files+len(transcripts.Problems) > 0 ||
 		slices.ContainsFunc(s.Checks, func(c Check) bool { return c.SpokeAt != 0 || c.State == Broken })
 	if a.Hooks != nil {
-		hooks := checkHooks(a, setup.Inspect(a, d.Env.Data), calls, s.Found)
+		hooks := checkHooks(a, d.inspectHooks(ctx, a), calls, s.Found)
 		if a.Folder != "" && setup.ForOtherData(a, d.Env.Data) {
 			hooks.State, hooks.Fix = Absent, "if it is run on this machine with that folder, "+hooks.Fix
 		}

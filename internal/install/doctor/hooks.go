@@ -1,12 +1,51 @@
 package doctor
 
 import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/history/store"
 	"whowaits/internal/install/setup"
 	"whowaits/internal/source/hook"
 )
+
+// recentSessions is how many of an agent's sessions have their folders' settings read.
+const recentSessions = 50
+
+// inspectHooks reads the user's settings, and then those of the projects in which an agent is likely to run.
+func (d Doctor) inspectHooks(ctx context.Context, a agent.Agent) setup.Finding {
+	found := setup.Inspect(a, d.Env.Data)
+	if found.State != setup.Installed || a.Folder != "" || len(a.Hooks.ProjectFiles) == 0 {
+		return found
+	}
+	for _, folder := range d.projectsOf(ctx, a) {
+		if off := setup.InspectProject(a, folder); off.State == setup.SwitchedOff {
+			return off
+		}
+	}
+	return found
+}
+
+// projectsOf returns the folders of an agent's latest sessions or, with no daemon, the current one.
+func (d Doctor) projectsOf(ctx context.Context, a agent.Agent) (folders []string) {
+	if d.History == nil {
+		if here, err := os.Getwd(); err == nil {
+			return []string{here}
+		}
+		return nil
+	}
+	page, _ := d.History.List(ctx, store.ListFilter{Client: &a.Name, Limit: recentSessions}) // the database has a check of its own
+	for _, s := range page.Sessions {
+		if filepath.IsAbs(s.Directory) && !slices.Contains(folders, s.Directory) {
+			folders = append(folders, s.Directory)
+		}
+	}
+	return folders
+}
 
 // checkHookCalls has a check if the last call of an agent's hooks, in any of its folders, failed.
 func (d Doctor) checkHookCalls(a agent.Agent) []Check {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -9,20 +10,12 @@ import (
 )
 
 // obstacle returns what in the user's own settings keeps installed hooks from
-// running, or the zero Finding. A project's or an administrator's settings can
-// do that too, and are not read.
+// running, or the zero Finding. An administrator's settings can do that too,
+// and are not read.
 func (s settings) obstacle() Finding {
-	off := func(setting string) Finding {
-		return Finding{SwitchedOff, "installed, but switched off by " + setting + " in " + s.agent.Hooks.File, "take that setting out"}
-	}
 	hooks := s.agent.Hooks
-	if hooks.OffSwitch.Name != "" && stringOf(s.nested(hooks.OffSwitch.Name)) == hooks.OffSwitch.Value {
-		return off(hooks.OffSwitch.Name)
-	}
-	for _, disabled := range items(s.nested(hooks.OffList)) {
-		if isOurCommand(stringOf(disabled.value), s.agent) {
-			return off(hooks.OffList)
-		}
+	if setting := s.offBy(); setting != "" {
+		return Finding{SwitchedOff, "installed, but switched off by " + setting + " in " + hooks.File, "take that setting out"}
 	}
 	if hooks.Trust == nil {
 		return Finding{}
@@ -41,6 +34,39 @@ func (s settings) obstacle() Finding {
 	default:
 		return Finding{Installed, trust.Detail, ""}
 	}
+}
+
+// offBy returns the name of the setting that switches our hooks off, or "".
+func (s settings) offBy() string {
+	hooks := s.agent.Hooks
+	if hooks.OffSwitch.Name != "" && stringOf(s.nested(hooks.OffSwitch.Name)) == hooks.OffSwitch.Value {
+		return hooks.OffSwitch.Name
+	}
+	for _, disabled := range items(s.nested(hooks.OffList)) {
+		if isOurCommand(stringOf(disabled.value), s.agent) {
+			return hooks.OffList
+		}
+	}
+	return ""
+}
+
+// InspectProject returns what keeps a's hooks from running in a folder, or the zero Finding.
+func InspectProject(a agent.Agent, folder string) Finding {
+	for _, name := range a.Hooks.ProjectFiles {
+		path := filepath.Join(folder, name)
+		text, _ := agent.ReadFile(path, agent.MaxStateFile) // most projects have none
+		s, err := parseSettings(string(text), a)
+		if err != nil {
+			continue
+		}
+		if setting := s.offBy(); setting != "" {
+			return Finding{SwitchedOff, "installed, but switched off for a project by " + setting + " in " + path, "take that setting out"}
+		}
+		if s.nested(a.Hooks.OffSwitch.Name) != nil {
+			break // it overrules the weaker files
+		}
+	}
+	return Finding{}
 }
 
 // nested returns the setting at a path with dots, or nil.

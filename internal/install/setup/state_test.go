@@ -1,11 +1,14 @@
 package setup
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/claude"
@@ -57,14 +60,25 @@ func TestInspectReadsCodexsTrust(t *testing.T) {
 	b.placeProgram()
 	b.expect(Untrusted)
 
-	trust := func(key string) string {
-		return fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = \"sha256:1\"\n", b.agent.Hooks.File+":"+key)
+	record := func(key, timeout string) string {
+		event, _, _ := strings.Cut(key, ":")
+		command := gjson.Get(b.read(), "hooks.PreToolUse.0.hooks.0.command").Raw
+		form := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%s,"type":"command"}]}`, event, command, timeout)
+		return fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = \"sha256:%x\"\n", b.agent.Hooks.File+":"+key, sha256.Sum256([]byte(form)))
 	}
+	trust := func(key string) string { return record(key, "3") }
+	folder := t.TempDir()
+	b.must(os.Mkdir(filepath.Join(folder, ".codex"), 0o700))
+	b.must(os.WriteFile(filepath.Join(folder, ".codex", "config.toml"), []byte("features.hooks = false"), 0o600))
+	project := func(level string) string { return fmt.Sprintf("[projects.%q]\ntrust_level = %q\n", folder, level) }
 	for config, want := range map[string]State{
-		trust("pre_tool_use:0:0") + trust("stop:0:0"):                     Untrusted,
-		trust("pre_tool_use:0:0") + trust("stop:1:0"):                     Installed,
-		trust("pre_tool_use:0:0") + trust("stop:1:0") + "enabled = false": SwitchedOff,
-		"features.hooks = false":                                          SwitchedOff,
+		trust("pre_tool_use:0:0") + trust("stop:0:0"):                        Untrusted,
+		trust("pre_tool_use:0:0") + trust("stop:1:0"):                        Installed,
+		trust("pre_tool_use:0:0") + trust("stop:1:0") + "enabled = false":    SwitchedOff,
+		trust("pre_tool_use:0:0") + record("stop:1:0", "5"):                  Untrusted,
+		trust("pre_tool_use:0:0") + trust("stop:1:0") + project("trusted"):   SwitchedOff,
+		trust("pre_tool_use:0:0") + trust("stop:1:0") + project("untrusted"): Installed,
+		"features.hooks = false":                                             SwitchedOff,
 	} {
 		b.must(os.WriteFile(filepath.Join(b.agent.Home, "config.toml"), []byte(config), 0o600))
 		b.expect(want)

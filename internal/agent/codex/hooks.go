@@ -44,11 +44,14 @@ func translate(payload gjson.Result, caller *agent.Caller) agent.Event {
 		e.Kind = agent.Asked
 	case name == agent.AskEvent && modelReviews(payload.Get("transcript_path").Str):
 		e.Kind = agent.Busy
-	case name == agent.AskEvent && !e.Detached && !caller.Given("exec", "e", "review", "mcp-server", "exec-server"):
+	case name == agent.AskEvent && !e.Detached && !caller.Given(headless...):
 		e.Offer = tools.HookOffer(payload)
 	}
 	return e
 }
+
+// headless are the commands under which Codex has nobody to ask.
+var headless = []string{"exec", "e", "review", "mcp-server", "exec-server"}
 
 // sharedServer is the argument of a Codex process that serves many clients.
 const sharedServer = "app-server"

@@ -20,6 +20,8 @@ var keyboard = &agent.Keyboard{
 
 	LimitMenu: lazyregexp.New(`Approaching rate limits\s+Switch to .*\n(?:.*\n){1,10} *enter select · esc back\s*$`),
 	PlanMenu:  lazyregexp.New(`^ *Implement this plan\?`),
+
+	TitleStatus: titleStatus, TitleNames: titleNames,
 }
 
 const placeholder = "Ask Codex to do anything"

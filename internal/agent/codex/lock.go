@@ -72,7 +72,9 @@ func observeLock(path string, pid int) session.Observation {
 		Status: session.Unknown, Client: Name, PID: pid,
 		Tentative: true, // it may be a subagent's, or a thread's that will never be written
 	}
-	if !slices.Contains(proc.Args(pid), sharedServer) {
+	holder := agent.Caller{Args: proc.Args(pid)}
+	says.MissesPermissions = !holder.Given(headless...)
+	if !slices.Contains(holder.Args, sharedServer) {
 		says.Terminal = session.TerminalOf(proc.Getenv(pid))
 	}
 	return says

@@ -44,7 +44,7 @@ func (w *watch) findTerminal(ctx context.Context, id string, t *thread) {
 		}
 		found := terminalAt(ctx, origin)
 		_ = w.do(ctx, func(context.Context) error { // if the watch is over, so is the thread
-			t.terminal = found
+			t.terminal, t.doubted = found, session.Now()
 			return nil
 		})
 	})
@@ -84,6 +84,13 @@ func terminalOf(pid int) terminal {
 	}
 	pane.PID = pid
 	return terminal{identity, pane}
+}
+
+// doubtPanes notes that a client has resumed a thread. If that was loaded already, nothing says which terminal left its own for it.
+func (ts threads) doubtPanes() {
+	for _, t := range ts {
+		t.doubted = session.Now()
+	}
 }
 
 // pane returns where t is shown, or zero. A terminal that has loaded several threads, as after /new, may show any of them.

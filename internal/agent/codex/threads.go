@@ -64,8 +64,9 @@ type thread struct {
 	directory, title string
 	nickname         string // a subagent's
 
-	terminal terminal // that loaded it; zero if that is unknown
-	sought   bool     // the daemon has been asked for its terminal
+	terminal terminal     // that loaded it; zero if that is unknown
+	sought   bool         // the daemon has been asked for its terminal
+	doubted  session.Time // when that terminal may last have gone to another thread
 
 	subscribed bool       // by us, for its present wait
 	refused    bool       // the daemon would not let us subscribe
@@ -155,6 +156,9 @@ func (ts threads) observe(at session.Time) []session.Observation {
 		t.show(doing, at)
 		says := t.observation(session.Excerpt(id, session.TitleLength))
 		says.Background, says.Terminal = delegated[t] >= working, ts.pane(t)
+		if says.Terminal.Kind != "" {
+			says.PaneDoubted = t.doubted
+		}
 		if t.shown.waits() {
 			says.Asks = ts.asks(t)
 		}

@@ -165,6 +165,8 @@ func (w *watch) apply(ctx context.Context, n notice) error {
 		if t := w.threads[id]; t != nil {
 			t.title = session.Excerpt(n.params.Get("threadName").Str, session.TitleLength)
 		}
+	case "thread/goal/cleared", "thread/goal/updated": // every client hears one of these at each resume
+		w.threads.doubtPanes()
 	case "turn/started", "turn/completed": // only subscribers hear these
 		return w.letGo(ctx, id)
 	}

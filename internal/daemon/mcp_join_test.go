@@ -19,7 +19,7 @@ func TestAnMCPCallThatNamesNoSessionCountsOnce(t *testing.T) {
 	r.eventually("it has a live row", func() bool { return len(r.live().Sessions) == 1 })
 
 	served := r.api().Calls(r.live().Sessions[0].ID).Calls[0]
-	ended := time.UnixMilli(int64(*served.StartedAt*1000) + *served.DurationMS).Format(time.RFC3339Nano)
+	ended := time.UnixMilli(int64(*served.StartedAt*1000 + *served.DurationMS)).Format(time.RFC3339Nano)
 	gemini := agenttest.Gemini{ID: "s1", Clock: agenttest.LongAgo()}
 	r.Write(gemini.File(), gemini.Header(), gemini.User("Find tea"), gemini.Record("gemini", "", agenttest.Object{
 		"timestamp": ended, "toolCalls": []agenttest.Object{{"id": "c1", "name": "mcp_shop_search", "status": "error", "timestamp": ended}},

@@ -78,11 +78,17 @@ func (b *Batch) clamp(now Time) bool {
 	return skewed
 }
 
+// ClearedTitle, as the Title of a Batch, takes away the one that the session had.
+const ClearedTitle = " "
+
 // Apply adds b, read at now, to r. It counts every message as r's own, which
 // Settle corrects for a session that has a family.
 func (r *Record) Apply(b *Batch, now Time) {
 	r.ClockSkew = b.clamp(now) || r.ClockSkew
 	r.Merge(b.Details.tidy())
+	if b.Details.Title == ClearedTitle {
+		r.Title = ""
+	}
 	r.ForkedFrom = cmp.Or(r.DeclaredFork, r.ForkedFrom)
 	fill := cmp.Or(b.Context, r.Turn.Context)
 	for i := range b.Messages {

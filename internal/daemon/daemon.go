@@ -198,7 +198,7 @@ func (d *Daemon) watch(ctx context.Context, o Options, storage *storage, registr
 	d.tasks.Go(func() { indexer.Run(ctx) })
 	controller := control.New(control.Options{
 		Hub: d.Hub, Store: storage.writer, Prompts: history, Host: hosted, Starter: starter, Agents: agents,
-		Active: d.Gate.Active, Excludes: history.Excludes, AwayMode: awayMode(agents, o.Settings.Data), Relay: relayOver(link, d.Hub),
+		Active: d.Gate.Active, Excludes: history.Excludes, AwayMode: awayMode(agents, o), Relay: relayOver(link, d.Hub),
 	})
 	d.tasks.Go(func() { controller.Run(hubCtx) }) // it stores the prompts that the host gives up
 	d.startUpkeep(ctx, storage)

@@ -85,7 +85,7 @@ type TurnSummary struct {
 	Files       int    `json:"files"`
 	Added       int    `json:"added" doc:"Lines"`
 	Removed     int    `json:"removed"`
-	Tests       string `json:"tests,omitempty" enum:"passed,failed" doc:"How its last test command ended; absent unless the record says"`
+	Tests       string `json:"tests,omitempty" enum:"passed,failed" doc:"How its last test command ended; absent unless the record says, and for a pass that edits followed"`
 	TestCommand string `json:"test_command,omitempty" doc:"That command, on one line"`
 }
 

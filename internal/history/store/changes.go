@@ -21,7 +21,8 @@ func (s *Store) Changes(ctx context.Context, id string, scope session.Scope, pat
 		if err != nil {
 			return session.Changes{}, err
 		}
-		return t.changes(work, path)
+		edits, err := t.edits(work)
+		return changesOf(work[0], edits, path), err
 	})
 }
 
@@ -32,12 +33,16 @@ func (s *Store) SumUpTurn(ctx context.Context, id string) (sum session.TurnSumma
 		if err != nil {
 			return err
 		}
-		c, err := t.changes(work, "")
+		edits, err := t.edits(work)
 		if err != nil {
 			return err
 		}
+		c := changesOf(work[0], edits, "")
 		sum, started = session.TurnSummary{Files: len(c.Files) + c.More, Added: c.Added, Removed: c.Removed}, work[0].Turn.Started
-		sum.Tests, sum.TestCommand, err = t.lastTest(work)
+		test, err := t.lastTest(work)
+		if test.outcome != "passed" || !slices.ContainsFunc(edits, test.precedes) {
+			sum.Tests, sum.TestCommand = test.outcome, test.command
+		}
 		return err
 	})
 	return sum, started, err
@@ -135,8 +140,14 @@ func (t *tx) pick(key int64, seqs []int) (picked map[int]*session.Message, err e
 	return picked, nil
 }
 
-func (t *tx) changes(all []work, path string) (session.Changes, error) {
-	var edits []changes.Edit
+// madeEdit is an edit, with the place of its call among its session's messages.
+type madeEdit struct {
+	changes.Edit
+	seq int
+}
+
+// edits returns those that some work made, oldest first.
+func (t *tx) edits(all []work) (edits []madeEdit, err error) {
 	for _, w := range all {
 		calls := slices.DeleteFunc(t.editingCalls(w.key), func(c callRow) bool { return c.seq <= w.after })
 		var seqs []int
@@ -145,7 +156,7 @@ func (t *tx) changes(all []work, path string) (session.Changes, error) {
 		}
 		messages, err := t.pick(w.key, seqs)
 		if err != nil {
-			return session.Changes{}, err
+			return nil, err
 		}
 		// Calls that were made together take effect in the order of their results.
 		slices.SortFunc(calls, func(a, b callRow) int { return a.result - b.result })
@@ -161,52 +172,76 @@ func (t *tx) changes(all []work, path string) (session.Changes, error) {
 				if to := e.MovedTo(); to != "" {
 					e.Note = session.NoteMovedTo + tidyPath(to, directory)
 				}
-				edits = append(edits, changes.Edit{FileEdit: e, At: at, By: session.EditRef{SessionID: w.ID, MessageID: ids.Of(c.seq)}})
+				edits = append(edits, madeEdit{changes.Edit{FileEdit: e, At: at, By: session.EditRef{SessionID: w.ID, MessageID: ids.Of(c.seq)}}, c.seq})
 			}
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b changes.Edit) int { return cmp.Compare(a.At, b.At) })
-	root := all[0].TopOr(all[0].Directory)
+	slices.SortStableFunc(edits, func(a, b madeEdit) int { return cmp.Compare(a.At, b.At) })
+	return edits, t.err
+}
+
+// changesOf folds edits into the files of a session's own work.
+func changesOf(own work, made []madeEdit, path string) session.Changes {
+	edits := make([]changes.Edit, len(made))
+	for i := range made {
+		edits[i] = made[i].Edit
+	}
+	root := own.TopOr(own.Directory)
 	if root != "" {
 		root = tidyPath(root, "")
 	}
 	c := session.NewChanges(changes.Files(edits, root, path), path)
 	c.Root = root
-	return c, t.err
+	return c
 }
 
-// lastTest returns how the latest test command among some work ended, and that command, if the record says.
-func (t *tx) lastTest(all []work) (outcome, command string, err error) {
-	var latest session.Time
+// testRun is a call of a test command. Its outcome and command are empty unless the record says how it ended.
+type testRun struct {
+	outcome, command string
+	sessionID        string
+	seq              int
+	at               session.Time
+}
+
+// precedes reports whether r did not test an edit. Only times compare between two sessions.
+func (r testRun) precedes(e madeEdit) bool {
+	if e.By.SessionID == r.sessionID {
+		return r.seq < e.seq
+	}
+	return r.at < e.At
+}
+
+// lastTest returns the latest run among some work.
+func (t *tx) lastTest(all []work) (last testRun, err error) {
 	for _, w := range all {
 		messages := t.conversationOf(w.row)
 		results := map[string]int{} // the latest of each call, or the one that failed
 		for seq := w.Messages; seq > w.after; seq-- {
 			m, err := messages.at(seq)
 			if err != nil {
-				return "", "", err
+				return testRun{}, err
 			}
 			if m.Kind == session.Result && (results[m.CallID] == 0 || m.Failed) {
 				results[m.CallID] = seq
 			}
-			if m.Kind != session.Call || m.Action == nil || m.At < max(w.since, latest) || !changes.RunsTests(m.Action.Command) {
+			if m.Kind != session.Call || m.Action == nil || m.At < max(w.since, last.at) || !changes.RunsTests(m.Action.Command) {
 				continue
 			}
-			latest, outcome, command = m.At, "", ""
+			last = testRun{sessionID: w.ID, seq: seq, at: m.At}
 			if results[m.CallID] != 0 {
 				result, err := messages.whole(results[m.CallID])
 				if err != nil {
-					return "", "", err
+					return testRun{}, err
 				}
-				outcome = changes.TestOutcome(&m.Message, &result.Message)
+				last.outcome = changes.TestOutcome(&m.Message, &result.Message)
 			}
-			if outcome != "" {
-				command = session.Excerpt(m.Action.Command, session.TitleLength)
+			if last.outcome != "" {
+				last.command = session.Excerpt(m.Action.Command, session.TitleLength)
 			}
 			break
 		}
 	}
-	return outcome, command, nil
+	return last, nil
 }
 
 // editsMade is session.EditsMade, also for a call that was stored before there were actions.

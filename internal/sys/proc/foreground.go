@@ -14,12 +14,6 @@ func HasTerminal(pid int) bool {
 	return ok && j.terminal != 0
 }
 
-// LacksTerminal reports whether a running process is known to have no controlling terminal.
-func LacksTerminal(pid int) bool {
-	j, ok := jobOf(pid)
-	return ok && j.terminal == 0
-}
-
 // InForeground reports whether a process runs, unsuspended, in the foreground of the
 // terminal of the process leader. It is false where the system does not tell.
 func InForeground(pid, leader int) bool {

@@ -21,6 +21,8 @@ type Launch struct {
 	NewID func() string
 	// Args returns the arguments. The program must read no part of o as a flag or a subcommand.
 	Args func(o Opening) []string
+	// Pipes, unless nil, reports whether a first prompt is to be the program's standard input. Any other is typed.
+	Pipes func(prompt string) bool
 	// OfVersion, unless nil, returns the Launch of the program that prints this for --version.
 	OfVersion func(version string) Launch
 }

@@ -16,6 +16,7 @@ var launch = agent.Launch{
 		{ID: "plan", Label: "Plan first"},
 		{ID: "auto", Label: "Let a model approve"},
 	},
+	Pipes: pipes,
 	Args: func(o agent.Opening) []string {
 		args := agent.Flags("--session-id", o.ID, "--model", o.Model, "--permission-mode", o.Mode)
 		switch {
@@ -28,4 +29,11 @@ var launch = agent.Launch{
 		}
 		return append(args, "--", o.Prompt)
 	},
+}
+
+// pipes picks the prompts that typing would not carry: a command, tabs, or so much that it counts as pasted
+// content. The rest are typed, since the editor that Ctrl+G opens inherits the standard input.
+func pipes(prompt string) bool {
+	return command.MatchString(strings.TrimSpace(prompt)) || strings.Contains(prompt, "\t") ||
+		strings.Count(prompt, "\n")+len(prompt)/500 >= keyboard.MostPastes-1
 }

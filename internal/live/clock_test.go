@@ -88,9 +88,25 @@ func TestNoEntryIsPrunedWhileTheClockMayYetBeCorrected(t *testing.T) {
 		r.stop()
 		r.pass(year) // a new process cannot tell this from a wrong clock
 		r.start()
-		r.pass(session.ClockDoubt - time.Second)
+		r.pass(probation - time.Second)
 		r.equal("at first", r.stored(), 4)
-		r.pass(time.Second)
+		r.pass(pruneEvery)
 		r.equal("later", r.stored(), 0)
+	})
+}
+
+func TestADateAfterALongSilenceIsBelievedOnceItsEntriesHaveStood(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.flip(4)
+		r.stop()
+		r.pass(year)
+		r.start()
+		r.flip(2)
+		for _, want := range []int{6, 6, 2} {
+			r.pass(3 * 24 * time.Hour)
+			r.restart()
+			r.pass(session.ClockDoubt)
+			r.equal("stored", r.stored(), want)
+		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"whowaits/internal/history/store"
 	"whowaits/internal/session"
 )
 
@@ -161,12 +162,32 @@ func TestAWaitAcrossAGap(t *testing.T) {
 
 func TestASleepIsAGapAndASetClockIsNone(t *testing.T) {
 	inRig(t, func(r *rig) {
-		k := &watchWriter{hub: r.hub, tickAt: session.Now()}
-		k.noticeSleep(k.tickAt.Add(busyEvery), 0)
-		k.noticeSleep(k.tickAt.Add(time.Hour), time.Hour)
-		k.noticeSleep(k.tickAt.Add(8*time.Hour), time.Hour)
+		h := r.hub
+		h.mu.Lock()
+		h.noticeSleepLocked(tick{session.Now(), 0})
+		h.noticeSleepLocked(tick{h.lastTick.at.Add(busyEvery), 0})
+		h.noticeSleepLocked(tick{h.lastTick.at.Add(time.Hour), time.Hour})
+		h.noticeSleepLocked(tick{h.lastTick.at.Add(8 * time.Hour), time.Hour})
+		h.lastTick = tick{}
+		h.mu.Unlock()
 		r.equal("gaps", r.gaps(), []string{"asleep 8h0m0s"})
 		r.equal("at least", r.digest().AtLeast, false)
+	})
+}
+
+func TestATurnThatEndsBeforeTheSleepIsNoticedDoesNotCountIt(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.begin()
+		r.pass(time.Minute)
+		r.hub.mu.Lock()
+		r.hub.noticeSleepLocked(tickNow()) // and no tick follows
+		r.hub.mu.Unlock()
+		r.after(8*time.Hour, session.Blocked)
+		r.equal("timeline", r.timeline(), "idle 1s working 8h1m0s blocked")
+		s, err := r.store.Stats(r.t.Context(), store.StatsFilter{Borders: []session.Time{session.Now().Add(-24 * time.Hour), session.Now().Add(time.Hour)}})
+		r.must(err)
+		r.equal("worked", s.Total.WorkingMS, time.Minute.Milliseconds())
+		r.equal("gaps", r.gaps(), []string{"asleep 8h0m0s"})
 	})
 }
 

@@ -93,6 +93,7 @@ type Hub struct {
 	toAppend    []*session.Transition
 	toMerge     []session.Merge
 	unwatched   session.Unwatched // yet to be stored
+	lastTick    tick              // zero unless a watchWriter runs
 	leftOpen    []leftOpen        // by the last run, until they are judged
 	dismissed   map[string]dismissal
 	snoozed     map[string]snooze

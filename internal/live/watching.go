@@ -18,8 +18,6 @@ const (
 	// much of a span a crash can lose. Otherwise the disk is left alone for restEvery.
 	busyEvery = 4 * session.Tick
 	restEvery = 30 * time.Second
-	// A tick that comes sleepAfter after the last one shows that we were not running.
-	sleepAfter = 15 * time.Second
 )
 
 // watchWriter writes a hub's watch file, and notices sleeps.
@@ -30,19 +28,26 @@ type watchWriter struct {
 	busy    bool         // it has a session that works or waits
 	watched session.Time // the time in the file
 	failing bool
-
-	tickAt session.Time
-	jumped time.Duration // session.Jumped, at tickAt
 }
+
+// tick is a moment at which we were running. The zero value is none.
+type tick struct {
+	at     session.Time
+	jumped time.Duration // session.Jumped, at that moment
+}
+
+func tickNow() tick { return tick{session.Now(), session.Jumped()} }
 
 // run keeps the file until ctx ends.
 func (k *watchWriter) run(ctx context.Context) {
-	k.tickAt, k.jumped = session.Now(), session.Jumped()
+	h := k.hub
 	for changed := true; ; {
-		now := session.Now()
-		k.noticeSleep(now, session.Jumped())
-		k.keep(now, changed, false)
-		wake, period := k.hub.watchChanged, busyEvery
+		h.mu.Lock()
+		now := tickNow()
+		h.noticeSleepLocked(now)
+		h.mu.Unlock()
+		k.keep(now.at, changed, false)
+		wake, period := h.watchChanged, busyEvery
 		if changed {
 			wake, period = nil, session.Tick // a burst makes few writes
 		}
@@ -57,14 +62,14 @@ func (k *watchWriter) run(ctx context.Context) {
 	}
 }
 
-// noticeSleep records a gap if much time has passed since the last tick. A clock that was set is no such time.
-func (k *watchWriter) noticeSleep(now session.Time, jumped time.Duration) {
-	if passed := now.Sub(k.tickAt) - (jumped - k.jumped); passed >= sleepAfter {
-		k.hub.mu.Lock()
-		k.hub.noteGapLocked(now.Add(-passed), now, session.GapAsleep)
-		k.hub.mu.Unlock()
+// noticeSleepLocked records a gap if much time has passed since the last tick. A clock that was set is no such time.
+func (h *Hub) noticeSleepLocked(now tick) {
+	last := h.lastTick
+	set := (now.jumped - last.jumped).Round(time.Second) // less is the noise of reading several clocks
+	if passed := now.at.Sub(last.at) - set; last.at != 0 && passed >= session.ShortestSleep {
+		h.noteGapLocked(now.at.Add(-passed), now.at, session.GapAsleep)
 	}
-	k.tickAt, k.jumped = now, jumped
+	h.lastTick = now
 }
 
 func (k *watchWriter) keep(now session.Time, changed, stopped bool) {

@@ -48,6 +48,7 @@ func (h *Hub) Run(ctx context.Context) {
 	tidy, prune := time.NewTicker(tidyEvery), time.NewTimer(session.ClockDoubt)
 	defer tidy.Stop()
 	defer prune.Stop()
+	began := time.Now()
 	var due <-chan time.Time
 	for {
 		select {
@@ -69,7 +70,7 @@ func (h *Hub) Run(ctx context.Context) {
 			h.tidy()
 		case <-prune.C:
 			prune.Reset(pruneEvery)
-			if err := h.Store.PruneTimeline(ctx, session.Surely().Add(-h.Retention)); err != nil && ctx.Err() == nil {
+			if err := h.prune(ctx, time.Since(began)); err != nil && ctx.Err() == nil && !errors.Is(err, session.ErrNoDatabase) {
 				slog.Warn("cannot prune the timeline", "error", err)
 			}
 		}
@@ -78,7 +79,7 @@ func (h *Hub) Run(ctx context.Context) {
 
 func (h *Hub) stop(ctx context.Context) {
 	h.mu.Lock()
-	h.closed = true
+	h.closed, h.lastTick = true, tick{}
 	for sub := range h.subscribers {
 		h.dropLocked(sub)
 	}
@@ -174,9 +175,19 @@ func (h *Hub) saveTimeline(ctx context.Context) error {
 	for i, entry := range h.toAppend {
 		entries[i] = *entry
 	}
+	if h.lastTick.at != 0 { // an entry can come before the first tick after a sleep
+		h.noticeSleepLocked(tickNow())
+	}
+	sleeps := slices.DeleteFunc(slices.Clone(h.unwatched.Gaps), func(g session.Gap) bool { return g.Cause != session.GapAsleep })
 	h.mu.Unlock()
 	if len(entries) == 0 {
 		return nil
+	}
+	// The store leaves the sleeps that it knows out of the spans that these entries end.
+	if len(sleeps) > 0 {
+		if err := h.Store.AddUnwatched(ctx, session.Unwatched{Gaps: sleeps}); err != nil {
+			return err
+		}
 	}
 	if err := h.Store.AppendTimeline(ctx, entries); err != nil {
 		return err

@@ -42,5 +42,8 @@ func TestAWildClockExpiresNothing(t *testing.T) {
 		expectOld("just after a start", 0)
 		time.Sleep(session.ClockDoubt)
 		expectOld("once the clock has stood", 1)
+		_, removed, err := s.Expire(t.Context(), []string{"s"}, func() map[string]bool { return nil })
+		must(t, err)
+		equal(t, "it can still come back", []any{len(removed), removed[0].Hidden}, []any{1, true})
 	})
 }

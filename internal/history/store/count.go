@@ -46,7 +46,7 @@ func (t *tx) countMessages(r *row, stored int, messages []session.Message, own [
 }
 
 // countSpan adds to its session's figures the span that e ends.
-func (t *tx) countSpan(e *spanEnd) { t.addFigures(e.sessionID, e.scope, e.cells()) }
+func (t *tx) countSpan(e *spanEnd) { t.addFigures(e.sessionID, e.scope, t.cellsOf(e, t.machine.ID)) }
 
 // addFigures adds cells to a session's figures, which count for the scope at until it has a row.
 func (t *tx) addFigures(id string, at scope, cells totals) {
@@ -69,8 +69,8 @@ type spanEnd struct {
 	command string
 }
 
-// cells spreads the span over its quarters. It is counted in the one where it ends.
-func (e *spanEnd) cells() (s totals) {
+// cellsOf spreads a span over its quarters, less the time that its machine slept. It is counted in the one where it ends.
+func (t *tx) cellsOf(e *spanEnd, machine string) (s totals) {
 	end := quarterOf(e.at)
 	switch {
 	case e.status != session.Working && e.status != session.Blocked && e.status != session.Unknown:
@@ -79,8 +79,13 @@ func (e *spanEnd) cells() (s totals) {
 		return totals{{timeSpent, "", end, figures{3: 1}}}
 	}
 	from, to := int64(e.at)-*e.ms, int64(e.at)
+	sleeps := t.sleepsIn(machine, period{session.Time(from), e.at})
 	for q := quarterOf(session.Time(from)); q <= end; q++ {
-		ms := min(to, (q+1)*quarterMS) - max(from, q*quarterMS)
+		part := period{session.Time(max(from, q*quarterMS)), session.Time(min(to, (q+1)*quarterMS))}
+		ms := int64(part.ended-part.began) - part.asleepMS(sleeps)
+		if ms == 0 && q < end {
+			continue
+		}
 		if e.status == session.Working {
 			s = append(s, cell{timeSpent, "", q, figures{ms}})
 			continue

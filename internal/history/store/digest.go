@@ -13,7 +13,7 @@ type Digest struct {
 	// Endings has, newest first, each session's last result or loss in mid-turn. One that
 	// was found after a gap has the watched part of its last span in From and PrevMS.
 	Endings []session.Transition
-	// WaitedMS sums the watched parts within the stretch of the Waits that have ended.
+	// WaitedMS sums the watched parts within the stretch of the Waits that have ended, less sleeps.
 	// Unknown counts those among them of whose length nothing is known.
 	WaitedMS       int64
 	Waits, Unknown int
@@ -46,8 +46,34 @@ func (t *tx) sumWaits(d *Digest, since, until session.Time) {
 		args, &ms, &partial, &cut)
 	// Those that were not cut have an entry, which gives no length.
 	d.WaitedMS, d.Waits, d.Unknown = d.WaitedMS+ms, d.Waits+cut, max(d.Unknown-(partial-cut), 0)
-	// Agents sleep with their machine, and a wait that spans a sleep is known whole.
+	// Agents sleep with their machine, so a sleep is no waiting, and hides none.
+	d.WaitedMS -= t.waitedAsleep(since, until)
 	d.AtLeast = partial > 0 || t.exists(`SELECT 1 FROM gaps WHERE ended > ? AND began <= ? AND cause <> ? LIMIT 1`, since, until, session.GapAsleep)
+}
+
+// waitedAsleep returns how many ms of the waits between two moments their machines slept through.
+func (t *tx) waitedAsleep(since, until session.Time) (ms int64) {
+	var machine string
+	var p period
+	sleeps := map[string][]period{}
+	t.fail(t.each(`SELECT machine, began, ended FROM gaps WHERE ended > ? AND began < ? AND cause = ? ORDER BY began`,
+		[]any{since, until, session.GapAsleep}, []any{&machine, &p.began, &p.ended}, func() error {
+			sleeps[machine] = append(sleeps[machine], p)
+			return nil
+		}))
+	if len(sleeps) == 0 {
+		return 0
+	}
+	shortest := session.ShortestSleep.Milliseconds()
+	t.fail(t.each(`
+		SELECT machine, ts - prev_ms, ts FROM timeline WHERE ts >= ? AND from_status = 'blocked' AND prev_ms >= ?
+		UNION ALL SELECT p.machine, p.began, p.ended FROM partial_spans p JOIN sessions s ON s.id = p.session_id
+		WHERE p.ended >= ? AND p.status = 'blocked' AND p.ended - p.began >= ?`,
+		[]any{since, shortest, since, shortest}, []any{&machine, &p.began, &p.ended}, func() error {
+			ms += period{max(p.began, since), min(p.ended, until)}.asleepMS(sleeps[machine])
+			return nil
+		}))
+	return ms
 }
 
 func (t *tx) endings(since, until session.Time, limit int) ([]session.Transition, error) {

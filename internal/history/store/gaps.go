@@ -88,15 +88,25 @@ func (t *tx) partialSpans(matching conditions, limit int) ([]PartialSpan, error)
 		&p.Machine.ID, &p.Machine.Name, &p.Client, &p.Title, &p.Directory)
 }
 
-// gaps brings an archive's gaps, and the partial spans of the sessions that have come.
+// gaps brings an archive's gaps. They come before the spans, whose figures leave the sleeps out.
 func (im *importer) gaps() error {
+	return im.ifItHasGaps(func(t *tx) { copyRows(im.from, t, `gaps`, gapColumns, `ended > ?`, 0, t.machine.ID) })
+}
+
+// partialSpans brings those of the sessions that have come.
+func (im *importer) partialSpans() error {
+	return im.ifItHasGaps(func(t *tx) {
+		copyRows(im.from, t, `partial_spans`, partialColumns, `ended > ?`, 0, t.machine.ID)
+		t.dropStrayPartialSpans()
+	})
+}
+
+func (im *importer) ifItHasGaps(write func(*tx)) error {
 	if !im.from.exists(`SELECT 1 FROM sqlite_schema WHERE name = 'gaps'`) { // an earlier format has none
 		return im.from.err
 	}
 	return im.to.write(im.ctx, func(t *tx) error {
-		copyRows(im.from, t, `gaps`, gapColumns, `ended > ?`, 0, t.machine.ID)
-		copyRows(im.from, t, `partial_spans`, partialColumns, `ended > ?`, 0, t.machine.ID)
-		t.dropStrayPartialSpans()
+		write(t)
 		return nil
 	})
 }

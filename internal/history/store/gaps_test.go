@@ -97,3 +97,32 @@ func TestOpenWaitsCountOnTheDaysThatTheyCover(t *testing.T) {
 		equal(t, "filtered out", s.Total, Spent{})
 	}
 }
+
+func TestASleepIsNeitherWorkNorWaiting(t *testing.T) {
+	const hour = 3_600_000
+	ctx, r := t.Context(), newRig(t)
+	must(t, r.AddUnwatched(ctx, session.Unwatched{Gaps: []session.Gap{
+		{Began: noon - hour, Ended: noon - hour/2, Cause: session.GapStopped},
+		{Began: noon, Ended: noon + 8*hour, Cause: session.GapAsleep},
+		{Began: noon + hour, Ended: noon + 2*hour, Cause: session.GapAsleep}, // after the clock was set back
+	}}))
+	const end = noon + 9*hour
+	ended := func(id string, from session.Status) session.Transition {
+		return session.Transition{At: end, SessionID: id, Machine: r.machine, From: from, To: session.Idle, PrevMS: new(int64(10 * hour))}
+	}
+	must(t, r.AppendTimeline(ctx, []session.Transition{ended("a", session.Working), ended("pane", session.Blocked)}))
+	must(t, r.MergePlaceholder(ctx, session.Merge{Placeholder: "pane", SessionID: "b", At: end, Overlap: end + 1}))
+	total := func(open ...OpenWait) Spent {
+		s, err := r.Stats(ctx, StatsFilter{Borders: []session.Time{noon - 24*hour, noon + 24*hour}, Open: open})
+		must(t, err)
+		return s.Total
+	}
+	equal(t, "figures", total(), Spent{WorkingMS: 2 * hour, WaitingMS: 2 * hour, Waits: 1})
+	equal(t, "with an open wait", total(OpenWait{MachineID: "m", Since: noon - hour, Now: end}).WaitingMS, 4*hour)
+	equal(t, "with one on a machine that was awake", total(OpenWait{MachineID: "n", Since: noon - hour, Now: end}).WaitingMS, 12*hour)
+	for since, want := range map[session.Time]int64{noon - 2*hour: 2 * hour, noon + 4*hour: hour} {
+		d, err := r.Digest(ctx, since, end, 10)
+		must(t, err)
+		equal(t, "digest", d.WaitedMS, want)
+	}
+}

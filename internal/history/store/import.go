@@ -48,7 +48,7 @@ func (im *importer) run(from *tx) error {
 	if _, err := from.format(); err != nil {
 		return err
 	}
-	for _, step := range []func() error{im.tombstones, im.groups, im.mutes, im.sessions, im.gaps, im.files} {
+	for _, step := range []func() error{im.tombstones, im.groups, im.mutes, im.gaps, im.sessions, im.partialSpans, im.files} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -39,7 +39,7 @@ func (t *tx) handOverSpans(f session.Merge, since session.Time) {
 	t.fail(err)
 	placeholder := t.pendingFor(f.Placeholder)
 	for _, end := range ends {
-		placeholder.added = placeholder.added.minus(end.cells())
+		placeholder.added = placeholder.added.minus(t.cellsOf(&end, t.machine.ID))
 		end.sessionID = f.SessionID
 		if end.at < f.Overlap {
 			t.countSpan(&end)

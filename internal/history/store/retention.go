@@ -57,9 +57,11 @@ func (k *Retention) removalCutoff() session.Time {
 
 // settled reports whether a session that expires need not be hidden first: the Period has stood
 // for so long that it is no mistake, and did not cover the session when it was set. A daemon
-// that was stopped at once may never have got to hiding those.
+// that was stopped at once may never have got to hiding those. One that is long overdue may
+// only seem so, by a clock that is ahead.
 func (k *Retention) settled(lastSeen session.Time) bool {
-	return k.since != 0 && k.surely() >= k.since.Add(Grace) && lastSeen.Add(k.Period) >= k.since
+	now, end := k.surely(), lastSeen.Add(k.Period)
+	return k.since != 0 && now >= k.since.Add(Grace) && end >= k.since && now < end.Add(Grace)
 }
 
 // datePeriod finds out since when the Period has been the same.

@@ -31,6 +31,11 @@ type OpenWait struct {
 	About                                 session.Subject
 }
 
+// end returns the wait as if it ended now.
+func (w *OpenWait) end() *spanEnd {
+	return &spanEnd{at: w.Now, status: session.Blocked, ms: new(int64(max(w.Now-w.Since, 0))), reason: w.About.Reason, command: commandOf(w.About)}
+}
+
 // Spent is the time and the tokens that went into something.
 type Spent struct {
 	WorkingMS, WaitingMS int64
@@ -68,20 +73,27 @@ type Stats struct {
 // sessions there were.
 func (s *Store) Stats(ctx context.Context, f StatsFilter) (Stats, error) {
 	sum := newStatsSum(f)
-	var open []OpenWait
+	var open []totals // of each of f.Open
 	err := s.read(ctx, func(t *tx) error {
 		machines, err := t.machinesNamed(f.Machine)
 		if err != nil {
 			return err
 		}
-		open = slices.DeleteFunc(slices.Clone(f.Open), func(w OpenWait) bool { return machines != nil && !slices.Contains(machines, w.MachineID) })
+		open = make([]totals, len(f.Open))
+		t.together(func() {
+			for i := range f.Open {
+				if w := &f.Open[i]; machines == nil || slices.Contains(machines, w.MachineID) {
+					open[i] = t.cellsOf(w.end(), w.MachineID)
+				}
+			}
+		})
 		return t.eachSheet(sum.borders[0], sum.borders[len(f.Borders)-1]-1, machines, sum.addSheet)
 	})
 	if err != nil {
 		return Stats{}, fmt.Errorf("read the figures: %w", err)
 	}
-	for i := range open {
-		sum.addOpen(&open[i])
+	for i, cells := range open {
+		sum.addOpen(&f.Open[i], cells)
 	}
 	return sum.stats(), nil
 }
@@ -194,11 +206,9 @@ func (s *statsSum) enter(p *placeSum, day int, m measure, name []byte, quarter i
 	p.add(&spent)
 }
 
-// addOpen counts a wait as if it ended now.
-func (s *statsSum) addOpen(w *OpenWait) {
-	end := spanEnd{at: w.Now, status: session.Blocked, ms: new(int64(max(w.Now-w.Since, 0))), reason: w.About.Reason, command: commandOf(w.About)}
+func (s *statsSum) addOpen(w *OpenWait, cells totals) {
 	p := s.sumOf(placeOf(scope{w.Client, w.Directory}, w.Project))
-	for _, c := range end.cells() {
+	for _, c := range cells {
 		s.enter(p, s.dayOf(c.quarter), c.measure, []byte(c.name), c.quarter, &c.figures)
 	}
 }

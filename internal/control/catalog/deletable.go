@@ -28,7 +28,7 @@ func (c *Catalog) checkDeletable(ctx context.Context, id string) error {
 // checkNotInParent refuses a subagent that wrote to its parent's transcript. The parent's original
 // holds that file whole, so the subagent's words would stay there, and in its exports and backups.
 func (c *Catalog) checkNotInParent(ctx context.Context, s *session.Session) error {
-	if s.ParentID == "" || !slices.ContainsFunc(logsOf(s.Client), holdsSubagents) {
+	if s.ParentID == "" || !slices.ContainsFunc(logsOf(s.Client), func(l agent.Log) bool { return isPart(l, s.ID) }) {
 		return nil
 	}
 	if _, err := c.Store.Record(ctx, s.ParentID); errors.Is(err, session.ErrNotFound) {
@@ -60,11 +60,11 @@ func logsOf(client string) []agent.Log {
 	return all.Known().Find(func(a agent.Agent) bool { return a.Name == client }).Logs
 }
 
-// holdsSubagents reports whether subagents write to their parent's transcript in l.
-func holdsSubagents(l agent.Log) bool {
+// isPart reports whether the subagent with this id wrote to its parent's transcript in l.
+func isPart(l agent.Log, id string) bool {
 	if l.NewParser == nil {
 		return false
 	}
-	_, divides := l.NewParser("", "").(agent.Divider)
-	return divides
+	d, divides := l.NewParser("", "").(agent.Divider)
+	return divides && d.IsPart(id)
 }

@@ -25,6 +25,7 @@ type entry struct {
 	subagents    subagents
 	sharedFiles  []string
 	lastTurn     lastTurn
+	looks        titleLooks
 	placeholder  bool // its id is made up
 	// reported keeps the details that sources gave, for after they are gone.
 	reported session.Observation
@@ -56,7 +57,7 @@ type entry struct {
 func (e *entry) evidence() *evidence {
 	return &evidence{
 		observations: slices.SortedFunc(maps.Values(e.observations), compareObservations), turn: e.record.Turn,
-		departed: e.departed, subagents: e.subagents, placeholder: e.placeholder, abandoned: e.abandoned,
+		departed: e.departed, subagents: e.subagents, placeholder: e.placeholder, abandoned: e.abandoned, looks: e.looks,
 	}
 }
 
@@ -108,6 +109,9 @@ func (e *entry) noteDetails(observations []session.Observation) {
 		}
 	}
 	s.Terminal.Ours = slices.ContainsFunc(observations, func(o session.Observation) bool { return o.Terminal.Ours })
+	if e.looks.leftPID != 0 && e.looks.leftPID == s.Terminal.PID {
+		s.Terminal = session.Terminal{} // it shows another session now
+	}
 	// Herdr knows where a pane is now, and a process only where it began.
 	if e.pane != "" && len(observations) > 0 {
 		s.Terminal = session.Terminal{Kind: session.Herdr, Target: e.pane}

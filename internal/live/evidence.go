@@ -13,6 +13,7 @@ type evidence struct {
 	turn         session.Turn          // the latest in its transcript
 	departed     session.Observation   // the last word of a source that saw a turn end, and left
 	subagents    subagents
+	looks        titleLooks
 	placeholder  bool // the session is a pane's, under an id that we made up
 	hasProcess   bool // some source has named its process
 	abandoned    bool // the user has left it for another, as with /clear
@@ -65,7 +66,7 @@ func (ev *evidence) transcript() session.Observation {
 			says.Status, says.Reason, says.At = session.Blocked, session.Question, t.Open[i].At
 		}
 	}
-	return says
+	return ev.withUnrecordedWait(says)
 }
 
 // unanswered reports whether the transcript ends in a prompt from after a moment.

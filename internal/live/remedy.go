@@ -20,6 +20,9 @@ func (e *entry) whyNot(r *Row, agent Steering) map[session.Ability]string {
 	all, hooked := map[session.Ability]string{}, e.hooked(agent)
 	if _, offered := e.offers(); r.Status == session.Blocked && !offered {
 		all[session.CanAnswer] = e.whyNoAnswer(r, agent, hooked)
+		if e.mayBeApproved() {
+			all[session.CanAnswer] += " It may have been approved in the terminal already, which shows only when the tool ends."
+		}
 	}
 	if !r.Able(session.CanReply) {
 		all[session.CanReply] = whyNoReply(agent, hooked)

@@ -24,7 +24,7 @@ func (ev *evidence) verdict(a *session.Attention, now session.Time) session.Obse
 	var known []session.Observation
 	for _, o := range append(slices.Clip(ev.observations), ev.transcript()) {
 		if o.Source == session.SourceHook {
-			o = ev.closeGaps(o)
+			o = ev.pastApproval(ev.closeGaps(o))
 		} else if o.Source == session.SourceAgent && o.Status == session.Working {
 			o = ev.pastSwitch(ev.pastStopHook(o, a), a)
 		}

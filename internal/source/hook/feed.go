@@ -122,6 +122,9 @@ func (f *Feed) observations(c *cursor, spared bool, met offers) (all []session.O
 		if !hidden { // or else nothing can be approved in the terminal
 			says = c.observe(holder)
 		}
+		if says.Status == session.Blocked && len(open) == 0 && c.content.InTerminal && proc.LacksTerminal(says.PID) {
+			continue // it has outlived its terminal, and nobody can answer it any more
+		}
 		says.Asks, says.TakesReplies = open, f.takesReplies(&s)
 		if len(open) > 0 || says.TakesReplies || says.TakesStops {
 			says.Route = f.Label

@@ -157,6 +157,7 @@ func (r *Recorder) recordIn(ctx context.Context, spare bool, e agent.Event, now 
 	err := dir.edit(ctx, process.PID, func(pf *processFile) {
 		if pf.Process.PID != process.PID || pf.Process.Start != process.Start || process.Start == "" && !pf.Process.Alive() {
 			*pf = processFile{Process: process, Since: min(max(session.TimeOf(proc.StartedAt(process.PID)), 0), now)}
+			pf.InTerminal = e.Sole && proc.HasTerminal(process.PID)
 		}
 		seed.PID, seed.HeldSince = process.PID, pf.Since
 		concealed := false

@@ -21,10 +21,12 @@ const (
 
 // processFile is all that one process has told its hooks.
 type processFile struct {
-	Process  proc.Identity `json:"process"`
-	Since    session.Time  `json:"since"`   // when the process began; zero if unknown
-	Threads  []*thread     `json:"threads"` // the one last spoken of is last
-	Children []child       `json:"children,omitempty"`
+	Process proc.Identity `json:"process"`
+	Since   session.Time  `json:"since"`   // when the process began; zero if unknown
+	Threads []*thread     `json:"threads"` // the one last spoken of is last
+	// InTerminal says that it began as one session in a terminal.
+	InTerminal bool    `json:"in_terminal,omitempty"`
+	Children   []child `json:"children,omitempty"`
 	// Steps counts the changes ever made, and Trail holds the latest of them.
 	Steps int    `json:"steps"`
 	Trail []step `json:"trail"`

@@ -141,6 +141,21 @@ func TestCodexOnItsOwn(t *testing.T) {
 	})
 }
 
+// Only the title of its terminal tells of this wait.
+func TestCodexAsksWithNoHooksAndNoDaemon(t *testing.T) {
+	t.Parallel()
+	v := visit{installed: install(t, codex)}
+	v.d = v.serve()
+	v.term = v.launch("--no-daemon")
+	v.term.submit("Start a notes file [tool]")
+	v.id = v.d.await("the ask", func(l wire.Live) bool {
+		return l.Status == "blocked" && l.Ask != nil && strings.Contains(l.Ask.Summary, "touch notes.txt")
+	}).ID
+	v.term.awaitText(v.permission)
+	v.term.press("Enter")
+	v.follow("approval", "done completed")
+}
+
 func TestCodexInItsDaemon(t *testing.T) {
 	t.Parallel()
 	c := install(t, codex)
@@ -174,4 +189,5 @@ func TestCodexWithAModelAsItsReviewer(t *testing.T) {
 	v.id = v.d.await("a finished turn", func(l wire.Live) bool { return l.Status == "done" }).ID
 	check(t, os.Remove(filepath.Join(v.project, "notes.txt")))
 	v.awaitTimeline("done completed")
+	mentions(t, v.cli("doctor"), "installed in "+filepath.Join(v.home, ".codex", "hooks.json")) // so we work out its hashes as it does
 }

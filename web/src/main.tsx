@@ -1,5 +1,9 @@
 import "./ui/theme.css";
 import "./ui/controls.css";
+import "./ui/marks.css";
+import "./ui/layout.css";
+import "./ui/rows.css";
+import "./ui/states.css";
 import { render } from "preact";
 import { watchSignInLinks } from "./api/sign-in";
 import { startClock } from "./live/clock";

@@ -1,4 +1,9 @@
-import "./session.css";
+import "./pane.css";
+import "./heading.css";
+import "./tabs.css";
+import "./dock.css";
+import "./cramped.css";
+import "./about.css";
 import { useState } from "preact/hooks";
 import { refusedWith } from "../api/error";
 import { openedToContinue } from "../hosted/continuing";

@@ -157,9 +157,12 @@ func (ev *evidence) withUnrecordedWait(o session.Observation) session.Observatio
 	aside := slices.ContainsFunc(open, func(c session.OpenCall) bool { return c.Purpose == session.AskingAside })
 	stalled := slices.ContainsFunc(open, func(c session.OpenCall) bool { return mayAsk(&c) && c.At.Add(longCall) < l.latest })
 	missed := slices.ContainsFunc(ev.observations, func(o session.Observation) bool { return o.MissesPermissions })
+	// A result since the latest look may be the answer to what that showed, unless an older call is still open.
+	unanswered := l.asked > ev.turn.Resumed ||
+		l.asked > ev.turn.AsideEnded && slices.ContainsFunc(open, func(c session.OpenCall) bool { return c.At < l.asked })
 	switch {
 	case aside: // see withQuestion
-	case l.status == session.Blocked && (len(open) > 0 || l.asked > ev.turn.Resumed):
+	case l.status == session.Blocked && unanswered:
 		o.Status, o.Reason, o.At = session.Blocked, session.Permission, l.since
 		if len(open) == 1 && open[0].At > l.worked {
 			o.At = min(l.since, open[0].At)

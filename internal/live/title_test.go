@@ -93,6 +93,16 @@ func TestATitleShowsAWaitThatTheTranscriptLacks(t *testing.T) {
 	})
 }
 
+func TestALookFromBeforeAResultIsNoNewWait(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.callUnderLock(true)
+		r.look(session.Blocked)
+		r.pass(time.Second)
+		r.transcript(session.Message{Kind: session.Result, CallID: "c"}, bash("d", "ls"))
+		r.equal("timeline", r.timeline(), "working 1s blocked 3s working")
+	})
+}
+
 func TestAWaitInATitleKeepsItsStartOverARestart(t *testing.T) {
 	inRig(t, func(r *rig) {
 		lock := r.callUnderLock(true)

@@ -67,7 +67,7 @@ func (p *parser) Parse(line string, b *session.Batch) {
 		p.useModel(b, e.body.Get("modelId").Str)
 	case "session_info":
 		if p.Parent == "" { // under its parent's name, a fork could not be told from it
-			b.Details.Merge(session.Details{Title: e.body.Get("name").Str})
+			b.Details.Merge(session.Details{Title: cmp.Or(strings.TrimSpace(e.body.Get("name").Str), session.ClearedTitle)})
 		}
 	case "system", "thinking_level_change", "label":
 	default:

@@ -170,6 +170,18 @@ func TestEntriesThatNoRecordingHas(t *testing.T) {
 	}
 }
 
+func TestAnEmptyNameClearsTheTitle(t *testing.T) {
+	c := &chain{}
+	named := c.user("Go") + c.entry("session_info", agenttest.Object{"name": "Rates"})
+	cleared := c.entry("session_info", agenttest.Object{"name": ""})
+	var atOnce, inTurn session.Record
+	atOnce.Apply(parseLines(t, named, cleared), session.Now())
+	inTurn.Apply(parseLines(t, named), session.Now())
+	before := inTurn.DisplayTitle()
+	inTurn.Apply(parseLines(t, cleared), session.Now())
+	agenttest.Equal(t, "titles", []string{before, inTurn.DisplayTitle(), atOnce.DisplayTitle()}, []string{"Rates", "Go", "Go"})
+}
+
 func TestEachUsageNamesItsModel(t *testing.T) {
 	c, usage := &chain{}, agenttest.Object{"input": 1, "output": 2, "cacheRead": 3, "cacheWrite": 4, "cacheWrite1h": 3, "reasoning": 1}
 	b := parseLines(t,

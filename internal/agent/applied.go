@@ -89,8 +89,15 @@ func Displayed(display gjson.Result) *session.Action {
 		return Applied(cmp.Or(path, name), diff)
 	}
 	a := AppliedTo(cmp.Or(path, name), diff, before.Str, after.Str)
-	if a != nil && len(a.Edits) == 1 && isNew.Type == gjson.False {
-		a.Edits[0].Note = ""
+	if isNew.Type == gjson.False {
+		MarkExisting(a)
 	}
 	return a
+}
+
+// MarkExisting corrects the edit of one file that was taken to be new, but was only empty. a may be nil.
+func MarkExisting(a *session.Action) {
+	if a != nil && len(a.Edits) == 1 && a.Edits[0].Note == session.NoteNew {
+		a.Edits[0].Note = ""
+	}
 }

@@ -31,6 +31,20 @@ func callOf(id, tool, input string) session.Message {
 	return agent.MarkPlan(tools.Call(id, tool, input), plans)
 }
 
+// maxBackedUp is more than the edits of one response.
+const maxBackedUp = 32
+
+// noteBackup reads the record of a checkpoint, which precedes a file's first edit. Only that
+// tells an empty file from one that was not there: the edit's result says "create" for both.
+func (p *parser) noteBackup(delta gjson.Result) {
+	var call string
+	var backup gjson.Result
+	agent.Pick(delta, "messageId", &call, "backup", &backup)
+	if call != "" && backup.Get("backupFileName").Str != "" {
+		p.BackedUp = append(p.BackedUp[max(len(p.BackedUp)-maxBackedUp+1, 0):], session.KeyOf(call))
+	}
+}
+
 // applied reads the toolUseResult of an edit, which says where in the file it was made, or of a
 // new to-do item, which gives its id. It returns nil for any other.
 func applied(result gjson.Result) *session.Action {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ const maxHeld = 32 << 10
 type parser struct {
 	id       string
 	subagent bool
+	owner    string // the session whose file it is, if that is another
 
 	Responses agent.Recent[spent] // usage counted so far, by message id
 	Linked    agent.Recent[bool]  // the pull requests shown so far
@@ -35,6 +37,10 @@ type parser struct {
 	// Firsthand says that bookkeeping followed the last message. A fork copies
 	// the conversation in one piece, without the bookkeeping in between.
 	Firsthand bool
+	// Sidechains are the latest subagents that have written to this file, the most recent last.
+	Sidechains []sidechain
+	// BackedUp has the keys of the uuids of the latest calls that were about to change a file that existed.
+	BackedUp []uint64
 }
 
 type turn struct {
@@ -47,7 +53,11 @@ type turn struct {
 }
 
 func newParser(path, id string) agent.Parser {
-	return &parser{id: id, subagent: strings.HasPrefix(filepath.Base(path), subagentPrefix)}
+	p := &parser{id: id, subagent: strings.HasPrefix(filepath.Base(path), subagentPrefix)}
+	if p.IsPart(id) {
+		p.subagent, p.owner = true, identify(path, "")
+	}
+	return p
 }
 
 // Parse implements agent.Parser.
@@ -55,7 +65,7 @@ func (p *parser) Parse(line string, b *session.Batch) {
 	r := readRecord(line)
 	details := session.Details{Directory: r.cwd, Branch: r.branch, ClientVersion: r.version}
 	if p.subagent && r.sessionID != p.id {
-		details.ParentID = r.sessionID
+		details.ParentID = cmp.Or(p.owner, r.sessionID)
 		details.Helper = agent.HasPrefix(p.id, "acompact-", "aprompt_suggestion-")
 	}
 	b.Details.Merge(details)
@@ -83,12 +93,14 @@ func (p *parser) Parse(line string, b *session.Batch) {
 		if !p.Named {
 			b.Details.Merge(session.Details{Title: r.text})
 		}
+	case "file-history-delta":
+		p.noteBackup(gjson.Parse(line))
 	case "file-history-snapshot", "last-prompt":
 		p.Firsthand = p.Begun
 	case "agent-color", "agent-name", "agent-setting", "api-request", "api-request-blob", "api-request-resumed", "api-request-shape",
 		"artifact-autoreact-ledger", "artifact-comment-monitor", "atis-latch", "attribution-snapshot", "bridge-session",
 		"content-replacement", "cost-state", "data-flow-incomplete", "data-flow-records", "derived-from", "dev-mods", "ended-by-model",
-		"file-history-delta", "fork-context-ref", "frame-link", "history-suppression", "isolation-latch", "marble-origami-commit",
+		"fork-context-ref", "frame-link", "history-suppression", "isolation-latch", "marble-origami-commit",
 		"marble-origami-snapshot", "memory-mode", "mode", "observer-ref", "permission-mode", "progress", "relocated", "repl-mode",
 		"resume-head-vouch", "session-owner", "speculation-accept", "summary", "tag", "task-summary", "tools-used", "worktree-state":
 	default:
@@ -171,8 +183,7 @@ func (p *parser) endTurn(r *record, b *session.Batch, outcome session.Outcome) {
 	}
 }
 
-// leads reports whether r is of the file's own conversation. Old versions wrote
-// subagents' records into the parent's file.
+// leads reports whether r is of the file's own conversation, and not a subagent's record that Divide could not place.
 func (p *parser) leads(r *record) bool { return p.subagent || !r.sidechain }
 
 func (p *parser) system(r *record, b *session.Batch) {

@@ -161,6 +161,9 @@ func (p *parser) results(r *record, b *session.Batch, content gjson.Result) (fou
 		}
 		if !found && !m.Failed { // a record with such details has only one result
 			m.Action = applied(r.toolResult)
+			if slices.Contains(p.BackedUp, session.KeyOf(r.parent.Str)) {
+				agent.MarkExisting(m.Action)
+			}
 		}
 		found = true
 		p.add(r, b, r.uuid, m)

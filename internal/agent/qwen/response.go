@@ -114,6 +114,9 @@ func (p *parser) results(r *record, b *session.Batch) {
 		if !m.Failed {
 			m.Action = agent.Displayed(r.result.Get("resultDisplay"))
 		}
+		if agent.HasPrefix(text, "Successfully overwrote file: ", "The file: ") { // the display is the same for an empty file as for none
+			agent.MarkExisting(m.Action)
+		}
 		p.add(r, b, m)
 		p.Calls.Open--
 		p.Calls.Ran = p.Calls.Ran || status != "cancelled"

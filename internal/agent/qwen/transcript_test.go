@@ -238,3 +238,17 @@ func TestACommandThatExpandsIsAPromptAsTyped(t *testing.T) {
 	agenttest.Equal(t, "messages", slices.DeleteFunc(agenttest.Outline(b.Messages), func(line string) bool { return !agent.HasPrefix(line, "prompt", "notice") }),
 		[]string{"prompt: /why the cart", "prompt: Thanks", "notice: /stats", "prompt: Bye"})
 }
+
+func TestAnEmptyFileThatIsFilledIsNotNew(t *testing.T) {
+	for said, want := range map[string]string{
+		"Successfully overwrote file: /a.":                "",
+		"The file: /a has been updated.":                  "",
+		"Successfully created and wrote to new file: /a.": session.NoteNew,
+		"Created new file: /a with provided content.":     session.NoteNew,
+	} {
+		display := agenttest.Object{"filePath": "/a", "fileDiff": "@@ -0,0 +1 @@\n+x\n", "originalContent": "", "newContent": "x\n"}
+		b := parseLines(t, (&chat{}).line("tool_result", agenttest.Object{"toolCallResult": agenttest.Object{"status": "success", "resultDisplay": display}},
+			agenttest.Object{"functionResponse": agenttest.Object{"id": "a", "response": agenttest.Object{"output": said}}}))
+		agenttest.Equal(t, said, b.Messages[0].Action.Edits[0].Note, want)
+	}
+}

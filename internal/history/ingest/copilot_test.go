@@ -197,10 +197,15 @@ func TestARewindOfCopilotLosesNothing(t *testing.T) {
 			left = append(left, line)
 		}
 	}
-	r.Write(claudeEvents, strings.Join(left, ""), `{"type":"user.message","data":{"content":"Again"},"id":"x","timestamp":"2026-12-31T07:01:00Z"}`+"\n",
+	r.Write(claudeEvents, strings.Join(left, ""),
+		`{"type":"session.info","data":{"infoType":"rewind"},"id":"w","timestamp":"2026-12-31T07:00:59Z"}`+"\n",
+		`{"type":"user.message","data":{"content":"Again"},"id":"x","timestamp":"2026-12-31T07:01:00Z"}`+"\n",
 		`{"type":"abort","data":{},"id":"y","timestamp":"2026-12-31T07:01:01Z"}`+"\n")
 	r.sync()
 	equal(t, "the last prompts", r.texts(asClaude, session.Prompt)[4:], []string{"Slow down [error:401]", "Again"})
+	messages := r.messages(asClaude)
+	again := slices.IndexFunc(messages, func(m session.Numbered) bool { return m.Text == "Again" })
+	equal(t, "what follows the undone turn", messages[again-1].Text, "Conversation rewound")
 	checkCopilotFamily(t, r)
 }
 

@@ -15,15 +15,14 @@ import (
 type Price struct {
 	Model string
 	// USD is for a million tokens of each of priceKinds. Nil is no price.
-	USD           [5]*float64
-	From          session.Time // when it begins to apply, if not 0
-	Above         int64        // the size that a request must exceed, if not 0
-	ContextWindow int64
+	USD   [5]*float64
+	From  session.Time // when it begins to apply, if not 0
+	Above int64        // the size that a request must exceed, if not 0
 }
 
 var (
 	priceKinds = []string{"input", "output", "cache-read", "cache-write", "cache-write-1h"}
-	priceKeys  = slices.Concat(priceKinds, []string{"model", "from", "above", "context-window"})
+	priceKeys  = slices.Concat(priceKinds, []string{"model", "from", "above"})
 )
 
 const priceForm = `write each as [[prices]] with model = "name", input = 3 and output = 15`
@@ -55,7 +54,7 @@ func (s *Settings) readPrice(item entry) {
 	case len(s.faults) > faults:
 	case p.Model == "":
 		s.faultAt(item, "", "a price has no model; %s", priceForm)
-	case p.USD == [5]*float64{} && p.ContextWindow == 0:
+	case p.USD == [5]*float64{}:
 		s.faultAt(item, "", "%s is given no price; %s", p.Model, priceForm)
 	case slices.ContainsFunc(s.Prices, same):
 		s.faultAt(item, "", "%s has two prices; remove one, or tell them apart with from or above", p.Model)
@@ -83,11 +82,6 @@ func (p *Price) set(e entry) error {
 		p.Above, _ = strconv.ParseInt(text, 10, 64)
 		if !slices.Contains(session.SizeEdges[:], p.Above) {
 			return fmt.Errorf("one of the sizes that the history tells apart: %s", strings.Trim(fmt.Sprint(session.SizeEdges), "[]"))
-		}
-	case "context-window":
-		p.ContextWindow, _ = strconv.ParseInt(text, 10, 64)
-		if p.ContextWindow < 1000 {
-			return errors.New("a whole number of tokens from 1000 up, in digits only")
 		}
 	default:
 		// Below the least, it is probably the price of one token, as some price lists give it.

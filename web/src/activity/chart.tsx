@@ -13,7 +13,7 @@ import { RowLink } from "../ui/row-link";
 import { StatusIcon } from "../ui/status";
 import { axisStart, ticks } from "./axis";
 import { groupBy } from "./group";
-import { buildLanes, type Lane, type Span } from "./lanes";
+import { buildLanes, type Lane, timeAwake } from "./lanes";
 import type { Loaded } from "./record";
 import { FAILED, Failures, GapBands, LEGEND, lengthOf, percent, Spans } from "./spans";
 
@@ -104,9 +104,8 @@ export function Chart(props: { loaded: Loaded; unwatched: Gaps; seconds: number 
 function LaneRow(props: { lane: Lane; gaps: Gap[]; start: number; end: number; marks: number[] }) {
   const { lane, start, end } = props;
   const spans = lane.spans.filter((span) => span.end > start);
-  const shown = (span: Span) => span.end - Math.max(span.start, start);
   const waits = spans.filter((span) => span.status === "blocked");
-  const blocked = waits.reduce((sum, span) => sum + shown(span), 0);
+  const blocked = waits.reduce((sum, span) => sum + timeAwake(span, start, props.gaps), 0);
   const partial = waits.some((span) => span.partial);
   return (
     <li class="lane row">

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { entry, liveRow } from "../api/fixtures";
-import type { Entry, Live } from "../api/types";
-import { buildLanes } from "./lanes";
+import type { Entry, Gap, Live } from "../api/types";
+import { buildLanes, timeAwake } from "./lanes";
 
 /** Draws one session at time 100 from its entries, oldest first. */
 function draw(entries: Entry[], live?: Partial<Live>): string[] {
@@ -101,4 +101,11 @@ test("the watched parts of spans that reach into a gap are drawn", () => {
     { status: "unknown", start: 80, end: 90 },
   ]);
   expect(lane?.exited).toBe(true);
+});
+
+test("a sleep is no part of a wait's length, and another gap is", () => {
+  const gap = (cause: Gap["cause"], began: number, ended: number) =>
+    ({ cause, began, ended }) as Gap;
+  const gaps = [gap("asleep", 0, 30), gap("stopped", 40, 50), gap("asleep", 60, 90)];
+  expect(timeAwake({ status: "blocked", start: 10, end: 100 }, 20, gaps)).toBe(40);
 });

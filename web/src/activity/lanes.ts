@@ -1,4 +1,4 @@
-import type { Entry, Live, PartialSpan } from "../api/types";
+import type { Entry, Gap, Live, PartialSpan } from "../api/types";
 import { lookOf, statusName } from "../ui/status";
 import { groupBy } from "./group";
 import { entered, partialOf } from "./words";
@@ -151,4 +151,14 @@ export function between(spans: Span[], start: number, end: number): Span[] {
   return all
     .map((span) => ({ ...span, start: Math.max(span.start, start), end: Math.min(span.end, end) }))
     .filter((span) => span.end - span.start > 0.01);
+}
+
+/** How many seconds of a span since `start` its machine was awake for, given that machine's gaps. */
+export function timeAwake(span: Span, start: number, gaps: Gap[]): number {
+  const from = Math.max(span.start, start);
+  const asleep = gaps
+    .filter((gap) => gap.cause === "asleep")
+    .map((gap) => Math.max(Math.min(gap.ended, span.end) - Math.max(gap.began, from), 0))
+    .reduce((sum, seconds) => sum + seconds, 0);
+  return Math.max(span.end - from - asleep, 0);
 }

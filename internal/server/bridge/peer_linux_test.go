@@ -30,12 +30,12 @@ func TestWhoseASocketIs(t *testing.T) {
 func TestOurOwnConnectionIsOurs(t *testing.T) {
 	for _, address := range []string{"127.0.0.1:0", "[::1]:0"} {
 		t.Run(address, func(t *testing.T) {
-			listener, err := net.Listen("tcp", address)
+			listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
 			if err != nil {
 				t.Skip(err)
 			}
 			defer listener.Close()
-			conn, err := net.Dial("tcp", listener.Addr().String())
+			conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", listener.Addr().String())
 			if err != nil {
 				t.Fatal(err)
 			}

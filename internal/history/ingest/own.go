@@ -106,6 +106,9 @@ func (ix *Index) withOwn(kept *originals.Session, parsed *session.Batch) (combin
 			}
 			c.reread = c.reread || len(own.Messages) < stored
 			ix.addActions(&own.Batch)
+			if !hosted {
+				addRequestSizes(own.Messages)
+			}
 			if lost {
 				c.lost = append(c.lost, o)
 			}
@@ -135,6 +138,15 @@ func (ix *Index) addActions(own *session.Batch) {
 		if m.Kind == session.Call && m.Action == nil {
 			own.Messages[i].Action = call("", m.Tool, m.Input).Action
 			own.Messages[i].Action.Clean()
+		}
+	}
+}
+
+// addRequestSizes gives a Usage that format 1 read the size that a parser now would, since its price may depend on that.
+func addRequestSizes(messages []session.Message) {
+	for i := range messages {
+		if m := &messages[i]; m.Tokens != nil && m.RequestSize == 0 {
+			m.RequestSize = m.Tokens.Sent()
 		}
 	}
 }

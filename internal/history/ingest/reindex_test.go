@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"whowaits/internal/agent"
+	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/history/search"
 	"whowaits/internal/history/store"
 	"whowaits/internal/session"
@@ -119,4 +120,16 @@ func FuzzSpells(f *testing.F) {
 			t.Errorf("%s is taken wrongly for %q or %q", raw, meant, text)
 		}
 	})
+}
+
+func TestALargeRequestWithNoTranscriptHasItsOwnPrice(t *testing.T) {
+	r := newRig(t)
+	at := session.TimeOf(agenttest.LongAgo().At)
+	u := store.Update{SessionID: "s", Batch: session.Batch{Details: session.Details{Client: "gemini", Directory: "/src/shop"}}}
+	u.Batch.Add(session.Message{Kind: session.Prompt, At: at, Text: "go"})
+	u.Batch.Add(session.Message{Kind: session.Usage, At: at, Model: "gemini-2.5-pro", Tokens: &session.Tokens{Input: 400_000}})
+	_, err := r.store.Ingest(t.Context(), []store.Update{u})
+	must(t, err)
+	r.sync()
+	equal(t, "dollars, at 2.50 a million", store.CostOf(nil, r.session("s").Spending).Dollars, 1.0)
 }

@@ -231,7 +231,9 @@ func (m *inbox) paneLines(l inboxLayout) []string {
 	if len(row.Queue) > 0 {
 		facts = append(facts, fmt.Sprint(len(row.Queue), " queued"))
 	}
-	if row.CostUSD != nil {
+	if row.CostUSD != nil && row.UnpricedTokens > 0 {
+		facts = append(facts, export.Dollars(*row.CostUSD)+"+")
+	} else if row.CostUSD != nil {
 		facts = append(facts, export.Dollars(*row.CostUSD))
 	}
 	about := styled(faintStyle, shorten(client.JoinKnown(" · ", append(facts, shortID(row.ID))...), l.paneWidth))

@@ -25,6 +25,7 @@ func New(env agent.Env) agent.Agent {
 		Name: Name, Label: "Cline", Home: home, Logs: []agent.Log{logIn(sessions)}, ParserVersion: 2, Call: callOf,
 		Mark:      agent.Mark{Path: "M2.5 2.5h11v4h-7v7h-4z", Color: "#8c8a2a"},
 		Variables: []string{"CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR"},
+		MCP:       agent.MCP{Client: "@cline/core"},
 	}
 	addLive(&a, data, sessions)
 	return a

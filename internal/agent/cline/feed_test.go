@@ -333,3 +333,9 @@ func TestAPromptIsNeverAFlagOrACommand(t *testing.T) {
 	args := launchArgs(agent.Opening{Model: "-k", Mode: "ask", Prompt: "--config=x"})
 	agenttest.Equal(t, "the arguments", strings.Join(args, "|"), "--tui|--model=-k|--auto-approve=false|--| --config=x")
 }
+
+func TestOnlyFullAccessApprovesEveryTool(t *testing.T) {
+	for mode, want := range map[string]string{"": "--auto-approve=false", "plan": "--auto-approve=false --plan", "auto": "--auto-approve=true"} {
+		agenttest.Equal(t, "mode "+mode, strings.Join(launchArgs(agent.Opening{Mode: mode}), " "), "--tui "+want)
+	}
+}

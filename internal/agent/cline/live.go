@@ -1,6 +1,8 @@
 package cline
 
 import (
+	"strconv"
+
 	"whowaits/internal/agent"
 	"whowaits/internal/session"
 )
@@ -35,12 +37,9 @@ const install = "npm install -g cline"
 
 func launchArgs(o agent.Opening) []string {
 	args := append([]string{"--tui"}, agent.Flags("--model", o.Model)...)
-	switch o.Mode {
-	case "ask":
-		args = append(args, "--auto-approve=false")
-	case "auto":
-		args = append(args, "--auto-approve=true")
-	case "plan":
+	// Left to itself Cline approves every tool, also while it plans.
+	args = append(args, "--auto-approve="+strconv.FormatBool(o.Mode == "auto"))
+	if o.Mode == "plan" {
 		args = append(args, "--plan")
 	}
 	if o.Prompt != "" {

@@ -5,6 +5,8 @@ package e2e
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"whowaits/internal/server/wire"
@@ -25,4 +27,24 @@ func TestDemoCanBeAnsweredAfterItsShellHasEnded(t *testing.T) {
 		return ""
 	})
 	w.mustRun(binary, "answer", view.Sessions[0].ID, "allow", "--data", data)
+}
+
+func TestDemoTakesRepliesInAwayMode(t *testing.T) {
+	t.Parallel()
+	d := newWorld(t).start("--demo").indexed()
+	id := d.await("an idle session that needs only away mode", func(row wire.Live) bool {
+		return row.Title == "Update the changelog" && row.Status == "idle" && strings.Contains(row.WhyNot["reply"], "In away mode")
+	}).ID
+	away, err := d.SetAway(t.Context(), wire.AwayRequest{On: true})
+	check(t, err)
+	equal(t, "the obstacle", "", away.Problem)
+	for _, text := range []string{"Add the date", "And the version"} {
+		d.await("a wait for a reply", func(row wire.Live) bool {
+			return row.ID == id && row.Status != "working" && slices.Contains(row.Can, "reply")
+		})
+		check(t, d.Send(t.Context(), "POST", "/api/agents/"+id+"/reply", []byte(`{"text":"`+text+`"}`), nil))
+		eventually(t, func() string {
+			return difference("whether the reply is a prompt", true, slices.Contains(d.prompts(id), text))
+		})
+	}
 }

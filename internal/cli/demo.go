@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tidwall/gjson"
+
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/all"
 	"whowaits/internal/agent/claude"
@@ -26,7 +28,7 @@ func (a *app) serveDemo(ctx context.Context) error {
 		var out bytes.Buffer
 		demoRecorder(home, name).Serve(ctx, bytes.NewReader(payload), &out)
 		return out.Bytes()
-	})
+	}, func() bool { return hook.AwayMode{Data: demoData(home)}.Get().Until != 0 })
 	if err != nil {
 		return fmt.Errorf("start the demo: %w", err)
 	}
@@ -48,8 +50,17 @@ func demoEnv(home string) agent.Env {
 func demoRecorder(home, name string) *hook.Recorder {
 	self, _ := proc.Identify(os.Getpid())
 	inTerminal := map[string]string{"CLAUDE_CODE_ENTRYPOINT": "cli"}
+	simulated := all.Agents(demoEnv(home)).Find(func(a agent.Agent) bool { return a.Name == name })
+	hooks := *simulated.Hooks
+	simulated.Hooks = new(hooks)
+	simulated.Hooks.Translate = func(payload gjson.Result, caller *agent.Caller) agent.Event {
+		e := hooks.Translate(payload, caller)
+		e.Sole = false // all the sessions share this process
+		return e
+	}
 	return &hook.Recorder{
-		Agent: all.Agents(demoEnv(home)).Find(func(a agent.Agent) bool { return a.Name == name }), Data: demoData(home), Process: self,
-		Caller: agent.Caller{Getenv: func(name string) string { return inTerminal[name] }},
+		Agent: simulated, Data: demoData(home), Process: self,
+		Caller:        agent.Caller{Getenv: func(name string) string { return inTerminal[name] }},
+		MayAwaitReply: true, Watched: func() bool { return true }, // the daemon is this process
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -20,12 +21,13 @@ const maxTurns = 200
 type actor struct {
 	*claudeFile
 	hook    Hook
+	away    func() bool
 	seat    int
 	started time.Time
 }
 
-func newActor(d *disk, hook Hook, seat int, t task, now time.Time) *actor {
-	return &actor{claudeFile: newClaudeFile(d, t), hook: hook, seat: seat, started: now}
+func newActor(d *disk, hook Hook, away func() bool, seat int, t task, now time.Time) *actor {
+	return &actor{claudeFile: newClaudeFile(d, t), hook: hook, away: away, seat: seat, started: now}
 }
 
 // report writes the status file. waitingFor is empty unless status is "waiting".
@@ -69,11 +71,8 @@ func (a *actor) ask(at time.Time, s step, waitingFor, reply string) play {
 	a.report(at, "waiting", waitingFor)
 	return func(ctx context.Context) {
 		fire := func(event string) gjson.Result {
-			payload, _ := json.Marshal(record{
-				"hook_event_name": event, "session_id": a.id, "cwd": a.task.directory(),
-				"tool_name": s.tool, "tool_input": a.input(s), "permission_suggestions": s.suggestions(),
-			})
-			return gjson.GetBytes(a.hook(ctx, "claude", payload), "hookSpecificOutput.decision")
+			call := record{"tool_name": s.tool, "tool_input": a.input(s), "permission_suggestions": s.suggestions()}
+			return a.fire(ctx, event, call).Get("hookSpecificOutput.decision")
 		}
 		decision := fire("PermissionRequest")
 		if !decision.Exists() {
@@ -87,7 +86,41 @@ func (a *actor) ask(at time.Time, s step, waitingFor, reply string) play {
 		if sys.Sleep(ctx, 2*time.Second) {
 			a.result(time.Now(), id, s)
 			a.finish(reply)
-			fire("Stop")
+			a.endTurn(ctx)
+		}
+	}
+}
+
+// fire runs the hook for an event with these further fields, and returns what it prints.
+func (a *actor) fire(ctx context.Context, event string, fields record) gjson.Result {
+	fields["hook_event_name"], fields["session_id"], fields["cwd"] = event, a.id, a.task.directory()
+	payload, _ := json.Marshal(fields)
+	return gjson.ParseBytes(a.hook(ctx, "claude", payload))
+}
+
+// endTurn runs the hook of a turn's end, which waits in away mode, and plays a turn for each reply that it brings.
+func (a *actor) endTurn(ctx context.Context) {
+	for {
+		_, reply, replied := strings.Cut(a.fire(ctx, "Stop", record{}).Get("reason").Str, "\n") // the first line says whose words follow
+		t := turn{prompt: reply, steps: []step{a.task.check()}, reply: "I am only simulated, so I ran the checks again. They pass."}
+		if !replied || !a.perform(ctx, t, tempo{step: 2 * time.Second}) {
+			return
+		}
+		a.fire(ctx, "PostToolBatch", record{})
+	}
+}
+
+// thenConverse returns part, which may be nil, followed by a wait for replies whenever the user is away.
+func (a *actor) thenConverse(part play) play {
+	return func(ctx context.Context) {
+		a.fire(ctx, "SessionStart", record{"source": "resume"}) // or else its row advises setting up hooks
+		if part != nil {
+			part(ctx)
+		}
+		for sys.Sleep(ctx, time.Second) {
+			if a.away() {
+				a.endTurn(ctx)
+			}
 		}
 	}
 }
@@ -130,6 +163,9 @@ func (a *actor) perform(ctx context.Context, t turn, pace tempo) bool {
 // carryOn plays follow-up turns until ctx ends or maxTurns is reached.
 func (a *actor) carryOn(ctx context.Context, pace tempo) {
 	for n := range maxTurns {
+		if a.away() {
+			a.endTurn(ctx)
+		}
 		if !sys.Sleep(ctx, pace.rest) || !a.perform(ctx, a.task.followUp(a.seat+n), pace) {
 			return
 		}

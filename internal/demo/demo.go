@@ -30,14 +30,15 @@ type Demo struct {
 // Start fills home, a throwaway folder, with past sessions and the first state of
 // the live ones, and keeps those moving until Close. The live sessions name the
 // calling process as theirs, so they end when it does.
-func Start(home string, hook Hook) (*Demo, error) {
+// While away reports true, a finished turn waits for a reply.
+func Start(home string, hook Hook, away func() bool) (*Demo, error) {
 	d := &Demo{disk: &disk{home: home}}
 	now := time.Now()
 	writeHistory(d.disk, now)
 	plays := make([]play, len(cast))
 	for i, role := range cast {
-		a := newActor(d.disk, hook, i, role.task, now)
-		plays[i] = role.open(a)
+		a := newActor(d.disk, hook, away, i, role.task, now)
+		plays[i] = a.thenConverse(role.open(a))
 		if i == 0 {
 			d.StatusLine = a.statusLine()
 		}
@@ -52,9 +53,7 @@ func Start(home string, hook Hook) (*Demo, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	d.stop = stop
 	for _, p := range plays {
-		if p != nil {
-			d.actors.Go(func() { p(ctx) })
-		}
+		d.actors.Go(func() { p(ctx) })
 	}
 	return d, nil
 }

@@ -19,7 +19,7 @@ import (
 func start(t *testing.T) (d *demo.Demo, home string) {
 	t.Helper()
 	home = t.TempDir()
-	d, err := demo.Start(home, func(context.Context, string, []byte) []byte { return nil })
+	d, err := demo.Start(home, func(context.Context, string, []byte) []byte { return nil }, func() bool { return false })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -201,7 +201,7 @@ func TestStartReportsAnUnwritableHome(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := demo.Start(file, func(context.Context, string, []byte) []byte { return nil }); err == nil {
+	if _, err := demo.Start(file, func(context.Context, string, []byte) []byte { return nil }, func() bool { return false }); err == nil {
 		t.Error("Start wrote under a regular file")
 	}
 }

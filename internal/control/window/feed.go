@@ -110,9 +110,10 @@ func (w *Window) observation() session.Observation {
 }
 
 // followLocked keeps w on its session while any source tells of that, since an agent that it starts
-// inherits its pane. Otherwise w moves to the session that is in its pane, as after /clear.
+// inherits its pane. Otherwise w moves to the session that is in its pane, as after /clear. A session
+// that names no pane is never w's, since any terminal in the folder may have begun it.
 func (ws *Windows) followLocked(w *Window, now session.Time) {
-	var inPane, served []string
+	var inPane []string
 	for _, feed := range ws.others {
 		for _, o := range feed {
 			switch {
@@ -123,13 +124,8 @@ func (ws *Windows) followLocked(w *Window, now session.Time) {
 			case o.Tentative:
 			case w.holds(o.Terminal):
 				inPane = append(inPane, o.SessionID)
-			case ws.onlyOriginLocked(w, o):
-				served = append(served, o.SessionID)
 			}
 		}
-	}
-	if len(inPane) == 0 {
-		inPane = served
 	}
 	slices.Sort(inPane)
 	if ids := slices.Compact(inPane); len(ids) == 1 {
@@ -143,25 +139,4 @@ func (ws *Windows) followLocked(w *Window, now session.Time) {
 func (w *Window) holds(t session.Terminal) bool {
 	pane := func(target string) string { return target[strings.LastIndex(target, ".")+1:] }
 	return t.Kind == session.Tmux && t.Socket == w.Terminal.Socket && pane(t.Target) == pane(w.Terminal.Target)
-}
-
-// onlyOriginLocked is for a session in an agent's shared server, which names no pane. It reports
-// whether w, and no other window, was waiting for a session in that folder when o's began.
-func (ws *Windows) onlyOriginLocked(w *Window, o session.Observation) bool {
-	if o.Source != session.SourceAgent || o.Terminal.Kind != "" {
-		return false
-	}
-	for _, feed := range ws.others { // the server may not know when, if it began with the session
-		for _, other := range feed {
-			if other.SessionID == o.SessionID {
-				o.HeldSince = max(o.HeldSince, other.HeldSince)
-			}
-		}
-	}
-	awaits := func(w *Window) bool {
-		return w.SessionID == "" && w.Client == o.Client && w.Directory == o.Directory && w.Opened <= o.HeldSince
-	}
-	return awaits(w) && !slices.ContainsFunc(ws.all, func(other *Window) bool {
-		return other != w && (other.SessionID == o.SessionID || awaits(other))
-	})
 }

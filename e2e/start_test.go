@@ -48,7 +48,7 @@ func TestClaudeStartsInTmuxAndAWorktree(t *testing.T) {
 		t.Fatalf("whowaits new: %+v", r)
 	}
 	d.awaitStatus(started.ID, "done completed")
-	eventually(t, func() string { return difference("the prompts", []string{" " + prompt}, d.prompts(started.ID)) })
+	eventually(t, func() string { return difference("the prompts", []string{prompt}, d.prompts(started.ID)) })
 	mentions(t, c.mustRun("tmux", "capture-pane", "-p"), "Sonnet", "plan mode on")
 	mentions(t, started.Attach, "attach -t "+strings.TrimSpace(c.mustRun("tmux", "display-message", "-p", "#{session_name}")))
 	for pid := range strings.FieldsSeq(c.mustRun("tmux", "display-message", "-p", "#{pid} #{pane_pid}")) {
@@ -56,6 +56,9 @@ func TestClaudeStartsInTmuxAndAWorktree(t *testing.T) {
 		check(t, err)
 		environ, err := (&process.Process{Pid: int32(n)}).Environ()
 		check(t, err)
+		args, err := (&process.Process{Pid: int32(n)}).Cmdline()
+		check(t, err)
+		equal(t, "ps shows the prompt", false, strings.Contains(args, "second line"))
 		equal(t, "tmux or the agent has our token", false, strings.Contains(strings.Join(environ, " "), "="+harness.Token))
 	}
 
@@ -70,4 +73,23 @@ func TestClaudeStartsInTmuxAndAWorktree(t *testing.T) {
 	eventually(t, func() string { return difference("removing the worktree", nil, remove()) })
 	_, err = os.Stat(started.Directory)
 	equal(t, "the worktree is gone", true, os.IsNotExist(err))
+}
+
+func TestAFirstPromptWaitsBehindTheTrustDialog(t *testing.T) {
+	t.Parallel()
+	c := install(t, claude)
+	c.set(".claude.json", "projects", map[string]any{})
+	c.allowStartsInTmux()
+	d := c.serve()
+	started := cliJSON[wire.NewSession](c.world, "new", "--trust", "Say hello")
+	c.cli("reply", started.ID, "--queue", "And goodbye")
+	pane := &terminal{w: c.world, tmux: "tmux", socket: strings.TrimSpace(c.mustRun("tmux", "display-message", "-p", "#{socket_path}"))}
+	pane.awaitText("❯ No, exit")
+	pane.press("Down")
+	pane.awaitText("❯ Yes, I trust")
+	pane.press("Enter")
+	d.awaitStatus(started.ID, "done completed")
+	eventually(t, func() string {
+		return difference("the prompts", []string{"Say hello", "And goodbye"}, d.prompts(started.ID))
+	})
 }

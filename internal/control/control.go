@@ -84,17 +84,18 @@ func New(o Options) *Controller {
 	}
 	c.terminals = terminal.New(o.Hub, o.Agents, feeds)
 	c.sources[agent.PaneRoute] = c.terminals
-	c.queue = queue.New(o.Hub, o.Prompts, c.sendQueued, c.hostAgain)
+	c.queue = queue.New(o.Hub, o.Prompts, c.sendQueued, c.hostAgain, queue.Starter{Ready: c.terminals.Ready, SendFirst: c.sendFirst})
 	if o.Host != nil {
 		o.Host.OnQueue(o.Active, c.queue.Hosted)
 	}
 	return c
 }
 
-// Run sends the queued prompts as their turns come, and watches the plans that wait, until ctx ends.
+// Run sends the queued prompts as their turns come, and watches plans and the titles of panes, until ctx ends.
 func (c *Controller) Run(ctx context.Context) {
 	var watching sync.WaitGroup
 	watching.Go(func() { c.watchPlans(ctx) })
+	watching.Go(func() { c.watchTitles(ctx) })
 	c.queue.Run(ctx)
 	watching.Wait()
 }

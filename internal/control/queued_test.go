@@ -57,6 +57,7 @@ type outlived struct {
 	history *store.Store
 	disk    *mortal
 	end     func()
+	ready   func(context.Context, string) bool // if set, it stands in for a look at the pane
 
 	mu      sync.Mutex
 	state   session.Observation // it has no Status while the agent is not running
@@ -96,6 +97,9 @@ func (o *outlived) restart() {
 	o.disk = &mortal{Store: o.history}
 	hub := live.New(ctx, live.Options{Store: o.history, Feeds: []string{"agent"}})
 	o.Controller = New(Options{Hub: hub, Store: o.disk, Prompts: o.disk, Active: func(string) bool { return true }})
+	if o.ready != nil {
+		o.queue = queue.New(hub, o.disk, o.sendQueued, o.hostAgain, queue.Starter{Ready: o.ready, SendFirst: o.sendFirst})
+	}
 	o.sources["agent"] = (*outlivedAgent)(o)
 	hub.Rebuild("agent", o.observations())
 	var running sync.WaitGroup

@@ -114,18 +114,30 @@ func (c *Controller) sendNow(ctx context.Context, p session.QueuedPrompt) (sessi
 		return session.Act{}, session.ErrDialogOpen
 	}
 	return c.apply(ctx, senderOf(p), func() (session.Act, error) {
-		err := deliver(ctx, func(ctx context.Context) error {
-			observation, _ := c.Hub.Replier(p.SessionID)
-			if source, replies := c.sources[observation.Route].(session.Replier); replies {
-				return source.Reply(ctx, observation, p.Text)
-			}
-			return c.terminals.Reply(ctx, p.SessionID, p.Text)
-		})
+		err := c.give(ctx, p)
 		// Whoever replies has seen the last result, but not that of a turn which is over already.
 		if now := c.Hub.Own().Row(p.SessionID); err == nil && now != nil && now.Watermark == row.Watermark {
 			c.Hub.Seen(p.SessionID)
 		}
 		return session.Act{SessionID: p.SessionID, Decision: session.Replied, Text: p.Text}, err
+	})
+}
+
+// sendFirst gives a session that we started its first prompt, which the record of the start has already.
+func (c *Controller) sendFirst(ctx context.Context, p session.QueuedPrompt) error {
+	if !c.Active(p.DeviceID) {
+		return errRevoked
+	}
+	return c.give(ctx, p)
+}
+
+func (c *Controller) give(ctx context.Context, p session.QueuedPrompt) error {
+	return deliver(ctx, func(ctx context.Context) error {
+		observation, _ := c.Hub.Replier(p.SessionID)
+		if source, replies := c.sources[observation.Route].(session.Replier); replies {
+			return source.Reply(ctx, observation, p.Text)
+		}
+		return c.terminals.Reply(ctx, p.SessionID, p.Text)
 	})
 }
 

@@ -148,19 +148,33 @@ func (c *Controller) prepareWindow(ctx context.Context, by auth.Device, r StartR
 		return nil, session.Refuse(session.Invalid, "unknown_agent", "no agent named %q can run in tmux; choose one of %s",
 			r.Client, strings.Join(c.launchable().Names(), ", "))
 	}
-	program, opening := programs[c.defaultProgram(programs)], agent.Opening{Model: r.Model, Mode: r.Mode, Prompt: r.Prompt}
+	program, opening := programs[c.defaultProgram(programs)], agent.Opening{Model: r.Model, Mode: r.Mode}
 	return func(in *workspace.Workspace) (started Started, err error) {
 		_, err = c.apply(ctx, by, func() (session.Act, error) {
 			if err := in.Usable(); err != nil {
 				return session.Act{}, err
 			}
-			w, err := c.Starter.Windows.Open(ctx, program, in.Dir, opening)
+			w, err := c.openWindow(ctx, by, program, in.Dir, opening, r.Prompt)
 			started.ID, started.Placeholder = w.ID()
 			started.Directory, started.Attach = in.Dir, w.Attach()
 			return session.Act{SessionID: started.ID, Decision: session.Started, Text: r.Prompt}, err
 		})
 		return started, err
-	}, program.Check(opening)
+	}, program.Check(opening, r.Prompt)
+}
+
+// openWindow leaves to the queue a prompt that is to be typed.
+func (c *Controller) openWindow(ctx context.Context, by auth.Device, p window.Program, dir string, o agent.Opening, prompt string) (window.Window, error) {
+	first := stamped(session.QueuedPrompt{Text: prompt}, by)
+	w, err := c.Starter.Windows.Open(ctx, p, dir, o, prompt, func(w window.Window) {
+		id, placeholder := w.ID()
+		first.SessionID = id
+		c.queue.Begin(first, w.Terminal, placeholder)
+	})
+	if err != nil && first.SessionID != "" {
+		_, _ = c.queue.Remove(ctx, first.SessionID, first.ID) // or else it stays held, and is never sent
+	}
+	return w, err
 }
 
 func (c *Controller) launchable() agent.Set {

@@ -44,6 +44,7 @@ type Queue struct {
 	store     Store
 	send      Send
 	host      Host
+	starter   Starter
 	startedAt time.Time
 	// looking wakes the loop that sends, storing the one that reads and writes, and scheduled watchEnded.
 	looking, storing, scheduled sys.Signal
@@ -78,6 +79,7 @@ type item struct {
 	session.QueuedPrompt
 	timing
 	hosted  bool // the host has it, and sends it
+	first   bool // see Begin
 	sending bool
 	gone    bool
 	// The row's as it began to wait. A session that is resumed at once changes only the pid.
@@ -93,9 +95,9 @@ func (it *item) held() bool { return it.Problem != "" }
 func (it *item) waits() bool { return !it.held() && !it.hosted && !it.sending && !it.early }
 
 // New returns a Queue that calls send for each prompt whose time has come.
-func New(hub *live.Hub, store Store, send Send, host Host) *Queue {
+func New(hub *live.Hub, store Store, send Send, host Host, starter Starter) *Queue {
 	return &Queue{
-		hub: hub, store: store, send: send, host: host, startedAt: time.Now(),
+		hub: hub, store: store, send: send, host: host, starter: starter, startedAt: time.Now(),
 		looking: sys.NewSignal(), storing: sys.NewSignal(), scheduled: sys.NewSignal(), storeLock: make(chan struct{}, 1),
 		lines: map[string]*line{}, unsaved: map[string]*item{}, unread: map[string]bool{},
 	}

@@ -34,6 +34,10 @@ func (q *Queue) Offer(ctx context.Context, p session.QueuedPrompt, mayWait bool,
 	defer q.release(l)
 	q.mu.Lock()
 	q.reviewLocked(l)
+	if !mayWait && slices.ContainsFunc(l.items, (*item).goesFirst) {
+		q.mu.Unlock()
+		return false, errStarting
+	}
 	row := q.hub.Own().Row(p.SessionID)
 	occupied := row != nil && (row.Status == session.Working || row.Status == session.Blocked)
 	mustWait := occupied || l.busy > 0 || l.turnDue && time.Since(l.stuckSince) < patience || slices.ContainsFunc(l.items, (*item).waits)

@@ -56,11 +56,14 @@ func (q *Queue) Run(ctx context.Context) {
 		again = nil
 		q.mu.Lock()
 		for _, l := range q.lines {
-			if it := q.reviewLocked(l); it != nil {
+			if it := q.reviewLocked(l); it != nil && it.first {
+				l.users, l.busy = l.users+1, l.busy+1
+				tasks.Go(func() { q.sendFirst(ctx, l, it) })
+			} else if it != nil {
 				l.users, l.busy, it.sending = l.users+1, l.busy+1, true
 				q.changedLocked(l, it)
 				tasks.Go(func() { q.sendNext(context.WithoutCancel(ctx), l, it) })
-			} else if !l.stuckSince.IsZero() && slices.ContainsFunc(l.items, (*item).waits) {
+			} else if slices.ContainsFunc(l.items, func(it *item) bool { return it.waits() && (it.first || !l.stuckSince.IsZero()) }) {
 				again = time.After(retryEvery)
 			} else if again == nil && slices.ContainsFunc(l.items, (*item).timed) {
 				again = session.NextTick(clockEvery)
@@ -153,6 +156,12 @@ func (q *Queue) reviewLocked(l *line) *item {
 		return nil
 	}
 	next := l.items[i]
+	if next.first {
+		if time.Now().Before(l.retryAt) {
+			return nil
+		}
+		return next
+	}
 	switch problem := outcomeProblems[row.Outcome]; {
 	case row.ConnectedAt != next.connectedAt || row.PID != next.pid && row.PID != 0 && next.pid != 0:
 		q.holdLocked(l, sessionEnded)

@@ -63,7 +63,7 @@ func (p *pane) look(ctx context.Context) (session.Screen, error) {
 	if screen.Diverted != "" {
 		return screen, session.Refuse(session.Conflict, "pane_diverted", "the pane cannot be typed into: %s", screen.Diverted)
 	}
-	row := p.own.Row(p.row.ID)
+	row := p.currentRow()
 	if row == nil || !row.Connected || paneKey(row.Terminal) != paneKey(p.terminal) {
 		return screen, errLeft
 	}
@@ -77,6 +77,18 @@ func (p *pane) look(ctx context.Context) (session.Screen, error) {
 		return screen, errLeft
 	}
 	return screen, nil
+}
+
+// currentRow returns the session's row, or nil. A placeholder gives way to the session that its first prompt begins.
+func (p *pane) currentRow() *live.Row {
+	if row := p.own.Row(p.row.ID); row != nil || !p.row.Placeholder {
+		return row
+	}
+	rows, _ := p.own.Rows()
+	if i := slices.IndexFunc(rows, func(r *live.Row) bool { return r.Connected && paneKey(r.Terminal) == paneKey(p.terminal) }); i >= 0 {
+		return rows[i]
+	}
+	return nil
 }
 
 func (p *pane) inForeground(pid int, screen session.Screen) bool {

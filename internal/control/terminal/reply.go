@@ -21,6 +21,8 @@ const (
 	statusTime = 2 * time.Second
 	// pasteTime lets a paste end. An agent may take a key right behind it for a part of it.
 	pasteTime = 60 * time.Millisecond
+	// steadyTime is how long a new agent must show its input. Some draw it before they have loaded, or before a dialog.
+	steadyTime = time.Second
 )
 
 var (
@@ -57,6 +59,25 @@ func (d *Driver) Reply(ctx context.Context, sessionID, text string) error {
 		return fmt.Errorf("the text was typed, and may still be in the agent's input: %s", err.Error())
 	}
 	return nil
+}
+
+// Ready reports whether an agent that has just started shows an empty input, and goes on doing so.
+func (d *Driver) Ready(ctx context.Context, sessionID string) bool {
+	p, err := d.open(ctx, sessionID)
+	if err != nil {
+		return false
+	}
+	defer p.unlock()
+	for began := time.Now(); p.keyboard != nil; {
+		if _, err := p.await(ctx, -1, p.idleAndEmpty); err != nil {
+			return false
+		}
+		if time.Since(began) > steadyTime {
+			return true
+		}
+		time.Sleep(steadyTime / 5)
+	}
+	return false
 }
 
 // literal returns text with nothing that a terminal would take for a key or for the end of a paste, or the agent for a command.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,11 +15,20 @@ import (
 // path, since it reads ";" and "#" in its arguments, and takes no more than 16 kB of them.
 const BecomeCommand = "become-agent"
 
+// Become must run on the first thread, which only an init can hold on to. An exec from any other
+// leaves the process a zombie for a moment, and its window would be taken to have ended.
+func init() {
+	if len(os.Args) > 1 && os.Args[1] == BecomeCommand {
+		runtime.LockOSThread()
+	}
+}
+
 // command is what a pane is to run.
 type command struct {
 	Args    []string `json:"args"`
 	Dir     string   `json:"dir"`
 	Environ []string `json:"environ"`
+	Input   string   `json:"input,omitempty"` // unless empty, its standard input
 }
 
 func (c command) write(path string) error {
@@ -47,6 +57,11 @@ func Become(path string) error {
 	}
 	if err := os.Remove(path); err != nil {
 		return err
+	}
+	if c.Input != "" {
+		if err := setInput(filepath.Dir(path), c.Input); err != nil {
+			return fmt.Errorf("cannot pass the prompt on: %w", err)
+		}
 	}
 	if err := os.Chdir(c.Dir); err != nil {
 		return err

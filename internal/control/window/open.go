@@ -20,8 +20,13 @@ import (
 const openTime = 30 * time.Second
 
 // Open starts a program in a folder. It goes on if the caller leaves, and fails if the program exits at once.
-func (ws *Windows) Open(ctx context.Context, p Program, dir string, o agent.Opening) (Window, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), openTime+ws.settleTime)
+// If there is a prompt that is not Piped, it calls typePrompt, which must not wait, as soon as the window has a row.
+func (ws *Windows) Open(ctx context.Context, p Program, dir string, o agent.Opening, prompt string, typePrompt func(Window)) (Window, error) {
+	typed, patience := prompt != "" && !p.Piped(prompt), ws.settleTime
+	if typed && p.NewID == nil { // its id comes only after the typing
+		patience *= 2
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), openTime+patience)
 	defer cancel()
 	if p.NewID != nil {
 		o.ID = p.NewID()
@@ -30,10 +35,17 @@ func (ws *Windows) Open(ctx context.Context, p Program, dir string, o agent.Open
 		Name: "whowaits-" + strings.ToLower(rand.Text()[:8]), Client: p.Name, Directory: dir, Opened: session.Now(),
 		SessionID: o.ID, EndsUnrecorded: p.EndsUnrecorded,
 	}
-	if err := ws.spawn(ctx, w, command{Args: append([]string{p.Path}, p.Args(o)...), Dir: dir, Environ: ws.Environ}); err != nil {
+	c := command{Args: append([]string{p.Path}, p.Args(o)...), Dir: dir, Environ: ws.Environ}
+	if !typed {
+		c.Input = prompt
+	}
+	if err := ws.spawn(ctx, w, c); err != nil {
 		return Window{}, session.Refuse(session.AgentFailed, "tmux_failed", "cannot open a tmux window: %v", err)
 	}
-	settled := ws.settle(ctx, w)
+	if typed {
+		typePrompt(ws.settle(ctx, w, 0))
+	}
+	settled := ws.settle(ctx, w, patience)
 	text, ended, err := tmux.Release(ctx, w.Terminal)
 	if !ended && (err == nil || w.Process.Alive()) {
 		return settled, nil
@@ -71,8 +83,8 @@ func (ws *Windows) spawn(ctx context.Context, w *Window, c command) error {
 }
 
 // settle returns w as it is once another source tells of its session, its agent exits, or time is up.
-func (ws *Windows) settle(ctx context.Context, w *Window) Window {
-	ctx, cancel := context.WithTimeout(ctx, ws.settleTime)
+func (ws *Windows) settle(ctx context.Context, w *Window, patience time.Duration) Window {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
 		ws.mu.Lock()

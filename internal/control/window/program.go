@@ -16,7 +16,7 @@ import (
 	"whowaits/internal/session"
 )
 
-// MaxPrompt is the most bytes that a first prompt may have. It is one argument, and Linux takes 128 KiB.
+// MaxPrompt is the most bytes that a first prompt may have.
 const MaxPrompt = 120_000
 
 // Program is an agent as it is installed for a terminal.
@@ -24,7 +24,11 @@ type Program struct {
 	agent.Launch
 	Name, Label string
 	Path        string // empty if it is not installed
+	keyboard    *agent.Keyboard
 }
+
+// Piped reports whether Open gives p this first prompt. Any other must be typed: other users can read an argument.
+func (p Program) Piped(prompt string) bool { return p.Pipes != nil && p.Pipes(prompt) }
 
 // Unavailable returns why no window can be opened at all, or nil.
 func Unavailable() error {
@@ -40,7 +44,7 @@ func Unavailable() error {
 
 // Find looks for an agent's program on the PATH that it would get.
 func (ws *Windows) Find(ctx context.Context, a agent.Agent) Program {
-	p := Program{Launch: a.Launch, Name: a.Name, Label: a.Label, Path: agent.LookPath(ws.Environ, a.Name)}
+	p := Program{Launch: a.Launch, Name: a.Name, Label: a.Label, Path: agent.LookPath(ws.Environ, a.Name), keyboard: a.Keyboard}
 	if p.Path != "" && p.OfVersion != nil {
 		p.Launch = p.OfVersion(ws.version(ctx, p.Path))
 	}
@@ -68,8 +72,8 @@ func (ws *Windows) version(ctx context.Context, path string) string {
 	return string(out)
 }
 
-// Check returns why p cannot begin with o, or nil.
-func (p Program) Check(o agent.Opening) error {
+// Check returns why p cannot begin with o and a prompt, or nil.
+func (p Program) Check(o agent.Opening, prompt string) error {
 	var modes []string
 	for _, mode := range p.Modes {
 		modes = append(modes, mode.ID)
@@ -86,9 +90,12 @@ func (p Program) Check(o agent.Opening) error {
 		return session.Refuse(session.Invalid, "unknown_mode", "this version of %s cannot be given a mode in a terminal; choose it there, or start a hosted session", p.Label)
 	case o.Mode != "" && !slices.Contains(modes, o.Mode):
 		return session.Refuse(session.Invalid, "unknown_mode", "%s has no mode %q; choose one of %s", p.Label, o.Mode, strings.Join(modes, ", "))
-	case len(o.Prompt) > MaxPrompt:
+	case len(prompt) > MaxPrompt:
 		return session.Refuse(session.TooLarge, "prompt_too_long", "a first prompt in tmux may have %d bytes; start without it, and send it as a reply", MaxPrompt)
-	default:
+	case prompt == "" || p.Piped(prompt) || p.keyboard == nil || p.keyboard.Literal == nil:
 		return nil
+	default:
+		_, err := p.keyboard.Literal(strings.TrimSpace(prompt))
+		return err
 	}
 }

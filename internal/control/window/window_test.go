@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"whowaits/internal/agent"
 	"whowaits/internal/agent/agenttest"
 	"whowaits/internal/session"
+	"whowaits/internal/sys/proc"
 )
 
 var must = agenttest.Must
@@ -118,7 +120,7 @@ func (r *rig) await(what string, holds func() bool) {
 func (r *rig) open(id, script, prompt string) Window {
 	r.Helper()
 	r.Update("agent", []session.Observation{{SessionID: id, Client: "acme"}})
-	w, err := r.Open(r.Context(), scripted(id, script), r.folder, agent.Opening{Prompt: prompt})
+	w, err := r.Open(r.Context(), scripted(id, script), r.folder, agent.Opening{}, prompt, nil)
 	must(r.T, err)
 	return w
 }
@@ -126,7 +128,8 @@ func (r *rig) open(id, script, prompt string) Window {
 func scripted(id, script string) Program {
 	return Program{Name: "acme", Label: "Acme", Path: "/bin/sh", Launch: agent.Launch{
 		NewID: func() string { return id },
-		Args:  func(o agent.Opening) []string { return []string{"-c", script, "acme", o.Prompt} },
+		Pipes: func(string) bool { return true },
+		Args:  func(agent.Opening) []string { return []string{"-c", script} },
 	}}
 }
 
@@ -156,7 +159,7 @@ func TestAWindowGetsItsPromptAsTextAndOutlivesUs(t *testing.T) {
 	users.Env = append(users.Env, "WHOWAITS_TOKEN=secret")
 	must(t, users.Run())
 	prompt := "-x $(touch ran) `id` #{pid} 'é\"\n" + strings.Repeat("long ", 23_000) + ";"
-	w := r.open("s", `printf %s "$1" > prompt; env > draft; mv draft env; exec sleep 600`, prompt)
+	w := r.open("s", `cat > prompt; env > draft; mv draft env; exec sleep 600`, prompt)
 	if env := r.written("env"); strings.Contains(env, "secret") || strings.Contains(env, "TERM=dumb") || !strings.Contains(env, "TMUX_PANE=%1") {
 		t.Errorf("its environment is\n%s", env)
 	}
@@ -176,11 +179,35 @@ func TestAnAgentThatExitsAtOnceFailsTheStart(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.settleTime = time.Minute
-	_, err := r.Open(t.Context(), scripted("s", "echo no such model; sleep 0.2; exit 2"), r.folder, agent.Opening{})
+	_, err := r.Open(t.Context(), scripted("s", "echo no such model; sleep 0.2; exit 2"), r.folder, agent.Opening{}, "", nil)
 	if err == nil || !strings.Contains(err.Error(), "no such model") {
 		t.Errorf("got %v", err)
 	}
 	r.awaitNoTrace()
+}
+
+func TestAProcessNeverSeemsDeadAsItBecomesTheAgent(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "command")
+	for range 10 {
+		must(t, command{Args: []string{"/bin/sh", "-c", "echo; read line"}, Dir: "/"}.write(path))
+		cmd := exec.CommandContext(t.Context(), os.Args[0], BecomeCommand, path)
+		in, err := cmd.StdinPipe()
+		must(t, err)
+		out, err := cmd.StdoutPipe()
+		must(t, err)
+		must(t, cmd.Start())
+		process, _ := proc.Identify(cmd.Process.Pid)
+		var became atomic.Bool
+		go func() { _, _ = out.Read(make([]byte, 1)); became.Store(true) }()
+		alive := true
+		for alive && !became.Load() {
+			alive = process.Alive()
+		}
+		must(t, in.Close())
+		_ = cmd.Wait() // read fails at the end of its input
+		agenttest.Equal(t, "it was alive throughout", alive, true)
+	}
 }
 
 func TestAWrapperDoesNotOutliveItsPane(t *testing.T) {
@@ -202,8 +229,8 @@ func TestAWindowFollowsTheSessionInItsPane(t *testing.T) {
 	served := func(id, dir string, since session.Time) session.Observation {
 		return session.Observation{SessionID: id, Client: "acme", Source: session.SourceAgent, Directory: dir, HeldSince: since}
 	}
-	w, rival := &Window{Name: "w", Client: "acme", Directory: "/shop", Terminal: pane, Opened: 100}, &Window{Client: "acme", Directory: "/shop", Opened: 100}
-	ws, now := &Windows{all: []*Window{w, rival}}, session.Time(1000)
+	w := &Window{Name: "w", Client: "acme", Directory: "/shop", Terminal: pane, Opened: 100}
+	ws, now := &Windows{all: []*Window{w}}, session.Time(1000)
 	expect := func(want string, says ...session.Observation) {
 		t.Helper()
 		ws.others = map[string][]session.Observation{"feed": says}
@@ -212,11 +239,9 @@ func TestAWindowFollowsTheSessionInItsPane(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	expect("w", served("either's", "/shop", 200))
-	ws.all = ws.all[:1]
+	expect("w", served("any terminal's", "/shop", 200))
 	expect("w", served("older", "/shop", 50), served("elsewhere", "/docs", 200), in("other pane", "%11", "/s"), in("other server", "%1", "/t"))
-	expect("w", served("one", "/shop", 200), served("two", "/shop", 200))
-	expect("first", served("first", "/shop", 200))
+	expect("first", served("another terminal's", "/shop", 200), in("first", "%1", "/s"))
 	expect("first", served("first", "/shop", 200), in("its child", "%1", "/s"))
 	expect("cleared", in("cleared", "%1", "/s"))
 	expect("cleared")

@@ -329,9 +329,9 @@ func TestClientsPairWithProcessesOnlyWhenThatIsSure(t *testing.T) {
 	}
 }
 
-func TestAPromptIsNeverAFlagOrACommand(t *testing.T) {
-	args := launchArgs(agent.Opening{Model: "-k", Mode: "ask", Prompt: "--config=x"})
-	agenttest.Equal(t, "the arguments", strings.Join(args, "|"), "--tui|--model=-k|--auto-approve=false|--| --config=x")
+func TestAModelIsNeverAFlag(t *testing.T) {
+	args := launchArgs(agent.Opening{Model: "-k", Mode: "ask"})
+	agenttest.Equal(t, "the arguments", strings.Join(args, "|"), "--tui|--model=-k|--auto-approve=false")
 }
 
 func TestOnlyFullAccessApprovesEveryTool(t *testing.T) {

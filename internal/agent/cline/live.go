@@ -42,10 +42,6 @@ func launchArgs(o agent.Opening) []string {
 	if o.Mode == "plan" {
 		args = append(args, "--plan")
 	}
-	if o.Prompt != "" {
-		// Without the space, Cline takes a single word for a command, and finds --config even after "--".
-		args = append(args, "--", " "+o.Prompt)
-	}
 	return args
 }
 

@@ -30,8 +30,8 @@ type Launch struct {
 // LaunchMode is one setting of what an agent may do unasked.
 type LaunchMode struct{ ID, Label string }
 
-// Opening is what a session begins with. Any part may be empty.
-type Opening struct{ ID, Model, Mode, Prompt string }
+// Opening is what a session begins with. Any part may be empty. It has no prompt, since other users can read arguments.
+type Opening struct{ ID, Model, Mode string }
 
 // Flags joins each pair of a long flag and its value with "=", so that no value is read as
 // a flag. It leaves out those whose value is empty.

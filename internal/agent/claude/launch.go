@@ -18,16 +18,7 @@ var launch = agent.Launch{
 	},
 	Pipes: pipes,
 	Args: func(o agent.Opening) []string {
-		args := agent.Flags("--session-id", o.ID, "--model", o.Model, "--permission-mode", o.Mode)
-		switch {
-		case o.Prompt == "":
-			return args
-		case strings.HasPrefix(o.Prompt, "-"): // it looks for some flags even after "--"
-			o.Prompt = " " + o.Prompt
-		case !strings.Contains(o.Prompt, " "): // and there too, one word may name a subcommand
-			o.Prompt += " "
-		}
-		return append(args, "--", o.Prompt)
+		return agent.Flags("--session-id", o.ID, "--model", o.Model, "--permission-mode", o.Mode)
 	},
 }
 

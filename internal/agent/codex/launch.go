@@ -19,10 +19,6 @@ var launch = agent.Launch{
 		{ID: "agent-full-access", Label: "Full access: no sandbox, never ask"},
 	},
 	Args: func(o agent.Opening) []string {
-		args := append(agent.Flags("--model", o.Model), modeFlags[o.Mode]...)
-		if o.Prompt == "" {
-			return args
-		}
-		return append(args, "--", o.Prompt)
+		return append(agent.Flags("--model", o.Model), modeFlags[o.Mode]...)
 	},
 }

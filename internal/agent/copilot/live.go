@@ -38,5 +38,5 @@ func launchArgs(o agent.Opening) (args []string) {
 	if o.Mode == fullAccess {
 		args, o.Mode = []string{"--" + fullAccess}, ""
 	}
-	return append(args, agent.Flags("--session-id", o.ID, "--model", o.Model, "--mode", o.Mode, "--interactive", o.Prompt)...)
+	return append(args, agent.Flags("--session-id", o.ID, "--model", o.Model, "--mode", o.Mode)...)
 }

@@ -151,6 +151,6 @@ func TestOldFoldersAreLookedAtOnlyAfterASign(t *testing.T) {
 }
 
 func TestLaunchReadsNoPromptAsAFlag(t *testing.T) {
-	agenttest.Equal(t, "plan", fmt.Sprint(launchArgs(agent.Opening{ID: "1", Mode: "plan", Prompt: "--help"})), "[--session-id=1 --mode=plan --interactive=--help]")
+	agenttest.Equal(t, "plan", fmt.Sprint(launchArgs(agent.Opening{ID: "1", Mode: "plan"})), "[--session-id=1 --mode=plan]")
 	agenttest.Equal(t, "full access", fmt.Sprint(launchArgs(agent.Opening{Mode: fullAccess, Model: "m"})), "[--allow-all --model=m]")
 }

@@ -21,12 +21,12 @@ var launch = agent.Launch{
 var launchOfVersion2 = agent.Launch{
 	FixedModel: true,
 	NewID:      func() string { return "ses_" + rand.Text() },
-	Args:       func(o agent.Opening) []string { return agent.Flags("--session", o.ID, "--prompt", o.Prompt) },
+	Args:       func(o agent.Opening) []string { return agent.Flags("--session", o.ID) },
 }
 
 var launchOfVersion1 = agent.Launch{
 	Modes: []agent.LaunchMode{{ID: "build", Label: "Build"}, {ID: "plan", Label: "Plan first"}},
 	Args: func(o agent.Opening) []string {
-		return agent.Flags("--model", o.Model, "--agent", o.Mode, "--prompt", o.Prompt)
+		return agent.Flags("--model", o.Model, "--agent", o.Mode)
 	},
 }

@@ -30,9 +30,7 @@ func TestCommandsAreNotSentAsPrompts(t *testing.T) {
 	}
 }
 
-func TestAFirstPromptIsNoFlagFileOrCommand(t *testing.T) {
+func TestEachValueIsAnArgumentOfItsOwn(t *testing.T) {
 	agenttest.Equal(t, "with nothing", len(launch.Args(agent.Opening{})), 0)
-	for prompt, want := range map[string]string{"--help": "--help", "update": "update", "@a.go is slow": " @a.go is slow", "/skill:ship": " /skill:ship"} {
-		agenttest.Equal(t, prompt, launch.Args(agent.Opening{ID: "s", Model: "m", Prompt: prompt}), []string{"--session-id", "s", "--model", "m", "--", want})
-	}
+	agenttest.Equal(t, "with both", launch.Args(agent.Opening{ID: "s", Model: "m"}), []string{"--session-id", "s", "--model", "m"})
 }

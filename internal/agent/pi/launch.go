@@ -1,8 +1,6 @@
 package pi
 
 import (
-	"strings"
-
 	"github.com/google/uuid"
 
 	"whowaits/internal/agent"
@@ -19,12 +17,5 @@ func launchArgs(o agent.Opening) (args []string) {
 	if o.Model != "" {
 		args = append(args, "--model", o.Model)
 	}
-	if o.Prompt == "" {
-		return args
-	}
-	// Even after "--", Pi would take these for a file to attach and for a command.
-	if strings.HasPrefix(o.Prompt, "@") || strings.HasPrefix(o.Prompt, "/") {
-		o.Prompt = " " + o.Prompt
-	}
-	return append(args, "--", o.Prompt)
+	return args
 }

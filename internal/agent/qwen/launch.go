@@ -16,6 +16,6 @@ var launch = agent.Launch{
 		{ID: "yolo", Label: "Full access: never ask"},
 	},
 	Args: func(o agent.Opening) []string {
-		return agent.Flags("--session-id", o.ID, "--model", o.Model, "--approval-mode", o.Mode, "--prompt-interactive", o.Prompt)
+		return agent.Flags("--session-id", o.ID, "--model", o.Model, "--approval-mode", o.Mode)
 	},
 }

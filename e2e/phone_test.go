@@ -50,7 +50,7 @@ func TestPhone(t *testing.T) {
 
 			term.submit("Start a notes file [tool]")
 			term.awaitText(p.permission)
-			p.tap("touch notes.txt", "^(Deny|No|Reject)", "Denied")
+			p.tap("touch notes.txt", "^(Deny|No|Reject)", "Sent denial")
 			term.awaitNoText(p.permission)
 			if _, err := os.Stat(notes); !errors.Is(err, fs.ErrNotExist) {
 				t.Fatalf("the command was denied, so notes.txt must not exist; stat says %v", err)
@@ -58,7 +58,7 @@ func TestPhone(t *testing.T) {
 
 			term.submit("Start it after all [tool]")
 			term.awaitText(p.permission)
-			p.tap("touch notes.txt", "^(Allow|Yes)", "Allowed")
+			p.tap("touch notes.txt", "^(Allow|Yes)", "Sent approval")
 			term.awaitNoText(p.permission)
 			_, err := os.Stat(notes)
 			check(t, err)
@@ -66,7 +66,7 @@ func TestPhone(t *testing.T) {
 			if tc.question {
 				term.submit("Choose a database [ask]")
 				term.awaitText("Enter to select")
-				id := p.tap("Which database should we use?", "^SQLite", "Allowed")
+				id := p.tap("Which database should we use?", "^SQLite", "Sent approval")
 				p.awaitToolResult(id, "SQLite")
 			}
 		})

@@ -67,7 +67,7 @@ func (a *app) answerCommand() *cobra.Command {
 	return cmd
 }
 
-var decisionWords = map[string]string{"allow": "Allowed", "deny": "Denied", "reply": "Sent"}
+var decisionWords = map[string]string{"allow": "Sent approval", "deny": "Sent denial", "reply": "Sent"}
 
 func (a *app) printAct(act wire.Act, asJSON bool) error {
 	if asJSON {

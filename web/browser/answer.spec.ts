@@ -34,7 +34,7 @@ test("an answer that comes second is refused, and the next ask stays open", asyn
   await button(page, "OK").click();
   await details(page);
   await expect(section(page, "Record").getByRole("listitem")).toHaveText([
-    /^Denied/,
+    /^Sent denial/,
     /^Replied/,
     /^Started/,
   ]);

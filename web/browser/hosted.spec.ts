@@ -61,10 +61,10 @@ test("permissions and questions are answered on Now and on the page, and recorde
   await details(page);
   await button(page, "Show earlier").click();
   await expect(section(page, "Record").getByRole("listitem")).toHaveText([
-    /^Allowed from .+Teal/,
-    /^Allowed from .+Blue/,
-    /^Allowed from .+npm test/,
-    /^Denied from .+npm test.*Not yet/,
+    /^Sent approval from .+Teal/,
+    /^Sent approval from .+Blue/,
+    /^Sent approval from .+npm test/,
+    /^Sent denial from .+npm test.*Not yet/,
     /^Replied from .+permission/,
     /^Started from /,
   ]);

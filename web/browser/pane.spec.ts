@@ -166,7 +166,9 @@ test.describe("on a phone", () => {
     await expect(page.locator(".session-heading")).toContainText("Needs permission");
     await page.getByRole("link", { name: "History" }).tap();
     await tapNotification(first);
-    await expect(fate).toContainText(/That ask was answered from .+\. This is another one\./);
+    await expect(fate).toContainText(
+      /An answer to that ask was sent from .+\. This is another one\./,
+    );
 
     await tapNotification("#ask");
     await expect(fate).toHaveCount(0);

@@ -14,8 +14,9 @@ const FIRST = 3;
 const PAGE = 100;
 
 const VERBS: Record<Act["decision"], string> = {
-  allow: "Allowed",
-  deny: "Denied",
+  // Sent, since some agents do not say whether an answer in their terminal came first.
+  allow: "Sent approval",
+  deny: "Sent denial",
   reply: "Replied",
   start: "Started",
   stop: "Stopped",

@@ -41,8 +41,8 @@ async function fateOf(sessionId: string, askId: string): Promise<string | undefi
   const waits = row?.status === "blocked";
   const act = askId && record?.answers.find(({ ask_id }) => ask_id === askId);
   if (act) {
-    const how = act.decision === "deny" ? "denied" : "answered";
-    const told = `That ask was ${how} from ${plain(act.device)} at ${moment(act.ts)}.`;
+    const how = act.decision === "deny" ? "A denial of" : "An answer to";
+    const told = `${how} that ask was sent from ${plain(act.device)} at ${moment(act.ts)}.`;
     return waits ? `${told} This is another one.` : told;
   }
   // An ask gets another id when a stronger source begins to tell of it.

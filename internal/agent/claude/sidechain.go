@@ -28,7 +28,7 @@ type sidechain struct {
 
 // Divide implements agent.Divider. A record whose chain is not known stays with the parent.
 func (p *parser) Divide(line string, give func(sessionID, line string)) (own bool) {
-	if p.subagent || !gjson.Get(line[:min(len(line), headLength)], "isSidechain").Bool() {
+	if head := line[:min(len(line), headLength)]; p.subagent || !strings.Contains(head, "true") || !gjson.Get(head, "isSidechain").Bool() {
 		return true
 	}
 	r := readRecord(line)

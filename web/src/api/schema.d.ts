@@ -2680,7 +2680,7 @@ export interface components {
             /** @description That command, on one line */
             test_command?: string;
             /**
-             * @description How its last test command ended; absent unless the record says
+             * @description How its last test command ended; absent unless the record says, and for a pass that edits followed
              * @enum {string}
              */
             tests?: "passed" | "failed";
@@ -4638,7 +4638,10 @@ export interface operations {
     };
     createPairing: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Make a code that only the daemon's own user can spend, on its computer and through no proxy. Only Linux tells users apart. It has no link */
+                own_user?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;

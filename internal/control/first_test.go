@@ -35,6 +35,8 @@ func TestAFirstPromptWaitsForItsAgentAndGoesFirst(t *testing.T) {
 		ready.Store(true)
 		o.sees("first", "second")
 		o.finish(session.Completed)
+		time.Sleep(time.Minute) // a look at the queue must not be what sends it
+		o.prepare(false, func() error { t.Error("it waited for a look"); return nil })
 		o.sees("first second", "")
 	})
 }

@@ -67,7 +67,7 @@ func (q *Queue) claimFirst(ctx context.Context, l *line, it *item) (p session.Qu
 	ready = q.starter.Ready(ctx, l.sessionID)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	l.retryAt = time.Now().Add(lookAgain)
+	l.lookAt = time.Now().Add(lookAgain)
 	if !ready || it.gone || !it.waits() {
 		return p, false
 	}

@@ -73,6 +73,7 @@ type line struct {
 	stopping bool // the running turn has been told to stop
 	// stuckSince is since when the next prompt could have gone, and has not. After a refusal it waits until retryAt.
 	stuckSince, retryAt time.Time
+	lookAt              time.Time // when to see again whether the agent is ready for its first prompt
 }
 
 type item struct {

@@ -56,16 +56,17 @@ func (q *Queue) Run(ctx context.Context) {
 		again = nil
 		q.mu.Lock()
 		for _, l := range q.lines {
-			if it := q.reviewLocked(l); it != nil && it.first {
+			switch it := q.reviewLocked(l); {
+			case it != nil && it.first:
 				l.users, l.busy = l.users+1, l.busy+1
 				tasks.Go(func() { q.sendFirst(ctx, l, it) })
-			} else if it != nil {
+			case it != nil:
 				l.users, l.busy, it.sending = l.users+1, l.busy+1, true
 				q.changedLocked(l, it)
 				tasks.Go(func() { q.sendNext(context.WithoutCancel(ctx), l, it) })
-			} else if slices.ContainsFunc(l.items, func(it *item) bool { return it.waits() && (it.first || !l.stuckSince.IsZero()) }) {
+			case slices.ContainsFunc(l.items, func(it *item) bool { return it.waits() && (it.first || !l.stuckSince.IsZero()) }):
 				again = time.After(retryEvery)
-			} else if again == nil && slices.ContainsFunc(l.items, (*item).timed) {
+			case again == nil && slices.ContainsFunc(l.items, (*item).timed):
 				again = session.NextTick(clockEvery)
 			}
 		}
@@ -157,7 +158,7 @@ func (q *Queue) reviewLocked(l *line) *item {
 	}
 	next := l.items[i]
 	if next.first {
-		if time.Now().Before(l.retryAt) {
+		if time.Now().Before(l.lookAt) {
 			return nil
 		}
 		return next

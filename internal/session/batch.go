@@ -78,7 +78,7 @@ func (b *Batch) clamp(now Time) bool {
 	return skewed
 }
 
-// ClearedTitle, as the Title of a Batch, takes away the one that the session had.
+// ClearedTitle is the Title of a Batch that takes away the one that the session had.
 const ClearedTitle = " "
 
 // Apply adds b, read at now, to r. It counts every message as r's own, which

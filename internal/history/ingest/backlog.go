@@ -22,7 +22,7 @@ func (ix *Index) learnKnown(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		ix.known = known
+		ix.known, ix.hadBacklog = known, true
 	}
 	return nil
 }

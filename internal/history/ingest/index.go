@@ -88,6 +88,7 @@ type Index struct {
 	// See backlog.go.
 	known        map[string]bool
 	readingAhead atomic.Bool
+	hadBacklog   bool // since the index was last complete
 
 	journals map[*file]*journal // of the rewritten transcripts that changed lately
 
@@ -253,8 +254,8 @@ func (ix *Index) report() {
 	progress.DiskFull = ix.originalsOnly && !ix.away || ix.starved
 	if progress != ix.progress {
 		// Go's collector is driven by allocation, so it would keep a backlog's memory for minutes.
-		if progress.Complete && !ix.progress.Complete && ix.arena.served {
-			ix.arena = arena{}
+		if progress.Complete && !ix.progress.Complete && ix.hadBacklog {
+			ix.arena, ix.known, ix.hadBacklog = arena{}, nil, false
 			time.AfterFunc(5*time.Second, debug.FreeOSMemory)
 		}
 		ix.progress = progress

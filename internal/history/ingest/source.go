@@ -139,7 +139,6 @@ func (s *source) edgesAt(position int64) edges {
 type arena struct {
 	memory []byte
 	used   int
-	served bool // it has served a backlog
 }
 
 func (a *arena) take(n int) []byte {
@@ -156,6 +155,6 @@ func (a *arena) reset(backlog bool) {
 	if !backlog {
 		a.memory = nil
 	} else if a.memory == nil {
-		a.memory, a.served = make([]byte, waveBytes+leastCopy), true
+		a.memory = make([]byte, waveBytes+leastCopy)
 	}
 }

@@ -34,7 +34,9 @@ type wave struct {
 // Urgent files get a wave to themselves, and only the first of a round: a later one could meet
 // a file that is still being stored. After a failure, what came before it is still returned.
 func (ix *Index) gather(ctx context.Context, streams map[string]bool, first bool) (readings []reading, failure error) {
-	ix.arena.reset(ix.tree.owed > waveBytes)
+	long := ix.tree.owed > waveBytes
+	ix.arena.reset(long)
+	ix.hadBacklog = ix.hadBacklog || long
 	readings, failure = ix.readNext(ctx, streams, first)
 	if ix.originalsOnly { // a file may have grown since the glimpse, and now counts as read
 		ix.glimpseAll(ctx)

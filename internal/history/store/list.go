@@ -57,7 +57,7 @@ func (p Position) Compare(q Position) int {
 	return cmp.Compare(q.ID, p.ID)
 }
 
-// Page is one page of sessions, with the figures that go beside it. Pinned and Sessions
+// Page is one page of sessions, with the figures that go beside it. Its sessions
 // have only what a list shows: see listedFields.
 type Page struct {
 	Connected []session.Session // all that match, in order, on the first page
@@ -121,7 +121,10 @@ func (t *tx) list(f ListFilter, index *filterIndex) (page Page, err error) {
 	if f.editors != nil { // their edits are read next
 		read = t.together
 	}
-	read(func() { page, err = t.readPage(f, &found) })
+	read(func() {
+		page, err = t.readPage(f, &found)
+		t.fail(t.nameMachines(&page))
+	})
 	return page, err
 }
 
@@ -168,6 +171,9 @@ func (t *tx) readPage(f ListFilter, found *filtered) (page Page, err error) {
 	if err != nil || f.Before != nil || f.Pinned {
 		return page, err
 	}
+	if !t.remote && !t.exists(`SELECT 1 FROM sessions WHERE pinned = 1 LIMIT 1`) { // far cheaper than asking for every column
+		return page, nil
+	}
 	page.Pinned, _, err = t.page(&ListFilter{Limit: pinnedOnTop, Connected: f.Connected}, pinned)
 	return page, err
 }
@@ -211,7 +217,7 @@ func (f *ListFilter) labels() conditions {
 func (f *ListFilter) matches(s *session.Session) bool {
 	return isUnder(f.Parent, s) && (f.Client == nil || *f.Client == s.Client) &&
 		(f.inArchiveToo() || s.Archived == f.Archived) && (!f.Pinned || s.PinnedAt != 0) && (f.Group == "" || f.Group == s.GroupID) &&
-		f.needle().matches(haystack(s), s.Machine.ID) && strings.Contains(s.ID, f.IDPart) && f.project.matches(s)
+		(f.Query == "" || f.needle().matches(haystack(s), s.Machine.ID)) && strings.Contains(s.ID, f.IDPart) && f.project.matches(s)
 }
 
 // setApart takes the connected sessions out of a page's total and adds them to its clients.
@@ -240,8 +246,14 @@ func (t *tx) setApart(page *Page, f *ListFilter, connected conditions) error {
 		return err
 	}
 	connected = f.editors.narrow(connected)
-	page.Connected, err = t.sessions(connected.where(), connected.args...)
-	page.Connected = slices.DeleteFunc(page.Connected, func(s session.Session) bool { return !f.matches(&s) })
+	var s session.Session
+	page.Connected = make([]session.Session, 0, len(f.Connected))
+	err = t.each(selectListed+connected.where(), connected.args, listedFields(&s), func() error {
+		if f.matches(&s) {
+			page.Connected = append(page.Connected, s)
+		}
+		return nil
+	})
 	slices.SortFunc(page.Connected, func(a, b session.Session) int {
 		return Position{a.ShownLastSeen(), a.ID}.Compare(Position{b.ShownLastSeen(), b.ID})
 	})

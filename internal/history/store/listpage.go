@@ -8,7 +8,7 @@ import (
 const selectListed = `SELECT id, machine, client, client_version, directory, branch, model, title, name, first_prompt,
 	parent_id, forked_from, messages, inherited, prompts, calls, errors, last_tool, input, output, cache_read, cache_write, spending,
 	first_seen, started_at, last_seen, ended_at, pid, source_missing, clock_skew, workspace,
-	user_name, pinned_at, group_id, archived, orphan, project, worktree, ` + machineName + ` FROM sessions`
+	user_name, pinned_at, group_id, archived, nested, orphan, project, worktree FROM sessions`
 
 func listedFields(s *session.Session) []any {
 	return []any{
@@ -16,7 +16,7 @@ func listedFields(s *session.Session) []any {
 		&s.ParentID, &s.ForkedFrom, &s.Messages, &s.Inherited, &s.Prompts, &s.Calls, &s.Errors, &s.LastTool,
 		&s.Tokens.Input, &s.Tokens.Output, &s.Tokens.CacheRead, &s.Tokens.CacheWrite, (*blob)(&s.Spending),
 		(*int64)(&s.FirstSeen), (*int64)(&s.StartedAt), (*int64)(&s.LastSeen), (*int64)(&s.EndedAt), &s.PID, &s.SourceMissing, &s.ClockSkew, &s.Workspace,
-		&s.UserName, (*int64)(&s.PinnedAt), &s.GroupID, &s.Archived, &s.Orphan, &s.Project, &s.Worktree, &s.Machine.Name,
+		&s.UserName, (*int64)(&s.PinnedAt), &s.GroupID, &s.Archived, &s.Nested, &s.Orphan, &s.Project, &s.Worktree,
 	}
 }
 
@@ -45,4 +45,20 @@ func (t *tx) page(f *ListFilter, matching conditions) (sessions []session.Sessio
 			return nil
 		})
 	return sessions, more, err
+}
+
+// nameMachines gives the sessions of a page their machines' names.
+func (t *tx) nameMachines(page *Page) error {
+	var m session.Machine
+	names := map[string]string{}
+	err := t.each(`SELECT id, name FROM machines`, nil, []any{&m.ID, &m.Name}, func() error {
+		names[m.ID] = m.Name
+		return nil
+	})
+	for _, sessions := range [][]session.Session{page.Connected, page.Pinned, page.Sessions} {
+		for i := range sessions {
+			sessions[i].Machine.Name = names[sessions[i].Machine.ID]
+		}
+	}
+	return err
 }

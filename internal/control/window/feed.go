@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"reflect"
@@ -122,7 +123,7 @@ func (ws *Windows) followLocked(w *Window, now session.Time) {
 				w.heard, w.left = now, false
 				return
 			case o.Tentative:
-			case w.holds(o.Terminal):
+			case w.holds(o.Terminal) && !w.postdates(cmp.Or(o.Terminal.PID, o.PID)):
 				inPane = append(inPane, o.SessionID)
 			}
 		}
@@ -139,4 +140,11 @@ func (ws *Windows) followLocked(w *Window, now session.Time) {
 func (w *Window) holds(t session.Terminal) bool {
 	pane := func(target string) string { return target[strings.LastIndex(target, ".")+1:] }
 	return t.Kind == session.Tmux && t.Socket == w.Terminal.Socket && pane(t.Target) == pane(w.Terminal.Target)
+}
+
+// postdates reports whether a process has ended, or began before w's. A new tmux server numbers
+// its panes from zero again, so such a one may name w's pane and never have been in it.
+func (w *Window) postdates(pid int) bool {
+	const slack = 2 * time.Second // start times are known to a second or so
+	return pid != 0 && pid != w.Process.PID && proc.StartedAt(pid).Add(slack).Before(proc.StartedAt(w.Process.PID))
 }

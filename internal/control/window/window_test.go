@@ -249,3 +249,25 @@ func TestAWindowFollowsTheSessionInItsPane(t *testing.T) {
 	expect("w", served("by hand", "/shop", 200))
 	expect("cleared", in("cleared", "%1", "/s"))
 }
+
+func TestAWindowTakesNoSessionOfAnEarlierServersPane(t *testing.T) {
+	t.Parallel()
+	ended := exec.CommandContext(t.Context(), "true")
+	if err := ended.Run(); err != nil {
+		t.Fatal(err)
+	}
+	pane := session.Terminal{Kind: session.Tmux, Target: "%0", Socket: "/s"}
+	w := &Window{Name: "w", Client: "acme", Terminal: pane, Process: proc.Identity{PID: os.Getpid()}}
+	ws := &Windows{all: []*Window{w}, others: map[string][]session.Observation{"feed": {
+		{SessionID: "closed", Client: "acme", Terminal: pane, PID: ended.Process.Pid},
+	}}}
+	ws.followLocked(w, 1000)
+	if w.SessionID != "" {
+		t.Errorf("it took %s", w.SessionID)
+	}
+	ws.others["feed"] = append(ws.others["feed"], session.Observation{SessionID: "own", Client: "acme", Terminal: pane, PID: os.Getpid()})
+	ws.followLocked(w, 1000)
+	if w.SessionID != "own" {
+		t.Errorf("it took %q", w.SessionID)
+	}
+}

@@ -189,7 +189,7 @@ func (p *pane) pressSubmit(ctx context.Context, text string, bringBack []session
 	if err != nil {
 		return false, err
 	}
-	_, err = p.await(ctx, reactionTime, func(seen sight) error {
+	untaken := func(seen sight) error {
 		// A dialog proves nothing: it may have swallowed the keys.
 		gone := seen.State == agent.Empty || seen.State == agent.Draft && (seen.Working || !strings.Contains(squeezed(seen.Text), squeezed(typed)))
 		taken = gone || p.own.TurnStarted(p.row.ID) > lastTurn
@@ -198,8 +198,17 @@ func (p *pane) pressSubmit(ctx context.Context, text string, bringBack []session
 			return nil
 		}
 		return errNotTaken
-	})
-	return taken, err
+	}
+	for deadline := time.Now().Add(reactionTime); ; time.Sleep(lookInterval) {
+		_, err = p.await(ctx, time.Until(deadline), untaken)
+		// A first prompt names its session, and the screen may show that name before we have heard it.
+		if !errors.Is(err, errShared) || time.Now().After(deadline) {
+			return taken, err
+		}
+		if p.own.TurnStarted(p.row.ID) > lastTurn {
+			return true, nil
+		}
+	}
 }
 
 // holds objects unless an idle input shows text.

@@ -58,7 +58,7 @@ func TestPhone(t *testing.T) {
 
 			term.submit("Start it after all [tool]")
 			term.awaitText(p.permission)
-			p.tap("touch notes.txt", "^(Allow|Yes)", "Sent approval")
+			p.tap("touch notes.txt", "^(Allow|Yes)", "Sent answer")
 			term.awaitNoText(p.permission)
 			_, err := os.Stat(notes)
 			check(t, err)
@@ -66,7 +66,7 @@ func TestPhone(t *testing.T) {
 			if tc.question {
 				term.submit("Choose a database [ask]")
 				term.awaitText("Enter to select")
-				id := p.tap("Which database should we use?", "^SQLite", "Sent approval")
+				id := p.tap("Which database should we use?", "^SQLite", "Sent answer")
 				p.awaitToolResult(id, "SQLite")
 			}
 		})

@@ -61,9 +61,9 @@ test("permissions and questions are answered on Now and on the page, and recorde
   await details(page);
   await button(page, "Show earlier").click();
   await expect(section(page, "Record").getByRole("listitem")).toHaveText([
-    /^Sent approval from .+Teal/,
-    /^Sent approval from .+Blue/,
-    /^Sent approval from .+npm test/,
+    /^Sent answer from .+Teal/,
+    /^Sent answer from .+Blue/,
+    /^Sent answer from .+npm test.*Allow/,
     /^Sent denial from .+npm test.*Not yet/,
     /^Replied from .+permission/,
     /^Started from /,

@@ -81,7 +81,7 @@ test("with the history out of reach, a running session keeps its controls", asyn
   await expect(promptField(page)).toBeFocused();
   await expect(promptField(page)).toHaveValue("Half a thought!");
   await details(page);
-  await expect(section(page, "Record")).toContainText(/Stopped from .+Sent approval from/);
+  await expect(section(page, "Record")).toContainText(/Stopped from .+Sent answer from/);
 });
 
 test("Now stops a runaway, but not with a tap that was meant for another row", async ({

@@ -26,6 +26,10 @@ const VERBS: Record<Act["decision"], string> = {
   settings: "Changed",
 };
 
+/** An approval that has words is the answer to a question, or a choice. */
+const verbOf = (act: Act) =>
+  act.decision === "allow" && act.text ? "Sent answer" : VERBS[act.decision];
+
 /** Rises with each thing that this page does to a session. */
 export const acted = signal(0);
 
@@ -62,7 +66,7 @@ export function Acts({ sessionId, row }: { sessionId: string; row: Live | undefi
         {value.acts.map((act) => (
           <li key={`${act.ts} ${act.ask_id}`}>
             <p>
-              <strong class={act.decision}>{VERBS[act.decision]}</strong> from {plain(act.device)}{" "}
+              <strong class={act.decision}>{verbOf(act)}</strong> from {plain(act.device)}{" "}
               <time class="quiet">{moment(act.ts)}</time>
             </p>
             {act.summary && <p class="quiet">{revealed(act.summary)}</p>}

@@ -37,10 +37,12 @@ export function About({ loaded, row }: { loaded: Loaded | undefined; row: Live |
         <Fact name="Last active">{dateAndTime(session.last_seen)}</Fact>
         <Fact name="Work">{work.filter(Boolean).join(", ")}</Fact>
         <Fact name="Tokens">{tokensOf(session.tokens)}</Fact>
-        <Fact name="Cost">
-          {costOf(session)}
-          {session.cost_usd !== undefined && <p class="quiet">An estimate at API prices</p>}
-        </Fact>
+        {costOf(session) && (
+          <Fact name="Cost">
+            {costOf(session)}
+            {session.cost_usd !== undefined && <p class="quiet">An estimate at API prices</p>}
+          </Fact>
+        )}
         {family && (
           <Fact name="With subagents">
             {costOf(family)}

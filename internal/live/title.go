@@ -22,6 +22,7 @@ type titleLooks struct {
 	since, latest session.Time   // the first and the last look with that status
 	asked, worked session.Time   // the last looks that showed Blocked and Working
 	leftPID       int            // the Terminal.PID of its pane, if the title names another session
+	namedOther    bool           // at the latest look
 }
 
 // TitleQuery is a session of which the title of its pane could tell more than its sources do.
@@ -73,9 +74,11 @@ func (h *Hub) NoteTitle(q *TitleQuery, status session.Status, namesOther bool) {
 	before := e.looks
 	e.looks.note(status, session.Now())
 	e.looks.leftPID = 0
-	if namesOther {
+	// It takes two looks, since a title may show a session's own new name before we have heard it.
+	if namesOther && before.namedOther {
 		e.looks.leftPID = q.Pane.PID
 	}
+	e.looks.namedOther = namesOther
 	if e.status == session.Blocked && status != session.Working && status == before.status && e.looks.leftPID == before.leftPID {
 		return // a wait goes on, perhaps for hours
 	}
@@ -100,7 +103,7 @@ func (l *titleLooks) note(status session.Status, now session.Time) {
 // doubtedPane returns the pane that may just have gone from e to another session, or zero.
 func (e *entry) doubtedPane(now session.Time) session.Terminal {
 	for _, o := range e.observations {
-		if o.PaneDoubted != 0 && (now < o.PaneDoubted.Add(titleLag) || e.looks.latest < o.PaneDoubted) {
+		if o.PaneDoubted != 0 && (now < o.PaneDoubted.Add(titleLag) || e.looks.latest < o.PaneDoubted || e.looks.namedOther && e.looks.leftPID == 0) {
 			return o.Terminal
 		}
 	}

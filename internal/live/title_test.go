@@ -148,6 +148,10 @@ func TestAPaneWhoseTitleNamesAnotherSessionIsGivenUp(t *testing.T) {
 			r.equal("queries", queries, []TitleQuery{{SessionID: "s", Client: "claude", Pane: own.Terminal, Name: "Beta", OtherNames: []string{"Alpha"}}})
 			r.hub.NoteTitle(&queries[0], session.Unknown, c.namesOther)
 			r.pass(titleLag)
+			if c.namesOther {
+				r.equal("after one look", []any{r.row().Terminal, len(r.hub.TitleQueries())}, []any{own.Terminal, 1})
+				r.hub.NoteTitle(&queries[0], session.Unknown, true)
+			}
 			r.equal("pane and queries", []any{r.row().Terminal, len(r.hub.TitleQueries())}, []any{c.want, 0})
 		}
 	})

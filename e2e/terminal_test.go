@@ -91,7 +91,7 @@ func (term *terminal) await(complaint string, fits func(screen string) bool) {
 func (term *terminal) awaitNoWordOfHooks() {
 	term.w.t.Helper()
 	term.await("the terminal speaks of our hooks", func(screen string) bool {
-		screen = strings.ToLower(screen)
+		screen = strings.ReplaceAll(strings.ToLower(screen), "tip: use /hooks to view and manage lifecycle hooks.", "") // one of Codex's random tips
 		return !strings.Contains(screen, "hook") && !strings.Contains(screen, "whowaits")
 	})
 }
